@@ -1,0 +1,1 @@
+//! Characters, probe rigs, movers, triggers and rigid bodies.

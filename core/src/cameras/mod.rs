@@ -1,0 +1,1 @@
+//! Camera rigs, lag and clearance.

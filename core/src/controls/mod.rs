@@ -1,0 +1,1 @@
+//! Key bindings, and actions to commands.

@@ -1,0 +1,3 @@
+//! Bytes to plain data.
+
+pub mod text;

@@ -1,0 +1,33 @@
+//! A data-oriented simulation core: bodies, cameras, a BSP world and fast collision. It knows no renderer.
+//!
+//! Units are metres and seconds. Space is right-handed with +Y up. Yaw 0 faces -Z and positive yaw turns left;
+//! positive pitch looks up. Angles are degrees.
+//!
+//! Each module uses only those declared above it.
+
+pub use glam;
+pub use hecs;
+
+pub mod math;
+
+pub mod formats;
+
+pub mod outline;
+
+pub mod collision;
+
+pub mod level;
+
+pub mod bodies;
+
+pub mod cameras;
+
+pub mod scene;
+
+pub mod simulation;
+
+pub mod view;
+
+pub mod controls;
+
+pub mod link;

@@ -1,0 +1,1 @@
+//! A drawn outline to convex pieces.

@@ -1,0 +1,3 @@
+//! The simulation in a window.
+
+fn main() {}

@@ -1,0 +1,43 @@
+//! What the end-to-end tests and the benchmarks share.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    sync::OnceLock,
+};
+
+/// The root of the repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests crate is inside the workspace")
+}
+
+/// The path of one of the workspace's binaries, built first in the caller's own profile.
+pub fn binary(name: &str) -> PathBuf {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    let folder = FOLDER.get_or_init(|| {
+        let caller = std::env::current_exe().expect("the caller's own path");
+        let folder = caller.ancestors().nth(2).expect("a test or benchmark is in target/PROFILE/deps");
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(repository()).args(["build", "--quiet", "--workspace"]);
+        // Cargo sets these for the caller, and build scripts that watch them would run again.
+        for (key, _) in
+            std::env::vars().filter(|(key, _)| key.starts_with("CARGO_PKG") || key.starts_with("CARGO_MANI"))
+        {
+            cargo.env_remove(key);
+        }
+        if folder.ends_with("release") {
+            cargo.arg("--release");
+        }
+        assert!(cargo.status().expect("cargo runs").success(), "the binaries did not build");
+        folder.to_owned()
+    });
+    folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
+}
+
+/// OpenArena's `baseoa` folder: `$OA`, or where Debian's packages put it. Panics if they are not installed.
+pub fn openarena() -> PathBuf {
+    let folder =
+        std::env::var_os("OA").map_or_else(|| PathBuf::from("/usr/share/games/openarena/baseoa"), PathBuf::from);
+    assert!(folder.join("pak0.pk3").exists(), "no OpenArena data in {}: see docs/testing.md", folder.display());
+    folder
+}
