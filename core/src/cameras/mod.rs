@@ -1,1 +1,5 @@
-//! Camera rigs, lag and clearance.
+//! Cameras that follow smoothly and never see through a wall.
+
+mod lens;
+
+pub use lens::{CameraPose, Lens};
