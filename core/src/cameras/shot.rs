@@ -1,0 +1,264 @@
+//! From a camera's state to a cleared pose, at a tick or between two.
+
+use glam::{FloatExt, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Camera, CameraPose, CameraSettings, Clearance, Cleared, FlightCollision, Lens, Obstacles, Rig, Status, aim,
+    camera::State,
+    clear_by_corner_rays,
+    clearance::{Way, sweep_out},
+    smoothstep,
+};
+use crate::{
+    collision::{Query, SolidId},
+    math::{Gaze, wrap_degrees},
+};
+
+/// What a camera gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shot {
+    /// Where to draw from, and with which lens.
+    pub pose: CameraPose,
+    /// The point on the target that the near plane sees. For free flight, the camera's own position.
+    pub anchor: Vec3,
+    /// Where the boom starts: the anchor, moved to the shoulder.
+    pub pivot: Vec3,
+    /// Where the eye would be if nothing were in the way.
+    pub wanted: Vec3,
+    /// Whether the pose is clear.
+    pub status: Status,
+    /// What is in the way, if anything.
+    pub blocker: Option<SolidId>,
+    /// How opaque to draw the target: 1, falling to 0 as the eye nears it.
+    pub fade: f32,
+}
+
+/// All that a pose is made from. Each part can be blended with that of the tick before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Moment {
+    pub eye: Vec3,
+    pub centre: Vec3,
+    pub gaze: Gaze,
+    /// Metres added to the eye's height to smooth steps and crouching.
+    pub lift: f32,
+    /// The boom's length, as far as zooming has got.
+    pub distance: f32,
+    /// Where a rig without a boom stands.
+    pub station: Vec3,
+    /// How far lag has left it from where it should be.
+    pub drift: Vec3,
+    pub shake: (Vec3, Gaze),
+    /// Seconds since the departure.
+    pub blended: f32,
+    /// Metres to which recovery holds the shoulder and the boom.
+    pub limits: [Option<f32>; 2],
+    /// The metres that each then had.
+    pub lengths: [f32; 2],
+}
+
+impl Moment {
+    fn blend(&self, next: &Self, part: f32) -> Self {
+        let point = |from: Vec3, to: Vec3| from + (to - from) * part;
+        let gaze = |from: Gaze, to: Gaze| Gaze {
+            yaw: from.yaw + wrap_degrees(to.yaw - from.yaw) * part,
+            pitch: from.pitch.lerp(to.pitch, part),
+        };
+        let lengths = [0, 1].map(|leg| self.lengths[leg].lerp(next.lengths[leg], part));
+        Self {
+            eye: point(self.eye, next.eye),
+            centre: point(self.centre, next.centre),
+            gaze: gaze(self.gaze, next.gaze),
+            lift: self.lift.lerp(next.lift, part),
+            distance: self.distance.lerp(next.distance, part),
+            station: point(self.station, next.station),
+            drift: point(self.drift, next.drift),
+            shake: (point(self.shake.0, next.shake.0), gaze(self.shake.1, next.shake.1)),
+            blended: self.blended.lerp(next.blended, part),
+            limits: [0, 1].map(|leg| self.limits[leg].or(next.limits[leg]).map(|_| lengths[leg])),
+            lengths,
+        }
+    }
+}
+
+/// The pose that a blend leaves from. It rides with the target as the old rig did, so a blend can be interrupted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Departure {
+    pose: CameraPose,
+    pivot: Vec3,
+    /// Where the target's eye was, if the old rig moved with it.
+    carried_from: Option<Vec3>,
+    /// The gaze then, if the old rig turned with it.
+    turned_from: Option<Quat>,
+    pub seconds: f32,
+}
+
+impl Departure {
+    pub fn new(old: &CameraSettings, state: &State, seconds: f32) -> Self {
+        let turns = matches!(old.rig, Rig::FirstPerson | Rig::Follow(_));
+        Self {
+            pose: state.shot.pose,
+            pivot: state.shot.pivot,
+            carried_from: (turns || old.rig.boom().is_some()).then_some(state.now.eye),
+            turned_from: turns.then(|| state.now.gaze.rotation()),
+            seconds,
+        }
+    }
+
+    fn blend(&self, new: &Rig, moment: &Moment, pivot: &mut Vec3, pose: &mut CameraPose) {
+        let turned_from = self.turned_from.filter(|_| matches!(new, Rig::FirstPerson | Rig::Follow(_)));
+        let turn = turned_from.map_or(Quat::IDENTITY, |from| moment.gaze.rotation() * from.conjugate());
+        let carry = |point: Vec3| self.carried_from.map_or(point, |from| moment.eye + turn * (point - from));
+        let part = smoothstep(0.0, self.seconds, moment.blended);
+        // Yaw and pitch are blended apart, since the shortest turn between two level poses rolls.
+        let (from, to) = (CameraPose { rotation: turn * self.pose.rotation, ..self.pose }, *pose);
+        let (from_gaze, to_gaze) = (from.gaze(), to.gaze());
+        let yaw = from_gaze.yaw + wrap_degrees(to_gaze.yaw - from_gaze.yaw) * part;
+        pose.rotation = Gaze { yaw, pitch: from_gaze.pitch.lerp(to_gaze.pitch, part) }.rotation();
+        pose.lens.fov = from.lens.fov.lerp(to.lens.fov, part);
+        if !matches!(new, Rig::Free(_)) {
+            pose.eye = carry(from.eye).lerp(to.eye, part);
+            *pivot = carry(self.pivot).lerp(*pivot, part);
+        }
+    }
+}
+
+impl Camera {
+    /// The shot a `fraction` of the way from the tick before to the last one, cleared afresh against `world`.
+    ///
+    /// `lens` is the viewer's own. `look` replaces [`Self::gaze`] in the rigs that a player turns, so that mouse look
+    /// need not wait for a tick.
+    pub fn shot_between(&self, world: &(impl Query + ?Sized), fraction: f32, look: Option<Gaze>, lens: Lens) -> Shot {
+        let fraction = if fraction < 1.0 { fraction.max(0.0) } else { 1.0 };
+        let mut moment = self.state.before.blend(&self.state.now, fraction);
+        match (&self.settings.rig, look.filter(|look| (look.yaw + look.pitch).is_finite())) {
+            (Rig::FirstPerson | Rig::Free(_), Some(look)) => moment.gaze = look,
+            (Rig::Follow(boom) | Rig::Orbit(boom), Some(look)) if !boom.swing => moment.gaze = boom.limit(look),
+            _ => {}
+        }
+        self.shoot(world, &moment, lens, |leg, free, _| moment.limits[leg].map_or(free, |limit| limit.min(free)))
+    }
+
+    pub(super) fn obstacles(&self) -> Obstacles {
+        Obstacles { layers: self.settings.layers, see_through: self.settings.see_through, ignore: self.state.ignore }
+    }
+
+    /// The start of the boom and the pose at its end: rig, lag, aim, blend and shake.
+    fn wanted(&self, moment: &Moment, lens: Lens) -> (Vec3, CameraPose) {
+        let rig = &self.settings.rig;
+        let mut pose = CameraPose::new(moment.eye + Vec3::Y * moment.lift, moment.gaze, lens);
+        let mut pivot = pose.eye;
+        match (rig, rig.boom()) {
+            (_, Some(boom)) => {
+                pivot = boom.pivot(&pose);
+                pose.eye = pivot - pose.forward() * moment.distance;
+                if moment.drift != Vec3::ZERO && moment.distance > 0.0 {
+                    // With more, the eye could pass its target and would have to flip.
+                    pose.eye += moment.drift.clamp_length_max(moment.distance * 0.5);
+                    pose = if boom.aim { aim(pose, pivot) } else { pose };
+                }
+            }
+            (Rig::FirstPerson, _) => {}
+            (Rig::Free(_), _) => (pivot, pose.eye) = (moment.station, moment.station),
+            _ => {
+                let eye = moment.station + moment.drift;
+                pose = CameraPose::new(eye, Gaze::along(pivot - eye), lens);
+            }
+        }
+        if let Some(departure) = self.state.departure.filter(|departure| moment.blended < departure.seconds) {
+            departure.blend(rig, moment, &mut pivot, &mut pose);
+        }
+        if moment.shake != Default::default() {
+            (pose.eye, pose.rotation) = (pose.eye + moment.shake.0, pose.rotation * moment.shake.1.rotation());
+        }
+        (pivot, pose)
+    }
+
+    /// `allow` is given the leg (shoulder or boom), its free metres and whether it is blocked, and says how long it is.
+    pub(super) fn shoot(
+        &self,
+        world: &(impl Query + ?Sized),
+        moment: &Moment,
+        lens: Lens,
+        mut allow: impl FnMut(usize, f32, bool) -> f32,
+    ) -> Shot {
+        let (pivot, wanted) = self.wanted(moment, lens);
+        let (anchors, clearance) = match &self.settings.rig {
+            Rig::Free(flight) if flight.collision == FlightCollision::None => ([moment.station; 2], Clearance::Off),
+            Rig::Free(_) => ([moment.station; 2], self.settings.clearance),
+            _ => ([moment.eye, moment.centre], self.settings.clearance),
+        };
+        let clearer = Clearer { world, clearance, obstacles: self.obstacles() };
+        let mut anchor = anchors[0];
+        let mut first =
+            clearer.way(anchor, CameraPose { eye: if pivot == anchor { wanted.eye } else { pivot }, ..wanted });
+        if first.end.status == Status::Buried && anchors[1] != anchor {
+            let from_centre = clearer.way(anchors[1], CameraPose { eye: pivot, ..wanted });
+            if from_centre.end.status != Status::Buried {
+                (anchor, first) = (anchors[1], from_centre);
+            }
+        }
+        let (reached, cleared) = if pivot == anchor || first.end.status == Status::Buried {
+            allow(0, 0.0, false);
+            let length = allow(1, first.length(), first.end.blocker.is_some());
+            (anchor, first.stop_at(world, length, clearer.obstacles))
+        } else {
+            clearer.by_shoulder(anchor, first, wanted.eye - pivot, allow)
+        };
+        let (invisible, opaque) = self.settings.fade;
+        Shot {
+            pose: cleared.pose,
+            anchor,
+            pivot: reached,
+            wanted: wanted.eye,
+            status: cleared.status,
+            blocker: cleared.blocker,
+            fade: smoothstep(invisible, opaque, cleared.pose.eye.distance(moment.eye + Vec3::Y * moment.lift)),
+        }
+    }
+}
+
+struct Clearer<'a, World: ?Sized> {
+    world: &'a World,
+    clearance: Clearance,
+    obstacles: Obstacles,
+}
+
+impl<World: Query + ?Sized> Clearer<'_, World> {
+    fn way(&self, from: Vec3, wanted: CameraPose) -> Way {
+        match self.clearance {
+            Clearance::Sweep => sweep_out(self.world, from, wanted, self.obstacles),
+            Clearance::CornerRays => Way::from(from, clear_by_corner_rays(self.world, from, wanted, self.obstacles)),
+            Clearance::Off => Way::from(from, Cleared::unchecked(wanted)),
+        }
+    }
+
+    /// Goes out to the shoulder and back along the `boom`. Returns the shoulder reached, and the pose.
+    fn by_shoulder(
+        &self,
+        anchor: Vec3,
+        side: Way,
+        boom: Vec3,
+        mut allow: impl FnMut(usize, f32, bool) -> f32,
+    ) -> (Vec3, Cleared) {
+        let pivot = side.point(allow(0, side.length(), side.end.blocker.is_some()));
+        let back = self.way(pivot, CameraPose { eye: pivot + boom, ..side.end.pose });
+        // The way round a bend can be free while a pillar inside the bend hides the anchor.
+        let mut sight = self.way(anchor, back.end.pose);
+        let seen =
+            if sight.end.blocker.is_some() { sight.length() / sight.start.distance(back.end.pose.eye) } else { 1.0 };
+        let blocker = sight.end.blocker.or(back.end.blocker);
+        let eye = back.point(allow(1, back.length() * seen.min(1.0), blocker.is_some()));
+        if eye != back.end.pose.eye {
+            sight = self.way(anchor, CameraPose { eye, ..sight.end.pose });
+        }
+        let mut cleared = sight.stop_at(self.world, sight.length(), self.obstacles);
+        cleared.blocker = cleared.blocker.or(blocker).or(side.end.blocker);
+        let shrunk = side.end.status == Status::Cramped || cleared.pose.lens != side.end.pose.lens;
+        if cleared.status == Status::Clear && shrunk {
+            cleared.status = Status::Cramped;
+        }
+        (pivot, cleared)
+    }
+}
