@@ -13,8 +13,8 @@ pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [1.., 0, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0, 1.., ..] => utf16(bytes, u16::from_be_bytes)?,
+        [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
+        [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes)?,
         _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
             let sound = &bytes[..error.utf8_error().valid_up_to()];
             TextError { line: 1 + sound.iter().filter(|&&byte| byte == b'\n').count(), encoding: "UTF-8" }
