@@ -187,11 +187,25 @@ pub trait Query {
     /// A shape that moves along or away from a surface is not stopped by it, however near it is.
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep;
 
-    /// The solid that `shape` is deepest in when centred on `at`.
-    fn overlap(&self, shape: Shape, at: Vec3, filter: Filter) -> Option<Overlap>;
+    /// The solid that `shape` is deepest in when centred on `at`. Touching is an overlap of no depth.
+    #[inline]
+    fn overlap(&self, shape: Shape, at: Vec3, filter: Filter) -> Option<Overlap> {
+        match self.sweep(shape, at, Vec3::ZERO, filter) {
+            Sweep::Inside(overlap) => Some(overlap),
+            _ => None,
+        }
+    }
 
     /// Which of the layers `among` fill a point.
-    fn contents(&self, point: Vec3, among: Layers) -> Layers;
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        let mut unseen = among;
+        while let Some(overlap) = self.overlap(Shape::POINT, point, unseen.into())
+            && overlap.layers.meets(unseen)
+        {
+            unseen = unseen.without(overlap.layers);
+        }
+        among.without(unseen)
+    }
 
     /// Sweeps a point.
     #[inline]

@@ -1,0 +1,182 @@
+//! The solids that move.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Collider, Filter, Id, Layers, Query, Shape, SolidId, Sweep,
+    cast::{Cast, Nearest},
+    collider::turned,
+    tree::Tree,
+};
+use crate::math::{Bounds, Pose};
+
+/// A tree that is only refitted grows loose as its members mingle.
+const REFITS_PER_BUILD: u32 = 64;
+
+/// How fast something moves and turns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Velocity {
+    /// Metres a second.
+    pub linear: Vec3,
+    /// Radians a second, about its direction.
+    pub angular: Vec3,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Pieces(Arc<Collider>, Velocity),
+    /// With the metres that it may be shifted before the next refresh.
+    Upright(Shape, f32),
+}
+
+#[derive(Clone, Debug)]
+struct Member {
+    id: Id,
+    layers: Layers,
+    pose: Pose,
+    form: Form,
+}
+
+/// Colliders at poses. Fill it, [`refresh`](Self::refresh) it, and ask; [`clear`](Self::clear) it to fill it again.
+///
+/// Filling it with the same number of members allocates nothing.
+#[derive(Clone, Debug, Default)]
+pub struct DynamicSet {
+    members: Vec<Member>,
+    tree: Tree,
+    /// How many members the tree was built for, and how often it has been refitted since.
+    indexed: (usize, u32),
+    /// Every layer in the set as of the last refresh, and none while it is being filled.
+    layers: Layers,
+}
+
+impl DynamicSet {
+    /// Removes every member.
+    pub fn clear(&mut self) {
+        self.members.clear();
+        self.layers = Layers::NONE;
+    }
+
+    /// Adds a collider.
+    pub fn add(&mut self, id: Id, layers: Layers, collider: Arc<Collider>, pose: Pose, velocity: Velocity) {
+        self.members.push(Member { id, layers, pose, form: Form::Pieces(collider, velocity) });
+    }
+
+    /// Adds an upright shape, such as a character.
+    pub fn add_upright(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3) {
+        self.add_roaming(id, layers, shape, centre, 0.0);
+    }
+
+    /// Adds an upright shape that can be [shifted](Self::shift) by up to `slack` metres without a refresh.
+    pub(crate) fn add_roaming(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: f32) {
+        self.members.push(Member { id, layers, pose: Pose::at(centre), form: Form::Upright(shape, slack) });
+    }
+
+    /// Moves and reshapes the upright member that was added `index`th.
+    pub(crate) fn shift(&mut self, index: usize, new_shape: Shape, centre: Vec3) {
+        let member = &mut self.members[index];
+        if let Form::Upright(shape, _) = &mut member.form {
+            (*shape, member.pose.position) = (new_shape, centre);
+        }
+    }
+
+    /// Makes queries see the members added since it was cleared.
+    pub fn refresh(&mut self) {
+        let members = &self.members;
+        if self.indexed.0 == members.len() && self.indexed.1 < REFITS_PER_BUILD {
+            self.tree.refit(|index| members[index as usize].bounds());
+            self.indexed.1 += 1;
+        } else {
+            self.tree.rebuild((0..).zip(members.iter().map(Member::bounds)));
+            self.indexed = (members.len(), 0);
+        }
+        self.layers = members.iter().fold(Layers::NONE, |layers, member| layers | member.every_layer());
+    }
+
+    /// Visits each member that `shape` is in when centred on `at`, in no set order.
+    pub fn each_overlap(&self, shape: Shape, at: Vec3, filter: Filter, mut visit: impl FnMut(Id)) {
+        if !self.layers.meets(filter.layers) {
+            return;
+        }
+        let cast = Cast::new(shape, at, Vec3::ZERO, filter);
+        self.tree.touching(cast.bounds(), |index| {
+            let (member, mut nearest) = (&self.members[index as usize], Nearest::none());
+            member.cast(&cast, &mut nearest);
+            if nearest.finish() != Sweep::Clear {
+                visit(member.id);
+            }
+        });
+    }
+
+    /// Whether the bounds of any member touch `bounds`.
+    pub(crate) fn any_near(&self, bounds: Bounds) -> bool {
+        let mut found = false;
+        if self.layers != Layers::NONE {
+            self.tree.touching(bounds, |_| found = true);
+        }
+        found
+    }
+
+    #[inline]
+    pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+        if self.layers.meets(cast.filter.layers) {
+            self.tree.along(cast, nearest, |index, nearest| self.members[index as usize].cast(cast, nearest));
+        }
+    }
+}
+
+impl Member {
+    fn bounds(&self) -> Bounds {
+        match &self.form {
+            Form::Pieces(collider, _) => collider.bounds_at(self.pose),
+            Form::Upright(shape, slack) => Bounds::around(self.pose.position, shape.half() + *slack),
+        }
+    }
+
+    fn every_layer(&self) -> Layers {
+        match &self.form {
+            Form::Pieces(collider, _) => self.layers | collider.own_layers,
+            Form::Upright(..) => self.layers,
+        }
+    }
+
+    fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+        let id = SolidId::Entity(self.id);
+        if !cast.filter.admits(id, self.every_layer()) {
+            return;
+        }
+        let cast = cast.relative_to(self.pose.position);
+        match &self.form {
+            Form::Upright(shape, _) => {
+                if let Some(contact) = cast.against_upright(*shape, nearest.limit()) {
+                    nearest.offer(contact, id, self.layers, |_, _| Vec3::ZERO);
+                }
+            }
+            Form::Pieces(collider, velocity) => {
+                collider.tree.touching(turned(cast.bounds(), self.pose.rotation.conjugate()), |index| {
+                    let (piece, own) = &collider.pieces[index as usize];
+                    let layers = if *own == Layers::NONE { self.layers } else { *own };
+                    if layers.meets(cast.filter.layers)
+                        && let Some(contact) = piece.contact(&cast, self.pose.rotation, nearest.limit())
+                    {
+                        nearest.offer(contact, id, layers, |fraction, normal| {
+                            let touch = cast.from + cast.motion * fraction - normal * normal.abs().dot(cast.half);
+                            velocity.linear + velocity.angular.cross(touch)
+                        });
+                    }
+                });
+            }
+        }
+    }
+}
+
+impl Query for DynamicSet {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let mut nearest = Nearest::none();
+        self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
+        nearest.finish()
+    }
+}

@@ -1,0 +1,205 @@
+//! The fast path, held against a brute-force sweep in double precision and against parry.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3, vec3};
+use parry3d::{math::Pose as Placement, shape::SharedShape};
+
+use super::*;
+use crate::math::{Bounds, Pose, Random, turn};
+
+fn point(random: &mut Random, reach: f32) -> Vec3 {
+    Vec3::from_array([(); 3].map(|()| random.between(-reach, reach)))
+}
+
+fn rotation(random: &mut Random) -> Quat {
+    turn(point(random, 1.0).normalize(), random.between(0.0, 360.0))
+}
+
+fn random_convex(random: &mut Random, spread: f32) -> Convex {
+    let centre = point(random, spread);
+    let cloud: Vec<Vec3> = (0..10).map(|_| centre + point(random, 1.5)).collect();
+    match random.below(4) {
+        0 => Convex::cuboid(Bounds::of(cloud[..2].iter().copied())),
+        1 => Convex::cuboid(Bounds::around(Vec3::ZERO, point(random, 1.0).abs() + 0.01))
+            .placed(Pose { position: centre, rotation: rotation(random) }),
+        2 => Convex::polygon(&cloud[..3]).unwrap(),
+        _ => Convex::hull(&cloud).unwrap(),
+    }
+}
+
+fn set_of(solids: impl IntoIterator<Item = Convex>) -> StaticSet {
+    let layers = [Layers::SOLID, Layers::PLAYER_CLIP, Layers::SOLID, Layers::WATER];
+    let solid = |(index, convex)| StaticSolid { id: SolidId::Brush(index), layers: layers[index as usize % 4], convex };
+    StaticSet::new((0..).zip(solids).map(solid).collect())
+}
+
+/// When a box first enters any solid grown by `margin`: every plane of every solid, with no tree.
+fn brute_force(set: &StaticSet, half: Vec3, from: Vec3, motion: Vec3, layers: Layers, margin: f32) -> f64 {
+    let entry = |solid: &StaticSolid| {
+        let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
+        for plane in solid.convex.planes() {
+            let normal = plane.normal.as_dvec3();
+            let reach = normal.abs().dot(half.as_dvec3()) + f64::from(margin);
+            let height = normal.dot(from.as_dvec3()) - f64::from(plane.distance) - reach;
+            match -normal.dot(motion.as_dvec3()) {
+                0.0 if height > 0.0 => return 1.0,
+                0.0 => {}
+                approach if approach > 0.0 => enter = enter.max(height / approach),
+                approach => leave = leave.min(height / approach),
+            }
+        }
+        if enter <= leave { enter } else { 1.0 }
+    };
+    set.all().iter().filter(|solid| solid.layers.meets(layers)).map(entry).fold(1.0, f64::min)
+}
+
+fn parry_distance(shape: Shape, at: Vec3, piece: &Piece, pose: Pose) -> f32 {
+    let ours = match shape {
+        Shape::Box { half } => SharedShape::cuboid(half.x, half.y, half.z),
+        Shape::Capsule { radius, half_height } => SharedShape::capsule_y(half_height - radius, radius),
+    };
+    let relative = |point: Vec3| pose.to_world(point) - at;
+    let theirs = match piece {
+        Piece::Round { ends, radius } => SharedShape::capsule(relative(ends[0]), relative(ends[1]), *radius),
+        Piece::Convex(convex) => match convex.vertices().iter().copied().map(relative).collect::<Vec<_>>()[..] {
+            [a, b, c] => SharedShape::triangle(a, b, c),
+            ref points => SharedShape::convex_hull(points).unwrap(),
+        },
+    };
+    let here = Placement::IDENTITY;
+    parry3d::query::contact(&here, &*ours, &here, &*theirs, 100.0).unwrap().unwrap().dist
+}
+
+#[test]
+fn the_tree_agrees_with_brute_force() {
+    let mut random = Random::new(1);
+    let set = set_of((0..400).map(|_| random_convex(&mut random, 14.0)));
+    let mut outcomes = [0; 3];
+    for case in 0..12_000 {
+        let half = if case % 3 == 0 { Vec3::ZERO } else { point(&mut random, 0.8).abs() };
+        let (from, mut motion) = (point(&mut random, 15.0), point(&mut random, [0.5, 4.0, 40.0, 1.0][case % 4]));
+        if case % 5 == 0 {
+            motion *= Vec3::AXES[case % 3];
+        }
+        let layers = [Layers::SOLID, Layers::PLAYER, Layers::LIQUID, Layers::ALL][case / 4 % 4];
+        let sweep = set.sweep(Shape::Box { half }, from, motion, layers.into());
+        let bound = |margin| brute_force(&set, half, from, motion, layers, margin);
+        let fraction = f64::from(sweep.fraction());
+        assert!(fraction <= bound(0.0) + 1e-6, "case {case} went through: {sweep:?}");
+        assert!(fraction >= bound(1.01 * GAP) - 1e-6, "case {case} stopped early: {sweep:?}");
+        match sweep {
+            Sweep::Clear => outcomes[0] += 1,
+            Sweep::Hit(hit) => {
+                assert!(hit.normal.dot(motion) < 0.0 && hit.normal.is_normalized(), "case {case}: {hit:?}");
+                assert!(bound(-1e-5) > 0.0, "case {case} started inside");
+                outcomes[1] += 1;
+            }
+            Sweep::Inside(_) => {
+                assert_eq!(bound(1e-5), 0.0, "case {case} did not start inside");
+                outcomes[2] += 1;
+            }
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 500), "clear, hit, inside: {outcomes:?}");
+}
+
+#[test]
+fn shapes_stop_at_the_true_surface_of_turned_pieces() {
+    let mut random = Random::new(2);
+    let mut hits = 0;
+    for case in 0..4000 {
+        let piece = match case % 5 {
+            0 => Piece::Round { ends: [point(&mut random, 1.0), point(&mut random, 1.0)], radius: 0.4 },
+            _ => Piece::Convex(random_convex(&mut random, 0.2)),
+        };
+        let pose = Pose { position: point(&mut random, 30.0), rotation: rotation(&mut random) };
+        let shape =
+            [Shape::Box { half: vec3(0.3, 0.9, 0.4) }, Shape::Capsule { radius: 0.3, half_height: 0.9 }][case % 2];
+        let mut set = DynamicSet::default();
+        set.add(Id(0), Layers::BODY, Arc::new(Collider::new([piece.clone()])), pose, Velocity::default());
+        set.refresh();
+        let from = pose.position + point(&mut random, 4.0);
+        let motion = pose.position + point(&mut random, 2.0) - from;
+        let distance = |at| parry_distance(shape, at, &piece, pose);
+        let sweep = set.sweep(shape, from, motion, Layers::BODY.into());
+        if let Sweep::Inside(overlap) = sweep {
+            assert!(distance(from) < 1e-3, "case {case} is not inside");
+            assert!(distance(from + overlap.normal * (overlap.depth + GAP)) > 0.0, "case {case}: no way out");
+            continue;
+        }
+        for step in 0..=8 {
+            assert!(distance(from + motion * sweep.fraction() * (step as f32 / 8.0)) > 0.0, "case {case} went through");
+        }
+        if let Sweep::Hit(hit) = sweep {
+            let left = distance(from + motion * hit.fraction);
+            assert!(left < 2.5 * GAP, "case {case} stopped {left} m short");
+            hits += 1;
+        }
+    }
+    assert!(hits > 1000, "only {hits} hits");
+}
+
+#[test]
+fn a_flush_face_beats_the_hidden_side_of_its_neighbour() {
+    let mut random = Random::new(3);
+    for heading in 0..90 {
+        let rotation = turn(Vec3::Y, heading as f32 + 0.37);
+        let panel = |x: f32| {
+            Convex::cuboid(Bounds { min: vec3(x, -2.0, -0.2), max: vec3(x + 1.0, 2.0, 0.0) })
+                .placed(Pose { position: vec3(40.0, 0.0, -70.0), rotation })
+        };
+        let (set, out) = (set_of((0..3).map(|x| panel(x as f32))), rotation * Vec3::Z);
+        let shape = Shape::Box { half: vec3(0.3, 0.9, 0.3) };
+        for _ in 0..2000 {
+            let height = shape.reach(out) + GAP * random.between(0.2, 2.0);
+            let from = vec3(40.0, 0.0, -70.0) + rotation * vec3(random.between(0.6, 2.2), 0.0, height);
+            let motion = rotation * vec3(random.between(-0.1, 0.1), 0.0, -random.between(0.0, 0.1).powi(2) * 10.0);
+            if let Sweep::Hit(hit) = set.sweep(shape, from, motion, Layers::ALL.into()) {
+                assert!(hit.normal.dot(out) > 0.9999, "heading {heading}: {from} by {motion} met {}", hit.normal);
+            }
+        }
+    }
+}
+
+#[test]
+fn contents_name_every_layer_at_a_point() {
+    let cube = |half: f32| Convex::cuboid(Bounds::around(Vec3::ZERO, Vec3::splat(half)));
+    let set = set_of([cube(1.0), cube(2.0), cube(0.5), cube(3.0)]);
+    assert_eq!(set.contents(Vec3::ZERO, Layers::ALL), Layers::PLAYER | Layers::WATER);
+    assert_eq!(set.contents(Vec3::X * 1.5, Layers::SOLID | Layers::LIQUID), Layers::WATER);
+    assert_eq!(set.contents(Vec3::X * 4.0, Layers::ALL), Layers::NONE);
+}
+
+#[test]
+fn a_hit_carries_the_velocity_where_it_touches() {
+    let table = Arc::new(Collider::from(Convex::cuboid(Bounds::around(Vec3::ZERO, vec3(5.0, 0.5, 5.0)))));
+    let mut set = DynamicSet::default();
+    set.add(Id(7), Layers::SOLID, table, Pose::default(), Velocity { linear: Vec3::Y, angular: Vec3::Y * 2.0 });
+    set.refresh();
+    let Sweep::Hit(hit) = set.ray(vec3(3.0, 2.0, 0.0), Vec3::NEG_Y * 2.0, Layers::SOLID.into()) else { panic!() };
+    assert_eq!((hit.solid, hit.velocity), (SolidId::Entity(Id(7)), vec3(0.0, 1.0, -6.0)));
+    let blind = Filter::from(Layers::SOLID).ignoring(hit.solid);
+    assert_eq!(set.ray(vec3(3.0, 2.0, 0.0), Vec3::NEG_Y * 2.0, blind), Sweep::Clear);
+}
+
+#[test]
+fn points_with_no_volume_make_no_hull() {
+    let square = [Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::X + Vec3::Z];
+    for points in [
+        &square[..],
+        &[Vec3::ONE; 5],
+        &[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::NAN],
+        &[0.0, 1.0, 2.0, 3.0].map(Vec3::splat),
+    ] {
+        assert_eq!(Convex::hull(points), None);
+    }
+    assert_eq!(Convex::hull(&Bounds::around(Vec3::ONE, Vec3::ONE).corners()).unwrap().planes().len(), 6);
+}
+
+#[test]
+fn a_stored_collider_comes_back_equal() {
+    let mut random = Random::new(4);
+    let collider = Collider::new((0..8).map(|_| Piece::Convex(random_convex(&mut random, 3.0))));
+    assert_eq!(postcard::from_bytes::<Collider>(&postcard::to_stdvec(&collider).unwrap()).unwrap(), collider);
+}
