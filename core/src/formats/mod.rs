@@ -1,3 +1,16 @@
-//! Bytes to plain data.
+//! Bytes to plain data: maps, their entities and curves, and the archives and folders that games keep them in.
 
+#[cfg(feature = "files")]
+mod atomic;
+pub(crate) mod bsp;
+mod entities;
+mod game_files;
+pub(crate) mod patch;
 pub mod text;
+mod tokens;
+
+#[cfg(feature = "files")]
+pub use atomic::write_atomically;
+pub use bsp::{Bsp, BspError};
+pub use entities::MapEntity;
+pub use game_files::{FileError, GameFiles};
