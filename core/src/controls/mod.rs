@@ -1,1 +1,9 @@
-//! Key bindings, and actions to commands.
+//! Keys, what they do, and how held keys become commands. Nothing here knows a window or a terminal.
+
+mod action;
+mod bindings;
+mod key;
+
+pub use action::Action;
+pub use bindings::Bindings;
+pub use key::Key;

@@ -1,5 +1,10 @@
 //! Text as people save it, and text made safe to show.
 
+mod ron_file;
+
+pub use ron_file::RonError;
+pub(crate) use ron_file::{from_ron, unknown};
+
 /// Why bytes are not text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: not {encoding} text; save the file as UTF-8")]

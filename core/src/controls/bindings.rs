@@ -1,0 +1,195 @@
+//! Which key does what, and the file that changes it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Action, Key, action::ACTIONS};
+use crate::formats::text::{RonError, from_ron};
+
+/// Which key does what, and how fast looking is.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bindings {
+    /// Degrees turned for each pixel that the mouse moves; 0.12 by default.
+    pub mouse_sensitivity: f32,
+    /// Whether moving the mouse up looks down.
+    pub invert_mouse: bool,
+    /// Degrees a second that the look keys turn; 140 by default.
+    pub turn_speed: f32,
+    keys: Vec<(Key, Action)>,
+}
+
+impl Default for Bindings {
+    fn default() -> Self {
+        let keys = ACTIONS.iter().flat_map(|&(action, keys, _)| keys.iter().map(move |&key| (key, action))).collect();
+        Self { mouse_sensitivity: 0.12, invert_mouse: false, turn_speed: 140.0, keys }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Bindings")]
+struct File {
+    version: Option<u32>,
+    mouse_sensitivity: Option<f32>,
+    invert_mouse: bool,
+    turn_speed: Option<f32>,
+    keys: BTreeMap<Action, Vec<Key>>,
+}
+
+const VERSION: u32 = 1;
+const MOST_KEYS_AN_ACTION: usize = 16;
+
+impl Bindings {
+    /// The defaults, changed by a RON file: `(invert_mouse: true, keys: {Jump: ["MouseRight"], Quit: []})`.
+    ///
+    /// An action that is named loses its default keys, and a key that is named loses its default action.
+    pub fn from_ron(file_name: &str, bytes: &[u8]) -> Result<Self, RonError> {
+        let file: File = from_ron(file_name, bytes)?;
+        let refuse = |cause: String| Err(RonError::new(file_name, cause));
+        if let Some(version) = file.version.filter(|&version| version != VERSION) {
+            return refuse(format!("it is of version {version}, and this program reads version {VERSION}"));
+        }
+        let mut bindings = Self { invert_mouse: file.invert_mouse, ..Self::default() };
+        for (name, given, kept, most) in [
+            ("mouse_sensitivity", file.mouse_sensitivity, &mut bindings.mouse_sensitivity, 10.0),
+            ("turn_speed", file.turn_speed, &mut bindings.turn_speed, 3600.0),
+        ] {
+            *kept = given.unwrap_or(*kept);
+            if !(0.0..=most).contains(kept) {
+                return refuse(format!("{name} is {kept}, but must be from 0 to {most}"));
+            }
+        }
+        bindings.keys.retain(|(_, action)| !file.keys.contains_key(action));
+        for (&action, keys) in &file.keys {
+            if keys.len() > MOST_KEYS_AN_ACTION {
+                return refuse(format!("{action:?} has more than {MOST_KEYS_AN_ACTION} keys"));
+            }
+            for &key in keys {
+                match bindings.action(key) {
+                    Some(other) if other != action && file.keys.contains_key(&other) => {
+                        return refuse(format!("the key {key} is given to both {other:?} and {action:?}"));
+                    }
+                    _ => bindings.bind(key, action),
+                }
+            }
+        }
+        Ok(bindings)
+    }
+
+    /// Reads the file at `path`. With none, it reads `gardariki/keys.ron` in the user's configuration folder if that
+    /// exists, and otherwise gives the defaults.
+    #[cfg(feature = "files")]
+    pub fn load(path: Option<&std::path::Path>) -> Result<Self, RonError> {
+        use std::{env::var_os, fs, io::Read, path::PathBuf};
+        const MOST_BYTES: u64 = 1 << 20;
+
+        let folder = |variable: &str| var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let own =
+            folder("XDG_CONFIG_HOME").or_else(|| folder("APPDATA")).or_else(|| Some(folder("HOME")?.join(".config")));
+        let own = own.map(|folder| folder.join("gardariki/keys.ron")).filter(|path| path.is_file());
+        let Some(path) = path.or(own.as_deref()) else { return Ok(Self::default()) };
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let read = fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+        if read.map_err(|error| RonError::new(&name, error))? as u64 > MOST_BYTES {
+            return Err(RonError::new(&name, "larger than the limit of 1 MiB for key bindings"));
+        }
+        Self::from_ron(&name, &bytes)
+    }
+
+    /// Makes a key do an action, in place of what it did.
+    pub fn bind(&mut self, key: Key, action: Action) {
+        self.keys.retain(|(bound, _)| *bound != key.plain());
+        self.keys.push((key.plain(), action));
+    }
+
+    /// What a key does.
+    pub fn action(&self, key: Key) -> Option<Action> {
+        self.keys.iter().find(|(bound, _)| *bound == key.plain()).map(|&(_, action)| action)
+    }
+
+    /// The keys of an action, the main one first.
+    pub fn keys(&self, action: Action) -> impl Iterator<Item = Key> {
+        self.keys.iter().filter(move |(_, bound)| *bound == action).map(|&(key, _)| key)
+    }
+
+    /// The help screen: the keys of each action that has any, and what they do.
+    pub fn help(&self) -> Vec<(String, &'static str)> {
+        let keys = |action| self.keys(action).map(|key| key.to_string()).collect::<Vec<_>>().join(" ");
+        ACTIONS.iter().map(|&(action, _, help)| (keys(action), help)).filter(|(keys, _)| !keys.is_empty()).collect()
+    }
+
+    /// The keys that a newcomer needs, in one line.
+    pub fn hint(&self) -> String {
+        use Action::*;
+        let groups: [(&[Action], &str); 6] = [
+            (&[Forward, StrafeLeft, Back, StrafeRight], "walk"),
+            (&[LookUp, LookLeft, LookDown, LookRight], "look"),
+            (&[Jump], "jump"),
+            (&[NextRig], "camera"),
+            (&[Help], "help"),
+            (&[Quit], "quit"),
+        ];
+        let hints = groups.into_iter().filter_map(|(actions, what)| {
+            let keys: Vec<Key> = actions.iter().filter_map(|&action| self.keys(action).next()).collect();
+            let names: Vec<String> = keys.iter().map(Key::to_string).collect();
+            match keys[..] {
+                [] => None,
+                [Key::Up, Key::Left, Key::Down, Key::Right] => Some(format!("arrows {what}")),
+                _ if keys.iter().all(|key| matches!(key, Key::Char(_))) => Some(format!("{} {what}", names.concat())),
+                _ => Some(format!("{} {what}", names.join("/"))),
+            }
+        });
+        hints.collect::<Vec<_>>().join("  ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        Bindings::from_ron("keys.ron", text.as_bytes()).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn every_default_key_does_its_own_action_and_can_be_named() {
+        let bindings = Bindings::default();
+        for &(action, keys, _) in ACTIONS {
+            for &key in keys {
+                assert_eq!(bindings.action(key), Some(action), "{key} is bound twice");
+                assert_eq!(key.to_string().parse(), Ok(key));
+            }
+        }
+        assert_eq!(bindings.action(Key::Char('W')), Some(Action::Forward));
+        assert_eq!(bindings.hint(), "WASD walk  arrows look  Space jump  V camera  H help  Q quit");
+    }
+
+    #[test]
+    fn a_file_changes_only_what_it_names_however_it_was_saved() {
+        let text = "\u{feff}(\r\n  turn_speed: 90,\r\n\r\n  keys: {Forward: [\"Ц\", \"q\"], Jump: []},\r\n)";
+        let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), &wide] {
+            let bindings = Bindings::from_ron("keys.ron", bytes).unwrap();
+            let does = |letter| bindings.action(Key::Char(letter));
+            assert_eq!([does('ц'), does('q')], [Some(Action::Forward); 2]);
+            assert_eq!([does('w'), does(' '), does('s')], [None, None, Some(Action::Back)]);
+            assert_eq!(bindings.turn_speed, 90.0);
+            assert_eq!(bindings.help()[0], ("Ц Q".into(), "Walk forward"));
+            assert_eq!(bindings.hint(), "ЦASD walk  arrows look  V camera  H help");
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_shown_with_its_place_and_what_was_meant() {
+        assert_eq!(
+            error("(\n  keys: {Forwad: []},\n)"),
+            "keys.ron:2:10: unknown name `Forwad`; did you mean `Forward`?\n      keys: {Forwad: []},\n             ^"
+        );
+        assert!(error("(invert_mose: true)").contains("did you mean `invert_mouse`?"));
+        assert!(error("(keys: {Jump: [\"spac\"]})").contains("did you mean `Space`?"));
+        assert!(error("(turn_speed: NaN)").contains("turn_speed is NaN"));
+        assert!(error("(version: 2)").contains("version 2"));
+        assert!(error("(keys: {Jump: [\"j\"], Quit: [\"J\"]})").contains("J is given to both Jump and Quit"));
+    }
+}
