@@ -1,1 +1,131 @@
-//! A drawn outline to convex pieces.
+//! A drawn outline to convex pieces that a physics engine accepts.
+//!
+//! ```
+//! use gardariki_core::outline::{Settings, decompose};
+//!
+//! let letter_l = [[0.0, 0.0], [2.0, 0.0], [2.0, 1.0], [1.0, 1.0], [1.0, 2.0], [0.0, 2.0]];
+//! let body = decompose(&[letter_l], &Settings::default())?;
+//! assert_eq!((body.pieces.len(), body.area), (2, 3.0));
+//! # Ok::<(), gardariki_core::outline::OutlineError>(())
+//! ```
+
+mod cells;
+mod crossings;
+mod merge;
+mod picture;
+mod read;
+mod repair;
+mod report;
+mod ring;
+mod rules;
+mod simplify;
+mod split;
+#[cfg(test)]
+mod tests;
+mod trim;
+
+use glam::{DVec2, Vec2};
+pub use picture::picture;
+pub use read::{MAX_FILE_BYTES, ReadError, read};
+use repair::Grid;
+pub use report::{OutlineError, Repair};
+use ring::Ring;
+use rules::Rules;
+pub use rules::Settings;
+use serde::Serialize;
+
+/// The most points in an outline.
+pub const MAX_POINTS: usize = 1_000_000;
+/// The most corners left after simplifying.
+const MAX_CORNERS: usize = 50_000;
+/// The part of its area that simplifying may add or take away before it is done again, more finely.
+const AREA_DRIFT: f64 = 0.004;
+
+/// The pieces of one body.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Decomposition {
+    /// The centre of mass, in the outline's own coordinates.
+    pub position: DVec2,
+    /// Convex polygons that do not overlap, counter-clockwise and relative to `position`.
+    pub pieces: Vec<Vec<Vec2>>,
+    /// Square metres that the pieces cover.
+    pub area: f64,
+    /// Square metres of the outline that were given up.
+    pub lost_area: f64,
+    /// All that was changed on the way.
+    pub repairs: Vec<Repair>,
+}
+
+/// Cuts an outline into convex pieces that all meet `settings`. Equal input gives equal bits on every platform.
+///
+/// Points are in metres, and each ring is closed from its last point to its first. Fill is non-zero within a ring and
+/// even-odd between rings. Islands form one body.
+pub fn decompose(rings: &[impl AsRef<[[f64; 2]]>], settings: &Settings) -> Result<Decomposition, OutlineError> {
+    settings.check()?;
+    let rings: Vec<&[[f64; 2]]> = rings.iter().map(AsRef::as_ref).collect();
+    let grid = Grid::around(&rings)?;
+    let rules = Rules::new(settings, &grid);
+    let mut repairs = Vec::new();
+
+    let filled = repair::fill(&rings, &grid, settings.tolerance, &mut repairs)?;
+    let filled_area = ring::total_area(&filled);
+    let mut simple = simplified(&filled, &grid, settings.tolerance, &mut repairs)?;
+    let simple_area = ring::total_area(&simple);
+
+    simple.iter_mut().for_each(|ring| trim::blunt(ring, &rules));
+    let mut pieces = cells::pieces(&grid.untangle(&simple), &grid, &rules);
+    if settings.merge {
+        merge::neighbours(&mut pieces, &rules);
+    }
+    if pieces.is_empty() {
+        return Err(OutlineError::TooThin { area: tidy(filled_area) });
+    }
+
+    let area = ring::total_area(&pieces);
+    // Snapping to the grid moves each edge by a hair, which is no loss.
+    let hair = rules.straight * simple.iter().map(|ring| ring::perimeter(ring)).sum::<f64>() / 4.0;
+    let lost = |area: f64| if area > hair { area } else { 0.0 };
+    let trimmed = lost(simple_area - area);
+    if trimmed > 0.0 {
+        repairs.push(Repair::Trimmed { area: tidy(trimmed) });
+    }
+    let centre = pieces.iter().map(|piece| ring::moment(piece)).sum::<DVec2>() / area;
+    Ok(Decomposition {
+        position: (grid.origin + centre).map(tidy),
+        pieces: pieces
+            .iter()
+            .map(|piece| piece.iter().map(|&at| (at - centre).map(tidy).as_vec2()).collect())
+            .collect(),
+        area: tidy(area),
+        lost_area: tidy(trimmed + lost(filled_area - simple_area)),
+        repairs,
+    })
+}
+
+/// The outline with fewer corners and nearly the same area.
+fn simplified(filled: &[Ring], grid: &Grid, tolerance: f64, log: &mut Vec<Repair>) -> Result<Vec<Ring>, OutlineError> {
+    let corners = |rings: &[Ring]| rings.iter().map(Vec::len).sum::<usize>();
+    let area = ring::total_area(filled);
+    let mut simple = Vec::new();
+    for tolerance in [tolerance, tolerance / 3.0, tolerance / 10.0, 0.0] {
+        simple = filled.iter().map(|ring| simplify::within(ring, tolerance)).collect();
+        if corners(&simple) > MAX_CORNERS {
+            return Err(OutlineError::TooDetailed { corners: corners(&simple) });
+        }
+        simple = grid.rings(&grid.untangle(&simple));
+        if (ring::total_area(&simple) - area).abs() <= AREA_DRIFT * area {
+            break;
+        }
+    }
+    if corners(&simple) < corners(filled) {
+        let area_change = tidy(ring::total_area(&simple) - area);
+        log.push(Repair::Simplified { from: corners(filled), to: corners(&simple), area_change });
+    }
+    Ok(simple)
+}
+
+/// Rounds off the noise of arithmetic, so that an area of 3 reads as 3.
+fn tidy(value: f64) -> f64 {
+    libm::round(value * 1e10) / 1e10 + 0.0
+}

@@ -1,5 +1,7 @@
 //! The command line: one file for each command.
 
+mod polygon;
+
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// Walk a level in the terminal, or query, run and check one without a display.
@@ -12,13 +14,17 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Polygon(polygon::Polygon),
     /// Print the completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Arguments {
     pub fn run(self) -> anyhow::Result<()> {
         match self.command {
+            Command::Polygon(polygon) => polygon.run(),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "gardariki", &mut script);

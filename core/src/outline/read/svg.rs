@@ -1,0 +1,90 @@
+//! The shapes of an SVG drawing. Each subpath is a ring, in the units of the view box, with Y turned up.
+
+use glam::DVec2;
+use usvg::{Group, Node, roxmltree, tiny_skia_path::PathSegment};
+
+use super::{ReadError, Rings, check_count};
+
+const MAX_DEPTH: u32 = 100;
+
+/// Curves stay within `flatness` units of their chords.
+pub(super) fn rings(text: &str, flatness: f64) -> Result<Rings, ReadError> {
+    let invalid = |error: &dyn std::fmt::Display| ReadError::new(format!("not valid SVG: {error}"));
+    let xml = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: 1_000_000, ..Default::default() };
+    let document = roxmltree::Document::parse_with_options(text, xml).map_err(|error| invalid(&error))?;
+    // Without its view box, the drawing is not scaled to the page.
+    let mut text = text.to_owned();
+    if let Some(view_box) = document.root_element().attribute_node("viewBox") {
+        text.replace_range(view_box.range(), "");
+    }
+    let options = usvg::Options { max_depth: MAX_DEPTH, ..Default::default() };
+    let mut resolvers = usvg::Resolvers::default();
+    resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
+    resolvers.image_href.resolve_data = Box::new(|_, _, _, _| None);
+    let tree = usvg::Tree::from_str(&text, &options, &resolvers).map_err(|error| invalid(&error))?;
+
+    let mut pen = Pen { rings: Vec::new(), count: 0, flatness };
+    pen.group(tree.root())?;
+    if pen.rings.is_empty() {
+        return Err(ReadError::new("the SVG has no visible path or shape; convert text to paths first"));
+    }
+    Ok(pen.rings)
+}
+
+struct Pen {
+    rings: Rings,
+    count: usize,
+    flatness: f64,
+}
+
+impl Pen {
+    fn group(&mut self, group: &Group) -> Result<(), ReadError> {
+        group.children().iter().try_for_each(|node| match node {
+            Node::Group(group) => self.group(group),
+            Node::Path(path) if path.is_visible() => self.path(path),
+            _ => Ok(()),
+        })
+    }
+
+    fn path(&mut self, path: &usvg::Path) -> Result<(), ReadError> {
+        let place = |mut point: usvg::tiny_skia_path::Point| {
+            path.abs_transform().map_point(&mut point);
+            DVec2::new(point.x.into(), (-point.y).into())
+        };
+        for segment in path.data().segments() {
+            match segment {
+                PathSegment::MoveTo(to) => {
+                    self.rings.push(vec![place(to).into()]);
+                    self.count += 1;
+                }
+                PathSegment::LineTo(to) => self.curve(&[place(to)]),
+                PathSegment::QuadTo(control, to) => self.curve(&[control, to].map(place)),
+                PathSegment::CubicTo(first, second, to) => self.curve(&[first, second, to].map(place)),
+                PathSegment::Close => {}
+            }
+            check_count(self.count)?;
+        }
+        Ok(())
+    }
+
+    /// Follows a Bézier curve of any degree from the last point, in as many steps as Wang's formula asks.
+    fn curve(&mut self, controls: &[DVec2]) {
+        /// However small the curve, so that its area is kept.
+        const FEWEST_STEPS: usize = 12;
+        let Some(ring) = self.rings.last_mut() else { return };
+        let points: Vec<DVec2> =
+            ring.last().map(|&last| last.into()).into_iter().chain(controls.iter().copied()).collect();
+        let bend = points.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).length()).fold(0.0, f64::max);
+        let needed = (0.75 * bend / self.flatness).sqrt().ceil() as usize;
+        let steps = if controls.len() == 1 { 1 } else { needed.clamp(FEWEST_STEPS, 4096) };
+        ring.extend((1..=steps).map(|step| {
+            let mut blend = points.clone();
+            for last in (1..blend.len()).rev() {
+                (0..last)
+                    .for_each(|index| blend[index] = blend[index].lerp(blend[index + 1], step as f64 / steps as f64));
+            }
+            blend[0].to_array()
+        }));
+        self.count += steps;
+    }
+}

@@ -1,0 +1,82 @@
+//! `gardariki polygon`: an outline to convex pieces.
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::PathBuf,
+};
+
+use anyhow::Context;
+use clap::{Args, ValueEnum};
+use gardariki_core::outline::{self, Settings};
+
+/// Cut an outline into convex pieces that Box2D accepts
+#[derive(Args)]
+pub struct Polygon {
+    /// Lines of `X Y` (a blank line starts another ring), JSON or SVG; `-` is standard input
+    file: PathBuf,
+    /// The file's units in a metre
+    #[arg(long, default_value_t = 1.0, value_name = "UNITS")]
+    scale: f64,
+    /// How far simplifying may move the outline
+    #[arg(long, default_value_t = Settings::default().tolerance, value_name = "METRES")]
+    tolerance: f64,
+    /// The least interior angle of a piece
+    #[arg(long, default_value_t = Settings::default().min_angle, value_name = "DEGREES")]
+    min_angle: f64,
+    /// The most vertices in a piece
+    #[arg(long, default_value_t = Settings::default().max_vertices, value_name = "COUNT")]
+    max_vertices: usize,
+    /// The distance under which the target engine welds two vertices
+    #[arg(long, default_value_t = Settings::default().weld_distance, value_name = "METRES")]
+    weld_distance: f64,
+    /// The height off its neighbours' chord under which the target engine drops a corner
+    #[arg(long, default_value_t = Settings::default().corner_height, value_name = "METRES")]
+    corner_height: f64,
+    /// Leave the pieces as triangles
+    #[arg(long)]
+    no_merge: bool,
+    /// What to print
+    #[arg(long, value_enum, default_value = "json")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// The pieces, their area and the repairs
+    Json,
+    /// A picture of the pieces
+    Svg,
+}
+
+impl Polygon {
+    pub fn run(self) -> anyhow::Result<()> {
+        let name = if self.file.as_os_str() == "-" { "standard input".into() } else { self.file.to_string_lossy() };
+        let text = self.convert().with_context(|| name.into_owned())?;
+        Ok(io::stdout().write_all(text.as_bytes())?)
+    }
+
+    fn convert(&self) -> anyhow::Result<String> {
+        let input: Box<dyn Read> =
+            if self.file.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(&self.file)?) };
+        let mut bytes = Vec::new();
+        input.take(outline::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        let rings = outline::read(&bytes, self.scale, self.tolerance)?;
+        let body = outline::decompose(&rings, &self.settings())?;
+        Ok(match self.format {
+            Format::Json => serde_json::to_string(&body)? + "\n",
+            Format::Svg => outline::picture(&rings, &body),
+        })
+    }
+
+    fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.tolerance = self.tolerance;
+        settings.merge = !self.no_merge;
+        settings.min_angle = self.min_angle;
+        settings.max_vertices = self.max_vertices;
+        settings.weld_distance = self.weld_distance;
+        settings.corner_height = self.corner_height;
+        settings
+    }
+}

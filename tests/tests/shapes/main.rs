@@ -1,0 +1,7 @@
+//! Outlines judged by the real Box2D, the `polygon` command, and rigid bodies.
+
+mod box2d;
+mod command;
+mod judge;
+mod outlines;
+mod strokes;
