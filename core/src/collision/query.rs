@@ -16,9 +16,9 @@ pub struct Id(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SolidId {
-    /// A brush of the level, by index.
+    /// A map's brush, or a hand-written solid, by index.
     Brush(u32),
-    /// A curve or triangle mesh of the level, by index.
+    /// A map's curved face, or a hand-written curve or mesh, by index.
     Curve(u32),
     /// A mover, character, rigid body or other thing that can move.
     Entity(Id),

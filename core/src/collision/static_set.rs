@@ -56,6 +56,11 @@ impl StaticSet {
         }
     }
 
+    /// Begins a sweep against only those solids that the caller finds by an index of its own.
+    pub(crate) fn sweep_chosen(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> ChosenSweep<'_> {
+        ChosenSweep { solids: &self.solids, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
+    }
+
     #[inline]
     pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
         for (_, tree) in self.trees.iter().filter(|(held, _)| held.meets(cast.filter.layers)) {
@@ -80,5 +85,28 @@ impl Query for StaticSet {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
         nearest.finish()
+    }
+}
+
+/// A sweep under way.
+pub(crate) struct ChosenSweep<'a> {
+    solids: &'a [StaticSolid],
+    cast: Cast,
+    nearest: Nearest,
+}
+
+impl ChosenSweep<'_> {
+    /// Metres to each side of its way within which a solid matters.
+    pub fn reach(&self) -> Vec3 {
+        self.cast.reach()
+    }
+
+    /// Tries the solids at these indices.
+    pub fn against(&mut self, indices: &[u32]) {
+        indices.iter().for_each(|&index| self.solids[index as usize].cast(&self.cast, &mut self.nearest));
+    }
+
+    pub fn finish(self) -> Sweep {
+        self.nearest.finish()
     }
 }

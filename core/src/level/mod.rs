@@ -1,1 +1,218 @@
-//! The immutable BSP world.
+//! The immutable BSP world, built from a map or from hand-written solids.
+
+mod blueprint;
+mod form;
+mod map;
+mod partition;
+mod spawns;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::sync::Arc;
+
+pub(crate) use blueprint::Polygon;
+pub use blueprint::{Blueprint, Solid};
+pub use form::Form;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+pub use spawns::Spawn;
+pub(crate) use spawns::{gaze_of, is_present};
+pub use tree::Leaf;
+use tree::Tree;
+
+use crate::{
+    collision::{Collider, Filter, Query, Shape, StaticSet, StaticSolid, Sweep},
+    formats::{Bsp, BspError, MapEntity},
+    math::Bounds,
+};
+
+/// Metres that a curve's triangles may stray from it. Drawing uses the same, so what is seen is what is hit.
+pub(crate) const CURVE_TOLERANCE: f32 = 1.0 / 16.0;
+
+/// What a level is built from. Equal sources give equal levels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum LevelSource {
+    /// The bytes of a Quake III map.
+    Map(Arc<[u8]>),
+    /// Hand-written solids.
+    Solids(Blueprint),
+}
+
+/// Why a level could not be built.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LevelError {
+    /// The map is damaged, or is no map.
+    #[error(transparent)]
+    Map(#[from] BspError),
+    /// A hand-written solid makes no sense.
+    #[error("solid {}: {cause}", index + 1)]
+    Solid {
+        /// Which model it is in; 0 is the world.
+        model: usize,
+        /// Which of that model's solids it is, from zero.
+        index: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// There is more of something than the limits allow.
+    #[error("the level has more than {limit} {what}")]
+    TooLarge {
+        /// What was counted.
+        what: &'static str,
+        /// The most allowed.
+        limit: usize,
+    },
+}
+
+/// What the level's scenery is made from.
+#[derive(Debug)]
+pub(crate) enum Geometry {
+    Map(Box<Bsp>),
+    Solids(Vec<Polygon>),
+}
+
+/// A world that never changes. Share it between threads in an [`Arc`].
+#[derive(Debug)]
+pub struct Level {
+    source: LevelSource,
+    geometry: Geometry,
+    solids: StaticSet,
+    tree: Tree,
+    models: Vec<Arc<Collider>>,
+    spawns: Vec<Spawn>,
+    bounds: Bounds,
+    warnings: Vec<String>,
+}
+
+/// A level before it is indexed.
+struct Parts {
+    geometry: Geometry,
+    solids: Vec<StaticSolid>,
+    tree: Tree,
+    models: Vec<Arc<Collider>>,
+    spawns: Vec<Spawn>,
+    warnings: Vec<String>,
+}
+
+impl Level {
+    /// Builds a level.
+    pub fn new(source: LevelSource) -> Result<Self, LevelError> {
+        let Parts { geometry, solids, tree, models, spawns, warnings } = match &source {
+            LevelSource::Map(bytes) => map::parts(Bsp::parse(bytes)?)?,
+            LevelSource::Solids(blueprint) => blueprint.parts()?,
+        };
+        let bounds = solids.iter().map(|solid| solid.convex.bounds()).reduce(Bounds::union);
+        let bounds = bounds.unwrap_or(Bounds::around(Vec3::ZERO, Vec3::ZERO));
+        let mut level =
+            Self { source, geometry, solids: StaticSet::new(solids), tree, models, spawns, bounds, warnings };
+        if level.spawns.is_empty() {
+            level.spawns.push(spawns::on_any_floor(&level));
+        }
+        Ok(level)
+    }
+
+    /// Builds a level from the bytes of a `.bsp` file.
+    pub fn from_map(bytes: impl Into<Arc<[u8]>>) -> Result<Self, LevelError> {
+        Self::new(LevelSource::Map(bytes.into()))
+    }
+
+    /// Builds a level from solids or triangle meshes.
+    pub fn from_solids(solids: impl IntoIterator<Item = Solid>) -> Result<Self, LevelError> {
+        Self::new(LevelSource::Solids(Blueprint { solids: solids.into_iter().collect(), ..Blueprint::default() }))
+    }
+
+    /// What it was built from.
+    pub fn source(&self) -> &LevelSource {
+        &self.source
+    }
+
+    /// The world's own brushes and curves. Ask this about collision.
+    #[inline]
+    pub fn solids(&self) -> &StaticSet {
+        &self.solids
+    }
+
+    /// The shapes of the brush models, by number. Model 0 is the world, which [`Self::solids`] holds, so it is empty.
+    pub fn models(&self) -> &[Arc<Collider>] {
+        &self.models
+    }
+
+    /// Where characters start. There is always one.
+    pub fn spawns(&self) -> &[Spawn] {
+        &self.spawns
+    }
+
+    /// Every entity of a map as it was written, known to the simulation or not.
+    pub fn entities(&self) -> &[MapEntity] {
+        match &self.geometry {
+            Geometry::Map(map) => map.entities(),
+            Geometry::Solids(_) => &[],
+        }
+    }
+
+    /// The box round the world's solids.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// What was untidy about the source, and was repaired or left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The leaves of the tree. A map's keep their numbers.
+    pub fn leaves(&self) -> &[Leaf] {
+        &self.tree.leaves
+    }
+
+    /// The number of the leaf that holds a point.
+    pub fn leaf_at(&self, point: Vec3) -> usize {
+        self.tree.leaf_at(point)
+    }
+
+    /// The numbers of the leaves that a box reaches into.
+    pub fn leaves_touching(&self, bounds: Bounds) -> Vec<usize> {
+        let mut leaves = Vec::new();
+        self.tree.along(bounds.centre(), bounds.centre(), bounds.size() / 2.0, &mut |leaf| leaves.push(leaf));
+        leaves
+    }
+
+    /// The brushes, and pieces of curves, that reach into a leaf. That there are some does not make the leaf solid.
+    pub fn solids_in_leaf(&self, leaf: usize) -> impl Iterator<Item = &StaticSolid> {
+        self.tree.solids_in(leaf).iter().map(|&index| &self.solids.all()[index as usize])
+    }
+
+    /// Whether anything in cluster `to` may be seen from cluster `from`. From no cluster, everything may.
+    pub fn cluster_sees(&self, from: Option<u32>, to: Option<u32>) -> bool {
+        let Geometry::Map(map) = &self.geometry else { return true };
+        let (Some(visibility), Some(from)) = (&map.visibility, from) else { return true };
+        let Some(to) = to else { return false };
+        let byte = visibility.rows.get(from as usize * visibility.bytes_per_row + to as usize / 8);
+        byte.is_some_and(|byte| byte >> (to % 8) & 1 != 0)
+    }
+
+    pub(crate) fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// The same solids, found through the BSP tree as probes find them.
+    pub(crate) fn by_leaves(&self) -> ByLeaves<'_> {
+        ByLeaves(self)
+    }
+}
+
+/// Answers from the solids of the leaves that a shape passes through.
+#[derive(Clone, Copy)]
+pub(crate) struct ByLeaves<'a>(&'a Level);
+
+impl Query for ByLeaves<'_> {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let Level { tree, solids, .. } = self.0;
+        let mut sweep = solids.sweep_chosen(shape, from, motion, filter);
+        tree.along(from, from + motion, sweep.reach(), &mut |leaf| sweep.against(tree.solids_in(leaf)));
+        sweep.finish()
+    }
+}

@@ -1,0 +1,227 @@
+//! The shapes that can be written by hand, and their convex pieces.
+
+use glam::{Vec2, Vec3, vec3};
+use i_triangle::float::triangulatable::Triangulatable;
+use serde::{Deserialize, Serialize};
+
+use super::{CURVE_TOLERANCE, map::facets};
+use crate::{
+    collision::Convex,
+    formats::{bsp::Vertex, patch::Patch},
+    math::{Bounds, sin_cos},
+};
+
+/// Metres from its origin that any part of a form may reach.
+pub(super) const FURTHEST: f32 = 1.0e5;
+const MOST_SEGMENTS: u32 = 256;
+const MOST_POINTS: usize = 4096;
+
+/// The shape of a solid, in metres. Those with a size stand on their origin, which is the middle of their base.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Form {
+    /// A box: width (X), height (Y) and depth (Z).
+    Box(f32, f32, f32),
+    /// A wedge that rises towards -Z: width, height and depth.
+    Ramp(f32, f32, f32),
+    /// Steps that rise towards -Z.
+    Stairs {
+        /// Width, height and depth of the whole flight.
+        size: Vec3,
+        /// How many. Left out, enough to keep each at most 0.2 m high.
+        #[serde(default)]
+        steps: Option<u32>,
+    },
+    /// An upright cylinder, or a cone.
+    Cylinder {
+        /// At the base.
+        radius: f32,
+        /// From base to top.
+        height: f32,
+        /// The radius at the top. Left out, the same; zero makes a point.
+        #[serde(default)]
+        top_radius: Option<f32>,
+        /// How many flat sides stand for the round one. Default 16.
+        #[serde(default = "sixteen")]
+        sides: u32,
+    },
+    /// A wall with a round-topped opening through it along Z.
+    Arch {
+        /// Width, height and depth of the wall.
+        size: Vec3,
+        /// Width and height of the opening. Left out, three quarters of the wall's.
+        #[serde(default)]
+        opening: Option<Vec2>,
+        /// How many flat pieces stand for the curve. Default 16.
+        #[serde(default = "sixteen")]
+        segments: u32,
+    },
+    /// A floor plan, convex or not, raised to a height.
+    Prism {
+        /// The corners' X and Z, in order round it either way.
+        outline: Vec<Vec2>,
+        /// From base to top.
+        height: f32,
+    },
+    /// The convex hull of some points.
+    Hull(Vec<Vec3>),
+    /// A thin curved sheet: rows of control points of biquadratic Bézier pieces, an odd number each way.
+    Curve(Vec<Vec<Vec3>>),
+    /// Thin triangles that block from both sides.
+    Mesh {
+        /// The corners.
+        vertices: Vec<Vec3>,
+        /// Three indices into them for each triangle.
+        triangles: Vec<[u32; 3]>,
+    },
+}
+
+fn sixteen() -> u32 {
+    16
+}
+
+impl Form {
+    /// Whether its pieces have no thickness.
+    pub(super) fn is_thin(&self) -> bool {
+        matches!(self, Self::Curve(_) | Self::Mesh { .. })
+    }
+
+    /// Its convex pieces, or what is wrong with it.
+    pub(super) fn pieces(&self) -> Result<Vec<Convex>, String> {
+        match self {
+            &Self::Box(x, y, z) => Ok(vec![Convex::cuboid(standing(vec3(x, y, z))?)]),
+            &Self::Ramp(x, y, z) => {
+                let corners = standing(vec3(x, y, z))?.corners();
+                Ok(vec![hull(&corners[..6])?])
+            }
+            &Self::Stairs { size, steps } => stairs(standing(size)?, steps),
+            &Self::Cylinder { radius, height, top_radius, sides } => cylinder(
+                [positive("radius", radius)?, top_radius.unwrap_or(radius)],
+                positive("height", height)?,
+                sides,
+            ),
+            &Self::Arch { size, opening, segments } => {
+                arch(standing(size)?, opening.unwrap_or(size.truncate() * 0.75), count("segments", segments, 2)?)
+            }
+            Self::Prism { outline, height } => prism(outline, positive("height", *height)?),
+            Self::Hull(points) => Ok(vec![hull(few(points)?)?]),
+            Self::Curve(rows) => curve(rows),
+            Self::Mesh { vertices, triangles } => mesh(near(vertices)?, triangles),
+        }
+    }
+}
+
+fn positive(name: &str, value: f32) -> Result<f32, String> {
+    if value > 0.0 && value <= FURTHEST {
+        return Ok(value);
+    }
+    Err(format!("the {name} is {value}, but must be above 0 and at most {FURTHEST} m"))
+}
+
+pub(super) fn count(name: &str, value: u32, least: u32) -> Result<u32, String> {
+    if (least..=MOST_SEGMENTS).contains(&value) {
+        return Ok(value);
+    }
+    Err(format!("`{name}` is {value}, but must be from {least} to {MOST_SEGMENTS}"))
+}
+
+pub(super) fn near(points: &[Vec3]) -> Result<&[Vec3], String> {
+    match points.iter().find(|point| !point.abs().cmple(Vec3::splat(FURTHEST)).all()) {
+        Some(point) => Err(format!("the point {point} is not within {FURTHEST} m of the origin")),
+        None => Ok(points),
+    }
+}
+
+fn few(points: &[Vec3]) -> Result<&[Vec3], String> {
+    if points.len() > MOST_POINTS { Err(format!("it has more than {MOST_POINTS} points")) } else { near(points) }
+}
+
+fn standing(size: Vec3) -> Result<Bounds, String> {
+    let half = vec3(positive("width", size.x)?, positive("height", size.y)?, positive("depth", size.z)?) / 2.0;
+    Ok(Bounds { min: vec3(-half.x, 0.0, -half.z), max: vec3(half.x, size.y, half.z) })
+}
+
+fn hull(points: &[Vec3]) -> Result<Convex, String> {
+    Convex::hull(points).ok_or_else(|| "its points enclose no volume, or need over 1,024 sides".to_owned())
+}
+
+fn stairs(flight: Bounds, steps: Option<u32>) -> Result<Vec<Convex>, String> {
+    let steps = count("steps", steps.unwrap_or(libm::ceilf(flight.max.y / 0.2 - 1e-3).max(1.0) as u32), 1)?;
+    let part = |step: u32| step as f32 / steps as f32;
+    let edge = |step: u32| flight.max.z - flight.size().z * part(step);
+    let step = |step: u32| Bounds {
+        min: flight.min.with_z(edge(step + 1)),
+        max: vec3(flight.max.x, flight.max.y * part(step + 1), edge(step)),
+    };
+    Ok((0..steps).map(step).map(Convex::cuboid).collect())
+}
+
+fn cylinder([base, top]: [f32; 2], height: f32, sides: u32) -> Result<Vec<Convex>, String> {
+    if top != 0.0 {
+        positive("top radius", top)?;
+    }
+    let corners = (0..count("sides", sides, 3)?).flat_map(|side| {
+        let (sin, cos) = sin_cos((side as f32 + 0.5) * 360.0 / sides as f32);
+        [vec3(base * sin, 0.0, base * cos), vec3(top * sin, height, top * cos)]
+    });
+    Ok(vec![hull(&corners.collect::<Vec<_>>())?])
+}
+
+fn arch(wall: Bounds, opening: Vec2, segments: u32) -> Result<Vec<Convex>, String> {
+    let (radius, height) = (positive("opening's width", opening.x)? / 2.0, positive("opening's height", opening.y)?);
+    if radius > wall.max.x || height >= wall.max.y {
+        return Err("the opening is larger than the wall".to_owned());
+    }
+    let rise = radius.min(height);
+    let on_curve = |step: u32| {
+        let (sin, cos) = sin_cos(step as f32 * 180.0 / segments as f32);
+        Vec2::new(radius * cos, height - rise + rise * sin)
+    };
+    let mut pieces = Vec::new();
+    if radius < wall.max.x {
+        pieces.push(Convex::cuboid(Bounds { max: wall.max.with_x(-radius), ..wall }));
+        pieces.push(Convex::cuboid(Bounds { min: wall.min.with_x(radius), ..wall }));
+    }
+    for step in 0..segments {
+        let profile = [on_curve(step), on_curve(step + 1)].into_iter().flat_map(|low| [low, low.with_y(wall.max.y)]);
+        let corners: Vec<Vec3> = profile.flat_map(|at| [at.extend(wall.min.z), at.extend(wall.max.z)]).collect();
+        // The pieces at the ends of a fine arch can be too thin to have a volume.
+        pieces.extend(Convex::hull(&corners));
+    }
+    Ok(pieces)
+}
+
+fn prism(outline: &[Vec2], height: f32) -> Result<Vec<Convex>, String> {
+    few(&outline.iter().map(|corner| vec3(corner.x, 0.0, corner.y)).collect::<Vec<_>>())?;
+    let mut pieces = Vec::new();
+    if outline.len() >= 3 {
+        let ring: Vec<[f64; 2]> = outline.iter().map(|corner| corner.as_dvec2().to_array()).collect();
+        for plan in ring.triangulate().into_delaunay().to_convex_polygons() {
+            let corners = plan.iter().flat_map(|&[x, z]| [0.0, height].map(|y| vec3(x as f32, y, z as f32)));
+            pieces.extend(Convex::hull(&corners.collect::<Vec<_>>()));
+        }
+    }
+    if pieces.is_empty() { Err("its outline has no area".to_owned()) } else { Ok(pieces) }
+}
+
+fn curve(rows: &[Vec<Vec3>]) -> Result<Vec<Convex>, String> {
+    let (width, height) = (rows.first().map_or(0, Vec::len), rows.len());
+    if width.min(height) < 3 || width % 2 == 0 || height % 2 == 0 || rows.iter().any(|row| row.len() != width) {
+        return Err("a curve needs 3, 5, 7... rows, all of the same 3, 5, 7... points".to_owned());
+    }
+    let points: Vec<Vertex> =
+        few(&rows.concat())?.iter().map(|&position| Vertex { position, ..Vertex::default() }).collect();
+    // Hand-written curves are few and often small, so they are cut more finely than a map's.
+    Ok(facets(&Patch { points: &points, width, height }.tessellate(CURVE_TOLERANCE / 4.0)))
+}
+
+fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Vec<Convex>, String> {
+    if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
+        return Err(format!("a triangle names vertex {index}, but there are {}", vertices.len()));
+    }
+    if triangles.len() > super::map::MOST_SOLIDS {
+        return Err(format!("it has more than {} triangles", super::map::MOST_SOLIDS));
+    }
+    Ok(triangles.iter().filter_map(|corners| Convex::polygon(&corners.map(|index| vertices[index as usize]))).collect())
+}

@@ -1,0 +1,150 @@
+//! A map's brushes, curves and tree, as a level's.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{
+    CURVE_TOLERANCE, Geometry, LevelError, Parts,
+    blueprint::collider_of,
+    spawns,
+    tree::{Node, Tree},
+};
+use crate::{
+    collision::{Collider, Convex, Layers, Plane, SolidId, StaticSolid, SurfaceFlags},
+    formats::{Bsp, bsp, patch::PatchMesh},
+};
+
+/// The most convex solids in a level: brushes, pieces of curves and triangles.
+pub(super) const MOST_SOLIDS: usize = 1 << 20;
+/// The most pairs of sides over all brushes. Finding a brush's corners tries each pair.
+const MOST_SIDE_PAIRS: usize = 1 << 28;
+/// The most steps taken to find the leaves of all curves.
+const MOST_TREE_STEPS: usize = 1 << 27;
+
+/// Quake III's content bits, and the layers they put a solid on.
+const CONTENTS: [(u32, Layers); 7] = [
+    (0x1, Layers::SOLID),
+    (0x8, Layers::LAVA),
+    (0x10, Layers::SLIME),
+    (0x20, Layers::WATER),
+    (0x40, Layers::FOG),
+    (0x201_0000, Layers::PLAYER_CLIP),
+    (0x4000_0000, Layers::TRIGGER),
+];
+
+pub(super) fn parts(map: Bsp) -> Result<Parts, LevelError> {
+    let brushes = || map.models.iter().flat_map(|model| &map.brushes[model.brushes.clone()]);
+    at_most(MOST_SOLIDS, "solids", brushes().take(MOST_SOLIDS + 1).count())?;
+    let pairs = brushes().fold(0, |sum: usize, brush| sum.saturating_add(brush.sides.len().saturating_pow(2)));
+    at_most(MOST_SIDE_PAIRS, "pairs of brush sides", pairs)?;
+
+    let mut builder = Builder { map: &map, made: 0, shapeless: 0 };
+    let mut solids = builder.solids_of(&map.models[0])?;
+    solids.retain(|solid| solid.layers != Layers::NONE);
+    let mut models = vec![Arc::new(Collider::new([]))];
+    for model in &map.models[1..] {
+        models.push(Arc::new(collider_of(builder.solids_of(model)?)));
+    }
+
+    let mut warnings = map.warnings().to_vec();
+    if builder.shapeless > 0 {
+        warnings.push(format!("brushes lump: {} brushes enclose nothing, and are left out", builder.shapeless));
+    }
+    let (tree, spawns) = (tree_of(&map, &solids)?, spawns::of_map(map.entities()));
+    Ok(Parts { geometry: Geometry::Map(Box::new(map)), solids, tree, models, spawns, warnings })
+}
+
+pub(super) fn at_most(limit: usize, what: &'static str, count: usize) -> Result<(), LevelError> {
+    if count > limit { Err(LevelError::TooLarge { what, limit }) } else { Ok(()) }
+}
+
+struct Builder<'a> {
+    map: &'a Bsp,
+    made: usize,
+    shapeless: usize,
+}
+
+impl Builder<'_> {
+    /// The model's brushes in order, then its curves.
+    fn solids_of(&mut self, model: &bsp::Model) -> Result<Vec<StaticSolid>, LevelError> {
+        let map = self.map;
+        let layers_of = |shader: usize| {
+            let held = CONTENTS.iter().filter(|(bits, _)| map.shaders[shader].contents & bits != 0);
+            held.fold(Layers::NONE, |layers, (_, layer)| layers | *layer)
+        };
+        let surface_of = |shader: usize| SurfaceFlags(map.shaders[shader].surface_flags);
+        let mut solids = Vec::new();
+        for index in model.brushes.clone() {
+            let brush = &map.brushes[index];
+            let planes = map.sides[brush.sides.clone()].iter().map(|side| {
+                let bsp::Plane { normal, distance } = map.planes[side.plane];
+                Plane { normal, distance, surface: surface_of(side.shader) }
+            });
+            let (id, layers) = (SolidId::Brush(index as u32), layers_of(brush.shader));
+            match Convex::from_stored_planes(&planes.collect::<Vec<_>>()) {
+                Some(convex) => solids.push(StaticSolid { id, layers, convex }),
+                None => self.shapeless += 1,
+            }
+        }
+        for index in model.faces.clone() {
+            let face = &map.faces[index];
+            let (id, layers) = (SolidId::Curve(index as u32), layers_of(face.shader));
+            if let Some(patch) = map.patch(face).filter(|_| layers != Layers::NONE) {
+                let facets = facets(&patch.tessellate(CURVE_TOLERANCE)).into_iter();
+                let surface = surface_of(face.shader);
+                solids.extend(facets.map(|facet| StaticSolid { id, layers, convex: facet.with_surface(surface) }));
+                at_most(MOST_SOLIDS, "solids", self.made + solids.len())?;
+            }
+        }
+        self.made += solids.len();
+        Ok(solids)
+    }
+}
+
+/// A curve's triangles, each joined to the one before where the two make a flat convex quad.
+pub(super) fn facets(mesh: &PatchMesh) -> Vec<Convex> {
+    let mut triangles = mesh.triangles().peekable();
+    let at = |index: u32| mesh.vertices[index as usize].position;
+    let mut facets = Vec::new();
+    while let Some([a, b, c]) = triangles.next() {
+        let joins =
+            |&[first, far, last]: &[u32; 3]| [first, last] == [b, c] && is_flat_and_convex([a, b, far, c].map(at));
+        facets.extend(match triangles.next_if(joins) {
+            Some([_, far, _]) => Convex::polygon(&[a, b, far, c].map(at)),
+            None => Convex::polygon(&[a, b, c].map(at)),
+        });
+    }
+    facets
+}
+
+fn is_flat_and_convex(quad: [Vec3; 4]) -> bool {
+    let normal = (quad[2] - quad[0]).cross(quad[3] - quad[1]).normalize_or_zero();
+    let turns_left = |i: usize| (quad[(i + 1) % 4] - quad[i]).cross(quad[(i + 2) % 4] - quad[i]).dot(normal) > 0.0;
+    normal.dot(quad[1] - quad[0]).abs() < 5e-5 && (0..4).all(turns_left)
+}
+
+/// The map's own tree. It lists brushes; curves are sent down it here, since a leaf lists only those that are drawn.
+fn tree_of(map: &Bsp, solids: &[StaticSolid]) -> Result<Tree, LevelError> {
+    let node = |node: &bsp::Node| {
+        let bsp::Plane { normal, distance } = map.planes[node.plane];
+        Node { plane: Plane::new(normal, distance), children: node.children }
+    };
+    let mut tree = Tree::default();
+    tree.nodes = map.nodes.iter().map(node).collect();
+
+    let mut of_brush = vec![None; map.brushes.len()];
+    let (mut curves, mut steps) = (vec![Vec::new(); map.leaves.len()], 0);
+    for (index, solid) in (0..).zip(solids) {
+        match solid.id {
+            SolidId::Brush(brush) => of_brush[brush as usize] = Some(index),
+            _ => steps += tree.reached_by(&solid.convex, &mut |leaf| curves[leaf].push(index)),
+        }
+        at_most(MOST_TREE_STEPS, "steps between curves and their leaves", steps)?;
+    }
+    for (leaf, curves) in map.leaves.iter().zip(curves) {
+        let brushes = map.leaf_brushes[leaf.brushes.clone()].iter().filter_map(|&brush| of_brush[brush as usize]);
+        tree.add_leaf(leaf.cluster, leaf.bounds, brushes.chain(curves));
+    }
+    Ok(tree)
+}
