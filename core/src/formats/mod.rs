@@ -1,11 +1,13 @@
-//! Bytes to plain data: maps, their entities and curves, and the archives and folders that games keep them in.
+//! Bytes to plain data: maps, shader scripts, images, and the archives and folders that games keep them in.
 
 #[cfg(feature = "files")]
 mod atomic;
 pub(crate) mod bsp;
 mod entities;
 mod game_files;
+pub(crate) mod image;
 pub(crate) mod patch;
+pub(crate) mod shader;
 pub mod text;
 mod tokens;
 
@@ -14,3 +16,4 @@ pub use atomic::write_atomically;
 pub use bsp::{Bsp, BspError};
 pub use entities::MapEntity;
 pub use game_files::{FileError, GameFiles};
+pub use image::Image;

@@ -31,6 +31,10 @@ impl<'a> Tokens<'a> {
         self.line
     }
 
+    pub fn bytes_left(&self) -> usize {
+        self.rest.len()
+    }
+
     /// The next word if it is on this line and is no brace. Otherwise nothing is consumed.
     pub fn argument(&mut self) -> Option<&'a str> {
         let mut ahead = self.clone();

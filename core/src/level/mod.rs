@@ -4,6 +4,7 @@ mod blueprint;
 mod form;
 mod map;
 mod partition;
+pub(crate) mod scenery;
 mod spawns;
 #[cfg(test)]
 mod tests;

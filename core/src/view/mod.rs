@@ -1,1 +1,34 @@
 //! What any front-end draws.
+//!
+//! [`Visuals`] holds a level's triangles and textures. Given a camera and a [`DrawList`] of moving things, it makes
+//! a [`Plan`] that a renderer draws from first batch to last, with no knowledge of maps or materials.
+
+mod deform;
+mod draw_list;
+mod layer;
+mod materials;
+mod mesh;
+#[cfg(feature = "cli")]
+mod picture_args;
+mod plan;
+mod sky;
+mod strokes;
+mod textures;
+mod visibility;
+mod visuals;
+#[cfg(all(test, feature = "images"))]
+mod visuals_tests;
+
+pub use draw_list::{DrawList, Line, MeshDraw, ModelDraw, Point};
+pub use layer::{Haze, Layer, Ripple, Sheen};
+pub use mesh::Mesh;
+#[cfg(feature = "cli")]
+pub use picture_args::PictureArgs;
+pub use plan::{Batch, Plan};
+pub use textures::Texture;
+pub use visuals::Visuals;
+
+pub use crate::formats::{
+    bsp::Vertex,
+    shader::{AlphaTest, Blend, Cull, Factor, UvSource},
+};

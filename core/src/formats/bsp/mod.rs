@@ -56,6 +56,7 @@ pub struct Bsp {
     pub(crate) models: Vec<Model>,
     pub(crate) brushes: Vec<Brush>,
     pub(crate) sides: Vec<Side>,
+    /// Their colours are as stored: a quarter as bright as they are drawn.
     pub(crate) vertices: Vec<Vertex>,
     indices: Vec<u32>,
     pub(crate) fogs: Vec<Fog>,
@@ -123,13 +124,19 @@ pub(crate) struct Side {
     pub shader: usize,
 }
 
+/// A corner of a drawn triangle. Its 44 bytes are laid out in this order, for a GPU to take as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Vertex {
+#[repr(C)]
+pub struct Vertex {
+    /// Metres.
     pub position: Vec3,
+    /// Texture coordinates. (0, 0) is the top left of the image.
     pub uv: Vec2,
+    /// The same for the lightmap.
     pub lightmap_uv: Vec2,
+    /// A unit vector, or zero.
     pub normal: Vec3,
-    /// As stored: a quarter as bright as it is drawn.
+    /// Red, green, blue and alpha.
     pub colour: [u8; 4],
 }
 
@@ -167,7 +174,6 @@ pub(crate) enum FaceKind {
 /// Which clusters may be seen from which.
 #[derive(Clone, Debug)]
 pub(crate) struct Visibility {
-    pub clusters: usize,
     pub bytes_per_row: usize,
     /// Bit `b & 7` of byte `a * bytes_per_row + (b >> 3)` says whether `a` may see `b`.
     pub rows: Vec<u8>,

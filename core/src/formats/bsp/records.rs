@@ -168,5 +168,5 @@ fn visibility(bytes: &[u8], leaves: &[Leaf]) -> Result<Option<Visibility>, Strin
     if let Some(stray) = leaves.iter().filter_map(|leaf| leaf.cluster).find(|&cluster| cluster as usize >= clusters) {
         return Err(format!("a leaf is in cluster {stray} of {clusters}"));
     }
-    Ok(Some(Visibility { clusters, bytes_per_row, rows: rows.to_vec() }))
+    Ok(Some(Visibility { bytes_per_row, rows: rows.to_vec() }))
 }

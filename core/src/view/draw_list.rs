@@ -1,0 +1,78 @@
+//! What is drawn beside the static level.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Mesh;
+use crate::math::Pose;
+
+/// The moving things and overlays of one picture. Colours are red, green, blue and alpha.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DrawList {
+    /// The level's own brush models: doors, lifts and the like.
+    pub models: Vec<ModelDraw>,
+    /// Figures and bodies.
+    pub meshes: Vec<MeshDraw>,
+    /// Overlay lines. A renderer draws these itself, after its [`Plan`](super::Plan).
+    pub lines: Vec<Line>,
+    /// Overlay points, likewise.
+    pub points: Vec<Point>,
+}
+
+impl DrawList {
+    /// Empties it, keeping its memory.
+    pub fn clear(&mut self) {
+        self.models.clear();
+        self.meshes.clear();
+        self.lines.clear();
+        self.points.clear();
+    }
+}
+
+/// One of the level's brush models, with its own textures and baked light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ModelDraw {
+    /// Its number in the level. One that the level lacks draws nothing.
+    pub model: usize,
+    /// Takes the model, as the level stores it, to the world.
+    pub pose: Pose,
+}
+
+/// A mesh, lit by the level's light at its middle.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeshDraw {
+    /// Nothing is cached for it, so an animated figure may bring a new one to every picture.
+    pub mesh: Arc<Mesh>,
+    /// Takes the mesh to the world.
+    pub pose: Pose,
+    /// Multiplies the light. With an alpha below 255, a mesh without a shader script is see-through.
+    pub colour: [u8; 4],
+    /// The name of a shader script or an image, loaded when first seen. With none, the mesh is plain.
+    pub material: Option<Arc<str>>,
+}
+
+/// A thin line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    /// Metres.
+    pub from: Vec3,
+    /// Metres.
+    pub to: Vec3,
+    /// Unlit.
+    pub colour: [u8; 4],
+    /// Whether it shows even behind other things.
+    pub through_walls: bool,
+}
+
+/// A dot of a fixed size on the screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    /// Metres.
+    pub at: Vec3,
+    /// Unlit.
+    pub colour: [u8; 4],
+    /// Whether it shows even behind other things.
+    pub through_walls: bool,
+}

@@ -1,0 +1,133 @@
+//! Triangle meshes for figures and bodies.
+
+use glam::{Vec2, Vec3};
+
+use crate::{
+    collision::{Collider, Convex, Piece},
+    formats::bsp::Vertex,
+    level::scenery::planar_uv,
+    math::{Bounds, sin_cos},
+};
+
+/// Triangles in a space of their own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    bounds: Bounds,
+}
+
+impl Mesh {
+    /// Triangles go anticlockwise seen from the front. Those that name a vertex that is not there are left out.
+    /// The vertices' colours multiply the light, so they are usually white.
+    pub fn new(vertices: Vec<Vertex>, triangles: impl IntoIterator<Item = [u32; 3]>) -> Self {
+        let whole = |triangle: &[u32; 3]| triangle.iter().all(|&index| (index as usize) < vertices.len());
+        let indices = triangles.into_iter().filter(whole).flatten().collect();
+        Self { bounds: Bounds::of(vertices.iter().map(|vertex| vertex.position)), vertices, indices }
+    }
+
+    /// Flat convex polygons, each anticlockwise seen from the front.
+    pub fn from_polygons<P: AsRef<[Vec3]>>(polygons: impl IntoIterator<Item = P>) -> Self {
+        let mut parts = Parts::default();
+        polygons.into_iter().for_each(|polygon| parts.polygon(polygon.as_ref()));
+        parts.finish()
+    }
+
+    /// A box that reaches `half` to each side of the origin.
+    pub fn cuboid(half: Vec3) -> Self {
+        Self::from_polygons(Convex::cuboid(Bounds::around(Vec3::ZERO, half)).faces().map(|(_, corners)| corners))
+    }
+
+    /// All within `radius` of the upright line that reaches `half_height` above and below the origin.
+    pub fn capsule(radius: f32, half_height: f32) -> Self {
+        let mut parts = Parts::default();
+        parts.capsule([Vec3::NEG_Y * half_height, Vec3::Y * half_height], radius);
+        parts.finish()
+    }
+
+    /// The surface of each of a collider's pieces.
+    pub fn from_collider(collider: &Collider) -> Self {
+        let mut parts = Parts::default();
+        for piece in collider.pieces() {
+            match piece {
+                Piece::Convex(convex) => convex.faces().for_each(|(_, corners)| parts.polygon(&corners)),
+                &Piece::Round { ends, radius } => parts.capsule(ends, radius),
+            }
+        }
+        parts.finish()
+    }
+
+    /// Its vertices.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// Three a triangle.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// The box around its vertices.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+}
+
+#[derive(Default)]
+struct Parts {
+    vertices: Vec<Vertex>,
+    triangles: Vec<[u32; 3]>,
+}
+
+impl Parts {
+    fn vertex(&mut self, position: Vec3, normal: Vec3, uv: Vec2) {
+        self.vertices.push(Vertex { position, normal, uv, lightmap_uv: Vec2::ZERO, colour: [255; 4] });
+    }
+
+    fn polygon(&mut self, corners: &[Vec3]) {
+        let area: Vec3 = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum();
+        let (first, normal) = (self.vertices.len() as u32, area.normalize_or_zero());
+        corners.iter().for_each(|&corner| self.vertex(corner, normal, planar_uv(corner, normal)));
+        self.triangles.extend((2..corners.len() as u32).map(|corner| [first, first + corner - 1, first + corner]));
+    }
+
+    fn capsule(&mut self, [bottom, top]: [Vec3; 2], radius: f32) {
+        const AROUND: u32 = 16;
+        const PITCHES: [f32; 5] = [0.0, 22.5, 45.0, 67.5, 90.0];
+        let axis = (top - bottom).normalize_or(Vec3::Y);
+        let (across, first) = (axis.any_orthonormal_vector(), self.vertices.len() as u32);
+        let lower = PITCHES.iter().rev().map(|&pitch| (bottom, -pitch));
+        for (ring, (centre, pitch)) in (0..).zip(lower.chain(PITCHES.map(|pitch| (top, pitch)))) {
+            for step in 0..=AROUND {
+                let yaw = 360.0 * step as f32 / AROUND as f32;
+                let ((sin, cos), (rise, level)) = (sin_cos(yaw), sin_cos(pitch));
+                let normal = (across * cos + axis.cross(across) * sin) * level + axis * rise;
+                self.vertex(centre + normal * radius, normal, Vec2::new(yaw / 360.0, 0.5 - pitch / 180.0));
+                if ring > 0 && step > 0 {
+                    let (at, row) = (first + ring * (AROUND + 1) + step, AROUND + 1);
+                    self.triangles.extend([[at - row - 1, at - row, at], [at - row - 1, at, at - 1]]);
+                }
+            }
+        }
+    }
+
+    fn finish(self) -> Mesh {
+        Mesh::new(self.vertices, self.triangles)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shapes_are_closed_and_face_outwards() {
+        let volume = |mesh: Mesh| -> f32 {
+            let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize].position);
+            mesh.indices.as_chunks().0.iter().map(corners).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+        };
+        assert!((volume(Mesh::cuboid(Vec3::new(1.0, 2.0, 3.0))) - 48.0).abs() < 1e-3);
+        let ratio = volume(Mesh::capsule(1.0, 1.0)) / (std::f32::consts::PI * (2.0 + 4.0 / 3.0));
+        assert!((0.93..1.0).contains(&ratio), "{ratio}");
+    }
+}

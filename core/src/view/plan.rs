@@ -1,0 +1,49 @@
+//! One picture, reduced to triangles and layers that any renderer can draw in order.
+
+use std::ops::Range;
+
+use super::Layer;
+use crate::formats::{bsp::Vertex, shader::Cull};
+
+/// What to draw for one picture, on black. It is all in the world's space, culled, sorted and lit.
+///
+/// Keep one and have [`Visuals::plan`](super::Visuals::plan) refill it, so that its memory is used again.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Plan {
+    /// In the order of drawing.
+    pub batches: Vec<Batch>,
+    /// The batches' layers.
+    pub layers: Vec<Layer>,
+    /// The vertices that are new in this picture: those of meshes, brush models, deformed surfaces and the sky.
+    pub vertices: Vec<Vertex>,
+    /// The batches' triangles, three indices each.
+    pub indices: Vec<u32>,
+}
+
+/// Triangles that are drawn alike: once for each layer, with a depth test of "less or equal".
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Batch {
+    /// Of [`Plan::indices`].
+    pub indices: Range<usize>,
+    /// Of [`Plan::layers`]. Never empty.
+    pub layers: Range<usize>,
+    /// Whether the indices count in [`Plan::vertices`]. Otherwise they count in [`Visuals::vertices`](super::Visuals::vertices).
+    pub moving: bool,
+    /// The side not drawn.
+    pub cull: Cull,
+    /// Whether it lies on another surface, and needs its depth brought a little nearer.
+    pub decal: bool,
+    /// Whether it is the sky, whose distance means nothing.
+    pub sky: bool,
+}
+
+impl Plan {
+    pub(super) fn clear(&mut self) {
+        self.batches.clear();
+        self.layers.clear();
+        self.vertices.clear();
+        self.indices.clear();
+    }
+}

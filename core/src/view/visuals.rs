@@ -1,0 +1,269 @@
+//! A level made ready to draw, and the making of each picture's plan from it.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use glam::{Vec3, Vec4};
+
+use super::{
+    Batch, DrawList, MeshDraw, Plan, Texture, deform,
+    materials::{Fog, Material, Materials},
+    sky,
+    textures::Textures,
+    visibility::{Frustum, VisibleSet},
+};
+use crate::{
+    cameras::CameraPose,
+    formats::{
+        GameFiles,
+        bsp::Vertex,
+        shader::{Cull, Deform, Library, sort},
+        text::printable,
+    },
+    level::{
+        Level,
+        scenery::{Lighting, Scenery},
+    },
+    math::{Bounds, Pose},
+};
+
+/// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
+///
+/// Upload [`Self::vertices`] and [`Self::textures`] once, then draw a [`Plan`] for each picture.
+pub struct Visuals {
+    level: Arc<Level>,
+    scenery: Scenery,
+    /// The scenery's come first, under the same numbers.
+    materials: Materials,
+    model_bounds: Vec<Bounds>,
+    visible: VisibleSet,
+    items: Vec<Item>,
+    warnings: Vec<String>,
+    reported: BTreeSet<String>,
+}
+
+/// One surface or mesh in sight.
+#[derive(Clone, Copy)]
+struct Item {
+    look: Look,
+    sort: f32,
+    /// Orders the items of one look: opaque ones from near to far, which saves shading, and the rest from far to near.
+    rank: f32,
+    shape: Shape,
+}
+
+/// What the items of a batch have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Look {
+    material: usize,
+    lighting: Lighting,
+    fog: Option<usize>,
+    moving: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Shape {
+    /// A surface, and the draw list's model that it belongs to.
+    Surface(usize, Option<usize>),
+    /// A mesh of the draw list.
+    Mesh(usize),
+}
+
+impl Visuals {
+    /// Loads what a level's materials need from `files`. `name` is the map's, which finds lightmaps kept beside it.
+    ///
+    /// `progress` hears how many textures are decoded, and of how many, from any thread.
+    pub fn new(level: Arc<Level>, name: &str, files: &GameFiles, progress: &(dyn Fn(usize, usize) + Sync)) -> Self {
+        let mut scenery = Scenery::of(&level, name, files);
+        let mut warnings = std::mem::take(&mut scenery.warnings);
+        let mut library = Library::default();
+        library.add("the level's own scripts".to_owned(), std::mem::take(&mut scenery.scripts), &mut warnings);
+        library.add_files(files, &mut warnings);
+        let (lightmaps, images) = (std::mem::take(&mut scenery.lightmaps), std::mem::take(&mut scenery.images));
+        let mut materials = Materials::new(library, Textures::new(files.clone(), lightmaps, images));
+        for name in &scenery.materials {
+            materials.add(name, &mut warnings);
+        }
+        materials.textures.decode(progress, &mut warnings);
+        for surface in &mut scenery.surfaces {
+            let deforms = &materials.all[surface.material].script.deforms;
+            surface.bounds = deform::reach(deforms, surface.bounds);
+            surface.plane = surface.plane.filter(|_| deforms.is_empty());
+        }
+        let surfaces_of = |model: &std::ops::Range<usize>| scenery.surfaces[model.clone()].iter();
+        let model_bounds = scenery
+            .models
+            .iter()
+            .map(|model| surfaces_of(model).fold(Bounds::EMPTY, |all, one| all.union(one.bounds)))
+            .collect();
+        let (visible, items, reported) = Default::default();
+        Self { level, scenery, materials, model_bounds, visible, items, warnings, reported }
+    }
+
+    /// The level's own vertices, which never change.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.scenery.vertices
+    }
+
+    /// Every texture and lightmap. None ever changes, but a plan that meets a mesh's new material adds to them.
+    pub fn textures(&self) -> &[Texture] {
+        &self.materials.textures.loaded
+    }
+
+    /// The missing images and unknown directives met since the last call, safe to print. Each is told only once.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let fresh = self.warnings.drain(..).map(|warning| printable(&warning));
+        fresh.filter(|warning| self.reported.insert(warning.clone())).collect()
+    }
+
+    /// Fills `plan` with the picture that a camera sees, with materials as they are after so many `seconds`.
+    pub fn plan(&mut self, camera: &CameraPose, list: &DrawList, seconds: f64, plan: &mut Plan) {
+        let frustum = Frustum::of(camera);
+        let mut sky = self.gather_world(camera.eye, &frustum).or(self.scenery.open_sky);
+        self.gather_moving(camera.eye, &frustum, list);
+        self.items.sort_unstable_by(|a, b| {
+            a.sort.total_cmp(&b.sort).then(a.look.cmp(&b.look)).then(a.rank.total_cmp(&b.rank))
+        });
+
+        plan.clear();
+        for items in self.items.chunk_by(|a, b| a.look == b.look) {
+            if let Some(material) = sky.take_if(|_| items[0].sort > sort::SKY) {
+                sky::add(plan, &self.materials.all[material], camera, &frustum, seconds);
+            }
+            self.add_batch(plan, items, list, camera, seconds);
+        }
+        if let Some(material) = sky {
+            sky::add(plan, &self.materials.all[material], camera, &frustum, seconds);
+        }
+    }
+
+    /// Lists the world's surfaces in sight, and returns the material of the sky that looms largest among them.
+    fn gather_world(&mut self, eye: Vec3, frustum: &Frustum) -> Option<usize> {
+        self.items.clear();
+        let mut sky = (0.0, None);
+        for &number in self.visible.from(eye, &self.level, &self.scenery) {
+            let surface = &self.scenery.surfaces[number as usize];
+            let script = &self.materials.all[surface.material].script;
+            let behind = surface.plane.is_some_and(|plane| plane.dot(eye.extend(1.0)) < -0.05);
+            if (behind && script.cull == Cull::Back) || !frustum.sees(surface.bounds) {
+                continue;
+            }
+            if script.sky.is_some() {
+                let looms =
+                    surface.bounds.size().length_squared() / (1.0 + surface.bounds.centre().distance_squared(eye));
+                sky = if looms >= sky.0 { (looms, Some(surface.material)) } else { sky };
+                continue;
+            }
+            let moving = !script.deforms.is_empty();
+            let look = Look { material: surface.material, lighting: surface.lighting, fog: surface.fog, moving };
+            self.items.push(Item::new(
+                look,
+                &self.materials.all,
+                surface.bounds,
+                eye,
+                Shape::Surface(number as usize, None),
+            ));
+        }
+        sky.1
+    }
+
+    fn gather_moving(&mut self, eye: Vec3, frustum: &Frustum, list: &DrawList) {
+        let in_sight = |bounds: Bounds, pose: Pose| {
+            let placed =
+                (!bounds.is_empty()).then(|| Bounds::of(bounds.corners().map(|corner| pose.to_world(corner))))?;
+            (frustum.sees(placed) && self.visible.includes(placed, &self.level)).then_some(placed)
+        };
+        let fog_at = |bounds: Bounds| self.scenery.fogs.iter().position(|fog| fog.bounds.touches(bounds));
+        for (number, draw) in list.models.iter().enumerate() {
+            let Some(bounds) = self.model_bounds.get(draw.model).and_then(|&bounds| in_sight(bounds, draw.pose)) else {
+                continue;
+            };
+            for index in self.scenery.models[draw.model].clone() {
+                let surface = &self.scenery.surfaces[index];
+                let look =
+                    Look { material: surface.material, lighting: surface.lighting, fog: fog_at(bounds), moving: true };
+                self.items.push(Item::new(look, &self.materials.all, bounds, eye, Shape::Surface(index, Some(number))));
+            }
+        }
+        for (number, draw) in list.meshes.iter().enumerate() {
+            let Some(bounds) = in_sight(draw.mesh.bounds(), draw.pose) else { continue };
+            let name = draw.material.as_deref().unwrap_or_default();
+            let material = self.materials.for_mesh(name, draw.colour[3] < 255, &mut self.warnings);
+            let look = Look { material, lighting: Lighting::Vertex, fog: fog_at(bounds), moving: true };
+            self.items.push(Item::new(look, &self.materials.all, bounds, eye, Shape::Mesh(number)));
+        }
+    }
+
+    fn add_batch(&self, plan: &mut Plan, items: &[Item], list: &DrawList, camera: &CameraPose, seconds: f64) {
+        let Look { material, lighting, fog, moving } = items[0].look;
+        let (material, first_layer, first_index) =
+            (&self.materials.all[material], plan.layers.len(), plan.indices.len());
+        material.layers(lighting, fog.and_then(|fog| self.fog(fog)), seconds, &mut plan.layers);
+        if plan.layers.len() == first_layer {
+            return;
+        }
+        let script = &material.script;
+        for item in items {
+            let (vertex, index) = (plan.vertices.len(), plan.indices.len());
+            match item.shape {
+                Shape::Surface(surface, _) if !moving => {
+                    plan.indices
+                        .extend_from_slice(&self.scenery.indices[self.scenery.surfaces[surface].indices.clone()]);
+                    continue;
+                }
+                Shape::Surface(surface, model) => {
+                    self.copy_surface(plan, surface, model.map(|model| list.models[model].pose))
+                }
+                Shape::Mesh(mesh) => self.copy_mesh(plan, &list.meshes[mesh]),
+            }
+            deform::apply(&script.deforms, &mut plan.vertices[vertex..], &mut plan.indices[index..], camera, seconds);
+            plan.indices[index..].iter_mut().for_each(|index| *index += vertex as u32);
+        }
+        let sprites = script.deforms.iter().any(|deform| matches!(deform, Deform::Sprite | Deform::AxialSprite));
+        plan.batches.push(Batch {
+            indices: first_index..plan.indices.len(),
+            layers: first_layer..plan.layers.len(),
+            moving,
+            cull: if sprites { Cull::None } else { script.cull },
+            decal: script.decal,
+            sky: false,
+        });
+    }
+
+    /// Appends a surface's vertices in the world, and its indices counted from the first of them.
+    fn copy_surface(&self, plan: &mut Plan, surface: usize, pose: Option<Pose>) {
+        let (surface, pose) = (&self.scenery.surfaces[surface], pose.unwrap_or_default());
+        plan.vertices
+            .extend(self.scenery.vertices[surface.vertices.clone()].iter().map(|vertex| placed(vertex, &pose)));
+        let first = surface.vertices.start as u32;
+        plan.indices.extend(self.scenery.indices[surface.indices.clone()].iter().map(|index| index - first));
+    }
+
+    /// The same for a mesh, which is lit on the way.
+    fn copy_mesh(&self, plan: &mut Plan, draw: &MeshDraw) {
+        let light = self.scenery.light_grid.at(draw.pose.to_world(draw.mesh.bounds().centre()));
+        let tint = Vec4::from(draw.colour.map(f32::from)) / 255.0;
+        plan.vertices.extend(draw.mesh.vertices().iter().map(|vertex| {
+            let vertex = placed(vertex, &draw.pose);
+            let colour = Vec4::from(vertex.colour.map(f32::from)) * tint * light.on(vertex.normal).extend(1.0);
+            Vertex { colour: (colour + 0.5).to_array().map(|channel| channel as u8), ..vertex }
+        }));
+        plan.indices.extend_from_slice(draw.mesh.indices());
+    }
+
+    fn fog(&self, number: usize) -> Option<Fog> {
+        let volume = &self.scenery.fogs[number];
+        let (colour, depth) = self.materials.all[volume.material].script.fog?;
+        Some(Fog { colour, depth, plane: volume.top.unwrap_or(Vec4::NEG_W) })
+    }
+}
+
+impl Item {
+    fn new(look: Look, materials: &[Material], bounds: Bounds, eye: Vec3, shape: Shape) -> Self {
+        let (sort, distance) = (materials[look.material].script.sort(), bounds.centre().distance_squared(eye));
+        Self { look, sort, rank: if sort <= sort::OPAQUE { distance } else { -distance }, shape }
+    }
+}
+
+fn placed(vertex: &Vertex, pose: &Pose) -> Vertex {
+    Vertex { position: pose.to_world(vertex.position), normal: pose.rotation * vertex.normal, ..*vertex }
+}
