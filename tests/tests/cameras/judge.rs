@@ -2,8 +2,9 @@
 
 use gardariki_core::{
     cameras::CameraPose,
-    collision::Convex,
+    collision::{Convex, Layers, SolidId, StaticSet},
     glam::{DVec3, Vec3},
+    math::Bounds,
 };
 
 /// Metres of overlap that are put down to rounding: one step of an `f32` at 500 m is 0.06 mm.
@@ -42,4 +43,13 @@ pub fn sight(anchor: Vec3, pose: &CameraPose) -> [Vec3; 5] {
     let points = [anchor, corner(-1.0, -1.0), corner(1.0, -1.0), corner(1.0, 1.0), corner(-1.0, 1.0)];
     assert!(points.iter().all(|point| point.is_finite()), "{pose:?}");
     points
+}
+
+/// The first solid of a level that comes between the anchor and any of the near plane.
+pub fn clipped_by(level: &StaticSet, anchor: Vec3, pose: &CameraPose) -> Option<SolidId> {
+    let (sight, mut found) = (sight(anchor, pose), None);
+    level.near(Bounds::of(sight), Layers::SOLID, |solid| {
+        found = found.or_else(|| enters(&sight, &solid.convex).then_some(solid.id));
+    });
+    found
 }

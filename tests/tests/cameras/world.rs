@@ -47,9 +47,7 @@ pub fn boom_length(shot: &Shot) -> f32 {
 #[track_caller]
 pub fn assert_clear(world: &StaticSet, shot: &Shot) {
     assert!(matches!(shot.status, Status::Clear | Status::Cramped), "{shot:?}");
-    let sight = judge::sight(shot.anchor, &shot.pose);
-    let clipped = world.all().iter().find(|solid| judge::enters(&sight, &solid.convex));
-    assert!(clipped.is_none(), "{:?} clips {shot:?}", clipped.map(|solid| solid.id));
+    assert_eq!(judge::clipped_by(world, shot.anchor, &shot.pose), None, "{shot:?}");
 }
 
 /// One tick, which must be clear.
