@@ -18,8 +18,10 @@ const LARGEST_CELL: usize = 160;
 /// The most vertices that joining for a better cover may gather, unless one of the cells is larger already.
 const LARGEST_JOIN: usize = 24;
 /// The splitter's work for one careful search, and for the whole outline before it stops looking for better.
-const SEARCH_WORK: usize = 4_000;
+const SEARCH_WORK: usize = 1_500;
 const TOTAL_WORK: usize = 30_000_000;
+/// The part of its loss that a cell must win back to be worth cutting anew.
+const LEAST_GAIN: f64 = 0.1;
 
 /// Valid pieces that cover as much of the islands as can be found.
 pub(super) fn pieces(islands: &[Island], grid: &Grid, rules: &Rules) -> Vec<Ring> {
@@ -202,21 +204,34 @@ impl Mesh {
                 && sizes().sum::<usize>() <= 2 * LARGEST_CELL
         });
 
-        // Less than this is not worth a larger cell.
-        let mut best = (splitter.rules.straight * splitter.rules.spacing, None);
-        'search: for careful in [false, true] {
-            for choice in &choices[usize::from(!careful)..] {
-                let opened: Vec<usize> = choice.iter().map(|&(side, _)| side).collect();
-                let ring = self.ring(cell, &opened);
-                let cover = if careful { splitter.carefully(&ring, SEARCH_WORK) } else { splitter.quickly(&ring) };
-                let others: f64 = choice.iter().map(|&(_, other)| self.cells[other].cover.lost).sum();
-                let (saved, whole) = (self.cells[cell].cover.lost + others - cover.lost, cover.lost == 0.0);
-                if saved > best.0 || whole {
-                    best = (saved, Some((opened, cover)));
-                }
-                if whole {
-                    break 'search;
-                }
+        let lost = self.cells[cell].cover.lost;
+        let mut attempt = |choice: &[(usize, usize)], careful: bool| {
+            let opened: Vec<usize> = choice.iter().map(|&(side, _)| side).collect();
+            let ring = self.ring(cell, &opened);
+            let cover = if careful { splitter.carefully(&ring, SEARCH_WORK) } else { splitter.quickly(&ring) };
+            let others: f64 = choice.iter().map(|&(_, other)| self.cells[other].cover.lost).sum();
+            (lost + others - cover.lost, opened, cover)
+        };
+        // Each choice is tried quickly, then the cell alone and the best of the others with care.
+        let mut best = (lost * LEAST_GAIN, None);
+        let mut promising = (f64::MIN, 0);
+        for round in 1..choices.len() + 2 {
+            let (choice, careful) = match round.checked_sub(choices.len()) {
+                None => (round, false),
+                Some(0) => (0, true),
+                Some(_) if promising.1 > 0 => (promising.1, true),
+                Some(_) => break,
+            };
+            let (saved, opened, cover) = attempt(&choices[choice], careful);
+            let whole = cover.lost == 0.0;
+            if !careful && saved > promising.0 {
+                promising = (saved, choice);
+            }
+            if saved > best.0 || whole {
+                best = (saved, Some((opened, cover)));
+            }
+            if whole {
+                break;
             }
         }
         let Some((opened, cover)) = best.1 else { return false };

@@ -1,6 +1,6 @@
 //! Merges pieces until no two could validly be one.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use glam::DVec2;
 
@@ -11,26 +11,32 @@ use super::{
 
 /// Two convex pieces have a convex union only if they share a whole edge, so edges are all that is compared.
 pub(super) fn neighbours(pieces: &mut Vec<Ring>, rules: &Rules) {
-    // A point reached by two cuts differs in its last bits. The odd offset keeps round numbers off the boundaries.
-    let key = |from: DVec2, to: DVec2| [from.x, from.y, to.x, to.y].map(|at| (at / rules.straight + 0.37) as i64);
-    let mut owners: BTreeMap<[i64; 4], (usize, usize)> = BTreeMap::new();
+    // A point reached by two cuts differs by a hair, so edges are found by the square that holds their middle.
+    let square = |from: DVec2, to: DVec2| (from.midpoint(to) / rules.straight).as_i64vec2();
+    let same = |one: DVec2, other: DVec2| one.distance(other) <= rules.straight;
+    let mut owners: BTreeSet<(i64, i64, usize, usize)> = BTreeSet::new();
     for index in 0..pieces.len() {
         loop {
             let piece = &pieces[index];
             let merged = ring::edges(piece).enumerate().find_map(|(edge, (from, to))| {
-                let &(other, other_edge) = owners.get(&key(to, from))?;
-                if pieces[other].is_empty() {
-                    return None;
-                }
-                let mut union: Ring = around(piece, edge).chain(around(&pieces[other], other_edge)).collect();
-                rules.straighten(&mut union);
-                rules.accept(&union).then_some((other, union))
+                let [x, y] = square(from, to).to_array();
+                let mut near = (x - 1..=x + 1).flat_map(|x| owners.range((x, y - 1, 0, 0)..(x, y + 2, 0, 0)));
+                near.find_map(|&(_, _, other, other_edge)| {
+                    let (start, end) = ring::edges(&pieces[other]).nth(other_edge)?;
+                    if !same(start, to) || !same(end, from) {
+                        return None;
+                    }
+                    let mut union: Ring = around(piece, edge).chain(around(&pieces[other], other_edge)).collect();
+                    rules.straighten(&mut union);
+                    rules.accept(&union).then_some((other, union))
+                })
             });
             let Some((other, union)) = merged else { break };
             pieces[other].clear();
             pieces[index] = union;
         }
-        owners.extend(ring::edges(&pieces[index]).enumerate().map(|(edge, (from, to))| (key(from, to), (index, edge))));
+        let squares = ring::edges(&pieces[index]).map(|(from, to)| square(from, to));
+        owners.extend(squares.enumerate().map(|(edge, square)| (square.x, square.y, index, edge)));
     }
     pieces.retain(|piece| !piece.is_empty());
 }

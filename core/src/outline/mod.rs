@@ -85,6 +85,7 @@ pub fn decompose(rings: &[impl AsRef<[[f64; 2]]>], settings: &Settings) -> Resul
     let area = ring::total_area(&pieces);
     // Snapping to the grid moves each edge by a hair, which is no loss.
     let hair = rules.straight * simple.iter().map(|ring| ring::perimeter(ring)).sum::<f64>() / 4.0;
+    debug_assert!(area <= simple_area + 4.0 * hair, "the pieces cover more than the outline");
     let lost = |area: f64| if area > hair { area } else { 0.0 };
     let trimmed = lost(simple_area - area);
     if trimmed > 0.0 {

@@ -130,10 +130,20 @@ pub(super) fn fill(
     Ok(rings)
 }
 
-/// Drops each point that is `near` the last one kept, and counts them.
+/// Drops each point that is `near` the last one kept, and counts them. The start of a long edge stays.
 fn thin(ring: &mut Ring, near: f64) -> usize {
     let count = ring.len();
-    ring.dedup_by(|point, kept| point.distance_squared(*kept) < near * near);
+    let mut kept = count.min(1);
+    for index in 1..count {
+        let (point, last) = (ring[index], ring[kept - 1]);
+        let starts_edge =
+            point != last && point.distance_squared(ring[ring::after(index, count)]) > 100.0 * near * near;
+        if starts_edge || point.distance_squared(last) >= near * near {
+            ring[kept] = point;
+            kept += 1;
+        }
+    }
+    ring.truncate(kept);
     count - ring.len()
 }
 

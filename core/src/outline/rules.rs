@@ -80,7 +80,7 @@ pub(super) struct Rules {
     /// Metres off its chord within which a vertex is on a straight angle.
     pub straight: f64,
     /// The tangent of the least angle.
-    slope: f64,
+    pub slope: f64,
     /// Metres that rounding may move a vertex.
     rounding: f64,
 }

@@ -98,7 +98,7 @@ impl Splitter<'_> {
 
         let mut best: Option<([Ring; 2], [Cover; 2])> = None;
         let lost = |covers: &[Cover; 2]| covers[0].lost + covers[1].lost;
-        for cut in self.promising_cuts(&ring).into_iter().take(BREADTH) {
+        for cut in self.promising_cuts(&mut ring).into_iter().take(BREADTH) {
             let mut sides = Default::default();
             cut.apply(&ring, rules, &mut sides);
             let covers = [0, 1].map(|side| self.cover(sides[side].clone(), 0, depth + 1));
@@ -121,8 +121,15 @@ impl Splitter<'_> {
         (0..ring.len()).filter(|&index| self.rules.judge(ring::corner(ring, index)) == kind).collect()
     }
 
-    /// Cuts that mend one fault of the ring, the best first.
-    fn promising_cuts(&mut self, ring: &[DVec2]) -> Vec<Cut> {
+    /// The edge of a convex ring that is so long that diagonals along it would make slivers.
+    fn overlong_edge(&self, ring: &[DVec2]) -> Option<usize> {
+        let lengths = ring::edges(ring).map(|(from, to)| from.distance(to)).enumerate();
+        let (edge, length) = lengths.max_by(|one, other| one.1.total_cmp(&other.1))?;
+        (length * length * self.rules.slope > ring::area(ring) && length > 4.0 * self.rules.spacing).then_some(edge)
+    }
+
+    /// Cuts that mend one fault of the ring, the best first. The ring may gain a vertex for them to start from.
+    fn promising_cuts(&mut self, ring: &mut Ring) -> Vec<Cut> {
         let count = ring.len();
         let mut cuts = Vec::new();
         let reflex = self.faults(ring, Corner::Reflex);
@@ -132,6 +139,9 @@ impl Splitter<'_> {
             let vertex = flat[flat.len() / 2];
             cuts_from(ring, vertex, &mut cuts);
             cuts.extend([count - 2, count - 1, 0].map(|offset| diagonal(ring, vertex + offset, 2)));
+        } else if let Some(edge) = self.overlong_edge(ring) {
+            ring.insert(edge + 1, ring[edge].midpoint(ring[after(edge, count)]));
+            cuts_from(ring, edge + 1, &mut cuts);
         } else {
             let spans = [2, count / 2, (self.rules.max_vertices - 1).min(count - 2)];
             let starts = (0..count).step_by(count.div_ceil(8));
@@ -234,19 +244,23 @@ fn cast(ring: &[DVec2], vertex: usize, direction: DVec2) -> Option<Cut> {
         return None;
     }
     let start = ring[vertex];
-    let mut nearest: Option<(f64, Cut)> = None;
+    let mut nearest: Option<(f64, Option<Cut>)> = None;
     for (edge, (from, to)) in ring::edges(ring).enumerate() {
         let facing = direction.perp_dot(to - from);
         let (across, ahead) = ((from - start).perp_dot(direction), (from - start).perp_dot(to - from));
-        if facing <= 0.0 || ahead <= 0.0 || across < -END * facing || across > (1.0 + END) * facing {
+        let fraction = across / facing;
+        if !(-END..=1.0 + END).contains(&fraction) || ahead * facing <= 0.0 || from == start || to == start {
             continue;
         }
-        let (fraction, distance) = (across / facing, ahead / facing);
-        if from != start && to != start && nearest.is_none_or(|(least, _)| distance < least) {
-            let edge = if fraction > 1.0 - END { after(edge, ring.len()) } else { edge };
-            let end = if (END..=1.0 - END).contains(&fraction) { from + (to - from) * fraction } else { ring[edge] };
-            nearest = Some((distance, Cut { vertex, edge, end }));
+        let edge = if fraction > 1.0 - END { after(edge, ring.len()) } else { edge };
+        let on_edge = (END..=1.0 - END).contains(&fraction);
+        let end = if on_edge { from + (to - from) * fraction } else { ring[edge] };
+        // Where a ring touches itself, one place is on it twice, and only one of the two faces the ray.
+        let faces = if on_edge { facing > 0.0 } else { leads_inside(ring::corner(ring, edge), -direction) };
+        let distance = ahead / facing * if faces { 1.0 } else { 1.0 + 1e-6 };
+        if nearest.is_none_or(|(least, _)| distance < least) {
+            nearest = Some((distance, faces.then_some(Cut { vertex, edge, end })));
         }
     }
-    nearest.map(|(_, cut)| cut)
+    nearest?.1
 }
