@@ -11,7 +11,7 @@ pub(super) fn rings(text: &str) -> Result<Rings, ReadError> {
     let mut rings: Vec<(usize, Vec<[f64; 2]>)> = Vec::new();
     let (mut in_ring, mut count) = (false, 0);
     for (line, number) in text.lines().zip(1..) {
-        let content = line.split('#').next().and_then(|line| line.split("//").next()).unwrap_or(line);
+        let content = without_comment(line);
         let fields = fields(content);
         if fields.is_empty() {
             in_ring &= content.len() < line.len();
@@ -27,6 +27,9 @@ pub(super) fn rings(text: &str) -> Result<Rings, ReadError> {
         }
         in_ring = true;
     }
+    if rings.is_empty() && !text.trim().is_empty() {
+        return Err(ReadError::new("no points: expected lines of X and Y, or a file that starts as JSON or SVG does"));
+    }
     match rings.iter().find(|(_, ring)| ring.len() < 3) {
         Some((line, ring)) if rings.len() > 1 => Err(ReadError::new(format!(
             "line {line}: too few points: this ring has {} and needs 3; a blank line starts another ring",
@@ -36,18 +39,27 @@ pub(super) fn rings(text: &str) -> Result<Rings, ReadError> {
     }
 }
 
+fn without_comment(line: &str) -> &str {
+    /// A spreadsheet's failed cells, which must not pass for comments.
+    const FAILED: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"];
+    let hash = line.find('#').filter(|&at| !FAILED.iter().any(|failed| line[at..].starts_with(failed)));
+    &line[..[hash, line.find("//"), line.find("```")].into_iter().flatten().min().unwrap_or(line.len())]
+}
+
 /// Splits a line at its strongest separator, so that a weaker one can be a decimal comma.
 fn fields(line: &str) -> Vec<&str> {
-    let padding = |letter: char| letter.is_whitespace() || "\"'()\u{feff}\u{200b}\u{1a}".contains(letter);
+    let padding = |letter: char| letter.is_whitespace() || "\"'\u{feff}\u{200b}\u{1a}".contains(letter);
     let line = line.trim_matches(|letter: char| letter != '\t' && letter.is_whitespace());
+    // Brackets round a single number may mean that it is negative, so only those round the whole point are dropped.
+    let bracketed = line.trim_end_matches([',', ';']).strip_prefix('(').and_then(|line| line.strip_suffix(')'));
+    let line = bracketed.filter(|inside| !inside.contains(')')).unwrap_or(line);
     let inner = line.trim_matches(|letter| padding(letter) || ",;".contains(letter));
     let loose_comma =
         inner.match_indices(',').any(|(at, _)| inner[..at].ends_with(padding) || inner[at + 1..].starts_with(padding));
+    let has_words = inner.contains(|letter: char| letter.is_alphabetic() && !"eE".contains(letter));
+    let comma_separates = loose_comma || !inner.contains(char::is_whitespace) || has_words && inner.contains(',');
     let separator = [';', '\t', '|'].into_iter().find(|&separator| inner.contains(separator));
-    let separator = separator.or((loose_comma || !inner.contains(char::is_whitespace)).then_some(','));
-    let separator = separator
-        .or((inner.contains(',') && inner.contains(|letter: char| letter.is_alphabetic() && !"eE".contains(letter)))
-            .then_some(','));
+    let separator = separator.or(comma_separates.then_some(','));
     let mut quoted = false;
     let separates = |letter: char| {
         quoted ^= letter == '"';
@@ -86,21 +98,24 @@ impl Table {
             }
             _ => filled,
         };
-        // A first point with a slip in it must not pass for a title.
-        let numeric = |field: &&str| {
-            field.trim_start_matches(['-', '−', '+', '.']).starts_with(|letter: char| letter.is_ascii_digit())
-                || field.parse::<f64>().is_ok()
-        };
-        if above_points
-            && !pair.first().is_some_and(numeric)
-            && (pair.len() != 2 || pair[0].len() > 3 || !numeric(&pair[1]))
-        {
+        if above_points && self.is_title(&pair) {
             return Ok(None);
         }
         match pair[..] {
             [x, y] => Ok(Some([self.number(x)?, self.number(y)?])),
             [_] => Err("expected X and Y, found one value".into()),
             _ => Err(format!("expected X and Y, found {} values; a header can name the x and y columns", pair.len())),
+        }
+    }
+
+    /// A first point with a slip in it must not pass for a title. Below a header, only a row of units may.
+    fn is_title(&self, fields: &[&str]) -> bool {
+        let numeric = |field: &str| {
+            field.trim_start_matches(['-', '−', '+', '.', '(']).starts_with(char::is_numeric) || field.parse::<f64>().is_ok()
+        };
+        match *fields {
+            [first, second] if self.columns.is_some() || first.len() <= 3 || first.starts_with('#') => !numeric(first) && !numeric(second),
+            _ => !fields.first().is_some_and(|first| numeric(first)),
         }
     }
 
