@@ -19,28 +19,37 @@ const LARGEST_CELL: usize = 160;
 const LARGEST_JOIN: usize = 24;
 /// The splitter's work for one careful search, and for the whole outline before it stops looking for better.
 const SEARCH_WORK: usize = 1_500;
-const TOTAL_WORK: usize = 30_000_000;
+const LEAST_WORK: usize = 25_000;
+const WORK_PER_CELL: usize = 60;
 /// The part of its loss that a cell must win back to be worth cutting anew.
 const LEAST_GAIN: f64 = 0.1;
 
 /// Valid pieces that cover as much of the islands as can be found.
 pub(super) fn pieces(islands: &[Island], grid: &Grid, rules: &Rules) -> Vec<Ring> {
     let mut splitter = Splitter { rules, work: 0 };
-    let mut pieces = Vec::new();
-    for island in islands {
-        let mut mesh = Mesh::triangulate(island, grid);
+    let mut meshes: Vec<Mesh> = islands.iter().map(|island| Mesh::triangulate(island, grid)).collect();
+    let mut losses = Vec::new();
+    for (island, mesh) in meshes.iter_mut().enumerate() {
         mesh.merge_convex(rules);
-        let cells: Vec<usize> = (0..mesh.cells.len()).filter(|&cell| mesh.cells[cell].size > 0).collect();
-        for &cell in &cells {
-            mesh.cells[cell].cover = splitter.quickly(&mesh.ring(cell, &[]));
-        }
-        for &cell in &cells {
-            while mesh.cells[cell].cover.lost > 0.0 && splitter.work < TOTAL_WORK && mesh.improve(cell, &mut splitter) {
+        for cell in 0..mesh.cells.len() {
+            if mesh.cells[cell].size > 0 {
+                mesh.cells[cell].cover = splitter.quickly(&mesh.ring(cell, &[]));
+                losses.push((mesh.cells[cell].cover.lost, island, cell));
             }
         }
-        pieces.extend(mesh.cells.into_iter().flat_map(|cell| cell.cover.pieces));
     }
-    pieces
+
+    // Jitter beyond the tolerance makes hundreds of losses that nothing mends, so the work goes to the largest.
+    losses.sort_by(|one, other| other.0.total_cmp(&one.0));
+    let deadline = splitter.work + LEAST_WORK + WORK_PER_CELL * losses.len();
+    for (_, island, cell) in losses {
+        let mesh = &mut meshes[island];
+        while mesh.cells[cell].cover.lost > 0.0
+            && splitter.work < deadline
+            && mesh.improve(cell, &mut splitter, deadline)
+        {}
+    }
+    meshes.into_iter().flat_map(|mesh| mesh.cells).flat_map(|cell| cell.cover.pieces).collect()
 }
 
 /// One side of an edge, with its cell on the left.
@@ -188,7 +197,7 @@ impl Mesh {
     }
 
     /// Looks for a cover that loses less, of the cell alone or with neighbours. Returns whether it took any in.
-    fn improve(&mut self, cell: usize, splitter: &mut Splitter) -> bool {
+    fn improve(&mut self, cell: usize, splitter: &mut Splitter, deadline: usize) -> bool {
         let mut doors: Vec<(usize, usize)> = Vec::new();
         for side in self.boundary(cell, &[]) {
             if let Some(other) = self.neighbour(side).filter(|other| doors.iter().all(|(_, known)| known != other)) {
@@ -205,7 +214,7 @@ impl Mesh {
         });
 
         let lost = self.cells[cell].cover.lost;
-        let mut attempt = |choice: &[(usize, usize)], careful: bool| {
+        let attempt = |splitter: &mut Splitter, choice: &[(usize, usize)], careful: bool| {
             let opened: Vec<usize> = choice.iter().map(|&(side, _)| side).collect();
             let ring = self.ring(cell, &opened);
             let cover = if careful { splitter.carefully(&ring, SEARCH_WORK) } else { splitter.quickly(&ring) };
@@ -222,7 +231,7 @@ impl Mesh {
                 Some(_) if promising.1 > 0 => (promising.1, true),
                 Some(_) => break,
             };
-            let (saved, opened, cover) = attempt(&choices[choice], careful);
+            let (saved, opened, cover) = attempt(splitter, &choices[choice], careful);
             let whole = cover.lost == 0.0;
             if !careful && saved > promising.0 {
                 promising = (saved, choice);
@@ -230,7 +239,7 @@ impl Mesh {
             if saved > best.0 || whole {
                 best = (saved, Some((opened, cover)));
             }
-            if whole {
+            if whole || splitter.work >= deadline {
                 break;
             }
         }

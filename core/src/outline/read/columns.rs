@@ -111,10 +111,13 @@ impl Table {
     /// A first point with a slip in it must not pass for a title. Below a header, only a row of units may.
     fn is_title(&self, fields: &[&str]) -> bool {
         let numeric = |field: &str| {
-            field.trim_start_matches(['-', '−', '+', '.', '(']).starts_with(char::is_numeric) || field.parse::<f64>().is_ok()
+            field.trim_start_matches(['-', '−', '+', '.', '(']).starts_with(char::is_numeric)
+                || field.parse::<f64>().is_ok()
         };
         match *fields {
-            [first, second] if self.columns.is_some() || first.len() <= 3 || first.starts_with('#') => !numeric(first) && !numeric(second),
+            [first, second] if self.columns.is_some() || first.len() <= 3 || first.starts_with('#') => {
+                !numeric(first) && !numeric(second)
+            }
             _ => !fields.first().is_some_and(|first| numeric(first)),
         }
     }
