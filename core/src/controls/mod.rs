@@ -3,7 +3,9 @@
 mod action;
 mod bindings;
 mod key;
+mod menu;
 
 pub use action::Action;
 pub use bindings::Bindings;
 pub use key::Key;
+pub use menu::{Choice, Menu};
