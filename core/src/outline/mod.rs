@@ -70,7 +70,7 @@ pub fn decompose(rings: &[impl AsRef<[[f64; 2]]>], settings: &Settings) -> Resul
 
     let filled = repair::fill(&rings, &grid, settings.tolerance, &mut repairs)?;
     let filled_area = ring::total_area(&filled);
-    let mut simple = simplified(&filled, &grid, settings.tolerance, &mut repairs)?;
+    let mut simple = simplified(&filled, &grid, settings, &mut repairs)?;
     let simple_area = ring::total_area(&simple);
 
     simple.iter_mut().for_each(|ring| trim::blunt(ring, &rules));
@@ -105,23 +105,41 @@ pub fn decompose(rings: &[impl AsRef<[[f64; 2]]>], settings: &Settings) -> Resul
 }
 
 /// The outline with fewer corners and nearly the same area.
-fn simplified(filled: &[Ring], grid: &Grid, tolerance: f64, log: &mut Vec<Repair>) -> Result<Vec<Ring>, OutlineError> {
+fn simplified(
+    filled: &[Ring],
+    grid: &Grid,
+    settings: &Settings,
+    log: &mut Vec<Repair>,
+) -> Result<Vec<Ring>, OutlineError> {
     let corners = |rings: &[Ring]| rings.iter().map(Vec::len).sum::<usize>();
+    let within = |tolerance| filled.iter().map(|ring| simplify::within(ring, tolerance)).collect::<Vec<Ring>>();
     let area = ring::total_area(filled);
-    let mut simple = Vec::new();
-    for tolerance in [tolerance, tolerance / 3.0, tolerance / 10.0, 0.0] {
-        simple = filled.iter().map(|ring| simplify::within(ring, tolerance)).collect();
+    let mut tolerance = settings.tolerance;
+    let mut simple = within(tolerance);
+
+    // Jitter just beyond the tolerance leaves a fringe of edges that no piece can hold. Trimming it off would move the
+    // outline farther than smoothing does, and only inwards.
+    let coarser = (2.0 * tolerance).min(settings.weld_distance / 2.0);
+    let edges = simple.iter().flat_map(|ring| ring::edges(ring));
+    let short = edges.filter(|(from, to)| from.distance(*to) < settings.weld_distance).count();
+    if coarser > tolerance && short > (corners(&simple) / 30).max(6) {
+        (tolerance, simple) = (coarser, within(coarser));
+    }
+
+    let mut finer = [settings.tolerance / 3.0, settings.tolerance / 10.0, 0.0].into_iter();
+    loop {
         if corners(&simple) > MAX_CORNERS {
             return Err(OutlineError::TooDetailed { corners: corners(&simple) });
         }
         simple = grid.rings(&grid.untangle(&simple));
-        if (ring::total_area(&simple) - area).abs() <= AREA_DRIFT * area {
-            break;
+        match finer.next().filter(|_| (ring::total_area(&simple) - area).abs() > AREA_DRIFT * area) {
+            Some(finer) => (tolerance, simple) = (finer, within(finer)),
+            None => break,
         }
     }
     if corners(&simple) < corners(filled) {
         let area_change = tidy(ring::total_area(&simple) - area);
-        log.push(Repair::Simplified { from: corners(filled), to: corners(&simple), area_change });
+        log.push(Repair::Simplified { from: corners(filled), to: corners(&simple), tolerance, area_change });
     }
     Ok(simple)
 }

@@ -1,7 +1,5 @@
 //! What was done to an outline, or why nothing could be.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::{MAX_CORNERS, MAX_POINTS, crossings::MAX_CROSSINGS, repair::MAX_EXTENT};
@@ -38,12 +36,14 @@ pub enum Repair {
         /// How many times.
         count: usize,
     },
-    /// Corners were dropped or moved, within the tolerance.
+    /// Corners were dropped or moved.
     Simplified {
         /// Corners before.
         from: usize,
         /// Corners after.
         to: usize,
+        /// Metres that the outline may have moved. Jitter too fine for any piece makes it up to twice the setting.
+        tolerance: f64,
         /// Square metres gained; negative if lost.
         area_change: f64,
     },
@@ -52,22 +52,6 @@ pub enum Repair {
         /// Square metres.
         area: f64,
     },
-}
-
-impl fmt::Display for Repair {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::RepeatedPoints { count } => write!(out, "repeated points dropped: {count}"),
-            Self::Closed { ring, gap } => write!(out, "ring {ring} closed across {gap:.3} m"),
-            Self::Reversed { count } => write!(out, "clockwise rings reversed: {count}"),
-            Self::EmptyRings { count } => write!(out, "rings without area left out: {count}"),
-            Self::Crossings { count } => write!(out, "crossings resolved: {count}"),
-            Self::Simplified { from, to, area_change } => {
-                write!(out, "simplified from {from} corners to {to}, changing the area by {area_change:.6} m²")
-            }
-            Self::Trimmed { area } => write!(out, "{area:.6} m² too thin or sharp for a valid piece"),
-        }
-    }
 }
 
 /// Why an outline makes no body. Rings and points count from 1.

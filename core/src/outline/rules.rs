@@ -15,6 +15,7 @@ use super::{
 #[non_exhaustive]
 pub struct Settings {
     /// Metres that simplifying may move the outline. Default 0.005. Below the stroke's jitter, pieces multiply.
+    /// Where the jitter would leave edges that weld, up to twice this is used, but at most half the weld distance.
     pub tolerance: f64,
     /// Whether neighbours merge while they stay convex. Default true. Without it every piece is a triangle.
     pub merge: bool,

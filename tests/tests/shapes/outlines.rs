@@ -125,6 +125,16 @@ fn unmerged_pieces_are_valid_triangles() {
 }
 
 #[test]
+fn jitter_as_large_as_the_tolerance_is_smoothed_and_not_trimmed() {
+    for seed in 0..20 {
+        let strokes = [Hand::new(seed).blob(0.6, 1500, 1.0, 0.006)];
+        let body = decompose(&strokes, &Settings::default()).unwrap();
+        assert_eq!(judge::check(&strokes, &body, 5.0, true), Ok(()), "seed {seed}");
+        assert!(body.lost_area < 0.002 * body.area && body.pieces.len() < 40, "seed {seed}: {body:?}");
+    }
+}
+
+#[test]
 fn a_noisy_spiral_is_kept() {
     for seed in 0..20 {
         let strokes = [Hand::new(seed).spiral(2000, 0.003)];
