@@ -1,10 +1,14 @@
 //! What the end-to-end tests and the benchmarks share.
 
+mod xvfb;
+
 use std::{
     path::{Path, PathBuf},
     process::Command,
     sync::OnceLock,
 };
+
+pub use xvfb::{Running, Xvfb};
 
 /// The root of the repository.
 pub fn repository() -> &'static Path {

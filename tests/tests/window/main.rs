@@ -1,0 +1,3 @@
+//! The window as its users meet it, and the drawing of real maps.
+
+mod maps;
