@@ -76,10 +76,10 @@ impl DynamicSet {
     }
 
     /// Moves and reshapes the upright member that was added `index`th.
-    pub(crate) fn shift(&mut self, index: usize, new_shape: Shape, centre: Vec3) {
+    pub(crate) fn shift(&mut self, index: usize, layers: Layers, new_shape: Shape, centre: Vec3) {
         let member = &mut self.members[index];
         if let Form::Upright(shape, _) = &mut member.form {
-            (*shape, member.pose.position) = (new_shape, centre);
+            (*shape, member.layers, member.pose.position) = (new_shape, layers, centre);
         }
     }
 
@@ -109,6 +109,11 @@ impl DynamicSet {
                 visit(member.id);
             }
         });
+    }
+
+    /// Whether it has no members.
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
     }
 
     /// Whether the bounds of any member touch `bounds`.

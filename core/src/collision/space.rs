@@ -25,16 +25,28 @@ impl<'a> Space<'a> {
     pub(crate) fn with_characters(self, characters: &'a DynamicSet) -> Self {
         Self { characters: Some(characters), ..self }
     }
+
+    /// A sweep that passes through the level.
+    pub(crate) fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let mut nearest = Nearest::none();
+        self.cast_moving(&Cast::new(shape, from, motion, filter), &mut nearest);
+        nearest.finish()
+    }
+
+    #[inline]
+    fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
+        self.moving.cast(cast, nearest);
+        if let Some(characters) = self.characters {
+            characters.cast(cast, nearest);
+        }
+    }
 }
 
 impl Query for Space<'_> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.still.cast(&cast, &mut nearest);
-        self.moving.cast(&cast, &mut nearest);
-        if let Some(characters) = self.characters {
-            characters.cast(&cast, &mut nearest);
-        }
+        self.cast_moving(&cast, &mut nearest);
         nearest.finish()
     }
 }

@@ -1,0 +1,93 @@
+//! Being carried and pushed, and getting out of solids.
+
+use glam::Vec3;
+
+use super::{Character, slide::Body};
+use crate::collision::{Filter, GAP, Layers, Overlap, Query, SolidId, Sweep};
+
+/// What yields when it overlaps a character, and so never crushes one.
+pub(super) const SOFT: Layers = Layers::CHARACTER.with(Layers::BODY);
+const MOST_PUSHES: usize = 8;
+
+impl<Q: Query + ?Sized> Body<'_, Q> {
+    /// The same hull, blind to some layers.
+    pub fn without(&self, layers: Layers) -> Self {
+        self.filtered(Filter { layers: self.filter.layers.without(layers), ..self.filter })
+    }
+
+    fn filtered(&self, filter: Filter) -> Self {
+        let mut body = *self;
+        body.filter = filter;
+        body
+    }
+
+    pub fn ride(&self, character: &Character, carried: Vec3) -> Result<Vec3, SolidId> {
+        let (hard, mut at) = (self.without(SOFT), character.centre);
+        if let Some(floor) = character.floor.filter(|_| carried != Vec3::ZERO) {
+            // The floor has moved already, so it may be in the way of the very motion that follows it.
+            let past_floor = hard.filtered(hard.filter.ignoring(floor.solid));
+            at = past_floor.slide(past_floor.push_out(at)?, carried, None, false).at;
+        }
+        hard.push_out(at)
+    }
+
+    /// The nearest free place that can be reached without crossing anything, or the solid that there is no leaving.
+    pub fn push_out(&self, mut at: Vec3) -> Result<Vec3, SolidId> {
+        let mut first = None;
+        for _ in 0..MOST_PUSHES {
+            let Some(overlap) = self.world.overlap(self.shape, at, self.filter) else { return Ok(at) };
+            let pusher = *first.get_or_insert(overlap.solid);
+            at = self.shove(at, &overlap, overlap.depth + GAP).ok_or(pusher)?;
+        }
+        self.world.overlap(self.shape, at, self.filter).map_or(Ok(at), |overlap| Err(first.unwrap_or(overlap.solid)))
+    }
+
+    /// Gains `distance` metres along an overlap's normal, sliding on what else is there. `None` if that pins it.
+    pub fn shove(&self, mut at: Vec3, overlap: &Overlap, mut distance: f32) -> Option<Vec3> {
+        let others = self.filtered(self.filter.ignoring(overlap.solid));
+        let (mut way, mut last_wall) = (overlap.normal, None::<Vec3>);
+        for _ in 0..3 {
+            let motion = way * (distance / way.dot(overlap.normal));
+            let hit = match others.sweep(at, motion) {
+                Sweep::Clear => return Some(at + motion),
+                // It is in a second solid too, so only its centre can be kept from crossing a third.
+                Sweep::Inside(_) => {
+                    return (!matches!(self.world.ray(at, motion, others.filter), Sweep::Hit(_)))
+                        .then_some(at + motion);
+                }
+                Sweep::Hit(hit) => hit,
+            };
+            (at, distance) = (at + motion * hit.fraction, distance * (1.0 - hit.fraction));
+            if distance < 0.9 * GAP {
+                return Some(at);
+            }
+            way = match last_wall.replace(hit.normal) {
+                None => overlap.normal.reject_from_normalized(hit.normal),
+                Some(wall) => overlap.normal.project_onto_normalized(wall.cross(hit.normal).normalize_or_zero()),
+            };
+            // Squeezed at under 15 degrees, it would be shot out sideways.
+            if way.dot(overlap.normal) < 0.07 {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Any free place nearby.
+    pub fn escape(&self, at: Vec3) -> Option<Vec3> {
+        self.push_out(at).ok().or_else(|| self.room_near(at))
+    }
+
+    /// Searches outwards for room, when pushing has failed. It never chooses the far side of a wall.
+    fn room_near(&self, at: Vec3) -> Option<Vec3> {
+        let size = self.shape.half().max_element();
+        let ways = || (0..27).map(|n| Vec3::from_array([n % 3, n / 9, n / 3 % 3].map(|i| [0.0, 1.0, -1.0][i]))).skip(1);
+        let mut offsets =
+            [0.02, 0.1, 0.25, 0.5, 1.0, 2.0].into_iter().flat_map(|part| ways().map(move |way| way * part * size));
+        let free = |offset: &Vec3| {
+            self.world.overlap(self.shape, at + *offset, self.filter).is_none()
+                && !matches!(self.world.ray(at, *offset, self.filter), Sweep::Hit(_))
+        };
+        offsets.find(free).map(|offset| at + offset)
+    }
+}

@@ -1,0 +1,151 @@
+//! Finding the floor, and stepping up onto it.
+
+use glam::Vec3;
+
+use super::{
+    Floor,
+    slide::{Body, Path},
+};
+use crate::{
+    bodies::probes::PERCH,
+    collision::{GAP, Hit, Overlap, Query, Shape, Sweep},
+};
+
+/// What is under a hull.
+#[derive(Clone, Copy)]
+pub(super) enum Below {
+    /// Ground to stand on, and the hull's centre when it does.
+    Floor(Vec3, Floor),
+    Steep,
+    Nothing,
+    Inside(Overlap),
+}
+
+/// A way over something low.
+pub(super) struct Step {
+    pub path: Path,
+    pub floor: Option<Floor>,
+}
+
+impl<Q: Query + ?Sized> Body<'_, Q> {
+    /// Looks up to `distance` metres down.
+    #[inline]
+    pub fn below(&self, from: Vec3, distance: f32) -> Below {
+        let hit = match self.sweep(from, Vec3::NEG_Y * distance) {
+            Sweep::Hit(hit) => hit,
+            Sweep::Clear => return Below::Nothing,
+            Sweep::Inside(overlap) => return Below::Inside(overlap),
+        };
+        let at = from - Vec3::Y * (distance * hit.fraction);
+        if self.is_walkable(hit.normal) {
+            return Below::Floor(self.with_gap(at, &hit, Vec3::Y), floor(&hit, self.touch_above_feet(hit.normal)));
+        }
+        self.foot_of_slope(at, &hit)
+            .or_else(|| self.lip(at, &hit))
+            .map_or(Below::Steep, |floor| Below::Floor(at, floor))
+    }
+
+    /// Metres above the feet at which the hull touches a surface with this normal.
+    #[inline]
+    fn touch_above_feet(&self, normal: Vec3) -> f32 {
+        match self.shape {
+            Shape::Capsule { radius, .. } => (radius + GAP) * (1.0 - normal.y),
+            _ => 0.0,
+        }
+    }
+
+    /// The floor under a hull that also leans on something steep.
+    fn foot_of_slope(&self, at: Vec3, steep: &Hit) -> Option<Floor> {
+        let downhill = (Vec3::NEG_Y + steep.normal * steep.normal.y).try_normalize()?;
+        match self.sweep(at, downhill * (3.0 * GAP)) {
+            Sweep::Hit(hit) if self.is_walkable(hit.normal) => Some(floor(&hit, self.touch_above_feet(hit.normal))),
+            _ => None,
+        }
+    }
+
+    /// The floor just beyond the edge, chamfer or rounded nose that a hull rests on.
+    fn lip(&self, at: Vec3, steep: &Hit) -> Option<Floor> {
+        let inward = -steep.normal.with_y(0.0).try_normalize()?;
+        let touch_height = self.touch_above_feet(steep.normal);
+        let (feeler, touch, nearest) = match self.shape {
+            Shape::Capsule { radius, half_height } if !self.by_probes => {
+                (Shape::POINT, at - Vec3::Y * (half_height - radius) - steep.normal * (radius + GAP), 0.01)
+            }
+            shape => (shape, at, self.step_height / 8.0),
+        };
+        [nearest, self.step_height / 3.0, self.step_height].into_iter().find_map(|ahead| {
+            let raised = (4.0 * ahead).min(self.step_height) + 2.0 * GAP;
+            let drop = raised + 3.0 * GAP + nearest;
+            match self.world.sweep(feeler, touch + inward * ahead + Vec3::Y * raised, Vec3::NEG_Y * drop, self.filter) {
+                Sweep::Hit(hit) if self.is_walkable(hit.normal) => {
+                    let rise = raised - drop * hit.fraction - if feeler == Shape::POINT { GAP } else { 0.0 };
+                    Some(floor(&hit, touch_height + rise))
+                }
+                _ => None,
+            }
+        })
+    }
+
+    /// Where the hull is just inside a wall of `path` that may end within a step's height. Most walls do not.
+    pub fn low_wall(&self, path: &Path) -> Option<Vec3> {
+        let half = self.shape.half();
+        let shin = match self.shape {
+            Shape::Capsule { radius, .. } => Shape::Capsule { radius, half_height: radius },
+            _ => Shape::Box { half: half.with_y(half.y.min(0.1)) },
+        };
+        let lift = Vec3::Y * (self.step_height + shin.half().y - half.y);
+        let is_low = |&&(normal, within): &&(Vec3, Vec3)| {
+            let goes_on = |overlap: Overlap| overlap.normal.dot(normal) > 0.999;
+            self.by_probes || !self.world.overlap(shin, within + lift, self.filter).is_some_and(goes_on)
+        };
+        path.walls().iter().filter(|_| self.step_height > 0.0).find(is_low).map(|&(_, within)| within)
+    }
+
+    /// Goes up, across and down. Gives the result if it gets nearer to `from + wanted` than `blocked` did.
+    pub fn step(
+        &self,
+        from: Vec3,
+        wanted: Vec3,
+        start: Option<&Floor>,
+        blocked: &Path,
+        low_wall: Vec3,
+    ) -> Option<Step> {
+        let clearance = self.step_height * self.sweep(from, Vec3::Y * self.step_height).fraction();
+        self.step_by(clearance, from, wanted, start, blocked).or_else(|| {
+            // A sill may have a lintel over it that is too low for a whole step.
+            let half = self.shape.half();
+            let (crown, reach) = (Shape::Box { half: half.with_y(GAP) }, self.step_height + half.y);
+            let headroom = reach * self.world.sweep(crown, low_wall, Vec3::Y * reach, self.filter).fraction() - half.y;
+            let lower = !self.by_probes && headroom > GAP && headroom < clearance - GAP;
+            lower.then(|| self.step_by(headroom, from, wanted, start, blocked)).flatten()
+        })
+    }
+
+    fn step_by(&self, raise: f32, from: Vec3, wanted: Vec3, start: Option<&Floor>, blocked: &Path) -> Option<Step> {
+        let mut path = self.slide(from + Vec3::Y * raise, wanted, start.map(|floor| floor.normal), start.is_some());
+        let short_by = |path: &Path| (from + wanted - path.at).with_y(0.0).length();
+        if path.inside.is_some() || short_by(&path) > short_by(blocked) - 2e-5 {
+            return None;
+        }
+        // What a slope lifted it by on the way is no part of the step.
+        let climbed = (path.at.y - from.y - raise).max(0.0);
+        match self.below(path.at, raise + climbed + GAP) {
+            Below::Floor(at, floor) => {
+                let rise = at.y + floor.above_feet - from.y - start.map_or(0.0, |floor| floor.above_feet);
+                path.at = at;
+                (rise <= self.step_height + climbed + GAP && !floor.surface.has(PERCH))
+                    .then_some(Step { path, floor: Some(floor) })
+            }
+            Below::Nothing => {
+                path.at.y -= raise;
+                Some(Step { path, floor: None })
+            }
+            Below::Steep | Below::Inside(_) => None,
+        }
+    }
+}
+
+#[inline]
+fn floor(hit: &Hit, above_feet: f32) -> Floor {
+    Floor { normal: hit.normal, solid: hit.solid, surface: hit.surface, velocity: hit.velocity, above_feet }
+}

@@ -1,0 +1,151 @@
+//! Moving a hull as far as it can go, along whatever is in its way.
+
+use glam::Vec3;
+
+use super::{Character, CharacterSettings};
+use crate::{
+    bodies::Probes,
+    collision::{Filter, GAP, Hit, Overlap, Query, Shape, Sweep},
+    math::sin_cos,
+};
+
+/// Sweeps in one slide. Three walls stop any motion; the rest are for changes of slope.
+const MOST_SWEEPS: usize = 6;
+const MOST_WALLS: usize = 4;
+
+/// A hull in a world.
+pub(super) struct Body<'a, Q: ?Sized> {
+    pub world: &'a Q,
+    pub shape: Shape,
+    pub filter: Filter,
+    pub step_height: f32,
+    pub by_probes: bool,
+    slope_limit: f32,
+}
+
+impl<Q: ?Sized> Clone for Body<'_, Q> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Q: ?Sized> Copy for Body<'_, Q> {}
+
+/// Where a slide led, and what it met.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    pub at: Vec3,
+    /// The normal of the ground that it follows, if it does.
+    pub ground: Option<Vec3>,
+    pub first_wall: Option<Hit>,
+    /// It could not start.
+    pub inside: Option<Overlap>,
+    /// Each wall's normal, and where the hull would be just in it.
+    walls: [(Vec3, Vec3); MOST_WALLS],
+    wall_count: usize,
+}
+
+impl Path {
+    pub fn walls(&self) -> &[(Vec3, Vec3)] {
+        &self.walls[..self.wall_count]
+    }
+
+    /// The nearest vector to `wanted` that goes into no wall. On the ground it keeps to the ground's slope, and steep
+    /// slopes count as upright, so that they cannot be climbed.
+    #[inline]
+    pub fn steer(&self, wanted: Vec3) -> Vec3 {
+        let Some(ground) = self.ground else { return along_walls(wanted, self.walls().iter().map(|wall| wall.0)) };
+        let slope = if ground.y == 1.0 { Vec3::ZERO } else { ground.with_y(0.0) / -ground.y };
+        let upright = |wall: &(Vec3, Vec3)| (wall.0.with_y(0.0) + slope * wall.0.y).normalize_or_zero();
+        let level = along_walls(wanted.with_y(0.0), self.walls().iter().map(upright));
+        level.with_y(level.dot(slope))
+    }
+}
+
+/// Tries each wall alone, then the crease of each pair. Starting from the wanted vector each time, not from the last
+/// deflection, is what keeps a body still in a corner.
+#[inline]
+fn along_walls(wanted: Vec3, walls: impl Iterator<Item = Vec3> + Clone) -> Vec3 {
+    let slack = -1e-5 * wanted.abs().max_element();
+    let allowed = |way: &Vec3| walls.clone().all(|wall| wall.dot(*way) >= slack);
+    if allowed(&wanted) {
+        return wanted;
+    }
+    let opposing = walls.clone().filter(|wall| wall.dot(wanted) < 0.0);
+    if let Some(way) = opposing.map(|wall| wanted - wall * wall.dot(wanted)).find(allowed) {
+        return way;
+    }
+    let pairs = walls.clone().enumerate().flat_map(|(index, a)| walls.clone().take(index).map(move |b| a.cross(b)));
+    let creases = pairs.filter_map(Vec3::try_normalize).map(|crease| crease * crease.dot(wanted)).filter(allowed);
+    creases.fold(Vec3::ZERO, |best, way| if way.length_squared() > best.length_squared() { way } else { best })
+}
+
+impl<'a, Q: Query + ?Sized> Body<'a, Q> {
+    #[inline]
+    pub fn new(character: &Character, settings: &CharacterSettings, world: &'a Q) -> Self {
+        Self {
+            world,
+            shape: character.shape(settings),
+            filter: settings.collides_with.into(),
+            step_height: settings.step_height,
+            by_probes: !matches!(settings.probes, Probes::Off),
+            slope_limit: settings.slope_limit,
+        }
+    }
+
+    #[inline]
+    pub fn sweep(&self, from: Vec3, motion: Vec3) -> Sweep {
+        self.world.sweep(self.shape, from, motion, self.filter)
+    }
+
+    #[inline]
+    pub fn is_walkable(&self, normal: Vec3) -> bool {
+        // A slope built at exactly the limit must not flicker with rounding.
+        normal.y == 1.0 || (normal.y > 0.0 && normal.y >= sin_cos(self.slope_limit).1 - 1e-4)
+    }
+
+    /// Moves by `wanted`, following `ground` if there is any, and any walkable ground it meets if it `may_land`.
+    pub fn slide(&self, from: Vec3, wanted: Vec3, ground: Option<Vec3>, may_land: bool) -> Path {
+        let walls = [(Vec3::ZERO, Vec3::ZERO); MOST_WALLS];
+        let mut path = Path { at: from, ground, first_wall: None, inside: None, walls, wall_count: 0 };
+        let (mut left, mut nudge) = (1.0, Vec3::ZERO);
+        for _ in 0..MOST_SWEEPS {
+            let motion = path.steer(wanted * left);
+            if motion.length_squared() < 1e-12 {
+                break;
+            }
+            let motion = motion + nudge;
+            let hit = match self.sweep(path.at, motion) {
+                Sweep::Hit(hit) => hit,
+                Sweep::Clear => return Path { at: path.at + motion, ..path },
+                Sweep::Inside(overlap) => return Path { inside: Some(overlap), ..path },
+            };
+            path.at = self.with_gap(path.at + motion * hit.fraction, &hit, hit.normal);
+            (left, nudge) = (left * (1.0 - hit.fraction), Vec3::ZERO);
+            // Stopped by what it was already sliding along: the world's normals are not exact, so steer a little away.
+            if hit.normal.dot(motion) > -0.002 * motion.abs().max_element() {
+                nudge = hit.normal * (0.004 * motion.abs().max_element());
+            }
+            if may_land && self.is_walkable(hit.normal) {
+                path.ground = Some(hit.normal);
+            } else if path.wall_count < MOST_WALLS {
+                path.walls[path.wall_count] = (hit.normal, path.at - hit.normal * (2.0 * GAP));
+                path.wall_count += 1;
+                path.first_wall.get_or_insert(hit);
+            } else {
+                break;
+            }
+        }
+        path
+    }
+
+    /// Backs away along `way` from a surface that has come too near, so that rounding never closes the gap.
+    #[inline]
+    pub fn with_gap(&self, at: Vec3, hit: &Hit, way: Vec3) -> Vec3 {
+        if hit.gap > 0.85 * GAP {
+            return at;
+        }
+        let motion = way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5));
+        at + motion * self.sweep(at, motion).fraction()
+    }
+}

@@ -1,0 +1,359 @@
+//! One tick of a character: its state chooses how it is steered, and what it meets chooses its next state.
+
+use glam::Vec3;
+
+use super::{
+    Character, CharacterSettings, Floor, Ground, Intent, Mode, Moved,
+    escape::SOFT,
+    footing::{Below, Step},
+    slide::{Body, Path},
+    steering,
+};
+use crate::collision::{GAP, Hit, Layers, Overlap, Query, SurfaceFlags, Sweep};
+
+/// Metres a second that nothing exceeds.
+const FASTEST: f32 = 1000.0;
+/// Metres a second at which it parts from a character or rigid body that it overlaps.
+const PARTING_SPEED: f32 = 4.0;
+/// Metres. A smaller change of height is not a step.
+const LEAST_STEP: f32 = 0.02;
+/// How many times its size the step offset loses in a second.
+const STEP_EASING: f32 = 14.0;
+/// Metres at which a ladder can still be held.
+const LADDER_REACH: f32 = 0.1;
+
+pub(super) fn advance(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    intent: &Intent,
+    world: &(impl Query + ?Sized),
+    dt: f32,
+) -> Moved {
+    if character.mode == Mode::NoClip {
+        character.velocity = steering::flying(character, settings, intent, dt);
+        character.centre += character.velocity * dt;
+        (character.floor, character.wall, character.ground, character.step_offset) = (None, None, Ground::Air, 0.0);
+        return Moved::default();
+    }
+    // Overlap is rare, so it is not asked about: the tick's own sweeps notice it, and the tick is then tried again.
+    let mut body = Body::new(character, settings, world);
+    for attempt in 0..4 {
+        let mut tick = Tick { character: *character, settings, intent, body, dt, moved: Moved::default() };
+        let overlap = match tick.run() {
+            Ok(()) => {
+                *character = tick.character;
+                return tick.moved;
+            }
+            Err(overlap) => overlap,
+        };
+        let hard = body.without(SOFT);
+        if overlap.layers.meets(hard.filter.layers) {
+            match hard.escape(character.centre) {
+                Some(free) => character.centre = free,
+                None => return Moved { crushed: Some(overlap.solid), ..Moved::default() },
+            }
+        } else if attempt == 0 {
+            let distance = (overlap.depth + GAP).min(PARTING_SPEED * dt);
+            character.centre +=
+                overlap.normal * distance * hard.sweep(character.centre, overlap.normal * distance).fraction();
+        } else {
+            body = body.without(overlap.layers);
+        }
+    }
+    Moved::default()
+}
+
+struct Tick<'a, Q: ?Sized> {
+    character: Character,
+    settings: &'a CharacterSettings,
+    intent: &'a Intent,
+    body: Body<'a, Q>,
+    dt: f32,
+    moved: Moved,
+}
+
+impl<Q: Query + ?Sized> Tick<'_, Q> {
+    /// Fails if the character is inside something.
+    #[inline]
+    fn run(&mut self) -> Result<(), Overlap> {
+        self.count_down();
+        self.character.velocity = self.character.velocity.clamp(Vec3::splat(-FASTEST), Vec3::splat(FASTEST));
+        let flies = self.character.mode == Mode::Fly;
+        let swims = self.character.immersion >= 2 && self.character.coasting == 0.0;
+        self.crouch(self.intent.crouch && !flies && !swims);
+        if flies {
+            self.character.velocity = steering::flying(&self.character, self.settings, self.intent, self.dt);
+            self.drift(Ground::Air)?;
+        } else {
+            let wish = steering::level_wish(&self.character, self.intent);
+            if let Some(ladder) = self.ladder(wish) {
+                self.climb(wish, ladder)?;
+            } else if swims {
+                self.swim(wish)?;
+            } else {
+                self.go_on_foot(wish)?;
+            }
+            self.take_ladder(wish);
+        }
+        self.measure_liquid();
+        Ok(())
+    }
+
+    fn count_down(&mut self) {
+        let (character, dt) = (&mut self.character, self.dt);
+        for timer in [&mut character.coasting, &mut character.jump_wanted, &mut character.jump_allowed] {
+            *timer = (*timer - dt).max(0.0);
+        }
+        character.jump_spent &= self.intent.jump;
+        if self.intent.jump && !character.jump_spent {
+            character.jump_wanted = self.settings.jump_buffer + dt / 2.0;
+        }
+        let eased = character.step_offset / (1.0 + STEP_EASING * dt);
+        character.step_offset = if eased.abs() < 1e-3 { 0.0 } else { eased };
+    }
+
+    /// The feet stay where they are. Standing up needs the room.
+    fn crouch(&mut self, wanted: bool) {
+        if wanted == self.character.crouched {
+            return;
+        }
+        let shape = self.settings.shape(wanted);
+        let centre = self.character.centre + Vec3::Y * (shape.half().y - self.body.shape.half().y);
+        let headroom = Vec3::Y * 2.0 * (centre.y - self.character.centre.y);
+        // Points, unlike a hull, can straddle a thin ceiling.
+        let fits = || {
+            self.body.world.overlap(shape, centre, self.body.filter).is_none()
+                && (!self.body.by_probes || self.body.sweep(self.character.centre, headroom) == Sweep::Clear)
+        };
+        if wanted || fits() {
+            (self.character.centre, self.character.crouched, self.body.shape) = (centre, wanted, shape);
+        }
+    }
+
+    fn measure_liquid(&mut self) {
+        let (feet, eye) = (self.character.feet(self.settings), self.settings.eye_above_feet(self.character.crouched));
+        let liquid_at = |height: f32| self.body.world.contents(feet + Vec3::Y * height, Layers::LIQUID);
+        self.character.liquid = liquid_at(1.0 / 32.0);
+        self.character.immersion = match self.character.liquid {
+            Layers::NONE => 0,
+            _ => 1 + [eye / 2.0, eye].into_iter().take_while(|&height| liquid_at(height) != Layers::NONE).count() as u8,
+        };
+    }
+
+    /// Leaves the floor with its speed, but is not dragged down by it.
+    fn leave_floor(&mut self) {
+        if let Some(floor) = self.character.floor.take() {
+            self.character.velocity += floor.velocity.with_y(floor.velocity.y.max(0.0));
+        }
+    }
+
+    fn jump(&mut self) {
+        self.character.velocity.y = self.settings.jump_speed;
+        self.leave_floor();
+        let character = &mut self.character;
+        (character.jump_spent, character.jump_wanted, character.jump_allowed) = (self.intent.jump, 0.0, 0.0);
+        self.moved.jumped = true;
+    }
+
+    fn go_on_foot(&mut self, mut wish: Vec3) -> Result<(), Overlap> {
+        let may_jump = self.character.floor.is_some() || self.character.jump_allowed > 0.0;
+        if may_jump && self.character.jump_wanted > 0.0 {
+            self.jump();
+        } else if self.character.velocity.y > 0.0 {
+            self.leave_floor();
+        }
+        // Pushing at a steep slope must not hold a body up on it.
+        if let Some(slope) = self.character.wall.filter(|wall| self.character.ground == Ground::Steep && wall.y > 0.1) {
+            let downhill = slope.with_y(0.0).normalize_or_zero();
+            wish -= downhill * (0.75 * wish.dot(downhill).min(0.0));
+        }
+        let level = steering::on_foot(&self.character, self.settings, wish, self.dt);
+        self.character.velocity = level.with_y(self.character.velocity.y);
+        match self.character.floor {
+            Some(floor) => self.walk(floor),
+            None => self.fall(),
+        }
+    }
+
+    fn walk(&mut self, floor: Floor) -> Result<(), Overlap> {
+        let (from, normal) = (self.character.centre, floor.normal);
+        let mut wanted = self.character.velocity.with_y(0.0) * self.dt;
+        // Speed is measured along the slope.
+        let mut slope_rise = 0.0;
+        if normal.y < 1.0 && wanted != Vec3::ZERO {
+            let rise = -wanted.dot(normal) / normal.y;
+            let part = wanted.length() / wanted.with_y(rise).length();
+            (wanted, slope_rise) = (wanted * part, rise * part);
+        }
+        let Step { path, floor: stepped_onto } = self.travel(wanted, Some(&floor), true)?;
+        self.character.velocity.y = 0.0;
+        let step = self.settings.step_height;
+        let reach = step + 2.0 * GAP + wanted.abs().max_element().min(step) + (path.at.y - from.y).max(0.0);
+        let below = stepped_onto.map_or_else(|| self.body.below(path.at, reach), |floor| Below::Floor(path.at, floor));
+        match below {
+            Below::Floor(at, new_floor) => {
+                self.stand(at, new_floor);
+                // Any change of height that the slopes at both ends do not explain is a step.
+                let new_rise = -wanted.dot(new_floor.normal) / new_floor.normal.y;
+                let risen = at.y - from.y;
+                self.note_step(
+                    risen - risen.clamp(slope_rise.min(new_rise).min(0.0), slope_rise.max(new_rise).max(0.0)),
+                );
+            }
+            Below::Inside(overlap) => return Err(overlap),
+            Below::Steep | Below::Nothing => {
+                self.leave_floor();
+                self.character.ground = Ground::Air;
+            }
+        }
+        Ok(())
+    }
+
+    fn fall(&mut self) -> Result<(), Overlap> {
+        let (from, pull) = (self.character.centre, self.settings.gravity * self.dt);
+        // The mean of the speeds before and after gives the same arc at any tick rate.
+        let wanted = (self.character.velocity - Vec3::Y * (pull / 2.0)) * self.dt;
+        self.character.velocity.y -= pull;
+        let velocity = self.character.velocity;
+        let thrown_up = self.character.coasting > 0.0 && velocity.y > 0.0;
+        let Step { path, floor: stepped_onto } = self.travel(wanted, None, !thrown_up)?;
+        self.character.ground = Ground::Air;
+
+        let leans = path.walls().iter().any(|(normal, _)| normal.y > 0.01);
+        let below = match (stepped_onto, path.ground) {
+            (Some(floor), _) => {
+                self.note_step(path.at.y - from.y - wanted.y);
+                if velocity.y > 0.0 { Below::Nothing } else { Below::Floor(path.at, floor) }
+            }
+            (None, Some(_)) => self.body.below(path.at, self.settings.step_height + 2.0 * GAP),
+            (None, None) if leans && velocity.y <= 0.0 => self.body.below(path.at, 0.02),
+            (None, None) if leans => Below::Steep,
+            (None, None) => Below::Nothing,
+        };
+        match below {
+            Below::Floor(at, floor) => {
+                // What an edge turned of the fall into level speed would carry it off again.
+                let level = if leans { velocity } else { self.character.velocity };
+                self.character.velocity = (level - floor.velocity).with_y(0.0);
+                self.moved.landed = Some((floor.velocity.y - velocity.y).max(0.0));
+                self.stand(at, floor);
+            }
+            Below::Steep => {
+                self.character.ground = Ground::Steep;
+                // Wedged between slopes it has no floor, but must still be able to jump out.
+                if path.walls().len() > 1 && wanted.y < 0.0 && path.at.y - from.y > 0.05 * wanted.y {
+                    self.character.jump_allowed = 1.5 * self.dt;
+                }
+            }
+            Below::Inside(overlap) => return Err(overlap),
+            Below::Nothing => {}
+        }
+        Ok(())
+    }
+
+    fn swim(&mut self, wish: Vec3) -> Result<(), Overlap> {
+        self.leave_floor();
+        self.character.velocity = steering::swimming(&self.character, self.settings, self.intent, self.dt);
+        self.drift(Ground::Swimming)?;
+        if self.character.immersion == 2 && self.character.wall.is_some_and(|wall| wall.dot(wish) < -0.3) {
+            // The bank is low enough if there is room on it at the top of the leap.
+            let speed = self.settings.climb_out_speed;
+            let rise = (0.8 * speed * speed / (2.0 * self.settings.gravity).max(1.0)).min(self.settings.height);
+            let top = self.character.centre + Vec3::Y * rise;
+            if self.body.sweep(self.character.centre, Vec3::Y * rise) == Sweep::Clear
+                && self.body.sweep(top, wish.normalize_or_zero() * self.settings.width / 2.0) == Sweep::Clear
+            {
+                self.character.launch(wish * (0.625 * self.settings.speed) + Vec3::Y * speed);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_ladder(&mut self, wish: Vec3) {
+        let is_ladder = |wall: &Hit| wall.surface.has(SurfaceFlags::LADDER) && wall.normal.y.abs() < 0.7;
+        if let Some(ladder) = self.moved.wall.filter(is_ladder)
+            && self.character.coasting == 0.0
+            && steering::climbing(&self.character, self.settings, wish, ladder.normal).y
+                > 0.3 * self.settings.ladder_speed
+        {
+            (self.character.floor, self.character.ground) = (None, Ground::Ladder);
+        }
+    }
+
+    /// The normal of the ladder that it still holds.
+    fn ladder(&self, wish: Vec3) -> Option<Vec3> {
+        let character = &self.character;
+        let wall = character.wall.filter(|_| character.ground == Ground::Ladder && character.coasting == 0.0)?;
+        let Sweep::Hit(hit) = self.body.sweep(character.centre, -wall * LADDER_REACH) else { return None };
+        let descends = steering::climbing(character, self.settings, wish, wall).y < 0.0;
+        let at_foot = descends && matches!(self.body.below(character.centre, 0.02), Below::Floor(..));
+        (hit.surface.has(SurfaceFlags::LADDER) && !at_foot).then_some(wall)
+    }
+
+    fn climb(&mut self, wish: Vec3, ladder: Vec3) -> Result<(), Overlap> {
+        if self.character.jump_wanted > 0.0 {
+            self.character.launch(ladder * self.settings.ladder_speed);
+            self.jump();
+            return self.fall();
+        }
+        self.character.velocity = steering::climbing(&self.character, self.settings, wish, ladder);
+        self.drift(Ground::Ladder)?;
+        self.character.wall = Some(ladder);
+        Ok(())
+    }
+
+    /// Moves by the velocity, with no gravity and no floor.
+    fn drift(&mut self, ground: Ground) -> Result<(), Overlap> {
+        let (from, wanted) = (self.character.centre, self.character.velocity * self.dt);
+        if wanted.length_squared() < 1e-12 {
+            self.body.world.overlap(self.body.shape, from, self.body.filter).map_or(Ok(()), Err)?;
+        }
+        let step = self.travel(wanted, None, false)?;
+        if step.floor.is_some() {
+            self.note_step(step.path.at.y - from.y - wanted.y);
+        }
+        (self.character.floor, self.character.ground) = (None, ground);
+        Ok(())
+    }
+
+    /// Slides, or steps where that gets further, and turns the velocity along what was met.
+    #[inline]
+    fn travel(&mut self, wanted: Vec3, floor: Option<&Floor>, may_land: bool) -> Result<Step, Overlap> {
+        let from = self.character.centre;
+        let path = self.body.slide(from, wanted, floor.map(|floor| floor.normal), may_land);
+        path.inside.map_or(Ok(()), Err)?;
+        let stepped = if path.first_wall.is_some() { self.try_step(wanted, floor, &path) } else { None };
+        let step = stepped.unwrap_or(Step { path, floor: None });
+
+        let velocity = self.character.velocity;
+        (self.character.centre, self.character.velocity) = (step.path.at, step.path.steer(velocity));
+        self.moved.wall = step.path.first_wall.filter(|wall| !self.body.is_walkable(wall.normal));
+        self.character.wall = self.moved.wall.map(|wall| wall.normal);
+        self.moved.impact = self.moved.wall.map_or(0.0, |wall| (wall.velocity - velocity).dot(wall.normal).max(0.0));
+        Ok(step)
+    }
+
+    fn try_step(&self, wanted: Vec3, floor: Option<&Floor>, blocked: &Path) -> Option<Step> {
+        let (from, low_wall) = (self.character.centre, self.body.low_wall(blocked)?);
+        // Stepping in mid-leap would add to its height. Leaping up a flight of stairs is the exception.
+        let leaps = floor.is_none() && wanted.y > 0.0 && matches!(self.character.ground, Ground::Air | Ground::Steep);
+        if leaps && !matches!(self.body.below(from, self.settings.step_height), Below::Floor(..)) {
+            return None;
+        }
+        self.body.step(from, wanted, floor, blocked, low_wall)
+    }
+
+    fn stand(&mut self, at: Vec3, floor: Floor) {
+        let character = &mut self.character;
+        (character.centre, character.floor, character.ground) = (at, Some(floor), Ground::Ground);
+        character.jump_allowed = self.settings.coyote_time + self.dt / 2.0;
+    }
+
+    fn note_step(&mut self, rise: f32) {
+        if rise.abs() >= LEAST_STEP {
+            let most = 1.5 * self.settings.step_height;
+            self.character.step_offset = (self.character.step_offset - rise).clamp(-most, most);
+            self.moved.stepped = Some(rise);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Things that happen when a character enters a volume, or when something else fires them.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{SettingError, limits};
+use crate::{collision::Id, level::Spawn};
+
+/// What a trigger does to the character that set it off.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Effect {
+    /// Nothing: it only fires its targets, and tells the host.
+    #[default]
+    None,
+    /// Sets its velocity, in metres a second.
+    Push(f32, f32, f32),
+    /// Throws it, as a jump pad does: at the velocity that would peak at `to` if it started from `from`.
+    Throw {
+        /// The top of the arc. With several, one is picked at random.
+        to: Arc<[Vec3]>,
+        /// Left out, the middle of the trigger's volume.
+        #[serde(default)]
+        from: Option<Vec3>,
+    },
+    /// Moves it elsewhere.
+    Teleport {
+        /// Where to. With several, one is picked at random.
+        to: Arc<[Spawn]>,
+        /// Metres a second at which it comes out.
+        #[serde(default)]
+        speed: f32,
+    },
+    /// Takes this much of its 100 health each time.
+    Hurt(f32),
+}
+
+impl Effect {
+    /// Refuses numbers that are not finite, and lists that are empty.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        let some = |count: usize| limits::within("the number of places in `to`", count as f32, 1.0..=limits::MOST);
+        match self {
+            Self::None => Ok(()),
+            &Self::Push(x, y, z) => limits::vector("the push", Vec3::new(x, y, z)),
+            Self::Throw { to, from } => {
+                some(to.len())?;
+                to.iter().chain(from).try_for_each(|&point| limits::vector("a point of the throw", point))
+            }
+            Self::Teleport { to, speed } => {
+                some(to.len()).and(limits::size("speed", *speed))?;
+                to.iter().try_for_each(|spawn| limits::vector("at", spawn.at).and(limits::number("yaw", spawn.yaw)))
+            }
+            Self::Hurt(damage) => limits::size("the damage", *damage),
+        }
+    }
+
+    /// The velocity that peaks at `to` when thrown from `from`. `None` unless `to` is higher.
+    pub fn throw_velocity(from: Vec3, to: Vec3, gravity: f32) -> Option<Vec3> {
+        let way = to - from;
+        let seconds = libm::sqrtf(2.0 * way.y / gravity);
+        Some((way / seconds).with_y(gravity * seconds)).filter(|velocity| velocity.is_finite())
+    }
+}
+
+/// Goes off for each character in its volume, if it has one, and whenever it is fired.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trigger {
+    /// What it does to that character.
+    pub effect: Effect,
+    /// The movers and triggers that it fires. On a sliding mover, it goes off when that reaches its far end.
+    pub targets: Vec<Id>,
+    /// Seconds before they are fired.
+    pub delay: f32,
+    /// Seconds before it can go off again. Negative, it goes off only once.
+    pub wait: f32,
+    /// Whether it does nothing for now.
+    pub off: bool,
+    /// Whether firing it switches it on or off instead.
+    pub toggles: bool,
+    /// The tick in which it last went off.
+    pub(crate) last: Option<u64>,
+}
+
+impl Trigger {
+    /// A trigger that goes off on every tick that it is touched.
+    pub fn new(effect: Effect, targets: impl IntoIterator<Item = Id>) -> Self {
+        Self { effect, targets: targets.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Refuses numbers that are not finite.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        self.effect.validate().and(limits::size("delay", self.delay)).and(limits::number("wait", self.wait))
+    }
+
+    /// Whether it goes off at this tick. Within one tick it does so for everyone or for no one.
+    pub(crate) fn goes_off(&mut self, tick: u64, dt: f32) -> bool {
+        let rested = |last: u64| {
+            last == tick || (self.wait >= 0.0 && (tick.saturating_sub(last) as f32 + 0.5) * dt >= self.wait)
+        };
+        let ready = !self.off && self.last.is_none_or(rested);
+        if ready {
+            self.last = Some(tick);
+        }
+        ready
+    }
+}
