@@ -1,1 +1,19 @@
-//! Scene files.
+//! Scene files, and finding and opening whatever a user names as a level.
+
+mod check;
+mod fixtures;
+mod map_fixtures;
+mod schema;
+#[cfg(feature = "files")]
+mod source;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use check::place as check_place;
+pub(crate) use fixtures::Fixture;
+pub use fixtures::{Look, Volume};
+pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
+#[cfg(feature = "files")]
+pub use source::Source;
+pub use stage::{Stage, StageError};

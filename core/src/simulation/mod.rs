@@ -1,1 +1,200 @@
-//! The world and its systems.
+//! The entities, and the systems that move them on by one tick. It owns no thread and no clock.
+
+mod cameras;
+mod characters;
+mod commands;
+mod components;
+mod consequences;
+mod events;
+mod frame;
+mod hash;
+mod movers;
+mod spawning;
+#[cfg(test)]
+mod tests;
+mod wander;
+mod workers;
+
+pub use commands::{Command, Refusal};
+pub use components::{Follows, Life, Name, Obstacle};
+pub use events::Event;
+pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
+use hecs::{Entity, World};
+use serde::{Deserialize, Serialize};
+pub use wander::Wander;
+
+use crate::{
+    collision::{DynamicSet, Id, Space},
+    math::Random,
+    scene::Stage,
+};
+
+/// A stage in motion.
+///
+/// Every entity has an [`Id`]. The same stage and commands always give the same bits.
+pub struct Simulation {
+    stage: Stage,
+    world: World,
+    /// By id, in order.
+    entities: Vec<(Id, Entity)>,
+    state: State,
+    events: Vec<Event>,
+    sets: Sets,
+    scratch: Scratch,
+    workers: workers::Workers,
+}
+
+/// All that is remembered between ticks, outside the entities.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct State {
+    tick: u64,
+    tick_seconds: f32,
+    next_id: u32,
+    /// The spawn point of the next character that names no place.
+    next_spawn: usize,
+    random: Random,
+    signals: Vec<consequences::Signal>,
+}
+
+/// Indexes of the entities, filled again in each tick.
+#[derive(Default)]
+struct Sets {
+    obstacles: DynamicSet,
+    characters: DynamicSet,
+    volumes: DynamicSet,
+}
+
+/// Lists that are kept only so that a tick allocates nothing.
+#[derive(Default)]
+struct Scratch {
+    movers: movers::Scratch,
+    in_order: Vec<(Id, Entity)>,
+    due: Vec<consequences::Signal>,
+}
+
+impl Simulation {
+    /// The player's id. Its camera, the scene's first, has the next.
+    pub const PLAYER: Id = Id(0);
+    /// The id of the camera that is shown at the start.
+    pub const PLAYER_CAMERA: Id = Id(1);
+
+    /// Spawns all that a stage describes, at 60 ticks a second and on one thread.
+    pub fn new(stage: &Stage) -> Self {
+        let mut simulation = Self::empty(stage);
+        simulation.spawn_stage();
+        simulation
+    }
+
+    fn empty(stage: &Stage) -> Self {
+        let random = Random::new(0);
+        Self {
+            stage: stage.clone(),
+            world: World::new(),
+            entities: Vec::new(),
+            state: State { tick: 0, tick_seconds: 1.0 / 60.0, next_id: 0, next_spawn: 0, random, signals: Vec::new() },
+            events: Vec::new(),
+            sets: Sets::default(),
+            scratch: Scratch::default(),
+            workers: workers::Workers::default(),
+        }
+    }
+
+    /// Carries out the commands, then runs one tick. A command that cannot be carried out becomes [`Event::Refused`].
+    pub fn step(&mut self, commands: &[Command]) {
+        self.events.clear();
+        for (index, command) in commands.iter().enumerate() {
+            match self.apply(command) {
+                Ok(added) => self.events.extend(added.map(|id| Event::Added { command: index, id })),
+                Err(reason) => self.events.push(Event::Refused { command: index, reason }),
+            }
+        }
+        self.state.tick += 1;
+        consequences::deliver_signals(self);
+        movers::advance(self);
+        movers::carry_and_push(self);
+        characters::advance(self);
+        consequences::resolve(self);
+        cameras::advance(self);
+    }
+
+    /// What happened in the last tick, in a fixed order.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// How many ticks have run.
+    pub fn tick(&self) -> u64 {
+        self.state.tick
+    }
+
+    /// The length of a tick.
+    pub fn tick_seconds(&self) -> f32 {
+        self.state.tick_seconds
+    }
+
+    /// How many threads share a tick; 0 means one for each core. The results do not depend on it.
+    #[cfg(feature = "threads")]
+    pub fn set_threads(&mut self, threads: usize) {
+        self.workers = workers::Workers::new(threads);
+    }
+
+    /// What it was started from.
+    pub fn stage(&self) -> &Stage {
+        &self.stage
+    }
+
+    /// The level, movers, bodies and characters as of the last tick, to ask about collision.
+    pub fn space(&self) -> Space<'_> {
+        self.sets.space(&self.stage)
+    }
+
+    /// The entities and their components.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// For adding components and running systems of your own between ticks. Add and remove entities by [`Command`].
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The entity that has an id, unless it has been removed.
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        find(&self.entities, id)
+    }
+
+    /// A copy of one component of an entity.
+    pub fn get<T: hecs::Component + Clone>(&self, id: Id) -> Option<T> {
+        self.world.get::<&T>(self.entity(id)?).ok().map(|component| T::clone(&component))
+    }
+
+    /// The first entity with this name.
+    pub fn find(&self, name: &str) -> Option<Id> {
+        self.world.query::<(&Id, &Name)>().iter().filter(|(_, own)| own.0 == name).map(|(id, _)| *id).min()
+    }
+
+    /// The id that the next entity will get.
+    pub fn next_id(&self) -> Id {
+        Id(self.state.next_id)
+    }
+
+    /// Some components of one entity.
+    fn components<Q: hecs::Query>(&mut self, id: Id) -> Option<Q::Item<'_>> {
+        self.world.query_one_mut::<Q>(find(&self.entities, id)?).ok()
+    }
+}
+
+impl Sets {
+    fn space<'a>(&'a self, stage: &'a Stage) -> Space<'a> {
+        Space::new(stage.level().solids(), &self.obstacles).with_characters(&self.characters)
+    }
+}
+
+#[inline]
+fn find(entities: &[(Id, Entity)], id: Id) -> Option<Entity> {
+    // Until something is removed, an id is its own index.
+    match entities.get(id.0 as usize) {
+        Some(&(found, entity)) if found == id => Some(entity),
+        _ => entities.binary_search_by_key(&id, |entry| entry.0).ok().map(|index| entities[index].1),
+    }
+}

@@ -1,0 +1,166 @@
+//! What a scene file holds. Every field has a default.
+
+use glam::Vec3;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::{
+    bodies::{CharacterTuning, Effect, Motion},
+    cameras::CameraSettings,
+    level::{Solid, Spawn},
+};
+
+/// A level, and who and what is in it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Scene {
+    /// The format's version. Left out, 1.
+    #[serde(deserialize_with = "known_version")]
+    pub version: u32,
+    /// A map's name in the game folders, or the path of a `.bsp` from the scene file.
+    pub map: Option<String>,
+    /// Game folders and pk3s, as paths from the scene file. Later ones win.
+    pub assets: Vec<String>,
+    /// The level's solids, or additions to a map.
+    pub solids: Vec<Solid>,
+    /// Where characters start. Left out, the map's, or any free floor.
+    pub spawns: Vec<Spawn>,
+    /// The player.
+    pub player: SceneCharacter,
+    /// Everyone else.
+    pub characters: Vec<SceneCharacter>,
+    /// The first is the one shown at the start. Left out, one that follows the player.
+    pub cameras: Vec<SceneCamera>,
+    /// Doors, lifts and other moving solids.
+    pub movers: Vec<SceneMover>,
+    /// Jump pads, teleporters, hurt volumes and relays.
+    pub triggers: Vec<SceneTrigger>,
+}
+
+impl Scene {
+    /// The newest version of the format that this library reads.
+    pub const VERSION: u32 = 1;
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            map: None,
+            assets: Vec::new(),
+            solids: Vec::new(),
+            spawns: Vec::new(),
+            player: SceneCharacter::default(),
+            characters: Vec::new(),
+            cameras: Vec::new(),
+            movers: Vec::new(),
+            triggers: Vec::new(),
+        }
+    }
+}
+
+/// Checked while parsing, so that a newer file is named as such before its new fields are called unknown.
+fn known_version<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
+    match u32::deserialize(input)? {
+        version @ 1..=Scene::VERSION => Ok(version),
+        version => Err(de::Error::custom(format!(
+            "the scene is of version {version}, but this program reads up to version {}",
+            Scene::VERSION
+        ))),
+    }
+}
+
+/// A character to add.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SceneCharacter {
+    /// What cameras and others call it. The player also answers to `player`.
+    pub name: String,
+    /// Where its feet are, in metres. Left out, the next spawn point.
+    pub at: Option<Vec3>,
+    /// Degrees. Left out, the spawn point's.
+    pub yaw: Option<f32>,
+    /// How it differs from the level's usual character.
+    pub settings: CharacterTuning,
+    /// A seed, to make it run about on random input.
+    pub wander: Option<u64>,
+}
+
+/// A camera to add.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SceneCamera {
+    /// What it is listed as.
+    pub name: String,
+    /// The name of the character that it follows. Left out, the player.
+    pub target: Option<String>,
+    /// Its rig, lag, clearance and lens.
+    pub settings: CameraSettings,
+}
+
+/// What sends a sliding mover on its way, besides being fired.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Starts {
+    /// Nothing else.
+    #[default]
+    WhenFired,
+    /// A character within this many metres of where it rests: a door.
+    WhenNear(f32),
+    /// A character that touches it: a button.
+    WhenTouched,
+    /// A character that stands on it: a lift.
+    WhenRidden,
+}
+
+/// A moving solid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SceneMover {
+    /// What triggers call it. Several may share a name.
+    pub name: String,
+    /// Where its origin rests, in metres. It turns about this.
+    pub at: Vec3,
+    /// Its shape, about its origin.
+    pub solids: Vec<Solid>,
+    /// How it moves.
+    pub motion: Motion,
+    /// What starts a sliding one, and all others of its name.
+    pub starts: Starts,
+    /// The names that a sliding one fires on reaching its far end.
+    pub targets: Vec<String>,
+    /// Health that a pinned character loses in a second, of 100. Left out, 20.
+    pub damage: Option<f32>,
+    /// Whether a sliding one keeps pressing on a pinned character instead of turning back.
+    pub crushes: bool,
+}
+
+/// A volume that notices characters, or a relay.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SceneTrigger {
+    /// What others call it. Several may share a name.
+    pub name: String,
+    /// The middle of its volume's base, in metres.
+    pub at: Vec3,
+    /// Its volume's width, height and depth. Left out, it has none, and goes off only when fired.
+    pub size: Option<Vec3>,
+    /// What it does to the character that set it off.
+    pub effect: Effect,
+    /// The names that it fires.
+    pub targets: Vec<String>,
+    /// Seconds before they are fired.
+    pub delay: f32,
+    /// Seconds before it can go off again. Negative, it goes off only once.
+    pub wait: f32,
+    /// Whether it starts switched off.
+    pub off: bool,
+    /// Whether firing it switches it on or off.
+    pub toggles: bool,
+    /// Whether it is fired when the simulation starts.
+    pub at_start: bool,
+}

@@ -1,0 +1,131 @@
+//! Opening whatever a user names on the command line.
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use super::{Scene, Stage, StageError, check::Fault};
+use crate::{
+    formats::{GameFiles, text::near_matches},
+    level::Level,
+};
+
+/// The largest scene or map that is read, in bytes.
+const LARGEST_FILE: u64 = 512 << 20;
+
+/// Where a stage comes from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[non_exhaustive]
+pub struct Source {
+    /// A .ron scene, a built-in scene's name, a .bsp, or a .pk3 or game folder with --map. Left out, the built-in town
+    #[cfg_attr(feature = "cli", arg(id = "SOURCE"))]
+    pub path: Option<PathBuf>,
+    /// The map to open from a .pk3 or game folder
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub map: Option<String>,
+    /// A game folder or .pk3 with more maps, textures and models; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
+    pub assets: Vec<PathBuf>,
+}
+
+impl Source {
+    /// A scene, map, pk3 or game folder, and the name of a map in it.
+    pub fn new(path: impl Into<PathBuf>, map: Option<&str>) -> Self {
+        Self { path: Some(path.into()), map: map.map(str::to_owned), assets: Vec::new() }
+    }
+
+    /// The scene file that it names, if it does.
+    pub fn scene_file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| has_extension(path, "ron"))
+    }
+
+    /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
+    pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
+        let assets = open_all(self.assets.iter()).map_err(StageError::quoting)?;
+        let path = match (&self.path, &self.map, built_in.first()) {
+            (Some(path), ..) => path,
+            (None, Some(map), _) if !self.assets.is_empty() => return open_map(map, assets),
+            (None, _, Some((name, _))) => Path::new(name),
+            (None, _, None) => return Err(StageError::quoting("name a scene or a map to open")),
+        };
+        let shown = path.display().to_string();
+        let scene = built_in.iter().find(|(name, _)| path.as_os_str() == *name);
+        let is_game = has_extension(path, "pk3") || has_extension(path, "zip") || path.is_dir();
+        // A folder that happens to share a built-in scene's name does not hide it.
+        if is_game && (scene.is_none() || self.map.is_some()) {
+            let own = GameFiles::open(path).map_err(StageError::quoting)?;
+            return match (&self.map, &own.maps()[..]) {
+                (Some(map), _) | (None, [map]) => open_map(map, own.over(assets)),
+                (None, []) => Err(StageError::new(shown, "holds no maps")),
+                (None, maps) => Err(StageError::NeedsMap { folder: shown, maps: maps.to_vec() }),
+            };
+        }
+        if scene.is_none() && !path.exists() {
+            let names: Vec<&str> = built_in.iter().map(|(name, _)| *name).collect();
+            let hint = match near_matches(&shown, names.iter().copied()).first() {
+                Some(meant) => format!("; did you mean the built-in scene `{meant}`?"),
+                None if path.extension().is_none() => format!("; the built-in scenes are {}", names.join(", ")),
+                None => String::new(),
+            };
+            return Err(StageError::new(shown, format_args!("no such file or folder{hint}")));
+        }
+        if self.map.is_some() && !has_extension(path, "bsp") {
+            return Err(StageError::new(shown, "--map chooses from a .pk3 or a game folder, and this is neither"));
+        }
+        if let Some((name, text)) = scene {
+            return Stage::from_ron(name, text.as_bytes(), assets);
+        }
+
+        let bytes = read(path).map_err(StageError::quoting)?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        if has_extension(path, "ron") {
+            return Stage::from_ron_with(&shown, &bytes, |scene| files_for(scene, folder, assets));
+        }
+        let level = Level::from_map(bytes).map_err(|error| StageError::new(&shown, error))?;
+        // A map in a game's `maps` folder finds that game's textures.
+        let game = std::path::absolute(path)
+            .ok()
+            .and_then(|path| GameFiles::open(path.parent().filter(|folder| folder.ends_with("maps"))?.parent()?).ok());
+        Stage::from_level(&shown, level, game.unwrap_or_default().over(assets))
+    }
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    match File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)) {
+        Ok(length) if length as u64 > LARGEST_FILE => {
+            Err(format!("larger than the limit of {} MiB", LARGEST_FILE >> 20))
+        }
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(error.to_string()),
+    }
+    .map_err(|cause| format!("{}: {cause}", path.display()))
+}
+
+/// Later ones win.
+fn open_all(mut paths: impl Iterator<Item = impl AsRef<Path>>) -> Result<GameFiles, String> {
+    paths.try_fold(GameFiles::default(), |all, path| {
+        Ok(GameFiles::open(path).map_err(|error| error.to_string())?.over(all))
+    })
+}
+
+fn open_map(name: &str, files: GameFiles) -> Result<Stage, StageError> {
+    let bytes = files.read_map(name).map_err(StageError::quoting)?;
+    let name = name.strip_suffix(".bsp").unwrap_or(name);
+    let level = Level::from_map(bytes).map_err(|error| StageError::new(format_args!("maps/{name}.bsp"), error))?;
+    Stage::from_level(name, level, files)
+}
+
+fn files_for(scene: &Scene, folder: &Path, assets: GameFiles) -> Result<(GameFiles, Option<Vec<u8>>), Fault> {
+    let fault = |field: &'static str| move |cause: String| Fault { path: vec![(field, None)], cause };
+    let own = open_all(scene.assets.iter().map(|path| folder.join(path))).map_err(fault("assets"))?;
+    let map = scene.map.iter().map(|map| folder.join(map)).find(|path| has_extension(path, "bsp") && path.is_file());
+    Ok((own.over(assets), map.map(|path| read(&path)).transpose().map_err(fault("map"))?))
+}

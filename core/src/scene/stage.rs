@@ -1,0 +1,194 @@
+//! A level, a scene and game files: all that a simulation starts from, and all that a viewer draws with.
+
+use std::{fmt::Display, sync::Arc};
+
+use super::{Fixture, Look, Scene, SceneMover, check::Fault, fixtures::Fixtures, map_fixtures};
+use crate::{
+    bodies::CharacterSettings,
+    formats::{
+        GameFiles,
+        text::{self, RonError, printable},
+    },
+    level::{Blueprint, Level, LevelError, LevelSource, Solid, Spawn},
+    math::MAP_UNITS_PER_METRE,
+};
+
+/// Why a stage could not be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StageError {
+    /// A game folder or pk3 was named, but none of its maps.
+    #[error("{} holds {} maps; choose one with --map NAME: {}", printable(folder), maps.len(), printable(&maps.join(", ")))]
+    NeedsMap {
+        /// What was named.
+        folder: String,
+        /// The maps in it.
+        maps: Vec<String>,
+    },
+    /// Anything else. The text names the file, the place and the cause, and is safe to print.
+    #[error("{0}")]
+    Unusable(String),
+}
+
+impl StageError {
+    pub(super) fn new(file: impl Display, cause: impl Display) -> Self {
+        Self::Unusable(printable(&format!("{file}: {cause}")))
+    }
+
+    /// For errors that name their file already.
+    pub(super) fn quoting(error: impl Display) -> Self {
+        Self::Unusable(error.to_string().lines().map(printable).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// A checked scene with its level built. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    name: String,
+    level: Arc<Level>,
+    scene: Arc<Scene>,
+    files: GameFiles,
+    usual: Arc<CharacterSettings>,
+    fixtures: Arc<[Fixture]>,
+}
+
+impl Stage {
+    /// A level with only a player, and whatever a map's own entities describe.
+    pub fn from_level(name: &str, level: impl Into<Arc<Level>>, files: GameFiles) -> Result<Self, StageError> {
+        Self::with_level(name, level, Scene::default(), files)
+    }
+
+    /// A scene in a level that is built already: the one that [`Self::level`] gave for that scene, or any map.
+    pub fn with_level(
+        name: &str,
+        level: impl Into<Arc<Level>>,
+        scene: Scene,
+        files: GameFiles,
+    ) -> Result<Self, StageError> {
+        Self::assemble(name, level.into(), scene, files).map_err(|fault| StageError::new(name, fault))
+    }
+
+    /// Checks a scene and builds its level. A map that it names is looked for in `files`.
+    pub fn from_scene(name: &str, scene: Scene, files: GameFiles) -> Result<Self, StageError> {
+        Self::build(name, scene, files, None).map_err(|fault| StageError::new(name, fault))
+    }
+
+    /// The same, from the bytes of a scene file. Errors give its line and column.
+    pub fn from_ron(name: &str, bytes: &[u8], files: GameFiles) -> Result<Self, StageError> {
+        Self::from_ron_with(name, bytes, |_| Ok((files, None)))
+    }
+
+    /// `find` gives the game files for the parsed scene, and the bytes of its map if that is not among them.
+    pub(super) fn from_ron_with(
+        name: &str,
+        bytes: &[u8],
+        find: impl FnOnce(&Scene) -> Result<(GameFiles, Option<Vec<u8>>), Fault>,
+    ) -> Result<Self, StageError> {
+        let scene: Scene = text::from_ron(name, bytes).map_err(StageError::quoting)?;
+        find(&scene).and_then(|(files, map)| Self::build(name, scene, files, map)).map_err(|fault| {
+            let text = text::decode(bytes).unwrap_or_default();
+            let (line, column) = fault.place_in(&text);
+            StageError::quoting(RonError::at(name, &text, line, column, &fault.cause))
+        })
+    }
+
+    fn build(name: &str, scene: Scene, files: GameFiles, map: Option<Vec<u8>>) -> Result<Self, Fault> {
+        let level = match &scene.map {
+            Some(name) => {
+                let fault = |cause: String| Fault { path: vec![("map", None)], cause };
+                let bytes = map.map_or_else(|| files.read_map(name), Ok).map_err(|error| fault(error.to_string()))?;
+                Level::from_map(bytes).map_err(|error| fault(format!("{name}: {error}")))?
+            }
+            None => {
+                let models = scene.movers.iter().map(|mover| (mover.at, mover.solids.clone())).collect();
+                let blueprint = Blueprint { solids: scene.solids.clone(), models, spawns: scene.spawns.clone() };
+                Level::new(LevelSource::Solids(blueprint)).map_err(|error| fault_of(error, None))?
+            }
+        };
+        Self::assemble(name, Arc::new(level), scene, files)
+    }
+
+    fn assemble(name: &str, level: Arc<Level>, scene: Scene, files: GameFiles) -> Result<Self, Fault> {
+        let is_map = matches!(level.source(), LevelSource::Map(_));
+        let mut usual = if is_map { CharacterSettings::quake() } else { CharacterSettings::modern() };
+        if let Some(gravity) = level.entities().first().and_then(|world| world.number("gravity")) {
+            usual.gravity = (gravity / MAP_UNITS_PER_METRE).clamp(0.0, 1000.0);
+        }
+        scene.check(&usual, level.entities().iter().filter_map(|entity| entity.get("targetname")))?;
+
+        let mut fixtures = Fixtures::default();
+        map_fixtures::add_all(&level, usual.gravity, &mut fixtures);
+        let plain = |solids: &[Solid], model| {
+            Solid::collider(solids).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
+        };
+        if is_map && !scene.solids.is_empty() {
+            fixtures.add_mover(&SceneMover::default(), plain(&scene.solids, 0)?, Look::GREY);
+        }
+        for (model, mover) in (1..).zip(&scene.movers) {
+            match level.models().get(model).filter(|_| !is_map) {
+                Some(collider) => fixtures.add_mover(mover, collider.clone(), Look::Model(model)),
+                None => fixtures.add_mover(mover, plain(&mover.solids, model)?, Look::GREY),
+            }
+        }
+        scene.triggers.iter().for_each(|trigger| fixtures.add_trigger(trigger));
+        let too_many =
+            || Fault { path: Vec::new(), cause: "triggers have over four million targets in all".to_owned() };
+        let fixtures = fixtures.link().ok_or_else(too_many)?.into();
+        Ok(Self { name: name.to_owned(), level, scene: Arc::new(scene), files, usual: Arc::new(usual), fixtures })
+    }
+
+    /// What it is called: a map's name, a built-in scene's, or a scene file's path.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name of its map, if the level is one.
+    pub fn map_name(&self) -> Option<&str> {
+        let path = self.scene.map.as_deref().unwrap_or(&self.name);
+        let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        matches!(self.level.source(), LevelSource::Map(_)).then(|| file.strip_suffix(".bsp").unwrap_or(file))
+    }
+
+    /// The level.
+    pub fn level(&self) -> &Arc<Level> {
+        &self.level
+    }
+
+    /// The scene. For a bare map it is the default one.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// Where textures and models are found.
+    pub fn files(&self) -> &GameFiles {
+        &self.files
+    }
+
+    /// The scene's spawn points, or else the level's. There is always one.
+    pub fn spawns(&self) -> &[Spawn] {
+        if self.scene.spawns.is_empty() { self.level.spawns() } else { &self.scene.spawns }
+    }
+
+    /// What a character is like here unless it says otherwise: Quake III's on a map, else the modern one.
+    pub fn usual_character(&self) -> &CharacterSettings {
+        &self.usual
+    }
+
+    /// What was untidy about the level and the game files.
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        self.files.warnings().iter().chain(self.level.warnings()).map(String::as_str)
+    }
+
+    pub(crate) fn fixtures(&self) -> &[Fixture] {
+        &self.fixtures
+    }
+}
+
+/// `built_as` is the model that solids stand for when they were built on their own.
+fn fault_of(error: LevelError, built_as: Option<usize>) -> Fault {
+    let LevelError::Solid { model, index, cause } = error else {
+        return Fault { path: vec![("solids", None)], cause: error.to_string() };
+    };
+    let mover = built_as.unwrap_or(model).checked_sub(1).map(|mover| ("movers", Some(mover)));
+    Fault { path: mover.into_iter().chain([("solids", Some(index))]).collect(), cause }
+}

@@ -1,0 +1,106 @@
+//! The system that moves characters by their own intent.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{
+    Life, Sets, Simulation, Wander,
+    components::{MOST_VOLUMES, NO_VOLUME, Outcome},
+    consequences, wander,
+};
+use crate::{
+    bodies::{Character, CharacterSettings, Intent, Mode, Probes, walk},
+    collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
+    level::{ByLeaves, Level},
+    scene::Stage,
+};
+
+type Walker<'a> =
+    (&'a mut Character, &'a Arc<CharacterSettings>, &'a mut Intent, &'a Life, &'a mut Outcome, Option<&'a mut Wander>);
+
+/// Metres that a character may move in a tick beyond what its speed says: by a step, a crouch or a push.
+const SLACK: f32 = 0.3;
+
+/// Those that others can bump into go one at a time, in order of id, so that no two ever take the same place. The rest
+/// affect nobody, and go on all threads.
+pub(super) fn advance(simulation: &mut Simulation) {
+    let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
+    let (dt, solid_ones) = (state.tick_seconds, &mut scratch.in_order);
+    solid_ones.clear();
+    for (entity, id, settings) in world.query_mut::<(hecs::Entity, &Id, &Arc<CharacterSettings>)>() {
+        if settings.layers != Layers::NONE {
+            solid_ones.push((*id, entity));
+        }
+    }
+    solid_ones.sort_unstable_by_key(|&(id, _)| id);
+
+    sets.characters.clear();
+    solid_ones.retain(|&(id, entity)| {
+        let Ok((character, settings, ..)) = world.query_one_mut::<Walker>(entity) else { return false };
+        let slack = SLACK + character.velocity.length() * dt;
+        sets.characters.add_roaming(id, settings.layers, character.shape(settings), character.centre, slack);
+        true
+    });
+    sets.characters.refresh();
+    for (index, &(_, entity)) in solid_ones.iter().enumerate() {
+        let Ok((character, settings, intent, life, outcome, wander)) = world.query_one_mut::<Walker>(entity) else {
+            continue;
+        };
+        sets.characters.shift(index, Layers::NONE, Shape::POINT, character.centre);
+        advance_one((character, settings, intent, life, outcome, wander), stage, sets, dt);
+        let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
+        sets.characters.shift(index, layers, character.shape(settings), character.centre);
+    }
+    workers.for_each::<Walker>(world, |walker| {
+        if walker.1.layers == Layers::NONE {
+            advance_one(walker, stage, sets, dt);
+        }
+    });
+}
+
+fn advance_one((character, settings, intent, life, outcome, wander): Walker, stage: &Stage, sets: &Sets, dt: f32) {
+    if let Some(wander) = wander {
+        wander::steer(wander, character, intent, dt);
+    }
+    let space = sets.space(stage);
+    outcome.moved = match settings.probes {
+        Probes::Off => walk(character, settings, intent, &space, dt),
+        _ => walk(character, settings, intent, &ProbeSpace::new(stage.level(), space), dt),
+    };
+    let volumes = &mut outcome.volumes;
+    *volumes = [NO_VOLUME; MOST_VOLUMES];
+    if character.mode != Mode::NoClip {
+        sets.volumes.each_overlap(character.shape(settings), character.centre, Layers::ALL.into(), |id| {
+            volumes[MOST_VOLUMES - 1] = id.min(volumes[MOST_VOLUMES - 1]);
+            volumes.sort_unstable();
+        });
+    }
+    outcome.eventful = consequences::is_eventful(character, life, outcome, stage.level());
+}
+
+/// What probes meet: the level through its BSP tree, and everything that moves.
+pub(super) struct ProbeSpace<'a> {
+    level: ByLeaves<'a>,
+    space: Space<'a>,
+}
+
+impl<'a> ProbeSpace<'a> {
+    pub fn new(level: &'a Level, space: Space<'a>) -> Self {
+        Self { level: level.by_leaves(), space }
+    }
+}
+
+impl Query for ProbeSpace<'_> {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let (still, moving) =
+            (self.level.sweep(shape, from, motion, filter), self.space.sweep_moving(shape, from, motion, filter));
+        let moving_first =
+            moving.fraction() < still.fraction() || still == Sweep::Clear || matches!(moving, Sweep::Inside(_));
+        if moving_first { moving } else { still }
+    }
+
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        self.space.contents(point, among)
+    }
+}

@@ -1,0 +1,192 @@
+//! What a simulation can be told. A run is its stage and its commands, so all that changes one is here.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Follows, Life, Obstacle, Simulation, consequences, spawning::put};
+use crate::{
+    bodies::{Character, CharacterSettings, CharacterTuning, Intent, Mode, Mover},
+    cameras::{Camera, CameraCommand, CameraSettings},
+    collision::{Id, Layers},
+    level::{Solid, Spawn},
+    math::{Gaze, Pose},
+    scene::{Look, SceneCharacter, check_place},
+};
+
+/// The most entities in a simulation.
+const MOST_ENTITIES: usize = 1 << 21;
+
+/// An order to a simulation. `id` is the entity that it is for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant explains its fields")]
+pub enum Command {
+    /// Sets what a character's keys ask for. It holds until it is replaced.
+    Intent { id: Id, intent: Intent },
+    /// Sets where a character looks.
+    Look { id: Id, gaze: Gaze },
+    /// Makes a character walk, fly or pass through walls.
+    Mode { id: Id, mode: Mode },
+    /// Puts a character at rest somewhere, or at the nearest place with room.
+    Teleport { id: Id, to: Spawn },
+    /// Puts a character at the next spawn point.
+    NextSpawn { id: Id },
+    /// Throws a character at a velocity in metres a second.
+    Launch { id: Id, velocity: Vec3 },
+    /// Changes some of a character's settings.
+    Tune { id: Id, settings: Box<CharacterTuning> },
+    /// Tells a camera something.
+    Camera { id: Id, command: CameraCommand },
+    /// Makes a camera follow another character.
+    Follow { id: Id, target: Id },
+    /// Fires a mover or a trigger.
+    Fire { id: Id },
+    /// Adds a character.
+    AddCharacter(Box<SceneCharacter>),
+    /// Adds characters over the spawn points that pass through one another and run about on seeded random input.
+    AddWanderers { count: u32, seed: u64 },
+    /// Adds a camera that follows the character `target`.
+    AddCamera { target: Id, settings: Box<CameraSettings> },
+    /// Adds one solid that can be moved, made of `solids` about the origin of `pose`.
+    AddSolid { solids: Vec<Solid>, pose: Pose },
+    /// Moves an added solid over the next tick. It carries and pushes characters, and stays put if it would crush one.
+    MoveSolid { id: Id, pose: Pose },
+    /// Removes an entity, and the cameras that follow it.
+    Remove { id: Id },
+    /// Sets the ticks in a second, from 1 to 10,000.
+    TickRate(f32),
+}
+
+/// Why a command was not carried out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// No entity has this id, or it is not of the kind that the command is for.
+    #[error("entity {} does not exist, or is of another kind", .0.0)]
+    NoSuchEntity(Id),
+    /// A value makes no sense.
+    #[error("{0}")]
+    BadValue(String),
+}
+
+pub(super) fn bad(cause: impl ToString) -> Refusal {
+    Refusal::BadValue(cause.to_string())
+}
+
+fn finite(what: &str, sum: f32) -> Result<(), Refusal> {
+    if sum.is_finite() { Ok(()) } else { Err(bad(format_args!("{what} is not a finite number"))) }
+}
+
+pub(super) fn checked(pose: &Pose) -> Result<Pose, Refusal> {
+    check_place(pose.position, 0.0).map_err(bad)?;
+    if (pose.rotation.length() - 1.0).abs() < 0.01 {
+        return Ok(Pose { rotation: pose.rotation.normalize(), ..*pose });
+    }
+    Err(bad("the rotation is not a unit quaternion"))
+}
+
+impl Simulation {
+    /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing.
+    pub fn apply(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
+        match *command {
+            Command::Intent { id, intent } => {
+                finite("the intent", intent.forward + intent.right)?;
+                *self.wanted::<&mut Intent>(id)? = intent;
+            }
+            Command::Look { id, gaze } => {
+                finite("the gaze", gaze.yaw + gaze.pitch)?;
+                self.wanted::<&mut Character>(id)?.look(gaze);
+            }
+            Command::Mode { id, mode } => self.wanted::<&mut Character>(id)?.mode = mode,
+            Command::Teleport { id, to } => {
+                check_place(to.at, to.yaw).map_err(bad)?;
+                self.teleport(id, to)?;
+            }
+            Command::NextSpawn { id } => {
+                let count = self.stage.spawns().len();
+                let life = self.wanted::<&mut Life>(id)?;
+                life.spawn = (life.spawn % count + 1) % count;
+                let spawn = life.spawn;
+                self.teleport(id, self.stage.spawns()[spawn])?;
+            }
+            Command::Launch { id, velocity } => {
+                finite("the velocity", velocity.length())?;
+                self.wanted::<&mut Character>(id)?.launch(velocity);
+            }
+            Command::Tune { id, ref settings } => {
+                let (character, old) = self.wanted::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
+                let new = settings.settings(old);
+                new.validate().map_err(bad)?;
+                character.centre.y += character.shape(&new).half().y - character.shape(old).half().y;
+                *old = Arc::new(new);
+            }
+            Command::Camera { id, ref command } => self.wanted::<&mut Camera>(id)?.apply(command).map_err(bad)?,
+            Command::Follow { id, target } => {
+                self.wanted::<&Character>(target)?;
+                let (camera, follows) = self.wanted::<(&mut Camera, &mut Follows)>(id)?;
+                (*camera, *follows) = (Camera::new(camera.settings.clone()), Follows(target));
+            }
+            Command::Fire { id } => {
+                self.wanted::<()>(id)?;
+                consequences::signal(&mut self.state, 0.0, id, None);
+            }
+            Command::AddCharacter(ref character) => {
+                self.room_for(1)?;
+                let settings = character.checked(self.stage.usual_character()).map_err(bad)?;
+                return Ok(Some(self.spawn_character(character, Arc::new(settings))));
+            }
+            Command::AddWanderers { count, seed } => {
+                self.room_for(count as usize)?;
+                return Ok(self.spawn_wanderers(count, seed));
+            }
+            Command::AddCamera { target, ref settings } => {
+                self.room_for(1)?;
+                self.wanted::<&Character>(target)?;
+                settings.validate().map_err(bad)?;
+                return Ok(Some(self.spawn("", (Camera::new(CameraSettings::clone(settings)), Follows(target)))));
+            }
+            Command::AddSolid { ref solids, ref pose } => {
+                self.room_for(1)?;
+                let (pose, collider) = (checked(pose)?, Arc::new(Solid::collider(solids).map_err(bad)?));
+                return Ok(Some(self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose))));
+            }
+            Command::MoveSolid { id, ref pose } => {
+                *self.wanted::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
+            }
+            Command::Remove { id } => {
+                self.wanted::<()>(id)?;
+                let cameras =
+                    self.world.query_mut::<(&Id, &Follows)>().into_iter().filter(|(_, follows)| follows.0 == id);
+                let gone: Vec<Id> = cameras.map(|(camera, _)| *camera).chain([id]).collect();
+                self.entities.retain(|&(id, entity)| !gone.contains(&id) || self.world.despawn(entity).is_err());
+            }
+            Command::TickRate(rate) if (1.0..=10_000.0).contains(&rate) => self.state.tick_seconds = 1.0 / rate,
+            Command::TickRate(rate) => {
+                return Err(bad(format_args!("the tick rate is {rate}, but must be from 1 to 10000")));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn wanted<Q: hecs::Query>(&mut self, id: Id) -> Result<Q::Item<'_>, Refusal> {
+        self.components::<Q>(id).ok_or(Refusal::NoSuchEntity(id))
+    }
+
+    pub(super) fn room_for(&self, more: usize) -> Result<(), Refusal> {
+        let fits = self.entities.len() + more <= MOST_ENTITIES && self.state.next_id < u32::MAX - MOST_ENTITIES as u32;
+        if fits { Ok(()) } else { Err(bad(format_args!("a simulation holds at most {MOST_ENTITIES} entities"))) }
+    }
+
+    fn teleport(&mut self, id: Id, to: Spawn) -> Result<(), Refusal> {
+        let (entity, space) = (self.entity(id), self.sets.space(&self.stage));
+        let found = entity
+            .map(|entity| self.world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));
+        let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
+        put(character, settings, life, to, &space);
+        life.just_placed = true;
+        self.events.push(Event::Teleported { id });
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! Components that exist only inside a simulation.
+//!
+//! A character is a [`Character`](crate::bodies::Character), an `Arc` of its settings, an `Intent` and a [`Life`].
+//! A moving solid is a [`Pose`], a `Velocity` and an [`Obstacle`]. A camera is a `Camera` and a [`Follows`].
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    bodies::Moved,
+    collision::{Collider, Id, Layers},
+    math::Pose,
+    scene::Look,
+};
+
+/// The most volumes that a character is noticed by at once.
+pub(super) const MOST_VOLUMES: usize = 8;
+/// Fills the end of a list of volumes.
+pub(super) const NO_VOLUME: Id = Id(u32::MAX);
+
+/// What a scene or a map calls an entity.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Name(pub String);
+
+/// The character that a camera follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Follows(pub Id);
+
+/// Makes an entity solid at its [`Pose`]. Set the pose between ticks, and it carries and pushes characters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// Its shape.
+    pub collider: Arc<Collider>,
+    /// Its layers.
+    pub layers: Layers,
+    /// What it is drawn as.
+    pub look: Look,
+    /// Its pose before the last tick, and after it.
+    pub(crate) before: Pose,
+    pub(crate) after: Pose,
+}
+
+impl Obstacle {
+    /// An obstacle that has been resting at `pose`.
+    pub fn new(collider: Arc<Collider>, layers: Layers, look: Look, pose: Pose) -> Self {
+        Self { collider, layers, look, before: pose, after: pose }
+    }
+}
+
+/// A character's health, and what the simulation remembers of its doings.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Life {
+    /// Starts at 100. At zero the character respawns.
+    pub health: f32,
+    /// Whether it jumped in place in the last tick: by a teleporter, a respawn or a command.
+    pub teleported: bool,
+    /// How often it has done so.
+    pub teleports: u32,
+    /// Where its feet were before the last tick.
+    pub(crate) feet_before: Vec3,
+    /// The spawn point that it last started from.
+    pub(super) spawn: usize,
+    /// A command has moved it since the last tick.
+    pub(super) just_placed: bool,
+    /// As of the last events: the liquids it is in, whether it presses on a wall, and the volumes it is in, in order.
+    pub(super) liquid: Layers,
+    pub(super) at_wall: bool,
+    pub(super) volumes: [Id; MOST_VOLUMES],
+}
+
+impl Life {
+    pub(super) const FULL_HEALTH: f32 = 100.0;
+
+    pub(super) fn new(feet: Vec3, spawn: usize) -> Self {
+        Self {
+            health: Self::FULL_HEALTH,
+            teleported: false,
+            teleports: 0,
+            feet_before: feet,
+            spawn,
+            just_placed: false,
+            liquid: Layers::NONE,
+            at_wall: false,
+            volumes: [NO_VOLUME; MOST_VOLUMES],
+        }
+    }
+}
+
+/// What a character met in this tick. It is written before it is read, so it is no part of the state.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outcome {
+    pub moved: Moved,
+    pub(super) volumes: [Id; MOST_VOLUMES],
+    /// Whether anything follows from it.
+    pub(super) eventful: bool,
+}
+
+impl Default for Outcome {
+    fn default() -> Self {
+        Self { moved: Moved::default(), volumes: [NO_VOLUME; MOST_VOLUMES], eventful: false }
+    }
+}

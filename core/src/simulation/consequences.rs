@@ -1,0 +1,206 @@
+//! What follows from where characters have got to: events, triggers, harm and respawning.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Event, Life, Simulation, State,
+    components::{NO_VOLUME, Outcome},
+    find,
+    spawning::put,
+};
+use crate::{
+    bodies::{Character, CharacterSettings, Effect, Mode, Mover, Trigger},
+    collision::{Id, Layers},
+    level::Level,
+    math::Pose,
+    scene::Volume,
+};
+
+/// Metres below the level at which a character has fallen out of it.
+const ABYSS: f32 = 20.0;
+/// Health lost in a second for each of the three depths.
+const BURNS: [(Layers, f32); 2] = [(Layers::LAVA, 40.0), (Layers::SLIME, 15.0)];
+/// Health lost in a second by one who is stuck in a solid for good, so that it starts again.
+const SUFFOCATION: f32 = 100.0;
+/// The most signals under way. Triggers that fire each other in a loop could otherwise fill all memory.
+const MOST_SIGNALS: usize = 1 << 18;
+
+/// A firing that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Signal {
+    due: u64,
+    target: Id,
+    /// The character that started it.
+    by: Option<Id>,
+}
+
+/// Fires `target` after `delay` seconds, and never before the next tick, so that a loop cannot hang one.
+pub(super) fn signal(state: &mut State, delay: f32, target: Id, by: Option<Id>) {
+    let ticks = (libm::roundf(delay / state.tick_seconds) as u64).max(1);
+    if state.signals.len() < MOST_SIGNALS {
+        state.signals.push(Signal { due: state.tick.saturating_add(ticks), target, by });
+    }
+}
+
+pub(super) fn fire_targets(state: &mut State, trigger: &Trigger, by: Option<Id>) {
+    let room = MOST_SIGNALS.saturating_sub(state.signals.len());
+    trigger.targets.iter().take(room).for_each(|&target| signal(state, trigger.delay, target, by));
+}
+
+pub(super) fn deliver_signals(simulation: &mut Simulation) {
+    let (mut due, tick) = (std::mem::take(&mut simulation.scratch.due), simulation.state.tick);
+    due.extend(simulation.state.signals.extract_if(.., |signal| signal.due <= tick));
+    due.sort_unstable();
+    due.dedup();
+    for Signal { target, by, .. } in due.drain(..) {
+        match simulation.components::<(Option<&mut Mover>, Option<&mut Trigger>)>(target) {
+            Some((Some(mover), _)) => {
+                mover.fire();
+                mover.started_by = by;
+            }
+            Some((None, Some(trigger))) if trigger.toggles => trigger.off = !trigger.off,
+            _ => set_off(simulation, target, by),
+        }
+    }
+    simulation.scratch.due = due;
+}
+
+/// Makes a trigger go off, if it is ready.
+fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
+    let Simulation { stage, world, entities, state, sets, events, .. } = simulation;
+    let found =
+        find(entities, id).map(|entity| world.query_one_mut::<(&mut Trigger, Option<&Pose>, Option<&Volume>)>(entity));
+    let Some(Ok((trigger, pose, volume))) = found else { return };
+    if !trigger.goes_off(state.tick, state.tick_seconds) {
+        return;
+    }
+    fire_targets(state, trigger, by);
+    let (effect, pose) = (trigger.effect.clone(), pose.copied().unwrap_or_default());
+    let middle = volume.map_or(pose.position, |volume| volume.collider.bounds_at(pose).centre());
+
+    let Some((id, entity)) = by.and_then(|id| Some((id, find(entities, id)?))) else { return };
+    let Ok((character, settings, life)) =
+        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity)
+    else {
+        return;
+    };
+    match effect {
+        Effect::None => {}
+        Effect::Push(x, y, z) => character.launch([x, y, z]),
+        Effect::Throw { to, from } => {
+            let to = to.get(state.random.below(to.len()));
+            if let Some(velocity) =
+                to.and_then(|&to| Effect::throw_velocity(from.unwrap_or(middle), to, settings.gravity))
+            {
+                character.launch(velocity);
+            }
+        }
+        Effect::Teleport { to, speed } => {
+            if let Some(&to) = to.get(state.random.below(to.len())) {
+                put(character, settings, life, to, &sets.space(stage));
+                character.launch(character.gaze.forward() * speed);
+                events.push(Event::Teleported { id });
+            }
+        }
+        Effect::Hurt(damage) => life.health -= damage,
+    }
+}
+
+fn has_fallen_out(character: &Character, level: &Level) -> bool {
+    let lost = !character.centre.abs().cmplt(glam::Vec3::splat(1.0e6)).all();
+    lost || (character.mode == Mode::Walk
+        && character.centre.y < level.bounds().min.y - ABYSS
+        && character.floor.is_none())
+}
+
+/// Whether [`resolve`] has anything to do for a character. Most ticks it has not.
+#[inline]
+pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome, level: &Level) -> bool {
+    let moved = &outcome.moved;
+    moved.jumped
+        || moved.landed.is_some()
+        || moved.stepped.is_some()
+        || moved.crushed.is_some()
+        || moved.wall.is_some() != life.at_wall
+        || character.liquid != life.liquid
+        || character.liquid.meets(Layers::LAVA | Layers::SLIME)
+        || outcome.volumes[0].min(life.volumes[0]) != NO_VOLUME
+        || life.health <= 0.0
+        || has_fallen_out(character, level)
+}
+
+pub(super) fn resolve(simulation: &mut Simulation) {
+    let mut eventful = std::mem::take(&mut simulation.scratch.in_order);
+    eventful.clear();
+    let all = simulation.world.query_mut::<(hecs::Entity, &Id, &Outcome)>().into_iter();
+    eventful.extend(all.filter(|(.., outcome)| outcome.eventful).map(|(entity, id, _)| (*id, entity)));
+    eventful.sort_unstable_by_key(|&(id, _)| id);
+    for &(id, entity) in &eventful {
+        let Ok((character, life, outcome)) =
+            simulation.world.query_one_mut::<(&Character, &mut Life, &Outcome)>(entity)
+        else {
+            continue;
+        };
+        report(id, character, life, outcome, &mut simulation.events);
+        let burns = BURNS.iter().filter(|(liquid, _)| character.liquid.meets(*liquid));
+        let harm = burns.map(|(_, rate)| rate * f32::from(character.immersion)).sum::<f32>()
+            + outcome.moved.crushed.map_or(0.0, |_| SUFFOCATION);
+        if character.mode == Mode::Walk {
+            life.health -= harm * simulation.state.tick_seconds;
+        }
+        let (volumes, mut ended) =
+            (life.volumes, life.health <= 0.0 || has_fallen_out(character, simulation.stage.level()));
+        for trigger in volumes.into_iter().take_while(|&volume| volume != NO_VOLUME) {
+            set_off(simulation, trigger, Some(id));
+            let Some(life) = simulation.components::<&Life>(id) else { break };
+            ended |= life.health <= 0.0;
+            // The other volumes are where it was.
+            if matches!(simulation.events.last(), Some(&Event::Teleported { id: moved }) if moved == id) {
+                break;
+            }
+        }
+        if ended {
+            respawn(simulation, id, entity);
+        }
+    }
+    simulation.scratch.in_order = eventful;
+}
+
+fn report(id: Id, character: &Character, life: &mut Life, outcome: &Outcome, events: &mut Vec<Event>) {
+    let moved = &outcome.moved;
+    events.extend(moved.jumped.then_some(Event::Jumped { id }));
+    events.extend(moved.stepped.map(|height| Event::Stepped { id, height }));
+    events.extend(moved.landed.map(|speed| Event::Landed { id, speed }));
+    let new_wall = moved.wall.filter(|_| !life.at_wall);
+    events.extend(new_wall.map(|wall| Event::HitWall {
+        id,
+        solid: wall.solid,
+        normal: wall.normal,
+        speed: moved.impact,
+    }));
+    events.extend(moved.crushed.map(|by| Event::Crushed { id, by }));
+
+    let some = |liquid: Layers| Some(liquid).filter(|&liquid| liquid != Layers::NONE);
+    events.extend(some(life.liquid.without(character.liquid)).map(|liquid| Event::LeftLiquid { id, liquid }));
+    events.extend(some(character.liquid.without(life.liquid)).map(|liquid| Event::EnteredLiquid { id, liquid }));
+    if life.volumes != outcome.volumes {
+        let left = life.volumes.into_iter().filter(|old| *old != NO_VOLUME && !outcome.volumes.contains(old));
+        events.extend(left.map(|trigger| Event::LeftTrigger { id, trigger }));
+        let entered = outcome.volumes.into_iter().filter(|new| *new != NO_VOLUME && !life.volumes.contains(new));
+        events.extend(entered.map(|trigger| Event::EnteredTrigger { id, trigger }));
+    }
+    (life.at_wall, life.liquid, life.volumes) = (moved.wall.is_some(), character.liquid, outcome.volumes);
+}
+
+fn respawn(simulation: &mut Simulation, id: Id, entity: hecs::Entity) {
+    let Simulation { stage, world, state, sets, events, .. } = simulation;
+    if let Ok((character, settings, life)) =
+        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity)
+    {
+        (life.health, life.spawn) = (Life::FULL_HEALTH, state.random.below(stage.spawns().len()));
+        put(character, settings, life, stage.spawns()[life.spawn], &sets.space(stage));
+        events.push(Event::Respawned { id });
+    }
+}

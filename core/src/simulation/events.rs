@@ -1,0 +1,40 @@
+//! What a simulation tells its host.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::Refusal;
+use crate::collision::{Id, Layers, SolidId};
+
+/// Something that happened in a tick. `id` is the character that it happened to, unless it says otherwise.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant explains its fields")]
+pub enum Event {
+    /// The tick's command at this index made the entity `id`, or the first of several.
+    Added { command: usize, id: Id },
+    /// The tick's command at this index was not carried out.
+    Refused { command: usize, reason: Refusal },
+    /// It came down on the ground at `speed` metres a second.
+    Landed { id: Id, speed: f32 },
+    /// It stepped up `height` metres, or down if negative.
+    Stepped { id: Id, height: f32 },
+    /// It jumped.
+    Jumped { id: Id },
+    /// It ran into a wall with this normal, at `speed` metres a second.
+    HitWall { id: Id, solid: SolidId, normal: Vec3, speed: f32 },
+    /// Its feet entered these liquids.
+    EnteredLiquid { id: Id, liquid: Layers },
+    /// Its feet left these liquids.
+    LeftLiquid { id: Id, liquid: Layers },
+    /// It entered a trigger's volume.
+    EnteredTrigger { id: Id, trigger: Id },
+    /// It left a trigger's volume.
+    LeftTrigger { id: Id, trigger: Id },
+    /// It is pinned by this solid.
+    Crushed { id: Id, by: SolidId },
+    /// A teleporter or a command moved it.
+    Teleported { id: Id },
+    /// It died or fell out of the level, and starts again at a spawn point.
+    Respawned { id: Id },
+}

@@ -1,0 +1,170 @@
+//! What a tick looks like from outside: plain data that can cross a channel or a socket.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Follows, Life, Name, Obstacle, Simulation};
+use crate::{
+    bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, Trigger},
+    cameras::Camera,
+    collision::{Collider, GAP, Id, Layers, Shape, SolidId},
+    math::Pose,
+    scene::{Look, Volume},
+};
+
+/// All that can be seen of a simulation after one tick. Each list is in order of id.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Frame {
+    /// How many ticks have run.
+    pub tick: u64,
+    /// The length of one.
+    pub tick_seconds: f32,
+    /// The characters.
+    pub characters: Vec<CharacterFrame>,
+    /// Movers, rigid bodies and added solids.
+    pub solids: Vec<SolidFrame>,
+    /// The triggers that have a volume.
+    pub triggers: Vec<TriggerFrame>,
+    /// The cameras.
+    pub cameras: Vec<CameraFrame>,
+    /// The entities that have names.
+    pub names: Vec<(Id, String)>,
+}
+
+/// A character in a [`Frame`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CharacterFrame {
+    /// Its id.
+    pub id: Id,
+    /// Its state.
+    pub character: Character,
+    /// Its hull.
+    pub shape: Shape,
+    /// Its layers.
+    pub layers: Layers,
+    /// Metres from its feet to its eye.
+    pub eye_height: f32,
+    /// Where its feet are, and where they were a tick ago. After a teleport the two are equal.
+    pub feet: Vec3,
+    /// See `feet`.
+    pub feet_before: Vec3,
+    /// Of 100.
+    pub health: f32,
+    /// Whether it jumped in place in this tick.
+    pub teleported: bool,
+    /// How often it has, for those who skip frames.
+    pub teleports: u32,
+    /// Its rig's probes, if it has a rig. The player always shows them, as sensors.
+    pub probes: Vec<ProbeReading>,
+}
+
+/// A solid that can move, in a [`Frame`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SolidFrame {
+    /// Its id.
+    pub id: Id,
+    /// Its shape.
+    pub collider: Arc<Collider>,
+    /// Its layers.
+    pub layers: Layers,
+    /// What it is drawn as.
+    pub look: Look,
+    /// Where it is.
+    pub pose: Pose,
+    /// Where it was a tick ago.
+    pub pose_before: Pose,
+}
+
+/// A trigger's volume in a [`Frame`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TriggerFrame {
+    /// Its id.
+    pub id: Id,
+    /// Its shape.
+    pub collider: Arc<Collider>,
+    /// Where it is.
+    pub pose: Pose,
+    /// Whether it is switched off.
+    pub off: bool,
+}
+
+/// A camera in a [`Frame`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CameraFrame {
+    /// Its id.
+    pub id: Id,
+    /// The character that it follows.
+    pub target: Id,
+    /// Its settings and state.
+    pub camera: Camera,
+}
+
+impl Simulation {
+    /// A copy of all that can be seen now.
+    pub fn frame(&self) -> Frame {
+        let characters =
+            self.listed::<(&Character, &Arc<CharacterSettings>, &Life), _>(|id, (character, settings, life)| {
+                CharacterFrame {
+                    id,
+                    character: *character,
+                    shape: character.shape(settings),
+                    layers: settings.layers,
+                    eye_height: settings.eye_above_feet(character.crouched),
+                    feet: character.feet(settings),
+                    feet_before: life.feet_before,
+                    health: life.health,
+                    teleported: life.teleported,
+                    teleports: life.teleports,
+                    probes: self.read_probes(id, character, settings),
+                }
+            });
+        let solids = self.listed::<&Obstacle, _>(|id, obstacle| {
+            let Obstacle { collider, layers, look, before, after } = obstacle.clone();
+            SolidFrame { id, collider, layers, look, pose: after, pose_before: before }
+        });
+        let triggers = self.listed::<(&Trigger, &Volume, &Pose), _>(|id, (trigger, volume, pose)| TriggerFrame {
+            id,
+            collider: volume.collider.clone(),
+            pose: *pose,
+            off: trigger.off,
+        });
+        let cameras = self.listed::<(&Camera, &Follows), _>(|id, (camera, follows)| CameraFrame {
+            id,
+            target: follows.0,
+            camera: camera.clone(),
+        });
+        let names = self.listed::<&Name, _>(|id, name| (id, name.0.clone()));
+        Frame {
+            tick: self.state.tick,
+            tick_seconds: self.state.tick_seconds,
+            characters,
+            solids,
+            triggers,
+            cameras,
+            names,
+        }
+    }
+
+    /// Something made from each entity that has some components, in order of id.
+    pub(super) fn listed<Q: hecs::Query, T>(&self, mut make: impl FnMut(Id, Q::Item<'_>) -> T) -> Vec<T> {
+        let mut view = self.world.view::<Q>();
+        self.entities.iter().filter_map(|&(id, entity)| Some(make(id, view.get_mut(entity)?))).collect()
+    }
+
+    fn read_probes(&self, id: Id, character: &Character, settings: &CharacterSettings) -> Vec<ProbeReading> {
+        let rig = settings.probes.rig(settings).or_else(|| (id == Self::PLAYER).then(|| ProbeRig::fitted(settings)));
+        let Some(rig) = rig else { return Vec::new() };
+        let filter = crate::collision::Filter::from(settings.collides_with).ignoring(SolidId::Entity(id));
+        let (rig, eye) = rig.worn_by(character, settings);
+        let located =
+            |reading: ProbeReading| ProbeReading { leaf: Some(self.stage.level().leaf_at(reading.at)), ..reading };
+        rig.read(eye, 3.0 * GAP, &self.space(), filter).map(located).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! Adding entities, and putting characters in places.
+
+use std::sync::Arc;
+
+use hecs::{DynamicBundle, EntityBuilder};
+
+use super::{Follows, Life, Name, Obstacle, Simulation, Wander, cameras, components::Outcome, consequences, movers};
+use crate::{
+    bodies::{Character, CharacterSettings, Intent, find_room},
+    cameras::Camera,
+    collision::{Id, Layers, Space, Velocity},
+    level::Spawn,
+    math::{Gaze, Random},
+    scene::{Fixture, SceneCamera, SceneCharacter},
+};
+
+/// Puts a character at rest at a spawn point, or at the nearest place with room.
+pub(super) fn put(character: &mut Character, settings: &CharacterSettings, life: &mut Life, to: Spawn, space: &Space) {
+    character.teleport(to.at, settings);
+    character.look(Gaze { yaw: to.yaw, pitch: 0.0 });
+    character.centre = find_room(character, settings, space).unwrap_or(character.centre);
+    (life.teleported, life.teleports, life.feet_before) =
+        (true, life.teleports.wrapping_add(1), character.feet(settings));
+}
+
+impl Simulation {
+    pub(super) fn spawn_stage(&mut self) {
+        let stage = self.stage.clone();
+        let scene = stage.scene();
+        let add = |simulation: &mut Self, character: &SceneCharacter| {
+            simulation.spawn_character(character, Arc::new(character.settings.settings(stage.usual_character())))
+        };
+        // Movers are spawned first, so that characters can make room for them, but the player and its camera keep ids 0 and 1.
+        self.state.next_id = 2;
+        stage.fixtures().iter().for_each(|fixture| self.spawn_fixture(fixture, 2));
+        movers::index(self);
+        let after_fixtures = std::mem::replace(&mut self.state.next_id, 0);
+        add(self, &scene.player);
+        let first_camera = scene.cameras.first().cloned().unwrap_or_default();
+        self.spawn_camera(&first_camera);
+        self.entities.rotate_right(2);
+        self.state.next_id = after_fixtures;
+
+        scene.characters.iter().for_each(|character| _ = add(self, character));
+        scene.cameras.iter().skip(1).for_each(|camera| self.spawn_camera(camera));
+        let target = self.target_of(&first_camera);
+        if let Some(follows) = self.components::<&mut Follows>(Self::PLAYER_CAMERA) {
+            follows.0 = target;
+        }
+        cameras::advance(self);
+    }
+
+    /// Gives the components the next id.
+    pub(super) fn spawn(&mut self, name: &str, components: impl DynamicBundle) -> Id {
+        let id = self.next_id();
+        let mut builder = EntityBuilder::new();
+        builder.add(id).add_bundle(components);
+        if !name.is_empty() {
+            builder.add(Name(name.to_owned()));
+        }
+        self.entities.push((id, self.world.spawn(builder.build())));
+        self.state.next_id += 1;
+        id
+    }
+
+    pub(super) fn spawn_obstacle(&mut self, name: &str, obstacle: Obstacle) -> Id {
+        self.spawn(name, (obstacle.after, Velocity::default(), obstacle))
+    }
+
+    fn spawn_fixture(&mut self, fixture: &Fixture, first_id: u32) {
+        let Fixture { name, pose, solid, mover, trigger, volume, at_start } = fixture.clone();
+        let mut builder = EntityBuilder::new();
+        builder.add(pose);
+        if let Some((collider, look)) = solid {
+            builder.add(Obstacle::new(collider, Layers::SOLID, look, pose)).add(Velocity::default());
+        }
+        if let Some(mover) = mover {
+            builder.add(mover);
+        }
+        if let Some(mut trigger) = trigger {
+            trigger.targets.iter_mut().for_each(|target| target.0 += first_id);
+            builder.add(trigger);
+        }
+        if let Some(mut volume) = volume {
+            volume.rides.iter_mut().for_each(|mover| mover.0 += first_id);
+            builder.add(volume);
+        }
+        let id = self.spawn(&name, builder.build());
+        if at_start {
+            consequences::signal(&mut self.state, 0.0, id, None);
+        }
+    }
+
+    pub(super) fn spawn_character(&mut self, written: &SceneCharacter, settings: Arc<CharacterSettings>) -> Id {
+        let index = self.state.next_spawn % self.stage.spawns().len();
+        let spawn = match written.at {
+            Some(at) => Spawn { at, yaw: 0.0 },
+            None => {
+                self.state.next_spawn = index + 1;
+                self.stage.spawns()[index]
+            }
+        };
+        let (mut character, mut life) = (Character::default(), Life::new(spawn.at, index));
+        put(
+            &mut character,
+            &settings,
+            &mut life,
+            Spawn { yaw: written.yaw.unwrap_or(spawn.yaw), ..spawn },
+            &self.space(),
+        );
+        (life.teleported, life.teleports) = (false, 0);
+        let mut builder = EntityBuilder::new();
+        builder.add_bundle((character, settings, Intent::default(), life, Outcome::default()));
+        if let Some(seed) = written.wander {
+            builder.add(Wander::new(seed));
+        }
+        self.spawn(&written.name, builder.build())
+    }
+
+    pub(super) fn spawn_wanderers(&mut self, count: u32, seed: u64) -> Option<Id> {
+        let mut settings = self.stage.scene().player.settings.settings(self.stage.usual_character());
+        (settings.layers, settings.collides_with) = (Layers::NONE, settings.collides_with.without(Layers::CHARACTER));
+        let (settings, mut seeds, first) = (Arc::new(settings), Random::new(seed), self.next_id());
+        for _ in 0..count {
+            self.spawn_character(
+                &SceneCharacter { wander: Some(seeds.bits()), ..SceneCharacter::default() },
+                settings.clone(),
+            );
+        }
+        (count > 0).then_some(first)
+    }
+
+    fn target_of(&self, camera: &SceneCamera) -> Id {
+        let characters = &mut self.world.query::<hecs::With<(&Id, &Name), &Character>>();
+        let named = characters.iter().filter(|(_, name)| Some(&name.0) == camera.target.as_ref());
+        named.map(|(id, _)| *id).min().unwrap_or(Self::PLAYER)
+    }
+
+    fn spawn_camera(&mut self, camera: &SceneCamera) {
+        self.spawn(&camera.name, (Camera::new(camera.settings.clone()), Follows(self.target_of(camera))));
+    }
+}
