@@ -1,0 +1,126 @@
+//! `gardariki run`: ticks without a display.
+
+mod script;
+mod trace;
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Read, Write},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, bail, ensure};
+use gardariki_core::{
+    cameras::{Camera, CameraCommand, CameraSettings},
+    scene::Source,
+    simulation::{Command, Event, Simulation},
+};
+use script::Script;
+
+/// Ticks that run when nothing says how many: ten seconds' worth at the usual rate.
+const USUAL_TICKS: u64 = 600;
+/// Bytes in the longest script.
+const LONGEST_SCRIPT: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// How many ticks to run [default: the length of the script or replay, else 600]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Ticks in a simulated second [default: 60]
+    #[arg(long, value_name = "HZ", value_parser = rate)]
+    rate: Option<f32>,
+    /// Threads that share a tick; 0 is one for each core. The results do not depend on it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    threads: usize,
+    /// The player's input, a line each: TICKS [forward=F] [right=F] [yaw=D] [pitch=D] [jump] [crouch]; - is standard input
+    #[arg(long, value_name = "FILE")]
+    #[expect(rustdoc::broken_intra_doc_links, reason = "the brackets are help text")]
+    script: Option<PathBuf>,
+    /// Add this many characters, spread over the spawn points, on seeded random input
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    wander: u32,
+    /// The seed of their input
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Give every character a follow camera
+    #[arg(long)]
+    chase: bool,
+    /// Print a line of JSON after each tick, in place of the summary
+    #[arg(long)]
+    trace: bool,
+}
+
+fn rate(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|rate| (1.0..=10_000.0).contains(rate)).ok_or("must be a number from 1 to 10000")
+}
+
+impl Arguments {
+    pub fn run(self) -> anyhow::Result<()> {
+        let script = self.script.as_deref().map(read_script).transpose()?;
+        let ticks = self.ticks.or(script.as_ref().map(Script::ticks)).unwrap_or(USUAL_TICKS);
+        let mut simulation = Simulation::new(&super::open(&self.source)?);
+        simulation.set_threads(self.threads);
+        self.populate(&mut simulation)?;
+
+        let (mut output, mut commands, mut stepping) =
+            (BufWriter::new(io::stdout().lock()), Vec::new(), Duration::ZERO);
+        for _ in 0..ticks {
+            commands.clear();
+            script.iter().for_each(|script| script.commands(&simulation, &mut commands));
+            let start = Instant::now();
+            simulation.step(&commands);
+            stepping += start.elapsed();
+            if let Some(Event::Refused { reason, .. }) = simulation.events().first() {
+                bail!("tick {}: {reason}", simulation.tick());
+            }
+            if self.trace {
+                trace::write(&mut output, &simulation.frame())?;
+            }
+        }
+        if !self.trace {
+            let (characters, seconds) = (simulation.frame().characters.len(), stepping.as_secs_f64());
+            let hash = simulation.hash();
+            writeln!(
+                output,
+                r#"{{"ticks":{ticks},"characters":{characters},"step_seconds":{seconds:.6},"hash":"{hash:016x}"}}"#
+            )?;
+        }
+        Ok(output.flush()?)
+    }
+
+    /// Gives the player the usual follow camera, whatever the scene's is, and adds what the flags ask for.
+    fn populate(&self, simulation: &mut Simulation) -> anyhow::Result<()> {
+        let (id, usual) = (Simulation::PLAYER_CAMERA, Box::<CameraSettings>::default());
+        let mut commands = Vec::from_iter(self.rate.map(Command::TickRate));
+        let scene_cameras = simulation.frame().cameras.into_iter().skip(1);
+        commands.extend(scene_cameras.map(|camera| Command::Remove { id: camera.id }));
+        if simulation.get::<Camera>(id).is_some_and(|camera| camera.settings != *usual) {
+            commands.push(Command::Camera { id, command: CameraCommand::Switch { to: usual.clone(), seconds: 0.0 } });
+        }
+        commands.push(Command::Follow { id, target: Simulation::PLAYER });
+        commands.push(Command::AddWanderers { count: self.wander, seed: self.seed });
+        commands.iter().try_for_each(|command| simulation.apply(command).map(drop))?;
+        if self.chase {
+            for character in simulation.frame().characters.iter().skip(1) {
+                simulation.apply(&Command::AddCamera { target: character.id, settings: usual.clone() })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_script(path: &Path) -> anyhow::Result<Script> {
+    let (name, input): (String, io::Result<Box<dyn Read>>) = match path.to_str() {
+        Some("-") => ("standard input".to_owned(), Ok(Box::new(io::stdin()))),
+        _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
+    };
+    let mut bytes = Vec::new();
+    let length =
+        input.and_then(|input| input.take(LONGEST_SCRIPT + 1).read_to_end(&mut bytes)).context(name.clone())?;
+    ensure!(length as u64 <= LONGEST_SCRIPT, "{name}: longer than the limit of {} MiB", LONGEST_SCRIPT >> 20);
+    Script::parse(&name, &bytes)
+}
