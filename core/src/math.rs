@@ -39,6 +39,11 @@ pub(crate) fn turn(axis: Vec3, degrees: f32) -> Quat {
     Quat::from_xyzw(axis.x * sin, axis.y * sin, axis.z * sin, cos)
 }
 
+/// The rotation that files give as degrees turned left, with -Z tipped up, and with +X tipped up.
+pub(crate) fn orientation(yaw: f32, pitch: f32, roll: f32) -> Quat {
+    Gaze { yaw: yaw % 360.0, pitch: pitch % 360.0 }.rotation() * turn(Vec3::Z, roll % 360.0)
+}
+
 /// Where something looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

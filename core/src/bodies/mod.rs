@@ -7,6 +7,7 @@ mod character;
 mod limits;
 mod mover;
 mod probes;
+mod rigid;
 mod trigger;
 
 pub use character::{
@@ -17,4 +18,10 @@ pub(crate) use character::{find_room, ride, walk};
 pub use limits::SettingError;
 pub use mover::{Motion, Mover, Stop};
 pub use probes::{Probe, ProbeReading, ProbeRig, Probes, Senses};
+pub use rigid::{Body, BodyError, BodyShape, Contact, Part, RigidBody};
 pub use trigger::{Effect, Trigger};
+#[cfg(feature = "rigid")]
+pub(crate) use {
+    character::level_wish,
+    rigid::{Free, Guided, Physics, Surroundings, Touch, Walker},
+};

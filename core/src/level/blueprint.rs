@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     collision::{Collider, Convex, Layers, Piece, SolidId, StaticSolid, SurfaceFlags},
-    math::{Gaze, Pose, turn},
+    math::{Pose, orientation},
 };
 
 /// A shape in a place.
@@ -75,8 +75,7 @@ impl Solid {
         if !(self.yaw + self.pitch + self.roll).is_finite() {
             return Err("an angle is not a finite number".to_owned());
         }
-        let rotation =
-            Gaze { yaw: self.yaw % 360.0, pitch: self.pitch % 360.0 }.rotation() * turn(Vec3::Z, self.roll % 360.0);
+        let rotation = orientation(self.yaw, self.pitch, self.roll);
         let pieces = self.shape.pieces()?;
         at_most(MOST_SOLIDS, "solids", pieces.len() * copies as usize).map_err(|error| error.to_string())?;
         let poses = (0..copies).map(|copy| Pose { position: self.at + self.spacing * copy as f32, rotation });

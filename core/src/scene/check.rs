@@ -115,6 +115,7 @@ impl Scene {
     ) -> Result<(), Fault> {
         each("spawns", &self.spawns, |spawn| place(spawn.at, spawn.yaw))?;
         self.player.checked(usual).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
+        each("bodies", &self.bodies, |body| body.validate().map_err(|error| error.to_string()))?;
         each("characters", &self.characters, |character| character.checked(usual).map(drop))?;
 
         let characters = self.characters.iter().chain([&self.player]);

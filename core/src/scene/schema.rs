@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
-    bodies::{CharacterTuning, Effect, Motion},
+    bodies::{Body, CharacterTuning, Effect, Motion},
     cameras::CameraSettings,
     level::{Solid, Spawn},
 };
@@ -35,6 +35,8 @@ pub struct Scene {
     pub movers: Vec<SceneMover>,
     /// Jump pads, teleporters, hurt volumes and relays.
     pub triggers: Vec<SceneTrigger>,
+    /// Rigid bodies.
+    pub bodies: Vec<Body>,
 }
 
 impl Scene {
@@ -55,6 +57,7 @@ impl Default for Scene {
             cameras: Vec::new(),
             movers: Vec::new(),
             triggers: Vec::new(),
+            bodies: Vec::new(),
         }
     }
 }

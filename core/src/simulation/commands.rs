@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Follows, Life, Obstacle, Simulation, consequences, spawning::put};
 use crate::{
-    bodies::{Character, CharacterSettings, CharacterTuning, Intent, Mode, Mover},
+    bodies::{Body, Character, CharacterSettings, CharacterTuning, Intent, Mode, Mover, RigidBody},
     cameras::{Camera, CameraCommand, CameraSettings},
     collision::{Id, Layers},
     level::{Solid, Spawn},
@@ -52,11 +52,16 @@ pub enum Command {
     /// Adds one solid that can be moved, made of `solids` about the origin of `pose`.
     AddSolid { solids: Vec<Solid>, pose: Pose },
     /// Moves an added solid over the next tick. It carries and pushes characters, and stays put if it would crush one.
+    /// A rigid body is put there at once.
     MoveSolid { id: Id, pose: Pose },
     /// Removes an entity, and the cameras that follow it.
     Remove { id: Id },
     /// Sets the ticks in a second, from 1 to 10,000.
     TickRate(f32),
+    /// Adds a rigid body. Without the `rigid` feature it is refused.
+    AddBody(Box<Body>),
+    /// Strikes a rigid body with an impulse in newton seconds, at a point of the world or else at its centre of mass.
+    Strike { id: Id, impulse: Vec3, at: Option<Vec3> },
 }
 
 /// Why a command was not carried out.
@@ -154,6 +159,10 @@ impl Simulation {
             }
             Command::MoveSolid { id, ref pose } => {
                 *self.wanted::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
+            }
+            Command::AddBody(ref body) => return self.spawn_body(body).map(Some),
+            Command::Strike { id, impulse, at } => {
+                self.wanted::<&mut RigidBody>(id)?.strike(impulse, at).map_err(bad)?
             }
             Command::Remove { id } => {
                 self.wanted::<()>(id)?;

@@ -18,8 +18,8 @@ use crate::{
     scene::Volume,
 };
 
-/// Metres below the level at which a character has fallen out of it.
-const ABYSS: f32 = 20.0;
+/// Metres below the level at which something has fallen out of it.
+pub(super) const ABYSS: f32 = 20.0;
 /// Health lost in a second for each of the three depths.
 const BURNS: [(Layers, f32); 2] = [(Layers::LAVA, 40.0), (Layers::SLIME, 15.0)];
 /// Health lost in a second by one who is stuck in a solid for good, so that it starts again.

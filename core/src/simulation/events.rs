@@ -4,7 +4,10 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
-use crate::collision::{Id, Layers, SolidId};
+use crate::{
+    bodies::Contact,
+    collision::{Id, Layers, SolidId},
+};
 
 /// Something that happened in a tick. `id` is the character that it happened to, unless it says otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,4 +40,10 @@ pub enum Event {
     Teleported { id: Id },
     /// It died or fell out of the level, and starts again at a spawn point.
     Respawned { id: Id },
+    /// A rigid body that reports contacts began to touch something.
+    ContactBegan(Contact),
+    /// It no longer touches `other`.
+    ContactEnded { body: Id, other: SolidId },
+    /// A rigid body fell out of the level, and was removed.
+    FellOut { body: Id },
 }

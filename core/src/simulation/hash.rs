@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Follows, Life, Simulation, Wander};
 use crate::{
-    bodies::{Character, CharacterSettings, Intent, Mover, Trigger},
+    bodies::{Character, CharacterSettings, Intent, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::Velocity,
     math::Pose,
@@ -36,7 +36,7 @@ impl Simulation {
                 ($($kind:ty),*) => { $(hash = mixed(hash, &entity.get::<&$kind>().as_deref());)* };
             }
             components!(Character, Arc<CharacterSettings>, Intent, Life, Wander, Camera, Follows);
-            components!(Pose, Velocity, Mover, Trigger);
+            components!(Pose, Velocity, Mover, Trigger, RigidBody);
         }
         hash
     }

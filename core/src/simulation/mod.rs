@@ -9,6 +9,7 @@ mod events;
 mod frame;
 mod hash;
 mod movers;
+mod rigid;
 mod spawning;
 #[cfg(test)]
 mod tests;
@@ -42,6 +43,9 @@ pub struct Simulation {
     sets: Sets,
     scratch: Scratch,
     workers: workers::Workers,
+    /// Only while there are rigid bodies.
+    #[cfg(feature = "rigid")]
+    physics: Option<Box<crate::bodies::Physics>>,
 }
 
 /// All that is remembered between ticks, outside the entities.
@@ -96,6 +100,8 @@ impl Simulation {
             sets: Sets::default(),
             scratch: Scratch::default(),
             workers: workers::Workers::default(),
+            #[cfg(feature = "rigid")]
+            physics: None,
         }
     }
 
@@ -111,6 +117,8 @@ impl Simulation {
         self.state.tick += 1;
         consequences::deliver_signals(self);
         movers::advance(self);
+        #[cfg(feature = "rigid")]
+        rigid::system::advance(self);
         movers::carry_and_push(self);
         characters::advance(self);
         consequences::resolve(self);

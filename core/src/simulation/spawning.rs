@@ -43,6 +43,9 @@ impl Simulation {
 
         scene.characters.iter().for_each(|character| _ = add(self, character));
         scene.cameras.iter().skip(1).for_each(|camera| self.spawn_camera(camera));
+        // The stage has checked them.
+        scene.bodies.iter().for_each(|body| _ = self.spawn_body(body));
+        movers::index(self);
         let target = self.target_of(&first_camera);
         if let Some(follows) = self.components::<&mut Follows>(Self::PLAYER_CAMERA) {
             follows.0 = target;

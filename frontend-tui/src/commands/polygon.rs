@@ -8,7 +8,11 @@ use std::{
 
 use anyhow::Context;
 use clap::{Args, ValueEnum};
-use gardariki_core::outline::{self, Settings};
+use gardariki_core::{
+    bodies::{Body, BodyShape},
+    glam::Vec2,
+    outline::{self, Settings},
+};
 
 /// Cut an outline into convex pieces that Box2D accepts
 #[derive(Args)]
@@ -39,12 +43,17 @@ pub struct Polygon {
     /// What to print
     #[arg(long, value_enum, default_value = "json")]
     format: Format,
+    /// The thickness of the body in a scene
+    #[arg(long, default_value_t = 0.2, value_name = "METRES")]
+    thickness: f32,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
     /// The pieces, their area and the repairs
     Json,
+    /// A scene in which the body drops onto a floor
+    Ron,
     /// A picture of the pieces
     Svg,
 }
@@ -65,6 +74,7 @@ impl Polygon {
         let body = outline::decompose(&rings, &self.settings())?;
         Ok(match self.format {
             Format::Json => serde_json::to_string(&body)? + "\n",
+            Format::Ron => scene(&body.pieces, self.thickness)?,
             Format::Svg => outline::picture(&rings, &body),
         })
     }
@@ -79,4 +89,23 @@ impl Polygon {
         settings.corner_height = self.corner_height;
         settings
     }
+}
+
+fn scene(pieces: &[Vec<Vec2>], thickness: f32) -> anyhow::Result<String> {
+    Body::new(BodyShape::Pieces { pieces: pieces.to_vec(), thickness }, [0.0; 3]).validate()?;
+    let reach = pieces.iter().flatten().map(|corner| corner.length()).fold(1.0, f32::max).ceil();
+    let corners = |piece: &Vec<Vec2>| piece.iter().map(|at| format!("({}, {})", at.x, at.y)).collect::<Vec<_>>();
+    let lines: String = pieces.iter().map(|piece| format!("            [{}],\n", corners(piece).join(", "))).collect();
+    let (floor, back) = (16.0 * reach, 4.0 * reach);
+    Ok(format!(
+        "(
+    solids: [(shape: Box({floor}, 1, {floor}), at: (0, -1, 0))],
+    spawns: [(at: (0, 0, {back}))],
+    bodies: [
+        (at: (0, {reach}, 0), shape: Pieces(thickness: {thickness}, pieces: [
+{lines}        ])),
+    ],
+)
+"
+    ))
 }

@@ -13,6 +13,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 pub use settings::{CharacterSettings, CharacterTuning, Handling, Hull, Preset};
 
+#[cfg(feature = "rigid")]
+pub(crate) use steering::level_wish;
+
 use super::probes::Rigged;
 use crate::{
     collision::{GAP, Hit, Layers, Query, Shape, SolidId, SurfaceFlags},

@@ -16,7 +16,7 @@ fn axes(intent: &Intent) -> [f32; 2] {
 
 /// The level direction asked for, no longer than 1.
 #[inline]
-pub(super) fn level_wish(character: &Character, intent: &Intent) -> Vec3 {
+pub(crate) fn level_wish(character: &Character, intent: &Intent) -> Vec3 {
     let ([forward, right], (sin, cos)) = (axes(intent), sin_cos(character.gaze.yaw));
     Vec3::new(cos * right - sin * forward, 0.0, -sin * right - cos * forward).clamp_length_max(1.0)
 }

@@ -1,0 +1,207 @@
+//! A rigid body as it is described, and as it lives.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    BodyShape, Part,
+    shape::{MOST_PIECES, few, posed},
+};
+use crate::{
+    bodies::limits::{SettingError, vector, within},
+    collision::{Collider, Id, SolidId, Velocity},
+    math::Pose,
+};
+
+/// Metres a second. The solver lets nothing move faster.
+const FASTEST: f32 = 400.0;
+
+/// Why a body cannot be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct BodyError(String);
+
+impl BodyError {
+    pub(super) fn new(cause: impl ToString) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+impl From<SettingError> for BodyError {
+    fn from(error: SettingError) -> Self {
+        Self::new(error)
+    }
+}
+
+/// A rigid body to spawn, in a scene or by a command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Body {
+    /// What the inspector calls it.
+    pub name: String,
+    /// The shape at its origin. It may be left out if there are `parts`.
+    pub shape: Option<BodyShape>,
+    /// More shapes that move with it.
+    pub parts: Vec<Part>,
+    /// Where its origin is, in metres.
+    pub at: Vec3,
+    /// Degrees turned left.
+    pub yaw: f32,
+    /// Degrees that its -Z side is tipped up.
+    pub pitch: f32,
+    /// Degrees that its +X side is tipped up.
+    pub roll: f32,
+    /// Metres a second at the start.
+    pub velocity: Vec3,
+    /// Degrees a second at the start, about its direction.
+    pub spin: Vec3,
+    /// Kilograms. Left out, its volume times `density`; parts that overlap count twice.
+    pub mass: Option<f32>,
+    /// Kilograms a cubic metre. Default 200, a wooden crate.
+    pub density: f32,
+    /// Default 0.6. At 0 it slides on any slope.
+    pub friction: f32,
+    /// The part of its speed that it keeps in a bounce, from 0 to 1. Default 0.1.
+    pub bounce: f32,
+    /// About the slope on which a round body stops rolling. Default 0.03. At 0 a ball rolls for ever.
+    pub rolling_resistance: f32,
+    /// Whether it is locked to the XY plane that it starts in, as in a 2D game.
+    pub planar: bool,
+    /// Whether it stops costing time once at rest. Default true.
+    pub can_sleep: bool,
+    /// Whether it is swept against movers and other bodies, as a bullet must be. Against the level, all bodies are.
+    pub continuous: bool,
+    /// Whether it reports each [`Contact`].
+    pub report_contacts: bool,
+    /// Red, green and blue, from 0 to 1. Left out, one is picked.
+    pub colour: Option<Vec3>,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            shape: None,
+            parts: Vec::new(),
+            at: Vec3::ZERO,
+            yaw: 0.0,
+            pitch: 0.0,
+            roll: 0.0,
+            velocity: Vec3::ZERO,
+            spin: Vec3::ZERO,
+            mass: None,
+            density: 200.0,
+            friction: 0.6,
+            bounce: 0.1,
+            rolling_resistance: 0.03,
+            planar: false,
+            can_sleep: true,
+            continuous: false,
+            report_contacts: false,
+            colour: None,
+        }
+    }
+}
+
+impl Body {
+    /// A body of one shape.
+    pub fn new(shape: BodyShape, at: impl Into<Vec3>) -> Self {
+        Self { shape: Some(shape), at: at.into(), ..Self::default() }
+    }
+
+    /// Checks that it can be spawned.
+    pub fn validate(&self) -> Result<(), BodyError> {
+        self.build().map(drop)
+    }
+
+    /// Its components.
+    pub(crate) fn build(&self) -> Result<(RigidBody, Collider, Pose, Velocity), BodyError> {
+        if cfg!(not(feature = "rigid")) {
+            return Err(BodyError::new("this build has no rigid bodies: it lacks the `rigid` feature"));
+        }
+        let pose = posed(self.at, [self.yaw, self.pitch, self.roll])?;
+        within("velocity", self.velocity.length(), 0.0..=FASTEST)?;
+        vector("spin", self.spin)?;
+        self.mass.iter().try_for_each(|&mass| within("mass", mass, 1e-3..=1e9))?;
+        within("density", self.density, 0.01..=1e5)?;
+        within("friction", self.friction, 0.0..=100.0)?;
+        within("bounce", self.bounce, 0.0..=1.0)?;
+        within("rolling_resistance", self.rolling_resistance, 0.0..=10.0)?;
+        self.colour.iter().flat_map(Vec3::to_array).try_for_each(|channel| within("colour", channel, 0.0..=1.0))?;
+        let body = RigidBody {
+            mass: self.mass,
+            density: self.density,
+            friction: self.friction,
+            bounce: self.bounce,
+            rolling_resistance: self.rolling_resistance,
+            plane: self.planar.then_some(pose),
+            can_sleep: self.can_sleep,
+            continuous: self.continuous,
+            touching: self.report_contacts.then(Vec::new),
+            asleep: false,
+            impulses: Vec::new(),
+        };
+
+        let mut pieces = self.shape.as_ref().map_or(Ok(Vec::new()), BodyShape::pieces)?;
+        for (part, number) in self.parts.iter().zip(1..) {
+            pieces.extend(part.pieces().map_err(|error| BodyError(format!("part {number}: {error}")))?);
+            few("pieces", pieces.len(), MOST_PIECES)?;
+        }
+        if pieces.is_empty() {
+            return Err(BodyError::new("a body needs a `shape` or `parts`"));
+        }
+        let velocity = Velocity { linear: self.velocity, angular: self.spin.map(f32::to_radians) };
+        Ok((body, Collider::new(pieces), pose, velocity))
+    }
+}
+
+/// The component of a rigid body. With its entity's pose, velocity and collider, it is all that the solver needs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RigidBody {
+    pub(super) mass: Option<f32>,
+    pub(super) density: f32,
+    pub(super) friction: f32,
+    pub(super) bounce: f32,
+    pub(super) rolling_resistance: f32,
+    /// The pose whose XY plane it is locked to.
+    pub(super) plane: Option<Pose>,
+    pub(super) can_sleep: bool,
+    pub(super) continuous: bool,
+    /// What it touches, in order, if it reports contacts.
+    pub(super) touching: Option<Vec<SolidId>>,
+    pub(super) asleep: bool,
+    /// For the next tick, each with the point that it acts on.
+    pub(super) impulses: Vec<(Vec3, Option<Vec3>)>,
+}
+
+impl RigidBody {
+    /// Whether it has come to rest, and costs no time until something disturbs it.
+    pub fn is_asleep(&self) -> bool {
+        self.asleep
+    }
+
+    /// Strikes it in the next tick, in newton seconds, at a point of the world or else at its centre of mass.
+    pub fn strike(&mut self, impulse: Vec3, at: Option<Vec3>) -> Result<(), BodyError> {
+        within("impulse", impulse.length(), 0.0..=1e12)?;
+        vector("at", at.unwrap_or_default())?;
+        self.impulses.push((impulse, at));
+        Ok(())
+    }
+}
+
+/// Where a body that reports contacts began to touch something.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The body.
+    pub body: Id,
+    /// What it met.
+    pub other: SolidId,
+    /// Where, in the world.
+    pub point: Vec3,
+    /// The unit direction in which the body was pushed.
+    pub normal: Vec3,
+    /// How hard, in newton seconds.
+    pub impulse: f32,
+}

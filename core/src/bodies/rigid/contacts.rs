@@ -1,0 +1,117 @@
+//! What comes of touching: characters push and weigh on bodies, rolling slows, and contacts are reported.
+
+use glam::Vec3;
+use rapier3d::prelude::{self as rapier, PhysicsWorld};
+
+use super::{Contact, RigidBody, Walker, convert};
+use crate::collision::{Collider, GAP, Id, Piece, SolidId};
+
+/// Newtons with which a character pushes.
+const STRENGTH: f32 = 1500.0;
+/// Kilograms that a character weighs on a body.
+const WEIGHT: f32 = 80.0;
+/// A load of many times its own mass would squeeze a body out from under the character.
+const MOST_LOAD: f32 = 3.0;
+
+/// A change in what a body touches.
+pub(crate) enum Touch {
+    Began(Contact),
+    Ended { body: Id, other: SolidId },
+}
+
+/// The middle of the points at which a pair is within `reach`, and the direction in which `own` is pushed there.
+fn meeting(
+    world: &PhysicsWorld,
+    pair: &rapier::ContactPair,
+    own: rapier::ColliderHandle,
+    reach: f32,
+) -> Option<[Vec3; 2]> {
+    let first = world.colliders.get(pair.collider1)?.position();
+    let (mut sum, mut normal, mut count) = (Vec3::ZERO, Vec3::ZERO, 0.0);
+    for manifold in pair.manifolds() {
+        for point in manifold.points.iter().filter(|point| point.dist <= reach) {
+            sum += *first * manifold.subshape_pos1().map_or(point.local_p1, |part| *part * point.local_p1);
+            normal += manifold.data.normal;
+            count += 1.0;
+        }
+    }
+    let normal = normal.try_normalize()?;
+    Some([sum / count, if pair.collider1 == own { -normal } else { normal }])
+}
+
+fn other<'a>(world: &'a PhysicsWorld, pair: &rapier::ContactPair, own: rapier::ColliderHandle) -> &'a rapier::Collider {
+    &world.colliders[if pair.collider1 == own { pair.collider2 } else { pair.collider1 }]
+}
+
+/// A character's sweeps stop short of bodies, so it moves them by a force, which a heavy one can resist.
+pub(super) fn push(world: &mut PhysicsWorld, walker: &Walker, own: rapier::ColliderHandle) {
+    let met = |pair| {
+        let other = other(world, pair, own);
+        let is_floor = walker.floor.is_some_and(|floor| convert::solid(other) == SolidId::Entity(floor));
+        Some((other.parent().filter(|_| !is_floor)?, meeting(world, pair, own, 5.0 * GAP)?))
+    };
+    let touched: Vec<_> = world.narrow_phase.contact_pairs_with(own).filter_map(met).collect();
+    for (handle, [point, normal]) in touched {
+        let (body, direction) = (&mut world.bodies[handle], (-normal).with_y(0.0).normalize_or_zero());
+        let wished = walker.wish.dot(direction);
+        let lag = wished - body.velocity_at_point(point).dot(direction);
+        if wished > 0.0 && lag > 0.0 {
+            // A push off centre moves its point several times as much as it moves the body.
+            let force = STRENGTH.min(0.25 * body.mass() * lag / world.integration_parameters.dt);
+            body.add_force_at_point(direction * force, point, true);
+        }
+    }
+}
+
+/// Puts a character's weight on the body that it stands on, at the point nearest its feet.
+pub(super) fn weigh(world: &mut PhysicsWorld, walker: &Walker, floor: rapier::RigidBodyHandle) {
+    let body = &mut world.bodies[floor];
+    let collider = &world.colliders[body.colliders()[0]];
+    let feet = walker.centre - Vec3::Y * walker.shape.half().y;
+    let point = collider.shape().project_point(collider.position(), feet, true).point;
+    // One who stands still lets it sleep.
+    body.add_force_at_point(world.gravity * WEIGHT.min(MOST_LOAD * body.mass()), point, walker.wish != Vec3::ZERO);
+}
+
+/// Slows the turning of a round body that rests on something.
+pub(super) fn resist_rolling(
+    world: &mut PhysicsWorld,
+    handle: rapier::RigidBodyHandle,
+    resistance: f32,
+    shape: &Collider,
+) {
+    let radius = |piece: &Piece| if let Piece::Round { radius, .. } = *piece { Some(radius) } else { None };
+    let Some(radius) = shape.pieces().filter_map(radius).reduce(f32::max) else { return };
+    let body = &mut world.bodies[handle];
+    if world.narrow_phase.contact_pairs_with(body.colliders()[0]).any(|pair| pair.has_any_active_contact()) {
+        // A torque of resistance × weight × radius, on a ball's inertia of 0.4 × mass × radius².
+        let loss = resistance * world.gravity.length() / (0.4 * radius) * world.integration_parameters.dt;
+        body.set_angvel(body.angvel().move_towards(Vec3::ZERO, loss), false);
+    }
+}
+
+/// Brings what a body touches up to date, and tells each change.
+pub(super) fn report(
+    world: &PhysicsWorld,
+    (id, body, own): (Id, &mut RigidBody, rapier::ColliderHandle),
+    tell: &mut impl FnMut(Touch),
+) {
+    let Some(before) = &mut body.touching else { return };
+    let mut now = Vec::new();
+    for pair in world.narrow_phase.contact_pairs_with(own).filter(|pair| pair.has_any_active_contact()) {
+        let (other, impulse) = (convert::solid(other(world, pair, own)), pair.total_impulse_magnitude());
+        // The solver foresees contacts. One begins when it first pushes.
+        if before.contains(&other) || now.contains(&other) {
+            now.push(other);
+        } else if impulse > 0.0
+            && let Some([point, normal]) = meeting(world, pair, own, f32::MAX)
+        {
+            now.push(other);
+            tell(Touch::Began(Contact { body: id, other, point, normal, impulse }));
+        }
+    }
+    now.sort_unstable();
+    now.dedup();
+    before.iter().filter(|other| !now.contains(other)).for_each(|&other| tell(Touch::Ended { body: id, other }));
+    *before = now;
+}

@@ -1,0 +1,97 @@
+//! Our shapes, poses and ids as rapier's, and back.
+
+use glam::Vec3;
+use rapier3d::{math::Pose as Placement, prelude as rapier};
+
+use crate::{
+    collision::{Convex, Id, Piece, Shape, SolidId, Velocity},
+    math::Pose,
+};
+
+pub(super) fn placement(pose: Pose) -> Placement {
+    Placement::from_parts(pose.position, pose.rotation)
+}
+
+pub(super) fn pose(body: &rapier::RigidBody) -> Pose {
+    Pose { position: body.translation(), rotation: *body.rotation() }
+}
+
+/// Ours is the velocity of the origin; rapier's, of the centre of mass.
+pub(super) fn velocity(body: &rapier::RigidBody) -> Velocity {
+    Velocity { linear: body.velocity_at_point(body.translation()), angular: body.angvel() }
+}
+
+/// A collider's user data.
+pub(super) fn label(solid: SolidId) -> u128 {
+    let (kind, index) = match solid {
+        SolidId::Brush(index) => (0, index),
+        SolidId::Curve(index) => (1, index),
+        SolidId::Entity(Id(index)) => (2, index),
+        SolidId::Host(index) => (3, index),
+    };
+    kind << 32 | u128::from(index)
+}
+
+pub(super) fn solid(collider: &rapier::Collider) -> SolidId {
+    let index = collider.user_data as u32;
+    match collider.user_data >> 32 {
+        0 => SolidId::Brush(index),
+        1 => SolidId::Curve(index),
+        2 => SolidId::Entity(Id(index)),
+        _ => SolidId::Host(index),
+    }
+}
+
+pub(super) fn upright(shape: Shape) -> rapier::SharedShape {
+    match shape {
+        Shape::Box { half } => rapier::SharedShape::cuboid(half.x, half.y, half.z),
+        Shape::Capsule { radius, half_height } => {
+            rapier::SharedShape::capsule_y((half_height - radius).max(0.0), radius)
+        }
+    }
+}
+
+/// One collider for some pieces; `None` if there are none.
+pub(super) fn collider<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> Option<rapier::ColliderBuilder> {
+    let shapes = |piece: &Piece| match *piece {
+        Piece::Convex(ref convex) => shapes(convex),
+        Piece::Round { ends: [one, other], radius } if one == other => vec![(one, rapier::SharedShape::ball(radius))],
+        Piece::Round { ends: [one, other], radius } => {
+            vec![(Vec3::ZERO, rapier::SharedShape::capsule(one, other, radius))]
+        }
+    };
+    join(pieces.into_iter().flat_map(shapes).collect())
+}
+
+pub(super) fn convex_collider(convex: &Convex) -> Option<rapier::ColliderBuilder> {
+    join(shapes(convex))
+}
+
+fn join(shapes: Vec<(Vec3, rapier::SharedShape)>) -> Option<rapier::ColliderBuilder> {
+    if let [(at, shape)] = &shapes[..] {
+        return Some(rapier::ColliderBuilder::new(shape.clone()).translation(*at));
+    }
+    let placed: Vec<_> = shapes.into_iter().map(|(at, shape)| (Placement::from_translation(at), shape)).collect();
+    (!placed.is_empty()).then(|| rapier::ColliderBuilder::compound(placed))
+}
+
+/// Shapes about their own middle, where 32 bits are most exact. What has no volume becomes triangles.
+fn shapes(convex: &Convex) -> Vec<(Vec3, rapier::SharedShape)> {
+    let (bounds, vertices) = (convex.bounds(), convex.vertices());
+    let (centre, half) = (bounds.centre(), bounds.size() / 2.0);
+    let is_vertex = |corner: &Vec3| vertices.iter().any(|vertex| vertex.abs_diff_eq(*corner, 1e-4));
+    if vertices.len() == 8 && bounds.corners().iter().all(is_vertex) {
+        return vec![(centre, rapier::SharedShape::cuboid(half.x, half.y, half.z))];
+    }
+    let faces: Vec<Vec<Vec3>> =
+        convex.faces().map(|(_, corners)| corners.iter().map(|&at| at - centre).collect()).collect();
+    let centred: Vec<Vec3> = vertices.iter().map(|&vertex| vertex - centre).collect();
+    if faces.len() >= 4
+        && let Some(hull) = rapier::SharedShape::convex_hull(&centred)
+    {
+        return vec![(centre, hull)];
+    }
+    let sides = if faces.len() == 2 { &faces[..1] } else { &faces[..] };
+    let fans = sides.iter().flat_map(|face| face.windows(2).skip(1).map(|pair| [face[0], pair[0], pair[1]]));
+    fans.map(|[a, b, c]| (centre, rapier::SharedShape::triangle(a, b, c))).collect()
+}

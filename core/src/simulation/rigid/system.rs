@@ -1,0 +1,93 @@
+//! The system that moves rigid bodies.
+
+use std::sync::Arc;
+
+use hecs::{Entity, Without, World};
+
+use crate::simulation::{Event, Obstacle, Simulation, consequences::ABYSS, find};
+use crate::{
+    bodies::{
+        Character, CharacterSettings, Free, Guided, Intent, Mode, Physics, RigidBody, Surroundings, Touch, Walker,
+        level_wish,
+    },
+    collision::{Id, Layers, SolidId, Velocity},
+    math::Pose,
+};
+
+/// Runs after movers have moved and before characters do, so that bodies carry and push characters as movers do.
+pub(crate) fn advance(simulation: &mut Simulation) {
+    let Simulation { stage, world, entities, state, events, physics, .. } = simulation;
+    if world.query_mut::<&RigidBody>().into_iter().next().is_none() {
+        *physics = None;
+        return;
+    }
+    let walkers = walkers(world, entities, state.tick_seconds);
+    let mut fallen = Vec::new();
+    {
+        let mut others = world.query::<Without<(&Id, &Obstacle, &Pose), &RigidBody>>();
+        let mut movers: Vec<Guided> = (others.iter())
+            .map(|(&id, Obstacle { collider, layers, .. }, &pose)| Guided { id, collider, layers: *layers, pose })
+            .collect();
+        let mut own = world.query::<(&Id, &mut RigidBody, &Obstacle, &mut Pose, &mut Velocity)>();
+        let mut bodies: Vec<Free> = (own.iter())
+            .map(|(&id, body, Obstacle { collider, .. }, pose, velocity)| Free { id, body, collider, pose, velocity })
+            .collect();
+        movers.sort_unstable_by_key(|mover| mover.id);
+        bodies.sort_unstable_by_key(|body| body.id);
+
+        let (level, gravity, seconds) = (stage.level(), stage.usual_character().gravity, state.tick_seconds);
+        let around = Surroundings { level: level.solids(), movers: &movers, walkers: &walkers, gravity, seconds };
+        physics.get_or_insert_default().step(&mut bodies, &around, |touch| {
+            events.push(match touch {
+                Touch::Began(contact) => Event::ContactBegan(contact),
+                Touch::Ended { body, other } => Event::ContactEnded { body, other },
+            })
+        });
+        let within = |body: &Free| body.pose.position.y > level.bounds().min.y - ABYSS || body.velocity.linear.y >= 0.0;
+        fallen.extend(bodies.iter().filter(|body| !within(body)).map(|body| body.id));
+    }
+    if !fallen.is_empty() {
+        entities.retain(|&(id, entity)| fallen.binary_search(&id).is_err() || world.despawn(entity).is_err());
+        events.extend(fallen.into_iter().map(|body| Event::FellOut { body }));
+    }
+}
+
+fn walkers(world: &World, entities: &[(Id, Entity)], dt: f32) -> Vec<Walker> {
+    let mut characters = world.query::<(&Id, &Character, &Arc<CharacterSettings>, &Intent)>();
+    let meets_bodies = |(_, character, settings, _): &(_, &Character, &Arc<CharacterSettings>, _)| {
+        character.mode != Mode::NoClip && settings.collides_with.meets(Layers::BODY)
+    };
+    let is_body = |id| find(entities, id).is_some_and(|entity| world.satisfies::<&RigidBody>(entity));
+    let walker = |(&id, character, settings, intent): (&Id, &Character, &Arc<CharacterSettings>, &Intent)| Walker {
+        id,
+        shape: character.shape(settings),
+        // Its floor has yet to carry it in this tick.
+        centre: character.centre + character.floor.map_or_else(Default::default, |floor| floor.velocity * dt),
+        wish: level_wish(character, intent) * settings.speed,
+        floor: match character.floor.map(|floor| floor.solid) {
+            Some(SolidId::Entity(floor)) if is_body(floor) => Some(floor),
+            _ => None,
+        },
+    };
+    let mut walkers: Vec<Walker> = characters.iter().filter(meets_bodies).map(walker).collect();
+    walkers.sort_unstable_by_key(|walker| walker.id);
+    walkers
+}
+
+impl Simulation {
+    /// The solver's private state, if there are rigid bodies. Only this version of the solver can read it.
+    ///
+    /// Without it, bodies go on from their components alone: plausibly, but not bit for bit as they would have.
+    pub fn physics_snapshot(&self) -> Option<Vec<u8>> {
+        self.physics.as_ref()?.snapshot()
+    }
+
+    /// Replaces the solver's private state by a snapshot that was taken of these very entities, and tells whether
+    /// it could. With `None`, or one of another version, the state is rebuilt from the components.
+    ///
+    /// The solver trusts what it reads, so check stored bytes for damage first.
+    pub fn restore_physics(&mut self, snapshot: Option<&[u8]>) -> bool {
+        self.physics = snapshot.and_then(Physics::from_snapshot).map(Box::new);
+        self.physics.is_some()
+    }
+}
