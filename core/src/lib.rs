@@ -30,4 +30,5 @@ pub mod view;
 
 pub mod controls;
 
+#[cfg(feature = "threads")]
 pub mod link;

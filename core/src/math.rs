@@ -74,6 +74,12 @@ impl Gaze {
         Vec3::new(cos, 0.0, -sin)
     }
 
+    /// The gaze a `fraction` of the way to `other`, turning the short way round.
+    pub fn blend(self, other: Self, fraction: f32) -> Self {
+        let (yaw, pitch) = (wrap_degrees(other.yaw - self.yaw), other.pitch - self.pitch);
+        Self { yaw: self.yaw + yaw * fraction, pitch: self.pitch + pitch * fraction }
+    }
+
     /// The rotation that takes -Z to [`Self::forward`], without roll.
     pub fn rotation(self) -> Quat {
         turn(Vec3::Y, self.yaw) * turn(Vec3::X, self.pitch)

@@ -34,8 +34,6 @@ pub struct Target {
     pub teleported: bool,
     /// Its own solid, which never blocks the camera.
     pub solid: Option<SolidId>,
-    /// For [`Rig::Free`]: how to fly, rightwards, upwards and forwards, each from -1 to 1.
-    pub flight: Vec3,
 }
 
 impl Target {
@@ -50,13 +48,12 @@ impl Target {
             step_offset: 0.0,
             teleported: false,
             solid: None,
-            flight: Vec3::ZERO,
         }
     }
 
     pub(super) fn is_finite(&self) -> bool {
         let heights = self.eye_height + self.step_offset;
-        (self.eye + self.centre + self.velocity + self.flight + (self.gaze.yaw + self.gaze.pitch + heights)).is_finite()
+        (self.eye + self.centre + self.velocity + (self.gaze.yaw + self.gaze.pitch + heights)).is_finite()
     }
 }
 
@@ -82,13 +79,14 @@ pub(super) struct State {
     /// Of the shoulder and of the boom.
     pub allowances: [Allowance; 2],
     pub eye_height: f32,
-    /// An orbit's gaze; for a follow rig, what is added to the target's.
+    /// The gaze of a rig that turns alone; for a follow rig, what is added to the target's.
     pub turn: Gaze,
     /// Seconds since the last turn.
     pub idle: f32,
     /// Metres along a rail.
     pub along: f32,
-    /// Of free flight.
+    /// The input of free flight, and its velocity.
+    pub flight: Vec3,
     pub velocity: Vec3,
     pub shaking: Shaking,
     pub departure: Option<Departure>,
@@ -107,10 +105,12 @@ pub enum CameraCommand {
     },
     /// Multiplies the boom's length, within its zoom limits.
     Zoom(f32),
-    /// Sets the gaze of an orbit rig, or how far a follow rig is turned from its target's gaze.
+    /// Sets the gaze of an orbit or free rig, or how far a follow rig is turned from its target's gaze.
     Turn(Gaze),
     /// Adds to the shake's strength, which runs from 0 to 1.
     Shake(f32),
+    /// Sets how a free rig flies until told otherwise: rightwards, upwards and forwards, each from -1 to 1.
+    Fly(Vec3),
 }
 
 impl Camera {
@@ -129,6 +129,16 @@ impl Camera {
         self.state.now.gaze
     }
 
+    /// What [`CameraCommand::Turn`] last set, less any recentring since.
+    pub fn turn(&self) -> Gaze {
+        self.state.turn
+    }
+
+    /// Whether the boom is held shorter than there is room for, and so will grow even if nothing else moves.
+    pub fn is_recovering(&self) -> bool {
+        self.state.allowances.iter().any(Allowance::is_short)
+    }
+
     /// Carries out a command, from the next update on. A refused one changes nothing.
     pub fn apply(&mut self, command: &CameraCommand) -> Result<(), CameraError> {
         let state = &mut self.state;
@@ -138,7 +148,8 @@ impl Camera {
                 sizes([("the blend's seconds", seconds)])?;
                 state.departure =
                     (state.started && seconds > 0.0).then(|| Departure::new(&self.settings, state, seconds));
-                state.continuous = false;
+                state.continuous &= to.rig == self.settings.rig;
+                (state.before.blended, state.now.blended) = (0.0, 0.0);
                 self.settings.clone_from(to);
             }
             CameraCommand::Zoom(factor) => {
@@ -156,6 +167,10 @@ impl Camera {
                 within("the yaw", gaze.yaw, -MOST..=MOST)?;
                 within("the pitch", gaze.pitch, -180.0..=180.0)?;
                 (state.turn, state.idle) = (Gaze { yaw: wrap_degrees(gaze.yaw), ..gaze }, 0.0);
+            }
+            CameraCommand::Fly(input) => {
+                input.to_array().into_iter().try_for_each(|part| within("the flight", part, -1.0..=1.0))?;
+                state.flight = input;
             }
             CameraCommand::Shake(strength) => {
                 sizes([("the shake", strength)])?;

@@ -275,6 +275,12 @@ pub struct Allowance {
     was_free: f32,
 }
 
+impl Allowance {
+    pub(super) fn is_short(&self) -> bool {
+        self.limit.is_some_and(|limit| limit < self.was_free)
+    }
+}
+
 /// Metres a second.
 const SLOWEST_RECOVERY: f32 = 0.3;
 /// Metres beyond the boom's end within which a new obstacle starts the hold again.

@@ -4,7 +4,7 @@ use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{CameraPose, Lens, Rail, smoothstep};
-use crate::math::Gaze;
+use crate::{bodies::Probes, math::Gaze};
 
 /// Where a camera would be if nothing were in its way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub enum Rig {
     Follow(Boom),
     /// On a boom that only [`super::CameraCommand::Turn`] and recentring turn.
     Orbit(Boom),
-    /// Flying by itself, with the target's gaze and [`super::Target::flight`]. It has no lag.
+    /// Flying by itself, as [`super::CameraCommand::Turn`] and [`super::CameraCommand::Fly`] say. It has no lag.
     Free(Flight),
     /// At one place, looking at the target.
     Fixed(Fixed),
@@ -45,6 +45,11 @@ impl Rig {
             Self::Rail(_) => "rail",
             Self::Overhead(_) => "overhead",
         }
+    }
+
+    /// Whether it has a gaze of its own, which a player turns instead of their character.
+    pub fn turns_alone(&self) -> bool {
+        matches!(self, Self::Orbit(_) | Self::Free(_))
     }
 
     /// The boom of a rig that has one.
@@ -152,6 +157,8 @@ pub enum FlightCollision {
     None,
     /// It slides along walls as a box that reaches this many metres to each side.
     Sweep(f32),
+    /// It slides along walls as a rig of points. `Fitted` is the size of a person.
+    Probes(Probes),
 }
 
 /// The settings of [`Rig::Fixed`].

@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Clearance, FlightCollision, Lag, Lens, Recovery, Rig, Shake};
-use crate::collision::Layers;
+use crate::{bodies::Probes, collision::Layers};
 
 /// Everything about a camera that a scene can set. The default follows on a 4 m boom and is always clear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +69,7 @@ pub struct CameraError {
 
 /// The most of any unit: metres, seconds or degrees. Squares and products of such numbers stay finite.
 pub(super) const MOST: f32 = 1e6;
+const MOST_PROBES: f32 = 64.0;
 const MOST_RAIL_POINTS: f32 = 4096.0;
 
 pub(super) fn within(field: &'static str, value: f32, allowed: RangeInclusive<f32>) -> Result<(), CameraError> {
@@ -155,7 +156,11 @@ fn validate_rig(rig: &Rig) -> Result<(), CameraError> {
             sizes([("rig.speed", flight.speed), ("rig.seconds", flight.seconds)])?;
             point("rig.from", flight.from.unwrap_or_default())?;
             match &flight.collision {
-                FlightCollision::None => Ok(()),
+                FlightCollision::Probes(Probes::Custom(probes)) => {
+                    within("the number of rig.collision's probes", probes.len() as f32, 1.0..=MOST_PROBES)?;
+                    probes.iter().try_for_each(|probe| point("a probe", probe.at).and(point("a probe", probe.from)))
+                }
+                FlightCollision::None | FlightCollision::Probes(_) => Ok(()),
                 FlightCollision::Sweep(half) => sizes([("rig.collision", *half)]),
             }
         }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     collision::{Query, SolidId},
-    math::{Gaze, wrap_degrees},
+    math::Gaze,
 };
 
 /// What a camera gives.
@@ -61,20 +61,16 @@ pub(super) struct Moment {
 impl Moment {
     fn blend(&self, next: &Self, part: f32) -> Self {
         let point = |from: Vec3, to: Vec3| from + (to - from) * part;
-        let gaze = |from: Gaze, to: Gaze| Gaze {
-            yaw: from.yaw + wrap_degrees(to.yaw - from.yaw) * part,
-            pitch: from.pitch.lerp(to.pitch, part),
-        };
         let lengths = [0, 1].map(|leg| self.lengths[leg].lerp(next.lengths[leg], part));
         Self {
             eye: point(self.eye, next.eye),
             centre: point(self.centre, next.centre),
-            gaze: gaze(self.gaze, next.gaze),
+            gaze: self.gaze.blend(next.gaze, part),
             lift: self.lift.lerp(next.lift, part),
             distance: self.distance.lerp(next.distance, part),
             station: point(self.station, next.station),
             drift: point(self.drift, next.drift),
-            shake: (point(self.shake.0, next.shake.0), gaze(self.shake.1, next.shake.1)),
+            shake: (point(self.shake.0, next.shake.0), self.shake.1.blend(next.shake.1, part)),
             blended: self.blended.lerp(next.blended, part),
             limits: [0, 1].map(|leg| self.limits[leg].or(next.limits[leg]).map(|_| lengths[leg])),
             lengths,
@@ -113,9 +109,7 @@ impl Departure {
         let part = smoothstep(0.0, self.seconds, moment.blended);
         // Yaw and pitch are blended apart, since the shortest turn between two level poses rolls.
         let (from, to) = (CameraPose { rotation: turn * self.pose.rotation, ..self.pose }, *pose);
-        let (from_gaze, to_gaze) = (from.gaze(), to.gaze());
-        let yaw = from_gaze.yaw + wrap_degrees(to_gaze.yaw - from_gaze.yaw) * part;
-        pose.rotation = Gaze { yaw, pitch: from_gaze.pitch.lerp(to_gaze.pitch, part) }.rotation();
+        pose.rotation = from.gaze().blend(to.gaze(), part).rotation();
         pose.lens.fov = from.lens.fov.lerp(to.lens.fov, part);
         if !matches!(new, Rig::Free(_)) {
             pose.eye = carry(from.eye).lerp(to.eye, part);

@@ -6,6 +6,7 @@ use super::{
     Camera, Flight, FlightCollision, Lagging, Recentre, Rig, Target, approach, camera::State, decay, shot::Moment,
 };
 use crate::{
+    bodies::CharacterSettings,
     collision::{Filter, GAP, Query, Shape, Sweep},
     math::{Gaze, wrap_degrees},
 };
@@ -59,11 +60,13 @@ fn start_afresh(camera: &mut Camera, target: &Target) {
     let (rig, old) = (&camera.settings.rig, camera.state);
     let mut state = State { eye_height: target.eye_height, ..State::default() };
     (state.ignore, state.departure, state.shaking) = (old.ignore, old.departure, old.shaking);
+    state.flight = old.flight;
     state.now.distance = rig.boom().map_or(0.0, |boom| boom.distance);
     match rig {
         Rig::Orbit(_) => state.turn = target.gaze,
         Rig::Rail(rail) => state.along = rail.ride(None, target.eye, 0.0),
         Rig::Free(flight) => {
+            state.turn = if old.started { old.shot.pose.gaze() } else { target.gaze };
             state.now.station = flight.from.unwrap_or(if old.started { old.shot.pose.eye } else { target.eye });
         }
         _ => {}
@@ -93,7 +96,7 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
         Rig::FirstPerson => None,
         Rig::Free(flight) => {
             let filter = obstacles.filter(obstacles.layers | obstacles.see_through);
-            now.station = fly(flight, now.station, &mut state.velocity, target, world, filter, dt);
+            (now.station, now.gaze) = (fly(flight, state, world, filter, dt), state.turn);
             None
         }
         Rig::Follow(boom) | Rig::Orbit(boom) => {
@@ -140,16 +143,8 @@ fn swing_back(recentre: &Recentre, state: &mut State, rest: Gaze, dt: f32) {
 }
 
 /// Where free flight leads in `dt` seconds.
-fn fly(
-    flight: &Flight,
-    from: Vec3,
-    velocity: &mut Vec3,
-    target: &Target,
-    world: &(impl Query + ?Sized),
-    filter: Filter,
-    dt: f32,
-) -> Vec3 {
-    let (gaze, input) = (target.gaze, target.flight);
+fn fly(flight: &Flight, state: &mut State, world: &(impl Query + ?Sized), filter: Filter, dt: f32) -> Vec3 {
+    let (from, gaze, input, velocity) = (state.now.station, state.turn, state.flight, &mut state.velocity);
     let wish =
         (gaze.right() * input.x + Vec3::Y * input.y + gaze.forward() * input.z).clamp_length_max(1.0) * flight.speed;
     *velocity = wish + (*velocity - wish) * decay(flight.seconds, dt);
@@ -158,6 +153,11 @@ fn fly(
     }
     match &flight.collision {
         FlightCollision::None => from + *velocity * dt,
+        FlightCollision::Probes(probes) => match probes.rig(&CharacterSettings::modern()) {
+            // Any shape but a point stands for the rig.
+            Some(rig) => slide(&rig.meeting(world), Shape::Box { half: Vec3::ONE }, from, *velocity * dt, filter),
+            None => slide(world, Shape::POINT, from, *velocity * dt, filter),
+        },
         FlightCollision::Sweep(half) => {
             slide(world, Shape::Box { half: Vec3::splat(*half) }, from, *velocity * dt, filter)
         }

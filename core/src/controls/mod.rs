@@ -2,10 +2,14 @@
 
 mod action;
 mod bindings;
+#[cfg(feature = "threads")]
+mod held;
 mod key;
 mod menu;
 
 pub use action::Action;
 pub use bindings::Bindings;
+#[cfg(feature = "threads")]
+pub(crate) use held::Held;
 pub use key::Key;
 pub use menu::{Choice, Menu};

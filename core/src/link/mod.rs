@@ -1,1 +1,18 @@
-//! A simulation on its own thread.
+//! A simulation on its own thread: requests in and frames out, over channels, for any number of front-ends.
+//!
+//! A [`Link`] runs the simulation, and gives each front-end a [`Client`]. A [`Seat`] adds the controls and the viewer
+//! to a client, which leaves a front-end with only reading input and drawing.
+
+mod client;
+mod hub;
+mod look;
+mod message;
+mod runner;
+mod seat;
+mod seat_actions;
+
+pub use client::{Client, Closed, Port, pair};
+pub use hub::{Handle, Hub};
+pub use message::{Message, Request, Snapshot, Update};
+pub use runner::Link;
+pub use seat::{Changes, Role, Seat};

@@ -3,30 +3,42 @@
 //! [`Visuals`] holds a level's triangles and textures. Given a camera and a [`DrawList`] of moving things, it makes
 //! a [`Plan`] that a renderer draws from first batch to last, with no knowledge of maps or materials.
 
+mod cast;
 mod deform;
 mod draw_list;
+mod figures;
+mod inspect;
 mod layer;
 mod materials;
 mod mesh;
+mod overlays;
 #[cfg(feature = "cli")]
 mod picture_args;
 mod plan;
 mod sky;
 mod strokes;
+mod subject;
 mod textures;
+mod timeline;
+mod viewer;
 mod visibility;
 mod visuals;
 #[cfg(all(test, feature = "images"))]
 mod visuals_tests;
+mod wire;
 
 pub use draw_list::{DrawList, Line, MeshDraw, ModelDraw, Point};
 pub use layer::{Haze, Layer, Ripple, Sheen};
 pub use mesh::Mesh;
+pub use overlays::Overlay;
 #[cfg(feature = "cli")]
 pub use picture_args::PictureArgs;
 pub use plan::{Batch, Plan};
 pub use textures::Texture;
+pub use viewer::{ViewInput, Viewer};
 pub use visuals::Visuals;
+#[cfg(feature = "threads")]
+pub(crate) use {subject::home_camera, viewer::turned};
 
 pub use crate::formats::{
     bsp::Vertex,

@@ -1,6 +1,6 @@
 //! What each rig does, switching between them, and what a camera refuses.
 
-use gardariki_core::{cameras::*, glam::Vec3, math::Gaze};
+use gardariki_core::{bodies::Probes, cameras::*, glam::Vec3, math::Gaze};
 
 use crate::world::*;
 
@@ -61,8 +61,8 @@ fn free_flight_slides_along_walls_unless_it_is_a_ghost() {
     let fly = |collision| {
         let mut flight = Flight::default();
         flight.collision = collision;
-        let (mut camera, mut pilot) = (Camera::new(Rig::Free(flight)), target(Vec3::ZERO, 45.0, 0.0));
-        pilot.flight = Vec3::Z;
+        let (mut camera, pilot) = (Camera::new(Rig::Free(flight)), target(Vec3::ZERO, 45.0, 0.0));
+        camera.apply(&CameraCommand::Fly(Vec3::Z)).unwrap();
         for _ in 0..120 {
             update_camera(&mut camera, &pilot, &world, TICK);
             if camera.shot().status != Status::Unchecked {
@@ -72,6 +72,7 @@ fn free_flight_slides_along_walls_unless_it_is_a_ghost() {
         camera.shot().pose.eye
     };
     assert!(fly(FlightCollision::Sweep(0.25)).abs_diff_eq(Vec3::new(-4.746, 0.0, -1.726), 0.005));
+    assert!(fly(FlightCollision::Probes(Probes::Classic)).abs_diff_eq(Vec3::new(-4.059, 0.0, -1.039), 0.005));
     assert!(fly(FlightCollision::None).z < -13.0);
 }
 

@@ -1,0 +1,83 @@
+//! Held actions, as an intent and a turn.
+
+use super::Action;
+use crate::{bodies::Intent, math::Gaze};
+
+/// The part of full speed that [`Action::Slow`] gives.
+const SLOW: f32 = 0.4;
+/// Seconds. A key that has only just gone down was not down for all of a long wait before it.
+const LONGEST_FIRST_TURN: f32 = 1.0 / 30.0;
+/// Seconds. A stall must not spin the view round.
+const LONGEST_TURN: f32 = 0.25;
+/// Looking up and down is slower, since there is less far to go.
+const PITCH_RATE: f32 = 0.7;
+
+/// Which held actions are on. A tap that is over before it is read still counts once.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Held {
+    down: u32,
+    pressed: u32,
+}
+
+fn bit(action: Action) -> u32 {
+    if action.is_held() { 1 << action as u32 } else { 0 }
+}
+
+impl Held {
+    pub fn press(&mut self, action: Action) {
+        self.pressed |= bit(action) & !self.down;
+        self.down |= bit(action);
+    }
+
+    pub fn release(&mut self, action: Action) {
+        self.down &= !bit(action);
+    }
+
+    /// Whether the next reading may differ from one with nothing held.
+    pub fn any(&self) -> bool {
+        self.down | self.pressed != 0
+    }
+
+    /// What has been asked since the last reading, `dt` seconds ago. `turn_speed` is in degrees a second.
+    pub fn read(&mut self, dt: f32, turn_speed: f32) -> (Intent, Gaze) {
+        let (on, pressed) = (self.down | self.pressed, std::mem::take(&mut self.pressed));
+        let is = |action| on & bit(action) != 0;
+        let pace = if is(Action::Slow) { SLOW } else { 1.0 };
+        let axis = |plus, minus| (f32::from(is(plus)) - f32::from(is(minus))) * pace;
+        let seconds = |action| match (is(action), pressed & bit(action) != 0) {
+            (false, _) => 0.0,
+            (true, fresh) => dt.min(if fresh { LONGEST_FIRST_TURN } else { LONGEST_TURN }),
+        };
+        let turn = |plus, minus| (seconds(plus) - seconds(minus)) * turn_speed * pace;
+        let intent = Intent {
+            forward: axis(Action::Forward, Action::Back),
+            right: axis(Action::StrafeRight, Action::StrafeLeft),
+            jump: is(Action::Jump),
+            crouch: is(Action::Crouch),
+        };
+        let (yaw, pitch) = (turn(Action::LookLeft, Action::LookRight), turn(Action::LookUp, Action::LookDown));
+        (intent, Gaze { yaw, pitch: pitch * PITCH_RATE })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tap_between_readings_counts_once() {
+        let mut held = Held::default();
+        held.press(Action::Jump);
+        held.release(Action::Jump);
+        assert_eq!([held.read(0.0, 0.0).0.jump, held.read(0.0, 0.0).0.jump, held.any()], [true, false, false]);
+    }
+
+    #[test]
+    fn a_look_key_turns_by_time_but_not_by_the_wait_before_it() {
+        let mut held = Held::default();
+        held.press(Action::LookRight);
+        assert!((held.read(60.0, 90.0).1.yaw + 3.0).abs() < 1e-5);
+        held.press(Action::LookRight);
+        assert_eq!(held.read(0.1, 90.0).1, Gaze { yaw: -9.0, pitch: 0.0 });
+    }
+}

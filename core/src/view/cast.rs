@@ -1,0 +1,50 @@
+//! Fills a draw list with a frame's movers, bodies and characters.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::Vec3;
+
+use super::{DrawList, Mesh, MeshDraw, ModelDraw, figures::Figures, timeline::Instant};
+use crate::{collision::Id, math::Bounds, scene::Look};
+
+/// Metres from a character's hull within which the eye starts to see through it. At the hull it is gone.
+const FADE_DISTANCE: f32 = 0.35;
+
+/// The meshes of those who have appeared so far.
+#[derive(Default)]
+pub(super) struct Cast {
+    /// With the bounds of the collider that each was made from. Over a socket, every frame brings new colliders.
+    solids: BTreeMap<Id, (Bounds, Arc<Mesh>)>,
+    figures: Figures,
+}
+
+impl Cast {
+    /// `faded` is the camera's own target, and how opaque the camera wants it.
+    pub fn draw(&mut self, list: &mut DrawList, now: &Instant, eye: Vec3, faded: Option<(Id, f32)>) {
+        let solids = &now.frame.solids;
+        self.solids.retain(|id, (bounds, _)| {
+            solids.binary_search_by_key(id, |solid| solid.id).is_ok_and(|at| solids[at].collider.bounds() == *bounds)
+        });
+        for solid in solids {
+            let pose = now.pose(solid);
+            match solid.look {
+                Look::Model(model) => list.models.push(ModelDraw { model, pose }),
+                Look::Plain([red, green, blue]) => {
+                    let make = || (solid.collider.bounds(), Arc::new(Mesh::from_collider(&solid.collider)));
+                    let mesh = self.solids.entry(solid.id).or_insert_with(make).1.clone();
+                    list.meshes.push(MeshDraw { mesh, pose, colour: [red, green, blue, 255], material: None });
+                }
+                Look::Hidden => {}
+            }
+        }
+        for character in &now.frame.characters {
+            let stance = now.stance(character);
+            let outside = ((eye - stance.centre).abs() - character.shape.half()).max(Vec3::ZERO).length();
+            let most = faded.filter(|(id, _)| *id == character.id).map_or(1.0, |(_, fade)| fade);
+            let opacity = ((outside / FADE_DISTANCE).min(most) * 255.0) as u8;
+            if opacity > 0 {
+                self.figures.draw(list, character, &stance, opacity);
+            }
+        }
+    }
+}
