@@ -4,7 +4,7 @@
 mod atomic;
 pub(crate) mod bsp;
 mod entities;
-mod game_files;
+pub(crate) mod game_files;
 pub(crate) mod image;
 pub(crate) mod patch;
 pub(crate) mod shader;

@@ -32,7 +32,7 @@ type Waker = Arc<Mutex<Option<Box<dyn Fn() + Send + Sync>>>>;
 type Staged = (u64, Arc<Snapshot>);
 
 /// Nothing here is left half done by a panic, so a poisoned lock is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -10,9 +10,11 @@ mod message;
 mod runner;
 mod seat;
 mod seat_actions;
+mod socket;
 
 pub use client::{Client, Closed, Port, pair};
 pub use hub::{Handle, Hub};
 pub use message::{Message, Request, Snapshot, Update};
 pub use runner::Link;
 pub use seat::{Changes, Role, Seat};
+pub use socket::{Server, attach};

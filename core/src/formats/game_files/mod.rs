@@ -41,7 +41,7 @@ pub enum FileError {
 }
 
 /// One place that holds files. The paths it is asked for are [`canonical`].
-trait Store: Send + Sync {
+pub(crate) trait Store: Send + Sync {
     fn has(&self, path: &str) -> bool;
 
     fn read(&self, path: &str) -> Option<Result<Vec<u8>, FileError>>;
@@ -64,7 +64,11 @@ impl GameFiles {
     /// Files held in memory, each a path and its bytes.
     pub fn in_memory<P: AsRef<str>, B: Into<Vec<u8>>>(files: impl IntoIterator<Item = (P, B)>) -> Self {
         let files = files.into_iter().filter_map(|(path, bytes)| Some((canonical(path.as_ref())?, bytes.into())));
-        Self { stores: vec![Arc::new(files.collect::<BTreeMap<_, _>>())], warnings: Vec::new() }
+        Self::from_store(files.collect::<BTreeMap<_, _>>())
+    }
+
+    pub(crate) fn from_store(store: impl Store + 'static) -> Self {
+        Self { stores: vec![Arc::new(store)], warnings: Vec::new() }
     }
 
     /// Opens a pk3 archive, or a game folder. Only the archives' tables of contents are read.

@@ -1,0 +1,88 @@
+//! The messages on the socket: the link's own, with stages and shapes in a form that travels.
+
+use std::{collections::HashMap, io, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    assets::{Answer, Question},
+    wire::nonsense,
+};
+use crate::{
+    collision::Collider,
+    level::LevelSource,
+    link::{Message, Request, Snapshot, Update},
+    scene::Scene,
+    simulation::Frame,
+};
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum FromViewer {
+    Request(Request),
+    Question(Question),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum ToViewer {
+    Stage {
+        name: String,
+        level: LevelSource,
+        scene: Box<Scene>,
+    },
+    /// The frame's colliders are empty, and follow in order.
+    Frame(Snapshot, Vec<Shape>),
+    Message(Message),
+    Answer(Answer),
+}
+
+/// Colliders are most of a frame's bytes and seldom change, so each travels once.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Shape {
+    /// Its place among those of the last frame.
+    Same(u32),
+    New(Arc<Collider>),
+}
+
+/// The colliders of the last frame, which both ends keep.
+#[derive(Default)]
+pub(super) struct Shapes(Vec<Arc<Collider>>);
+
+fn colliders(frame: &mut Arc<Frame>) -> impl Iterator<Item = &mut Arc<Collider>> {
+    let frame = Arc::make_mut(frame);
+    let triggers = frame.triggers.iter_mut().map(|trigger| &mut trigger.collider);
+    frame.solids.iter_mut().map(|solid| &mut solid.collider).chain(triggers)
+}
+
+impl Shapes {
+    pub fn pack(&mut self, update: Update) -> ToViewer {
+        let mut snapshot = match update {
+            Update::Message(Message::Frame(snapshot)) => Arc::unwrap_or_clone(snapshot),
+            Update::Message(message) => return ToViewer::Message(message),
+            Update::Stage(stage) => {
+                let (level, scene) = (stage.level().source().clone(), Box::new(stage.scene().clone()));
+                return ToViewer::Stage { name: stage.name().to_owned(), level, scene };
+            }
+        };
+        let empty = Arc::new(Collider::new([]));
+        let now: Vec<_> = colliders(&mut snapshot.frame).map(|own| std::mem::replace(own, empty.clone())).collect();
+        let places: HashMap<_, _> = self.0.iter().map(Arc::as_ptr).zip(0..).collect();
+        let shape = |collider: &Arc<Collider>| {
+            places.get(&Arc::as_ptr(collider)).map_or_else(|| Shape::New(collider.clone()), |&place| Shape::Same(place))
+        };
+        let shapes = now.iter().map(shape).collect();
+        self.0 = now;
+        ToViewer::Frame(snapshot, shapes)
+    }
+
+    pub fn unpack(&mut self, mut snapshot: Snapshot, shapes: Vec<Shape>) -> io::Result<Message> {
+        let collider = |shape| match shape {
+            Shape::Same(place) => self.0.get(place as usize).cloned(),
+            Shape::New(collider) => Some(collider),
+        };
+        let now: Option<Vec<_>> = shapes.into_iter().map(collider).collect();
+        let whole = now.filter(|now| now.len() == colliders(&mut snapshot.frame).count());
+        self.0 = whole.ok_or_else(|| nonsense("a frame's shapes are missing"))?;
+        colliders(&mut snapshot.frame).zip(&self.0).for_each(|(own, collider)| *own = collider.clone());
+        Ok(Message::Frame(Arc::new(snapshot)))
+    }
+}
