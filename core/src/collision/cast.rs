@@ -168,7 +168,7 @@ impl Cast {
             index = Some(way_in(f32x8::ZERO)).filter(|&inner| solid.planes.is_slanted(inner)).unwrap_or(index);
         }
         let plane = solid.planes.get(index);
-        let handicap = if solid.planes.is_slanted(index) { 0.0 } else { GAP / 8.0 / -plane.normal.dot(self.motion) };
+        let handicap = if solid.planes.is_slanted(index) { 0.0 } else { GAP / 2.0 / self.motion.abs().max_element() };
         let height = || plane.height_of(self.from) - plane.normal.abs().dot(self.half);
         let metres = if enter > 0.0 { GAP } else { height().clamp(0.0, GAP) };
         let rank = (enter + handicap).max(INSIDE);

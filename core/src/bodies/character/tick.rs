@@ -258,7 +258,8 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         if self.character.immersion == 2 && self.character.wall.is_some_and(|wall| wall.dot(wish) < -0.3) {
             // The bank is low enough if there is room on it at the top of the leap.
             let speed = self.settings.climb_out_speed;
-            let rise = (0.8 * speed * speed / (2.0 * self.settings.gravity).max(1.0)).min(self.settings.height);
+            let leap = 0.9 * speed * speed / (2.0 * self.settings.gravity).max(1.0);
+            let rise = (leap + 0.75 * self.settings.step_height).min(self.settings.height);
             let top = self.character.centre + Vec3::Y * rise;
             if self.body.sweep(self.character.centre, Vec3::Y * rise) == Sweep::Clear
                 && self.body.sweep(top, wish.normalize_or_zero() * self.settings.width / 2.0) == Sweep::Clear
