@@ -1,34 +1,73 @@
 //! The Gardariki demo: the simulation in a window.
 
+mod arguments;
+mod display;
 mod gpu;
+mod input;
+mod loading;
+mod pace;
+mod panels;
+mod play;
+mod screen;
+mod screenshot;
 
-use clap::Parser;
-use gardariki_core::{formats::GameFiles, level::Level, view::*};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+    time::Instant,
+};
 
-#[derive(Parser)]
-struct Arguments {
-    source: std::path::PathBuf,
-    #[arg(long)]
-    map: String,
-    #[arg(long)]
-    screenshot: std::path::PathBuf,
-    #[command(flatten)]
-    picture: PictureArgs,
+use anyhow::Result;
+use arguments::Arguments;
+use clap::{CommandFactory, Parser, error::ErrorKind};
+use gardariki_core::{controls::Bindings, formats::text::printable, scene::StageError};
+
+fn main() -> ExitCode {
+    let launch = Instant::now();
+    let Err(error) = run(Arguments::parse(), launch) else { return ExitCode::SUCCESS };
+    if error.downcast_ref().is_some_and(|cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    tell("error", &format!("{error:#}"));
+    ExitCode::FAILURE
 }
 
-fn main() -> anyhow::Result<()> {
-    let arguments = Arguments::parse();
-    let files = GameFiles::open(&arguments.source)?;
-    let level = Level::from_map(files.read_map(&arguments.map)?)?;
-    let mut visuals = Visuals::new(level.into(), &arguments.map, &files, &|_, _| ());
-    visuals.take_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
-    macroquad::Window::new("Gardariki", async move {
-        let (camera, mut plan) = (arguments.picture.pose(Default::default()), Plan::default());
-        visuals.plan(&camera, &DrawList::default(), 0.0, &mut plan);
-        let picture = gpu::Gpu::default().capture(&visuals, &plan, &camera, arguments.picture.size());
-        if let Err(error) = picture.and_then(|picture| Ok(picture.save_png(&arguments.screenshot)?)) {
-            eprintln!("error: {error}");
+/// Writes to standard error. If that is closed there is nobody left to tell.
+fn tell(kind: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", message.lines().map(printable).collect::<Vec<_>>().join("\n"));
+}
+
+fn run(arguments: Arguments, launch: Instant) -> Result<()> {
+    if let Some(shell) = arguments.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "gardariki-demo", &mut script);
+        return Ok(io::stdout().write_all(&script)?);
+    }
+    let plays = arguments.screenshot.is_none() && arguments.frames.is_none();
+    if plays && arguments.picture.chooses_view() {
+        let advice = "--eye, --yaw, --pitch, --fov and --seconds are for --screenshot and --frames";
+        Arguments::command().error(ErrorKind::MissingRequiredArgument, advice).exit();
+    }
+    let mut bindings = Bindings::load(arguments.keys.as_deref())?;
+    bindings.mouse_sensitivity *= arguments.sensitivity.unwrap_or(1.0);
+    bindings.invert_mouse |= arguments.invert_mouse;
+
+    // Bad input is reported before the lack of a display, since the advice for that repeats the arguments.
+    let start = match arguments.source.open(gardariki_scenes::ALL) {
+        Err(StageError::NeedsMap { maps, .. }) if plays => play::Start::Choose(maps),
+        opened => play::Start::Stage(opened?),
+    };
+    display::check()?;
+    match (start, arguments.screenshot.clone()) {
+        (play::Start::Stage(stage), Some(path)) => screenshot::take_one(stage, arguments.picture, path),
+        (start, _) => {
+            let window = display::Window {
+                size: arguments.picture.size(),
+                full_screen: arguments.full_screen,
+                antialias: arguments.antialias,
+                vsync: arguments.frames.is_none(),
+            };
+            display::run(window, play::run(start, arguments, bindings, launch))
         }
-    });
-    Ok(())
+    }
 }

@@ -3,6 +3,8 @@
 mod check;
 mod fixtures;
 mod map_fixtures;
+#[cfg(all(feature = "files", feature = "threads"))]
+mod reload;
 mod schema;
 #[cfg(feature = "files")]
 mod source;
@@ -13,6 +15,8 @@ mod tests;
 pub(crate) use check::place as check_place;
 pub(crate) use fixtures::Fixture;
 pub use fixtures::{Look, Volume};
+#[cfg(all(feature = "files", feature = "threads"))]
+pub use reload::Reloader;
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
 #[cfg(feature = "files")]
 pub use source::Source;

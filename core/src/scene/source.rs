@@ -116,7 +116,7 @@ fn open_all(mut paths: impl Iterator<Item = impl AsRef<Path>>) -> Result<GameFil
     })
 }
 
-fn open_map(name: &str, files: GameFiles) -> Result<Stage, StageError> {
+pub(super) fn open_map(name: &str, files: GameFiles) -> Result<Stage, StageError> {
     let bytes = files.read_map(name).map_err(StageError::quoting)?;
     let name = name.strip_suffix(".bsp").unwrap_or(name);
     let level = Level::from_map(bytes).map_err(|error| StageError::new(format_args!("maps/{name}.bsp"), error))?;

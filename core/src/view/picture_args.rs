@@ -2,14 +2,17 @@
 
 use glam::Vec3;
 
+use super::{ViewInput, Viewer};
 use crate::{
     cameras::{CameraPose, Lens},
     math::Gaze,
+    scene::Stage,
+    simulation::Simulation,
 };
 
 const MAX_SIDE: usize = 8192;
 
-/// `--size`, `--eye`, `--yaw`, `--pitch` and `--fov`.
+/// `--size`, `--eye`, `--yaw`, `--pitch`, `--fov` and `--seconds`.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Picture", about = None, long_about = None)]
 pub struct PictureArgs {
@@ -28,6 +31,9 @@ pub struct PictureArgs {
     /// The vertical field of view [default: 60]
     #[arg(long, value_name = "DEGREES", value_parser = fov)]
     fov: Option<f32>,
+    /// Simulate this long first, so that doors, bodies and animated materials have moved [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    seconds: Option<f32>,
 }
 
 impl PictureArgs {
@@ -36,13 +42,27 @@ impl PictureArgs {
         self.size.unwrap_or((1280, 720))
     }
 
-    /// Whether any argument says where the camera is or how it looks.
-    pub fn moves_camera(&self) -> bool {
+    /// Whether there is any argument but the size.
+    pub fn chooses_view(&self) -> bool {
         *self != Self { size: self.size, ..Self::default() }
     }
 
+    /// A viewer that shows the picture asked for. With `--eye`, that stands in for the player, who is not drawn.
+    pub fn compose(&self, stage: &Stage) -> Viewer {
+        let mut simulation = Simulation::new(stage);
+        for _ in 0..(self.seconds.unwrap_or(0.0) / simulation.tick_seconds()).round() as u32 {
+            simulation.step(&[]);
+        }
+        let (mut frame, (width, height)) = (simulation.frame(), self.size());
+        frame.characters.retain(|character| self.eye.is_none() || character.id != Simulation::PLAYER);
+        let mut viewer = Viewer::new(stage.clone(), frame);
+        viewer.update(0.0, &ViewInput::new(width as f32 / height as f32));
+        viewer.redraw_from(self.pose(viewer.pose()));
+        viewer
+    }
+
     /// The camera asked for, taking what was left out from `default`. With `--eye`, a pitch left out is level.
-    pub fn pose(&self, default: CameraPose) -> CameraPose {
+    fn pose(&self, default: CameraPose) -> CameraPose {
         let ((width, height), gaze) = (self.size(), default.gaze());
         let (pitch, lens) = if self.eye.is_some() { (0.0, Lens::default()) } else { (gaze.pitch, default.lens) };
         CameraPose::new(
@@ -60,6 +80,10 @@ fn number(text: &str) -> Result<f32, String> {
 
 fn pitch(text: &str) -> Result<f32, String> {
     Some(number(text)?).filter(|pitch| pitch.abs() <= 90.0).ok_or_else(|| "expected -90 to 90 degrees".to_owned())
+}
+
+fn seconds(text: &str) -> Result<f32, String> {
+    Some(number(text)?).filter(|time| (0.0..=3600.0).contains(time)).ok_or_else(|| "expected 0 to 3600".to_owned())
 }
 
 fn fov(text: &str) -> Result<f32, String> {

@@ -14,7 +14,6 @@ use super::{
 use crate::{
     cameras::CameraPose,
     formats::{
-        GameFiles,
         bsp::Vertex,
         shader::{Cull, Deform, Library, sort},
         text::printable,
@@ -24,6 +23,7 @@ use crate::{
         scenery::{Lighting, Scenery},
     },
     math::{Bounds, Pose},
+    scene::Stage,
 };
 
 /// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
@@ -69,11 +69,10 @@ enum Shape {
 }
 
 impl Visuals {
-    /// Loads what a level's materials need from `files`. `name` is the map's, which finds lightmaps kept beside it.
-    ///
-    /// `progress` hears how many textures are decoded, and of how many, from any thread.
-    pub fn new(level: Arc<Level>, name: &str, files: &GameFiles, progress: &(dyn Fn(usize, usize) + Sync)) -> Self {
-        let mut scenery = Scenery::of(&level, name, files);
+    /// Loads what a stage's level needs. `progress` hears how many textures are decoded, and of how many, from any thread.
+    pub fn load(stage: &Stage, progress: &(dyn Fn(usize, usize) + Sync)) -> Self {
+        let (level, files) = (stage.level().clone(), stage.files());
+        let mut scenery = Scenery::of(&level, stage.map_name().unwrap_or_default(), files);
         let mut warnings = std::mem::take(&mut scenery.warnings);
         let mut library = Library::default();
         library.add("the level's own scripts".to_owned(), std::mem::take(&mut scenery.scripts), &mut warnings);

@@ -8,6 +8,7 @@ use crate::{
     formats::{GameFiles, bsp::builder::MapBuilder, image::plain_tga},
     level::{Form, Level, Solid},
     math::{Gaze, Pose},
+    scene::Stage,
 };
 
 const RED: [u8; 4] = [255, 0, 0, 40];
@@ -23,7 +24,7 @@ fn load(map: MapBuilder, scripts: &str) -> Visuals {
     let images = [("red.tga", RED), ("blue.tga", [0, 0, 255, 255]), ("maps/test/lm_0007.tga", [10, 20, 30, 255])];
     let files = GameFiles::in_memory(images.map(|(path, colour)| (path, plain_tga(colour))));
     let files = files.over(GameFiles::in_memory([("scripts/test.shader", scripts)]));
-    Visuals::new(Arc::new(Level::from_map(map.build()).unwrap()), "test", &files, &|_, _| ())
+    Visuals::load(&Stage::from_level("test", Level::from_map(map.build()).unwrap(), files).unwrap(), &|_, _| ())
 }
 
 /// One wall of the material `it`, 4 m ahead of [`camera`].
@@ -180,7 +181,7 @@ fn brush_models_and_meshes_are_placed_and_lit() {
 #[test]
 fn hand_written_solids_need_no_files() {
     let level = Level::from_solids([Solid::new(Form::Box(2.0, 2.0, 2.0), [1.0, 0.0, -5.0])]).unwrap();
-    let mut visuals = Visuals::new(Arc::new(level), "", &GameFiles::default(), &|_, _| ());
+    let mut visuals = Visuals::load(&Stage::from_level("box", level, GameFiles::default()).unwrap(), &|_, _| ());
     let plan = plan(&mut visuals);
     assert!(!plan.batches[0].sky && plan.batches[1].sky);
     assert_eq!(visuals.take_warnings(), [""; 0]);

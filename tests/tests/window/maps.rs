@@ -8,6 +8,7 @@ use gardariki_core::{
     glam::Vec3,
     level::Level,
     math::Gaze,
+    scene::Stage,
     view::{DrawList, Plan, Visuals},
 };
 use gardariki_tests::openarena;
@@ -19,7 +20,7 @@ fn every_map_draws_and_lacks_only_the_images_that_the_data_lacks() {
     let (mut warnings, mut plan) = (BTreeSet::new(), Plan::default());
     for map in files.maps() {
         let level = Arc::new(Level::from_map(files.read_map(&map).unwrap()).unwrap());
-        let mut visuals = Visuals::new(level.clone(), &map, &files, &|_, _| ());
+        let mut visuals = Visuals::load(&Stage::from_level(&map, level.clone(), files.clone()).unwrap(), &|_, _| ());
         warnings.extend(visuals.take_warnings());
         for spawn in level.spawns() {
             let camera = CameraPose::new(spawn.at + Vec3::Y, Gaze { yaw: spawn.yaw, pitch: -30.0 }, Lens::default());

@@ -1,0 +1,244 @@
+//! The window's loop: input to the seat, and the seat's view to the screen.
+
+use std::{
+    io::{self, Write},
+    time::Instant,
+};
+
+use anyhow::Result;
+use gardariki_core::{
+    controls::{Action, Bindings, Choice, Key, Menu},
+    link::{Link, Role, Seat},
+    scene::{Reloader, Source, Stage},
+    simulation::Simulation,
+    view::{Plan, Viewer, Visuals},
+};
+use macroquad::window::{next_frame, set_fullscreen};
+
+use crate::{
+    arguments::Arguments,
+    gpu::Gpu,
+    input::{Input, Inputs},
+    loading::{Loading, report_warnings},
+    pace::{Pace, Stopwatch},
+    panels,
+    screen::Screen,
+    screenshot,
+};
+
+/// The width of overlay lines, as a share of the picture's height.
+const LINE_THICKNESS: f32 = 1.0 / 480.0;
+
+/// What the command line named.
+pub enum Start {
+    Stage(Stage),
+    /// A game folder, with these maps.
+    Choose(Vec<String>),
+}
+
+/// What covers the picture.
+enum Panel {
+    Help,
+    Maps(Menu),
+}
+
+struct Game {
+    seat: Seat,
+    reloader: Reloader,
+    inputs: Inputs,
+    gpu: Gpu,
+    plan: Plan,
+    loading: Option<Loading>,
+    /// None while the first are loading, and any later ones.
+    visuals: Option<Visuals>,
+    /// Shown in place of the seat's view, for timing one view.
+    fixed_view: Option<Viewer>,
+    panel: Option<Panel>,
+    inspecting: bool,
+    dragging: bool,
+    full_screen: bool,
+    wants_screenshot: bool,
+    quitting: bool,
+}
+
+pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, launch: Instant) -> Result<()> {
+    let (mut inputs, mut pace) = (Inputs::new(), Pace::new());
+    let stage = match start {
+        Start::Stage(stage) => stage,
+        Start::Choose(maps) => match choose_map(maps, &mut arguments.source, &mut inputs, &mut pace).await {
+            Some(stage) => stage,
+            None => return Ok(()),
+        },
+    };
+    let link = Link::start(Simulation::new(&stage));
+    let _server = arguments.socket.as_deref().map(|path| link.serve(path)).transpose()?;
+    let handle = link.handle();
+    let replace = move |stage: Stage| handle.replace(Simulation::new(&stage));
+    let mut game = Game {
+        seat: Seat::new(link.client(), bindings, Role::Play),
+        reloader: Reloader::start(arguments.source, gardariki_scenes::ALL, replace),
+        inputs,
+        gpu: Gpu::default(),
+        plan: Plan::default(),
+        loading: None,
+        visuals: None,
+        fixed_view: arguments.picture.chooses_view().then(|| arguments.picture.compose(&stage)),
+        panel: None,
+        inspecting: false,
+        dragging: false,
+        full_screen: arguments.full_screen,
+        wants_screenshot: false,
+        quitting: false,
+    };
+    let mut stopwatch = arguments.frames.map(|frames| Stopwatch::new(launch, frames as usize));
+    while !game.quitting {
+        let (dt, screen) = (pace.next(stopwatch.is_none() || game.visuals.is_none()), Screen::measure());
+        game.inputs.take().into_iter().for_each(|input| game.take(input, &screen));
+        game.update(dt)?;
+        game.draw_level()?;
+        game.draw_panels(&screen, pace.rate);
+        next_frame().await;
+        if let Some(report) = stopwatch.as_mut().filter(|_| game.visuals.is_some()).and_then(Stopwatch::lap) {
+            return Ok(writeln!(io::stdout(), "{report}")?);
+        }
+    }
+    Ok(())
+}
+
+/// Shows the list until a map that opens is picked, or the user leaves.
+async fn choose_map(maps: Vec<String>, source: &mut Source, inputs: &mut Inputs, pace: &mut Pace) -> Option<Stage> {
+    let (mut menu, mut error) = (Menu::new(maps), None);
+    loop {
+        pace.next(true);
+        let screen = Screen::measure();
+        for input in inputs.take() {
+            let Some(choice) = panels::steer_maps(&screen, &mut menu, input, inputs.pointer()) else { continue };
+            let Choice::Picked(name) = choice else { return None };
+            source.map = Some(name);
+            match source.open(gardariki_scenes::ALL) {
+                Ok(stage) => return Some(stage),
+                Err(cause) => error = Some(cause.to_string()),
+            }
+        }
+        panels::maps(&screen, &mut menu);
+        error.iter().for_each(|error| panels::error(&screen, error));
+        next_frame().await;
+    }
+}
+
+impl Game {
+    fn take(&mut self, input: Input, screen: &Screen) {
+        if let Some(Panel::Maps(menu)) = &mut self.panel {
+            let choice = panels::steer_maps(screen, menu, input, self.inputs.pointer());
+            if let (Some(Choice::Picked(name)), Some(viewer)) = (&choice, self.seat.viewer()) {
+                self.reloader.open_map(name, viewer.stage().files());
+            }
+            self.panel.take_if(|_| choice.is_some());
+            return;
+        }
+        match input {
+            Input::Down(Key::MouseLeft) if !self.inputs.is_captured() => self.inputs.capture(true),
+            Input::Down(key) | Input::Up(key) => {
+                let down = matches!(input, Input::Down(_));
+                if key == Key::MouseRight {
+                    self.dragging = down;
+                }
+                if let Some(action) = self.seat.key(key, down) {
+                    self.act(action);
+                }
+            }
+            Input::Moved(by) if self.inputs.is_captured() || self.dragging => self.seat.mouse(by.x, by.y),
+            Input::Wheel(notches) => self.seat.zoom(notches),
+            Input::FocusLost => self.let_go(),
+            Input::Moved(_) | Input::Repeat(_) | Input::Typed(_) => {}
+        }
+    }
+
+    /// Does an action that the seat leaves to its front-end.
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Quit => self.quitting = true,
+            Action::Help => self.panel = self.panel.is_none().then_some(Panel::Help),
+            Action::Inspector => self.inspecting = !self.inspecting,
+            Action::Screenshot => self.wants_screenshot = true,
+            Action::ReleaseMouse if self.panel.is_some() => self.panel = None,
+            Action::ReleaseMouse => self.inputs.capture(false),
+            Action::FullScreen => {
+                self.full_screen = !self.full_screen;
+                set_fullscreen(self.full_screen);
+            }
+            Action::Maps => match self.seat.viewer().map(|viewer| viewer.stage().files().maps()) {
+                Some(maps) if !maps.is_empty() => {
+                    self.let_go();
+                    self.panel = Some(Panel::Maps(Menu::new(maps)));
+                }
+                _ => self.seat.notify("no maps here: start with a game folder, or add one with --assets"),
+            },
+            _ => {}
+        }
+    }
+
+    fn let_go(&mut self) {
+        self.seat.release_all();
+        self.inputs.capture(false);
+        self.dragging = false;
+    }
+
+    fn update(&mut self, dt: f32) -> Result<()> {
+        let size = Screen::pixels();
+        if self.seat.update(dt, size.x / size.y)?.stage {
+            self.loading = self.seat.viewer().map(|viewer| Loading::start(viewer.stage().clone()));
+            self.visuals = None;
+            self.gpu.forget_level();
+        }
+        if let Some(loaded) = self.loading.take_if(|loading| loading.is_finished()) {
+            self.visuals = Some(loaded.finish());
+        }
+        Ok(())
+    }
+
+    fn draw_level(&mut self) -> Result<()> {
+        let viewer = self.fixed_view.as_ref().or(self.seat.viewer());
+        let (Some(viewer), Some(visuals)) = (viewer, &mut self.visuals) else { return Ok(()) };
+        let (camera, size) = (viewer.pose(), Screen::pixels());
+        visuals.plan(&camera, viewer.draw_list(), viewer.time(), &mut self.plan);
+        self.plan.add_strokes(viewer.draw_list(), &camera, LINE_THICKNESS.max(1.0 / size.y));
+        report_warnings(visuals);
+        self.gpu.draw(visuals, &self.plan, &camera)?;
+        if std::mem::take(&mut self.wants_screenshot) {
+            let picture = self.gpu.capture(visuals, &self.plan, &camera, (size.x as usize, size.y as usize));
+            let saved = picture.and_then(|picture| screenshot::save_next(&picture, &camera));
+            self.seat.notify(saved.map_or_else(|error| error.to_string(), |name| format!("saved {name}")));
+        }
+        Ok(())
+    }
+
+    fn draw_panels(&mut self, screen: &Screen, frame_rate: f32) {
+        match (&mut self.panel, &self.loading, self.seat.viewer()) {
+            (Some(Panel::Maps(menu)), ..) => panels::maps(screen, menu),
+            (_, Some(loading), Some(viewer)) => panels::progress(screen, viewer.stage().name(), loading.share_done()),
+            (Some(Panel::Help), ..) => panels::help(screen, self.seat.bindings()),
+            _ => panels::hud(screen, &self.seat.hud(), &self.hint()),
+        }
+        if self.inspecting && self.panel.is_none() {
+            let drawn = format!(
+                "{frame_rate:.0} fps, {} batches, {} triangles",
+                self.plan.batches.len(),
+                self.plan.indices.len() / 3
+            );
+            let facts = [self.seat.facts(), vec![("drawing".to_owned(), drawn)]].concat();
+            panels::inspector(screen, &facts, &self.seat.entities());
+        }
+        if let Some(error) = self.reloader.error() {
+            panels::error(screen, &error.to_string());
+        }
+    }
+
+    fn hint(&self) -> String {
+        let bindings = self.seat.bindings();
+        match bindings.keys(Action::ReleaseMouse).next() {
+            Some(key) if self.inputs.is_captured() => format!("{key} frees the mouse  {}", bindings.hint()),
+            _ => format!("Click for mouse look  {}", bindings.hint()),
+        }
+    }
+}
