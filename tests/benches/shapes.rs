@@ -1,8 +1,11 @@
 //! Outlines beside plain `i_triangle` and parry2d's Hertel-Mehlhorn, with Box2D 3 as the judge of their pieces.
+//! Then 500 rigid bodies in `oa_dm1`.
 
 #[allow(dead_code, reason = "shared with the tests")]
 #[path = "../tests/shapes/box2d.rs"]
 mod box2d;
+#[path = "../tests/shapes/rain.rs"]
+mod rain;
 #[allow(dead_code, reason = "shared with the tests")]
 #[path = "../tests/shapes/strokes.rs"]
 mod strokes;
@@ -12,6 +15,8 @@ use std::time::{Duration, Instant};
 use gardariki_core::{
     glam::{DVec2, Vec2},
     outline::{Settings, decompose},
+    scene::Source,
+    simulation::{Command, Simulation},
 };
 use i_triangle::float::{triangulatable::Triangulatable, triangulation::Triangulation};
 use strokes::{Hand, Stroke};
@@ -79,6 +84,27 @@ fn outlines() {
     }
 }
 
+/// Each run is the same bit for bit, so a tick's least time over several is its time without the machine's noise.
+fn bodies() {
+    let stage = Source::new(gardariki_tests::openarena(), Some("oa_dm1")).open(&[]).expect("the map opens");
+    let commands: Vec<_> = rain::bodies(stage.level(), 500).into_iter().map(Box::new).map(Command::AddBody).collect();
+    let mut ticks = [f64::MAX; 600];
+    for _ in 0..7 {
+        let mut simulation = Simulation::new(&stage);
+        commands.iter().for_each(|command| _ = simulation.apply(command).expect("a valid body"));
+        for least in &mut ticks {
+            let start = Instant::now();
+            simulation.step(&[]);
+            *least = least.min(start.elapsed().as_secs_f64() * 1e3);
+        }
+    }
+    let (first, slowest) = (ticks[0], ticks[1..].iter().copied().fold(0.0, f64::max));
+    let (falling, resting) = (ticks[1..121].iter().sum::<f64>() / 120.0, ticks[599]);
+    println!("\n500 bodies, ms a tick: first {first:.2}, slowest other {slowest:.2}, ");
+    println!("mean of the first two seconds {falling:.2}, at rest {resting:.2}");
+}
+
 fn main() {
     outlines();
+    bodies();
 }

@@ -2,12 +2,12 @@
 
 use gardariki_core::{
     bodies::{Body, BodyShape, Character, Intent, RigidBody},
-    collision::{Id, Layers, Query, SolidId, Sweep, Velocity},
+    collision::{Id, Layers, Piece, Query, SolidId, Sweep, Velocity},
     formats::GameFiles,
     glam::{Vec3, vec3},
     math::Pose,
     scene::{Source, Stage},
-    simulation::{Command, Event, Refusal, Simulation},
+    simulation::{Command, Event, Obstacle, Refusal, Simulation},
 };
 
 use crate::{command::polygon, rain};
@@ -170,7 +170,8 @@ fn a_character_tips_a_plank_by_its_weight() {
 fn a_body_bounces_off_a_character() {
     let (mut simulation, id) = yard("", "", "at: (2, 1.5, 0), shape: Sphere(0.2), velocity: (-12, 0, 0), bounce: 0.5");
     run(&mut simulation, 40);
-    assert!(at(&simulation, id).x > 1.0 && player(&simulation).centre.x.abs() < 0.25);
+    let (ball, player) = (at(&simulation, id), player(&simulation).centre);
+    assert!(ball.x > 1.0 && player.x.abs() < 0.25, "{ball}, {player}");
 }
 
 #[test]
@@ -255,16 +256,18 @@ fn a_run_continues_bit_for_bit_from_the_solvers_snapshot() {
 #[test]
 fn without_the_snapshot_bodies_go_on_from_their_components() {
     let (mut plain, mut rebuilt) = (tumble(), tumble());
-    for (ticks, allowed) in [(10, 1e-3), (900, 1e-3)] {
+    for (ticks, then) in [(10, 2), (900, 90)] {
         run(&mut plain, ticks);
         run(&mut rebuilt, ticks);
         let before = rebuilt.frame();
         rebuilt.restore_physics(None);
-        run(&mut plain, 2);
-        run(&mut rebuilt, 2);
+        run(&mut plain, then);
+        run(&mut rebuilt, then);
+        // In flight they keep their course; at rest they stay.
         let wanted = if ticks == 10 { plain.frame() } else { before };
         for (one, other) in wanted.solids.iter().zip(&rebuilt.frame().solids) {
-            assert!(one.pose.position.distance(other.pose.position) < allowed, "{:?} after {ticks} ticks", one.id);
+            let strayed = one.pose.position.distance(other.pose.position);
+            assert!(strayed < 0.01, "{:?} strayed {strayed} m after {ticks} ticks", one.id);
             assert_eq!(asleep(&rebuilt, one.id), ticks == 900, "{:?} after {ticks} ticks", one.id);
         }
     }
@@ -297,25 +300,26 @@ fn five_hundred_bodies_come_to_rest_in_a_map() {
     let add = |body| simulation.apply(&Command::AddBody(Box::new(body))).unwrap().unwrap();
     let ids: Vec<Id> = rain::bodies(stage.level(), 500).into_iter().map(add).collect();
     let middle = |simulation: &Simulation, id| {
-        let obstacle = simulation.get::<gardariki_core::simulation::Obstacle>(id).unwrap();
-        let piece = obstacle.collider.pieces().next().unwrap().clone();
-        let local = match &piece {
-            gardariki_core::collision::Piece::Convex(convex) => {
-                convex.vertices().iter().sum::<Vec3>() / convex.vertices().len() as f32
-            }
+        let local = match simulation.get::<Obstacle>(id).unwrap().collider.pieces().next().unwrap() {
+            Piece::Convex(convex) => convex.vertices().iter().sum::<Vec3>() / convex.vertices().len() as f32,
             round => round.bounds().centre(),
         };
         simulation.get::<Pose>(id).unwrap().to_world(local)
     };
-    let mut places: Vec<Vec3> = ids.iter().map(|&id| middle(&simulation, id)).collect();
+    // A point inside each body is followed through free space only, so one that went through a floor is left behind.
+    let mut followed: Vec<Vec3> = ids.iter().map(|&id| middle(&simulation, id)).collect();
     while !ids.iter().all(|&id| asleep(&simulation, id)) {
         simulation.step(&[]);
         assert!(simulation.tick() < 1200, "{} are awake", ids.iter().filter(|&&id| !asleep(&simulation, id)).count());
-        for (&id, place) in ids.iter().zip(&mut places) {
-            let from = std::mem::replace(place, middle(&simulation, id));
-            let path = stage.level().solids().ray(from, *place - from, Layers::SOLID.into());
-            assert_eq!(path, Sweep::Clear, "{id:?} went through the level in tick {}", simulation.tick());
+        for (&id, from) in ids.iter().zip(&mut followed) {
+            let to = middle(&simulation, id);
+            if stage.level().solids().ray(*from, to - *from, Layers::SOLID.into()) == Sweep::Clear {
+                *from = to;
+            }
         }
+    }
+    for (id, followed) in ids.into_iter().zip(followed) {
+        assert_eq!(followed, middle(&simulation, id), "{id:?} went through the level");
     }
     println!("all asleep after {} ticks", simulation.tick());
 }

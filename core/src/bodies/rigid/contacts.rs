@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
 
 use super::{Contact, RigidBody, Walker, convert};
-use crate::collision::{Collider, GAP, Id, Piece, SolidId};
+use crate::collision::{Collider, Id, Piece, SolidId};
 
 /// Newtons with which a character pushes.
 const STRENGTH: f32 = 1500.0;
@@ -19,17 +19,12 @@ pub(crate) enum Touch {
     Ended { body: Id, other: SolidId },
 }
 
-/// The middle of the points at which a pair is within `reach`, and the direction in which `own` is pushed there.
-fn meeting(
-    world: &PhysicsWorld,
-    pair: &rapier::ContactPair,
-    own: rapier::ColliderHandle,
-    reach: f32,
-) -> Option<[Vec3; 2]> {
+/// The middle of the points at which a pair meets, and the direction in which `own` is pushed there.
+fn meeting(world: &PhysicsWorld, pair: &rapier::ContactPair, own: rapier::ColliderHandle) -> Option<[Vec3; 2]> {
     let first = world.colliders.get(pair.collider1)?.position();
     let (mut sum, mut normal, mut count) = (Vec3::ZERO, Vec3::ZERO, 0.0);
     for manifold in pair.manifolds() {
-        for point in manifold.points.iter().filter(|point| point.dist <= reach) {
+        for point in manifold.points.iter().filter(|point| point.data.impulse > 0.0) {
             sum += *first * manifold.subshape_pos1().map_or(point.local_p1, |part| *part * point.local_p1);
             normal += manifold.data.normal;
             count += 1.0;
@@ -43,32 +38,30 @@ fn other<'a>(world: &'a PhysicsWorld, pair: &rapier::ContactPair, own: rapier::C
     &world.colliders[if pair.collider1 == own { pair.collider2 } else { pair.collider1 }]
 }
 
+/// The point of a body that is nearest to another.
+fn nearest(world: &PhysicsWorld, body: rapier::RigidBodyHandle, point: Vec3) -> Vec3 {
+    let collider = &world.colliders[world.bodies[body].colliders()[0]];
+    collider.shape().project_point(collider.position(), point, true).point
+}
+
 /// A character's sweeps stop short of bodies, so it moves them by a force, which a heavy one can resist.
-pub(super) fn push(world: &mut PhysicsWorld, walker: &Walker, own: rapier::ColliderHandle) {
-    let met = |pair| {
-        let other = other(world, pair, own);
-        let is_floor = walker.floor.is_some_and(|floor| convert::solid(other) == SolidId::Entity(floor));
-        Some((other.parent().filter(|_| !is_floor)?, meeting(world, pair, own, 5.0 * GAP)?))
-    };
-    let touched: Vec<_> = world.narrow_phase.contact_pairs_with(own).filter_map(met).collect();
-    for (handle, [point, normal]) in touched {
-        let (body, direction) = (&mut world.bodies[handle], (-normal).with_y(0.0).normalize_or_zero());
-        let wished = walker.wish.dot(direction);
-        let lag = wished - body.velocity_at_point(point).dot(direction);
-        if wished > 0.0 && lag > 0.0 {
-            // A push off centre moves its point several times as much as it moves the body.
-            let force = STRENGTH.min(0.25 * body.mass() * lag / world.integration_parameters.dt);
-            body.add_force_at_point(direction * force, point, true);
-        }
+pub(super) fn push(world: &mut PhysicsWorld, walker: &Walker, handle: rapier::RigidBodyHandle, normal: Vec3) {
+    // Pushing as near the height of its centre of mass as the character can reach does not topple it.
+    let (half, middle) = (walker.shape.half().y, world.bodies[handle].center_of_mass().y);
+    let point = nearest(world, handle, walker.centre + Vec3::Y * (middle - walker.centre.y).max(-half).min(half));
+    let (body, direction) = (&mut world.bodies[handle], (-normal).with_y(0.0).normalize_or_zero());
+    let lag = (walker.wish - body.velocity_at_point(point)).dot(direction);
+    if lag > 0.0 {
+        // A push off centre moves its point several times as much as it moves the body.
+        let force = STRENGTH.min(0.25 * body.mass() * lag / world.integration_parameters.dt);
+        body.add_force_at_point(direction * force, point, true);
     }
 }
 
-/// Puts a character's weight on the body that it stands on, at the point nearest its feet.
+/// Puts a character's weight on the body that it stands on.
 pub(super) fn weigh(world: &mut PhysicsWorld, walker: &Walker, floor: rapier::RigidBodyHandle) {
+    let point = nearest(world, floor, walker.centre - Vec3::Y * walker.shape.half().y);
     let body = &mut world.bodies[floor];
-    let collider = &world.colliders[body.colliders()[0]];
-    let feet = walker.centre - Vec3::Y * walker.shape.half().y;
-    let point = collider.shape().project_point(collider.position(), feet, true).point;
     // One who stands still lets it sleep.
     body.add_force_at_point(world.gravity * WEIGHT.min(MOST_LOAD * body.mass()), point, walker.wish != Vec3::ZERO);
 }
@@ -104,7 +97,7 @@ pub(super) fn report(
         if before.contains(&other) || now.contains(&other) {
             now.push(other);
         } else if impulse > 0.0
-            && let Some([point, normal]) = meeting(world, pair, own, f32::MAX)
+            && let Some([point, normal]) = meeting(world, pair, own)
         {
             now.push(other);
             tell(Touch::Began(Contact { body: id, other, point, normal, impulse }));

@@ -46,6 +46,8 @@ pub(crate) struct Walker {
     pub wish: Vec3,
     /// The rigid body that it stands on.
     pub floor: Option<Id>,
+    /// The rigid body that is just in its way, and the normal of that side.
+    pub blocker: Option<(Id, Vec3)>,
 }
 
 /// All that bodies meet, besides one another. Lists are in order of id.
@@ -230,6 +232,11 @@ impl Physics {
         if let Some(floor) = walker.floor.and_then(|floor| self.mirrors.get(&floor)) {
             contacts::weigh(&mut self.world, walker, floor.handle);
         }
+        if let Some((blocker, normal)) = walker.blocker
+            && let Some(blocker) = self.mirrors.get(&blocker)
+        {
+            contacts::push(&mut self.world, walker, blocker.handle, normal);
+        }
         // The solver cannot move a character, which would therefore hold down the body that it stands on.
         let lift = if walker.floor.is_some() { 0.4 * walker.shape.half().y } else { 0.0 };
         let pose = Pose::at(walker.centre + Vec3::Y * lift / 2.0);
@@ -245,7 +252,7 @@ impl Physics {
         };
         let (handle, reshaped) = (mirror.handle, mirror.shape.replace(shape) != Some(shape));
         let collider = self.world.bodies[handle].colliders()[0];
-        contacts::push(&mut self.world, walker, collider);
+
         if reshaped {
             self.world.colliders[collider].set_shape(convert::upright(shape));
             self.world.bodies[handle].set_position(convert::placement(pose), true);

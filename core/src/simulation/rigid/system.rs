@@ -10,18 +10,21 @@ use crate::{
         Character, CharacterSettings, Free, Guided, Intent, Mode, Physics, RigidBody, Surroundings, Touch, Walker,
         level_wish,
     },
-    collision::{Id, Layers, SolidId, Velocity},
+    collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
     math::Pose,
 };
 
+/// Metres ahead at which a character pushes. Touching a body stops it dead, so with no reach it would stutter.
+const ARMS_LENGTH: f32 = 0.12;
+
 /// Runs after movers have moved and before characters do, so that bodies carry and push characters as movers do.
 pub(crate) fn advance(simulation: &mut Simulation) {
-    let Simulation { stage, world, entities, state, events, physics, .. } = simulation;
+    let Simulation { stage, world, entities, state, events, sets, physics, .. } = simulation;
     if world.query_mut::<&RigidBody>().into_iter().next().is_none() {
         *physics = None;
         return;
     }
-    let walkers = walkers(world, entities, state.tick_seconds);
+    let walkers = walkers(world, entities, &sets.obstacles, state.tick_seconds);
     let mut fallen = Vec::new();
     {
         let mut others = world.query::<Without<(&Id, &Obstacle, &Pose), &RigidBody>>();
@@ -52,22 +55,25 @@ pub(crate) fn advance(simulation: &mut Simulation) {
     }
 }
 
-fn walkers(world: &World, entities: &[(Id, Entity)], dt: f32) -> Vec<Walker> {
+fn walkers(world: &World, entities: &[(Id, Entity)], obstacles: &DynamicSet, dt: f32) -> Vec<Walker> {
     let mut characters = world.query::<(&Id, &Character, &Arc<CharacterSettings>, &Intent)>();
     let meets_bodies = |(_, character, settings, _): &(_, &Character, &Arc<CharacterSettings>, _)| {
         character.mode != Mode::NoClip && settings.collides_with.meets(Layers::BODY)
     };
-    let is_body = |id| find(entities, id).is_some_and(|entity| world.satisfies::<&RigidBody>(entity));
-    let walker = |(&id, character, settings, intent): (&Id, &Character, &Arc<CharacterSettings>, &Intent)| Walker {
-        id,
-        shape: character.shape(settings),
-        // Its floor has yet to carry it in this tick.
-        centre: character.centre + character.floor.map_or_else(Default::default, |floor| floor.velocity * dt),
-        wish: level_wish(character, intent) * settings.speed,
-        floor: match character.floor.map(|floor| floor.solid) {
-            Some(SolidId::Entity(floor)) if is_body(floor) => Some(floor),
+    let body = |solid| match solid {
+        SolidId::Entity(id) if world.satisfies::<&RigidBody>(find(entities, id)?) => Some(id),
+        _ => None,
+    };
+    let walker = |(&id, character, settings, intent): (&Id, &Character, &Arc<CharacterSettings>, &Intent)| {
+        let (shape, wish) = (character.shape(settings), level_wish(character, intent));
+        let blocker = match obstacles.sweep(shape, character.centre, wish * ARMS_LENGTH, Layers::BODY.into()) {
+            Sweep::Hit(hit) if hit.normal.y < 0.7 => body(hit.solid).map(|id| (id, hit.normal)),
             _ => None,
-        },
+        };
+        // Its floor has yet to carry it in this tick.
+        let centre = character.centre + character.floor.map_or_else(Default::default, |floor| floor.velocity * dt);
+        let floor = character.floor.and_then(|floor| body(floor.solid));
+        Walker { id, shape, centre, wish: wish * settings.speed, floor, blocker }
     };
     let mut walkers: Vec<Walker> = characters.iter().filter(meets_bodies).map(walker).collect();
     walkers.sort_unstable_by_key(|walker| walker.id);
