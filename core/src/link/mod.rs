@@ -7,6 +7,7 @@ mod client;
 mod hub;
 mod look;
 mod message;
+mod pen;
 mod runner;
 mod seat;
 mod seat_actions;

@@ -65,6 +65,7 @@ pub struct Seat {
     pub(super) rig: usize,
     /// Each with its seconds left.
     notices: VecDeque<(String, f32)>,
+    pub(super) drawing: bool,
     pub(super) changed: bool,
     /// The first failure to send since the last update.
     failure: Option<Closed>,
@@ -88,6 +89,7 @@ impl Seat {
             asked: None,
             rig: 0,
             notices: VecDeque::new(),
+            drawing: false,
             changed: false,
             failure: None,
         };
@@ -301,6 +303,9 @@ impl Seat {
         let mut status = self.viewer.as_ref().map_or_else(|| "loading".into(), Viewer::status);
         if self.speed != 1.0 {
             status += &format!("  speed {}", self.speed_text());
+        }
+        if self.drawing {
+            status += "  drawing";
         }
         if self.paused {
             status += "  paused";

@@ -46,6 +46,7 @@ impl Seat {
                     Clearance::Off => Clearance::Sweep,
                 }
             }),
+            Action::DrawMode => self.toggle_drawing(),
             Action::ZoomIn => self.zoom(1.0),
             Action::ZoomOut => self.zoom(-1.0),
             Action::Detach => self.viewer.iter_mut().for_each(Viewer::next_detachment),

@@ -15,6 +15,7 @@ mod overlays;
 #[cfg(feature = "cli")]
 mod picture_args;
 mod plan;
+mod sketch;
 mod sky;
 mod strokes;
 mod subject;
@@ -38,7 +39,7 @@ pub use textures::Texture;
 pub use viewer::{ViewInput, Viewer};
 pub use visuals::Visuals;
 #[cfg(feature = "threads")]
-pub(crate) use {subject::home_camera, viewer::turned};
+pub(crate) use {sketch::Sketch, subject::home_camera, viewer::turned};
 
 pub use crate::formats::{
     bsp::Vertex,

@@ -79,6 +79,8 @@ pub struct Viewer {
     /// Looks at the camera from outside.
     pub(super) observer: Option<Camera>,
     overlays: Vec<Overlay>,
+    /// The stroke that is being drawn.
+    pub(crate) sketch: Option<super::Sketch>,
     moving: DynamicSet,
     cast: Cast,
     shot: Shot,
@@ -101,6 +103,7 @@ impl Viewer {
             own: None,
             observer: None,
             overlays: Vec::new(),
+            sketch: None,
             moving: DynamicSet::default(),
             cast: Cast::default(),
             shot: Shot::default(),
@@ -207,6 +210,7 @@ impl Viewer {
                 overlays::draw(overlay, self, &mut list);
             }
         }
+        self.sketch.iter_mut().for_each(|sketch| sketch.draw(&mut list));
         self.list = list;
     }
 

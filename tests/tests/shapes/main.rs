@@ -3,6 +3,7 @@
 mod bodies;
 mod box2d;
 mod command;
+mod drawing;
 mod judge;
 mod outlines;
 mod rain;
