@@ -22,6 +22,8 @@ pub mod bodies;
 
 pub mod cameras;
 
+pub mod agents;
+
 pub mod scene;
 
 pub mod simulation;

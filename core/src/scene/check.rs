@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::{Scene, SceneCharacter, SceneMover, SceneTrigger, Starts};
 use crate::{
+    agents::MindSettings,
     bodies::{CharacterSettings, Trigger},
     formats::text::near_matches,
 };
@@ -77,6 +78,10 @@ impl SceneCharacter {
     /// Its settings, or what is wrong with it.
     pub(crate) fn checked(&self, usual: &CharacterSettings) -> Result<CharacterSettings, String> {
         place(self.at.unwrap_or_default(), self.yaw.unwrap_or_default())?;
+        self.mind.iter().try_for_each(MindSettings::validate)?;
+        if self.mind.is_some() && self.wander.is_some() {
+            return Err("a character cannot have both a `mind` and `wander`".to_owned());
+        }
         let settings = self.settings.settings(usual);
         settings.validate().map_err(|error| error.to_string())?;
         Ok(settings)
@@ -120,6 +125,7 @@ impl Scene {
 
         let characters = self.characters.iter().chain([&self.player]);
         let characters: HashSet<&str> = characters.map(|character| character.name.as_str()).chain(["player"]).collect();
+        self.check_minds(usual, &characters)?;
         each("cameras", &self.cameras, |camera| {
             camera.settings.validate().map_err(|error| error.to_string())?;
             camera.target.iter().try_for_each(|target| reference("character", target, &characters))

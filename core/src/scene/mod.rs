@@ -5,6 +5,7 @@ mod fixtures;
 mod map_fixtures;
 #[cfg(all(feature = "files", feature = "threads"))]
 mod reload;
+mod routes;
 mod schema;
 #[cfg(feature = "files")]
 mod source;
@@ -17,6 +18,7 @@ pub(crate) use fixtures::Fixture;
 pub use fixtures::{Look, Volume};
 #[cfg(all(feature = "files", feature = "threads"))]
 pub use reload::Reloader;
+pub(crate) use routes::Bodies;
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
 #[cfg(feature = "files")]
 pub use source::Source;

@@ -4,6 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
+    agents::MindSettings,
     bodies::{Body, CharacterTuning, Effect, Motion},
     cameras::CameraSettings,
     level::{Solid, Spawn},
@@ -29,6 +30,8 @@ pub struct Scene {
     pub player: SceneCharacter,
     /// Everyone else.
     pub characters: Vec<SceneCharacter>,
+    /// How many more characters roam the level, up to 100,000.
+    pub bots: u32,
     /// The first is the one shown at the start. Left out, one that follows the player.
     pub cameras: Vec<SceneCamera>,
     /// Doors, lifts and other moving solids.
@@ -54,6 +57,7 @@ impl Default for Scene {
             spawns: Vec::new(),
             player: SceneCharacter::default(),
             characters: Vec::new(),
+            bots: 0,
             cameras: Vec::new(),
             movers: Vec::new(),
             triggers: Vec::new(),
@@ -88,6 +92,8 @@ pub struct SceneCharacter {
     pub settings: CharacterTuning,
     /// A seed, to make it run about on random input.
     pub wander: Option<u64>,
+    /// What steers it. It names other characters as cameras do.
+    pub mind: Option<MindSettings<String>>,
 }
 
 /// A camera to add.

@@ -50,6 +50,7 @@ pub struct Stage {
     files: GameFiles,
     usual: Arc<CharacterSettings>,
     fixtures: Arc<[Fixture]>,
+    pub(super) surveyed: super::routes::Surveyed,
 }
 
 impl Stage {
@@ -134,7 +135,15 @@ impl Stage {
         let too_many =
             || Fault { path: Vec::new(), cause: "triggers have over four million targets in all".to_owned() };
         let fixtures = fixtures.link().ok_or_else(too_many)?.into();
-        Ok(Self { name: name.to_owned(), level, scene: Arc::new(scene), files, usual: Arc::new(usual), fixtures })
+        Ok(Self {
+            surveyed: Arc::default(),
+            name: name.to_owned(),
+            level,
+            scene: Arc::new(scene),
+            files,
+            usual: Arc::new(usual),
+            fixtures,
+        })
     }
 
     /// What it is called: a map's name, a built-in scene's, or a scene file's path.

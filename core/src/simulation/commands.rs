@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Follows, Life, Obstacle, Simulation, consequences, spawning::put};
 use crate::{
+    agents::MindSettings,
     bodies::{Body, Character, CharacterSettings, CharacterTuning, Intent, Mode, Mover, RigidBody},
     cameras::{Camera, CameraCommand, CameraSettings},
     collision::{Id, Layers},
@@ -47,6 +48,10 @@ pub enum Command {
     AddCharacter(Box<SceneCharacter>),
     /// Adds characters over the spawn points that pass through one another and run about on seeded random input.
     AddWanderers { count: u32, seed: u64 },
+    /// Adds characters of the level's usual kind that roam. The seed varies where they start and go.
+    AddBots { count: u32, seed: u64 },
+    /// Gives a character a new mind, which overrules its `Intent` and `Look`. With none, it stands still.
+    Mind { id: Id, mind: Option<Box<MindSettings>> },
     /// Adds a camera that follows the character `target`.
     AddCamera { target: Id, settings: Box<CameraSettings> },
     /// Adds one solid that can be moved, made of `solids` about the origin of `pose`.
@@ -121,9 +126,10 @@ impl Simulation {
                 self.wanted::<&mut Character>(id)?.launch(velocity);
             }
             Command::Tune { id, ref settings } => {
-                let (character, old) = self.wanted::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
-                let new = settings.settings(old);
+                let new = settings.settings(self.wanted::<&Arc<CharacterSettings>>(id)?);
                 new.validate().map_err(bad)?;
+                self.retune_mind(id, &new)?;
+                let (character, old) = self.wanted::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
                 character.centre.y += character.shape(&new).half().y - character.shape(old).half().y;
                 *old = Arc::new(new);
             }
@@ -140,8 +146,16 @@ impl Simulation {
             Command::AddCharacter(ref character) => {
                 self.room_for(1)?;
                 let settings = character.checked(self.stage.usual_character()).map_err(bad)?;
-                return Ok(Some(self.spawn_character(character, Arc::new(settings))));
+                let mind = self.mind_for(character, &settings)?;
+                let id = self.spawn_character(character, Arc::new(settings));
+                mind.into_iter().for_each(|mind| self.give_mind(id, mind));
+                return Ok(Some(id));
             }
+            Command::AddBots { count, seed } => {
+                self.room_for(count as usize)?;
+                return Ok(self.spawn_bots(count, seed));
+            }
+            Command::Mind { id, ref mind } => self.set_mind(id, mind.as_deref())?,
             Command::AddWanderers { count, seed } => {
                 self.room_for(count as usize)?;
                 return Ok(self.spawn_wanderers(count, seed));

@@ -40,6 +40,10 @@ pub enum Event {
     Teleported { id: Id },
     /// It died or fell out of the level, and starts again at a spawn point.
     Respawned { id: Id },
+    /// Its mind has brought it where it was going.
+    Arrived { id: Id },
+    /// Its mind has caught sight of `other`, whom it chases or flees.
+    Saw { id: Id, other: Id },
     /// A rigid body that reports contacts began to touch something.
     ContactBegan(Contact),
     /// It no longer touches `other`.

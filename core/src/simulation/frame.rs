@@ -60,6 +60,8 @@ pub struct CharacterFrame {
     pub teleports: u32,
     /// Its rig's probes, if it has a rig. The player always shows them, as sensors.
     pub probes: Vec<ProbeReading>,
+    /// The next few points of the way that its mind means to take.
+    pub way_ahead: Vec<Vec3>,
 }
 
 /// A solid that can move, in a [`Frame`].
@@ -122,6 +124,7 @@ impl Simulation {
                     health: life.health,
                     teleported: life.teleported,
                     teleports: life.teleports,
+                    way_ahead: self.way_ahead(id, settings),
                     probes: self.read_probes(id, character, settings),
                 }
             });

@@ -8,6 +8,7 @@ mod consequences;
 mod events;
 mod frame;
 mod hash;
+mod minds;
 mod movers;
 mod rigid;
 mod spawning;
@@ -72,6 +73,7 @@ struct Sets {
 #[derive(Default)]
 struct Scratch {
     movers: movers::Scratch,
+    minds: minds::Scratch,
     in_order: Vec<(Id, Entity)>,
     due: Vec<consequences::Signal>,
 }
@@ -120,6 +122,7 @@ impl Simulation {
         #[cfg(feature = "rigid")]
         rigid::system::advance(self);
         movers::carry_and_push(self);
+        minds::advance(self);
         characters::advance(self);
         consequences::resolve(self);
         cameras::advance(self);

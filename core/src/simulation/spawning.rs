@@ -42,6 +42,7 @@ impl Simulation {
         self.state.next_id = after_fixtures;
 
         scene.characters.iter().for_each(|character| _ = add(self, character));
+        self.spawn_minds(Id(after_fixtures));
         scene.cameras.iter().skip(1).for_each(|camera| self.spawn_camera(camera));
         // The stage has checked them.
         scene.bodies.iter().for_each(|body| _ = self.spawn_body(body));

@@ -16,6 +16,7 @@ mod overlays;
 mod picture_args;
 mod plan;
 mod sketch;
+mod routes;
 mod sky;
 mod strokes;
 mod subject;

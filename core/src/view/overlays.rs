@@ -27,12 +27,22 @@ pub enum Overlay {
     Contacts,
     /// The camera's near plane, and its swept volume or rays.
     Camera,
+    /// Where minds can go, and where each means to. Turning it on surveys the level, unless a mind has done so.
+    Routes,
 }
 
 impl Overlay {
     /// Every overlay.
-    pub const ALL: &[Self] =
-        &[Self::Probes, Self::Leaves, Self::Brushes, Self::Volumes, Self::Bodies, Self::Contacts, Self::Camera];
+    pub const ALL: &[Self] = &[
+        Self::Probes,
+        Self::Leaves,
+        Self::Brushes,
+        Self::Volumes,
+        Self::Bodies,
+        Self::Contacts,
+        Self::Camera,
+        Self::Routes,
+    ];
 }
 
 /// Metres round the subject within which brushes are drawn, and within which all else is.
@@ -100,6 +110,7 @@ pub(super) fn draw(overlay: Overlay, viewer: &Viewer, list: &mut DrawList) {
             }
         }
         Overlay::Camera => camera(viewer, list),
+        Overlay::Routes => super::routes::draw(viewer, list),
     }
 }
 

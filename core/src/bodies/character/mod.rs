@@ -173,6 +173,11 @@ impl Character {
         *self = Self { centre, gaze, mode, crouched, jump_spent, liquid, immersion, ..Self::default() };
     }
 
+    /// Whether it was launched a moment ago.
+    pub(crate) fn is_thrown(&self) -> bool {
+        self.coasting > 0.0
+    }
+
     /// Throws it: sets its velocity, and frees it from the ground and from friction for a moment.
     pub fn launch(&mut self, velocity: impl Into<Vec3>) {
         const FREE_SECONDS: f32 = 0.16;

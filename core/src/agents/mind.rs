@@ -1,0 +1,300 @@
+//! Choosing where to go, from a goal and from what is seen.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Crowd, Goal, MindSettings, Neighbour, Planner, Reaction, Routes,
+    pilot::{Wish, halt_at, head, swims},
+    travel::{Progress, Travel, any_way},
+};
+use crate::{
+    bodies::{Character, CharacterSettings, Intent},
+    collision::{Id, Layers, Query, Space, Sweep},
+    math::{Gaze, Random, sin_cos, wrap_degrees},
+};
+
+/// Degrees a second at which a mind turns its gaze, at the most.
+const TURNING: f32 = 540.0;
+/// Seconds between looks at where a moving goal has got to, and between tries at one that had no route.
+const RETHINK: f32 = 0.5;
+/// Seconds that it spends on the last stretch, from a goal's node to the goal itself.
+const LAST_STRETCH: f32 = 1.5;
+
+/// What a mind is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Activity {
+    /// It has nowhere to go.
+    #[default]
+    Idle,
+    /// It is on its way.
+    Travelling,
+    /// It is where it wanted to be.
+    Arrived,
+    /// It knows no way there, and looks again twice a second.
+    NoRoute,
+    /// It has made no headway, and is stepping aside to try again.
+    Stuck,
+    /// It runs after someone.
+    Chasing,
+    /// It runs from someone.
+    Fleeing,
+}
+
+/// Steers a character. All its state is here, so a copy goes on exactly as the original would.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mind {
+    settings: MindSettings,
+    activity: Activity,
+    random: Random,
+    /// The floor that it is bound for.
+    destination: Option<Vec3>,
+    travel: Travel,
+    /// Seconds spent on the last stretch, if it is on that.
+    closing: Option<f32>,
+    /// Seconds until it chooses a destination again.
+    wait: f32,
+    /// The point of its patrol that it is bound for.
+    stop: usize,
+    /// Where it last saw the cause of its reaction, and the seconds for which it still remembers.
+    seen: Option<(Vec3, f32)>,
+}
+
+/// Where another character is.
+#[derive(Clone, Copy)]
+pub(crate) struct Sighting {
+    pub feet: Vec3,
+    pub eye: Vec3,
+}
+
+/// What a mind can know in one tick.
+pub(crate) struct Situation<'a> {
+    pub id: Id,
+    pub body: &'a CharacterSettings,
+    pub space: Space<'a>,
+    pub crowd: &'a Crowd,
+    /// Where a device is, by its index in the course.
+    pub position_of: &'a dyn Fn(u32) -> Option<Vec3>,
+    /// The characters that it follows and that it reacts to.
+    pub followed: Option<Sighting>,
+    pub watched: Option<Sighting>,
+    /// Whether it jumped in place in the last tick.
+    pub teleported: bool,
+    pub presses_on_mover: bool,
+    pub dt: f32,
+}
+
+impl Situation<'_> {
+    pub(super) fn is_solid(&self) -> bool {
+        self.body.collides_with.meets(Layers::CHARACTER)
+    }
+
+    /// Whether another character is right in front of it.
+    pub(super) fn is_crowded(&self, me: &Character) -> bool {
+        let (feet, velocity) = (me.feet(self.body), Gaze { pitch: 0.0, ..me.gaze }.forward());
+        let me = Neighbour { id: self.id, feet, velocity, width: self.body.width };
+        self.is_solid() && self.crowd.way_round(&me, self.body.height, 0.0).is_some()
+    }
+}
+
+impl Mind {
+    /// The mind of the character `id`.
+    pub(crate) fn new(id: Id, settings: MindSettings) -> Self {
+        let random =
+            Random::new(Random::new(settings.seed).bits() ^ Random::new(u64::from(id.0)).bits().rotate_left(17));
+        let (activity, destination, travel, closing, wait, stop, seen) = Default::default();
+        Self { settings, activity, random, destination, travel, closing, wait, stop, seen }
+    }
+
+    /// What it was told.
+    pub fn settings(&self) -> &MindSettings {
+        &self.settings
+    }
+
+    /// What it is doing.
+    pub fn activity(&self) -> Activity {
+        self.activity
+    }
+
+    /// Where its feet are bound for.
+    pub fn destination(&self) -> Option<Vec3> {
+        self.destination
+    }
+
+    /// Whether it sees, or still remembers seeing, the character that it reacts to.
+    pub fn is_alert(&self) -> bool {
+        self.seen.is_some()
+    }
+
+    /// The next few points of its way.
+    pub(crate) fn ahead(&self, routes: &Routes) -> impl Iterator<Item = Vec3> {
+        self.travel.ahead(routes)
+    }
+
+    /// The characters that it follows and that it reacts to.
+    pub(crate) fn others(&self) -> [Option<Id>; 2] {
+        let followed = if let Goal::Follow(id) = self.settings.goal { Some(id) } else { None };
+        [followed, self.settings.on_sight.as_ref().map(|&(Reaction::Chase(id) | Reaction::Flee(id))| id)]
+    }
+
+    fn sees(&self, me: &Character, other: Sighting, now: &Situation) -> bool {
+        let eye = me.eye(now.body);
+        let (offset, least) = (other.eye - eye, sin_cos(self.settings.field_of_view / 2.0).1);
+        let is_clear = |to: Vec3| now.space.ray(eye, to - eye, Layers::SOLID.into()) == Sweep::Clear;
+        offset.length() <= self.settings.sight
+            && offset.normalize_or_zero().dot(me.gaze.forward()) >= least - 1e-6
+            && (is_clear(other.eye) || is_clear(other.feet.midpoint(other.eye)))
+    }
+
+    fn watch(&mut self, me: &Character, now: &Situation) {
+        let was_alert = self.is_alert();
+        self.seen = match now.watched {
+            Some(other) if self.sees(me, other, now) => Some((other.feet, self.settings.memory)),
+            _ => self.seen.map(|(at, left)| (at, left - now.dt)).filter(|&(_, left)| left > 0.0),
+        };
+        if was_alert != self.is_alert() {
+            (self.destination, self.wait, self.closing, self.activity) = (None, 0.0, None, Activity::Idle);
+        }
+    }
+
+    /// The point to head for now.
+    fn choose(&mut self, routes: &Routes, feet: Vec3, now: &Situation) -> Option<Vec3> {
+        let haunts = || routes.haunts.iter().map(|&haunt| routes.feet(haunt));
+        let any_haunt = |random: &mut Random| haunts().nth(random.below(routes.haunts.len()));
+        match (self.seen, &self.settings.on_sight, &self.settings.goal) {
+            (Some((at, _)), Some(Reaction::Chase(_)), _) => Some(at),
+            (Some(_), Some(Reaction::Flee(_)), _) if self.activity == Activity::NoRoute => any_haunt(&mut self.random),
+            (Some((at, _)), Some(Reaction::Flee(_)), _) => {
+                // The best refuge is far from the other, and not past them.
+                let worth = |haunt: &Vec3| haunt.distance(at) - 0.8 * haunt.distance(feet);
+                haunts().max_by(|a, b| worth(a).total_cmp(&worth(b)))
+            }
+            (.., Goal::Stay) => None,
+            (.., Goal::GoTo(point)) => Some(*point),
+            (.., Goal::Patrol(points)) => points.get(self.stop).or(points.first()).copied(),
+            (.., Goal::Roam) => any_haunt(&mut self.random),
+            (.., Goal::Follow(_)) => now.followed.map(|other| other.feet),
+        }
+    }
+
+    /// Whether its destination moves, and so must be chosen again and again.
+    fn tracks(&self) -> bool {
+        self.is_alert() || matches!(self.settings.goal, Goal::Follow(_))
+    }
+
+    /// Ends a journey. A patrol moves on even from a point that it could not reach.
+    fn end(&mut self, activity: Activity) {
+        let moves_on = !self.is_alert() && matches!(self.settings.goal, Goal::Roam | Goal::Patrol(_));
+        if let (true, Goal::Patrol(points)) = (moves_on, &self.settings.goal) {
+            self.stop = self.stop.wrapping_add(1) % points.len().max(1);
+        }
+        self.wait = if moves_on && activity == Activity::Arrived { self.settings.pause } else { RETHINK };
+        (self.activity, self.destination, self.closing) = (activity, None, None);
+        self.travel.reset();
+    }
+
+    fn steer(&mut self, planner: &mut Planner, me: &Character, now: &Situation) -> Wish {
+        let (body, feet, spacing) = (now.body, me.feet(now.body), planner.routes().spacing);
+        self.wait = (self.wait - now.dt).max(0.0);
+        if self.wait == 0.0 && (self.destination.is_none() || self.tracks()) {
+            let routes = planner.routes();
+            let Some(point) = self.choose(routes, feet, now) else {
+                self.end(Activity::Idle);
+                return Wish::default();
+            };
+            let floor = routes.floor_below(point, &now.space);
+            let stays = self.activity == Activity::Arrived && matches!(self.settings.goal, Goal::GoTo(_));
+            if stays && !self.is_alert() && floor.distance(feet) < 2.0 * spacing {
+                self.wait = RETHINK;
+                return Wish::default();
+            }
+            match routes.nearest(floor, &now.space) {
+                Some(node) => self.travel.aim(node),
+                // Someone who is out of reach for the moment is looked for where they last were.
+                None if self.destination.is_some() => return self.pursue(planner, me, now),
+                None => {
+                    self.end(Activity::NoRoute);
+                    return Wish::default();
+                }
+            }
+            (self.destination, self.wait) = (Some(floor), RETHINK);
+            self.closing = self.closing.filter(|_| floor.distance(feet) < 2.0 * spacing);
+        }
+        if self.destination.is_none() {
+            // An idle swimmer treads water.
+            return Wish {
+                jump: me.immersion == 3 && body.sink_speed > 0.0 && self.activity != Activity::Arrived,
+                ..Wish::default()
+            };
+        }
+        self.pursue(planner, me, now)
+    }
+
+    fn pursue(&mut self, planner: &mut Planner, me: &Character, now: &Situation) -> Wish {
+        let (body, feet, spacing) = (now.body, me.feet(now.body), planner.routes().spacing);
+        let offset = self.destination.unwrap_or(feet) - feet;
+        let (activity, pace, near) = match (self.seen, &self.settings.on_sight, &self.settings.goal) {
+            (Some(_), Some(Reaction::Chase(_)), _) => (Activity::Chasing, 1.0, self.settings.distance),
+            (Some(_), Some(Reaction::Flee(_)), _) => (Activity::Fleeing, 1.0, 2.0 * spacing),
+            (.., Goal::Follow(_)) => (Activity::Travelling, self.settings.pace, self.settings.distance),
+            (.., Goal::Roam) => (Activity::Travelling, self.settings.pace, 2.0 * spacing),
+            _ => (Activity::Travelling, self.settings.pace, 0.25 * spacing),
+        };
+        let is_level = offset.y.abs() < if swims(me) { body.height } else { 0.5 * body.height };
+        let is_open = || now.space.ray(me.centre, offset, Layers::PLAYER.into()) == Sweep::Clear;
+        let is_held = (me.floor.is_some() || swims(me)) && !self.travel.is_leaping();
+        let is_there = is_level && is_held && offset.with_y(0.0).length() < near && is_open();
+        if is_there || self.closing.is_some_and(|seconds| seconds > LAST_STRETCH) {
+            let got_near = is_there || offset.length() < 2.0 * spacing;
+            self.end(if got_near { Activity::Arrived } else { Activity::NoRoute });
+            return Wish::default();
+        }
+        self.activity = activity;
+        if let Some(seconds) = &mut self.closing {
+            *seconds += now.dt;
+            return halt_at(me, body, offset.clamp_length_max(0.2 * body.speed * pace));
+        }
+        match self.travel.advance(planner, me, now, pace, &mut self.random) {
+            Progress::On(_) if self.travel.failures > 2 && self.settings.goal == Goal::Roam && !self.is_alert() => {
+                self.end(Activity::Stuck);
+                self.wait = 0.0;
+            }
+            Progress::On(wish) => {
+                self.activity = if self.travel.is_stuck() { Activity::Stuck } else { activity };
+                return wish;
+            }
+            Progress::There => self.closing = Some(0.0),
+            Progress::NoRoute => self.end(Activity::NoRoute),
+            // Off the routes, all that it can do is make for the destination until it meets one.
+            Progress::Lost => {
+                let way = if me.wall.is_some() { any_way(&mut self.random) } else { offset };
+                self.activity = Activity::NoRoute;
+                return head(me, body, way, 0.5 * body.speed * pace);
+            }
+        }
+        Wish::default()
+    }
+}
+
+/// One tick of a mind: turns the character's gaze, and gives the keys that it presses.
+pub(crate) fn think(mind: &mut Mind, planner: &mut Planner, me: &mut Character, now: &Situation) -> Intent {
+    mind.watch(me, now);
+    let wish = mind.steer(planner, me, now);
+    let feet = me.feet(now.body);
+    let is_moving = me.velocity.with_y(0.0).length() > 0.1 * now.body.speed;
+    let company = mind.seen.map(|(at, _)| at).or(now.followed.map(|other| other.feet));
+    let facing = match company {
+        _ if is_moving => me.velocity,
+        Some(at) if mind.destination.is_none() => at - feet,
+        _ => wish.way,
+    };
+    if facing.with_y(0.0).length_squared() > 0.01 {
+        let turn = wrap_degrees(Gaze::along(facing.with_y(0.0)).yaw - me.gaze.yaw);
+        // Easing the last of a turn hides the corners of the lattice from a camera that follows.
+        let turn = (turn * (10.0 * now.dt).min(1.0)).clamp(-TURNING * now.dt, TURNING * now.dt);
+        me.gaze.yaw = wrap_degrees(me.gaze.yaw + turn);
+    }
+    me.gaze.pitch = 0.0;
+    wish.intent(me.gaze.yaw)
+}

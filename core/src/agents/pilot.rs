@@ -1,0 +1,153 @@
+//! The keys that take a character along one link. The survey proves links with them, and minds then press the same.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    bodies::{Character, CharacterSettings, Ground, Intent},
+    math::sin_cos,
+};
+
+/// Metres a second of approach for each metre that is left. Friction alone can brake this hard.
+pub(super) const BRAKING: f32 = 5.0;
+/// How hard an error of velocity is steered against.
+const GAIN: f32 = 1.5;
+/// Seconds on the ground in which a leap must leave it, and in which it must settle afterwards.
+const PATIENCE: f32 = 1.5;
+/// Seconds that the longest leap may take.
+const LONGEST: f32 = 12.0;
+
+/// Keys, in the world's axes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Wish {
+    /// Level, and no longer than 1.
+    pub way: Vec3,
+    pub jump: bool,
+    pub crouch: bool,
+}
+
+impl Wish {
+    pub fn along(way: Vec3) -> Self {
+        Self { way, ..Self::default() }
+    }
+
+    /// The keys that give it, for a character that looks along `yaw`.
+    pub fn intent(self, yaw: f32) -> Intent {
+        let ((sin, cos), Vec3 { x, z, .. }) = (sin_cos(yaw), self.way);
+        Intent { forward: -sin * x - cos * z, right: cos * x - sin * z, jump: self.jump, crouch: self.crouch }
+    }
+}
+
+pub(super) fn swims(character: &Character) -> bool {
+    character.immersion >= 2
+}
+
+/// Heads along `offset` at `speed` metres a second, on foot or swimming, and steers against any drift.
+pub(super) fn head(character: &Character, body: &CharacterSettings, offset: Vec3, speed: f32) -> Wish {
+    let top = if swims(character) { body.swim_speed } else { body.speed }.max(0.01);
+    let wanted = offset.with_y(0.0).normalize_or_zero() * speed.min(top);
+    let way = ((wanted + (wanted - character.velocity.with_y(0.0)) * GAIN) / top).clamp_length_max(1.0);
+    let rise = if swims(character) { offset.y - 0.15 * character.velocity.y } else { 0.0 };
+    let band = body.height / 8.0;
+    Wish { way, jump: rise > band, crouch: rise < -band }
+}
+
+/// Comes to rest `offset` away.
+pub(super) fn halt_at(character: &Character, body: &CharacterSettings, offset: Vec3) -> Wish {
+    head(character, body, offset, BRAKING * offset.with_y(0.0).length())
+}
+
+/// What is pressed in the air.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Air {
+    /// Whatever brings it down on the landing place.
+    Aim,
+    /// This direction.
+    Push(Vec3),
+    /// This direction, once it has nearly stopped rising.
+    PushLate(Vec3),
+}
+
+/// A run from rest that leaves the ground: over an edge, by a jump, up a ladder, or into a pad or a teleporter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Leap {
+    /// Level, and of unit length.
+    pub heading: Vec3,
+    /// The part of its top speed.
+    pub pace: f32,
+    /// Metres along the heading at which it jumps.
+    pub jump_at: Option<f32>,
+    /// Before anything has thrown it, and after.
+    pub air: Air,
+    pub thrown: Air,
+}
+
+/// How far a leap has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Flight {
+    pub seconds: f32,
+    /// Seconds since it was last in the air.
+    grounded: f32,
+    pub left: bool,
+    pub thrown: bool,
+    /// Metres along the heading at which it last stood before leaving.
+    pub run: f32,
+}
+
+pub(super) enum Flying {
+    On(Wish),
+    Landed,
+    Failed,
+}
+
+/// One tick of a leap from `start`. With no `landing` it brakes wherever it comes down.
+pub(super) fn fly(
+    (leap, flight): (&Leap, &mut Flight),
+    (start, landing): (Vec3, Option<Vec3>),
+    character: &Character,
+    body: &CharacterSettings,
+    dt: f32,
+) -> Flying {
+    let (feet, thrown_now) = (character.feet(body), character.is_thrown());
+    let held = !thrown_now && (character.floor.is_some() || swims(character));
+    flight.thrown |= thrown_now;
+    // A swimmer bobs out of the water and back without having left it.
+    flight.left |= thrown_now || (!held && (character.immersion == 0 || leap.jump_at.is_some()));
+    (flight.seconds, flight.grounded) = (flight.seconds + dt, if held { flight.grounded + dt } else { 0.0 });
+    if flight.grounded > PATIENCE || flight.seconds > LONGEST {
+        return Flying::Failed;
+    }
+    let speed = character.velocity.with_y(0.0).length();
+    if !flight.left {
+        flight.run = (feet - start).dot(leap.heading);
+        let ahead = start + leap.heading * (flight.run + 1.5 * body.width);
+        let mut wish = head(character, body, (ahead - feet).with_y(0.0), leap.pace * body.speed);
+        wish.jump = character.immersion == 3 || leap.jump_at.is_some_and(|at| flight.run + speed * dt >= at);
+        return if flight.seconds > 2.0 * PATIENCE { Flying::Failed } else { Flying::On(wish) };
+    }
+    if held {
+        let offset = landing.map_or(Vec3::ZERO, |landing| landing - feet);
+        let (near, high) = if swims(character) { (1.5, body.height) } else { (0.5, 1.5 * body.step_height) };
+        let there = offset.with_y(0.0).length() < near * body.width && offset.y.abs() <= high + 0.01;
+        return if there && speed < 0.4 * body.speed {
+            Flying::Landed
+        } else {
+            Flying::On(halt_at(character, body, offset))
+        };
+    }
+    Flying::On(Wish::along(match if flight.thrown { leap.thrown } else { leap.air } {
+        _ if character.ground == Ground::Ladder => leap.heading,
+        Air::Aim => landing.map_or(Vec3::ZERO, |landing| aim(character, body, landing - feet)),
+        Air::PushLate(_) if character.velocity.y > 0.25 * body.gravity => Vec3::ZERO,
+        Air::Push(way) | Air::PushLate(way) => way,
+    }))
+}
+
+/// The way to push so as to come down `offset` away.
+fn aim(character: &Character, body: &CharacterSettings, offset: Vec3) -> Vec3 {
+    let (rise, gravity) = (character.velocity.y, body.gravity.max(0.01));
+    let seconds = (rise + libm::sqrtf((rise * rise - 2.0 * gravity * offset.y).max(0.0))) / gravity;
+    let lacking = (offset / seconds.max(0.1) - character.velocity).with_y(0.0);
+    // Quake III's air control does nothing for a gentle push along the motion, so it is all or nothing.
+    if lacking.length() > 0.03 * body.speed { lacking.normalize() } else { Vec3::ZERO }
+}

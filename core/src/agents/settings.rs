@@ -1,0 +1,117 @@
+//! What a mind is told to do.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::collision::Id;
+
+/// The most points in a patrol.
+const MOST_POINTS: usize = 4096;
+/// The most metres or seconds in any setting.
+const MOST: f32 = 1.0e5;
+
+/// What a mind does while nothing distracts it. `Who` is a name in a scene, and an [`Id`] in a command.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Goal<Who = Id> {
+    /// Stands where it is.
+    Stay,
+    /// Goes to the floor at or below a point, and stays there.
+    GoTo(Vec3),
+    /// Visits up to 4,096 points in turn, for ever.
+    Patrol(Arc<[Vec3]>),
+    /// Goes to one place after another, all over the level.
+    #[default]
+    Roam,
+    /// Keeps near a character, seen or not.
+    Follow(Who),
+}
+
+/// What a mind does on seeing a character.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Reaction<Who = Id> {
+    /// Runs to where it last saw them.
+    Chase(Who),
+    /// Runs away.
+    Flee(Who),
+}
+
+/// A mind, as a scene or a command describes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MindSettings<Who = Id> {
+    /// What it does. Default: roam.
+    pub goal: Goal<Who>,
+    /// What it does instead while it sees, or remembers seeing, a character.
+    pub on_sight: Option<Reaction<Who>>,
+    /// The part of its top speed at which it pursues its goal, from 0.05 to 1. Default 1. Reactions are at top speed.
+    pub pace: f32,
+    /// Seconds that it waits at each place that it roams or patrols to. Default 0.
+    pub pause: f32,
+    /// Metres from a followed or chased character at which it stops. Default 2.
+    pub distance: f32,
+    /// Metres that it can see. Default 30.
+    pub sight: f32,
+    /// Degrees across the cone that it sees in, up to 360. Default 120.
+    pub field_of_view: f32,
+    /// Seconds for which a reaction outlasts the sight of its cause. Default 4.
+    pub memory: f32,
+    /// Varies its choices. Minds of different ids choose differently with the same seed.
+    pub seed: u64,
+}
+
+impl<Who> Default for MindSettings<Who> {
+    fn default() -> Self {
+        Self::new(Goal::Roam)
+    }
+}
+
+impl<Who> MindSettings<Who> {
+    /// A mind with this goal and the default senses.
+    pub fn new(goal: Goal<Who>) -> Self {
+        let (pace, pause, distance, sight, field_of_view, memory) = (1.0, 0.0, 2.0, 30.0, 120.0, 4.0);
+        Self { goal, on_sight: None, pace, pause, distance, sight, field_of_view, memory, seed: 0 }
+    }
+
+    /// Says which number makes no sense, if one does not.
+    pub(crate) fn validate(&self) -> Result<(), String> {
+        let within = |field: &str, value: f32, low: f32, high: f32| {
+            let fits = (low..=high).contains(&value);
+            fits.then_some(()).ok_or_else(|| format!("`{field}` is {value}, but must be from {low} to {high}"))
+        };
+        within("pace", self.pace, 0.05, 1.0)?;
+        within("field_of_view", self.field_of_view, 0.0, 360.0)?;
+        let sizes =
+            [("pause", self.pause), ("distance", self.distance), ("sight", self.sight), ("memory", self.memory)];
+        sizes.into_iter().try_for_each(|(field, value)| within(field, value, 0.0, MOST))?;
+        let (field, points) = match &self.goal {
+            Goal::GoTo(point) => ("GoTo", std::slice::from_ref(point)),
+            Goal::Patrol(points) if (1..=MOST_POINTS).contains(&points.len()) => ("Patrol", &points[..]),
+            Goal::Patrol(_) => return Err(format!("`Patrol` needs from 1 to {MOST_POINTS} points")),
+            _ => return Ok(()),
+        };
+        points.iter().flat_map(Vec3::to_array).try_for_each(|part| within(field, part, -MOST, MOST))
+    }
+
+    /// The same settings, with each character that they mention looked up by `find`.
+    pub(crate) fn resolved<To, E>(&self, mut find: impl FnMut(&Who) -> Result<To, E>) -> Result<MindSettings<To>, E> {
+        let goal = match &self.goal {
+            Goal::Stay => Goal::Stay,
+            Goal::GoTo(point) => Goal::GoTo(*point),
+            Goal::Patrol(points) => Goal::Patrol(points.clone()),
+            Goal::Roam => Goal::Roam,
+            Goal::Follow(who) => Goal::Follow(find(who)?),
+        };
+        let on_sight = match &self.on_sight {
+            None => None,
+            Some(Reaction::Chase(who)) => Some(Reaction::Chase(find(who)?)),
+            Some(Reaction::Flee(who)) => Some(Reaction::Flee(find(who)?)),
+        };
+        let Self { pace, pause, distance, sight, field_of_view, memory, seed, .. } = *self;
+        Ok(MindSettings { goal, on_sight, pace, pause, distance, sight, field_of_view, memory, seed })
+    }
+}

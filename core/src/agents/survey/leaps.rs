@@ -1,0 +1,196 @@
+//! Links that leave the ground. Each is found by a blind try, then proved by repeating it from a little to each side.
+
+use glam::Vec3;
+
+use super::{Stop, Survey, heading};
+use crate::{
+    agents::{
+        Way,
+        pilot::{Air, Flight, Leap},
+        routes::{Place, Room, Stance},
+        trial::{Mishap, Trial},
+    },
+    bodies::Character,
+};
+
+/// Seconds in a tick of a blind try, and of a proof.
+const ROUGH_TICK: f32 = 1.0 / 30.0;
+const FINE_TICK: f32 = 1.0 / 60.0;
+/// The part of the spacing by which a mind may miss the start of a leap.
+pub(in crate::agents) const START_ERROR: f32 = 0.12;
+/// The most destinations of one pad or teleporter that are tried.
+const MOST_CHOICES: usize = 8;
+const COAST: Air = Air::Push(Vec3::ZERO);
+
+fn run(heading: Vec3, pace: f32, jump_at: Option<f32>) -> Leap {
+    Leap { heading, pace, jump_at, air: Air::Push(heading * pace), thrown: COAST }
+}
+
+impl Survey<'_> {
+    /// The node at which a character that is put at a point comes to rest.
+    pub(super) fn drop_in(&mut self, feet: Vec3) -> Option<u32> {
+        let nowhere = Place { feet, stance: Stance::Standing, dock: None, character: Character::default() };
+        let mut trial = Trial::new(self.course, &nowhere, None);
+        trial.put(feet);
+        let (_, result) = trial.leap(&run(Vec3::X, 0.0, None), feet, None, FINE_TICK);
+        self.ticks += trial.ticks;
+        let place = result.ok().map(|()| trial.place())?;
+        Some(self.node_for(&place).unwrap_or_else(|| self.add_node(place)))
+    }
+
+    pub(super) fn leap_from(&mut self, Stop { node, direction, mishap, run: reach }: Stop) {
+        let (body, heading, stance) = (self.course.body, heading(direction), self.routes.node(node).stance);
+        if stance == Stance::Afloat {
+            if mishap != Mishap::Harmed && self.notes[node as usize].place.character.immersion == 2
+                || mishap == Mishap::Airborne
+                || self.is_near_surface(node)
+            {
+                self.explore(node, direction, Leap { thrown: Air::Push(heading), ..run(heading, 1.0, None) });
+            }
+            return;
+        }
+        if mishap == Mishap::Blocked {
+            if self.has_ledge(node, heading, reach) {
+                self.explore(node, direction, run(heading, 0.6, Some(reach - body.width / 3.0)));
+            }
+            return;
+        }
+        let edge = self.explore(node, direction, run(heading, 0.35, None));
+        if edge.thrown && edge.seconds > 0.0 && self.is_thrown_from_ground(node, heading) {
+            return;
+        }
+        // A run-up starts from as far back as there is floor, up to two nodes.
+        let behind = |node: u32| self.notes[node as usize].beside[(direction + 4) % 8].unwrap_or(node);
+        let start = behind(behind(node));
+        let edge = edge.run.min(reach) + (self.routes.feet(node) - self.routes.feet(start)).dot(heading);
+        let jump_at = Some(edge - START_ERROR * self.routes.spacing);
+        for leap in [run(heading, 1.0, jump_at), run(heading, 0.6, jump_at), run(heading, 0.9, None)] {
+            self.explore(start, direction, leap);
+        }
+    }
+
+    fn is_thrown_from_ground(&self, node: u32, heading: Vec3) -> bool {
+        let mut trial = self.trial(node);
+        let _ = trial.go_to(self.routes.feet(node) + heading * 1.5 * self.routes.spacing, false);
+        trial.thrower.is_some()
+    }
+
+    fn is_near_surface(&self, node: u32) -> bool {
+        use crate::collision::{Layers, Query};
+        let above = self.routes.feet(node) + Vec3::Y * (self.course.body.eye_height + 1.2 * self.routes.spacing);
+        self.course.space(None).contents(above, Layers::LIQUID) == Layers::NONE
+    }
+
+    /// Whether there is room beyond a wall, at the top of a jump.
+    fn has_ledge(&self, node: u32, heading: Vec3, reach: f32) -> bool {
+        let (trial, body) = (self.trial(node), self.course.body);
+        let rise = body.jump_speed * body.jump_speed / (2.0 * body.gravity).max(1.0) + body.step_height;
+        [1.0, 0.6].into_iter().any(|part| {
+            let (centre, up) = (trial.character.centre, Vec3::Y * rise * part);
+            let top = centre + up * trial.free_part(centre, up, false);
+            trial.free_part(top, heading * (reach + body.width / 2.0).max(self.routes.spacing), false) == 1.0
+        })
+    }
+
+    /// Tries a leap blind. One that is thrown is tried with each destination, and steering in each direction.
+    fn explore(&mut self, from: u32, direction: usize, leap: Leap) -> Flight {
+        let (flight, thrower, choices) = self.try_leap(from, leap, 0);
+        let Some(thrower) = thrower else { return flight };
+        let region = self.region(from) as i32;
+        if self.count([0, thrower as i32, direction as i32, region, 0, 0, 0, 0], 1) {
+            for choice in 1..choices.min(MOST_CHOICES) {
+                self.try_leap(from, leap, choice);
+            }
+            for thrown in (0..8).map(heading).flat_map(|way| [Air::Push(way), Air::PushLate(way), Air::Push(way * 0.4)])
+            {
+                self.try_leap(from, Leap { thrown, ..leap }, 0);
+            }
+        }
+        flight
+    }
+
+    /// Also gives the pad or teleporter that it met, and how many destinations that has.
+    fn try_leap(&mut self, from: u32, leap: Leap, choice: usize) -> (Flight, Option<u32>, usize) {
+        let mut trial = self.trial(from);
+        trial.choice = choice;
+        let (flight, result) = trial.leap(&leap, self.routes.feet(from), None, ROUGH_TICK);
+        self.ticks += trial.ticks;
+        match result {
+            Ok(()) => self.consider(from, leap, &trial, &flight),
+            Err(Mishap::FellOut) if leap.jump_at.is_none() && leap.pace < 0.5 => _ = self.leaks.insert(from),
+            Err(_) => {}
+        }
+        (flight, trial.thrower, trial.choices)
+    }
+
+    /// Adds a link for a leap that landed, if it is of use and can be repeated.
+    fn consider(&mut self, from: u32, leap: Leap, landed: &Trial, flight: &Flight) {
+        let (place, start, spacing) = (landed.place(), self.routes.feet(from), self.routes.spacing);
+        let way = match landed.thrower {
+            Some(_) if landed.teleported => Way::Teleport,
+            Some(_) => Way::Pad,
+            None if leap.jump_at.is_some() => Way::Jump,
+            None if flight.thrown || place.feet.y > start.y + self.course.body.step_height => Way::Climb,
+            None => Way::Drop,
+        };
+        let known = self.node_for(&place);
+        let region = self.region(from);
+        // Where walking would do, only a pad, a teleporter or a gentle drop is worth its risk.
+        let is_needless = known.is_some_and(|to| self.region(to) == region);
+        let is_gentle = leap.pace < 0.5 && place.feet.y < start.y - spacing;
+        let is_short_cut = if landed.thrower.is_some() { leap.thrown == COAST } else { way == Way::Drop && is_gentle };
+        if known == Some(from) || (is_needless && !is_short_cut) {
+            return;
+        }
+        let block = |point: Vec3| (point / (spacing * Vec3::new(4.0, 1.0, 4.0))).floor().as_ivec3();
+        let ends = [block(start), block(place.feet)];
+        let to_region = known.map_or(-1, |to| self.region(to) as i32);
+        let rough = [
+            1 + way as i32 + 16 * region as i32,
+            to_region,
+            ends[0].x,
+            ends[0].y,
+            ends[0].z,
+            ends[1].x,
+            ends[1].y,
+            ends[1].z,
+        ];
+        // A few failures are allowed for each, and one success.
+        const TRIES: u8 = 4;
+        if !self.count(rough, TRIES) {
+            return;
+        }
+        let landing = known.map_or(place.feet, |to| self.routes.feet(to));
+        let aimed = if flight.thrown { Leap { thrown: Air::Aim, ..leap } } else { Leap { air: Air::Aim, ..leap } };
+        let Some(leap) = [aimed, leap].into_iter().find(|leap| self.prove(from, leap, landing, landed.choice)) else {
+            return;
+        };
+        self.done.insert(rough, TRIES);
+        let to = known.unwrap_or_else(|| self.add_node(place));
+        let risk = match way {
+            Way::Jump => 2.0,
+            Way::Drop if is_gentle => 0.4,
+            Way::Pad | Way::Teleport if is_short_cut => 0.4,
+            _ => 1.2,
+        } + if self.routes.node(to).room >= Room::Brink { 2.0 } else { 0.0 }
+            + if self.routes.node(from).room == Room::Perch { 1.0 } else { 0.0 }
+            + if leap == aimed { 0.0 } else { 1.5 }
+            + 3.0 * (landed.choices - 1) as f32;
+        let index = self.routes.leaps.len() as u32;
+        self.routes.leaps.push(leap);
+        self.add_link([from, to], way, flight.seconds + risk, landed.gate).leap = Some(index);
+    }
+
+    fn prove(&mut self, from: u32, leap: &Leap, landing: Vec3, choice: usize) -> bool {
+        let (along, error) = (leap.heading, START_ERROR * self.routes.spacing);
+        let across = Vec3::new(along.z, 0.0, -along.x);
+        [across + along * 0.5, -across - along * 0.5].into_iter().all(|offset| {
+            let mut trial = self.trial(from);
+            trial.choice = choice;
+            trial.nudge(offset * error);
+            let (_, result) = trial.leap(leap, self.routes.feet(from), Some(landing), FINE_TICK);
+            self.ticks += trial.ticks;
+            result.is_ok()
+        })
+    }
+}

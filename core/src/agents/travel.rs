@@ -1,0 +1,370 @@
+//! Following a route: the next few links, and what to do when one goes wrong.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Neighbour, Planner, Routes, Situation, Way,
+    pilot::{BRAKING, Flight, Flying, Wish, fly, halt_at, head, swims},
+    planner::Request,
+    routes::{Link, Room, Stance},
+    survey::START_ERROR,
+};
+use crate::{bodies::Character, math::Random};
+
+/// How many links are held, and how many of them are looked ahead over.
+const HELD: usize = 16;
+const LOOK_AHEAD: usize = 4;
+/// Seconds that it waits for a mover, and that it presses on a switch or on a shut door.
+const WAITING: f32 = 15.0;
+const PRESSING: f32 = 4.0;
+/// Seconds for which it steps aside after getting stuck.
+const SIDESTEP: f32 = 0.35;
+
+/// What a tick of travel came to.
+pub(super) enum Progress {
+    On(Wish),
+    /// It is at the goal's node.
+    There,
+    /// The goal cannot be reached from here.
+    NoRoute,
+    /// It is nowhere near any route.
+    Lost,
+}
+
+/// A journey under way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Travel {
+    request: Request,
+    /// The node that it has last passed. With none, it must find out where it is.
+    at: Option<u32>,
+    /// The links ahead, the next one first.
+    links: [u32; HELD],
+    count: usize,
+    /// Seconds spent on the present link.
+    seconds: f32,
+    flight: Option<Flight>,
+    /// A gated link whose switch it is on its way to, and the last whose switch it has touched.
+    errand: Option<u32>,
+    ran_errand: Option<u16>,
+    /// The last few links that it failed on.
+    failed: [Option<u32>; 4],
+    /// A way to go for some seconds, to get free.
+    sidestep: Option<(Vec3, f32)>,
+    /// Whether it was in the way of another since the last node.
+    crowded: bool,
+    pub failures: u32,
+}
+
+impl Travel {
+    /// Heads for another node, once any leap or ride is over.
+    pub fn aim(&mut self, goal: u32) {
+        if goal != self.request.goal {
+            self.request.goal = goal;
+            self.count = self.count.min(1);
+        }
+    }
+
+    /// Forgets where it is, and all that has gone wrong.
+    pub fn reset(&mut self) {
+        *self = Self { request: Request { goal: self.request.goal, ..Request::default() }, ..Self::default() };
+    }
+
+    pub fn is_leaping(&self) -> bool {
+        self.flight.is_some()
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.sidestep.is_some()
+    }
+
+    /// The feet at the end of each link that it holds.
+    pub fn ahead(&self, routes: &Routes) -> impl Iterator<Item = Vec3> {
+        self.held(routes).map(|link| routes.feet(link.to))
+    }
+
+    /// Saves are not trusted, so an index that names no link ends the list.
+    fn held<'a>(&self, routes: &'a Routes) -> impl Iterator<Item = &'a Link> + Clone + use<'a> {
+        self.links.into_iter().take(self.count).map_while(|link| routes.links.get(link as usize))
+    }
+
+    fn lose_place(&mut self) {
+        (self.at, self.count, self.seconds, self.flight) = (None, 0, 0.0, None);
+    }
+
+    fn pass(&mut self, link: &Link) {
+        self.links.rotate_left(1);
+        (self.at, self.count, self.seconds, self.flight) = (Some(link.to), self.count - 1, 0.0, None);
+        self.crowded = false;
+    }
+
+    /// A link that fails twice with nobody in the way is shunned.
+    fn fail(&mut self) {
+        let link = Some(self.links[0]);
+        if !self.crowded {
+            let list = if self.failed.contains(&link) { &mut self.request.shunned } else { &mut self.failed };
+            list.rotate_right(1);
+            list[0] = link;
+        }
+        (self.failures, self.errand, self.ran_errand) = (self.failures.saturating_add(1), None, None);
+        self.lose_place();
+    }
+
+    /// One tick, at `pace` of the top speed.
+    pub fn advance(
+        &mut self,
+        planner: &mut Planner,
+        me: &Character,
+        now: &Situation,
+        pace: f32,
+        random: &mut Random,
+    ) -> Progress {
+        let (body, feet) = (now.body, me.feet(now.body));
+        if let Some((way, left)) = self.sidestep {
+            self.sidestep = Some((way, left - now.dt)).filter(|_| left > 0.0);
+            return Progress::On(Wish { way: way.with_y(0.0), jump: way.y > 0.0, crouch: false });
+        }
+        let held = me.floor.is_some() || swims(me);
+        if self.flight.is_none() && now.teleported {
+            self.lose_place();
+        }
+        if self.at.is_none() {
+            // Whoever is wedged between slopes never lands, and must jump.
+            self.seconds += now.dt;
+            if !held && self.seconds < PRESSING {
+                return Progress::On(Wish::default());
+            }
+            (self.at, self.count, self.seconds) = (planner.routes().nearest(feet, &now.space), 0, 0.0);
+            if !held {
+                self.sidestep = Some((any_way(random).with_y(1.0), SIDESTEP));
+            }
+        }
+        let Some(at) = self.at else { return Progress::Lost };
+        if self.count < LOOK_AHEAD && !self.plan(planner, at) {
+            if self.errand.is_some() || self.request.shunned != [None; 4] {
+                (self.errand, self.request.shunned, self.failures) = (None, [None; 4], self.failures.saturating_add(1));
+            }
+            self.lose_place();
+            return Progress::NoRoute;
+        }
+        let routes = &**planner.routes();
+        self.seconds += now.dt;
+        let Some(link) = self.held(routes).next() else { return self.finish(routes, me, now) };
+        if self.flight.is_none() && self.turn_to_errand(routes, now) {
+            return Progress::On(Wish::default());
+        }
+        let (from, to) = (routes.node(link.from), routes.node(link.to));
+        let docked = |dock: Option<u16>| {
+            let dock = dock.and_then(|dock| routes.docks.get(usize::from(dock)));
+            dock.is_none_or(|dock| {
+                (now.position_of)(dock.device)
+                    .is_none_or(|at| at.distance(dock.position) < 0.5 * body.step_height + 0.01)
+            })
+        };
+        if link.way == Way::Ride {
+            let dock = from.dock.map(|dock| routes.docks[usize::from(dock)]);
+            let carried =
+                dock.and_then(|dock| Some((now.position_of)(dock.device)? - dock.position)).unwrap_or_default();
+            let offset = from.feet + carried - feet;
+            if offset.length() > 3.0 * routes.spacing || self.seconds > WAITING + link.cost as f32 / 1000.0 {
+                self.fail();
+            } else if docked(to.dock) {
+                self.pass(link);
+            }
+            return Progress::On(halt_at(me, body, offset));
+        }
+        // A carrier is waited for a little way off, where it cannot come down on anyone.
+        let boards = |link: &Link| {
+            routes.node(link.to).dock != routes.node(link.from).dock && !docked(routes.node(link.to).dock)
+        };
+        let rides_next = self.held(routes).take(LOOK_AHEAD + 2).any(|link| link.way == Way::Ride);
+        if self.flight.is_none()
+            && from.dock.is_none()
+            && self.held(routes).take(2).any(boards)
+            && (rides_next || self.seconds < PRESSING)
+        {
+            self.seconds -= now.dt * (1.0 - 1.0 / WAITING);
+            if self.seconds > 1.0 {
+                self.fail();
+            }
+            return Progress::On(halt_at(me, body, from.feet - feet));
+        }
+        let wish = match link.leap {
+            Some(leap) => self.leap(routes, link, leap, me, now),
+            None => self.walk(routes, link, me, now, pace),
+        };
+        Progress::On(wish.unwrap_or_else(|| {
+            let back = (from.feet - feet).with_y(0.0).normalize_or_zero() * 0.3;
+            let is_safe = from.room.max(to.room) < Room::Brink;
+            let way = if is_safe { any_way(random).with_y(random.between(-1.0, 1.0)) * 0.7 } else { back };
+            self.sidestep = Some((way, SIDESTEP)).filter(|_| link.leap.is_none() || self.crowded);
+            self.fail();
+            Wish::default()
+        }))
+    }
+
+    /// Tops up the links that it holds. False if there is no way.
+    fn plan(&mut self, planner: &mut Planner, at: u32) -> bool {
+        let routes = planner.routes();
+        let errand =
+            self.errand.and_then(|link| routes.errands.get(usize::from(routes.links.get(link as usize)?.errand?)));
+        let mut request = self.request;
+        if let Some(errand) = errand {
+            // The way to a switch cannot lead through the gate that it opens.
+            (request.goal, request.shunned[3]) = (errand.node, self.errand);
+        }
+        self.count = self.held(routes).count();
+        let last = self.held(routes).last().map_or(at, |link| link.to);
+        if last == request.goal {
+            return true;
+        }
+        let Some(path) = planner.path(last, request) else { return self.count > 0 };
+        for link in path.take(HELD - self.count) {
+            self.links[self.count] = link;
+            self.count += 1;
+        }
+        true
+    }
+
+    /// Sets off for a switch if a link just ahead needs a mover that has not been fired.
+    fn turn_to_errand(&mut self, routes: &Routes, now: &Situation) -> bool {
+        let Some((index, link)) = self.held(routes).take(3).enumerate().find(|(_, link)| link.errand.is_some()) else {
+            return false;
+        };
+        let errand = &routes.errands[usize::from(link.errand.unwrap_or(0))];
+        if self.errand.is_some() || (now.position_of)(errand.device) != Some(errand.rest) {
+            return false;
+        }
+        if self.ran_errand == link.errand {
+            // It may only be slow to start; if it has shut again, the link fails in its own time.
+            return false;
+        }
+        (self.errand, self.count, self.seconds) = (Some(self.links[index]), 0, 0.0);
+        true
+    }
+
+    /// At the end of its links: at the goal, or at a switch.
+    fn finish(&mut self, routes: &Routes, me: &Character, now: &Situation) -> Progress {
+        let index = self.errand.and_then(|link| routes.links.get(link as usize)?.errand);
+        let Some(errand) = index.map(|index| &routes.errands[usize::from(index)]) else {
+            self.lose_place();
+            return Progress::There;
+        };
+        if (now.position_of)(errand.device) != Some(errand.rest) || self.seconds > PRESSING {
+            (self.errand, self.ran_errand) = (None, index);
+            self.lose_place();
+        }
+        Progress::On(halt_at(me, now.body, (errand.switch - me.feet(now.body)).with_y(0.0)))
+    }
+
+    /// Comes to rest at the start, as the proof did, and leaps. `None` if it has failed.
+    fn leap(&mut self, routes: &Routes, link: &Link, leap: u32, me: &Character, now: &Situation) -> Option<Wish> {
+        let (body, start) = (now.body, routes.feet(link.from));
+        if self.flight.is_none() {
+            let offset = start - me.feet(body);
+            let slack = if swims(me) { 6.0 } else { 1.0 + self.seconds };
+            let is_still = me.velocity.with_y(0.0).length() < 0.15 * body.speed * slack;
+            let is_held = me.floor.is_some() || swims(me);
+            if !(is_held && is_still && offset.with_y(0.0).length() < START_ERROR * routes.spacing * slack) {
+                self.crowded |= now.is_crowded(me);
+                return (self.seconds < PRESSING && offset.length() < 4.0 * routes.spacing)
+                    .then(|| halt_at(me, body, offset));
+            }
+        }
+        let flight = self.flight.get_or_insert_default();
+        match fly((&routes.leaps[leap as usize], flight), (start, Some(routes.feet(link.to))), me, body, now.dt) {
+            // Far from where it meant to land, it does not run on towards it.
+            Flying::On(_)
+                if flight.left
+                    && me.floor.is_some()
+                    && !me.is_thrown()
+                    && me.feet(body).distance(routes.feet(link.to)) > 5.0 * routes.spacing =>
+            {
+                None
+            }
+            Flying::On(wish) => Some(wish),
+            Flying::Landed => {
+                self.pass(link);
+                Some(Wish::default())
+            }
+            Flying::Failed => None,
+        }
+    }
+
+    /// Walks or swims on, cutting corners where there is room. `None` if it is stuck.
+    fn walk(&mut self, routes: &Routes, link: &Link, me: &Character, now: &Situation, pace: f32) -> Option<Wish> {
+        let (body, feet, spacing) = (now.body, me.feet(now.body), routes.spacing);
+        let (from, to) = (routes.node(link.from), routes.node(link.to));
+        let on_foot =
+            self.held(routes).take(LOOK_AHEAD).take_while(|link| link.leap.is_none() && link.way != Way::Ride);
+        let (mut target, mut in_sight, mut length, mut last, mut danger, mut count) =
+            (to.feet, true, 0.0, feet, from.room, 0);
+        for node in on_foot.map(|link| routes.node(link.to)) {
+            target = if in_sight { node.feet } else { target };
+            in_sight &= node.room == Room::Open && node.dock.is_none();
+            danger = if count < 2 { danger.max(node.room) } else { danger };
+            (length, last, count) = (length + last.distance(node.feet), node.feet, count + 1);
+        }
+        let afloat = to.stance == Stance::Afloat;
+        let (offset, scale) = (to.feet - feet, if afloat { 2.0 * spacing } else { spacing });
+        let distance = offset.with_y(0.0).length();
+        // A carrier may not be where its nodes are.
+        let rise = if to.dock.or(from.dock).is_some() { 0.5 * offset.y.abs() } else { offset.y.abs() };
+        let onwards = if target == to.feet { to.feet - from.feet } else { target - to.feet }.with_y(0.0);
+        let near = if target != to.feet {
+            1.6
+        } else if danger == Room::Perch {
+            0.4
+        } else {
+            0.6
+        } * scale;
+        let passed = distance < 0.35 * scale || (distance < near && offset.dot(onwards) < 0.0);
+        if passed && rise < if afloat { 0.45 } else { 0.9 } * scale {
+            self.pass(link);
+        } else if distance > 3.0 * scale + from.feet.distance(to.feet)
+            || rise > 3.0 * scale
+            || me.is_thrown() && link.way != Way::Swim
+        {
+            self.lose_place();
+            return Some(Wish::default());
+        }
+        let caution = match danger {
+            Room::Perch => 0.35,
+            Room::Brink => 0.6,
+            _ => 1.0,
+        };
+        let crouch = link.way == Way::Crouch;
+        let mut speed = body.speed * pace.min(caution);
+        if count < LOOK_AHEAD {
+            speed = speed.min(BRAKING * length);
+        }
+        let top = if crouch {
+            body.crouch_speed
+        } else if afloat {
+            body.swim_speed
+        } else {
+            body.speed
+        };
+        let allowed =
+            0.8 + 3.0 * scale / (top * pace.min(caution)).max(0.01) + if now.presses_on_mover { PRESSING } else { 0.0 };
+        let mut way = target - feet;
+        if now.is_solid() {
+            let velocity = way.with_y(0.0).normalize_or_zero() * speed;
+            let me = Neighbour { id: now.id, feet, velocity, width: body.width };
+            if let Some(round) = now.crowd.way_round(&me, body.height, length) {
+                self.crowded = true;
+                if danger < Room::Brink {
+                    way = round.with_y(way.y);
+                }
+            }
+        }
+        let mut wish = head(me, body, way, speed);
+        wish.crouch |= crouch && !swims(me);
+        (self.seconds < allowed).then_some(wish)
+    }
+}
+
+/// A level direction, no longer than 1.
+pub(super) fn any_way(random: &mut Random) -> Vec3 {
+    Vec3::new(random.between(-1.0, 1.0), 0.0, random.between(-1.0, 1.0)).normalize_or(Vec3::X)
+}

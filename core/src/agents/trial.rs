@@ -1,0 +1,234 @@
+//! A character sent alone through a course, to see where it gets.
+
+use glam::Vec3;
+
+use super::{
+    Course,
+    course::Role,
+    pilot::{Flight, Flying, Leap, Wish, fly, swims},
+    routes::{Place, Stance},
+};
+use crate::{
+    bodies::{Character, Effect, Ground, Moved, find_room, walk},
+    collision::{Id, Layers, Query, SolidId, Space, SurfaceFlags},
+    math::Gaze,
+};
+
+/// Why a trial stopped short.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mishap {
+    /// It was stopped by a wall, or got nowhere in the time allowed.
+    Blocked,
+    /// It left the ground, or was thrown, on what should have been a walk.
+    Airborne,
+    /// It touched lava, slime or a hurt volume.
+    Harmed,
+    /// It fell below the whole level.
+    FellOut,
+}
+
+pub(super) struct Trial<'a> {
+    course: &'a Course<'a>,
+    space: Space<'a>,
+    dock: Option<u16>,
+    pub character: Character,
+    moved: Moved,
+    /// Which of several destinations pads and teleporters choose.
+    pub choice: usize,
+    /// The first pad or teleporter that it met, and the most destinations that one had.
+    pub thrower: Option<u32>,
+    pub choices: usize,
+    pub teleported: bool,
+    /// A gate that it passed through.
+    pub gate: Option<u32>,
+    pub ticks: u64,
+}
+
+impl<'a> Trial<'a> {
+    /// A character at rest at a place, with a carrier at `dock`.
+    pub fn new(course: &'a Course<'a>, from: &Place, dock: Option<u16>) -> Self {
+        let mut character = from.character;
+        (character.velocity, character.wall) = (Vec3::ZERO, None);
+        let (space, moved) = (course.space(dock), Moved::default());
+        Self {
+            course,
+            space,
+            dock,
+            character,
+            moved,
+            choice: 0,
+            thrower: None,
+            choices: 1,
+            teleported: false,
+            gate: None,
+            ticks: 0,
+        }
+    }
+
+    /// Puts the character at a point, or the nearest one with room.
+    pub fn put(&mut self, feet: Vec3) {
+        self.character.teleport(feet, self.course.body);
+        self.character.centre =
+            find_room(&self.character, self.course.body, &self.space).unwrap_or(self.character.centre);
+    }
+
+    /// Moves the character aside, as far as there is room.
+    pub fn nudge(&mut self, offset: Vec3) {
+        self.character.centre += offset * self.free_part(self.character.centre, offset, self.character.crouched);
+    }
+
+    /// The part of `motion` that a body centred on `from` can make.
+    pub fn free_part(&self, from: Vec3, motion: Vec3, crouched: bool) -> f32 {
+        let body = self.course.body;
+        self.space.sweep(body.shape(crouched), from, motion, body.collides_with.into()).fraction()
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        self.character.feet(self.course.body)
+    }
+
+    pub fn met_ladder(&self) -> bool {
+        self.character.ground == Ground::Ladder
+            || self.moved.wall.is_some_and(|wall| wall.surface.has(SurfaceFlags::LADDER))
+    }
+
+    /// Where the character is now, as a place.
+    pub fn place(&self) -> Place {
+        let character = self.character;
+        let stance = match character.crouched {
+            _ if swims(&character) => Stance::Afloat,
+            true => Stance::Crouched,
+            false => Stance::Standing,
+        };
+        let dock = character.floor.and_then(|floor| match floor.solid {
+            SolidId::Entity(Id(device)) => match self.course.roles[device as usize] {
+                Role::Carrier(first) => Some(
+                    self.dock.filter(|&dock| self.course.docks[usize::from(dock)].device == device).unwrap_or(first),
+                ),
+                _ => None,
+            },
+            _ => None,
+        });
+        Place { feet: self.feet(), stance, dock, character }
+    }
+
+    fn tick(&mut self, wish: Wish, dt: f32) -> Result<(), Mishap> {
+        let (course, body) = (self.course, self.course.body);
+        self.ticks += 1;
+        self.moved = walk(&mut self.character, body, &wish.intent(0.0), &self.space, dt);
+        let (shape, centre) = (self.character.shape(body), self.character.centre);
+        if self.moved.crushed.is_some() {
+            return Err(Mishap::Blocked);
+        }
+        if self.character.liquid.meets(Layers::LAVA | Layers::SLIME) {
+            return Err(Mishap::Harmed);
+        }
+        course.gates.each_overlap(shape, centre, Layers::ALL.into(), |gate| self.gate = Some(gate.0));
+        let (mut touched, mut harmed) = (None, false);
+        course.volumes.each_overlap(shape, centre, Layers::ALL.into(), |Id(device)| {
+            match course.effects[device as usize] {
+                Some((Effect::Hurt(_), _)) => harmed = true,
+                _ => touched = touched.max(Some(device)),
+            }
+        });
+        if harmed {
+            return Err(Mishap::Harmed);
+        }
+        if let Some(device) = touched {
+            self.suffer(device);
+        }
+        if centre.y < course.bottom - body.height {
+            return Err(Mishap::FellOut);
+        }
+        Ok(())
+    }
+
+    fn suffer(&mut self, device: u32) {
+        let Some((effect, middle)) = self.course.effects[device as usize] else { return };
+        self.thrower.get_or_insert(device);
+        match effect {
+            &Effect::Push(x, y, z) => self.character.launch([x, y, z]),
+            Effect::Throw { to, from } => {
+                self.choices = self.choices.max(to.len());
+                let (to, gravity) = (to[self.choice % to.len()], self.course.body.gravity);
+                if let Some(velocity) = Effect::throw_velocity(from.unwrap_or(middle), to, gravity) {
+                    self.character.launch(velocity);
+                }
+            }
+            Effect::Teleport { to, speed } => {
+                (self.choices, self.teleported) = (self.choices.max(to.len()), true);
+                let to = to[self.choice % to.len()];
+                self.put(to.at);
+                self.character.launch(Gaze { yaw: to.yaw, pitch: 0.0 }.forward() * *speed);
+            }
+            _ => {}
+        }
+    }
+
+    /// Walks or swims straight at a point, already at speed. It ends early on passing between land and water.
+    pub fn go_to(&mut self, target: Vec3, crouch: bool) -> Result<(), Mishap> {
+        const MOST_TICKS: usize = 12;
+        let (body, afloat) = (self.course.body, swims(&self.character));
+        let speed = if afloat {
+            body.swim_speed
+        } else if crouch {
+            body.crouch_speed
+        } else {
+            body.speed
+        }
+        .max(0.01);
+        let stride = self.course.spacing() * if afloat { 0.7 } else { 0.36 };
+        for _ in 0..MOST_TICKS {
+            let (before, offset) = (self.character, target - self.feet());
+            let offset = if afloat { offset } else { offset.with_y(0.0) };
+            let distance = offset.length();
+            if distance < if afloat { 0.5 } else { 0.15 } * stride {
+                return Ok(());
+            }
+            let (way, step) = (offset / distance, distance.min(stride));
+            self.character.velocity = way * speed;
+            let wish = Wish { way: way.with_y(0.0), jump: way.y > 0.5, crouch: crouch || way.y < -0.5 };
+            self.tick(wish, (step / speed).min(0.2))?;
+            if self.character.is_thrown() || self.met_ladder() {
+                return Err(Mishap::Airborne);
+            }
+            if afloat && !swims(&self.character) {
+                // It has come up either on a shore or at the surface.
+                self.character.velocity = Vec3::NEG_Y * (body.step_height / 0.05);
+                self.tick(Wish::default(), 0.05)?;
+                if self.character.floor.is_some() && !swims(&self.character) {
+                    return Ok(());
+                }
+                if !swims(&self.character) {
+                    self.character = before;
+                }
+                return Err(Mishap::Blocked);
+            }
+            if !afloat && swims(&self.character) {
+                return Ok(());
+            }
+            if !afloat && self.character.floor.is_none() {
+                return Err(Mishap::Airborne);
+            }
+            if (self.character.centre - before.centre).dot(way) < 0.08 * step {
+                break;
+            }
+        }
+        Err(Mishap::Blocked)
+    }
+
+    /// Makes a leap from `start`, and says how far it got.
+    pub fn leap(&mut self, leap: &Leap, start: Vec3, landing: Option<Vec3>, dt: f32) -> (Flight, Result<(), Mishap>) {
+        let mut flight = Flight::default();
+        loop {
+            let result = match fly((leap, &mut flight), (start, landing), &self.character, self.course.body, dt) {
+                Flying::On(wish) => self.tick(wish, dt),
+                Flying::Landed => return (flight, Ok(())),
+                Flying::Failed => Err(Mishap::Blocked),
+            };
+            if result.is_err() {
+                return (flight, result);
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! A stage's routes, surveyed when they are first asked for.
+
+use std::{
+    cell::RefCell,
+    collections::HashSet,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use super::{
+    Fixture, Scene, SceneCharacter, Stage,
+    check::{Fault, each, reference},
+};
+use crate::{
+    agents::{Course, Device, Routes},
+    bodies::CharacterSettings,
+    collision::Layers,
+};
+
+const MOST_BOTS: u32 = 100_000;
+/// The most kinds of body that minds steer. Each needs routes of its own.
+const MOST_BODIES: usize = 16;
+
+/// Counts the kinds of body that minds steer.
+#[derive(Default)]
+pub(crate) struct Bodies(Vec<CharacterSettings>);
+
+impl Bodies {
+    /// Refuses a new kind if there are too many.
+    pub fn admit(&mut self, settings: &CharacterSettings) -> Result<(), String> {
+        let body = route_body(settings);
+        match self.0.contains(&body) {
+            true => {}
+            false if self.0.len() < MOST_BODIES => self.0.push(body),
+            false => {
+                return Err(format!(
+                    "minds can steer at most {MOST_BODIES} kinds of body; vary a `mind`'s pace, not the speed"
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The routes that have been surveyed, shared by all copies of a stage.
+pub(super) type Surveyed = Arc<Mutex<Vec<Arc<Routes>>>>;
+
+/// The settings without what makes no difference to routes.
+fn route_body(settings: &CharacterSettings) -> CharacterSettings {
+    let collides_with = settings.collides_with.without(Layers::CHARACTER | Layers::BODY);
+    CharacterSettings { layers: Layers::NONE, collides_with, ..settings.clone() }
+}
+
+fn device(fixture: &Fixture) -> Device<'_> {
+    Device {
+        pose: fixture.pose,
+        solid: fixture.solid.as_ref().map(|(collider, _)| collider),
+        mover: fixture.mover.as_ref(),
+        trigger: fixture.trigger.as_ref(),
+        volume: fixture.volume.as_ref().map(|volume| &volume.collider),
+    }
+}
+
+impl Scene {
+    /// Checks whom minds mention among the `names` of characters, and how much they ask for.
+    pub(super) fn check_minds(&self, usual: &CharacterSettings, names: &HashSet<&str>) -> Result<(), Fault> {
+        if self.bots > MOST_BOTS {
+            return Err(Fault { path: vec![("bots", None)], cause: format!("more than {MOST_BOTS} bots") });
+        }
+        let bodies = RefCell::new(Bodies::default());
+        let check = |character: &SceneCharacter| {
+            let Some(mind) = &character.mind else { return Ok(()) };
+            mind.resolved(|name| reference("character", name, names))?;
+            bodies.borrow_mut().admit(&character.settings.settings(usual))
+        };
+        check(&self.player).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
+        each("characters", &self.characters, check)
+    }
+}
+
+impl Stage {
+    /// Where a character with these settings can get to, from the spawn points and from where the scene puts anyone.
+    ///
+    /// The first call for each kind of body surveys the level, which takes from milliseconds to a few seconds. A
+    /// simulation calls it when a mind first thinks; call it while loading to spare that tick.
+    pub fn routes(&self, settings: &CharacterSettings) -> Arc<Routes> {
+        let (body, scene) = (route_body(settings), self.scene());
+        let mut surveyed = self.surveyed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(routes) = surveyed.iter().find(|routes| *routes.body() == body) {
+            return routes.clone();
+        }
+        let course = Course::new(self.level(), self.fixtures().iter().map(device).collect(), &body);
+        let placed = scene.characters.iter().chain([&scene.player]).filter_map(|character| character.at);
+        let routes = Arc::new(Routes::survey(&course, self.spawns().iter().map(|spawn| spawn.at).chain(placed)));
+        surveyed.push(routes.clone());
+        routes
+    }
+}

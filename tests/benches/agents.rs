@@ -1,0 +1,97 @@
+//! On each OpenArena map: how long routes take to build, how often a bot arrives, and what 200 bots cost.
+//!
+//! `cargo bench --bench agents -- [--pairs N] [--seed S] [--why] [--no-crowd] [MAP...]`
+
+#[path = "../tests/agents/journey.rs"]
+mod journey;
+
+use std::time::Instant;
+
+use gardariki_core::{
+    formats::GameFiles,
+    level::Level,
+    math::Random,
+    scene::Stage,
+    simulation::{Command, Simulation},
+};
+
+const BOTS: u32 = 200;
+/// The crowd is timed over this many ticks, after as many to get going. Of some identical runs, the fastest counts.
+const CROWD_TICKS: u32 = 600;
+const REPEATS: usize = 2;
+
+/// Milliseconds in a whole tick with the bots in it.
+fn crowd_tick(stage: &Stage) -> f64 {
+    let run = |_| {
+        let mut simulation = Simulation::new(stage);
+        simulation.step(&[Command::AddBots { count: BOTS, seed: 1 }]);
+        (0..CROWD_TICKS).for_each(|_| simulation.step(&[]));
+        let start = Instant::now();
+        (0..CROWD_TICKS).for_each(|_| simulation.step(&[]));
+        start.elapsed().as_secs_f64() * 1000.0 / f64::from(CROWD_TICKS)
+    };
+    (0..REPEATS).map(run).fold(f64::MAX, f64::min)
+}
+
+fn summarise(what: &str, mut values: Vec<(f64, String)>) {
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some((most, map)) = values.last() {
+        println!("{what}: median {:.3}, most {most:.3} ({map})", values[values.len() / 2].0);
+    }
+}
+
+fn main() {
+    let files = GameFiles::open(gardariki_tests::openarena()).expect("the game folder opens");
+    let (mut pairs, mut seed, mut why, mut crowd, mut maps) = (20, 1, false, true, Vec::new());
+    let mut arguments = std::env::args().skip(1);
+    while let Some(argument) = arguments.next() {
+        let mut number = || arguments.next().and_then(|text| text.parse::<u64>().ok()).expect("a number follows");
+        match argument.as_str() {
+            "--pairs" => pairs = number(),
+            "--seed" => seed = number(),
+            "--why" => why = true,
+            "--no-crowd" => crowd = false,
+            "--bench" => {}
+            _ => maps.push(argument),
+        }
+    }
+    let (mut arrived, mut tried, mut builds, mut ticks) = (0, 0, Vec::new(), Vec::new());
+    println!(
+        "{:<20} {:>7} {:>8} {:>8} {:>9} {:>7} {:>8}",
+        "map", "places", "links", "build s", "arrived", "mean s", "tick ms"
+    );
+    for map in if maps.is_empty() { files.maps() } else { maps } {
+        let level = Level::from_map(files.read_map(&map).expect("the map is there")).expect("the map loads");
+        let stage = Stage::from_level(&map, level, files.clone()).expect("a map is a stage");
+        let start = Instant::now();
+        let routes = stage.routes(stage.usual_character());
+        let build = start.elapsed().as_secs_f64();
+
+        let (spawns, mut random, mut times) = (stage.spawns(), Random::new(seed), Vec::new());
+        let pairs = if spawns.len() > 1 { pairs } else { 0 };
+        for _ in 0..pairs {
+            let from = random.below(spawns.len());
+            let to = (from + 1 + random.below(spawns.len() - 1)) % spawns.len();
+            match journey::travel(&stage, spawns[from], spawns[to].at) {
+                Ok(seconds) => times.push(seconds),
+                Err(failure) if why => {
+                    println!("  {from} {:.1} to {to} {:.1}: {failure}", spawns[from].at, spawns[to].at)
+                }
+                Err(_) => {}
+            }
+        }
+        let (mean, tick) = (times.iter().sum::<f32>() / times.len().max(1) as f32, crowd.then(|| crowd_tick(&stage)));
+        let (places, links, shown) = (routes.places(), routes.links().len(), tick.map(|tick| format!("{tick:.3}")));
+        let rate = format!("{}/{pairs}", times.len());
+        println!(
+            "{map:<20} {places:>7} {links:>8} {build:>8.2} {rate:>9} {mean:>7.1} {:>8}",
+            shown.unwrap_or_default()
+        );
+        (arrived, tried) = (arrived + times.len(), tried + pairs);
+        ticks.extend(tick.map(|tick| (tick, map.clone())));
+        builds.push((build, map));
+    }
+    println!("arrived in {arrived} of {tried} pairs: {:.1}%", 100.0 * arrived as f64 / tried as f64);
+    summarise("seconds to build routes", builds);
+    summarise(&format!("milliseconds a tick with {BOTS} bots"), ticks);
+}
