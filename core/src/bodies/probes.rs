@@ -247,9 +247,7 @@ impl<Q: Query + ?Sized> Query for Rigged<'_, Q> {
             // Placed once: optimising rustc 1.95 gives another result if `place` is called twice with the same point.
             let tip = place(probe.at);
             let sweep = match self.world.ray(tip, motion, filter) {
-                Sweep::Inside(overlap) => {
-                    Sweep::Inside(self.push_back(place(probe.from), tip, overlap, filter))
-                }
+                Sweep::Inside(overlap) => Sweep::Inside(self.push_back(place(probe.from), tip, overlap, filter)),
                 Sweep::Hit(hit) if !probe.is_foot() => {
                     Sweep::Hit(Hit { surface: SurfaceFlags(hit.surface.0 | PERCH.0), ..hit })
                 }

@@ -47,6 +47,7 @@ actions! {
     ShowBodies [Char('5')] "Show body shapes",
     ShowContacts [Char('6')] "Show contact normals",
     ShowCamera [Char('7')] "Show the camera's sweep",
+    ShowRoutes [Char('8')] "Show routes",
     HideOverlays [Char('0')] "Hide all overlays",
     Pause [Char('p')] "Pause or resume",
     Step [Char('.')] "One tick",

@@ -57,6 +57,7 @@ impl Seat {
             Action::ShowBodies => self.toggle(Overlay::Bodies),
             Action::ShowContacts => self.toggle(Overlay::Contacts),
             Action::ShowCamera => self.toggle(Overlay::Camera),
+            Action::ShowRoutes => self.toggle(Overlay::Routes),
             Action::HideOverlays => {
                 self.viewer.iter_mut().for_each(|viewer| Overlay::ALL.iter().for_each(|&one| viewer.show(one, false)));
             }

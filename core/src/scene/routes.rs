@@ -78,6 +78,14 @@ impl Scene {
 }
 
 impl Stage {
+    /// The same stage with more characters that roam it, up to 100,000 in all.
+    pub fn with_bots(mut self, more: u32) -> Self {
+        if more > 0 {
+            Arc::make_mut(&mut self.scene).bots = self.scene.bots.saturating_add(more).min(MOST_BOTS);
+        }
+        self
+    }
+
     /// Where a character with these settings can get to, from the spawn points and from where the scene puts anyone.
     ///
     /// The first call for each kind of body surveys the level, which takes from milliseconds to a few seconds. A

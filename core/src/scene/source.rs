@@ -29,12 +29,15 @@ pub struct Source {
     /// A game folder or .pk3 with more maps, textures and models; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "DIR"))]
     pub assets: Vec<PathBuf>,
+    /// Add this many characters that roam the level
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=100_000)))]
+    pub bots: u32,
 }
 
 impl Source {
     /// A scene, map, pk3 or game folder, and the name of a map in it.
     pub fn new(path: impl Into<PathBuf>, map: Option<&str>) -> Self {
-        Self { path: Some(path.into()), map: map.map(str::to_owned), assets: Vec::new() }
+        Self { path: Some(path.into()), map: map.map(str::to_owned), ..Self::default() }
     }
 
     /// The scene file that it names, if it does.
@@ -44,6 +47,10 @@ impl Source {
 
     /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
     pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
+        Ok(self.find(built_in)?.with_bots(self.bots))
+    }
+
+    fn find(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
         let assets = open_all(self.assets.iter()).map_err(StageError::quoting)?;
         let path = match (&self.path, &self.map, built_in.first()) {
             (Some(path), ..) => path,

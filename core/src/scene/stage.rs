@@ -46,7 +46,7 @@ impl StageError {
 pub struct Stage {
     name: String,
     level: Arc<Level>,
-    scene: Arc<Scene>,
+    pub(super) scene: Arc<Scene>,
     files: GameFiles,
     usual: Arc<CharacterSettings>,
     fixtures: Arc<[Fixture]>,

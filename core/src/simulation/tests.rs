@@ -78,7 +78,10 @@ fn a_turntable_keeps_its_rider_at_the_same_radius() {
         let first = arm(&simulation);
         run(&mut simulation, 3600 + 60);
         let last = arm(&simulation);
-        assert!((last.length() - 3.0).abs() < 0.01 && last.distance(Vec3::Y.cross(first)) < 0.01, "{body}: {first}, {last}");
+        assert!(
+            (last.length() - 3.0).abs() < 0.01 && last.distance(Vec3::Y.cross(first)) < 0.01,
+            "{body}: {first}, {last}"
+        );
     }
 }
 

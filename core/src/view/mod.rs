@@ -15,8 +15,8 @@ mod overlays;
 #[cfg(feature = "cli")]
 mod picture_args;
 mod plan;
-mod sketch;
 mod routes;
+mod sketch;
 mod sky;
 mod strokes;
 mod subject;

@@ -12,6 +12,10 @@ use crate::{
     collision::{Query, Shape, Sweep},
 };
 
+fn is_at(feet: Vec3, node: Vec3, near: f32) -> bool {
+    (feet - node).with_y(0.0).length() < near && (feet.y - node.y).abs() < 2.0 * near
+}
+
 impl Survey<'_> {
     pub(super) fn walk_from(&mut self, node: u32) {
         let (place, spacing) = (self.notes[node as usize].place, self.routes.spacing);
@@ -74,13 +78,11 @@ impl Survey<'_> {
             return None;
         }
         let near = self.routes.spacing * if afloat { 0.8 } else { 0.3 };
-        let is_at =
-            |feet: Vec3, node: Vec3| (feet - node).with_y(0.0).length() < near && (feet.y - node.y).abs() < 2.0 * near;
         let known = self.node_for(&place).filter(|&known| {
             let (mut again, feet) = (self.trial(from), self.routes.feet(known));
-            known == from || is_at(place.feet, feet) || {
-                let reached =
-                    matches!(again.go_to(feet, crouch), Ok(()) | Err(Mishap::Blocked)) && is_at(again.feet(), feet);
+            known == from || is_at(place.feet, feet, near) || {
+                let reached = matches!(again.go_to(feet, crouch), Ok(()) | Err(Mishap::Blocked))
+                    && is_at(again.feet(), feet, near);
                 gate = gate.or(again.gate);
                 reached
             }
