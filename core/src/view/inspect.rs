@@ -82,7 +82,8 @@ impl Viewer {
     /// Names and values: where the subject is, what holds it up, and how the camera fares.
     pub fn facts(&self) -> Vec<(String, String)> {
         let (frame, level, target, shot) = (self.frame(), self.stage().level(), &self.subject.target, self.shot());
-        let ([x, y, z], leaf) = (to_map(target.centre), level.leaf_at(target.centre));
+        // Adding zero makes -0 read as 0.
+        let ([x, y, z], leaf) = (to_map(target.centre).map(|units| units.round() + 0.0), level.leaf_at(target.centre));
         let cluster = level.leaves().get(leaf).and_then(|leaf| leaf.cluster);
         let mut facts = vec![
             ("subject", self.subject().map_or("a spawn point".into(), |id| label(frame, id))),

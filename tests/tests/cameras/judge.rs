@@ -45,11 +45,16 @@ pub fn sight(anchor: Vec3, pose: &CameraPose) -> [Vec3; 5] {
     points
 }
 
-/// The first solid of a level that comes between the anchor and any of the near plane.
-pub fn clipped_by(level: &StaticSet, anchor: Vec3, pose: &CameraPose) -> Option<SolidId> {
-    let (sight, mut found) = (sight(anchor, pose), None);
-    level.near(Bounds::of(sight), Layers::SOLID, |solid| {
-        found = found.or_else(|| enters(&sight, &solid.convex).then_some(solid.id));
+/// The first solid of a level that the hull of `points` enters.
+pub fn entered(level: &StaticSet, points: &[Vec3]) -> Option<SolidId> {
+    let mut found = None;
+    level.near(Bounds::of(points.iter().copied()), Layers::SOLID, |solid| {
+        found = found.or_else(|| enters(points, &solid.convex).then_some(solid.id));
     });
     found
+}
+
+/// The first solid of a level that comes between the anchor and any of the near plane.
+pub fn clipped_by(level: &StaticSet, anchor: Vec3, pose: &CameraPose) -> Option<SolidId> {
+    entered(level, &sight(anchor, pose))
 }

@@ -3,8 +3,10 @@
 use gardariki_core::{
     cameras::{Boom, Camera, CameraSettings, Rig, Shot, Status, Target, update_camera},
     collision::{Convex, Layers, SolidId, StaticSet, StaticSolid},
+    formats::GameFiles,
     glam::Vec3,
     math::{Bounds, Gaze},
+    scene::Stage,
 };
 
 use crate::judge;
@@ -62,4 +64,25 @@ pub fn tick(camera: &mut Camera, target: &Target, world: &StaticSet) -> Shot {
 pub fn pixels_off(shot: &Shot, point: Vec3) -> f32 {
     let clip = shot.pose.view_projection_gl().project_point3(point);
     (clip.x * 960.0).hypot(clip.y * 540.0)
+}
+
+pub fn stage(scene: &str) -> Stage {
+    Stage::from_ron("yard", scene.as_bytes(), GameFiles::default()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// A floor, a wall 3 m behind the first spawn point, and one of everything that an overlay shows.
+pub fn yard() -> Stage {
+    stage(
+        r#"(
+        spawns: [(at: (0, 0, 0)), (at: (10, 0, -10), yaw: 90)],
+        solids: [
+            (shape: Box(80, 1, 80), at: (0, -1, 0)),
+            (shape: Box(8, 6, 1), at: (0, 0, 3.5)),
+            (shape: Box(1, 2, 1), at: (6, 0, 0), layers: ["player_clip"]),
+        ],
+        characters: [(name: "olga\u{1b}[2J", at: (-6, 0, -6))],
+        movers: [(at: (-10, 0, 0), solids: [(shape: Box(2, 1, 2))], motion: Spin(speed: 90))],
+        triggers: [(at: (12, 0, 5), size: (2, 2, 2))],
+    )"#,
+    )
 }
