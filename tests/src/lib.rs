@@ -45,3 +45,9 @@ pub fn openarena() -> PathBuf {
     assert!(folder.join("pak0.pk3").exists(), "no OpenArena data in {}: see docs/testing.md", folder.display());
     folder
 }
+
+/// Compiles and runs the examples of these pages.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/cameras.md")]
+#[doc = include_str!("../../docs/frontends.md")]
+struct CameraPages;

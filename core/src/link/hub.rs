@@ -7,10 +7,12 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Select, Sender, unbounded};
+use glam::Vec3;
 
 use super::{Client, Message, Port, Request, Snapshot, Update, look, pair};
 use crate::{
     bodies::Intent,
+    cameras::CameraCommand,
     collision::Id,
     scene::SceneCharacter,
     simulation::{Command, Event, Refusal, Simulation},
@@ -297,9 +299,14 @@ impl Hub {
         let Some(id) = self.guests[index].player.take() else { return };
         self.intents.remove(&id);
         self.changed = true;
-        let stop = Command::Intent { id, intent: Intent::default() };
-        // It is refused only if someone has removed the character already.
-        _ = simulation.apply(&if id == Simulation::PLAYER { stop } else { Command::Remove { id } });
+        // These are refused only if someone has removed the entity already.
+        if id == Simulation::PLAYER {
+            let command = CameraCommand::Fly(Vec3::ZERO);
+            _ = simulation.apply(&Command::Intent { id, intent: Intent::default() });
+            _ = simulation.apply(&Command::Camera { id: Simulation::PLAYER_CAMERA, command });
+        } else {
+            _ = simulation.apply(&Command::Remove { id });
+        }
     }
 
     /// Runs a tick, unless paused with no single step owed.

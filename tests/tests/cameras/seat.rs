@@ -114,7 +114,9 @@ fn keys_cycle_rig_lag_and_clearance_and_the_wheel_zooms() {
     let names: Vec<_> = (0..6).map(|_| (table.hold('v', 1), table.camera().settings.rig.name()).1).collect();
     assert_eq!(names, ["shoulder", "first person", "orbit", "overhead", "free", "follow"]);
     // Within one tick, and each must count.
-    for action in [Action::NextLag, Action::NextLag, Action::NextClearance] { table.seat.press(action); }
+    for action in [Action::NextLag, Action::NextLag, Action::NextClearance] {
+        table.seat.press(action);
+    }
     table.seat.zoom(4.0);
     table.run(90);
     let settings = table.camera().settings;
@@ -168,7 +170,9 @@ fn a_pause_comes_to_rest_yet_still_looks_and_zooms_and_steps() {
     assert!(table.yaw() == 120.0 && boom_length(table.viewer().shot()) < 1.8 && table.simulation.tick() == tick);
     table.hold('.', 1);
     assert_eq!((table.simulation.tick(), table.yaw(), table.player().gaze.yaw), (tick + 1, 120.0, 120.0));
-    for action in [Action::Slower, Action::Slower, Action::Pause] { table.seat.press(action); }
+    for action in [Action::Slower, Action::Slower, Action::Pause] {
+        table.seat.press(action);
+    }
     table.run(2);
     assert_eq!((table.hub.speed(), table.seat.hud()), (0.25, vec!["yard  follow  speed 1/4".to_owned()]));
 }
