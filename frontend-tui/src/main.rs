@@ -1,6 +1,11 @@
 //! The terminal viewer and the headless commands.
 
 mod commands;
+mod host;
+mod render;
+mod screen;
+mod terminal;
+mod viewer;
 
 use std::{io, process::ExitCode};
 
@@ -13,8 +18,17 @@ fn main() -> ExitCode {
     if error.chain().filter_map(|cause| cause.downcast_ref()).any(reader_left) {
         return ExitCode::SUCCESS;
     }
-    let lines: Vec<String> = format!("{error:#}").lines().map(printable).collect();
-    // With standard error closed there is nobody left to tell.
-    let _ = io::Write::write_all(&mut io::stderr(), format!("error: {}\n", lines.join("\n")).as_bytes());
+    tell(&format!("error: {error:#}"));
     ExitCode::FAILURE
+}
+
+/// Writes to standard error, with control characters made harmless.
+fn tell(text: &str) {
+    let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
+    // With standard error closed there is nobody left to tell.
+    let _ = io::Write::write_all(&mut io::stderr(), lines.as_bytes());
+}
+
+fn warn(warnings: impl IntoIterator<Item = String>) {
+    warnings.into_iter().for_each(|warning| tell(&format!("warning: {warning}")));
 }

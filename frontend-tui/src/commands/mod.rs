@@ -3,23 +3,31 @@
 mod polygon;
 mod query;
 mod run;
+mod serve;
+mod shot;
+mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use gardariki_core::{
-    formats::text::printable,
-    scene::{Source, Stage},
-};
+use gardariki_core::scene::{Source, Stage};
 
 /// Walk a level in the terminal, or query, run and check one without a display.
 #[derive(Parser)]
 #[command(name = "gardariki", version, args_conflicts_with_subcommands = true)]
 pub struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::View,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write one picture as a PNG, without a display
+    Shot(shot::Shot),
+    /// Run a simulation without a display, for viewers to join
+    Serve(serve::Serve),
+    /// Join a running simulation in the terminal
+    Attach(view::Attach),
     /// Sweep boxes and rays through a level, a line in and a line out
     Query(query::Arguments),
     /// Run ticks without a display, and print a summary or a trace
@@ -33,7 +41,11 @@ enum Command {
 
 impl Arguments {
     pub fn run(self) -> anyhow::Result<()> {
-        match self.command {
+        let Some(command) = self.command else { return self.view.run() };
+        match command {
+            Command::Shot(shot) => shot.run(),
+            Command::Serve(serve) => serve.run(),
+            Command::Attach(attach) => attach.run(),
             Command::Query(query) => query.run(),
             Command::Run(run) => run.run(),
             Command::Polygon(polygon) => polygon.run(),
@@ -49,10 +61,6 @@ impl Arguments {
 /// Opens a source, and tells what was untidy about it.
 fn open(source: &Source) -> anyhow::Result<Stage> {
     let stage = source.open(gardariki_scenes::ALL)?;
-    for warning in stage.warnings() {
-        let line = printable(&format!("warning: {}: {warning}", stage.name()));
-        // A warning that cannot be shown is no reason to stop.
-        let _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes());
-    }
+    crate::warn(stage.warnings().map(|warning| format!("{}: {warning}", stage.name())));
     Ok(stage)
 }

@@ -1,0 +1,51 @@
+//! `gardariki serve`: a simulation without a display, which viewers join and leave.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use gardariki_core::scene::Source;
+
+use crate::host::Host;
+
+#[derive(clap::Args)]
+pub struct Serve {
+    #[command(flatten)]
+    source: Source,
+    /// Where to make the socket, which only you can open
+    #[arg(long, value_name = "PATH")]
+    socket: PathBuf,
+}
+
+impl Serve {
+    pub fn run(self) -> anyhow::Result<()> {
+        let stage = super::open(&self.source)?;
+        // These end the loop, so that the socket is removed. SIGHUP is left alone, so that `nohup` works.
+        let stop = Arc::new(AtomicBool::new(false));
+        #[cfg(unix)]
+        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+            signal_hook::flag::register(signal, stop.clone())?;
+        }
+        let host = Host::start(self.source, &stage);
+        let _server = host.link.serve(&self.socket)?;
+        crate::tell(&format!("serving {}; join with: gardariki attach {}", stage.name(), self.socket.display()));
+        drop(stage);
+
+        let mut told = None;
+        while !stop.load(Ordering::Relaxed) {
+            std::thread::sleep(Duration::from_millis(100));
+            let error = host.reloader.error();
+            if let Some(error) = error.as_ref().filter(|_| error != told) {
+                crate::tell(&format!("not reloaded: {error}"));
+                host.link.notify(error.to_string());
+            }
+            told = error;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! `gardariki shot`: one picture from the software renderer.
+
+use std::path::PathBuf;
+
+use gardariki_core::{
+    scene::Source,
+    view::{PictureArgs, Visuals},
+};
+
+use crate::render::{self, Subject};
+
+#[derive(clap::Args)]
+pub struct Shot {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write
+    #[arg(long, short, value_name = "OUT.png")]
+    out: PathBuf,
+    #[command(flatten)]
+    picture: PictureArgs,
+}
+
+impl Shot {
+    pub fn run(self) -> anyhow::Result<()> {
+        let stage = super::open(&self.source)?;
+        let (viewer, mut visuals) = (self.picture.compose(&stage), Visuals::load(&stage, &|_, _| ()));
+        let picture = render::photograph(&mut visuals, &Subject::of(&viewer), self.picture.size());
+        crate::warn(visuals.take_warnings());
+        Ok(picture.save_png(&self.out)?)
+    }
+}

@@ -1,0 +1,50 @@
+//! `gardariki [SOURCE]` and `gardariki attach`: the terminal viewer.
+
+use std::path::PathBuf;
+
+use gardariki_core::{
+    link::{self, Role},
+    scene::{Source, StageError},
+};
+
+use crate::{
+    host::Host,
+    viewer::{self, Options, Origin},
+};
+
+#[derive(clap::Args)]
+pub struct View {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Attach {
+    /// The socket of `gardariki serve` or `gardariki-demo --socket`
+    path: PathBuf,
+    /// Only watch, and take no character
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl View {
+    pub fn run(self) -> anyhow::Result<()> {
+        // A mistake in the source is told first, with or without a terminal.
+        let origin = match self.source.open(gardariki_scenes::ALL) {
+            Err(StageError::NeedsMap { maps, .. }) => Origin::Choice(self.source, maps),
+            opened => Origin::Host(Host::start(self.source, &opened?)),
+        };
+        viewer::run(&self.options, origin)
+    }
+}
+
+impl Attach {
+    pub fn run(self) -> anyhow::Result<()> {
+        let client = link::attach(&self.path)?;
+        viewer::run(&self.options, Origin::Socket(client, if self.watch { Role::Watch } else { Role::Play }))
+    }
+}

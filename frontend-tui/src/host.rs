@@ -1,0 +1,22 @@
+//! A simulation in this process, which starts afresh whenever its file is saved.
+
+use gardariki_core::{
+    link::Link,
+    scene::{Reloader, Source, Stage},
+    simulation::Simulation,
+};
+
+pub struct Host {
+    pub link: Link,
+    pub reloader: Reloader,
+}
+
+impl Host {
+    /// `stage` is what `source` opened as.
+    pub fn start(source: Source, stage: &Stage) -> Self {
+        let link = Link::start(Simulation::new(stage));
+        let handle = link.handle();
+        let deliver = move |stage| handle.replace(Simulation::new(&stage));
+        Self { link, reloader: Reloader::start(source, gardariki_scenes::ALL, deliver) }
+    }
+}

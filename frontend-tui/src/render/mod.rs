@@ -1,0 +1,199 @@
+//! The software renderer.
+//!
+//! Opaque triangles are first drawn for depth alone, so that each pixel is textured once, and a triangle that ends
+//! up hidden costs no set-up. Cut-outs, liquids, decals and the sky follow in the plan's order.
+
+pub mod overlay;
+mod picture;
+mod pixel;
+mod raster;
+mod shade;
+
+use gardariki_core::{
+    cameras::CameraPose,
+    formats::Image,
+    glam::{Affine3A, Vec3},
+    view::{Batch, Cull, DrawList, Plan, Viewer, Visuals},
+};
+
+pub use self::picture::{Facing, Picture};
+use self::{
+    raster::{Gradients, Span, Viewport, winding},
+    shade::{Shader, Triangle},
+};
+
+const NOBODY: u32 = u32::MAX;
+
+/// An opaque triangle that was the nearest somewhere.
+struct Contender {
+    batch: usize,
+    /// Of the plan's indices.
+    first_index: usize,
+    gradients: Gradients,
+}
+
+#[derive(Default)]
+pub struct Renderer {
+    pub picture: Picture,
+    plan: Plan,
+    contenders: Vec<Contender>,
+    /// The nearest contender at each pixel.
+    owners: Vec<u32>,
+    runs: Vec<(u32, Span)>,
+    spans: Vec<Span>,
+}
+
+/// What a picture is of.
+pub struct Subject<'a> {
+    pub camera: CameraPose,
+    pub list: &'a DrawList,
+    /// The time that materials are shown at.
+    pub seconds: f64,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(viewer: &'a Viewer) -> Self {
+        Self { camera: viewer.pose(), list: viewer.draw_list(), seconds: viewer.time() }
+    }
+}
+
+/// The world to the homogeneous points of a picture.
+pub fn to_picture(camera: &CameraPose, (width, height): (usize, usize)) -> Affine3A {
+    let (wide, high) = camera.lens.spread();
+    let scale = Vec3::new(width as f32 / 2.0 / wide, height as f32 / -2.0 / high, -1.0);
+    Affine3A::from_scale(scale) * Affine3A::from_mat4(camera.view())
+}
+
+/// A picture as the game would show it, with overlays but without exposure or edges.
+pub fn photograph(visuals: &mut Visuals, subject: &Subject, size: (usize, usize)) -> Image {
+    let mut renderer = Renderer::default();
+    renderer.draw(visuals, subject, size, 1.0);
+    let mut picture = renderer.picture;
+    overlay::draw(&mut picture, subject.list, to_picture(&subject.camera, size), subject.camera.lens.near, (1, 1));
+    Image::from_fn(size.0, size.1, |x, y| (picture.colors[y * size.0 + x] | 0xff << 24).to_le_bytes())
+}
+
+impl Renderer {
+    /// Textures are filtered for pixels `blur` times their size, for a picture that will be shrunk.
+    pub fn draw(&mut self, visuals: &mut Visuals, subject: &Subject, size: (usize, usize), blur: f32) {
+        let Self { picture, plan, contenders, owners, runs, spans } = self;
+        visuals.plan(&subject.camera, subject.list, subject.seconds, plan);
+        picture.clear(size, 0);
+        let viewport = Viewport { width: size.0, height: size.1, near: subject.camera.lens.near };
+        let scene = Scene { visuals, plan, viewport, to_picture: to_picture(&subject.camera, size) };
+        let shader = Shader { textures: visuals.textures(), viewport, eye: subject.camera.eye, blur };
+
+        owners.clear();
+        owners.resize(size.0 * size.1, NOBODY);
+        contenders.clear();
+        for (number, batch) in plan.batches.iter().enumerate().filter(|(_, batch)| scene.is_opaque(batch)) {
+            scene.triangles(batch, |first_index, corners| {
+                let (owner, mut gradients, mut won) = (contenders.len() as u32, None, false);
+                viewport.cover(corners, |span| {
+                    let slope = gradients.get_or_insert_with(|| Gradients::of(corners)).depth;
+                    let (first, range) = (slope.dot(viewport.pixel(span.start, span.row)), viewport.range(span));
+                    let pixels = picture.depths[range.clone()].iter_mut().zip(&mut owners[range]);
+                    for (step, (nearest, nearest_owner)) in (0..).zip(pixels) {
+                        let depth = first + slope.x * step as f32;
+                        let nearer = depth >= *nearest;
+                        (*nearest, *nearest_owner) = if nearer { (depth, owner) } else { (*nearest, *nearest_owner) };
+                        won |= nearer;
+                    }
+                });
+                contenders.extend(gradients.filter(|_| won).map(|gradients| Contender {
+                    batch: number,
+                    first_index,
+                    gradients,
+                }));
+            });
+        }
+
+        runs.clear();
+        for (row, line) in (0..).zip(owners.chunks_exact(size.0.max(1))) {
+            let mut start = 0;
+            for run in line.chunk_by(|a, b| a == b) {
+                let end = start + run.len() as u16;
+                runs.extend((run[0] != NOBODY).then_some((run[0], Span { row, start, end })));
+                start = end;
+            }
+        }
+        runs.sort_unstable_by_key(|run| run.0);
+        for runs in runs.chunk_by(|a, b| a.0 == b.0) {
+            let Contender { batch, first_index, gradients } = contenders[runs[0].0 as usize];
+            let batch = &plan.batches[batch];
+            spans.clear();
+            spans.extend(runs.iter().map(|run| run.1));
+            shader.paint(
+                picture,
+                &scene.triangle(batch, first_index, gradients),
+                &plan.layers[batch.layers.clone()],
+                spans,
+            );
+        }
+
+        for batch in plan.batches.iter().filter(|batch| !scene.is_opaque(batch)) {
+            let lift = Shader::lift(batch) * 1.001;
+            scene.triangles(batch, |first_index, corners| {
+                let gradients = Gradients::of(corners);
+                spans.clear();
+                viewport.cover(corners, |span| {
+                    // Trimming the hidden ends saves texturing most of the sky, and water behind walls.
+                    let (first, depths) = (
+                        gradients.depth.dot(viewport.pixel(span.start, span.row)),
+                        &picture.depths[viewport.range(span)],
+                    );
+                    let shows = |step: &u16| {
+                        (first + gradients.depth.x * f32::from(*step)) * lift >= depths[usize::from(*step)]
+                    };
+                    let mut steps = 0..span.end - span.start;
+                    if let Some(start) = steps.find(shows) {
+                        let last = steps.rfind(shows).unwrap_or(start);
+                        spans.push(Span { start: span.start + start, end: span.start + last + 1, ..span });
+                    }
+                });
+                if !spans.is_empty() {
+                    let triangle = scene.triangle(batch, first_index, gradients);
+                    shader.paint_tested(picture, &triangle, batch, &plan.layers[batch.layers.clone()], spans);
+                }
+            });
+        }
+    }
+}
+
+struct Scene<'a> {
+    visuals: &'a Visuals,
+    plan: &'a Plan,
+    viewport: Viewport,
+    to_picture: Affine3A,
+}
+
+impl<'a> Scene<'a> {
+    fn is_opaque(&self, batch: &Batch) -> bool {
+        let first = &self.plan.layers[batch.layers.start];
+        first.blend.is_none() && first.alpha_test.is_none() && first.depth_write && !first.depth_equal && !batch.decal
+    }
+
+    fn triangle(&self, batch: &Batch, first_index: usize, gradients: Gradients) -> Triangle<'a> {
+        let all = if batch.moving { &self.plan.vertices } else { self.visuals.vertices() };
+        Triangle { vertices: std::array::from_fn(|i| &all[self.plan.indices[first_index + i] as usize]), gradients }
+    }
+
+    /// Visits those that may be in view and face the right way, each with the place of its indices.
+    #[inline(always)]
+    fn triangles(&self, batch: &Batch, mut visit: impl FnMut(usize, [Vec3; 3])) {
+        let all = if batch.moving { &self.plan.vertices } else { self.visuals.vertices() };
+        for (number, indices) in self.plan.indices[batch.indices.clone()].as_chunks::<3>().0.iter().enumerate() {
+            let place = |corner: usize| self.to_picture.transform_point3(all[indices[corner] as usize].position);
+            let corners = [place(0), place(1), place(2)];
+            let drawn = match batch.cull {
+                Cull::Back => winding(corners) < 0.0,
+                Cull::Front => winding(corners) > 0.0,
+                Cull::None => winding(corners).abs() > 0.0,
+            };
+            let beyond = |corner: usize| self.viewport.sides_beyond(corners[corner]);
+            if drawn && beyond(0) & beyond(1) & beyond(2) == 0 {
+                visit(batch.indices.start + number * 3, corners);
+            }
+        }
+    }
+}
