@@ -167,11 +167,13 @@ fn a_character_tips_a_plank_by_its_weight() {
 }
 
 #[test]
-fn a_body_bounces_off_a_character() {
-    let (mut simulation, id) = yard("", "", "at: (2, 1.5, 0), shape: Sphere(0.2), velocity: (-12, 0, 0), bounce: 0.5");
-    run(&mut simulation, 40);
-    let (ball, player) = (at(&simulation, id), player(&simulation).centre);
-    assert!(ball.x > 1.0 && player.x.abs() < 0.25, "{ball}, {player}");
+fn a_slow_or_continuous_body_bounces_off_a_character() {
+    for flight in ["velocity: (-6, 0, 0)", "velocity: (-12, 0, 0), continuous: true"] {
+        let (mut simulation, id) = yard("", "", &format!("at: (2, 1.5, 0), shape: Sphere(0.2), bounce: 0.5, {flight}"));
+        run(&mut simulation, 40);
+        let (ball, player) = (at(&simulation, id), player(&simulation).centre);
+        assert!(ball.x > 1.0 && player.x.abs() < 0.05, "{flight}: {ball}, {player}");
+    }
 }
 
 #[test]

@@ -154,7 +154,8 @@ impl Physics {
         let collider = collider.restitution(body.bounce).restitution_combine_rule(rapier::CoefficientCombineRule::Max);
         let collider = if let Some(mass) = body.mass { collider.mass(mass) } else { collider.density(body.density) };
         let builder = rapier::RigidBodyBuilder::dynamic().pose(convert::placement(*free.pose));
-        let builder = builder.can_sleep(body.can_sleep).sleeping(body.asleep).ccd_enabled(body.continuous);
+        // Even a sleeper starts awake: rapier finds no contacts for one that is added asleep, and it sinks on waking.
+        let builder = builder.can_sleep(body.can_sleep).ccd_enabled(body.continuous);
         let handle = self.insert(free.id, builder, Some(collider), None);
         self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
 
