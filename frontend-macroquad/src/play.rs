@@ -56,6 +56,8 @@ struct Game {
     panel: Option<Panel>,
     inspecting: bool,
     dragging: bool,
+    /// Whether the left button is down in the draw mode.
+    sketching: bool,
     full_screen: bool,
     wants_screenshot: bool,
     quitting: bool,
@@ -86,6 +88,7 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
         panel: None,
         inspecting: false,
         dragging: false,
+        sketching: false,
         full_screen: arguments.full_screen,
         wants_screenshot: false,
         quitting: false,
@@ -137,6 +140,9 @@ impl Game {
             return;
         }
         match input {
+            Input::Down(Key::MouseLeft) if self.seat.is_drawing() => self.pen(true),
+            Input::Up(Key::MouseLeft) if self.sketching => self.pen(false),
+            Input::Moved(_) if self.sketching => self.pen(true),
             Input::Down(Key::MouseLeft) if !self.inputs.is_captured() => self.inputs.capture(true),
             Input::Down(key) | Input::Up(key) => {
                 let down = matches!(input, Input::Down(_));
@@ -146,12 +152,22 @@ impl Game {
                 if let Some(action) = self.seat.key(key, down) {
                     self.act(action);
                 }
+                if self.seat.is_drawing() {
+                    self.inputs.capture(false);
+                }
             }
             Input::Moved(by) if self.inputs.is_captured() || self.dragging => self.seat.mouse(by.x, by.y),
             Input::Wheel(notches) => self.seat.zoom(notches),
             Input::FocusLost => self.let_go(),
             Input::Moved(_) | Input::Repeat(_) | Input::Typed(_) => {}
         }
+    }
+
+    fn pen(&mut self, down: bool) {
+        let size = Screen::pixels();
+        let at = self.inputs.pointer() / size * 2.0 - 1.0;
+        self.seat.pen(at.x, -at.y, down, 2.0 / size.y);
+        self.sketching = down;
     }
 
     /// Does an action that the seat leaves to its front-end.
@@ -238,6 +254,7 @@ impl Game {
         let bindings = self.seat.bindings();
         match bindings.keys(Action::ReleaseMouse).next() {
             Some(key) if self.inputs.is_captured() => format!("{key} frees the mouse  {}", bindings.hint()),
+            _ if self.seat.is_drawing() => format!("Drag to draw  {}", bindings.hint()),
             _ => format!("Click for mouse look  {}", bindings.hint()),
         }
     }
