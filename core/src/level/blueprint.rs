@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Form, Geometry, LevelError, Parts, Spawn, form,
+    Daylight, Form, Geometry, LevelError, Parts, Spawn, check_colour, form,
     map::{MOST_SOLIDS, at_most},
     partition,
 };
@@ -32,6 +32,8 @@ pub struct Solid {
     pub roll: f32,
     /// What it is drawn with. Left out, something that suits its layers.
     pub material: String,
+    /// Red, green and blue, from 0 to 1, of a built-in material. Left out, the material's own.
+    pub colour: Option<Vec3>,
     /// Default: solid.
     pub layers: Layers,
     /// Whether it gives no grip.
@@ -60,6 +62,7 @@ impl Solid {
             pitch: 0.0,
             roll: 0.0,
             material: String::new(),
+            colour: None,
             layers: Layers::SOLID,
             slick: false,
             ladder: false,
@@ -70,6 +73,7 @@ impl Solid {
 
     /// Its convex pieces where they stand, or what is wrong with it.
     pub(crate) fn pieces(&self) -> Result<Vec<Convex>, String> {
+        self.colour.iter().try_for_each(|&colour| check_colour("colour", colour))?;
         let copies = form::count("copies", self.copies, 1)?;
         form::near(&[self.at, self.at + self.spacing * (copies - 1) as f32])?;
         if !(self.yaw + self.pitch + self.roll).is_finite() {
@@ -81,6 +85,11 @@ impl Solid {
         let poses = (0..copies).map(|copy| Pose { position: self.at + self.spacing * copy as f32, rotation });
         let placed = poses.flat_map(|pose| pieces.iter().map(move |piece| piece.placed(pose)));
         Ok(placed.map(|piece| piece.with_surface(self.surface())).collect())
+    }
+
+    /// What is wrong with it, if anything.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        self.pieces().map(drop)
     }
 
     /// Solids as one shape that can move. Those on the solid layer take the layers of whatever owns it.
@@ -106,6 +115,8 @@ pub struct Blueprint {
     pub models: Vec<(Vec3, Vec<Solid>)>,
     /// Where characters start. With none, any free floor serves.
     pub spawns: Vec<Spawn>,
+    /// Its sun, sky and lamps.
+    pub light: Daylight,
 }
 
 /// A face of a hand-written solid that is drawn.
@@ -114,6 +125,7 @@ pub(crate) struct Polygon {
     /// Its brush model; 0 is the world.
     pub model: usize,
     pub material: Arc<str>,
+    pub colour: Option<Vec3>,
     pub layers: Layers,
     pub normal: Vec3,
     /// Anticlockwise from the front, about its model's origin.
@@ -122,6 +134,7 @@ pub(crate) struct Polygon {
 
 impl Blueprint {
     pub(super) fn parts(&self) -> Result<Parts, LevelError> {
+        self.light.check().map_err(LevelError::Light)?;
         let mut compiler = Compiler::default();
         let solids = compiler.model(0, &self.solids)?;
         let mut models = vec![Arc::new(Collider::new([]))];
@@ -154,6 +167,7 @@ impl Compiler {
                 self.polygons.extend(drawn.map(|(plane, corners)| Polygon {
                     model,
                     material: material.clone(),
+                    colour: solid.colour,
                     layers,
                     normal: plane.normal,
                     corners,

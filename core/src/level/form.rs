@@ -112,7 +112,7 @@ impl Form {
     }
 }
 
-fn positive(name: &str, value: f32) -> Result<f32, String> {
+pub(super) fn positive(name: &str, value: f32) -> Result<f32, String> {
     if value > 0.0 && value <= FURTHEST {
         return Ok(value);
     }

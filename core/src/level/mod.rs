@@ -1,6 +1,7 @@
 //! The immutable BSP world, built from a map or from hand-written solids.
 
 mod blueprint;
+mod daylight;
 mod form;
 mod map;
 mod partition;
@@ -14,6 +15,8 @@ use std::sync::Arc;
 
 pub(crate) use blueprint::Polygon;
 pub use blueprint::{Blueprint, Solid};
+pub(crate) use daylight::check_colour;
+pub use daylight::{Daylight, Lamp};
 pub use form::Form;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -58,6 +61,9 @@ pub enum LevelError {
         /// What is wrong with it.
         cause: String,
     },
+    /// A hand-written level's light makes no sense.
+    #[error("{0}")]
+    Light(String),
     /// There is more of something than the limits allow.
     #[error("the level has more than {limit} {what}")]
     TooLarge {

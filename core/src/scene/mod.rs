@@ -6,6 +6,7 @@ mod map_fixtures;
 #[cfg(all(feature = "files", feature = "threads"))]
 mod reload;
 mod routes;
+mod props;
 mod schema;
 #[cfg(feature = "files")]
 mod source;
@@ -19,6 +20,7 @@ pub use fixtures::{Look, Volume};
 #[cfg(all(feature = "files", feature = "threads"))]
 pub use reload::Reloader;
 pub(crate) use routes::Bodies;
+pub use props::{Prefab, Prop};
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
 #[cfg(feature = "files")]
 pub use source::Source;

@@ -3,11 +3,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::{Prefab, Prop};
 use crate::{
     agents::MindSettings,
     bodies::{Body, CharacterTuning, Effect, Motion},
     cameras::CameraSettings,
-    level::{Solid, Spawn},
+    level::{Daylight, Solid, Spawn},
 };
 
 /// A level, and who and what is in it.
@@ -24,6 +25,12 @@ pub struct Scene {
     pub assets: Vec<String>,
     /// The level's solids, or additions to a map.
     pub solids: Vec<Solid>,
+    /// Groups of solids that `props` place.
+    pub prefabs: Vec<Prefab>,
+    /// Prefabs in places, which join `solids`.
+    pub props: Vec<Prop>,
+    /// Sun, sky and lamps. A map has its own light, and ignores this.
+    pub light: Daylight,
     /// Where characters start. Left out, the map's, or any free floor.
     pub spawns: Vec<Spawn>,
     /// The player.
@@ -54,6 +61,9 @@ impl Default for Scene {
             map: None,
             assets: Vec::new(),
             solids: Vec::new(),
+            prefabs: Vec::new(),
+            props: Vec::new(),
+            light: Daylight::default(),
             spawns: Vec::new(),
             player: SceneCharacter::default(),
             characters: Vec::new(),

@@ -102,7 +102,8 @@ impl Stage {
             }
             None => {
                 let models = scene.movers.iter().map(|mover| (mover.at, mover.solids.clone())).collect();
-                let blueprint = Blueprint { solids: scene.solids.clone(), models, spawns: scene.spawns.clone() };
+                let (spawns, light) = (scene.spawns.clone(), scene.light.clone());
+                let blueprint = Blueprint { solids: scene.all_solids()?, models, spawns, light };
                 Level::new(LevelSource::Solids(blueprint)).map_err(|error| fault_of(error, None))?
             }
         };
@@ -122,8 +123,8 @@ impl Stage {
         let plain = |solids: &[Solid], model| {
             Solid::collider(solids).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
         };
-        if is_map && !scene.solids.is_empty() {
-            fixtures.add_mover(&SceneMover::default(), plain(&scene.solids, 0)?, Look::GREY);
+        if is_map && !(scene.solids.is_empty() && scene.props.is_empty()) {
+            fixtures.add_mover(&SceneMover::default(), plain(&scene.all_solids()?, 0)?, Look::GREY);
         }
         for (model, mover) in (1..).zip(&scene.movers) {
             match level.models().get(model).filter(|_| !is_map) {
@@ -196,7 +197,8 @@ impl Stage {
 /// `built_as` is the model that solids stand for when they were built on their own.
 fn fault_of(error: LevelError, built_as: Option<usize>) -> Fault {
     let LevelError::Solid { model, index, cause } = error else {
-        return Fault { path: vec![("solids", None)], cause: error.to_string() };
+        let field = if matches!(error, LevelError::Light(_)) { "light" } else { "solids" };
+        return Fault { path: vec![(field, None)], cause: error.to_string() };
     };
     let mover = built_as.unwrap_or(model).checked_sub(1).map(|mover| ("movers", Some(mover)));
     Fault { path: mover.into_iter().chain([("solids", Some(index))]).collect(), cause }

@@ -12,7 +12,7 @@ use glam::{Vec3, Vec4};
 use light_grid::LightGrid;
 pub(crate) use solids::planar_uv;
 
-use super::{Geometry, Level};
+use super::{Geometry, Level, LevelSource};
 use crate::{
     formats::{GameFiles, Image, bsp::Vertex},
     math::Bounds,
@@ -77,9 +77,10 @@ pub(crate) struct FogVolume {
 impl Scenery {
     /// `name` is the map's, if the level is one.
     pub fn of(level: &Level, name: &str, files: &GameFiles) -> Self {
-        match level.geometry() {
-            Geometry::Map(map) => Self::of_map(map, name, files),
-            Geometry::Solids(polygons) => Self::of_solids(polygons, level.models().len()),
+        match (level.geometry(), level.source()) {
+            (Geometry::Map(map), _) => Self::of_map(map, name, files),
+            (Geometry::Solids(polygons), LevelSource::Solids(blueprint)) => Self::of_solids(level, polygons, blueprint),
+            (Geometry::Solids(_), LevelSource::Map(_)) => Self::default(),
         }
     }
 

@@ -1,115 +1,147 @@
-//! The scenery of hand-written solids: plain colours by material name, shaded by a fixed sun, under a clear sky.
+//! The scenery of hand-written solids: generated textures, baked light and a sky.
 
-use std::{collections::BTreeMap, fmt::Write};
+mod bake;
+mod charts;
+mod field;
+mod noise;
+mod paints;
+mod patterns;
+mod sky;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
 
-use super::{Lighting, Scenery};
+use self::{bake::Baker, charts::Chart, paints::Paint};
+use super::{FogVolume, Lighting, Scenery};
 use crate::{
-    collision::Layers,
-    formats::{Image, bsp::Vertex, shader::SKY_SIDES},
-    level::Polygon,
+    collision::{Layers, StaticSet, StaticSolid},
+    formats::bsp::Vertex,
+    level::{Blueprint, Level, Polygon},
+    math::Bounds,
 };
 
-/// Metres that a texture covers before it repeats.
+/// Metres that a texture covers before it repeats, unless its material says otherwise.
 const TEXTURE_METRES: f32 = 2.0;
-
-const COLOURS: [(&str, [u8; 3]); 12] = [
-    ("stone", [190, 184, 172]),
-    ("brick", [178, 104, 82]),
-    ("plaster", [232, 222, 200]),
-    ("wood", [164, 120, 76]),
-    ("roof", [150, 70, 56]),
-    ("metal", [140, 150, 162]),
-    ("grass", [108, 152, 80]),
-    ("sand", [214, 194, 146]),
-    ("ice", [190, 224, 240]),
-    ("water", [60, 130, 190]),
-    ("slime", [90, 180, 60]),
-    ("lava", [255, 110, 30]),
-];
+/// With more faces than this, nothing casts a shadow, so that loading stays quick.
+const MOST_SHADOWED_FACES: usize = 100_000;
+/// Of liquids that dim what is under them.
+const MOST_POOLS: usize = 256;
 
 impl Scenery {
     /// A material with a slash in its name is looked for among the game's files. The rest are made here.
-    pub(super) fn of_solids(polygons: &[Polygon], models: usize) -> Self {
+    pub(super) fn of_solids(level: &Level, polygons: &[Polygon], blueprint: &Blueprint) -> Self {
         let mut scenery = Self::default();
-        let mut materials = BTreeMap::new();
-        let mut rest = polygons;
-        for model in 0..models {
+        let polygons: Vec<_> = polygons.iter().filter(|polygon| !is_buried(polygon, level.solids())).collect();
+        let rest_of = |model: usize| model.checked_sub(1).map_or(Vec3::ZERO, |mover| blueprint.models[mover].0);
+        let mut charts: Vec<_> = polygons.iter().map(|polygon| Chart::of(polygon, rest_of(polygon.model))).collect();
+
+        let nothing = StaticSet::default();
+        let shadows = if charts.len() <= MOST_SHADOWED_FACES { level.solids() } else { &nothing };
+        let baker = Baker::new(&blueprint.light, shadows);
+        charts::size(&mut charts, |chart| baker.has_sharp_shadows(chart));
+        let light = on_all_cores(&charts, |chart| baker.light(chart));
+        scenery.lightmaps = charts::pack(&mut charts, &light);
+        scenery.light_grid = baker.grid(charts::detailed_part(&charts).unwrap_or(level.bounds()));
+
+        let pools = level.solids().all().iter().filter(|solid| solid.layers.meets(Layers::LIQUID));
+        pools.take(MOST_POOLS).for_each(|pool| scenery.add_pool(pool));
+        let (mut materials, mut rest) = (BTreeMap::new(), &charts[..]);
+        for model in 0..level.models().len() {
             let first = scenery.surfaces.len();
             let own;
-            (own, rest) = rest.split_at(rest.partition_point(|polygon| polygon.model == model));
-            for polygon in own {
-                let name = material_name(polygon);
-                let material = *materials.entry(name).or_insert_with(|| scenery.add_material(name, polygon.layers));
-                scenery.add_polygon(polygon, material);
+            (own, rest) = rest.split_at(rest.partition_point(|chart| chart.polygon.model == model));
+            for chart in own {
+                let name = paints::name_of(chart.polygon);
+                let (material, paint) = *materials.entry(name).or_insert_with(|| scenery.add_material(name));
+                scenery.add_polygon(chart, material, paint);
             }
             scenery.models.push(first..scenery.surfaces.len());
         }
-        scenery.add_sky();
+        let paints: BTreeMap<_, _> =
+            materials.values().filter_map(|(_, paint)| paint.map(|it| (it.name, it))).collect();
+        scenery.add_paints(&paints.into_values().collect::<Vec<_>>());
+        scenery.add_sky(&blueprint.light);
         scenery
     }
 
-    fn add_polygon(&mut self, &Polygon { normal, ref corners, .. }: &Polygon, material: usize) {
-        let colour = (self.light_grid.fallback.on(normal).extend(1.0) * 255.0).to_array().map(|channel| channel as u8);
-        let vertex =
-            |&position| Vertex { position, normal, colour, uv: planar_uv(position, normal), lightmap_uv: Vec2::ZERO };
+    fn add_polygon(&mut self, chart: &Chart, material: usize, paint: Option<&Paint>) {
+        let &Polygon { normal, ref corners, colour, .. } = chart.polygon;
+        let colour = bytes(colour.or(paint.map(|paint| paint.colour)).unwrap_or(Vec3::ONE));
+        let vertex = |&position| {
+            let uv = paint.map_or_else(|| planar_uv(position, normal), |paint| paint.uv(chart, position));
+            Vertex { position, normal, colour, uv, lightmap_uv: chart.lightmap_uv(position) }
+        };
         let fan = (2..corners.len() as u32).map(|corner| [0, corner - 1, corner]);
-        self.add_surface((material, Lighting::Vertex, None), corners.iter().map(vertex), fan);
+        let look = (material, Lighting::Lightmap(chart.page), self.pool_over(chart.polygon));
+        self.add_surface(look, corners.iter().map(vertex), fan);
     }
 
-    fn add_material(&mut self, name: &str, layers: Layers) -> usize {
-        if !name.contains('/') {
-            let known = COLOURS.iter().find(|(known, _)| *known == name);
-            self.images.insert(name.to_owned(), tiles(known.unwrap_or(&COLOURS[0]).1));
-            if layers.meets(Layers::LIQUID | Layers::FOG) {
-                let stage = format!("map \"{name}\" blendFunc blend alphaGen const 0.6 tcMod scroll 0.03 0.02");
-                let _ = writeln!(self.scripts, "\"{name}\" {{ cull none {{ {stage} }} }}");
-            }
-        }
-        self.materials.push(name.to_owned());
-        self.materials.len() - 1
+    /// A liquid is also a fog, which gives it depth from above and from within.
+    fn add_pool(&mut self, pool: &StaticSolid) {
+        let bounds = pool.convex.bounds();
+        let name = paints::depths_of(pool.layers);
+        let material = self.materials.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.materials.push(name.to_owned());
+            self.materials.len() - 1
+        });
+        self.fogs.push(FogVolume { material, bounds, top: Some(Vec3::Y.extend(-bounds.max.y)) });
     }
 
-    fn add_sky(&mut self) {
-        const SIDE: usize = 64;
-        for (ending, [middle, right, up]) in SKY_SIDES {
-            let place = |pixel: usize| 2.0 * pixel as f32 / (SIDE - 1) as f32 - 1.0;
-            let side =
-                Image::from_fn(SIDE, SIDE, |x, y| sky_colour((middle + right * place(x) - up * place(y)).normalize()));
-            self.images.insert(format!("sky/clear_{ending}"), side);
-        }
-        self.scripts.push_str("sky/clear { skyParms sky/clear - - }\n");
-        self.open_sky = Some(self.materials.len());
-        self.materials.push("sky/clear".to_owned());
+    /// A fog has no sides, so a face that reaches far beyond the pool is left clear.
+    fn pool_over(&self, polygon: &Polygon) -> Option<usize> {
+        let face = Bounds::of(polygon.corners.iter().copied());
+        let wet = face.centre().with_y(face.min.y) + polygon.normal * 0.05;
+        let covers = |pool: &FogVolume| {
+            let column = Bounds { min: pool.bounds.min.with_y(f32::MIN), ..pool.bounds };
+            let near = pool.bounds.grown(Vec3::new(1.0, f32::MAX, 1.0));
+            let reaches = face.max.y >= pool.bounds.min.y - 0.05;
+            reaches && column.contains(wet) && near.contains(face.min) && near.contains(face.max)
+        };
+        self.fogs.iter().position(covers).filter(|_| polygon.model == 0 && polygon.layers.meets(Layers::SOLID))
     }
 }
 
-/// Texture coordinates that run along a face without stretching: level across it, and downhill.
+/// Whether one solid covers the whole of a face of the world.
+fn is_buried(polygon: &Polygon, solids: &StaticSet) -> bool {
+    const SLACK: f32 = 0.002;
+    let lifted = || polygon.corners.iter().map(|&corner| corner + polygon.normal * 2.0 * SLACK);
+    let mut buried = false;
+    if let Some(first) = lifted().next().filter(|_| polygon.model == 0) {
+        solids.near(Bounds::around(first, Vec3::splat(SLACK)), Layers::SOLID, |solid| {
+            let holds =
+                |point: Vec3| solid.convex.planes().all(|plane| plane.normal.dot(point) - plane.distance < SLACK);
+            buried = buried || lifted().all(holds);
+        });
+    }
+    buried
+}
+
+/// Unit vectors along a face: level across it, and downhill.
+fn face_axes(normal: Vec3) -> [Vec3; 2] {
+    let across =
+        if normal.y.abs() > 0.999 { normal.cross(Vec3::Z) } else { Vec3::Y.cross(normal) }.normalize_or(Vec3::X);
+    [across, across.cross(normal)]
+}
+
+/// Texture coordinates that run along a face without stretching.
 pub(crate) fn planar_uv(point: Vec3, normal: Vec3) -> Vec2 {
-    let across = if normal.y.abs() > 0.999 { Vec3::X } else { Vec3::Y.cross(normal).normalize_or(Vec3::X) };
-    Vec2::new(point.dot(across), point.dot(across.cross(normal))) / TEXTURE_METRES
+    Vec2::from(face_axes(normal).map(|axis| axis.dot(point))) / TEXTURE_METRES
 }
 
-fn material_name(polygon: &Polygon) -> &str {
-    let by_layer = [(Layers::LAVA, "lava"), (Layers::SLIME, "slime"), (Layers::WATER, "water"), (Layers::FOG, "ice")];
-    match &*polygon.material {
-        "" => by_layer.iter().find(|(layer, _)| layer.meets(polygon.layers)).map_or("stone", |(_, name)| name),
-        name => name,
-    }
+fn bytes(colour: Vec3) -> [u8; 4] {
+    (colour.extend(1.0) * 255.0 + 0.5).to_array().map(|channel| channel as u8)
 }
 
-/// Faint checks of a metre, which show size and speed.
-fn tiles(colour: [u8; 3]) -> Image {
-    Image::from_fn(64, 64, |x, y| {
-        let shade = if x % 32 == 0 || y % 32 == 0 { 0.84 } else { 1.0 - 0.05 * ((x / 32 + y / 32) % 2) as f32 };
-        let [red, green, blue] = colour.map(|channel| (f32::from(channel) * shade) as u8);
-        [red, green, blue, 255]
-    })
-}
+fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
+    #[cfg(feature = "threads")]
+    use rayon::prelude::*;
 
-fn sky_colour(direction: Vec3) -> [u8; 4] {
-    let horizon = Vec3::new(206.0, 222.0, 236.0);
-    let pole = if direction.y > 0.0 { Vec3::new(82.0, 134.0, 208.0) } else { Vec3::new(128.0, 140.0, 150.0) };
-    horizon.lerp(pole, direction.y.abs().sqrt()).extend(255.0).to_array().map(|channel| channel as u8)
+    #[cfg(feature = "threads")]
+    let each = items.par_iter().with_max_len(16);
+    #[cfg(not(feature = "threads"))]
+    let each = items.iter();
+    each.map(work).collect()
 }
