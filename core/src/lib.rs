@@ -24,6 +24,8 @@ pub mod cameras;
 
 pub mod agents;
 
+pub mod animation;
+
 pub mod scene;
 
 pub mod simulation;

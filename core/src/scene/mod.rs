@@ -3,10 +3,11 @@
 mod check;
 mod fixtures;
 mod map_fixtures;
+mod models;
+mod props;
 #[cfg(all(feature = "files", feature = "threads"))]
 mod reload;
 mod routes;
-mod props;
 mod schema;
 #[cfg(feature = "files")]
 mod source;
@@ -17,10 +18,10 @@ mod tests;
 pub(crate) use check::place as check_place;
 pub(crate) use fixtures::Fixture;
 pub use fixtures::{Look, Volume};
+pub use props::{Prefab, Prop};
 #[cfg(all(feature = "files", feature = "threads"))]
 pub use reload::Reloader;
 pub(crate) use routes::Bodies;
-pub use props::{Prefab, Prop};
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
 #[cfg(feature = "files")]
 pub use source::Source;

@@ -33,6 +33,8 @@ pub struct Scene {
     pub light: Daylight,
     /// Where characters start. Left out, the map's, or any free floor.
     pub spawns: Vec<Spawn>,
+    /// The model of each character that names none. Left out, they are generated townsfolk.
+    pub model: Option<String>,
     /// The player.
     pub player: SceneCharacter,
     /// Everyone else.
@@ -65,6 +67,7 @@ impl Default for Scene {
             props: Vec::new(),
             light: Daylight::default(),
             spawns: Vec::new(),
+            model: None,
             player: SceneCharacter::default(),
             characters: Vec::new(),
             bots: 0,
@@ -98,6 +101,8 @@ pub struct SceneCharacter {
     pub at: Option<Vec3>,
     /// Degrees. Left out, the spawn point's.
     pub yaw: Option<f32>,
+    /// A player's name in the game folders with an optional `/SKIN`, or the path of an `.md3` in them.
+    pub model: Option<String>,
     /// How it differs from the level's usual character.
     pub settings: CharacterTuning,
     /// A seed, to make it run about on random input.

@@ -32,6 +32,9 @@ pub struct Source {
     /// Add this many characters that roam the level
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=100_000)))]
     pub bots: u32,
+    /// Draw characters as this player from the game folders, such as `major` or `major/red`, or as an .md3 in them
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub model: Option<String>,
 }
 
 impl Source {
@@ -47,7 +50,11 @@ impl Source {
 
     /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
     pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
-        Ok(self.find(built_in)?.with_bots(self.bots))
+        let stage = self.find(built_in)?.with_bots(self.bots);
+        match &self.model {
+            Some(model) => stage.with_model(model),
+            None => Ok(stage),
+        }
     }
 
     fn find(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {

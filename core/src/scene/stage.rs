@@ -94,6 +94,7 @@ impl Stage {
     }
 
     fn build(name: &str, scene: Scene, files: GameFiles, map: Option<Vec<u8>>) -> Result<Self, Fault> {
+        scene.check_models(&files)?;
         let level = match &scene.map {
             Some(name) => {
                 let fault = |cause: String| Fault { path: vec![("map", None)], cause };

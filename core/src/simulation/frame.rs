@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Follows, Life, Name, Obstacle, Simulation};
+use super::{Figure, Follows, Life, Name, Obstacle, Simulation};
 use crate::{
     bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, Trigger},
     cameras::Camera,
@@ -46,6 +46,10 @@ pub struct CharacterFrame {
     pub shape: Shape,
     /// Its layers.
     pub layers: Layers,
+    /// Its model and animation.
+    pub figure: Figure,
+    /// Metres tall when it stands.
+    pub height: f32,
     /// Metres from its feet to its eye.
     pub eye_height: f32,
     /// Where its feet are, and where they were a tick ago. After a teleport the two are equal.
@@ -111,23 +115,24 @@ pub struct CameraFrame {
 impl Simulation {
     /// A copy of all that can be seen now.
     pub fn frame(&self) -> Frame {
-        let characters =
-            self.listed::<(&Character, &Arc<CharacterSettings>, &Life), _>(|id, (character, settings, life)| {
-                CharacterFrame {
-                    id,
-                    character: *character,
-                    shape: character.shape(settings),
-                    layers: settings.layers,
-                    eye_height: settings.eye_above_feet(character.crouched),
-                    feet: character.feet(settings),
-                    feet_before: life.feet_before,
-                    health: life.health,
-                    teleported: life.teleported,
-                    teleports: life.teleports,
-                    way_ahead: self.way_ahead(id, settings),
-                    probes: self.read_probes(id, character, settings),
-                }
-            });
+        let characters = self.listed::<(&Character, &Arc<CharacterSettings>, &Life, Option<&Figure>), _>(
+            |id, (character, settings, life, figure)| CharacterFrame {
+                id,
+                character: *character,
+                shape: character.shape(settings),
+                layers: settings.layers,
+                figure: figure.cloned().unwrap_or_default(),
+                height: settings.height,
+                eye_height: settings.eye_above_feet(character.crouched),
+                feet: character.feet(settings),
+                feet_before: life.feet_before,
+                health: life.health,
+                teleported: life.teleported,
+                teleports: life.teleports,
+                way_ahead: self.way_ahead(id, settings),
+                probes: self.read_probes(id, character, settings),
+            },
+        );
         let solids = self.listed::<&Obstacle, _>(|id, obstacle| {
             let Obstacle { collider, layers, look, before, after } = obstacle.clone();
             SolidFrame { id, collider, layers, look, pose: after, pose_before: before }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Follows, Life, Simulation, Wander};
+use super::{Figure, Follows, Life, Simulation, Wander};
 use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Intent, Mover, RigidBody, Trigger},
@@ -36,7 +36,7 @@ impl Simulation {
             macro_rules! components {
                 ($($kind:ty),*) => { $(hash = mixed(hash, &entity.get::<&$kind>().as_deref());)* };
             }
-            components!(Character, Arc<CharacterSettings>, Intent, Life, Wander, Mind, Camera, Follows);
+            components!(Character, Arc<CharacterSettings>, Intent, Life, Figure, Wander, Mind, Camera, Follows);
             components!(Pose, Velocity, Mover, Trigger, RigidBody);
         }
         hash

@@ -1,5 +1,6 @@
 //! The entities, and the systems that move them on by one tick. It owns no thread and no clock.
 
+mod animation;
 mod cameras;
 mod characters;
 mod commands;
@@ -17,6 +18,7 @@ mod tests;
 mod wander;
 mod workers;
 
+pub use animation::Figure;
 pub use commands::{Command, Refusal};
 pub use components::{Follows, Life, Name, Obstacle};
 pub use events::Event;
@@ -125,6 +127,7 @@ impl Simulation {
         minds::advance(self);
         characters::advance(self);
         consequences::resolve(self);
+        animation::advance(self);
         cameras::advance(self);
     }
 

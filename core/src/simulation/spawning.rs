@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use hecs::{DynamicBundle, EntityBuilder};
 
-use super::{Follows, Life, Name, Obstacle, Simulation, Wander, cameras, components::Outcome, consequences, movers};
+use super::{
+    Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras, components::Outcome, consequences, movers,
+};
 use crate::{
+    animation::Animation,
     bodies::{Character, CharacterSettings, Intent, find_room},
     cameras::Camera,
     collision::{Id, Layers, Space, Velocity},
@@ -115,6 +118,8 @@ impl Simulation {
         (life.teleported, life.teleports) = (false, 0);
         let mut builder = EntityBuilder::new();
         builder.add_bundle((character, settings, Intent::default(), life, Outcome::default()));
+        let model = written.model.as_deref().map(Arc::from);
+        builder.add(Figure { model, animation: Animation::facing(character.gaze.yaw) });
         if let Some(seed) = written.wander {
             builder.add(Wander::new(seed));
         }

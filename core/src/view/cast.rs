@@ -5,13 +5,16 @@ use std::{collections::BTreeMap, sync::Arc};
 use glam::Vec3;
 
 use super::{DrawList, Mesh, MeshDraw, ModelDraw, figures::Figures, timeline::Instant};
-use crate::{collision::Id, math::Bounds, scene::Look};
+use crate::{
+    collision::{Id, Layers},
+    math::Bounds,
+    scene::{Look, Stage},
+};
 
 /// Metres from a character's hull within which the eye starts to see through it. At the hull it is gone.
 const FADE_DISTANCE: f32 = 0.35;
 
 /// The meshes of those who have appeared so far.
-#[derive(Default)]
 pub(super) struct Cast {
     /// With the bounds of the collider that each was made from. Over a socket, every frame brings new colliders.
     solids: BTreeMap<Id, (Bounds, Arc<Mesh>)>,
@@ -19,6 +22,10 @@ pub(super) struct Cast {
 }
 
 impl Cast {
+    pub fn new(stage: Stage) -> Self {
+        Self { solids: BTreeMap::new(), figures: Figures::new(stage) }
+    }
+
     /// `faded` is the camera's own target, and how opaque the camera wants it.
     pub fn draw(&mut self, list: &mut DrawList, now: &Instant, eye: Vec3, faded: Option<(Id, f32)>) {
         let solids = &now.frame.solids;
@@ -33,6 +40,9 @@ impl Cast {
                     let make = || (solid.collider.bounds(), Arc::new(Mesh::from_collider(&solid.collider)));
                     let mesh = self.solids.entry(solid.id).or_insert_with(make).1.clone();
                     list.meshes.push(MeshDraw { mesh, pose, colour: [red, green, blue, 255], material: None });
+                    if solid.layers.meets(Layers::BODY) {
+                        self.figures.draw_shadow(list, solid.collider.bounds_at(pose));
+                    }
                 }
                 Look::Hidden => {}
             }
@@ -43,7 +53,7 @@ impl Cast {
             let most = faded.filter(|(id, _)| *id == character.id).map_or(1.0, |(_, fade)| fade);
             let opacity = ((outside / FADE_DISTANCE).min(most) * 255.0) as u8;
             if opacity > 0 {
-                self.figures.draw(list, character, &stance, opacity);
+                self.figures.draw(list, now, character, &stance, opacity);
             }
         }
     }

@@ -1,49 +1,101 @@
-//! What a character is drawn as.
+//! What a character is drawn as: a model from the game's files, or a generated townsperson.
 
-use std::sync::Arc;
+mod folk;
+mod model;
+mod outfit;
+mod shadow;
+
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec3;
+pub use model::Model;
 
-use super::{DrawList, Mesh, MeshDraw, timeline::Stance};
+use self::{folk::Folk, shadow::Shadows};
+use super::{
+    DrawList,
+    timeline::{Instant, Stance},
+};
 use crate::{
-    math::{Gaze, Pose},
+    animation::{Animation, Movement},
+    math::{Bounds, Gaze, wrap_degrees},
+    scene::Stage,
     simulation::CharacterFrame,
 };
 
-const COATS: [[u8; 3]; 6] =
-    [[214, 76, 58], [66, 133, 214], [226, 178, 62], [84, 168, 98], [160, 104, 196], [72, 184, 188]];
-const VISOR: [u8; 3] = [34, 38, 48];
-/// Sizes whose meshes are kept. A scene has a few, standing and crouched.
-const MOST_SIZES: usize = 32;
+/// Seconds over which one movement blends into the next.
+const BLEND_SECONDS: f32 = 0.13;
+/// Degrees between the legs and the aim, at the most. After a sudden turn the legs are dragged along.
+const MOST_TWIST: f32 = 80.0;
+/// Characters with further models are drawn as townsfolk.
+const MOST_MODELS: usize = 256;
 
-/// Draws characters as pawns with a visor that shows where they look.
-#[derive(Default)]
+/// A figure at an instant, whatever it is drawn as.
+struct Posture {
+    feet: Vec3,
+    /// Metres, standing.
+    height: f32,
+    gaze: Gaze,
+    /// Degrees that the gaze is to the left of the legs.
+    twist: f32,
+    stride: f32,
+    /// The present movement and the one before, each with its seconds and its weight.
+    movements: [(Movement, f32, f32); 2],
+    opacity: u8,
+}
+
 pub(super) struct Figures {
-    /// The body and the visor, by the hull's half-size.
-    meshes: Vec<(Vec3, [Arc<Mesh>; 2])>,
+    stage: Stage,
+    /// `None` for a name that could not be loaded.
+    models: BTreeMap<Arc<str>, Option<Model>>,
+    folk: Folk,
+    shadows: Shadows,
 }
 
 impl Figures {
+    pub fn new(stage: Stage) -> Self {
+        Self { stage, models: BTreeMap::new(), folk: Folk::default(), shadows: Shadows::default() }
+    }
+
     /// `opacity` is above zero.
-    pub fn draw(&mut self, list: &mut DrawList, character: &CharacterFrame, stance: &Stance, opacity: u8) {
-        let half = character.shape.half();
-        let radius = (half.x * 0.8).min(half.y);
-        let index = self.meshes.iter().position(|(size, _)| *size == half).unwrap_or_else(|| {
-            self.meshes.truncate(MOST_SIZES - 1);
-            let meshes = [Mesh::capsule(radius, half.y - radius), Mesh::cuboid(Vec3::new(0.62, 0.2, 0.4) * radius)];
-            self.meshes.push((half, meshes.map(Arc::new)));
-            self.meshes.len() - 1
-        });
-        let centre = stance.centre + Vec3::Y * stance.step_offset;
-        let heading = Gaze { pitch: 0.0, ..stance.gaze };
-        let nod = Gaze { pitch: stance.gaze.pitch * 0.4 + 12.0, ..stance.gaze };
-        let face = centre + Vec3::Y * (half.y - radius) + nod.forward() * (radius * 0.66);
-        let coat = COATS[character.id.0 as usize % COATS.len()];
-        for (mesh, (position, gaze, [red, green, blue])) in
-            self.meshes[index].1.iter().zip([(centre, heading, coat), (face, nod, VISOR)])
-        {
-            let (pose, colour) = (Pose { position, rotation: gaze.rotation() }, [red, green, blue, opacity]);
-            list.meshes.push(MeshDraw { mesh: mesh.clone(), pose, colour, material: None });
+    pub fn draw(
+        &mut self,
+        list: &mut DrawList,
+        now: &Instant,
+        character: &CharacterFrame,
+        stance: &Stance,
+        opacity: u8,
+    ) {
+        let Animation { movement, seconds, previous, previous_seconds, legs_yaw, stride, .. } =
+            character.figure.animation.rewound(1.0 - now.fraction, now.frame.tick_seconds);
+        // At the very start there is nothing to blend from.
+        let weight = if previous == movement { 1.0 } else { (seconds / BLEND_SECONDS).min(1.0) };
+        let posture = Posture {
+            feet: stance.feet + Vec3::Y * stance.step_offset,
+            height: character.height,
+            gaze: stance.gaze,
+            twist: wrap_degrees(stance.gaze.yaw - legs_yaw).clamp(-MOST_TWIST, MOST_TWIST),
+            stride,
+            movements: [(movement, seconds, weight), (previous, previous_seconds + seconds, 1.0 - weight)],
+            opacity,
+        };
+        let name = character.figure.model.as_deref().or(self.stage.scene().model.as_deref());
+        if let Some(name) = name.filter(|&name| !self.models.contains_key(name) && self.models.len() < MOST_MODELS) {
+            self.models.insert(name.into(), Model::load(self.stage.files(), name).ok());
         }
+        match name.and_then(|name| self.models.get(name)?.as_ref()) {
+            Some(model) => model.draw_posture(list, &posture),
+            None => self.folk.draw(list, character.id, &posture),
+        }
+        if character.character.immersion == 0 {
+            let floor = character.character.floor.map(|floor| floor.normal);
+            self.shadows.draw(list, self.stage.level(), (stance.feet, floor), character.height * 0.3, opacity);
+        }
+    }
+
+    /// Darkens the floor under a rigid body.
+    pub fn draw_shadow(&mut self, list: &mut DrawList, body: Bounds) {
+        let radius = (body.size().x + body.size().z) * 0.36;
+        let underside = body.centre().with_y(body.min.y + body.size().y * 0.2);
+        self.shadows.draw(list, self.stage.level(), (underside, None), radius, u8::MAX);
     }
 }

@@ -30,6 +30,7 @@ mod visuals_tests;
 mod wire;
 
 pub use draw_list::{DrawList, Line, MeshDraw, ModelDraw, Point};
+pub use figures::Model;
 pub use layer::{Haze, Layer, Ripple, Sheen};
 pub use mesh::Mesh;
 pub use overlays::Overlay;

@@ -96,6 +96,7 @@ impl Viewer {
         let mut viewer = Self {
             now: timeline.advance(0.0, 0.0),
             subject: Subject::at(&stage.spawns()[0]),
+            cast: Cast::new(stage.clone()),
             stage,
             timeline,
             player: None,
@@ -105,7 +106,6 @@ impl Viewer {
             overlays: Vec::new(),
             sketch: None,
             moving: DynamicSet::default(),
-            cast: Cast::default(),
             shot: Shot::default(),
             pose: CameraPose::default(),
             list: DrawList::default(),

@@ -149,7 +149,7 @@ fn recognise(file: &[u8]) -> Result<(), String> {
 }
 
 /// Reads little-endian fields in order. Past the end they are zero.
-pub(super) struct Record<'a>(pub &'a [u8]);
+pub(in crate::formats) struct Record<'a>(pub &'a [u8]);
 
 impl Record<'_> {
     pub fn bytes<const N: usize>(&mut self) -> [u8; N] {

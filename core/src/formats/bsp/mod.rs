@@ -8,6 +8,7 @@ mod records;
 #[cfg(test)]
 mod tests;
 
+pub(super) use lumps::Record;
 use std::ops::Range;
 
 use glam::{Vec2, Vec3};

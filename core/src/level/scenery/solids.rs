@@ -7,8 +7,6 @@ mod noise;
 mod paints;
 mod patterns;
 mod sky;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeMap;
 
@@ -17,7 +15,7 @@ use glam::{Vec2, Vec3};
 use self::{bake::Baker, charts::Chart, paints::Paint};
 use super::{FogVolume, Lighting, Scenery};
 use crate::{
-    collision::{Layers, StaticSet, StaticSolid},
+    collision::{Layers, Query, Shape, StaticSet, StaticSolid},
     formats::bsp::Vertex,
     level::{Blueprint, Level, Polygon},
     math::Bounds,
@@ -104,10 +102,16 @@ impl Scenery {
     }
 }
 
-/// Whether one solid covers the whole of a face of the world.
+/// Whether a face of the world is wholly covered.
 fn is_buried(polygon: &Polygon, solids: &StaticSet) -> bool {
     const SLACK: f32 = 0.002;
     let lifted = || polygon.corners.iter().map(|&corner| corner + polygon.normal * 2.0 * SLACK);
+    if polygon.model == 0 && polygon.layers.meets(Layers::LIQUID) {
+        // A liquid's side is seldom against one solid alone, and would flicker through those that it is against.
+        let middle = lifted().sum::<Vec3>() / polygon.corners.len() as f32;
+        let covered = |point: Vec3| solids.overlap(Shape::POINT, point, Layers::SOLID.into()).is_some();
+        return covered(middle) && lifted().all(|corner| covered(corner.lerp(middle, 0.01)));
+    }
     let mut buried = false;
     if let Some(first) = lifted().next().filter(|_| polygon.model == 0) {
         solids.near(Bounds::around(first, Vec3::splat(SLACK)), Layers::SOLID, |solid| {

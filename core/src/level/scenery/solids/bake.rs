@@ -181,7 +181,7 @@ impl<'a> Baker<'a> {
             let light = self.lamp_at(point, lamp);
             (direct, towards) = (direct + light, towards + (lamp.at - point).normalize_or_zero() * light.element_sum());
         }
-        let light = split(sky * 0.8, direct + sky * 0.4, towards.normalize_or(Vec3::Y));
+        let light = split(sky * 1.05, direct + sky * 0.4, towards.normalize_or(Vec3::Y));
         let stored = |colour| std::array::from_fn(|channel| bytes(colour)[channel].max(1));
         let direction = (light.direction * 127.0).to_array().map(|part| part as i8);
         Some(GridPoint { ambient: stored(light.ambient), directed: stored(light.directed), direction })

@@ -130,9 +130,9 @@ pub(super) fn grass(at: Vec2) -> Vec3 {
 }
 
 pub(super) fn leaves(at: Vec2) -> Vec3 {
-    let leaf = pebbles(at, 12);
+    let leaf = pebbles(at, 16);
     let light = 0.74 + 0.2 * leaf.tone - 0.16 * leaf.offset.y + 0.08 * bumps(at, [4; 2]);
-    warmed(light, leaf.tone - 0.5) * (0.82 + 0.18 * ramp(0.0, 0.25, leaf.margin))
+    warmed(light + 0.08, 0.4 * leaf.tone - 0.2) * (0.88 + 0.12 * ramp(0.0, 0.25, leaf.margin))
 }
 
 pub(super) fn sand(at: Vec2) -> Vec3 {

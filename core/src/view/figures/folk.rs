@@ -1,0 +1,154 @@
+//! The generated figure's limbs, posed by rule.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::{Quat, Vec2, Vec3, vec2, vec3};
+
+use super::{
+    Posture,
+    outfit::{FOREARM_AT, HEIGHT, HIP_AT, LEG_HALF, NECK_AT, Outfit, SHOULDER_AT},
+};
+use crate::{
+    animation::Movement,
+    collision::Id,
+    math::{Pose, sin_cos, turn},
+    view::{DrawList, Mesh, MeshDraw},
+};
+
+/// How many different people there are, and how many outfits are kept over all heights.
+const LOOKS: u32 = 35;
+const MOST_OUTFITS: usize = 512;
+
+/// Outfits by look and by height.
+#[derive(Default)]
+pub(super) struct Folk(BTreeMap<(u32, u32), Outfit>);
+
+/// Degrees. Each pair is the left limb's and the right's.
+#[derive(Clone, Copy, Default)]
+struct Joints {
+    /// Forwards from hanging.
+    thighs: Vec2,
+    /// Backwards from straight.
+    knees: Vec2,
+    /// Forwards from hanging.
+    arms: Vec2,
+    elbows: f32,
+    /// Of the arms, sideways.
+    spread: f32,
+    /// Of the body, forwards.
+    lean: f32,
+    /// Metres between the lower foot and the floor.
+    lift: f32,
+}
+
+impl Joints {
+    fn of(movement: Movement, seconds: f32, stride: f32) -> Self {
+        let alternating = |cycles: f32| {
+            let (sin, cos) = sin_cos(360.0 * cycles);
+            (vec2(sin, -sin), vec2(cos, -cos).max(Vec2::ZERO))
+        };
+        // A knee bends while its leg swings forwards.
+        let ((swing, bend), both) = (alternating(stride), Vec2::splat);
+        let rest = Self { elbows: 10.0, spread: 7.0, ..Self::default() };
+        let stepping = |reach: f32, knee: f32| Self {
+            thighs: swing * reach + knee * 0.15,
+            knees: bend * knee + knee * 0.15,
+            arms: swing * -reach,
+            ..rest
+        };
+        let crouched =
+            Self { thighs: both(88.0), knees: both(135.0), arms: both(55.0), elbows: 50.0, lean: 50.0, ..rest };
+        match movement {
+            Movement::Idle => Self { spread: 7.0 + 1.5 * alternating(seconds / 3.5).0.x, ..rest },
+            Movement::Turn => {
+                let lifted = alternating(seconds * 2.5).1;
+                Self { thighs: lifted * 16.0, knees: lifted * 32.0, ..rest }
+            }
+            Movement::Walk => Self { elbows: 18.0, lean: 2.0, ..stepping(26.0, 42.0) },
+            Movement::Back => Self { elbows: 45.0, lean: -4.0, ..stepping(28.0, 50.0) },
+            Movement::Run => Self { elbows: 80.0, lean: 11.0, lift: 0.13 * swing.x * swing.x, ..stepping(44.0, 88.0) },
+            Movement::CrouchIdle => crouched,
+            Movement::CrouchWalk => Self { thighs: swing * 24.0 + 76.0, knees: bend * 20.0 + 122.0, ..crouched },
+            Movement::Jump | Movement::JumpBack => {
+                let (thighs, knees, arms) = (vec2(48.0, -8.0), vec2(70.0, 45.0), vec2(-25.0, 45.0));
+                Self { thighs, knees, arms, elbows: 40.0, spread: 38.0, lean: 4.0, lift: 0.12 }
+            }
+            Movement::Land | Movement::LandBack => {
+                Self { thighs: both(38.0), knees: both(66.0), arms: both(25.0), spread: 22.0, lean: 16.0, ..rest }
+            }
+            Movement::Swim => {
+                let (kick, stroke) = (alternating(seconds * 1.6).0, sin_cos(seconds * 250.0));
+                let (arms, spread) = (both(115.0 + 30.0 * stroke.0), 35.0 + 25.0 * stroke.1);
+                Self {
+                    thighs: kick * 16.0 - 42.0,
+                    knees: both(18.0),
+                    arms,
+                    elbows: 25.0,
+                    spread,
+                    lean: 48.0,
+                    lift: 0.4,
+                }
+            }
+            Movement::Climb => {
+                let (thighs, knees, arms) = (swing * 28.0 + 42.0, swing * 30.0 + 60.0, swing * -28.0 + 120.0);
+                Self { thighs, knees, arms, elbows: 35.0, ..rest }
+            }
+        }
+    }
+
+    fn towards(self, other: Self, share: f32) -> Self {
+        let mix = |from: f32, to: f32| from + (to - from) * share;
+        Self {
+            thighs: self.thighs.lerp(other.thighs, share),
+            knees: self.knees.lerp(other.knees, share),
+            arms: self.arms.lerp(other.arms, share),
+            elbows: mix(self.elbows, other.elbows),
+            spread: mix(self.spread, other.spread),
+            lean: mix(self.lean, other.lean),
+            lift: mix(self.lift, other.lift),
+        }
+    }
+}
+
+impl Folk {
+    pub fn draw(&mut self, list: &mut DrawList, id: Id, posture: &Posture) {
+        if self.0.len() > MOST_OUTFITS {
+            self.0.clear();
+        }
+        let (look, scale) = (id.0 % LOOKS, posture.height / HEIGHT);
+        let outfit = self.0.entry((look, scale.to_bits())).or_insert_with(|| Outfit::new(look as usize, scale));
+        let [now, before] =
+            posture.movements.map(|(movement, seconds, _)| Joints::of(movement, seconds, posture.stride));
+        let joints = before.towards(now, posture.movements[0].2);
+
+        let mut add = |mesh: &Arc<Mesh>, parent: &Pose, offset: Vec3, rotation: Quat| {
+            let pose = Pose { position: parent.to_world(offset * scale), rotation: parent.rotation * rotation };
+            let colour = [255, 255, 255, posture.opacity];
+            list.meshes.push(MeshDraw { mesh: mesh.clone(), pose, colour, material: None });
+            pose
+        };
+        let drop = (joints.thighs.map(|angle| sin_cos(angle).1)
+            + (joints.thighs - joints.knees).map(|angle| sin_cos(angle).1))
+            * LEG_HALF;
+        let hips = Pose {
+            position: posture.feet + Vec3::Y * (drop.max_element() + joints.lift) * scale,
+            rotation: turn(Vec3::Y, posture.gaze.yaw - posture.twist),
+        };
+        let (twist, pitch) = (posture.twist, posture.gaze.pitch);
+        let body = add(
+            &outfit.body,
+            &hips,
+            Vec3::ZERO,
+            turn(Vec3::Y, twist * 0.6) * turn(Vec3::X, pitch * 0.15 - joints.lean),
+        );
+        let nod = turn(Vec3::X, (pitch * 0.45 + joints.lean * 0.8).min(55.0));
+        add(&outfit.head, &body, Vec3::Y * NECK_AT, turn(Vec3::Y, twist * 0.4) * nod);
+        for (limb, side) in [-1.0, 1.0].into_iter().enumerate() {
+            let thigh = add(&outfit.thigh, &hips, Vec3::X * side * HIP_AT, turn(Vec3::X, joints.thighs[limb]));
+            add(&outfit.shin, &thigh, Vec3::NEG_Y * LEG_HALF, turn(Vec3::X, -joints.knees[limb]));
+            let raised = turn(Vec3::X, joints.arms[limb]) * turn(Vec3::Z, side * joints.spread);
+            let arm = add(&outfit.arm, &body, SHOULDER_AT * vec3(side, 1.0, 1.0), raised);
+            add(&outfit.forearm, &arm, Vec3::NEG_Y * FOREARM_AT, turn(Vec3::X, joints.elbows));
+        }
+    }
+}
