@@ -45,14 +45,17 @@ fn stroll(level: &StaticSet, spawn: &Spawn, random: &mut Random) -> Vec<Target> 
     (0..TICKS).map(step).collect()
 }
 
-/// Nanoseconds for each target, in the fastest of a few runs.
+/// Nanoseconds for each target. Each stroll counts at the fastest of a few runs, so a busy machine matters little.
 fn time(strolls: &[Vec<Target>], mut work: impl FnMut(&Target)) -> f64 {
-    let mut run = || {
-        let start = Instant::now();
-        strolls.iter().flatten().for_each(&mut work);
-        start.elapsed().as_nanos() as f64 / (WALKERS * TICKS) as f64
-    };
-    (0..REPEATS).map(|_| run()).fold(f64::MAX, f64::min)
+    let mut fastest = [f64::MAX; WALKERS];
+    for _ in 0..REPEATS {
+        for (stroll, fastest) in strolls.iter().zip(&mut fastest) {
+            let start = Instant::now();
+            stroll.iter().for_each(&mut work);
+            *fastest = fastest.min(start.elapsed().as_nanos() as f64 / TICKS as f64);
+        }
+    }
+    mean(&fastest)
 }
 
 type Method = fn(&StaticSet, Vec3, CameraPose) -> CameraPose;
