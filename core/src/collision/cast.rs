@@ -4,9 +4,10 @@ use glam::Vec3;
 use wide::f32x8;
 
 use super::{
-    Convex, Filter, GAP, Hit, Layers, Overlap, Shape, SolidId, SurfaceFlags, Sweep,
+    Convex, Filter, GAP, Hit, Layers, Overlap, Plane, Shape, SolidId, SurfaceFlags, Sweep,
     distance::{Rounded, Separation},
-    planes::{Block, splat},
+    lanes::Lanes,
+    planes::Block,
 };
 use crate::math::Bounds;
 
@@ -27,6 +28,8 @@ pub(super) struct Cast {
     shape: Rounded,
     /// Metres of approach that count as none.
     graze: f32,
+    /// The fraction by which a hit on anything but a slanted face ranks later: half a gap of the way.
+    handicap: f32,
 }
 
 /// How a cast meets one solid.
@@ -53,19 +56,20 @@ pub(super) struct Nearest {
     solid: SolidId,
     layers: Layers,
     velocity: Vec3,
+    limit: f32,
 }
 
 impl Nearest {
     #[inline(always)]
     pub fn none() -> Self {
         let contact = Contact { rank: f32::MAX, ..Contact::inside(0.0, Vec3::ZERO) };
-        Self { contact, solid: SolidId::Brush(0), layers: Layers::NONE, velocity: Vec3::ZERO }
+        Self { contact, solid: SolidId::Brush(0), layers: Layers::NONE, velocity: Vec3::ZERO, limit: 1.0 }
     }
 
     /// The fraction beyond which nothing matters any more.
     #[inline(always)]
     pub fn limit(&self) -> f32 {
-        self.contact.rank.clamp(0.0, 1.0)
+        self.limit
     }
 
     /// Ties go to the lower id, so that the answer does not depend on the shape of any tree.
@@ -78,13 +82,14 @@ impl Nearest {
         velocity_at: impl FnOnce(f32, Vec3) -> Vec3,
     ) {
         if contact.rank < self.contact.rank || (contact.rank == self.contact.rank && solid < self.solid) {
-            *self = Self { contact, solid, layers, velocity: velocity_at(contact.fraction, contact.normal) };
+            let velocity = velocity_at(contact.fraction, contact.normal);
+            *self = Self { contact, solid, layers, velocity, limit: contact.rank.clamp(0.0, 1.0) };
         }
     }
 
     #[inline(always)]
     pub fn finish(&self) -> Sweep {
-        let Self { contact: Contact { rank, fraction, normal, metres, surface }, solid, layers, velocity } = *self;
+        let Self { contact: Contact { rank, fraction, normal, metres, surface }, solid, layers, velocity, .. } = *self;
         if rank == f32::MAX {
             Sweep::Clear
         } else if rank < INSIDE {
@@ -98,8 +103,9 @@ impl Nearest {
 impl Cast {
     #[inline(always)]
     pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Self {
-        let graze = PARALLEL * motion.abs().max_element();
-        Self { from, motion, half: shape.half(), filter, shape: shape.into(), graze }
+        let longest = motion.abs().max_element();
+        let (graze, handicap) = (PARALLEL * longest, GAP / 2.0 / longest);
+        Self { from, motion, half: shape.half(), filter, shape: shape.into(), graze, handicap }
     }
 
     /// The same cast, seen from something at `origin`.
@@ -121,58 +127,31 @@ impl Cast {
     }
 
     /// The contact with a convex solid, if there is one no later than `limit`.
-    ///
-    /// Each plane is pushed out by the shape's reach and the gap, and clips the way. For a box that is exact. For a
-    /// capsule it is a lower bound, from which the true distance is followed.
-    #[inline(always)]
+    #[inline]
     pub fn against_convex(&self, solid: &Convex, limit: f32) -> Option<Contact> {
-        let (from, core, back) = (splat(self.from), splat(self.shape.core), splat(-self.motion));
-        let (radius, gap, graze) = (f32x8::splat(self.shape.radius), f32x8::splat(GAP), f32x8::splat(self.graze));
-        let measure = |block: &Block| (block.heights(&from, &core) - radius, block.dot(&back));
-
-        let (mut enter, mut leave) = (f32x8::splat(f32::MIN), f32x8::splat(f32::MAX));
-        for block in &solid.planes.blocks {
-            let (height, approach) = measure(block);
-            let in_front = height.simd_gt(f32x8::ZERO);
-            let harmless = (height - gap).fast_max(graze.fast_min(height * f32x8::HALF));
-            if (in_front & approach.simd_le(harmless)).any() {
-                return None;
-            }
-            let crossing = (height - gap) / approach;
-            enter = in_front.select(enter.fast_max(crossing), enter);
-            leave = approach.simd_lt(f32x8::ZERO).select(leave.fast_min(crossing), leave);
-        }
-        let enter = enter.fast_reduce_max();
-        if enter > limit || enter > leave.fast_reduce_min() {
+        let mut clip = Clip::<f32x8>::new();
+        let side = |index: usize| (solid.planes.get(index), solid.planes.is_slanted(index));
+        if !clip.cut_by_blocks(self, &solid.planes.blocks) {
             return None;
         }
-        if self.shape.radius > 0.0 {
-            return self.advance(enter.max(0.0), limit, |centre| self.shape.apart_from_convex(centre, solid));
-        }
-        if enter == f32::MIN {
-            let (index, height) = solid.planes.highest(self.from, self.shape.core);
-            return Some(Contact::inside(-height, solid.planes.get(index).normal));
-        }
+        clip.contact(self, solid, limit, solid.planes.any_slanted(), side)
+    }
 
-        // At a seam in a slanted wall, the way in can cross a bevel that the next solid hides. So a slanted face is
-        // preferred, whether it bounds the margin or the solid itself there, and ranks ahead of a bevel beside it.
-        let way_in = |margin: f32x8| {
-            let (index, _) = solid.planes.best(|block| {
-                let (height, approach) = measure(block);
-                height.simd_gt(f32x8::ZERO).select((height - margin) / approach, f32x8::splat(f32::MIN))
-            });
-            index
-        };
-        let mut index = way_in(gap);
-        if solid.planes.any_slanted() && !solid.planes.is_slanted(index) {
-            index = Some(way_in(f32x8::ZERO)).filter(|&inner| solid.planes.is_slanted(inner)).unwrap_or(index);
-        }
-        let plane = solid.planes.get(index);
-        let handicap = if solid.planes.is_slanted(index) { 0.0 } else { GAP / 2.0 / self.motion.abs().max_element() };
-        let height = || plane.height_of(self.from) - plane.normal.abs().dot(self.half);
-        let metres = if enter > 0.0 { GAP } else { height().clamp(0.0, GAP) };
-        let rank = (enter + handicap).max(INSIDE);
-        Some(Contact { rank, fraction: enter.max(0.0), normal: plane.normal, metres, surface: plane.surface })
+    #[inline(never)]
+    fn way_out_of(&self, solid: &Convex) -> Contact {
+        let (index, height) = solid.planes.highest(self.from, self.shape.core);
+        Contact::inside(-height, solid.planes.get(index).normal)
+    }
+
+    /// The plane through which a box would enter the solid itself, if that is a slanted face.
+    #[inline(never)]
+    fn slanted_way_into(&self, solid: &Convex) -> Option<Plane> {
+        let (from, core, back) = (f32x8::spread(self.from), f32x8::spread(self.shape.core), f32x8::spread(-self.motion));
+        let (index, _) = solid.planes.best(|block| {
+            let height = block.heights(&from, &core);
+            height.simd_gt(f32x8::ZERO).select(height / block.dot(&back), f32x8::splat(f32::MIN))
+        });
+        solid.planes.is_slanted(index).then(|| solid.planes.get(index))
     }
 
     /// The contact with a sphere or capsule at any angle.
@@ -210,5 +189,93 @@ impl Cast {
             }
             fraction = next;
         }
+    }
+}
+
+/// What is left of a cast's way as the planes of one solid cut it, eight at a time.
+///
+/// Each plane is pushed out by the shape's reach and the gap. For a box that is exact. For a capsule it gives a lower
+/// bound, from which the true distance is followed.
+pub(super) struct Clip<L> {
+    /// In each lane: the latest way in, the number of the first plane of its block, and the earliest way out.
+    enters: L,
+    entered: L,
+    leaves: L,
+    next_plane: f32,
+    in_front: u32,
+}
+
+impl<L: Lanes> Clip<L> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { enters: L::splat(f32::MIN), entered: L::splat(0.0), leaves: L::splat(f32::MAX), next_plane: 0.0, in_front: 0 }
+    }
+
+    /// Takes how far the shape starts in front of each plane, and how much nearer it gets. False if one keeps it clear.
+    #[inline(always)]
+    pub fn cut(&mut self, cast: &Cast, height: L, approach: L) -> bool {
+        let (zero, beyond_gap) = (L::splat(0.0), height - L::splat(GAP));
+        let (in_front, crossing) = (zero.below(height), beyond_gap / approach);
+        let later = in_front & self.enters.below(crossing);
+        self.enters = later.choose(crossing, self.enters);
+        self.entered = later.choose(L::splat(self.next_plane), self.entered);
+        self.leaves = approach.below(zero).choose(self.leaves.least(crossing), self.leaves);
+        (self.next_plane, self.in_front) = (self.next_plane + 8.0, self.in_front | in_front.bits());
+        let harmless = beyond_gap.most(L::splat(cast.graze).least(height * L::splat(0.5)));
+        (in_front & approach.at_most(harmless)).bits() == 0
+    }
+
+    #[inline(always)]
+    pub fn cut_by_blocks(&mut self, cast: &Cast, blocks: &[Block]) -> bool {
+        let (from, core, back) = (L::spread(cast.from), L::spread(cast.shape.core), L::spread(-cast.motion));
+        for block in blocks {
+            if !self.cut(cast, block.heights(&from, &core) - L::splat(cast.shape.radius), block.dot(&back)) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether the shape starts in front of any plane that has cut since this was last asked.
+    #[inline(always)]
+    pub fn any_in_front(&mut self) -> bool {
+        std::mem::take(&mut self.in_front) != 0
+    }
+
+    /// The contact, once all planes have cut. `side` gives a plane by its number, and whether it is a slanted face.
+    #[inline(always)]
+    pub fn contact(
+        self,
+        cast: &Cast,
+        solid: &Convex,
+        limit: f32,
+        may_enter_slanted: bool,
+        side: impl FnOnce(usize) -> (Plane, bool),
+    ) -> Option<Contact> {
+        let enter = self.enters.highest();
+        if self.leaves.least(L::splat(limit)).below(L::splat(enter)).bits() != 0 {
+            return None;
+        }
+        if cast.shape.radius > 0.0 {
+            return cast.advance(enter.max(0.0), limit, |centre| cast.shape.apart_from_convex(centre, solid));
+        }
+        if enter == f32::MIN {
+            return Some(cast.way_out_of(solid));
+        }
+
+        // At a seam in a slanted wall, the way in can cross a bevel that the next solid hides. So a slanted face is
+        // preferred, whether it bounds the margin or the solid itself there, and ranks ahead of a bevel beside it.
+        let lane = L::splat(enter).at_most(self.enters).bits().trailing_zeros() as usize % 8;
+        let (mut plane, mut slanted) = side(self.entered.to_array()[lane] as u32 as usize + lane);
+        if may_enter_slanted && !slanted && let Some(face) = cast.slanted_way_into(solid) {
+            (plane, slanted) = (face, true);
+        }
+        let (fraction, metres) = if enter > 0.0 {
+            (enter, GAP)
+        } else {
+            (0.0, (plane.height_of(cast.from) - plane.normal.abs().dot(cast.half)).clamp(0.0, GAP))
+        };
+        let rank = if slanted { enter } else { enter + cast.handicap };
+        Some(Contact { rank: rank.max(INSIDE), fraction, normal: plane.normal, metres, surface: plane.surface })
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use wide::f32x8;
 
-use super::SurfaceFlags;
+use super::{SurfaceFlags, lanes::Lanes};
 
 /// One side of a convex solid, which lies behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,22 +43,18 @@ impl Block {
     const SPARE: Self = Self { normal: [f32x8::ZERO; 3], distance: f32x8::from_array([1e30; 8]) };
 
     #[inline(always)]
-    pub fn dot(&self, vector: &[f32x8; 3]) -> f32x8 {
-        self.normal[0] * vector[0] + self.normal[1] * vector[1] + self.normal[2] * vector[2]
+    pub fn dot<L: Lanes>(&self, vector: &[L; 3]) -> L {
+        let [x, y, z] = &self.normal;
+        L::load(x) * vector[0] + L::load(y) * vector[1] + L::load(z) * vector[2]
     }
 
     /// How far in front of each plane a box is.
     #[inline(always)]
-    pub fn heights(&self, centre: &[f32x8; 3], half: &[f32x8; 3]) -> f32x8 {
-        let [x, y, z] = self.normal;
-        self.dot(centre) - self.distance - (x.abs() * half[0] + y.abs() * half[1] + z.abs() * half[2])
+    pub fn heights<L: Lanes>(&self, centre: &[L; 3], half: &[L; 3]) -> L {
+        let [x, y, z] = &self.normal;
+        let reach = L::load(x).abs() * half[0] + L::load(y).abs() * half[1] + L::load(z).abs() * half[2];
+        self.dot(centre) - L::load(&self.distance) - reach
     }
-}
-
-/// A vector in every lane.
-#[inline(always)]
-pub(super) fn splat(vector: Vec3) -> [f32x8; 3] {
-    [f32x8::splat(vector.x), f32x8::splat(vector.y), f32x8::splat(vector.z)]
 }
 
 /// A list of planes.
@@ -82,9 +78,19 @@ impl Planes {
     }
 
     pub fn push(&mut self, plane: Plane) {
+        // Most solids have one block, and there are many solids.
+        self.blocks.reserve_exact(usize::from(self.len().is_multiple_of(8)));
+        self.append(plane, false);
+    }
+
+    /// Leaves the rest of the last block spare.
+    pub fn finish_block(&mut self) {
+        self.sides.resize(8 * self.blocks.len(), (SurfaceFlags::NONE, false));
+    }
+
+    pub fn append(&mut self, plane: Plane, slanted: bool) {
         let (block, lane) = (self.len() / 8, self.len() % 8);
         if lane == 0 {
-            self.blocks.reserve_exact(1);
             self.blocks.push(Block::SPARE);
         }
         let block = &mut self.blocks[block];
@@ -92,14 +98,15 @@ impl Planes {
             block.normal[axis].as_mut_array()[lane] = plane.normal[axis];
         }
         block.distance.as_mut_array()[lane] = plane.distance;
-        self.sides.push((plane.surface, false));
+        self.sides.push((plane.surface, slanted));
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> Plane {
         let (block, lane) = (&self.blocks[index / 8], index % 8);
+        let [x, y, z] = &block.normal;
         Plane {
-            normal: Vec3::from_array(std::array::from_fn(|axis| block.normal[axis].as_array()[lane])),
+            normal: Vec3::new(x.as_array()[lane], y.as_array()[lane], z.as_array()[lane]),
             distance: block.distance.as_array()[lane],
             surface: self.sides[index].0,
         }
@@ -146,7 +153,7 @@ impl Planes {
     /// The plane that a box is furthest in front of, and how far.
     #[inline]
     pub fn highest(&self, centre: Vec3, half: Vec3) -> (usize, f32) {
-        let (centre, half) = (splat(centre), splat(half));
+        let (centre, half) = (f32x8::spread(centre), f32x8::spread(half));
         self.best(|block| block.heights(&centre, &half))
     }
 }

@@ -1,11 +1,15 @@
 //! The solids that never move.
 
 use glam::Vec3;
+use wide::f32x8;
 
 use super::{
     Convex, Filter, Layers, Query, Shape, SolidId, Sweep,
     cast::{Cast, Nearest},
-    tree::Tree,
+    grid::{self, Grid},
+    lanes::{self, Job, Lanes, four},
+    packed::{Axial, Packed},
+    tree::{Tree, WAITING},
 };
 use crate::math::Bounds;
 
@@ -20,23 +24,30 @@ pub struct StaticSolid {
     pub convex: Convex,
 }
 
-/// Convex solids under a bounding volume tree. Queries allocate nothing, and any number of threads may ask at once.
+/// The most look-ups in the grid along one sweep. A longer one walks the tree.
+const MOST_LOOKUPS: f32 = 4.0;
+
+/// Indexed convex solids. Queries allocate nothing, and any number of threads may ask at once.
 #[derive(Clone, Debug, Default)]
 pub struct StaticSet {
     solids: Vec<StaticSolid>,
     /// What stops a character, then the rest, each with all its layers. Few queries need both.
     trees: [(Layers, Tree); 2],
+    /// What stops a character, again.
+    grid: Grid,
+    packed: Packed,
 }
 
 impl StaticSet {
     /// Indexes the solids.
     pub fn new(solids: Vec<StaticSolid>) -> Self {
+        let members = |blocking: bool| (0..).zip(&solids).filter(move |(_, solid)| solid.layers.meets(Layers::PLAYER) == blocking);
         let trees = [true, false].map(|blocking| {
-            let members = || (0..).zip(&solids).filter(|(_, solid)| solid.layers.meets(Layers::PLAYER) == blocking);
-            let layers = members().fold(Layers::NONE, |layers, (_, solid)| layers | solid.layers);
-            (layers, Tree::new(members().map(|(index, solid)| (index, solid.convex.bounds()))))
+            let layers = members(blocking).fold(Layers::NONE, |layers, (_, solid)| layers | solid.layers);
+            (layers, Tree::new(members(blocking).map(|(index, solid)| (index, solid.convex.bounds()))))
         });
-        Self { solids, trees }
+        let grid = Grid::new(members(true).map(|(index, solid)| (index, &solid.convex)));
+        Self { packed: Packed::new(&solids), solids, trees, grid }
     }
 
     /// Every solid, in the order given.
@@ -58,24 +69,62 @@ impl StaticSet {
 
     /// Begins a sweep against only those solids that the caller finds by an index of its own.
     pub(crate) fn sweep_chosen(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> ChosenSweep<'_> {
-        ChosenSweep { solids: &self.solids, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
+        ChosenSweep { set: self, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
-        for (_, tree) in self.trees.iter().filter(|(held, _)| held.meets(cast.filter.layers)) {
-            tree.along(cast, nearest, |index, nearest| self.solids[index as usize].cast(cast, nearest));
+        let [(blocking, _), (others, tree)] = &self.trees;
+        if blocking.meets(cast.filter.layers) {
+            lanes::run(AgainstBlocking { set: self, cast, nearest });
         }
+        if others.meets(cast.filter.layers) {
+            self.cast_in(tree, cast, nearest);
+        }
+    }
+
+    #[inline(never)]
+    fn cast_in(&self, tree: &Tree, cast: &Cast, nearest: &mut Nearest) {
+        tree.along(cast, nearest, |index, nearest| self.cast_one(index, cast, nearest));
+    }
+
+    fn cast_one(&self, index: u32, cast: &Cast, nearest: &mut Nearest) {
+        self.packed.cast::<f32x8>(&self.solids, index, cast, &Axial::of(cast), nearest);
     }
 }
 
-impl StaticSolid {
-    #[inline]
-    pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
-        if cast.filter.admits(self.id, self.layers)
-            && let Some(contact) = cast.against_convex(&self.convex, nearest.limit())
-        {
-            nearest.offer(contact, self.id, self.layers, |_, _| Vec3::ZERO);
+/// The hot path: a cast against what stops a character.
+pub(super) struct AgainstBlocking<'a> {
+    pub set: &'a StaticSet,
+    pub cast: &'a Cast,
+    pub nearest: &'a mut Nearest,
+}
+
+impl Job for AgainstBlocking<'_> {
+    /// A short way is cut into stretches that the grid can answer for, from near to far.
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { set, cast, nearest } = self;
+        let (axial, from, motion, reach) = (Axial::<L>::of(cast), four(cast.from), four(cast.motion), four(cast.reach()));
+        let (way, spare) = (motion.abs(), (four(grid::REACH) - reach) * 2.0);
+        let fits = |lookups: f32| way.simd_lt(spare * lookups).to_bitmask() & 7 == 7;
+        if fits(MOST_LOOKUPS) {
+            let (stretch, mut done) = (if fits(1.0) { 1.0 } else if fits(2.0) { 0.5 } else { 0.25 }, 0.0);
+            let half = reach + way * (stretch / 2.0);
+            while let Some(near) = set.grid.near(from + motion * (done + stretch / 2.0), half) {
+                for index in near {
+                    set.packed.cast(&set.solids, index, cast, &axial, nearest);
+                }
+                done += stretch;
+                if done >= nearest.limit() {
+                    return;
+                }
+            }
+        }
+        let mut waiting = [0; WAITING];
+        let mut walk = set.trees[0].1.walk::<L>(cast, &mut waiting);
+        while let Some(index) = walk.next(nearest.limit()) {
+            set.packed.cast(&set.solids, index, cast, &axial, nearest);
         }
     }
 }
@@ -90,7 +139,7 @@ impl Query for StaticSet {
 
 /// A sweep under way.
 pub(crate) struct ChosenSweep<'a> {
-    solids: &'a [StaticSolid],
+    set: &'a StaticSet,
     cast: Cast,
     nearest: Nearest,
 }
@@ -103,7 +152,7 @@ impl ChosenSweep<'_> {
 
     /// Tries the solids at these indices.
     pub fn against(&mut self, indices: &[u32]) {
-        indices.iter().for_each(|&index| self.solids[index as usize].cast(&self.cast, &mut self.nearest));
+        indices.iter().for_each(|&index| self.set.cast_one(index, &self.cast, &mut self.nearest));
     }
 
     pub fn finish(self) -> Sweep {

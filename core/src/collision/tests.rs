@@ -84,6 +84,11 @@ fn the_tree_agrees_with_brute_force() {
         }
         let layers = [Layers::SOLID, Layers::PLAYER, Layers::LIQUID, Layers::ALL][case / 4 % 4];
         let sweep = set.sweep(Shape::Box { half }, from, motion, layers.into());
+        if !layers.meets(Layers::LIQUID) {
+            let (cast, mut nearest) = (cast::Cast::new(Shape::Box { half }, from, motion, layers.into()), cast::Nearest::none());
+            lanes::run_portably(static_set::AgainstBlocking { set: &set, cast: &cast, nearest: &mut nearest });
+            assert_eq!(format!("{:?}", nearest.finish()), format!("{sweep:?}"), "case {case} depends on the processor");
+        }
         let bound = |margin| brute_force(&set, half, from, motion, layers, margin);
         let fraction = f64::from(sweep.fraction());
         assert!(fraction <= bound(0.0) + 1e-6, "case {case} went through: {sweep:?}");

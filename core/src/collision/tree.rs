@@ -5,7 +5,7 @@ use wide::f32x8;
 
 use super::{
     cast::{Cast, Nearest},
-    planes::splat,
+    lanes::Lanes,
 };
 use crate::math::Bounds;
 
@@ -14,33 +14,35 @@ const ITEM: u32 = 1 << 31;
 /// Metres of motion up to which the box round the whole way is a good enough filter.
 const SHORT: f32 = 1.5;
 /// Below this depth groups are halved by count, which bounds the depth for any input.
-const DEEPEST_BY_AREA: u32 = 16;
+const DEEPEST_BY_AREA: u32 = 9;
+/// Room for seven children of each of 17 levels: those above, and eight more that hold 16 million items.
+pub(super) const WAITING: usize = 128;
 const BINS: usize = 16;
 
 #[derive(Clone, Debug)]
 #[repr(C, align(32))]
 struct Node {
-    /// The low X, Y and Z of each child, then the high.
-    sides: [f32x8; 6],
+    /// For each axis, the low side of each child and the high.
+    sides: [[f32x8; 2]; 3],
     children: [u32; 8],
 }
 
 impl Node {
     const EMPTY: Self = {
         let (high, low) = (f32x8::from_array([1e30; 8]), f32x8::from_array([-1e30; 8]));
-        Self { sides: [high, high, high, low, low, low], children: [0; 8] }
+        Self { sides: [[high, low]; 3], children: [0; 8] }
     };
 
     fn set(&mut self, lane: usize, bounds: Bounds) {
         for axis in 0..3 {
-            self.sides[axis].as_mut_array()[lane] = bounds.min[axis];
-            self.sides[axis + 3].as_mut_array()[lane] = bounds.max[axis];
+            self.sides[axis][0].as_mut_array()[lane] = bounds.min[axis];
+            self.sides[axis][1].as_mut_array()[lane] = bounds.max[axis];
         }
     }
 
     fn bounds(&self) -> Bounds {
-        let min = std::array::from_fn(|axis| self.sides[axis].fast_reduce_min());
-        let max = std::array::from_fn(|axis| self.sides[axis + 3].fast_reduce_max());
+        let min = std::array::from_fn(|axis| self.sides[axis][0].fast_reduce_min());
+        let max = std::array::from_fn(|axis| self.sides[axis][1].fast_reduce_max());
         Bounds { min: Vec3::from_array(min), max: Vec3::from_array(max) }
     }
 }
@@ -59,14 +61,59 @@ pub(super) struct Tree {
     items: Vec<Item>,
 }
 
-/// A cast, prepared for clipping against boxes.
-struct Slabs {
+/// A walk along a cast, from near to far.
+pub(super) struct Walk<'a, L> {
+    nodes: &'a [Node],
     /// For each axis, which of a node's sides is met first.
     near: [usize; 3],
-    far: [usize; 3],
-    near_origin: [f32x8; 3],
-    far_origin: [f32x8; 3],
-    pace: [f32x8; 3],
+    near_origin: [L; 3],
+    far_origin: [L; 3],
+    pace: [L; 3],
+    /// Children still to be seen, the nearest last: the bits of the fraction at which each is entered, then the child.
+    waiting: &'a mut [u64; WAITING],
+    count: usize,
+}
+
+impl<L: Lanes> Walk<'_, L> {
+    /// The next item whose bounds are entered no later than `limit`.
+    #[inline(always)]
+    pub fn next(&mut self, limit: f32) -> Option<u32> {
+        'waiting: loop {
+            self.count = self.count.checked_sub(1)?;
+            let entry = self.waiting[self.count % WAITING];
+            if f32::from_bits((entry >> 32) as u32) > limit {
+                continue;
+            }
+            let mut child = entry as u32;
+            while child & ITEM == 0 {
+                let Node { sides, children } = &self.nodes[child as usize];
+                let (mut enter, mut leave) = (L::splat(0.0), L::splat(limit));
+                for axis in 0..3 {
+                    let (near, far) = (&sides[axis][self.near[axis] & 1], &sides[axis][!self.near[axis] & 1]);
+                    enter = ((L::load(near) - self.near_origin[axis]) * self.pace[axis]).most(enter);
+                    leave = ((L::load(far) - self.far_origin[axis]) * self.pace[axis]).least(leave);
+                }
+                let mut lanes = enter.at_most(leave).bits();
+                if lanes == 0 {
+                    continue 'waiting;
+                }
+                let enter = enter.to_array();
+                let entry_of = |lanes: u32| {
+                    let lane = lanes.trailing_zeros() as usize % 8;
+                    u64::from(enter[lane].to_bits()) << 32 | u64::from(children[lane])
+                };
+                let mut nearest = entry_of(lanes);
+                lanes &= lanes - 1;
+                while lanes != 0 {
+                    let entry = entry_of(lanes);
+                    self.waiting[self.count % WAITING] = entry.max(nearest);
+                    (nearest, self.count, lanes) = (entry.min(nearest), self.count + 1, lanes & (lanes - 1));
+                }
+                child = nearest as u32;
+            }
+            return Some(child ^ ITEM);
+        }
+    }
 }
 
 impl Tree {
@@ -104,14 +151,14 @@ impl Tree {
     #[inline(always)]
     pub fn touching(&self, bounds: Bounds, mut visit: impl FnMut(u32)) {
         if !self.nodes.is_empty() {
-            self.touching_below(0, &[splat(bounds.min), splat(bounds.max)], &mut visit);
+            self.touching_below(0, &[f32x8::spread(bounds.min), f32x8::spread(bounds.max)], &mut visit);
         }
     }
 
     fn touching_below(&self, node: u32, corners: &[[f32x8; 3]; 2], visit: &mut impl FnMut(u32)) {
         let Node { sides, children } = &self.nodes[node as usize];
         let [min, max] = corners;
-        let meets = |axis: usize| sides[axis].simd_le(max[axis]) & min[axis].simd_le(sides[axis + 3]);
+        let meets = |axis: usize| sides[axis][0].simd_le(max[axis]) & min[axis].simd_le(sides[axis][1]);
         let mut lanes = (meets(0) & meets(1) & meets(2)).to_bitmask();
         while lanes != 0 {
             match children[lanes.trailing_zeros() as usize & 7] {
@@ -126,49 +173,30 @@ impl Tree {
     /// Visits the items that a cast may meet before its nearest contact so far.
     #[inline(always)]
     pub fn along(&self, cast: &Cast, nearest: &mut Nearest, mut visit: impl FnMut(u32, &mut Nearest)) {
-        if self.nodes.is_empty() {
-            return;
-        }
         if cast.motion.abs().max_element() <= SHORT {
             return self.touching(cast.bounds(), |item| visit(item, nearest));
         }
-        let motion = cast.motion.abs().max(Vec3::splat(1e-7)).copysign(cast.motion);
-        let lead = cast.reach().copysign(motion);
-        let backwards = motion.to_array().map(|part| 3 * usize::from(part < 0.0));
-        let slabs = Slabs {
-            near: [backwards[0], 1 + backwards[1], 2 + backwards[2]],
-            far: [3 - backwards[0], 4 - backwards[1], 5 - backwards[2]],
-            near_origin: splat(cast.from + lead),
-            far_origin: splat(cast.from - lead),
-            pace: splat(motion.recip()),
-        };
-        self.along_below(0, &slabs, nearest, &mut visit);
+        let mut waiting = [0; WAITING];
+        let mut walk = self.walk::<f32x8>(cast, &mut waiting);
+        while let Some(item) = walk.next(nearest.limit()) {
+            visit(item, nearest);
+        }
     }
 
-    fn along_below(&self, node: u32, slabs: &Slabs, nearest: &mut Nearest, visit: &mut impl FnMut(u32, &mut Nearest)) {
-        let Node { sides, children } = &self.nodes[node as usize];
-        let near = |axis: usize| (sides[slabs.near[axis]] - slabs.near_origin[axis]) * slabs.pace[axis];
-        let far = |axis: usize| (sides[slabs.far[axis]] - slabs.far_origin[axis]) * slabs.pace[axis];
-        let enter = near(0).fast_max(near(1)).fast_max(near(2).fast_max(f32x8::ZERO));
-        let leave = far(0).fast_min(far(1)).fast_min(far(2).fast_min(f32x8::splat(nearest.limit())));
-        let mut lanes = enter.simd_le(leave).to_bitmask();
-        let enter = enter.to_array();
-        while lanes != 0 {
-            let (mut first, mut others) = (lanes.trailing_zeros() as usize & 7, lanes & (lanes - 1));
-            while others != 0 {
-                let lane = others.trailing_zeros() as usize & 7;
-                first = if enter[lane] < enter[first] { lane } else { first };
-                others &= others - 1;
-            }
-            if enter[first] > nearest.limit() {
-                return;
-            }
-            lanes ^= 1 << first;
-            match children[first] {
-                0 => {}
-                item @ ITEM.. => visit(item ^ ITEM, nearest),
-                node => self.along_below(node, slabs, nearest, visit),
-            }
+    /// Begins a walk along a cast. `waiting` must be all zero.
+    #[inline(always)]
+    pub fn walk<'a, L: Lanes>(&'a self, cast: &Cast, waiting: &'a mut [u64; WAITING]) -> Walk<'a, L> {
+        let motion = cast.motion.abs().max(Vec3::splat(1e-7)).copysign(cast.motion);
+        let lead = cast.reach().copysign(motion);
+        Walk {
+            nodes: &self.nodes,
+            near: [usize::from(motion.x < 0.0), usize::from(motion.y < 0.0), usize::from(motion.z < 0.0)],
+            near_origin: L::spread(cast.from + lead),
+            far_origin: L::spread(cast.from - lead),
+            pace: L::spread(motion.recip()),
+            waiting,
+            // A cast that is not finite would enter the empty lanes too.
+            count: usize::from(!self.nodes.is_empty() && (cast.from + lead + cast.motion).abs().cmplt(Vec3::splat(1e20)).all()),
         }
     }
 }

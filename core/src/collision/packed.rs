@@ -1,0 +1,115 @@
+//! Still solids laid out for sweeps: one cache line each, and the planes that lie along no axis close together.
+//!
+//! Most brushes are boxes, and most sweeps miss a solid's box, so the other planes are seldom read.
+
+use glam::Vec3;
+use wide::f32x8;
+
+use super::{
+    Layers, Plane, SolidId, StaticSolid, SurfaceFlags,
+    cast::{Cast, Clip, Nearest},
+    lanes::{Lanes, four},
+    planes::Planes,
+};
+
+/// The normals of a record's planes.
+const AXIAL: [Vec3; 8] = [Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z, Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::ZERO];
+
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+struct Record {
+    /// The distances of the six planes along the axes. The two spare lanes are far away.
+    axial: f32x8,
+    id: SolidId,
+    layers: Layers,
+    /// Its run of blocks of other planes.
+    first_block: u32,
+    blocks: u16,
+    /// For each axial plane, its flags' place in the palette.
+    surfaces: [u16; 7],
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Packed {
+    records: Vec<Record>,
+    others: Planes,
+    palette: Vec<SurfaceFlags>,
+}
+
+/// A cast's part of the sums for axial planes, which is the same for every solid.
+pub(super) struct Axial<L> {
+    offsets: L,
+    halves: L,
+    approaches: L,
+}
+
+impl<L: Lanes> Axial<L> {
+    #[inline(always)]
+    pub fn of(cast: &Cast) -> Self {
+        let (from, half, motion) = (four(cast.from), four(cast.half), four(cast.motion));
+        Self { offsets: L::join(-from, from), halves: L::join(half, half), approaches: L::join(motion, -motion) }
+    }
+}
+
+impl Packed {
+    pub fn new(solids: &[StaticSolid]) -> Self {
+        let (mut packed, mut places) = (Self::default(), std::collections::HashMap::new());
+        for StaticSolid { id, layers, convex } in solids {
+            let (first_block, bounds) = (packed.others.blocks.len(), convex.bounds());
+            let (mut axial, mut surfaces) = ([1e30; 8], [SurfaceFlags::NONE; 7]);
+            for (index, plane) in convex.planes().enumerate() {
+                match AXIAL.iter().position(|&normal| normal == plane.normal) {
+                    Some(side) if plane.distance < axial[side] => (axial[side], surfaces[side]) = (plane.distance, plane.surface),
+                    Some(_) => {}
+                    None => packed.others.append(plane, convex.planes.is_slanted(index)),
+                }
+            }
+            packed.others.finish_block();
+            // The indexes cut off what lies outside the bounds, so a brush that lacks these planes gets them anyway.
+            for (distance, normal) in axial.iter_mut().zip(AXIAL).filter(|(far, normal)| **far == 1e30 && *normal != Vec3::ZERO) {
+                *distance = normal.dot(bounds.min).max(normal.dot(bounds.max));
+            }
+            let surfaces = surfaces.map(|surface| {
+                *places.entry(surface.0).or_insert_with(|| {
+                    packed.palette.push(surface);
+                    u16::try_from(packed.palette.len() - 1).unwrap_or(0)
+                })
+            });
+            let blocks = (packed.others.blocks.len() - first_block) as u16;
+            let axial = f32x8::from_array(axial);
+            packed.records.push(Record { axial, id: *id, layers: *layers, first_block: first_block as u32, blocks, surfaces });
+        }
+        packed
+    }
+
+    /// Holds a cast against the solid at `index` of those that this was made from.
+    #[inline(always)]
+    pub fn cast<L: Lanes>(&self, solids: &[StaticSolid], index: u32, cast: &Cast, axial: &Axial<L>, nearest: &mut Nearest) {
+        let (record, mut clip) = (&self.records[index as usize], Clip::<L>::new());
+        let heights = axial.offsets - L::load(&record.axial) - axial.halves;
+        if !(clip.cut(cast, heights, axial.approaches) & record.layers.meets(cast.filter.layers)) {
+            return;
+        }
+        let first_block = record.first_block as usize;
+        let mut slant_in_front = false;
+        if record.blocks > 0 {
+            clip.any_in_front();
+            if !clip.cut_by_blocks(cast, &self.others.blocks[first_block..][..usize::from(record.blocks)]) {
+                return;
+            }
+            slant_in_front = clip.any_in_front();
+        }
+        let side = |entered: usize| match entered.checked_sub(8) {
+            Some(other) => (self.others.get(8 * first_block + other), self.others.is_slanted(8 * first_block + other)),
+            None => {
+                let surface = self.palette[usize::from(record.surfaces[entered])];
+                (Plane { normal: AXIAL[entered], distance: record.axial.as_array()[entered], surface }, false)
+            }
+        };
+        if let Some(contact) = clip.contact(cast, &solids[index as usize].convex, nearest.limit(), slant_in_front, side)
+            && cast.filter.ignore != Some(record.id)
+        {
+            nearest.offer(contact, record.id, record.layers, |_, _| Vec3::ZERO);
+        }
+    }
+}
