@@ -17,10 +17,17 @@ pub fn to_map(point: Vec3) -> [f32; 3] {
 }
 
 /// The sine and cosine of an angle in degrees, exact at right angles.
+#[inline]
 pub(crate) fn sin_cos(degrees: f32) -> (f32, f32) {
-    let quarters = libm::roundf(degrees / 90.0);
-    let (sin, cos) = libm::sincosf((degrees - quarters * 90.0).to_radians());
-    match quarters as i64 & 3 {
+    let degrees = if degrees.abs() < 1.0e6 { degrees } else { degrees % 360.0 };
+    let quarters = (degrees / 90.0 + 0.5_f32.copysign(degrees)) as i32;
+    let angle = (degrees - quarters as f32 * 90.0).to_radians();
+    // Within 45 degrees, these terms of the Taylor series are exact to the last bit or two.
+    let square = angle * angle;
+    let series = |[a, b, c, d]: [f32; 4]| square * (a + square * (b + square * (c + square * d)));
+    let sin = angle + angle * series([-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]);
+    let cos = 1.0 + series([-1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]);
+    match quarters & 3 {
         0 => (sin, cos),
         1 => (cos, -sin),
         2 => (-sin, -cos),
@@ -221,5 +228,19 @@ impl Random {
     /// An index below `count`; zero if `count` is.
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sines_and_cosines_are_accurate_and_exact_at_right_angles() {
+        for degrees in (-80_000..80_000).map(|hundredths| hundredths as f32 / 100.0) {
+            let ((sin, cos), (true_sin, true_cos)) = (sin_cos(degrees), f64::from(degrees).to_radians().sin_cos());
+            assert!((f64::from(sin) - true_sin).abs().max((f64::from(cos) - true_cos).abs()) < 1.5e-7, "{degrees}");
+        }
+        assert_eq!([90.0, -180.0, 3.6e7].map(sin_cos), [(1.0, 0.0), (0.0, -1.0), (0.0, 1.0)]);
     }
 }

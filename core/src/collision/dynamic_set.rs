@@ -33,7 +33,7 @@ enum Form {
 }
 
 #[derive(Clone, Debug)]
-struct Member {
+pub(super) struct Member {
     id: Id,
     layers: Layers,
     pose: Pose,
@@ -116,6 +116,12 @@ impl DynamicSet {
         self.members.is_empty()
     }
 
+    /// Whether any member is on one of `layers`.
+    #[inline]
+    pub(super) fn holds_any(&self, layers: Layers) -> bool {
+        self.layers.meets(layers)
+    }
+
     /// Whether the bounds of any member touch `bounds`.
     pub(crate) fn any_near(&self, bounds: Bounds) -> bool {
         let mut found = false;
@@ -123,6 +129,14 @@ impl DynamicSet {
             self.tree.touching(bounds, |_| found = true);
         }
         found
+    }
+
+    /// Visits the members on `layers` whose bounds touch `bounds`.
+    #[inline]
+    pub(super) fn each_near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a Member)) {
+        if self.layers.meets(layers) {
+            self.tree.touching(bounds, |index| visit(&self.members[index as usize]));
+        }
     }
 
     #[inline]
@@ -148,7 +162,7 @@ impl Member {
         }
     }
 
-    fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+    pub fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
         let id = SolidId::Entity(self.id);
         if !cast.filter.admits(id, self.every_layer()) {
             return;
@@ -156,7 +170,7 @@ impl Member {
         let cast = cast.relative_to(self.pose.position);
         match &self.form {
             Form::Upright(shape, _) => {
-                if let Some(contact) = cast.against_upright(*shape, nearest.limit()) {
+                if cast.bounds().touches(Bounds::around(Vec3::ZERO, shape.half())) && let Some(contact) = cast.against_upright(*shape, nearest.limit()) {
                     nearest.offer(contact, id, self.layers, |_, _| Vec3::ZERO);
                 }
             }

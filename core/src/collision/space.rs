@@ -3,9 +3,13 @@
 use glam::Vec3;
 
 use super::{
-    DynamicSet, Filter, Query, Shape, StaticSet, Sweep,
+    DynamicSet, Filter, Layers, Query, Shape, StaticSet, Sweep,
     cast::{Cast, Nearest},
+    dynamic_set::Member,
 };
+use crate::math::Bounds;
+
+const MOST_NEAR: usize = 16;
 
 /// A level and what moves in it.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +28,19 @@ impl<'a> Space<'a> {
     /// Characters have a set of their own, since most queries pass through them.
     pub(crate) fn with_characters(self, characters: &'a DynamicSet) -> Self {
         Self { characters: Some(characters), ..self }
+    }
+
+    /// The same space, with what moves on `layers` within `region` looked up once for the many queries of one tick.
+    #[inline]
+    pub(crate) fn around(self, region: Bounds, layers: Layers) -> Surrounding<'a> {
+        let (mut members, mut count) = ([None; MOST_NEAR], 0);
+        for set in [Some(self.moving), self.characters].into_iter().flatten() {
+            set.each_near(region, layers, |member| {
+                members[count % MOST_NEAR] = Some(member);
+                count += 1;
+            });
+        }
+        Surrounding { space: self, region: if count > MOST_NEAR { Bounds::EMPTY } else { region }, layers, members }
     }
 
     /// A sweep that passes through the level.
@@ -48,5 +65,32 @@ impl Query for Space<'_> {
         self.still.cast(&cast, &mut nearest);
         self.cast_moving(&cast, &mut nearest);
         nearest.finish()
+    }
+}
+
+/// Gives the same answers as its [`Space`], and sooner within its region.
+pub(crate) struct Surrounding<'a> {
+    space: Space<'a>,
+    region: Bounds,
+    layers: Layers,
+    members: [Option<&'a Member>; MOST_NEAR],
+}
+
+impl Query for Surrounding<'_> {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
+        self.space.still.cast(&cast, &mut nearest);
+        let way = cast.bounds();
+        if filter.layers.without(self.layers) == Layers::NONE && self.region.contains(way.min) && self.region.contains(way.max) {
+            self.members.iter().map_while(|member| *member).for_each(|member| member.cast(&cast, &mut nearest));
+        } else {
+            self.space.cast_moving(&cast, &mut nearest);
+        }
+        nearest.finish()
+    }
+
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        let may_hold = self.space.still.may_hold(point, among) || self.space.moving.holds_any(among) || self.space.characters.is_some_and(|set| set.holds_any(among));
+        if may_hold { self.space.contents(point, among) } else { Layers::NONE }
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Probes, walk},
     collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
     level::{ByLeaves, Level},
+    math::Bounds,
     scene::Stage,
 };
 
@@ -65,7 +66,11 @@ fn advance_one((character, settings, intent, life, outcome, wander): Walker, sta
     }
     let space = sets.space(stage);
     outcome.moved = match settings.probes {
-        Probes::Off => walk(character, settings, intent, &space, dt),
+        Probes::Off => {
+            let stride = character.velocity.abs() * dt + Vec3::new(0.1, 0.3 + settings.step_height, 0.1);
+            let region = Bounds::around(character.centre, character.shape(settings).half() + stride);
+            walk(character, settings, intent, &space.around(region, settings.collides_with), dt)
+        }
         _ => walk(character, settings, intent, &ProbeSpace::new(stage.level(), space), dt),
     };
     let volumes = &mut outcome.volumes;

@@ -16,7 +16,7 @@ pub use settings::{CharacterSettings, CharacterTuning, Handling, Hull, Preset};
 #[cfg(feature = "rigid")]
 pub(crate) use steering::level_wish;
 
-use super::probes::Rigged;
+use super::{Probes, probes::Rigged};
 use crate::{
     collision::{GAP, Hit, Layers, Query, Shape, SolidId, SurfaceFlags},
     math::{Gaze, wrap_degrees},
@@ -189,12 +189,10 @@ impl Character {
 /// Runs `$work` with `$world` seen through the character's probe rig, if it has one.
 macro_rules! by_hull_or_probes {
     ($settings:ident, $world:ident, $work:expr) => {
-        match Rigged::of($settings, $world) {
-            None => $work,
-            Some(rigged) => {
-                let $world = &rigged;
-                $work
-            }
+        if !matches!($settings.probes, Probes::Off) && let Some($world) = &Rigged::of($settings, $world) {
+            $work
+        } else {
+            $work
         }
     };
 }

@@ -52,20 +52,27 @@ impl Path {
 
     /// The nearest vector to `wanted` that goes into no wall. On the ground it keeps to the ground's slope, and steep
     /// slopes count as upright, so that they cannot be climbed.
-    #[inline]
+    #[inline(always)]
     pub fn steer(&self, wanted: Vec3) -> Vec3 {
-        let Some(ground) = self.ground else { return along_walls(wanted, self.walls().iter().map(|wall| wall.0)) };
-        let slope = if ground.y == 1.0 { Vec3::ZERO } else { ground.with_y(0.0) / -ground.y };
-        let upright = |wall: &(Vec3, Vec3)| (wall.0.with_y(0.0) + slope * wall.0.y).normalize_or_zero();
-        let level = along_walls(wanted.with_y(0.0), self.walls().iter().map(upright));
-        level.with_y(level.dot(slope))
+        let slope = self.ground.map(|ground| if ground.y == 1.0 { Vec3::ZERO } else { ground.with_y(0.0) / -ground.y });
+        let wanted = if slope.is_some() { wanted.with_y(0.0) } else { wanted };
+        let felt = |wall: Vec3| slope.map_or(wall, |slope| wall.with_y(0.0) + slope * wall.y);
+        let way = match self.walls() {
+            [] => wanted,
+            &[(wall, _)] => {
+                let wall = felt(wall);
+                wanted - wall * (wall.dot(wanted).min(0.0) / wall.length_squared().max(1e-12))
+            }
+            _ => along_walls(wanted, &self.walls.map(|(wall, _)| felt(wall).normalize_or_zero())[..self.wall_count]),
+        };
+        slope.map_or(way, |slope| way.with_y(way.dot(slope)))
     }
 }
 
 /// Tries each wall alone, then the crease of each pair. Starting from the wanted vector each time, not from the last
 /// deflection, is what keeps a body still in a corner.
-#[inline]
-fn along_walls(wanted: Vec3, walls: impl Iterator<Item = Vec3> + Clone) -> Vec3 {
+fn along_walls(wanted: Vec3, walls: &[Vec3]) -> Vec3 {
+    let walls = walls.iter().copied();
     let slack = -1e-5 * wanted.abs().max_element();
     let allowed = |way: &Vec3| walls.clone().all(|wall| wall.dot(*way) >= slack);
     if allowed(&wanted) {
@@ -105,6 +112,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
     }
 
     /// Moves by `wanted`, following `ground` if there is any, and any walkable ground it meets if it `may_land`.
+    #[inline]
     pub fn slide(&self, from: Vec3, wanted: Vec3, ground: Option<Vec3>, may_land: bool) -> Path {
         let walls = [(Vec3::ZERO, Vec3::ZERO); MOST_WALLS];
         let mut path = Path { at: from, ground, first_wall: None, inside: None, walls, wall_count: 0 };
@@ -117,8 +125,14 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
             let motion = motion + nudge;
             let hit = match self.sweep(path.at, motion) {
                 Sweep::Hit(hit) => hit,
-                Sweep::Clear => return Path { at: path.at + motion, ..path },
-                Sweep::Inside(overlap) => return Path { inside: Some(overlap), ..path },
+                Sweep::Clear => {
+                    path.at += motion;
+                    break;
+                }
+                Sweep::Inside(overlap) => {
+                    path.inside = Some(overlap);
+                    break;
+                }
             };
             path.at = self.with_gap(path.at + motion * hit.fraction, &hit, hit.normal);
             (left, nudge) = (left * (1.0 - hit.fraction), Vec3::ZERO);

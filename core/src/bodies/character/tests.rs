@@ -4,7 +4,6 @@ use glam::{Vec3, vec2, vec3};
 
 use super::*;
 use crate::{
-    bodies::Probes,
     collision::Sweep,
     level::{Form, Level, Solid},
     math::{Random, turn},

@@ -63,6 +63,16 @@ pub(super) fn advance(
     Moved::default()
 }
 
+/// How a move went.
+struct Travelled {
+    stepped_onto: Option<Floor>,
+    /// It ended on walkable ground.
+    landed: bool,
+    /// It met something that faces upwards but is too steep.
+    leans: bool,
+    walls: usize,
+}
+
 struct Tick<'a, Q: ?Sized> {
     character: Character,
     settings: &'a CharacterSettings,
@@ -185,11 +195,11 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             let part = wanted.length() / wanted.with_y(rise).length();
             (wanted, slope_rise) = (wanted * part, rise * part);
         }
-        let Step { path, floor: stepped_onto } = self.travel(wanted, Some(&floor), true)?;
+        let travelled = self.travel(wanted, Some(&floor), true)?;
         self.character.velocity.y = 0.0;
-        let step = self.settings.step_height;
-        let reach = step + 2.0 * GAP + wanted.abs().max_element().min(step) + (path.at.y - from.y).max(0.0);
-        let below = stepped_onto.map_or_else(|| self.body.below(path.at, reach), |floor| Below::Floor(path.at, floor));
+        let (step, at) = (self.settings.step_height, self.character.centre);
+        let reach = step + 2.0 * GAP + wanted.abs().max_element().min(step) + (at.y - from.y).max(0.0);
+        let below = travelled.stepped_onto.map_or_else(|| self.body.below(at, reach), |floor| Below::Floor(at, floor));
         match below {
             Below::Floor(at, new_floor) => {
                 self.stand(at, new_floor);
@@ -216,19 +226,19 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         self.character.velocity.y -= pull;
         let velocity = self.character.velocity;
         let thrown_up = self.character.coasting > 0.0 && velocity.y > 0.0;
-        let Step { path, floor: stepped_onto } = self.travel(wanted, None, !thrown_up)?;
+        let travelled = self.travel(wanted, None, !thrown_up)?;
         self.character.ground = Ground::Air;
 
-        let leans = path.walls().iter().any(|(normal, _)| normal.y > 0.01);
-        let below = match (stepped_onto, path.ground) {
+        let (at, leans) = (self.character.centre, travelled.leans);
+        let below = match (travelled.stepped_onto, travelled.landed) {
             (Some(floor), _) => {
-                self.note_step(path.at.y - from.y - wanted.y);
-                if velocity.y > 0.0 { Below::Nothing } else { Below::Floor(path.at, floor) }
+                self.note_step(at.y - from.y - wanted.y);
+                if velocity.y > 0.0 { Below::Nothing } else { Below::Floor(at, floor) }
             }
-            (None, Some(_)) => self.body.below(path.at, self.settings.step_height + 2.0 * GAP),
-            (None, None) if leans && velocity.y <= 0.0 => self.body.below(path.at, 0.02),
-            (None, None) if leans => Below::Steep,
-            (None, None) => Below::Nothing,
+            (None, true) => self.body.below(at, self.settings.step_height + 2.0 * GAP),
+            (None, false) if leans && velocity.y <= 0.0 => self.body.below(at, 0.02),
+            (None, false) if leans => Below::Steep,
+            (None, false) => Below::Nothing,
         };
         match below {
             Below::Floor(at, floor) => {
@@ -241,7 +251,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             Below::Steep => {
                 self.character.ground = Ground::Steep;
                 // Wedged between slopes it has no floor, but must still be able to jump out.
-                if path.walls().len() > 1 && wanted.y < 0.0 && path.at.y - from.y > 0.05 * wanted.y {
+                if travelled.walls > 1 && wanted.y < 0.0 && at.y - from.y > 0.05 * wanted.y {
                     self.character.jump_allowed = 1.5 * self.dt;
                 }
             }
@@ -309,9 +319,8 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         if wanted.length_squared() < 1e-12 {
             self.body.world.overlap(self.body.shape, from, self.body.filter).map_or(Ok(()), Err)?;
         }
-        let step = self.travel(wanted, None, false)?;
-        if step.floor.is_some() {
-            self.note_step(step.path.at.y - from.y - wanted.y);
+        if self.travel(wanted, None, false)?.stepped_onto.is_some() {
+            self.note_step(self.character.centre.y - from.y - wanted.y);
         }
         (self.character.floor, self.character.ground) = (None, ground);
         Ok(())
@@ -319,23 +328,26 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
 
     /// Slides, or steps where that gets further, and turns the velocity along what was met.
     #[inline]
-    fn travel(&mut self, wanted: Vec3, floor: Option<&Floor>, may_land: bool) -> Result<Step, Overlap> {
+    fn travel(&mut self, wanted: Vec3, floor: Option<&Floor>, may_land: bool) -> Result<Travelled, Overlap> {
         let from = self.character.centre;
-        let path = self.body.slide(from, wanted, floor.map(|floor| floor.normal), may_land);
+        let mut path = self.body.slide(from, wanted, floor.map(|floor| floor.normal), may_land);
         path.inside.map_or(Ok(()), Err)?;
-        let stepped = if path.first_wall.is_some() { self.try_step(wanted, floor, &path) } else { None };
-        let step = stepped.unwrap_or(Step { path, floor: None });
+        let mut stepped_onto = None;
+        if path.first_wall.is_some() && let Some(low_wall) = self.body.low_wall(&path) && let Some(step) = self.try_step(wanted, floor, &path, low_wall) {
+            (path, stepped_onto) = (step.path, step.floor);
+        }
 
         let velocity = self.character.velocity;
-        (self.character.centre, self.character.velocity) = (step.path.at, step.path.steer(velocity));
-        self.moved.wall = step.path.first_wall.filter(|wall| !self.body.is_walkable(wall.normal));
+        (self.character.centre, self.character.velocity) = (path.at, path.steer(velocity));
+        self.moved.wall = path.first_wall.filter(|wall| !self.body.is_walkable(wall.normal));
         self.character.wall = self.moved.wall.map(|wall| wall.normal);
         self.moved.impact = self.moved.wall.map_or(0.0, |wall| (wall.velocity - velocity).dot(wall.normal).max(0.0));
-        Ok(step)
+        let (walls, leans) = (path.walls().len(), path.walls().iter().any(|(normal, _)| normal.y > 0.01));
+        Ok(Travelled { stepped_onto, landed: path.ground.is_some(), leans, walls })
     }
 
-    fn try_step(&self, wanted: Vec3, floor: Option<&Floor>, blocked: &Path) -> Option<Step> {
-        let (from, low_wall) = (self.character.centre, self.body.low_wall(blocked)?);
+    fn try_step(&self, wanted: Vec3, floor: Option<&Floor>, blocked: &Path, low_wall: Vec3) -> Option<Step> {
+        let from = self.character.centre;
         // Stepping in mid-leap would add to its height. Leaping up a flight of stairs is the exception.
         let leaps = floor.is_none() && wanted.y > 0.0 && matches!(self.character.ground, Ground::Air | Ground::Steep);
         if leaps && !matches!(self.body.below(from, self.settings.step_height), Below::Floor(..)) {
