@@ -1,5 +1,6 @@
 //! What the end-to-end tests and the benchmarks share.
 
+pub mod maps;
 mod xvfb;
 
 use std::{

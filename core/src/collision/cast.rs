@@ -146,7 +146,8 @@ impl Cast {
     /// The plane through which a box would enter the solid itself, if that is a slanted face.
     #[inline(never)]
     fn slanted_way_into(&self, solid: &Convex) -> Option<Plane> {
-        let (from, core, back) = (f32x8::spread(self.from), f32x8::spread(self.shape.core), f32x8::spread(-self.motion));
+        let (from, core, back) =
+            (f32x8::spread(self.from), f32x8::spread(self.shape.core), f32x8::spread(-self.motion));
         let (index, _) = solid.planes.best(|block| {
             let height = block.heights(&from, &core);
             height.simd_gt(f32x8::ZERO).select(height / block.dot(&back), f32x8::splat(f32::MIN))
@@ -208,7 +209,13 @@ pub(super) struct Clip<L> {
 impl<L: Lanes> Clip<L> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { enters: L::splat(f32::MIN), entered: L::splat(0.0), leaves: L::splat(f32::MAX), next_plane: 0.0, in_front: 0 }
+        Self {
+            enters: L::splat(f32::MIN),
+            entered: L::splat(0.0),
+            leaves: L::splat(f32::MAX),
+            next_plane: 0.0,
+            in_front: 0,
+        }
     }
 
     /// Takes how far the shape starts in front of each plane, and how much nearer it gets. False if one keeps it clear.
@@ -267,7 +274,10 @@ impl<L: Lanes> Clip<L> {
         // preferred, whether it bounds the margin or the solid itself there, and ranks ahead of a bevel beside it.
         let lane = L::splat(enter).at_most(self.enters).bits().trailing_zeros() as usize % 8;
         let (mut plane, mut slanted) = side(self.entered.to_array()[lane] as u32 as usize + lane);
-        if may_enter_slanted && !slanted && let Some(face) = cast.slanted_way_into(solid) {
+        if may_enter_slanted
+            && !slanted
+            && let Some(face) = cast.slanted_way_into(solid)
+        {
             (plane, slanted) = (face, true);
         }
         let (fraction, metres) = if enter > 0.0 {

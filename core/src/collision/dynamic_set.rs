@@ -170,7 +170,9 @@ impl Member {
         let cast = cast.relative_to(self.pose.position);
         match &self.form {
             Form::Upright(shape, _) => {
-                if cast.bounds().touches(Bounds::around(Vec3::ZERO, shape.half())) && let Some(contact) = cast.against_upright(*shape, nearest.limit()) {
+                if cast.bounds().touches(Bounds::around(Vec3::ZERO, shape.half()))
+                    && let Some(contact) = cast.against_upright(*shape, nearest.limit())
+                {
                     nearest.offer(contact, id, self.layers, |_, _| Vec3::ZERO);
                 }
             }

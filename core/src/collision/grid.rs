@@ -66,7 +66,16 @@ impl Grid {
         }
         let (size, fineness) = ((all.size() / cell_size).as_uvec3() + 1, STEPS / (cell_size + 2.0 * REACH));
         let cells = vec![0; size.element_product() as usize];
-        let mut grid = Self { origin: four(all.min), density: 1.0 / cell_size, cell_size, size, extent: four(size.as_vec3()), fineness: four(fineness), cells, packs: Vec::new() };
+        let mut grid = Self {
+            origin: four(all.min),
+            density: 1.0 / cell_size,
+            cell_size,
+            size,
+            extent: four(size.as_vec3()),
+            fineness: four(fineness),
+            cells,
+            packs: Vec::new(),
+        };
 
         let mut listings = Vec::new();
         solids.for_each(|(index, solid)| grid.list(index, solid, &mut listings));
@@ -83,7 +92,8 @@ impl Grid {
             let run = grid.cells[cell as usize];
             if run & CROWDED != CROWDED {
                 let first = (run >> COUNT_BITS) as usize;
-                let (pack, lane) = (&mut grid.packs[first + usize::from(filled[first] / 16)], usize::from(filled[first] % 16));
+                let (pack, lane) =
+                    (&mut grid.packs[first + usize::from(filled[first] / 16)], usize::from(filled[first] % 16));
                 pack.clearances.iter_mut().zip(clearances).for_each(|(side, steps)| side.as_mut_array()[lane] = steps);
                 (pack.solids[lane], filled[first]) = (index, filled[first] + 1);
             }

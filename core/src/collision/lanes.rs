@@ -24,7 +24,6 @@ pub(super) trait Lanes:
     fn choose(self, if_set: Self, otherwise: Self) -> Self;
     /// A bit for each lane of this mask.
     fn bits(self) -> u32;
-    fn lowest(self) -> f32;
     fn highest(self) -> f32;
     fn to_array(self) -> [f32; 8];
 
@@ -77,7 +76,6 @@ impl Lanes for f32x8 {
         fn at_most(self, other: Self) -> Self = self.simd_le(other);
         fn choose(self, if_set: Self, otherwise: Self) -> Self = self.select(if_set, otherwise);
         fn bits(self) -> u32 = self.to_bitmask();
-        fn lowest(self) -> f32 = self.fast_reduce_min();
         fn highest(self) -> f32 = self.fast_reduce_max();
         fn to_array(self) -> [f32; 8] = f32x8::to_array(self);
     }
@@ -125,16 +123,6 @@ mod avx2 {
         BitAnd bitand _mm256_and_ps,
     }
 
-    macro_rules! reduced {
-        ($lanes:expr, $pick:ident) => {
-            unsafe {
-                let four = $pick(_mm256_castps256_ps128($lanes), _mm256_extractf128_ps::<1>($lanes));
-                let two = $pick(four, _mm_movehl_ps(four, four));
-                _mm_cvtss_f32($pick(two, _mm_movehdup_ps(two)))
-            }
-        };
-    }
-
     impl Lanes for Avx2 {
         inlined! {
             fn load(stored: &f32x8) -> Self = Self(unsafe { transmute::<[f32; 8], __m256>(*stored.as_array()) });
@@ -147,8 +135,11 @@ mod avx2 {
             fn at_most(self, other: Self) -> Self = Self(unsafe { _mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0) });
             fn choose(self, set: Self, otherwise: Self) -> Self = Self(unsafe { _mm256_blendv_ps(otherwise.0, set.0, self.0) });
             fn bits(self) -> u32 = unsafe { _mm256_movemask_ps(self.0) as u32 };
-            fn lowest(self) -> f32 = reduced!(self.0, _mm_min_ps);
-            fn highest(self) -> f32 = reduced!(self.0, _mm_max_ps);
+            fn highest(self) -> f32 = unsafe {
+                let four = _mm_max_ps(_mm256_castps256_ps128(self.0), _mm256_extractf128_ps::<1>(self.0));
+                let two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+                _mm_cvtss_f32(_mm_max_ps(two, _mm_movehdup_ps(two)))
+            };
             fn to_array(self) -> [f32; 8] = unsafe { transmute::<__m256, [f32; 8]>(self.0) };
         }
     }

@@ -59,14 +59,18 @@ impl Packed {
             let (mut axial, mut surfaces) = ([1e30; 8], [SurfaceFlags::NONE; 7]);
             for (index, plane) in convex.planes().enumerate() {
                 match AXIAL.iter().position(|&normal| normal == plane.normal) {
-                    Some(side) if plane.distance < axial[side] => (axial[side], surfaces[side]) = (plane.distance, plane.surface),
+                    Some(side) if plane.distance < axial[side] => {
+                        (axial[side], surfaces[side]) = (plane.distance, plane.surface)
+                    }
                     Some(_) => {}
                     None => packed.others.append(plane, convex.planes.is_slanted(index)),
                 }
             }
             packed.others.finish_block();
             // The indexes cut off what lies outside the bounds, so a brush that lacks these planes gets them anyway.
-            for (distance, normal) in axial.iter_mut().zip(AXIAL).filter(|(far, normal)| **far == 1e30 && *normal != Vec3::ZERO) {
+            for (distance, normal) in
+                axial.iter_mut().zip(AXIAL).filter(|(far, normal)| **far == 1e30 && *normal != Vec3::ZERO)
+            {
                 *distance = normal.dot(bounds.min).max(normal.dot(bounds.max));
             }
             let surfaces = surfaces.map(|surface| {
@@ -77,14 +81,28 @@ impl Packed {
             });
             let blocks = (packed.others.blocks.len() - first_block) as u16;
             let axial = f32x8::from_array(axial);
-            packed.records.push(Record { axial, id: *id, layers: *layers, first_block: first_block as u32, blocks, surfaces });
+            packed.records.push(Record {
+                axial,
+                id: *id,
+                layers: *layers,
+                first_block: first_block as u32,
+                blocks,
+                surfaces,
+            });
         }
         packed
     }
 
     /// Holds a cast against the solid at `index` of those that this was made from.
     #[inline(always)]
-    pub fn cast<L: Lanes>(&self, solids: &[StaticSolid], index: u32, cast: &Cast, axial: &Axial<L>, nearest: &mut Nearest) {
+    pub fn cast<L: Lanes>(
+        &self,
+        solids: &[StaticSolid],
+        index: u32,
+        cast: &Cast,
+        axial: &Axial<L>,
+        nearest: &mut Nearest,
+    ) {
         let (record, mut clip) = (&self.records[index as usize], Clip::<L>::new());
         let heights = axial.offsets - L::load(&record.axial) - axial.halves;
         if !(clip.cut(cast, heights, axial.approaches) & record.layers.meets(cast.filter.layers)) {

@@ -81,7 +81,10 @@ impl Query for Surrounding<'_> {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.space.still.cast(&cast, &mut nearest);
         let way = cast.bounds();
-        if filter.layers.without(self.layers) == Layers::NONE && self.region.contains(way.min) && self.region.contains(way.max) {
+        if filter.layers.without(self.layers) == Layers::NONE
+            && self.region.contains(way.min)
+            && self.region.contains(way.max)
+        {
             self.members.iter().map_while(|member| *member).for_each(|member| member.cast(&cast, &mut nearest));
         } else {
             self.space.cast_moving(&cast, &mut nearest);
@@ -90,7 +93,9 @@ impl Query for Surrounding<'_> {
     }
 
     fn contents(&self, point: Vec3, among: Layers) -> Layers {
-        let may_hold = self.space.still.may_hold(point, among) || self.space.moving.holds_any(among) || self.space.characters.is_some_and(|set| set.holds_any(among));
+        let may_hold = self.space.still.may_hold(point, among)
+            || self.space.moving.holds_any(among)
+            || self.space.characters.is_some_and(|set| set.holds_any(among));
         if may_hold { self.space.contents(point, among) } else { Layers::NONE }
     }
 }

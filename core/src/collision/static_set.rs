@@ -41,7 +41,9 @@ pub struct StaticSet {
 impl StaticSet {
     /// Indexes the solids.
     pub fn new(solids: Vec<StaticSolid>) -> Self {
-        let members = |blocking: bool| (0..).zip(&solids).filter(move |(_, solid)| solid.layers.meets(Layers::PLAYER) == blocking);
+        let members = |blocking: bool| {
+            (0..).zip(&solids).filter(move |(_, solid)| solid.layers.meets(Layers::PLAYER) == blocking)
+        };
         let trees = [true, false].map(|blocking| {
             let layers = members(blocking).fold(Layers::NONE, |layers, (_, solid)| layers | solid.layers);
             (layers, Tree::new(members(blocking).map(|(index, solid)| (index, solid.convex.bounds()))))
@@ -113,11 +115,21 @@ impl Job for AgainstBlocking<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { set, cast, nearest } = self;
-        let (axial, from, motion, reach) = (Axial::<L>::of(cast), four(cast.from), four(cast.motion), four(cast.reach()));
+        let (axial, from, motion, reach) =
+            (Axial::<L>::of(cast), four(cast.from), four(cast.motion), four(cast.reach()));
         let (way, spare) = (motion.abs(), (four(grid::REACH) - reach) * 2.0);
         let fits = |lookups: f32| way.simd_lt(spare * lookups).to_bitmask() & 7 == 7;
         if fits(MOST_LOOKUPS) {
-            let (stretch, mut done) = (if fits(1.0) { 1.0 } else if fits(2.0) { 0.5 } else { 0.25 }, 0.0);
+            let (stretch, mut done) = (
+                if fits(1.0) {
+                    1.0
+                } else if fits(2.0) {
+                    0.5
+                } else {
+                    0.25
+                },
+                0.0,
+            );
             let half = reach + way * (stretch / 2.0);
             while let Some(near) = set.grid.near(from + motion * (done + stretch / 2.0), half) {
                 for index in near {

@@ -85,7 +85,8 @@ fn the_tree_agrees_with_brute_force() {
         let layers = [Layers::SOLID, Layers::PLAYER, Layers::LIQUID, Layers::ALL][case / 4 % 4];
         let sweep = set.sweep(Shape::Box { half }, from, motion, layers.into());
         if !layers.meets(Layers::LIQUID) {
-            let (cast, mut nearest) = (cast::Cast::new(Shape::Box { half }, from, motion, layers.into()), cast::Nearest::none());
+            let (cast, mut nearest) =
+                (cast::Cast::new(Shape::Box { half }, from, motion, layers.into()), cast::Nearest::none());
             lanes::run_portably(static_set::AgainstBlocking { set: &set, cast: &cast, nearest: &mut nearest });
             assert_eq!(format!("{:?}", nearest.finish()), format!("{sweep:?}"), "case {case} depends on the processor");
         }

@@ -196,7 +196,9 @@ impl Tree {
             pace: L::spread(motion.recip()),
             waiting,
             // A cast that is not finite would enter the empty lanes too.
-            count: usize::from(!self.nodes.is_empty() && (cast.from + lead + cast.motion).abs().cmplt(Vec3::splat(1e20)).all()),
+            count: usize::from(
+                !self.nodes.is_empty() && (cast.from + lead + cast.motion).abs().cmplt(Vec3::splat(1e20)).all(),
+            ),
         }
     }
 }

@@ -189,7 +189,9 @@ impl Character {
 /// Runs `$work` with `$world` seen through the character's probe rig, if it has one.
 macro_rules! by_hull_or_probes {
     ($settings:ident, $world:ident, $work:expr) => {
-        if !matches!($settings.probes, Probes::Off) && let Some($world) = &Rigged::of($settings, $world) {
+        if !matches!($settings.probes, Probes::Off)
+            && let Some($world) = &Rigged::of($settings, $world)
+        {
             $work
         } else {
             $work

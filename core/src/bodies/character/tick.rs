@@ -333,7 +333,10 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let mut path = self.body.slide(from, wanted, floor.map(|floor| floor.normal), may_land);
         path.inside.map_or(Ok(()), Err)?;
         let mut stepped_onto = None;
-        if path.first_wall.is_some() && let Some(low_wall) = self.body.low_wall(&path) && let Some(step) = self.try_step(wanted, floor, &path, low_wall) {
+        if path.first_wall.is_some()
+            && let Some(low_wall) = self.body.low_wall(&path)
+            && let Some(step) = self.try_step(wanted, floor, &path, low_wall)
+        {
             (path, stepped_onto) = (step.path, step.floor);
         }
 
