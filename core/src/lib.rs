@@ -30,6 +30,8 @@ pub mod scene;
 
 pub mod simulation;
 
+pub mod audit;
+
 pub mod view;
 
 pub mod controls;

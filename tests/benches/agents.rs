@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use gardariki_core::{
     formats::GameFiles,
-    level::Level,
+    glam::Vec3,
+    level::{Level, Spawn},
     math::Random,
     scene::Stage,
     simulation::{Command, Simulation},
@@ -31,6 +32,18 @@ fn crowd_tick(stage: &Stage) -> f64 {
         start.elapsed().as_secs_f64() * 1000.0 / f64::from(CROWD_TICKS)
     };
     (0..REPEATS).map(run).fold(f64::MAX, f64::min)
+}
+
+/// A map that is made for teams may have only one ordinary spawn point. Its teams' then count too.
+fn spawns_of(stage: &Stage) -> Vec<Spawn> {
+    let mut spawns = stage.spawns().to_vec();
+    if spawns.len() < 2 {
+        let is_spawn =
+            |class: &str| class.starts_with("team_") && (class.ends_with("spawn") || class.ends_with("player"));
+        let for_teams = stage.level().entities().iter().filter(|entity| is_spawn(entity.class()));
+        spawns.extend(for_teams.map(|entity| Spawn { at: entity.origin() - Vec3::Y * (15.0 / 32.0), yaw: 0.0 }));
+    }
+    spawns
 }
 
 fn summarise(what: &str, mut values: Vec<(f64, String)>) {
@@ -67,7 +80,7 @@ fn main() {
         let routes = stage.routes(stage.usual_character());
         let build = start.elapsed().as_secs_f64();
 
-        let (spawns, mut random, mut times) = (stage.spawns(), Random::new(seed), Vec::new());
+        let (spawns, mut random, mut times) = (spawns_of(&stage), Random::new(seed), Vec::new());
         let pairs = if spawns.len() > 1 { pairs } else { 0 };
         for _ in 0..pairs {
             let from = random.below(spawns.len());

@@ -88,6 +88,9 @@ pub(super) struct Flight {
     pub seconds: f32,
     /// Seconds since it was last in the air.
     grounded: f32,
+    /// Whether it set off swimming.
+    swam: bool,
+    /// Whether it has left the ground, and whether a pad, a teleporter or a bank has thrown it.
     pub left: bool,
     pub thrown: bool,
     /// Metres along the heading at which it last stood before leaving.
@@ -112,7 +115,8 @@ pub(super) fn fly(
     let held = !thrown_now && (character.floor.is_some() || swims(character));
     flight.thrown |= thrown_now;
     // A swimmer bobs out of the water and back without having left it.
-    flight.left |= thrown_now || (!held && (character.immersion == 0 || leap.jump_at.is_some()));
+    flight.swam |= !flight.left && swims(character);
+    flight.left |= thrown_now || !(held || flight.swam);
     (flight.seconds, flight.grounded) = (flight.seconds + dt, if held { flight.grounded + dt } else { 0.0 });
     if flight.grounded > PATIENCE || flight.seconds > LONGEST {
         return Flying::Failed;

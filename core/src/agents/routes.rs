@@ -120,6 +120,8 @@ pub struct Routes {
     pub(crate) starts: Vec<Option<u32>>,
     /// The nodes from which a step leads out of the world.
     pub(crate) leaks: Vec<u32>,
+    /// The nodes from which a step leads to harm.
+    pub(crate) perils: Vec<u32>,
     /// Whether the survey ended before it reached its limits.
     pub(crate) complete: bool,
 }
@@ -196,7 +198,7 @@ impl Routes {
     }
 
     /// Where the feet come down from a point. In water, or over nothing, they stay.
-    pub(super) fn floor_below(&self, point: Vec3, world: &impl Query) -> Vec3 {
+    pub(crate) fn floor_below(&self, point: Vec3, world: &impl Query) -> Vec3 {
         const FURTHEST: f32 = 100.0;
         let (half, lift) = (self.body.width * 0.45, Vec3::Y * self.body.step_height);
         let sole = Shape::Box { half: Vec3::new(half, 0.0, half) };
@@ -221,6 +223,19 @@ impl Routes {
         let best = nodes.iter().map(rank).min();
         nodes.retain(|node| Some(rank(node)) == best);
         nodes
+    }
+
+    /// The places that are dry and away from any edge.
+    pub(crate) fn safe_places(&self) -> impl Iterator<Item = Vec3> {
+        self.nodes
+            .iter()
+            .filter(|node| node.stance == Stance::Standing && node.room < Room::Brink)
+            .map(|node| node.feet)
+    }
+
+    /// The square metres that so many places stand for.
+    pub(crate) fn area_of(&self, places: usize) -> f32 {
+        places as f32 * self.spacing * self.spacing
     }
 
     /// Places to put characters at, of which no two overlap.

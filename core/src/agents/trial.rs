@@ -42,6 +42,8 @@ pub(super) struct Trial<'a> {
     /// A gate that it passed through.
     pub gate: Option<u32>,
     pub ticks: u64,
+    /// Its centre after each tick, if that is wanted.
+    pub track: Option<Vec<Vec3>>,
 }
 
 impl<'a> Trial<'a> {
@@ -62,11 +64,20 @@ impl<'a> Trial<'a> {
             teleported: false,
             gate: None,
             ticks: 0,
+            track: None,
         }
     }
 
+    /// A character that has just been put at a point, and has yet to land.
+    pub fn dropped(course: &'a Course<'a>, feet: Vec3, dock: Option<u16>) -> Self {
+        let mut trial =
+            Self::new(course, &Place { feet, stance: Stance::Standing, dock, character: Character::default() }, dock);
+        trial.put(feet);
+        trial
+    }
+
     /// Puts the character at a point, or the nearest one with room.
-    pub fn put(&mut self, feet: Vec3) {
+    fn put(&mut self, feet: Vec3) {
         self.character.teleport(feet, self.course.body);
         self.character.centre =
             find_room(&self.character, self.course.body, &self.space).unwrap_or(self.character.centre);
@@ -117,6 +128,7 @@ impl<'a> Trial<'a> {
         self.ticks += 1;
         self.moved = walk(&mut self.character, body, &wish.intent(0.0), &self.space, dt);
         let (shape, centre) = (self.character.shape(body), self.character.centre);
+        self.track.iter_mut().for_each(|track| track.push(centre));
         if self.moved.crushed.is_some() {
             return Err(Mishap::Blocked);
         }

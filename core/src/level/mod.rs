@@ -21,7 +21,7 @@ pub use form::Form;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 pub use spawns::Spawn;
-pub(crate) use spawns::{gaze_of, is_present};
+pub(crate) use spawns::{gaze_of, is_present, spawn_points};
 pub use tree::Leaf;
 use tree::Tree;
 

@@ -35,23 +35,30 @@ pub(crate) fn gaze_of(entity: &MapEntity) -> Gaze {
     Gaze { yaw: wrap_degrees(yaw % 360.0 - 90.0), pitch: wrap_degrees(-pitch % 360.0).clamp(-90.0, 90.0) }
 }
 
-/// The map's spawn points of the best kind that it has.
-pub(super) fn of_map(entities: &[MapEntity]) -> Vec<Spawn> {
-    let rank = |entity: &MapEntity| {
-        let class = entity.class().to_ascii_lowercase();
-        let team = class.starts_with("team_") && (class.ends_with("spawn") || class.ends_with("player"));
-        match class.as_str() {
-            _ if entity.get("origin").is_none() => None,
-            "info_player_deathmatch" | "info_player_start" => Some(u8::from(!is_present(entity))),
-            // It marks a view of the level, often in mid-air.
-            "info_player_intermission" => Some(3),
-            _ => (team || class.starts_with("info_player_")).then_some(2),
-        }
-    };
-    let best = entities.iter().filter_map(rank).min();
+/// How good a kind of spawn point an entity is, if it is one. The lowest is the best.
+fn rank(entity: &MapEntity) -> Option<u8> {
+    let class = entity.class().to_ascii_lowercase();
+    let team = class.starts_with("team_") && (class.ends_with("spawn") || class.ends_with("player"));
+    match class.as_str() {
+        _ if entity.get("origin").is_none() => None,
+        "info_player_deathmatch" | "info_player_start" => Some(u8::from(!is_present(entity))),
+        // It marks a view of the level, often in mid-air.
+        "info_player_intermission" => Some(3),
+        _ => (team || class.starts_with("info_player_")).then_some(2),
+    }
+}
+
+/// The map's spawn points of every kind.
+pub(crate) fn spawn_points(entities: &[MapEntity]) -> impl Iterator<Item = (&MapEntity, Spawn)> {
     let spawn =
         |entity: &MapEntity| Spawn { at: entity.origin() - Vec3::Y * FEET_BELOW_SPAWN, yaw: gaze_of(entity).yaw };
-    entities.iter().filter(|entity| best.is_some() && rank(entity) == best).map(spawn).collect()
+    entities.iter().filter(|entity| rank(entity).is_some()).map(move |entity| (entity, spawn(entity)))
+}
+
+/// The map's spawn points of the best kind that it has.
+pub(super) fn of_map(entities: &[MapEntity]) -> Vec<Spawn> {
+    let best = entities.iter().filter_map(rank).min();
+    spawn_points(entities).filter(|(entity, _)| rank(entity) == best).map(|(_, spawn)| spawn).collect()
 }
 
 /// A spot with room to stand on one of the widest floors, or above the level if there is none.

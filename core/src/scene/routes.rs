@@ -14,6 +14,7 @@ use crate::{
     agents::{Course, Device, Routes},
     bodies::CharacterSettings,
     collision::Layers,
+    level::spawn_points,
 };
 
 const MOST_BOTS: u32 = 100_000;
@@ -96,10 +97,21 @@ impl Stage {
         if let Some(routes) = surveyed.iter().find(|routes| *routes.body() == body) {
             return routes.clone();
         }
-        let course = Course::new(self.level(), self.fixtures().iter().map(device).collect(), &body);
+        let course = self.course(&body);
         let placed = scene.characters.iter().chain([&scene.player]).filter_map(|character| character.at);
-        let routes = Arc::new(Routes::survey(&course, self.spawns().iter().map(|spawn| spawn.at).chain(placed)));
+        let for_teams = spawn_points(self.level().entities()).filter(|(entity, _)| entity.class().starts_with("team_"));
+        let spawns = self.spawns().iter().copied().chain(for_teams.map(|(_, spawn)| spawn));
+        let routes = Arc::new(Routes::survey(&course, spawns.map(|spawn| spawn.at).chain(placed)));
         surveyed.push(routes.clone());
         routes
+    }
+
+    /// Makes each leap of the routes again, and tells where the body's centre is in each tick.
+    pub(crate) fn replay_leaps(&self, routes: &Routes, visit: impl FnMut(glam::Vec3)) {
+        routes.replay_leaps(&self.course(routes.body()), visit);
+    }
+
+    fn course<'a>(&'a self, body: &'a CharacterSettings) -> Course<'a> {
+        Course::new(self.level(), self.fixtures().iter().map(device).collect(), body)
     }
 }

@@ -9,14 +9,14 @@ use std::{
 use super::{Scene, Stage, StageError, check::Fault};
 use crate::{
     formats::{GameFiles, text::near_matches},
-    level::Level,
+    level::{Level, Spawn},
 };
 
 /// The largest scene or map that is read, in bytes.
 const LARGEST_FILE: u64 = 512 << 20;
 
 /// Where a stage comes from.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[non_exhaustive]
 pub struct Source {
@@ -35,6 +35,9 @@ pub struct Source {
     /// Draw characters as this player from the game folders, such as `major` or `major/red`, or as an .md3 in them
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub model: Option<String>,
+    /// Start the player here: its feet in metres with Y up, and optionally a yaw in degrees
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z[,YAW]", value_parser = place, allow_hyphen_values = true))]
+    pub at: Option<Spawn>,
 }
 
 impl Source {
@@ -50,7 +53,12 @@ impl Source {
 
     /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
     pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
-        let stage = self.find(built_in)?.with_bots(self.bots);
+        let mut stage = self.find(built_in)?.with_bots(self.bots);
+        if let Some(Spawn { at, yaw }) = self.at {
+            super::check_place(at, yaw).map_err(StageError::quoting)?;
+            let player = &mut std::sync::Arc::make_mut(&mut stage.scene).player;
+            (player.at, player.yaw) = (Some(at), Some(yaw));
+        }
         match &self.model {
             Some(model) => stage.with_model(model),
             None => Ok(stage),
@@ -104,6 +112,16 @@ impl Source {
             .ok()
             .and_then(|path| GameFiles::open(path.parent().filter(|folder| folder.ends_with("maps"))?.parent()?).ok());
         Stage::from_level(&shown, level, game.unwrap_or_default().over(assets))
+    }
+}
+
+#[cfg(feature = "cli")]
+fn place(text: &str) -> Result<Spawn, &'static str> {
+    let numbers: Result<Vec<f32>, _> = text.split(',').map(|part| part.trim().parse()).collect();
+    match numbers.unwrap_or_default()[..] {
+        [x, y, z] => Ok(Spawn { at: glam::vec3(x, y, z), yaw: 0.0 }),
+        [x, y, z, yaw] => Ok(Spawn { at: glam::vec3(x, y, z), yaw }),
+        _ => Err("expected three or four numbers, separated by commas"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod check;
 mod polygon;
 mod query;
 mod run;
@@ -28,6 +29,8 @@ enum Command {
     Serve(serve::Serve),
     /// Join a running simulation in the terminal
     Attach(view::Attach),
+    /// Audit a level, or every map of a pk3 or game folder
+    Check(check::Arguments),
     /// Sweep boxes and rays through a level, a line in and a line out
     Query(query::Arguments),
     /// Run ticks without a display, and print a summary or a trace
@@ -46,6 +49,7 @@ impl Arguments {
             Command::Shot(shot) => shot.run(),
             Command::Serve(serve) => serve.run(),
             Command::Attach(attach) => attach.run(),
+            Command::Check(check) => check.run(),
             Command::Query(query) => query.run(),
             Command::Run(run) => run.run(),
             Command::Polygon(polygon) => polygon.run(),

@@ -5,12 +5,12 @@ use glam::Vec3;
 use super::{Stop, Survey, heading};
 use crate::{
     agents::{
-        Way,
+        Course, Routes, Way,
         pilot::{Air, Flight, Leap},
-        routes::{Place, Room, Stance},
+        routes::{Room, Stance},
         trial::{Mishap, Trial},
     },
-    bodies::Character,
+    collision::{Layers, Query},
 };
 
 /// Seconds in a tick of a blind try, and of a proof.
@@ -26,12 +26,24 @@ fn run(heading: Vec3, pace: f32, jump_at: Option<f32>) -> Leap {
     Leap { heading, pace, jump_at, air: Air::Push(heading * pace), thrown: COAST }
 }
 
+impl Routes {
+    /// Makes each leap again, and tells where the body's centre is in each tick.
+    pub(crate) fn replay_leaps(&self, course: &Course, mut visit: impl FnMut(Vec3)) {
+        for link in &self.links {
+            let Some(leap) = link.leap.map(|leap| &self.leaps[leap as usize]) else { continue };
+            let mut trial = Trial::dropped(course, self.feet(link.from), self.node(link.from).dock);
+            let _ = trial.leap(&run(Vec3::X, 0.0, None), trial.feet(), None, ROUGH_TICK);
+            trial.track = Some(Vec::new());
+            let _ = trial.leap(leap, self.feet(link.from), Some(self.feet(link.to)), ROUGH_TICK);
+            trial.track.into_iter().flatten().for_each(&mut visit);
+        }
+    }
+}
+
 impl Survey<'_> {
     /// The node at which a character that is put at a point comes to rest.
     pub(super) fn drop_in(&mut self, feet: Vec3) -> Option<u32> {
-        let nowhere = Place { feet, stance: Stance::Standing, dock: None, character: Character::default() };
-        let mut trial = Trial::new(self.course, &nowhere, None);
-        trial.put(feet);
+        let mut trial = Trial::dropped(self.course, feet, None);
         let (_, result) = trial.leap(&run(Vec3::X, 0.0, None), feet, None, FINE_TICK);
         self.ticks += trial.ticks;
         let place = result.ok().map(|()| trial.place())?;
@@ -41,10 +53,7 @@ impl Survey<'_> {
     pub(super) fn leap_from(&mut self, Stop { node, direction, mishap, run: reach }: Stop) {
         let (body, heading, stance) = (self.course.body, heading(direction), self.routes.node(node).stance);
         if stance == Stance::Afloat {
-            if mishap != Mishap::Harmed && self.notes[node as usize].place.character.immersion == 2
-                || mishap == Mishap::Airborne
-                || self.is_near_surface(node)
-            {
+            if mishap == Mishap::Airborne || self.is_near_surface(node) {
                 self.explore(node, direction, Leap { thrown: Air::Push(heading), ..run(heading, 1.0, None) });
             }
             return;
@@ -56,7 +65,7 @@ impl Survey<'_> {
             return;
         }
         let edge = self.explore(node, direction, run(heading, 0.35, None));
-        if edge.thrown && edge.seconds > 0.0 && self.is_thrown_from_ground(node, heading) {
+        if edge.thrown && self.is_thrown_from_ground(node, heading) {
             return;
         }
         // A run-up starts from as far back as there is floor, up to two nodes.
@@ -76,7 +85,6 @@ impl Survey<'_> {
     }
 
     fn is_near_surface(&self, node: u32) -> bool {
-        use crate::collision::{Layers, Query};
         let above = self.routes.feet(node) + Vec3::Y * (self.course.body.eye_height + 1.2 * self.routes.spacing);
         self.course.space(None).contents(above, Layers::LIQUID) == Layers::NONE
     }
@@ -117,7 +125,8 @@ impl Survey<'_> {
         self.ticks += trial.ticks;
         match result {
             Ok(()) => self.consider(from, leap, &trial, &flight),
-            Err(Mishap::FellOut) if leap.jump_at.is_none() && leap.pace < 0.5 => _ = self.leaks.insert(from),
+            Err(Mishap::FellOut) if leap.jump_at.is_none() && leap.pace < 0.5 => self.routes.leaks.push(from),
+            Err(Mishap::FellOut | Mishap::Harmed) => self.routes.perils.push(from),
             Err(_) => {}
         }
         (flight, trial.thrower, trial.choices)

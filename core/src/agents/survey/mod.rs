@@ -6,7 +6,7 @@ mod leaps;
 mod machines;
 mod walks;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use glam::Vec3;
 
@@ -60,7 +60,6 @@ struct Survey<'a> {
     gated: Vec<(usize, u32)>,
     /// Counts what has been done already, by a rough description of it. Only ever looked up.
     done: HashMap<[i32; 8], u8>,
-    leaks: HashSet<u32>,
     ticks: u64,
 }
 
@@ -80,10 +79,11 @@ impl Routes {
             haunts: Vec::new(),
             starts: Vec::new(),
             leaks: Vec::new(),
+            perils: Vec::new(),
             complete: true,
         };
-        let (notes, stops, gated, done, leaks) = Default::default();
-        let mut survey = Survey { course, routes, notes, walked: 0, stops, gated, done, leaks, ticks: 0 };
+        let (notes, stops, gated, done) = Default::default();
+        let mut survey = Survey { course, routes, notes, walked: 0, stops, gated, done, ticks: 0 };
         for start in starts {
             let node = if survey.may_go_on() { survey.drop_in(start) } else { None };
             survey.routes.starts.push(node);
@@ -194,8 +194,8 @@ impl<'a> Survey<'a> {
         routes.links.sort_by_key(|link| link.to);
         let begin = |node| routes.links.partition_point(|link| link.to < node) as u32;
         routes.arriving = (0..=routes.nodes.len() as u32).map(begin).collect();
-        routes.leaks = self.leaks.into_iter().collect();
-        routes.leaks.sort_unstable();
+        routes.leaks.dedup();
+        routes.perils.dedup();
         routes.haunts = haunts(&routes);
         routes
     }

@@ -1,0 +1,157 @@
+//! The level check: what is broken in a level, and what a walker cannot get to or get out of.
+
+mod placement;
+mod reach;
+#[cfg(test)]
+mod tests;
+mod textures;
+
+use glam::Vec3;
+
+use crate::{
+    agents::Routes,
+    collision::SolidId,
+    level::Spawn,
+    math::{Bounds, Gaze},
+    scene::Stage,
+};
+
+/// The most findings of one kind in a report. The last then says how many were left out.
+const MOST_OF_A_KIND: usize = 200;
+
+/// A kind of finding. Errors come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The level has no spawn point.
+    NoSpawn,
+    /// A spawn point has no room for a character.
+    SpawnInSolid,
+    /// A pad or teleporter has no target that it can use.
+    NoTarget,
+    /// A pad or teleporter sends a character into a solid.
+    ArrivesInSolid,
+    /// A surface that is drawn names an image that is not there.
+    MissingTexture,
+    /// A spawn point is cut off from the others, or kills whoever starts there.
+    UnreachableSpawn,
+    /// No route comes near an item.
+    UnreachableItem,
+    /// A place can be entered, but neither left nor died in.
+    Pit,
+    /// A walker can fall out of the world without meeting a hurt volume.
+    Leak,
+    /// Something was repaired or left out while loading, or the level was too large to survey.
+    Untidy,
+}
+
+impl Fault {
+    /// Whether it breaks the level. The other kinds are warnings.
+    pub fn is_error(self) -> bool {
+        self <= Self::ArrivesInSolid
+    }
+
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NoSpawn => "no-spawn",
+            Self::SpawnInSolid => "spawn-in-solid",
+            Self::NoTarget => "no-target",
+            Self::ArrivesInSolid => "arrives-in-solid",
+            Self::MissingTexture => "missing-texture",
+            Self::UnreachableSpawn => "unreachable-spawn",
+            Self::UnreachableItem => "unreachable-item",
+            Self::Pit => "pit",
+            Self::Leak => "leak",
+            Self::Untidy => "untidy",
+        }
+    }
+}
+
+/// One thing that is wrong.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its kind.
+    pub fault: Fault,
+    /// What is wrong, in words. It may quote the level's own text.
+    pub message: String,
+    /// Where it is, in metres, unless it concerns the whole level.
+    pub at: Option<Vec3>,
+    /// Where to stand to see it.
+    pub view: Option<Spawn>,
+}
+
+/// What the check made of a level.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many there are of brushes, spawns and so on.
+    pub counts: Vec<(&'static str, usize)>,
+    /// The box round the level.
+    pub bounds: Bounds,
+    /// In order of kind.
+    pub findings: Vec<Finding>,
+}
+
+impl Finding {
+    fn new(fault: Fault, at: Vec3, message: impl Into<String>) -> Self {
+        Self { fault, message: message.into(), at: Some(at), view: None }
+    }
+
+    fn general(fault: Fault, message: impl Into<String>) -> Self {
+        Self { at: None, ..Self::new(fault, Vec3::ZERO, message) }
+    }
+}
+
+/// Checks a stage for its usual character. It surveys the routes, so it takes as long as [`Stage::routes`].
+pub fn check(stage: &Stage) -> Report {
+    let routes = stage.routes(stage.usual_character());
+    let mut found: Vec<Finding> =
+        stage.level().warnings().iter().map(|text| Finding::general(Fault::Untidy, text)).collect();
+    placement::check(stage, &mut found);
+    textures::check(stage, &mut found);
+    reach::check(stage, &routes, &mut found);
+    found.sort_by_key(|finding| finding.fault);
+
+    let mut findings = Vec::new();
+    for kind in found.chunk_by(|a, b| a.fault == b.fault) {
+        for finding in kind.iter().take(MOST_OF_A_KIND) {
+            let view = finding.view.or_else(|| Some(view_of(finding.at?, &routes)));
+            findings.push(Finding { view, ..finding.clone() });
+        }
+        let more = kind.len().saturating_sub(MOST_OF_A_KIND);
+        findings.extend((more > 0).then(|| Finding::general(kind[0].fault, format!("and {more} more of this kind"))));
+    }
+    Report { counts: counts(stage, &routes), bounds: stage.level().bounds(), findings }
+}
+
+/// The nearest safe place that is a few steps from a point, facing it.
+fn view_of(point: Vec3, routes: &Routes) -> Spawn {
+    /// Metres. From further off, the point itself is the better place.
+    const FURTHEST: f32 = 12.0;
+    let fitness = |feet: &Vec3| (feet.distance(point) - 3.0).abs() + (feet.y - point.y).abs();
+    let best = routes.safe_places().min_by(|a, b| fitness(a).total_cmp(&fitness(b)));
+    let at = best.filter(|feet| feet.distance(point) < FURTHEST).unwrap_or(point);
+    Spawn { at, yaw: Gaze::along(point - at).yaw }
+}
+
+fn counts(stage: &Stage, routes: &Routes) -> Vec<(&'static str, usize)> {
+    let (level, fixtures) = (stage.level(), stage.fixtures());
+    let mut solids: Vec<SolidId> = level.solids().all().iter().map(|solid| solid.id).collect();
+    solids.sort_unstable();
+    solids.dedup();
+    let curves = solids.iter().filter(|id| matches!(id, SolidId::Curve(_))).count();
+    vec![
+        ("brushes", solids.len() - curves),
+        ("curves", curves),
+        ("leaves", level.leaves().len()),
+        ("entities", level.entities().len()),
+        ("spawns", stage.spawns().len()),
+        ("items", reach::items(level).count()),
+        ("movers", fixtures.iter().filter(|fixture| fixture.mover.is_some()).count()),
+        ("volumes", fixtures.iter().filter(|fixture| fixture.volume.is_some()).count()),
+        ("places", routes.places()),
+        ("links", routes.links().len()),
+    ]
+}

@@ -1,0 +1,110 @@
+//! Errors: spawn points, pads and teleporters that cannot work.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+
+use super::{Fault, Finding};
+use crate::{
+    bodies::Effect,
+    collision::{GAP, Layers, Query, Shape},
+    formats::MapEntity,
+    level::{is_present, spawn_points},
+    scene::{Fixture, Stage},
+};
+
+pub(super) fn check(stage: &Stage, found: &mut Vec<Finding>) {
+    spawns(stage, found);
+    targets(stage, found);
+    stage.fixtures().iter().for_each(|fixture| arrivals(stage, fixture, found));
+}
+
+/// Whether a character with its feet at a point is in a solid by more than it could step out of.
+pub(super) fn is_buried(stage: &Stage, feet: Vec3) -> bool {
+    let body = stage.usual_character();
+    let shape = body.shape(false);
+    (0..=8).all(|eighths| {
+        let centre = feet + Vec3::Y * (shape.half().y + GAP + body.step_height * eighths as f32 / 8.0);
+        stage.level().solids().overlap(shape, centre, Layers::PLAYER.into()).is_some_and(|overlap| overlap.depth > GAP)
+    })
+}
+
+fn spawns(stage: &Stage, found: &mut Vec<Finding>) {
+    // A map's spawn points for team games are checked too, although no character here starts at them.
+    let of_map = spawn_points(stage.level().entities()).map(|(entity, spawn)| (entity.class(), spawn.at));
+    let of_scene = stage.scene().spawns.iter().map(|spawn| ("a spawn point", spawn.at));
+    let all: Vec<_> = of_map.filter(|(class, _)| *class != "info_player_intermission").chain(of_scene).collect();
+    if all.is_empty() {
+        found.push(Finding::new(
+            Fault::NoSpawn,
+            stage.spawns()[0].at,
+            "there is no spawn point; characters start here",
+        ));
+    }
+    for (what, feet) in all.into_iter().filter(|&(_, feet)| is_buried(stage, feet)) {
+        found.push(Finding::new(Fault::SpawnInSolid, feet, format!("{what} is inside a solid")));
+    }
+}
+
+/// A scene that names nothing does not load, so only a map's entities can lack a target.
+fn targets(stage: &Stage, found: &mut Vec<Finding>) {
+    let level = stage.level();
+    let entities = || level.entities().iter().filter(|entity| is_present(entity));
+    let names: HashSet<String> =
+        entities().filter_map(|entity| entity.get("targetname")).map(str::to_lowercase).collect();
+    let targeted: HashSet<String> =
+        entities().filter_map(|entity| entity.get("target")).map(str::to_lowercase).collect();
+    let needs_target = |entity: &&MapEntity| match entity.class() {
+        "trigger_push" | "trigger_teleport" => true,
+        // Maps also use it as a mere marker, for a trigger_teleport to aim at.
+        "target_teleporter" => {
+            let is_fired = entity.get("targetname").is_some_and(|name| targeted.contains(&name.to_lowercase()));
+            is_fired && entity.get("target").is_some()
+        }
+        _ => false,
+    };
+    for entity in entities().filter(needs_target) {
+        let message = match entity.get("target") {
+            Some(target) if names.contains(&target.to_lowercase()) => continue,
+            Some(target) => format!("{} targets \"{target}\", and nothing has that name", entity.class()),
+            None => format!("{} has no target", entity.class()),
+        };
+        let bounds = entity.brush_model().and_then(|model| level.models().get(model)).map(|model| model.bounds());
+        let middle = bounds.filter(|bounds| !bounds.is_empty()).map_or(Vec3::ZERO, |bounds| bounds.centre());
+        found.push(Finding::new(Fault::NoTarget, entity.origin() + middle, message));
+    }
+}
+
+fn arrivals(stage: &Stage, fixture: &Fixture, found: &mut Vec<Finding>) {
+    let middle = fixture
+        .volume
+        .as_ref()
+        .map_or(fixture.pose.position, |volume| volume.collider.bounds_at(fixture.pose).centre());
+    let (body, solids) = (stage.usual_character(), stage.level().solids());
+    match fixture.trigger.as_ref().map(|trigger| &trigger.effect) {
+        Some(Effect::Teleport { to, .. }) => {
+            for to in to.iter().filter(|to| is_buried(stage, to.at)) {
+                let message = format!("the teleporter at {middle:.1} m arrives inside a solid");
+                found.push(Finding::new(Fault::ArrivesInSolid, to.at, message));
+            }
+        }
+        Some(Effect::Throw { to, from }) => {
+            for &to in to.iter() {
+                if Effect::throw_velocity(from.unwrap_or(middle), to, body.gravity).is_none() {
+                    found.push(Finding::new(
+                        Fault::NoTarget,
+                        middle,
+                        "the pad's target is not above it, so it does nothing",
+                    ));
+                } else if solids
+                    .overlap(Shape::POINT, to, Layers::PLAYER.into())
+                    .is_some_and(|overlap| overlap.depth > GAP)
+                {
+                    let message = format!("the pad at {middle:.1} m aims at a point inside a solid");
+                    found.push(Finding::new(Fault::ArrivesInSolid, to, message));
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,136 @@
+//! Warnings that follow from the routes: what cannot be reached, what cannot be left, and where the world ends.
+
+use glam::Vec3;
+
+use super::{Fault, Finding, placement::is_buried};
+use crate::{
+    agents::Routes,
+    formats::MapEntity,
+    level::{Level, Spawn, is_present},
+    math::MAP_UNITS_PER_METRE,
+    scene::Stage,
+};
+
+/// The most separate groups of spawn points that are compared to find the main one.
+const MOST_GROUPS: usize = 32;
+/// The most items that are looked for.
+const MOST_ITEMS: usize = 10_000;
+/// Metres to each side at which the game lets a player's centre pick an item up.
+const PICK_UP: f32 = 44.0 / MAP_UNITS_PER_METRE;
+/// Metres within which leaks count as one.
+const SAME_LEAK: f32 = 20.0;
+
+/// Those with a name are left out: another entity hands them over, and they are often walled in.
+pub(super) fn items(level: &Level) -> impl Iterator<Item = &MapEntity> {
+    level.entities().iter().filter(|entity| {
+        let is_item = ["item_", "weapon_", "ammo_", "holdable_"].iter().any(|kind| entity.class().starts_with(kind));
+        is_item && entity.class() != "item_botroam" && is_present(entity) && entity.get("targetname").is_none()
+    })
+}
+
+pub(super) fn check(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
+    if !routes.complete {
+        let message = "the level is too large to survey in full, so what can be reached is not checked";
+        return found.push(Finding::general(Fault::Untidy, message));
+    }
+    let starts = || routes.starts.iter().take(stage.spawns().len()).flatten().copied();
+    let reached = routes.reached_from(starts());
+    spawns(stage, routes, found);
+    unreached_items(stage, routes, &reached, found);
+    pits(
+        routes,
+        &reached,
+        &routes.leading_to(starts().chain(routes.perils.iter().chain(&routes.leaks).copied())),
+        found,
+    );
+
+    let mut leaks: Vec<Vec3> = Vec::new();
+    for feet in routes.leaks.iter().filter(|&&node| reached[node as usize]).map(|&node| routes.feet(node)) {
+        if leaks.iter().all(|leak| leak.distance(feet) > SAME_LEAK) {
+            leaks.push(feet);
+            found.push(Finding::new(
+                Fault::Leak,
+                feet,
+                "a step from here falls out of the world, and meets no hurt volume",
+            ));
+        }
+    }
+}
+
+/// Each is compared with the largest group of spawn points that can all reach one another.
+fn spawns(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
+    let starts = &routes.starts[..stage.spawns().len()];
+    let mut ungrouped: Vec<u32> = starts.iter().flatten().copied().collect();
+    let mut main = (0, Vec::new(), Vec::new());
+    for _ in 0..MOST_GROUPS {
+        let Some(&first) = ungrouped.first().filter(|_| ungrouped.len() > main.0) else { break };
+        let (reached, leads, before) = (routes.reached_from([first]), routes.leading_to([first]), ungrouped.len());
+        ungrouped.retain(|&node| !(reached[node as usize] && leads[node as usize]));
+        if before - ungrouped.len() > main.0 {
+            main = (before - ungrouped.len(), reached, leads);
+        }
+    }
+    for (&spawn, start) in stage.spawns().iter().zip(starts) {
+        let message = match start.map(|node| (main.1[node as usize], main.2[node as usize])) {
+            Some((true, true)) => continue,
+            _ if is_buried(stage, spawn.at) => continue,
+            None => "whoever starts at this spawn point dies, or never comes to rest",
+            Some((false, true)) => "this spawn point cannot be reached from the others",
+            Some((true, false)) => "the other spawn points cannot be reached from this one",
+            Some((false, false)) => "there is no way between this spawn point and the others",
+        };
+        found
+            .push(Finding { view: start.and(Some(spawn)), ..Finding::new(Fault::UnreachableSpawn, spawn.at, message) });
+    }
+}
+
+fn unreached_items(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut Vec<Finding>) {
+    let body = stage.usual_character();
+    let jump = body.jump_speed * body.jump_speed / (2.0 * body.gravity).max(1.0);
+    let mut missed = Vec::new();
+    for item in items(stage.level()).take(MOST_ITEMS) {
+        let hangs = item.number("spawnflags").is_some_and(|flags| flags as u32 & 1 != 0);
+        let at = if hangs { item.origin() } else { routes.floor_below(item.origin(), stage.level().solids()) };
+        // A node stands for the floor half way to the next.
+        let is_near = |node: u32| {
+            let offset = at - routes.feet(node);
+            offset.with_y(0.0).abs().max_element() < PICK_UP + body.width / 2.0
+                && (-PICK_UP..body.height + jump).contains(&offset.y)
+        };
+        if !routes.around(at, 3).any(|node| reached[node as usize] && is_near(node)) {
+            missed.push((item.class(), at));
+        }
+    }
+    if !missed.is_empty() {
+        stage.replay_leaps(routes, |centre| missed.retain(|(_, at)| (*at - centre).abs().max_element() > PICK_UP));
+    }
+    for (class, at) in missed {
+        found.push(Finding::new(Fault::UnreachableItem, at, format!("no route was found to {class}")));
+    }
+}
+
+/// One finding for each connected set of nodes that are `reached` and not `free`, at its lowest node.
+fn pits(routes: &Routes, reached: &[bool], free: &[bool], found: &mut Vec<Finding>) {
+    let is_trap = |node: u32| reached[node as usize] && !free[node as usize];
+    let inner = routes.ends().filter(|ends| ends.iter().all(|&node| is_trap(node)));
+    let mut ends: Vec<[u32; 2]> = inner.flat_map(|[from, to]| [[from, to], [to, from]]).collect();
+    ends.sort_unstable();
+    let mut seen = vec![false; reached.len()];
+    for first in (0..reached.len() as u32).filter(|&node| is_trap(node)) {
+        let (mut open, mut places) = (vec![first], Vec::new());
+        while let Some(node) = open.pop() {
+            if !std::mem::replace(&mut seen[node as usize], true) {
+                places.push(routes.feet(node));
+                let beside = &ends[ends.partition_point(|link| link[0] < node)..];
+                open.extend(beside.iter().take_while(|link| link[0] == node).map(|link| link[1]));
+            }
+        }
+        if let Some(&at) = places.iter().min_by(|a, b| a.y.total_cmp(&b.y)) {
+            let message = format!(
+                "no way out was found from this pit, of about {:.0} square metres",
+                routes.area_of(places.len()).ceil()
+            );
+            found.push(Finding { view: Some(Spawn { at, yaw: 0.0 }), ..Finding::new(Fault::Pit, at, message) });
+        }
+    }
+}
