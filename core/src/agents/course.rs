@@ -199,7 +199,7 @@ impl<'a> Course<'a> {
         // A button is set off by a volume that hugs it, and sinks too little to let anyone by.
         let is_button = device.trigger.is_some() && reach.length() < self.body.width;
         let surrounds = |&switch: &u32| {
-            let volume = self.devices[switch as usize].bounds().grown(Vec3::splat(self.body.width / 2.0));
+            let volume = self.devices[switch as usize].bounds();
             volume.contains(deck.centre().with_y(volume.centre().y)) && volume.touches(deck)
         };
         match slides && !is_button {

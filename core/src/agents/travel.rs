@@ -121,7 +121,10 @@ impl Travel {
     ) -> Progress {
         let (body, feet) = (now.body, me.feet(now.body));
         if let Some((way, left)) = self.sidestep {
-            self.sidestep = Some((way, left - now.dt)).filter(|_| left > 0.0);
+            let is_safe =
+                |routes: &Routes| routes.nearest(feet, &now.space).is_some_and(|at| routes.node(at).room < Room::Brink);
+            let goes_on = left > 0.0 && (left < SIDESTEP || is_safe(planner.routes()));
+            self.sidestep = goes_on.then_some((way, left - now.dt));
             return Progress::On(Wish { way: way.with_y(0.0), jump: way.y > 0.0, crouch: false });
         }
         let held = me.floor.is_some() || swims(me);
@@ -136,16 +139,19 @@ impl Travel {
             }
             (self.at, self.count, self.seconds) = (planner.routes().nearest(feet, &now.space), 0, 0.0);
             if !held {
-                self.sidestep = Some((any_way(random).with_y(1.0), SIDESTEP));
+                self.sidestep = Some((any_way(random).with_y(1.0), 0.9 * SIDESTEP));
             }
         }
         let Some(at) = self.at else { return Progress::Lost };
         if self.count < LOOK_AHEAD && !self.plan(planner, at) {
-            if self.errand.is_some() || self.request.shunned != [None; 4] {
-                (self.errand, self.request.shunned, self.failures) = (None, [None; 4], self.failures.saturating_add(1));
-            }
             self.lose_place();
-            return Progress::NoRoute;
+            // A gate whose switch is out of reach may not be the only way.
+            let Some(gated) = self.errand.take().filter(|_| self.request.shunned[3].is_none()) else {
+                return Progress::NoRoute;
+            };
+            self.request.shunned.rotate_right(1);
+            self.request.shunned[0] = Some(gated);
+            return Progress::On(Wish::default());
         }
         let routes = &**planner.routes();
         self.seconds += now.dt;
@@ -194,13 +200,22 @@ impl Travel {
             None => self.walk(routes, link, me, now, pace),
         };
         Progress::On(wish.unwrap_or_else(|| {
-            let back = (from.feet - feet).with_y(0.0).normalize_or_zero() * 0.3;
-            let is_safe = from.room.max(to.room) < Room::Brink;
-            let way = if is_safe { any_way(random).with_y(random.between(-1.0, 1.0)) * 0.7 } else { back };
-            self.sidestep = Some((way, SIDESTEP)).filter(|_| link.leap.is_none() || self.crowded);
+            self.sidestep = (link.leap.is_none() || self.crowded).then(|| self.way_aside(routes, link, me, random));
             self.fail();
             Wish::default()
         }))
+    }
+
+    /// Where to step, and for how long, after getting stuck. Each failure sends it further along what is in the way.
+    fn way_aside(&self, routes: &Routes, link: &Link, me: &Character, random: &mut Random) -> (Vec3, f32) {
+        let (from, to) = (routes.node(link.from), routes.node(link.to));
+        if from.room.max(to.room) >= Room::Brink {
+            return ((from.feet - to.feet).with_y(0.0).normalize_or_zero() * 0.25, 0.9 * SIDESTEP);
+        }
+        let any = any_way(random);
+        let along_wall = me.wall.and_then(|wall| (any - wall * any.dot(wall)).with_y(0.0).try_normalize());
+        let way = (along_wall.unwrap_or(any) * 0.7).with_y(random.between(-3.0, 1.0));
+        (way, SIDESTEP * (1 + self.failures.min(4)) as f32)
     }
 
     /// Tops up the links that it holds. False if there is no way.

@@ -7,7 +7,7 @@ use crate::{
     agents::{
         Way,
         course::Role,
-        routes::{Errand, Room, Stance},
+        routes::{Errand, Link, Node, Room, Stance},
         trial::Trial,
     },
     bodies::Motion,
@@ -15,8 +15,9 @@ use crate::{
 };
 
 /// Milliseconds added to each link that needs a switch, so that any other way is taken first.
-const ERRAND_COST: u32 = 8000;
-/// The most movers whose switches are looked for.
+const ERRAND_COST: u32 = 4000;
+/// The most switches that are looked for, of one mover and in all.
+const MOST_SWITCHES: usize = 8;
 const MOST_ERRANDS: usize = 1024;
 
 impl Survey<'_> {
@@ -32,7 +33,7 @@ impl Survey<'_> {
         }
         let device = dock.device as usize;
         let slides = course.devices[device].mover.is_some_and(|mover| matches!(mover.motion, Motion::Slide { .. }));
-        let switches = self.switches_of(dock.device);
+        let switches = self.volumes_of(&course.switches[device]);
         let is_started = !slides || switches.overlap(shape, place.character.centre, Layers::ALL.into()).is_some();
         let middle = course.devices[device].bounds().centre() + dock.position - course.devices[device].pose.position;
         let off_centre = (place.feet - middle).with_y(0.0).length() / self.routes.spacing;
@@ -57,9 +58,9 @@ impl Survey<'_> {
         }
     }
 
-    fn switches_of(&self, device: u32) -> DynamicSet {
+    fn volumes_of(&self, switches: &[u32]) -> DynamicSet {
         let mut set = DynamicSet::default();
-        for &switch in &self.course.switches[device as usize] {
+        for &switch in switches {
             let device = &self.course.devices[switch as usize];
             if let Some(volume) = device.volume {
                 set.add(Id(switch), Layers::TRIGGER, volume.clone(), device.pose, Velocity::default());
@@ -69,49 +70,54 @@ impl Survey<'_> {
         set
     }
 
-    /// Gives each link that needs a mover the errand that fires it, and removes those for which there is none.
+    /// Gives each link that needs a mover an errand that fires it, and removes those for which there is none.
     pub(super) fn find_errands(&mut self) {
         let mut gated = std::mem::take(&mut self.gated);
         gated.sort_by_key(|&(_, device)| device);
         let mut shut = vec![false; self.routes.links.len()];
         for links in gated.chunk_by(|a, b| a.1 == b.1) {
-            let errand = self.errand_for(links[0].1).filter(|_| self.routes.errands.len() < MOST_ERRANDS);
+            let (device, first) = (links[0].1, self.routes.errands.len());
+            for &switch in self.course.switches[device as usize].iter().take(MOST_SWITCHES) {
+                let errand = (self.routes.errands.len() < MOST_ERRANDS).then(|| self.errand_for(device, switch));
+                self.routes.errands.extend(errand.flatten());
+            }
             for &(index, _) in links {
-                let link = &mut self.routes.links[index];
-                (link.errand, link.cost) = (Some(self.routes.errands.len() as u16), link.cost + ERRAND_COST);
+                // The switch on the side that the link comes from.
+                let (routes, link) = (&self.routes, self.routes.links[index]);
+                let behind = routes.feet(link.from) + 2.0 * (routes.feet(link.from) - routes.feet(link.to));
+                let distance = |errand: usize| routes.feet(routes.errands[errand].node).distance(behind);
+                let errand = (first..routes.errands.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+                self.routes.links[index] =
+                    Link { errand: errand.map(|it| it as u16), cost: link.cost + ERRAND_COST, ..link };
                 shut[index] = errand.is_none();
             }
-            self.routes.errands.extend(errand);
         }
         let mut shut = shut.into_iter();
         self.routes.links.retain(|_| shut.next() == Some(false));
     }
 
-    /// The nearest switch to a mover that can be walked into.
-    fn errand_for(&self, device: u32) -> Option<Errand> {
-        let (course, switches) = (self.course, self.switches_of(device));
-        let mover = &course.devices[device as usize];
-        let mut tries = Vec::new();
-        for &switch in &course.switches[device as usize] {
-            let bounds = course.devices[switch as usize].bounds();
-            let columns = (bounds.size().max_element() / self.routes.spacing).min(8.0) as i32 + 2;
-            for node in self.routes.around(bounds.centre(), columns) {
-                let (feet, switch) = (self.routes.feet(node), bounds.centre());
-                let in_reach =
-                    feet.y < bounds.max.y + course.body.step_height && feet.y + course.body.height > bounds.min.y;
-                if in_reach && self.routes.node(node).stance != Stance::Afloat {
-                    let remoteness = 4.0 * feet.distance(switch) + feet.distance(mover.bounds().centre());
-                    tries.push((remoteness, Errand { device, rest: mover.pose.position, node, switch }));
-                }
+    /// The nearest node from which a switch can be walked into, without passing through its mover.
+    fn errand_for(&self, device: u32, switch: u32) -> Option<Errand> {
+        let (course, routes, volume) = (self.course, &self.routes, self.volumes_of(&[switch]));
+        let (mover, bounds) = (&course.devices[device as usize], course.devices[switch as usize].bounds());
+        let (shape, switch) = (course.body.shape(false), bounds.centre());
+        let in_reach = |&node: &u32| {
+            let Node { feet, stance, .. } = *routes.node(node);
+            let heights = bounds.min.y - course.body.height..bounds.max.y + course.body.step_height;
+            let in_mover = course.gates.overlap(shape, feet + Vec3::Y * shape.half().y, Layers::ALL.into());
+            stance != Stance::Afloat && heights.contains(&feet.y) && in_mover.is_none()
+        };
+        let columns = (bounds.size().max_element() / routes.spacing).min(8.0) as i32 + 2;
+        let mut nodes: Vec<u32> = routes.around(switch, columns).filter(in_reach).collect();
+        nodes.sort_by(|&a, &b| routes.feet(a).distance(switch).total_cmp(&routes.feet(b).distance(switch)));
+        let touches = |trial: &Trial| volume.overlap(shape, trial.character.centre, Layers::ALL.into()).is_some();
+        let node = nodes.into_iter().take(32).find(|&node| {
+            let mut trial = self.trial(node);
+            touches(&trial) || {
+                let _ = trial.go_to(switch, false);
+                trial.gate != Some(device) && touches(&trial)
             }
-        }
-        tries.sort_by(|a, b| a.0.total_cmp(&b.0));
-        tries.into_iter().take(64).map(|(_, errand)| errand).find(|errand: &Errand| {
-            let mut trial = self.trial(errand.node);
-            let _ = trial.go_to(errand.switch, false);
-            let touches =
-                |centre: Vec3| switches.overlap(course.body.shape(false), centre, Layers::ALL.into()).is_some();
-            trial.gate != Some(device) && touches(trial.character.centre)
-        })
+        })?;
+        Some(Errand { device, rest: mover.pose.position, node, switch })
     }
 }
