@@ -25,6 +25,11 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
+/// Whether the window is, or will be, an X11 one. That is preferred to Wayland where there are both.
+pub fn is_x11() -> bool {
+    cfg!(target_os = "linux") && is_set("DISPLAY")
+}
+
 fn is_set(variable: &str) -> bool {
     var_os(variable).is_some_and(|value| !value.is_empty())
 }
@@ -40,7 +45,7 @@ pub fn run(window: Window, main: impl Future<Output = Result<()>> + 'static) -> 
         sample_count: if window.antialias { 4 } else { 1 },
         icon: None,
         platform: Platform {
-            linux_backend: if is_set("DISPLAY") { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly },
+            linux_backend: if is_x11() { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly },
             linux_wm_class: "gardariki",
             swap_interval: Some(window.vsync.into()),
             ..Platform::default()

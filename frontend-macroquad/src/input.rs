@@ -6,6 +6,10 @@ use macroquad::{
     miniquad::{EventHandler, KeyCode, KeyMods, MouseButton},
 };
 
+/// miniquad listens to every X11 device, and so hears each motion of a captured mouse from the mouse itself, from the
+/// pointer that it drives, and again through the grab.
+const X11_RAW_REPEATS: f32 = 3.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Input {
     Down(Key),
@@ -92,7 +96,8 @@ impl EventHandler for Inputs {
 
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
         let before = std::mem::replace(&mut self.pointer, Vec2::new(x, y));
-        self.queue.push(Input::Moved(self.pointer - before));
+        let repeats = if self.captured && crate::display::is_x11() { X11_RAW_REPEATS } else { 1.0 };
+        self.queue.push(Input::Moved((self.pointer - before) / repeats));
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {

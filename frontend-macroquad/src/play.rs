@@ -55,6 +55,8 @@ struct Game {
     fixed_view: Option<Viewer>,
     panel: Option<Panel>,
     inspecting: bool,
+    /// Whether the last input opened the list of maps. Its key's letter may follow, and is not meant for the search.
+    list_is_new: bool,
     dragging: bool,
     /// Whether the left button is down in the draw mode.
     sketching: bool,
@@ -87,6 +89,7 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
         fixed_view: arguments.picture.chooses_view().then(|| arguments.picture.compose(&stage)),
         panel: None,
         inspecting: false,
+        list_is_new: false,
         dragging: false,
         sketching: false,
         full_screen: arguments.full_screen,
@@ -131,6 +134,9 @@ async fn choose_map(maps: Vec<String>, source: &mut Source, inputs: &mut Inputs,
 
 impl Game {
     fn take(&mut self, input: Input, screen: &Screen) {
+        if std::mem::take(&mut self.list_is_new) && matches!(input, Input::Typed(_)) {
+            return;
+        }
         if let Some(Panel::Maps(menu)) = &mut self.panel {
             let choice = panels::steer_maps(screen, menu, input, self.inputs.pointer());
             if let (Some(Choice::Picked(name)), Some(viewer)) = (&choice, self.seat.viewer()) {
@@ -186,7 +192,7 @@ impl Game {
             Action::Maps => match self.seat.viewer().map(|viewer| viewer.stage().files().maps()) {
                 Some(maps) if !maps.is_empty() => {
                     self.let_go();
-                    self.panel = Some(Panel::Maps(Menu::new(maps)));
+                    (self.panel, self.list_is_new) = (Some(Panel::Maps(Menu::new(maps))), true);
                 }
                 _ => self.seat.notify("no maps here: start with a game folder, or add one with --assets"),
             },

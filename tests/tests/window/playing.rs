@@ -8,7 +8,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use gardariki_core::formats::{Image, write_atomically};
+use gardariki_core::{
+    controls::Bindings,
+    formats::{Image, write_atomically},
+};
 use gardariki_tests::{Running, Xvfb, binary};
 use tempfile::TempDir;
 
@@ -108,11 +111,14 @@ fn keys_walk_and_the_mouse_looks() {
     demo.wait_for("the wall from close by", |picture| differs(picture, &at_start));
 
     let at_wall = demo.display.picture();
+    let rate = Bindings::default().mouse_sensitivity;
     demo.send("click 1");
+    // The grab starts with the frame after the one that saw the click.
+    demo.view();
     demo.view();
     demo.send("mousemove_relative 300 100 mousemove_relative 300 50");
     demo.wait_for_view("the mouse did not turn right and down", |[.., yaw, pitch]| {
-        yaw < -20.0 && pitch < start_pitch - 5.0
+        (yaw + 600.0 * rate).abs() < 0.1 && (pitch - start_pitch + 150.0 * rate).abs() < 0.1
     });
     demo.wait_for("another heading", |picture| differs(picture, &at_wall));
 
