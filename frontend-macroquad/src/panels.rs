@@ -16,7 +16,7 @@ const LIST_CORNER: (usize, usize) = (2, 3);
 /// A few lines at the top, and the keys at the bottom.
 pub fn hud(screen: &Screen, lines: &[String], hint: &str) {
     screen.panel((2, 1), lines, PLAIN, SHADE);
-    screen.panel((2, screen.rows.saturating_sub(2)), &[hint], FAINT, SHADE);
+    screen.panel((2, screen.rows.saturating_sub(2)), &[hint], PLAIN, SHADE);
 }
 
 /// Every key, in as many columns as the window's height calls for.
