@@ -10,6 +10,8 @@ pub use hecs;
 
 pub mod math;
 
+pub mod axes;
+
 pub mod formats;
 
 pub mod outline;
@@ -31,6 +33,8 @@ pub mod scene;
 pub mod simulation;
 
 pub mod audit;
+
+pub mod save;
 
 pub mod view;
 

@@ -2,6 +2,7 @@
 
 use gardariki_core::{
     link::Link,
+    save::ReplayArgs,
     scene::{Reloader, Source, Stage},
     simulation::Simulation,
 };
@@ -13,10 +14,10 @@ pub struct Host {
 
 impl Host {
     /// `stage` is what `source` opened as.
-    pub fn start(source: Source, stage: &Stage) -> Self {
-        let link = Link::start(Simulation::new(stage));
+    pub fn start(source: Source, stage: &Stage, replays: &ReplayArgs) -> anyhow::Result<Self> {
+        let link = Link::start_with(Simulation::new(stage), replays)?;
         let handle = link.handle();
         let deliver = move |stage| handle.replace(Simulation::new(&stage));
-        Self { link, reloader: Reloader::start(source, gardariki_scenes::ALL, deliver) }
+        Ok(Self { link, reloader: Reloader::start(source, gardariki_scenes::ALL, deliver) })
     }
 }

@@ -10,6 +10,7 @@ use super::{
     shot::{Departure, Moment},
 };
 use crate::{
+    bodies::{Character, CharacterSettings},
     collision::SolidId,
     math::{Gaze, wrap_degrees},
 };
@@ -48,6 +49,16 @@ impl Target {
             step_offset: 0.0,
             teleported: false,
             solid: None,
+        }
+    }
+
+    /// A character as it is now.
+    pub fn of(character: &Character, settings: &CharacterSettings) -> Self {
+        Self {
+            velocity: character.velocity,
+            eye_height: settings.eye_above_feet(character.crouched),
+            step_offset: character.step_offset,
+            ..Self::new(character.centre, character.eye(settings), character.gaze)
         }
     }
 

@@ -9,6 +9,7 @@ pub(crate) mod image;
 pub(crate) mod md3;
 pub(crate) mod patch;
 pub(crate) mod shader;
+pub(crate) mod stored;
 pub mod text;
 mod tokens;
 

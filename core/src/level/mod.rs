@@ -11,7 +11,7 @@ mod spawns;
 mod tests;
 mod tree;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use blueprint::Polygon;
 pub use blueprint::{Blueprint, Solid};
@@ -92,6 +92,8 @@ pub struct Level {
     spawns: Vec<Spawn>,
     bounds: Bounds,
     warnings: Vec<String>,
+    /// What saves know it by, once one has asked.
+    pub(crate) fingerprint: OnceLock<u64>,
 }
 
 /// A level before it is indexed.
@@ -113,8 +115,18 @@ impl Level {
         };
         let bounds = solids.iter().map(|solid| solid.convex.bounds()).reduce(Bounds::union);
         let bounds = bounds.unwrap_or(Bounds::around(Vec3::ZERO, Vec3::ZERO));
-        let mut level =
-            Self { source, geometry, solids: StaticSet::new(solids), tree, models, spawns, bounds, warnings };
+        let fingerprint = OnceLock::new();
+        let mut level = Self {
+            source,
+            geometry,
+            solids: StaticSet::new(solids),
+            tree,
+            models,
+            spawns,
+            bounds,
+            warnings,
+            fingerprint,
+        };
         if level.spawns.is_empty() {
             level.spawns.push(spawns::on_any_floor(&level));
         }

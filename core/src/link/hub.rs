@@ -14,6 +14,7 @@ use crate::{
     bodies::Intent,
     cameras::CameraCommand,
     collision::Id,
+    save::Playback,
     scene::SceneCharacter,
     simulation::{Command, Event, Refusal, Simulation},
 };
@@ -108,6 +109,8 @@ pub struct Hub {
     /// Whether there is news for a frame.
     changed: bool,
     pub(super) stopped: bool,
+    /// What runs the ticks in place of the clients.
+    pub(super) playback: Option<Playback>,
 }
 
 impl Default for Hub {
@@ -134,6 +137,7 @@ impl Hub {
             step_seconds: 0.0,
             changed: false,
             stopped: false,
+            playback: None,
         }
     }
 
@@ -209,7 +213,12 @@ impl Hub {
                 self.guests.push(Guest { number: self.joined, port, player: None, turns: 0, commands: 0 });
                 self.joined += 1;
             }
-            Order::Replace(new) => {
+            Order::Replace(_) if self.playback.is_some() => self.notify("a replay is playing, so the scene stays"),
+            Order::Replace(mut new) => {
+                if simulation.journal().is_some() {
+                    new.start_recording();
+                    self.notify("the recording starts again with this scene");
+                }
                 *simulation = *new;
                 self.intents.clear();
                 let (dropped, mut players) = (std::mem::take(&mut self.waiting), Vec::new());
@@ -223,15 +232,22 @@ impl Hub {
                 players.sort_unstable();
                 players.into_iter().for_each(|(_, index)| self.grant(index, Request::Play, simulation));
             }
-            Order::Notify(text) => self.guests.iter().for_each(|guest| guest.tell(Message::Notice(text.clone()))),
+            Order::Notify(text) => self.notify(&text),
             Order::Stop => self.stopped = true,
         }
+    }
+
+    fn notify(&self, text: &str) {
+        self.guests.iter().for_each(|guest| guest.tell(Message::Notice(text.to_owned())));
     }
 
     fn grant(&mut self, index: usize, request: Request, simulation: &mut Simulation) {
         self.changed |= !matches!(request, Request::Command(_) | Request::Turn(_));
         let mut outcome = Ok(());
         match request {
+            Request::Command(_) | Request::Play if self.playback.is_some() => {
+                self.guests[index].tell(Message::Notice("this is a replay, which can only be watched".into()));
+            }
             Request::Command(command) => outcome = self.queue(index, command),
             Request::Play => outcome = self.give_character(index, simulation),
             Request::Watch => self.take_character_back(index, simulation),
@@ -314,6 +330,11 @@ impl Hub {
         if self.paused && self.steps == 0 {
             return false;
         }
+        if self.playback.as_ref().is_some_and(|playback| playback.ticks_left() == 0) {
+            (self.paused, self.steps, self.changed) = (true, 0, true);
+            self.notify("the replay has ended");
+            return false;
+        }
         self.steps = self.steps.saturating_sub(1);
         self.intents.retain(|&id, intents| {
             self.waiting.push((Command::Intent { id, intent: intents.merged }, intents.origin));
@@ -325,7 +346,14 @@ impl Hub {
             origins.push(Some(origin));
         }
         let start = Instant::now();
-        simulation.step(&commands);
+        match &mut self.playback {
+            Some(playback) => _ = playback.step(simulation),
+            None => simulation.step(&commands),
+        }
+        let divergence = self.playback.as_ref().and_then(Playback::divergence);
+        if let Some(divergence) = divergence.filter(|divergence| divergence.tick == simulation.tick()) {
+            self.notify(&divergence.to_string());
+        }
         let weight = if self.step_seconds > 0.0 { COST_WEIGHT } else { 1.0 };
         self.step_seconds += (start.elapsed().as_secs_f32() - self.step_seconds) * weight;
         self.changed = true;

@@ -7,7 +7,9 @@ use std::{
 };
 
 use super::{Handle, Hub, hub::Order};
-use crate::simulation::Simulation;
+#[cfg(feature = "files")]
+use crate::save::{ReplayArgs, SaveError};
+use crate::{save::Playback, simulation::Simulation};
 
 /// After a longer stall, time is given up and not caught up with.
 const LONGEST_ARREARS: Duration = Duration::from_millis(250);
@@ -19,14 +21,44 @@ const SHORTEST_PERIOD: Duration = Duration::from_millis(3);
 /// A simulation that runs on its own thread, at its own tick rate. Dropping this stops it.
 pub struct Link {
     handle: Handle,
-    thread: Option<JoinHandle<Simulation>>,
+    thread: Option<JoinHandle<Ended>>,
+    #[cfg(feature = "files")]
+    files: ReplayArgs,
 }
+
+type Ended = (Simulation, Option<Playback>);
 
 impl Link {
     /// Starts the thread. While paused, it sleeps.
     pub fn start(simulation: Simulation) -> Self {
-        let hub = Hub::new();
-        Self { handle: hub.handle(), thread: Some(thread::spawn(|| run(hub, simulation))) }
+        Self::playing(simulation, None)
+    }
+
+    /// The same, recording to a file or playing one. Clients can only watch a replay, and it pauses at its end. A
+    /// recording starts again whenever the simulation is replaced.
+    #[cfg(feature = "files")]
+    pub fn start_with(mut simulation: Simulation, files: &ReplayArgs) -> Result<Self, SaveError> {
+        let playback = files.begin(&mut simulation)?;
+        let mut link = Self::playing(simulation, playback);
+        link.files = files.clone();
+        Ok(link)
+    }
+
+    fn playing(simulation: Simulation, playback: Option<Playback>) -> Self {
+        let mut hub = Hub::new();
+        hub.playback = playback;
+        Self {
+            handle: hub.handle(),
+            thread: Some(thread::spawn(|| run(hub, simulation))),
+            #[cfg(feature = "files")]
+            files: ReplayArgs::default(),
+        }
+    }
+
+    /// Stops the thread, and does what [`ReplayArgs::finish`] does. Dropping the link does too, but cannot tell of errors.
+    #[cfg(feature = "files")]
+    pub fn finish(mut self) -> Result<(), SaveError> {
+        self.join().map_or(Ok(()), |(simulation, playback)| self.files.finish(&simulation, playback.as_ref()))
     }
 
     /// A handle for other threads. It does not keep the simulation running.
@@ -36,10 +68,17 @@ impl Link {
 
     /// Stops the thread and gives the simulation back, unless one of its systems panicked.
     pub fn stop(mut self) -> Option<Simulation> {
-        self.join()
+        self.join_and_finish()
     }
 
-    fn join(&mut self) -> Option<Simulation> {
+    fn join_and_finish(&mut self) -> Option<Simulation> {
+        let (simulation, _) = self.join()?;
+        #[cfg(feature = "files")]
+        let _ = self.files.finish(&simulation, None);
+        Some(simulation)
+    }
+
+    fn join(&mut self) -> Option<Ended> {
         self.handle.order(Order::Stop);
         self.thread.take()?.join().ok()
     }
@@ -55,16 +94,16 @@ impl Deref for Link {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        self.join();
+        self.join_and_finish();
     }
 }
 
-fn run(mut hub: Hub, mut simulation: Simulation) -> Simulation {
+fn run(mut hub: Hub, mut simulation: Simulation) -> Ended {
     let mut last_tick = Instant::now();
     loop {
         hub.receive(&mut simulation);
         if hub.stopped {
-            return simulation;
+            return (simulation, hub.playback);
         }
         let now = Instant::now();
         let period = Duration::from_secs_f64(f64::from(simulation.tick_seconds()) / f64::from(hub.speed()));

@@ -16,14 +16,8 @@ pub(super) fn advance(simulation: &mut Simulation) {
         let Some((character, settings, life)) = find(entities, id).and_then(|entity| targets.get(entity)) else {
             return;
         };
-        let target = Target {
-            velocity: character.velocity,
-            eye_height: settings.eye_above_feet(character.crouched),
-            step_offset: character.step_offset,
-            teleported: life.teleported,
-            solid: Some(SolidId::Entity(id)),
-            ..Target::new(character.centre, character.eye(settings), character.gaze)
-        };
+        let target =
+            Target { teleported: life.teleported, solid: Some(SolidId::Entity(id)), ..Target::of(character, settings) };
         update_camera(camera, &target, &space, state.tick_seconds);
     });
 }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The most entities in a simulation.
-const MOST_ENTITIES: usize = 1 << 21;
+pub(super) const MOST_ENTITIES: usize = 1 << 21;
 
 /// An order to a simulation. `id` is the entity that it is for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,8 +98,8 @@ pub(super) fn checked(pose: &Pose) -> Result<Pose, Refusal> {
 }
 
 impl Simulation {
-    /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing.
-    pub fn apply(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
+    /// The work of [`Self::apply`].
+    pub(super) fn carry_out(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
         match *command {
             Command::Intent { id, intent } => {
                 finite("the intent", intent.forward + intent.right)?;

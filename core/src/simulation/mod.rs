@@ -3,28 +3,37 @@
 mod animation;
 mod cameras;
 mod characters;
+mod checkpoint;
 mod commands;
 mod components;
 mod consequences;
 mod events;
+mod extensions;
 mod frame;
 mod hash;
+mod journal;
+mod kinds;
 mod minds;
 mod movers;
 mod rigid;
+mod soundness;
 mod spawning;
+mod storing;
 #[cfg(test)]
 mod tests;
 mod wander;
 mod workers;
 
 pub use animation::Figure;
+pub use checkpoint::Checkpoint;
 pub use commands::{Command, Refusal};
 pub use components::{Follows, Life, Name, Obstacle};
 pub use events::Event;
+pub use extensions::Phase;
 pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
+pub(crate) use storing::StoredState;
 pub use wander::Wander;
 
 use crate::{
@@ -46,6 +55,9 @@ pub struct Simulation {
     sets: Sets,
     scratch: Scratch,
     workers: workers::Workers,
+    extensions: extensions::Extensions,
+    /// Only while it is recorded.
+    journal: Option<Box<journal::Journal>>,
     /// Only while there are rigid bodies.
     #[cfg(feature = "rigid")]
     physics: Option<Box<crate::bodies::Physics>>,
@@ -69,6 +81,8 @@ struct Sets {
     obstacles: DynamicSet,
     characters: DynamicSet,
     volumes: DynamicSet,
+    /// A command has added or removed an obstacle since `obstacles` was filled.
+    obstacles_changed: bool,
 }
 
 /// Lists that are kept only so that a tick allocates nothing.
@@ -104,6 +118,8 @@ impl Simulation {
             sets: Sets::default(),
             scratch: Scratch::default(),
             workers: workers::Workers::default(),
+            extensions: extensions::Extensions::default(),
+            journal: None,
             #[cfg(feature = "rigid")]
             physics: None,
         }
@@ -119,6 +135,8 @@ impl Simulation {
             }
         }
         self.state.tick += 1;
+        self.run_systems(Phase::Start);
+        self.notice_new_obstacles();
         consequences::deliver_signals(self);
         movers::advance(self);
         #[cfg(feature = "rigid")]
@@ -129,6 +147,8 @@ impl Simulation {
         consequences::resolve(self);
         animation::advance(self);
         cameras::advance(self);
+        self.run_systems(Phase::End);
+        self.record_tick();
     }
 
     /// What happened in the last tick, in a fixed order.

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use gardariki_core::scene::Source;
+use gardariki_core::{save::ReplayArgs, scene::Source};
 
 use crate::host::Host;
 
@@ -20,6 +20,8 @@ pub struct Serve {
     /// Where to make the socket, which only you can open
     #[arg(long, value_name = "PATH")]
     socket: PathBuf,
+    #[command(flatten)]
+    replays: ReplayArgs,
 }
 
 impl Serve {
@@ -31,7 +33,7 @@ impl Serve {
         for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
             signal_hook::flag::register(signal, stop.clone())?;
         }
-        let host = Host::start(self.source, &stage);
+        let host = Host::start(self.source, &stage, &self.replays)?;
         let _server = host.link.serve(&self.socket)?;
         crate::tell(&format!("serving {}; join with: gardariki attach {}", stage.name(), self.socket.display()));
         drop(stage);
@@ -46,6 +48,6 @@ impl Serve {
             }
             told = error;
         }
-        Ok(())
+        Ok(host.link.finish()?)
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use gardariki_core::{
     link::{self, Role},
+    save::ReplayArgs,
     scene::{Source, StageError},
 };
 
@@ -16,6 +17,8 @@ use crate::{
 pub struct View {
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    replays: ReplayArgs,
     #[command(flatten)]
     options: Options,
 }
@@ -35,8 +38,8 @@ impl View {
     pub fn run(self) -> anyhow::Result<()> {
         // A mistake in the source is told first, with or without a terminal.
         let origin = match self.source.open(gardariki_scenes::ALL) {
-            Err(StageError::NeedsMap { maps, .. }) => Origin::Choice(self.source, maps),
-            opened => Origin::Host(Host::start(self.source, &opened?)),
+            Err(StageError::NeedsMap { maps, .. }) => Origin::Choice(self.source, self.replays, maps),
+            opened => Origin::Host(Host::start(self.source, &opened?, &self.replays)?),
         };
         viewer::run(&self.options, origin)
     }

@@ -18,6 +18,7 @@ use gardariki_core::{
     controls::{Bindings, Choice, Menu},
     formats::GameFiles,
     link::{Client, Role, Seat},
+    save::ReplayArgs,
     scene::{Source, Stage},
     view::Visuals,
 };
@@ -67,7 +68,7 @@ pub enum Origin {
     Host(Host),
     Socket(Client, Role),
     /// It starts when one of these maps is picked.
-    Choice(Source, Vec<String>),
+    Choice(Source, ReplayArgs, Vec<String>),
 }
 
 struct Viewer<'a> {
@@ -75,7 +76,7 @@ struct Viewer<'a> {
     bindings: Bindings,
     host: Option<Host>,
     /// The game folder whose first map is still to be picked.
-    folder: Option<Source>,
+    folder: Option<(Source, ReplayArgs)>,
     /// Why the host's file was not reloaded, or its map not opened.
     error: Option<String>,
     session: Option<Session>,
@@ -122,6 +123,11 @@ pub fn run(options: &Options, origin: Origin) -> anyhow::Result<()> {
 impl Viewer<'_> {
     fn run(mut self, origin: Origin) -> anyhow::Result<()> {
         self.join(origin);
+        self.show()?;
+        Ok(self.host.take().map_or(Ok(()), |host| host.link.finish())?)
+    }
+
+    fn show(&mut self) -> anyhow::Result<()> {
         loop {
             self.update()?;
             if self.next_frame().is_some_and(|at| at <= Instant::now()) {
@@ -151,7 +157,9 @@ impl Viewer<'_> {
         let (client, role) = match origin {
             Origin::Host(host) => (self.host.insert(host).link.client(), Role::Play),
             Origin::Socket(client, role) => (client, role),
-            Origin::Choice(folder, maps) => return (self.folder, self.menu) = (Some(folder), Some(Menu::new(maps))),
+            Origin::Choice(folder, replays, maps) => {
+                return (self.folder, self.menu) = (Some((folder, replays)), Some(Menu::new(maps)));
+            }
         };
         self.session = Some(Session::new(Seat::new(client, self.bindings.clone(), role)));
     }
@@ -188,10 +196,10 @@ impl Viewer<'_> {
 
     fn open(&mut self, map: &str) -> anyhow::Result<()> {
         self.menu = None;
-        if let Some(mut source) = self.folder.take() {
+        if let Some((mut source, replays)) = self.folder.take() {
             source.map = Some(map.to_owned());
             let stage = source.open(gardariki_scenes::ALL)?;
-            self.join(Origin::Host(Host::start(source, &stage)));
+            self.join(Origin::Host(Host::start(source, &stage, &replays)?));
         } else if let Some((host, stage)) = self.host.as_ref().zip(self.stage()) {
             host.reloader.open_map(map, stage.files());
         }

@@ -123,11 +123,6 @@ impl Body {
         let pose = posed(self.at, [self.yaw, self.pitch, self.roll])?;
         within("velocity", self.velocity.length(), 0.0..=FASTEST)?;
         vector("spin", self.spin)?;
-        self.mass.iter().try_for_each(|&mass| within("mass", mass, 1e-3..=1e9))?;
-        within("density", self.density, 0.01..=1e5)?;
-        within("friction", self.friction, 0.0..=100.0)?;
-        within("bounce", self.bounce, 0.0..=1.0)?;
-        within("rolling_resistance", self.rolling_resistance, 0.0..=10.0)?;
         self.colour.iter().flat_map(Vec3::to_array).try_for_each(|channel| within("colour", channel, 0.0..=1.0))?;
         let body = RigidBody {
             mass: self.mass,
@@ -142,6 +137,7 @@ impl Body {
             asleep: false,
             impulses: Vec::new(),
         };
+        body.validate()?;
 
         let mut pieces = self.shape.as_ref().map_or(Ok(Vec::new()), BodyShape::pieces)?;
         for (part, number) in self.parts.iter().zip(1..) {
@@ -183,11 +179,27 @@ impl RigidBody {
 
     /// Strikes it in the next tick, in newton seconds, at a point of the world or else at its centre of mass.
     pub fn strike(&mut self, impulse: Vec3, at: Option<Vec3>) -> Result<(), BodyError> {
-        within("impulse", impulse.length(), 0.0..=1e12)?;
-        vector("at", at.unwrap_or_default())?;
+        check_strike(&(impulse, at))?;
         self.impulses.push((impulse, at));
         Ok(())
     }
+
+    pub(crate) fn plane(&self) -> Option<Pose> {
+        self.plane
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), SettingError> {
+        self.mass.iter().try_for_each(|&mass| within("mass", mass, 1e-3..=1e9))?;
+        within("density", self.density, 0.01..=1e5)?;
+        within("friction", self.friction, 0.0..=100.0)?;
+        within("bounce", self.bounce, 0.0..=1.0)?;
+        within("rolling_resistance", self.rolling_resistance, 0.0..=10.0)?;
+        self.impulses.iter().try_for_each(check_strike)
+    }
+}
+
+fn check_strike((impulse, at): &(Vec3, Option<Vec3>)) -> Result<(), SettingError> {
+    within("impulse", impulse.length(), 0.0..=1e12).and(vector("at", at.unwrap_or_default()))
 }
 
 /// Where a body that reports contacts began to touch something.

@@ -70,6 +70,29 @@ pub(crate) struct Physics {
     ground: Option<rapier::RigidBodyHandle>,
 }
 
+impl Clone for Physics {
+    /// rapier's pipelines are only workspace, and we make no multibodies or soft bodies.
+    fn clone(&self) -> Self {
+        let world = PhysicsWorld {
+            gravity: self.world.gravity,
+            integration_parameters: self.world.integration_parameters,
+            islands: self.world.islands.clone(),
+            broad_phase: self.world.broad_phase.clone(),
+            narrow_phase: self.world.narrow_phase.clone(),
+            bodies: self.world.bodies.clone(),
+            colliders: self.world.colliders.clone(),
+            impulse_joints: self.world.impulse_joints.clone(),
+            ..PhysicsWorld::default()
+        };
+        Self {
+            world,
+            mirrors: self.mirrors.clone(),
+            mirrored_solids: self.mirrored_solids.clone(),
+            ground: self.ground,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Mirror {
     handle: rapier::RigidBodyHandle,

@@ -13,6 +13,7 @@ use std::{
 use anyhow::{Context, bail, ensure};
 use gardariki_core::{
     cameras::{Camera, CameraCommand, CameraSettings},
+    save::{Playback, ReplayArgs},
     scene::Source,
     simulation::{Command, Event, Simulation},
 };
@@ -24,6 +25,7 @@ const USUAL_TICKS: u64 = 600;
 const LONGEST_SCRIPT: u64 = 256 << 20;
 
 #[derive(clap::Args)]
+#[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "bots"])))]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -49,6 +51,8 @@ pub struct Arguments {
     /// Give every character a follow camera
     #[arg(long)]
     chase: bool,
+    #[command(flatten)]
+    replays: ReplayArgs,
     /// Print a line of JSON after each tick, in place of the summary
     #[arg(long)]
     trace: bool,
@@ -61,10 +65,12 @@ fn rate(text: &str) -> Result<f32, &'static str> {
 impl Arguments {
     pub fn run(self) -> anyhow::Result<()> {
         let script = self.script.as_deref().map(read_script).transpose()?;
-        let ticks = self.ticks.or(script.as_ref().map(Script::ticks)).unwrap_or(USUAL_TICKS);
         let mut simulation = Simulation::new(&super::open(&self.source)?);
         simulation.set_threads(self.threads);
         self.populate(&mut simulation)?;
+        let mut playback = self.replays.begin(&mut simulation)?;
+        let length = script.as_ref().map(Script::ticks).or(playback.as_ref().map(Playback::ticks_left));
+        let ticks = self.ticks.or(length).unwrap_or(USUAL_TICKS);
 
         let (mut output, mut commands, mut stepping) =
             (BufWriter::new(io::stdout().lock()), Vec::new(), Duration::ZERO);
@@ -72,14 +78,20 @@ impl Arguments {
             commands.clear();
             script.iter().for_each(|script| script.commands(&simulation, &mut commands));
             let start = Instant::now();
-            simulation.step(&commands);
+            if !playback.as_mut().is_some_and(|playback| playback.step(&mut simulation)) {
+                simulation.step(&commands);
+            }
             stepping += start.elapsed();
-            if let Some(Event::Refused { reason, .. }) = simulation.events().first() {
+            if let Some(Event::Refused { reason, .. }) = simulation.events().first().filter(|_| playback.is_none()) {
                 bail!("tick {}: {reason}", simulation.tick());
             }
             if self.trace {
                 trace::write(&mut output, &simulation.frame())?;
             }
+        }
+        self.replays.finish(&simulation, playback.as_ref())?;
+        if let Some(divergence) = playback.and_then(|playback| playback.divergence()) {
+            crate::tell(&format!("warning: {divergence}"));
         }
         if !self.trace {
             let (characters, seconds) = (simulation.frame().characters.len(), stepping.as_secs_f64());

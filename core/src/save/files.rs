@@ -1,0 +1,94 @@
+//! Saves and replays on disk, and the flags that front-ends share.
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use super::{Playback, Replay, Save, SaveError};
+use crate::{
+    formats::{stored::LARGEST_FILE, write_atomically},
+    simulation::Simulation,
+};
+
+fn naming(path: &Path, cause: impl std::fmt::Display) -> SaveError {
+    SaveError::new(format_args!("{}: {cause}", path.display()))
+}
+
+fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, SaveError>) -> Result<T, SaveError> {
+    /// Enough to tell a file of ours from an endless device.
+    const SIGNATURE: &[u8] = b"gardariki";
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| {
+        (&file).take(SIGNATURE.len() as u64).read_to_end(&mut bytes)?;
+        let most = if bytes == SIGNATURE { LARGEST_FILE as u64 } else { 0 };
+        file.take(most).read_to_end(&mut bytes)
+    });
+    read.map_err(|error| naming(path, error))?;
+    parse(&bytes).map_err(|error| naming(path, error))
+}
+
+impl Save {
+    /// Reads a save file. Errors name it.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, SaveError> {
+        read(path.as_ref(), Self::from_bytes)
+    }
+
+    /// Writes a save file, whole or not at all.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
+        write_atomically(path, self.to_bytes()?).map_err(SaveError::new)
+    }
+}
+
+impl Replay {
+    /// Reads a replay file. Errors name it.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, SaveError> {
+        read(path.as_ref(), Self::from_bytes)
+    }
+
+    /// Writes a replay file, whole or not at all.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
+        write_atomically(path, self.to_bytes()?).map_err(SaveError::new)
+    }
+}
+
+/// The file that a run is recorded to, or played from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
+#[non_exhaustive]
+pub struct ReplayArgs {
+    /// Record the run, and write it to this file at the end
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", conflicts_with = "replay"))]
+    pub record: Option<PathBuf>,
+    /// Play a recorded run; SOURCE must be the level that it was recorded on
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub replay: Option<PathBuf>,
+}
+
+impl ReplayArgs {
+    /// Starts the recording or the playback that is asked for. A path that cannot be written fails here, not at the end.
+    pub fn begin(&self, simulation: &mut Simulation) -> Result<Option<Playback>, SaveError> {
+        let play = |path: &PathBuf| Replay::read(path)?.play(simulation).map_err(|error| naming(path, error));
+        let playback = self.replay.as_ref().map(play).transpose()?;
+        if let Some(path) = &self.record {
+            simulation.start_recording();
+            // An old file stays until there is a new one, and a pipe gets only one.
+            if !path.exists() || path.is_dir() {
+                self.finish(simulation, None)?;
+            }
+        }
+        Ok(playback)
+    }
+
+    /// Writes the recording. A playback that differed where equal bits were promised is an error.
+    pub fn finish(&self, simulation: &Simulation, playback: Option<&Playback>) -> Result<(), SaveError> {
+        if let Some(path) = &self.record {
+            Replay::of(simulation)?.write(path)?;
+        }
+        match (&self.replay, playback.and_then(Playback::divergence)) {
+            (Some(path), Some(divergence)) if !divergence.expected => Err(naming(path, divergence)),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! A run as a file: the state that it began in, its commands, and a hash after each tick.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{SaveError, decode, encode, state::Saved};
+use crate::{
+    formats::stored::{self, Bytes, Contents, Floats},
+    simulation::{Command, Simulation},
+};
+
+/// A recorded run. It holds no level, and plays only on the one that it was made on.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    recorded: Recorded,
+    count: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Recorded {
+    start: Saved,
+    /// Decoded as they are played, so that a long run takes no more memory than its file.
+    ticks: Bytes,
+}
+
+/// Takes a tick's commands, and the hash after it, off the front of `ticks`. The simulation vets the commands.
+fn next_tick(ticks: &mut &[u8]) -> Result<(Vec<Command>, u64), String> {
+    stored::read(ticks, Floats::Any)
+}
+
+impl Replay {
+    /// Every whole tick since [`Simulation::start_recording`]. The recording goes on.
+    pub fn of(simulation: &Simulation) -> Result<Self, SaveError> {
+        let journal = simulation.journal().ok_or_else(|| SaveError::new("the simulation is not being recorded"))?;
+        let start = Saved::without_solver(&journal.start, simulation)?;
+        Ok(Self { recorded: Recorded { start, ticks: Bytes(journal.ticks.clone()) }, count: journal.count })
+    }
+
+    /// The bytes of a replay file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
+        encode(Contents::Replay, &self.recorded)
+    }
+
+    /// Reads the bytes of a replay file, made by this release or an earlier one.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
+        let mut recorded: Recorded = decode(Contents::Replay, bytes)?;
+        // Replays pass between strangers, and this is the one part of a state that cannot be vetted.
+        recorded.start.solver = None;
+        let (mut rest, mut count) = (&recorded.ticks.0[..], 0);
+        while !rest.is_empty() {
+            count += 1;
+            next_tick(&mut rest)
+                .map_err(|cause| SaveError::new(format_args!("tick {count} is unreadable: {cause}")))?;
+        }
+        Ok(Self { recorded, count })
+    }
+
+    /// Its length.
+    pub fn ticks(&self) -> u64 {
+        self.count
+    }
+
+    /// The name of the stage that it was made on, without any folder.
+    pub fn stage_name(&self) -> &str {
+        self.recorded.start.origin.stage()
+    }
+
+    /// The [`Simulation::VERSION`] that made it.
+    pub fn simulation_version(&self) -> u32 {
+        self.recorded.start.origin.simulation_version
+    }
+
+    /// Puts a simulation in the state that the run began in. Register your components and add your systems first.
+    pub fn play(self, simulation: &mut Simulation) -> Result<Playback, SaveError> {
+        self.recorded.start.load(simulation)?;
+        Ok(Playback { left: self.count, replay: self, read: 0, divergence: None })
+    }
+}
+
+/// A replay that is being played.
+#[derive(Clone, Debug)]
+pub struct Playback {
+    replay: Replay,
+    /// Bytes of its ticks that have been played.
+    read: usize,
+    left: u64,
+    divergence: Option<Divergence>,
+}
+
+impl Playback {
+    /// Use it in place of [`Simulation::step`]. At the end it runs nothing, and returns false.
+    ///
+    /// It plays on after a divergence.
+    pub fn step(&mut self, simulation: &mut Simulation) -> bool {
+        let Recorded { start, ticks } = &self.replay.recorded;
+        let mut rest = &ticks.0[self.read..];
+        let Ok((commands, hash)) = next_tick(&mut rest) else { return false };
+        (self.read, self.left) = (ticks.0.len() - rest.len(), self.left - 1);
+        simulation.step(&commands);
+        if self.divergence.is_none() && simulation.hash() != hash {
+            self.divergence = Some(Divergence { tick: simulation.tick(), expected: !start.origin.has_our_rules() });
+        }
+        true
+    }
+
+    /// How many ticks are still to be played.
+    pub fn ticks_left(&self) -> u64 {
+        self.left
+    }
+
+    /// The first tick so far that did not come out as it was recorded.
+    pub fn divergence(&self) -> Option<Divergence> {
+        self.divergence
+    }
+}
+
+/// Where a playback left the recorded run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// [`Simulation::tick`] after the first tick that differs.
+    pub tick: u64,
+    /// Whether equal bits were never promised, since another simulation version or set of features made the replay.
+    pub expected: bool,
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = if self.expected { ", since a build with other rules recorded it" } else { "" };
+        write!(out, "the replay first differs at tick {}{cause}", self.tick)
+    }
+}
+
+impl std::error::Error for Divergence {}

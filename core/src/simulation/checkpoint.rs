@@ -1,0 +1,127 @@
+//! Copies of a simulation's whole state, in memory.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    Obstacle, Refusal, Simulation, State,
+    commands::bad,
+    components::Outcome,
+    kinds::{Column, Kind},
+};
+use crate::{
+    bodies::{Character, CharacterSettings, Mode},
+    collision::{Id, Layers, Velocity},
+    level::Level,
+};
+
+/// A simulation's whole state at one moment, for rollback. To keep one on disk, use [`Save`](crate::save::Save).
+pub struct Checkpoint {
+    level: Arc<Level>,
+    pub(super) state: State,
+    pub(super) ids: Vec<Id>,
+    /// Only the kinds that some entity has.
+    pub(super) columns: Vec<(Arc<dyn Kind>, Box<dyn Column>)>,
+    #[cfg(feature = "rigid")]
+    physics: Option<Box<crate::bodies::Physics>>,
+}
+
+impl Checkpoint {
+    /// How many ticks had run.
+    pub fn tick(&self) -> u64 {
+        self.state.tick
+    }
+}
+
+impl fmt::Debug for Checkpoint {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Checkpoint of {} entities at tick {}", self.ids.len(), self.tick())
+    }
+}
+
+impl Simulation {
+    /// Copies the whole state: our components, those that are registered, and the rigid bodies' solver.
+    pub fn checkpoint(&self) -> Checkpoint {
+        let copy = |kind: &Arc<dyn Kind>| kind.copy(&self.world, &self.entities).map(|column| (kind.clone(), column));
+        Checkpoint {
+            level: self.stage.level().clone(),
+            state: self.state.clone(),
+            ids: self.entities.iter().map(|(id, _)| *id).collect(),
+            columns: self.extensions.kinds.iter().filter_map(copy).collect(),
+            #[cfg(feature = "rigid")]
+            physics: self.physics.clone(),
+        }
+    }
+
+    /// Goes back, or forward, to a checkpoint, and from there runs bit for bit as the original would.
+    ///
+    /// An entity that exists in both keeps its `Entity` and its unregistered components. Ids that were given out after
+    /// the checkpoint are given out again. A recording ends here. A checkpoint from another stage's level, or with a
+    /// component that is not registered here, is refused.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Refusal> {
+        if !Arc::ptr_eq(&checkpoint.level, self.stage.level()) {
+            return Err(bad("the checkpoint was taken on another stage"));
+        }
+        let is_known = |kind: &dyn Kind| self.extensions.kinds.iter().any(|own| own.component() == kind.component());
+        if let Some((kind, _)) = checkpoint.columns.iter().find(|(kind, _)| !is_known(&**kind)) {
+            return Err(bad(format_args!("the component `{}` is not registered", kind.name())));
+        }
+        self.keep_only(&checkpoint.ids);
+        for kind in &self.extensions.kinds {
+            match checkpoint.columns.iter().find(|(other, _)| other.component() == kind.component()) {
+                Some((_, column)) => column.paste(&mut self.world, &self.entities),
+                None => kind.remove_all(&mut self.world),
+            }
+        }
+        self.state.clone_from(&checkpoint.state);
+        #[cfg(feature = "rigid")]
+        self.physics.clone_from(&checkpoint.physics);
+        self.events.clear();
+        self.journal.iter_mut().for_each(|journal| journal.end());
+        self.give_outcomes();
+        self.index_obstacles();
+        self.index_characters();
+        Ok(())
+    }
+
+    /// Leaves exactly the entities with these ids, which are in order. New ones have only their id.
+    pub(super) fn keep_only(&mut self, ids: &[Id]) {
+        let Self { world, entities, .. } = self;
+        if entities.iter().map(|(id, _)| id).eq(ids) && entities.iter().all(|&(_, entity)| world.contains(entity)) {
+            return;
+        }
+        let mut old = std::mem::take(entities);
+        let unwanted = old.extract_if(.., |(id, _)| ids.binary_search(id).is_err());
+        unwanted.for_each(|(_, entity)| _ = world.despawn(entity));
+        old.retain(|&(_, entity)| world.contains(entity));
+        entities.extend(ids.iter().map(|&id| (id, super::find(&old, id).unwrap_or_else(|| world.spawn((id,))))));
+    }
+
+    fn give_outcomes(&mut self) {
+        let lacking = self.world.query_mut::<hecs::Without<hecs::With<hecs::Entity, &Character>, &Outcome>>();
+        let lacking: Vec<_> = lacking.into_iter().collect();
+        lacking.into_iter().for_each(|entity| _ = self.world.insert_one(entity, Outcome::default()));
+    }
+
+    /// Fills the set of obstacles as the last tick left them, less those removed since and with those added.
+    pub(super) fn index_obstacles(&mut self) {
+        let set = &mut self.sets.obstacles;
+        set.clear();
+        for (id, obstacle, velocity) in self.world.query_mut::<(&Id, &Obstacle, &Velocity)>() {
+            set.add(*id, obstacle.layers, obstacle.collider.clone(), obstacle.after, *velocity);
+        }
+        set.refresh();
+        self.sets.obstacles_changed = false;
+    }
+
+    fn index_characters(&mut self) {
+        let set = &mut self.sets.characters;
+        set.clear();
+        for (id, character, settings) in self.world.query_mut::<(&Id, &Character, &Arc<CharacterSettings>)>() {
+            if settings.layers != Layers::NONE {
+                let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
+                set.add_upright(*id, layers, character.shape(settings), character.centre);
+            }
+        }
+        set.refresh();
+    }
+}

@@ -1,0 +1,76 @@
+//! The way in for commands, and the note that is kept of them while a run is recorded.
+
+use super::{Checkpoint, Command, Refusal, Simulation};
+use crate::{collision::Id, formats::stored};
+
+/// Bytes at which a recording ends, well short of the largest file: days of one player's input.
+const LONGEST: usize = stored::LARGEST_FILE / 2;
+
+/// A state, and all that has been done to it since.
+pub(crate) struct Journal {
+    pub start: Checkpoint,
+    /// A record for each tick: the commands that were carried out before it, and the hash after it.
+    pub ticks: Vec<u8>,
+    pub count: u64,
+    commands: Vec<Command>,
+    ended: bool,
+}
+
+impl Journal {
+    pub(super) fn end(&mut self) {
+        (self.ended, self.commands) = (true, Vec::new());
+    }
+}
+
+impl Simulation {
+    /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing.
+    pub fn apply(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
+        let changes_obstacles =
+            matches!(command, Command::AddSolid { .. } | Command::AddBody(_) | Command::Remove { .. });
+        if !changes_obstacles {
+            self.notice_new_obstacles();
+        }
+        let added = self.carry_out(command)?;
+        self.sets.obstacles_changed |= changes_obstacles;
+        if let Some(journal) = self.journal.as_mut().filter(|journal| !journal.ended) {
+            journal.commands.push(command.clone());
+        }
+        Ok(added)
+    }
+
+    /// A restored simulation builds this set afresh, so the original must not go on with a stale one.
+    pub(super) fn notice_new_obstacles(&mut self) {
+        if self.sets.obstacles_changed {
+            self.index_obstacles();
+        }
+    }
+
+    /// Starts to record from this state, in place of any earlier recording. [`Replay::of`](crate::save::Replay::of)
+    /// gives the result. Changes made through [`Self::world_mut`] between ticks are not recorded.
+    ///
+    /// A replay holds none of the solver's private state, so that is dropped here too: rigid bodies that are already in
+    /// motion go on slightly otherwise than they would have.
+    pub fn start_recording(&mut self) {
+        self.set_solver(None);
+        let start = self.checkpoint();
+        self.journal =
+            Some(Box::new(Journal { start, ticks: Vec::new(), count: 0, commands: Vec::new(), ended: false }));
+    }
+
+    pub(crate) fn journal(&self) -> Option<&Journal> {
+        self.journal.as_deref()
+    }
+
+    pub(super) fn record_tick(&mut self) {
+        let Some(mut journal) = self.journal.take_if(|journal| !journal.ended) else { return };
+        let (length, record) = (journal.ticks.len(), (&journal.commands, self.hash()));
+        if stored::write(&mut journal.ticks, &record).is_ok() && journal.ticks.len() <= LONGEST {
+            journal.commands.clear();
+            journal.count += 1;
+        } else {
+            journal.ticks.truncate(length);
+            journal.end();
+        }
+        self.journal = Some(journal);
+    }
+}

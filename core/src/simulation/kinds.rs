@@ -1,0 +1,166 @@
+//! The one list of the components that are state. Checkpoints, saves and the hash all go by it.
+
+use std::{any::TypeId, sync::Arc};
+
+use hecs::{Component, Entity, World};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Follows, Life, Name, Obstacle, Wander, find};
+use crate::{
+    agents::Mind,
+    bodies::{Character, CharacterSettings, Intent, Mover, RigidBody, Trigger},
+    cameras::Camera,
+    collision::{Id, Velocity},
+    formats::stored::{self, Floats, Fnv},
+    math::Pose,
+    scene::Volume,
+};
+
+/// Add a new component here, and what must hold of it to `soundness.rs`. The names are in stored files, so they stay.
+pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
+    fn whole<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
+        hashed_by(name, |component: &T, hash| hash.mix(component))
+    }
+    fn hashed_by<T: Saved>(name: &'static str, hash: fn(&T, &mut Fnv)) -> Arc<dyn Kind> {
+        Arc::new(KindOf { name: name.to_owned(), hash, floats: Floats::Finite })
+    }
+    vec![
+        whole::<Name>("name"),
+        whole::<Character>("character"),
+        whole::<Arc<CharacterSettings>>("character_settings"),
+        whole::<Intent>("intent"),
+        whole::<Life>("life"),
+        whole::<Wander>("wander"),
+        whole::<Mind>("mind"),
+        whole::<Camera>("camera"),
+        whole::<Follows>("follows"),
+        whole::<Pose>("pose"),
+        whole::<Velocity>("velocity"),
+        whole::<Mover>("mover"),
+        whole::<Trigger>("trigger"),
+        whole::<RigidBody>("rigid_body"),
+        // Colliders are large and no tick changes them, so their bounds stand for them.
+        hashed_by("obstacle", |Obstacle { collider, layers, look, before, after }, hash| {
+            hash.mix(&(collider.bounds(), layers, look, before, after))
+        }),
+        hashed_by("volume", |Volume { collider, rides }, hash| hash.mix(&(collider.bounds(), rides))),
+    ]
+}
+
+/// A host's component. Its name is set apart from any that we may add.
+pub(super) fn hosts<T: Saved>(name: &str) -> Arc<dyn Kind> {
+    let hash = |component: &T, hash: &mut Fnv| hash.mix(component);
+    Arc::new(KindOf { name: format!("{HOSTS}{name}"), hash, floats: Floats::Any })
+}
+
+pub(super) const HOSTS: &str = "host/";
+
+pub(super) trait Saved: Component + Clone + Serialize + DeserializeOwned {}
+
+impl<T: Component + Clone + Serialize + DeserializeOwned> Saved for T {}
+
+/// A type of component. `entities` are always in order of id.
+pub(super) trait Kind: Send + Sync {
+    fn name(&self) -> &str;
+    fn component(&self) -> TypeId;
+    /// Mixes in nothing if no entity has one, so that a new kind changes no hash.
+    fn hash(&self, world: &World, entities: &[(Id, Entity)], hash: &mut Fnv);
+    /// `None` if no entity has one.
+    fn copy(&self, world: &World, entities: &[(Id, Entity)]) -> Option<Box<dyn Column>>;
+    /// Gives entities the components that [`Column::write`] wrote.
+    fn read(&self, bytes: &[u8], world: &mut World, entities: &[(Id, Entity)]) -> Result<(), String>;
+    fn remove_all(&self, world: &mut World);
+}
+
+/// Copies of every component of one kind.
+pub(super) trait Column: Send + Sync {
+    /// Leaves these, and no others of their kind, in a world that has the entities that they were copied from.
+    fn paste(&self, world: &mut World, entities: &[(Id, Entity)]);
+    /// One record of an id and a component for each.
+    fn write(&self) -> Result<Vec<u8>, String>;
+}
+
+struct KindOf<T> {
+    name: String,
+    hash: fn(&T, &mut Fnv),
+    floats: Floats,
+}
+
+fn count<T: Component>(world: &World) -> usize {
+    world.archetypes().filter(|archetype| archetype.has::<T>()).map(|archetype| archetype.len() as usize).sum()
+}
+
+fn each<T: Component>(world: &World, entities: &[(Id, Entity)], mut visit: impl FnMut(Id, &T)) {
+    let view = world.view::<&T>();
+    for &(id, entity) in entities {
+        if let Some(component) = view.get(entity) {
+            visit(id, component);
+        }
+    }
+}
+
+fn remove_where<T: Component>(world: &mut World, unwanted: impl Fn(Option<&Id>) -> bool) {
+    let holders = world.query_mut::<hecs::With<(Entity, Option<&Id>), &T>>().into_iter();
+    let losers: Vec<Entity> = holders.filter(|(_, id)| unwanted(*id)).map(|(entity, _)| entity).collect();
+    losers.into_iter().for_each(|entity| _ = world.remove_one::<T>(entity));
+}
+
+impl<T: Saved> Kind for KindOf<T> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn component(&self) -> TypeId {
+        TypeId::of::<T>()
+    }
+
+    fn hash(&self, world: &World, entities: &[(Id, Entity)], hash: &mut Fnv) {
+        let mut name = Some(&self.name);
+        each(world, entities, |id, component| {
+            hash.mix(&(name.take(), id));
+            (self.hash)(component, hash);
+        });
+    }
+
+    fn copy(&self, world: &World, entities: &[(Id, Entity)]) -> Option<Box<dyn Column>> {
+        let mut rows = Vec::with_capacity(Some(count::<T>(world)).filter(|&count| count > 0)?);
+        each(world, entities, |id, component: &T| rows.push((id, component.clone())));
+        Some(Box::new(rows))
+    }
+
+    fn read(&self, mut bytes: &[u8], world: &mut World, entities: &[(Id, Entity)]) -> Result<(), String> {
+        while !bytes.is_empty() {
+            let (id, component): (Id, T) = stored::read(&mut bytes, self.floats)?;
+            let entity = find(entities, id).ok_or_else(|| format!("there is no entity {}", id.0))?;
+            _ = world.insert_one(entity, component);
+        }
+        Ok(())
+    }
+
+    fn remove_all(&self, world: &mut World) {
+        remove_where::<T>(world, |id| id.is_some());
+    }
+}
+
+impl<T: Saved> Column for Vec<(Id, T)> {
+    fn paste(&self, world: &mut World, entities: &[(Id, Entity)]) {
+        let (mut view, mut missing) = (world.view_mut::<&mut T>(), Vec::new());
+        for (entity, copy) in self.iter().filter_map(|(id, copy)| Some((find(entities, *id)?, copy))) {
+            match view.get_mut(entity) {
+                Some(component) => component.clone_from(copy),
+                None => missing.push((entity, copy)),
+            }
+        }
+        drop(view);
+        missing.into_iter().for_each(|(entity, copy)| _ = world.insert_one(entity, copy.clone()));
+        if count::<T>(world) > self.len() {
+            remove_where::<T>(world, |id| id.is_some_and(|id| self.binary_search_by_key(id, |row| row.0).is_err()));
+        }
+    }
+
+    fn write(&self) -> Result<Vec<u8>, String> {
+        let mut bytes = Vec::new();
+        self.iter().try_for_each(|row| stored::write(&mut bytes, row))?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,89 @@
+//! A simulation's state as a file holds it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Checkpoint, Simulation, State, kinds::HOSTS, soundness};
+use crate::{bodies::CharacterSettings, collision::Id, formats::stored::Bytes};
+
+/// A state that has not been vetted. Components stay encoded, since only a simulation knows its host's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct StoredState {
+    state: State,
+    ids: Vec<Id>,
+    /// Each kind's name and records.
+    components: Vec<(String, Bytes)>,
+}
+
+impl StoredState {
+    pub fn of(checkpoint: &Checkpoint) -> Result<Self, String> {
+        let components = checkpoint.columns.iter().map(|(kind, column)| match column.write() {
+            Ok(bytes) => Ok((kind.name().to_owned(), Bytes(bytes))),
+            Err(cause) => Err(format!("the component `{}` cannot be stored: {cause}", kind.name())),
+        });
+        let components = components.collect::<Result<_, _>>()?;
+        Ok(Self { state: checkpoint.state.clone(), ids: checkpoint.ids.clone(), components })
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.state.tick
+    }
+}
+
+impl Simulation {
+    /// Takes on a stored state, or says what is wrong with it and stays as it was.
+    pub(crate) fn take_on(&mut self, stored: &StoredState) -> Result<(), String> {
+        soundness::check_state(&stored.state, &stored.ids).map_err(damaged)?;
+        let mut draft = Self::empty(&self.stage);
+        (draft.state, draft.extensions.kinds) = (stored.state.clone(), self.extensions.kinds.clone());
+        draft.keep_only(&stored.ids);
+        for (name, bytes) in &stored.components {
+            let kind = self.extensions.kinds.iter().find(|kind| kind.name() == name);
+            let kind = kind.ok_or_else(|| match name.strip_prefix(HOSTS) {
+                Some(name) => format!("it holds a host's component `{name}`, which is not registered"),
+                None => format!("it holds a component `{name}`, which only a later release knows"),
+            })?;
+            let read = kind.read(&bytes.0, &mut draft.world, &draft.entities);
+            read.map_err(|cause| damaged(format!("a `{name}` component: {cause}")))?;
+        }
+        soundness::check_entities(&draft).map_err(damaged)?;
+        draft.share_settings();
+        self.restore(&draft.checkpoint()).map_err(|refusal| refusal.to_string())
+    }
+
+    /// A crowd was spawned with one copy of its settings, which stays in the cache.
+    fn share_settings(&mut self) {
+        let mut last = Arc::<CharacterSettings>::default();
+        for settings in self.world.query_mut::<&mut Arc<CharacterSettings>>() {
+            if identical(settings, &last) {
+                *settings = last.clone();
+            }
+            last = settings.clone();
+        }
+    }
+
+    /// The private state of the rigid bodies' solver, if there is one.
+    pub(crate) fn solver(&self) -> Option<Bytes> {
+        #[cfg(feature = "rigid")]
+        return self.physics_snapshot().map(Bytes);
+        #[cfg(not(feature = "rigid"))]
+        None
+    }
+
+    /// With none, or one that cannot be read, the solver is rebuilt from the components.
+    #[cfg_attr(not(feature = "rigid"), expect(unused_variables))]
+    pub(crate) fn set_solver(&mut self, solver: Option<&Bytes>) {
+        #[cfg(feature = "rigid")]
+        self.restore_physics(solver.map(|bytes| &bytes.0[..]));
+    }
+}
+
+/// Equality would take minus zero for zero.
+fn identical(one: &CharacterSettings, other: &CharacterSettings) -> bool {
+    postcard::to_stdvec(one) == postcard::to_stdvec(other)
+}
+
+fn damaged(cause: String) -> String {
+    format!("its state makes no sense: {cause}")
+}
