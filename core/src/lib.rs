@@ -32,9 +32,9 @@ pub mod scene;
 
 pub mod simulation;
 
-pub mod audit;
-
 pub mod save;
+
+pub mod audit;
 
 pub mod view;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use gardariki_core::{scene::Source, view::PictureArgs};
+use gardariki_core::{save::ReplayArgs, scene::Source, view::PictureArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,8 +39,10 @@ pub struct Arguments {
     /// Let others join with `gardariki attach PATH`
     #[arg(long, value_name = "PATH")]
     pub socket: Option<PathBuf>,
+    #[command(flatten)]
+    pub replays: ReplayArgs,
     /// Write one picture without the HUD, and quit
-    #[arg(long, value_name = "OUT.png", conflicts_with_all = ["frames", "socket"])]
+    #[arg(long, value_name = "OUT.png", conflicts_with_all = ["frames", "socket", "record", "replay"])]
     pub screenshot: Option<PathBuf>,
     /// Draw this many frames as fast as possible, print their timing as JSON, and quit
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=1_000_000))]

@@ -74,7 +74,7 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
             None => return Ok(()),
         },
     };
-    let link = Link::start(Simulation::new(&stage));
+    let link = Link::start_with(Simulation::new(&stage), &arguments.replays)?;
     let _server = arguments.socket.as_deref().map(|path| link.serve(path)).transpose()?;
     let handle = link.handle();
     let replace = move |stage: Stage| handle.replace(Simulation::new(&stage));
@@ -105,10 +105,11 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
         game.draw_panels(&screen, pace.rate);
         next_frame().await;
         if let Some(report) = stopwatch.as_mut().filter(|_| game.visuals.is_some()).and_then(Stopwatch::lap) {
-            return Ok(writeln!(io::stdout(), "{report}")?);
+            writeln!(io::stdout(), "{report}")?;
+            break;
         }
     }
-    Ok(())
+    Ok(link.finish()?)
 }
 
 /// Shows the list until a map that opens is picked, or the user leaves.

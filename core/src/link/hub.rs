@@ -171,6 +171,11 @@ impl Hub {
         stepped
     }
 
+    /// Sends every client away, and takes back their characters, which dropping it cannot.
+    pub fn close(mut self, simulation: &mut Simulation) {
+        (0..self.guests.len()).for_each(|index| self.take_character_back(index, simulation));
+    }
+
     /// Sleeps until there is something to receive, or until the deadline.
     pub(super) fn wait(&self, deadline: Option<Instant>) {
         let mut select = Select::new();

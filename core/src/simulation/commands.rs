@@ -69,6 +69,15 @@ pub enum Command {
     Strike { id: Id, impulse: Vec3, at: Option<Vec3> },
 }
 
+impl std::str::FromStr for Command {
+    type Err = Refusal;
+
+    /// Reads RON, written as in a scene: `AddBody(shape: Sphere(0.5), at: (0, 4, 0))`.
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        crate::formats::text::from_ron("command", text.as_bytes()).map_err(bad)
+    }
+}
+
 /// Why a command was not carried out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]

@@ -5,7 +5,7 @@ use std::{any::TypeId, sync::Arc};
 use hecs::{Component, Entity, World};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Follows, Life, Name, Obstacle, Wander, find};
+use super::{Figure, Follows, Life, Name, Obstacle, Wander, find};
 use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Intent, Mover, RigidBody, Trigger},
@@ -30,6 +30,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
         whole::<Arc<CharacterSettings>>("character_settings"),
         whole::<Intent>("intent"),
         whole::<Life>("life"),
+        whole::<Figure>("figure"),
         whole::<Wander>("wander"),
         whole::<Mind>("mind"),
         whole::<Camera>("camera"),

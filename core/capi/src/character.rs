@@ -1,0 +1,234 @@
+//! A character on the host's own geometry.
+
+use std::mem::MaybeUninit;
+
+use gardariki_core::{
+    bodies::{Character, CharacterSettings, Ground, Intent, move_character},
+    cameras::Target,
+    math::Gaze,
+};
+
+use crate::{
+    GkCharacterSettings, GkSolid, GkStatus, GkTarget, GkVec3, GkWorld,
+    boundary::given,
+    handles::{Handle, handle},
+    settings::character_tuning,
+    status::{Outcome, bad_value, guarded},
+    world::Callbacks,
+};
+
+/// A character that is in no simulation.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct GkCharacter {
+    /// Zero is null.
+    pub key: u64,
+}
+
+pub(crate) struct Walker {
+    character: Character,
+    settings: CharacterSettings,
+    /// Since it last moved, and before that move.
+    teleported: [bool; 2],
+}
+
+handle!(GkCharacter, Walker, "character");
+
+/// What a player's keys ask of a character.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct GkIntent {
+    /// From -1 (back) to 1.
+    pub forward: f32,
+    /// From -1 (left) to 1.
+    pub right: f32,
+    /// Jumps once a press, and swims upwards while held.
+    pub jump: bool,
+    /// Crouches while held, and swims downwards.
+    pub crouch: bool,
+}
+
+impl From<GkIntent> for Intent {
+    fn from(GkIntent { forward, right, jump, crouch }: GkIntent) -> Self {
+        Self { forward, right, jump, crouch }
+    }
+}
+
+/// Nothing holds it up.
+pub const GK_GROUND_AIR: u32 = 0;
+/// It stands on walkable ground.
+pub const GK_GROUND_GROUND: u32 = 1;
+/// It slides on ground too steep to stand on.
+pub const GK_GROUND_STEEP: u32 = 2;
+/// It swims.
+pub const GK_GROUND_SWIMMING: u32 = 3;
+/// It is on a ladder.
+pub const GK_GROUND_LADDER: u32 = 4;
+
+/// How a character is now.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct GkCharacterState {
+    /// Its centre, eye, gaze and velocity, ready for gk_camera_update.
+    pub target: GkTarget,
+    /// The middle of the underside of its hull.
+    pub feet: GkVec3,
+    /// Metres from its centre to each side.
+    pub half: GkVec3,
+    /// A GK_GROUND_ constant.
+    pub ground: u32,
+    /// What it stands on.
+    pub floor: GkSolid,
+    /// The GK_LAYER_ bits of the liquids at its feet.
+    pub liquid: u32,
+    /// Whether it is crouched.
+    pub crouched: bool,
+}
+
+impl GkCharacterState {
+    pub(crate) fn of(character: &Character, settings: &CharacterSettings, teleported: bool) -> Self {
+        Self {
+            target: GkTarget { teleported, ..Target::of(character, settings).into() },
+            feet: character.feet(settings).into(),
+            half: character.shape(settings).half().into(),
+            ground: match character.ground {
+                Ground::Ground => GK_GROUND_GROUND,
+                Ground::Steep => GK_GROUND_STEEP,
+                Ground::Swimming => GK_GROUND_SWIMMING,
+                Ground::Ladder => GK_GROUND_LADDER,
+                _ => GK_GROUND_AIR,
+            },
+            floor: GkSolid::or_none(character.floor.map(|floor| floor.solid)),
+            liquid: character.liquid.bits(),
+            crouched: character.crouched,
+        }
+    }
+}
+
+/// What happened to a character in one move.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct GkMoved {
+    /// Metres a second at which it came down, or zero if it did not.
+    pub landed: f32,
+    /// Metres that it stepped up, or down if negative.
+    pub stepped: f32,
+    /// The wall that it pressed on.
+    pub wall: GkSolid,
+    /// That wall's normal.
+    pub wall_normal: GkVec3,
+    /// Metres a second at which it went into that wall.
+    pub impact: f32,
+    /// The solid that squeezes it with no way out.
+    pub crushed: GkSolid,
+    /// Whether it jumped.
+    pub jumped: bool,
+}
+
+pub(crate) fn checked_seconds(dt: f32) -> Outcome<f32> {
+    (0.0..=1.0).contains(&dt).then_some(dt).ok_or_else(|| bad_value(format_args!("`dt` is {dt}, not from 0 to 1")))
+}
+
+/// Makes a character at rest with its feet at a point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_character_create(
+    settings: *const GkCharacterSettings,
+    feet: GkVec3,
+    character: Option<&mut MaybeUninit<GkCharacter>>,
+) -> GkStatus {
+    guarded(|| {
+        // SAFETY: the caller vouches for the pointer.
+        let settings = unsafe { character_tuning(settings) }?.settings(&CharacterSettings::default());
+        settings.validate().map_err(bad_value)?;
+        let (made, standing) = (given(character, "character")?, Character::standing(feet.checked("feet")?, &settings));
+        made.write(GkCharacter::holding(Walker { character: standing, settings, teleported: [false; 2] }));
+        Ok(())
+    })
+}
+
+/// Frees a character.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_destroy(character: GkCharacter) -> GkStatus {
+    guarded(|| character.destroy())
+}
+
+/// Sets where it looks, and so which way is forward.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_look(character: GkCharacter, yaw: f32, pitch: f32) -> GkStatus {
+    guarded(|| {
+        GkVec3 { x: yaw, y: pitch, z: 0.0 }.checked("the gaze")?;
+        character.with(|walker| {
+            walker.character.look(Gaze { yaw, pitch });
+            Ok(())
+        })
+    })
+}
+
+/// Moves it through one tick of `dt` seconds, from 0 to 1. Move your platforms first. `moved` may be null.
+///
+/// The world must not answer with the character's own body. If an answer makes no sense, the character stays as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_character_move(
+    character: GkCharacter,
+    intent: GkIntent,
+    world: *const GkWorld,
+    dt: f32,
+    moved: Option<&mut MaybeUninit<GkMoved>>,
+) -> GkStatus {
+    guarded(|| {
+        // SAFETY: the caller vouches for the pointer and the callbacks.
+        let (world, dt) = (unsafe { Callbacks::new(world) }?, checked_seconds(dt)?);
+        GkVec3 { x: intent.forward, y: intent.right, z: 0.0 }.checked("intent")?;
+        let met = character.with(|walker| {
+            let mut draft = walker.character;
+            let met = move_character(&mut draft, &walker.settings, &intent.into(), &world, dt);
+            world.finish()?;
+            (walker.character, walker.teleported) = (draft, [false, walker.teleported[0]]);
+            Ok(met)
+        })?;
+        if let Some(moved) = moved {
+            moved.write(GkMoved {
+                landed: met.landed.unwrap_or_default(),
+                stepped: met.stepped.unwrap_or_default(),
+                wall: GkSolid::or_none(met.wall.map(|wall| wall.solid)),
+                wall_normal: met.wall.map(|wall| wall.normal.into()).unwrap_or_default(),
+                impact: met.impact,
+                crushed: GkSolid::or_none(met.crushed),
+                jumped: met.jumped,
+            });
+        }
+        Ok(())
+    })
+}
+
+/// Puts it at rest with its feet at a point. If that is in a solid, its next move takes it out.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_teleport(character: GkCharacter, feet: GkVec3) -> GkStatus {
+    guarded(|| {
+        character.with(|walker| {
+            walker.character.teleport(feet.checked("feet")?, &walker.settings);
+            walker.teleported = [true; 2];
+            Ok(())
+        })
+    })
+}
+
+/// Throws it: sets its velocity, and frees it from the ground for a moment.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_launch(character: GkCharacter, velocity: GkVec3) -> GkStatus {
+    guarded(|| character.with(|walker| velocity.checked("velocity").map(|velocity| walker.character.launch(velocity))))
+}
+
+/// Tells how it is now.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_state(
+    character: GkCharacter,
+    state: Option<&mut MaybeUninit<GkCharacterState>>,
+) -> GkStatus {
+    guarded(|| {
+        character.with(|Walker { character, settings, teleported }| {
+            given(state, "state")?.write(GkCharacterState::of(character, settings, teleported[1]));
+            Ok(())
+        })
+    })
+}

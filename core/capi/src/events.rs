@@ -1,0 +1,95 @@
+//! What a simulation tells its host.
+
+use gardariki_core::{
+    collision::{Id, SolidId},
+    simulation::Event,
+};
+
+use crate::{GkSolid, GkVec3};
+
+/// It came down at `amount` metres a second.
+pub const GK_EVENT_LANDED: u32 = 1;
+/// It stepped up `amount` metres, or down if negative.
+pub const GK_EVENT_STEPPED: u32 = 2;
+/// It jumped.
+pub const GK_EVENT_JUMPED: u32 = 3;
+/// It ran into the wall `other`, which has `normal`, at `amount` metres a second.
+pub const GK_EVENT_HIT_WALL: u32 = 4;
+/// Its feet entered the liquids `layers`.
+pub const GK_EVENT_ENTERED_LIQUID: u32 = 5;
+/// Its feet left the liquids `layers`.
+pub const GK_EVENT_LEFT_LIQUID: u32 = 6;
+/// It entered the trigger `other`.
+pub const GK_EVENT_ENTERED_TRIGGER: u32 = 7;
+/// It left the trigger `other`.
+pub const GK_EVENT_LEFT_TRIGGER: u32 = 8;
+/// It is pinned by `other`.
+pub const GK_EVENT_CRUSHED: u32 = 9;
+/// A teleporter moved it.
+pub const GK_EVENT_TELEPORTED: u32 = 10;
+/// It died or fell out of the level, and starts again.
+pub const GK_EVENT_RESPAWNED: u32 = 11;
+/// Its mind has brought it where it was going.
+pub const GK_EVENT_ARRIVED: u32 = 12;
+/// Its mind has caught sight of `other`.
+pub const GK_EVENT_SAW: u32 = 13;
+/// A rigid body met `other` at `point`, and was pushed along `normal` by `amount` newton seconds.
+pub const GK_EVENT_CONTACT_BEGAN: u32 = 14;
+/// A rigid body no longer touches `other`.
+pub const GK_EVENT_CONTACT_ENDED: u32 = 15;
+/// A rigid body fell out of the level, and was removed.
+pub const GK_EVENT_FELL_OUT: u32 = 16;
+
+/// Something that happened in a tick. Fields that its kind does not mention are zero.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GkEvent {
+    /// A GK_EVENT_ constant.
+    pub kind: u32,
+    /// The character or rigid body that it happened to.
+    pub id: u32,
+    /// What else took part.
+    pub other: GkSolid,
+    /// GK_LAYER_ bits.
+    pub layers: u32,
+    /// How much.
+    pub amount: f32,
+    /// Where.
+    pub point: GkVec3,
+    /// A unit vector.
+    pub normal: GkVec3,
+}
+
+impl GkEvent {
+    /// `None` for what C hears of otherwise: its own commands return their results.
+    pub(crate) fn of(event: &Event) -> Option<Self> {
+        let plain = |kind, id: Id| Self { kind, id: id.0, ..Self::default() };
+        let between = |kind, id, other: SolidId| Self { other: other.into(), ..plain(kind, id) };
+        Some(match *event {
+            Event::Landed { id, speed } => Self { amount: speed, ..plain(GK_EVENT_LANDED, id) },
+            Event::Stepped { id, height } => Self { amount: height, ..plain(GK_EVENT_STEPPED, id) },
+            Event::Jumped { id } => plain(GK_EVENT_JUMPED, id),
+            Event::HitWall { id, solid, normal, speed } => {
+                Self { amount: speed, normal: normal.into(), ..between(GK_EVENT_HIT_WALL, id, solid) }
+            }
+            Event::EnteredLiquid { id, liquid } => Self { layers: liquid.bits(), ..plain(GK_EVENT_ENTERED_LIQUID, id) },
+            Event::LeftLiquid { id, liquid } => Self { layers: liquid.bits(), ..plain(GK_EVENT_LEFT_LIQUID, id) },
+            Event::EnteredTrigger { id, trigger } => between(GK_EVENT_ENTERED_TRIGGER, id, SolidId::Entity(trigger)),
+            Event::LeftTrigger { id, trigger } => between(GK_EVENT_LEFT_TRIGGER, id, SolidId::Entity(trigger)),
+            Event::Crushed { id, by } => between(GK_EVENT_CRUSHED, id, by),
+            Event::Teleported { id } => plain(GK_EVENT_TELEPORTED, id),
+            Event::Respawned { id } => plain(GK_EVENT_RESPAWNED, id),
+            Event::Arrived { id } => plain(GK_EVENT_ARRIVED, id),
+            Event::Saw { id, other } => between(GK_EVENT_SAW, id, SolidId::Entity(other)),
+            Event::ContactBegan(contact) => Self {
+                amount: contact.impulse,
+                point: contact.point.into(),
+                normal: contact.normal.into(),
+                ..between(GK_EVENT_CONTACT_BEGAN, contact.body, contact.other)
+            },
+            Event::ContactEnded { body, other } => between(GK_EVENT_CONTACT_ENDED, body, other),
+            Event::FellOut { body } => plain(GK_EVENT_FELL_OUT, body),
+            _ => return None,
+        })
+    }
+}

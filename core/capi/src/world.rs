@@ -1,0 +1,219 @@
+//! The host's own geometry, behind callbacks that mirror the query trait.
+
+use std::{cell::Cell, ffi::c_void};
+
+use gardariki_core::{
+    collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep},
+    glam::Vec3,
+};
+
+use crate::{
+    GK_LAYER_SOLID, GK_SOLID_HOST, GkSolid, GkStatus, GkVec3,
+    boundary::{fill, given, sized},
+    status::{Outcome, bad_value, guarded},
+};
+
+/// A box along the world's axes. With no size it is a point, and its sweep is a ray.
+pub const GK_SHAPE_BOX: u32 = 0;
+/// An upright capsule. Its radius is `half.x`, and `half.y` reaches its top.
+pub const GK_SHAPE_CAPSULE: u32 = 1;
+
+/// The shape arrived.
+pub const GK_SWEEP_CLEAR: u32 = 0;
+/// It was stopped. Set `fraction` and `normal`.
+pub const GK_SWEEP_HIT: u32 = 1;
+/// It started inside a solid. Set `depth` and `normal`.
+pub const GK_SWEEP_INSIDE: u32 = 2;
+
+/// A shape that moves in a straight line without turning.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct GkSweep {
+    /// A GK_SHAPE_ constant.
+    pub shape: u32,
+    /// Metres from its centre to each side.
+    pub half: GkVec3,
+    /// Where its centre starts.
+    pub from: GkVec3,
+    /// How far it goes. With zero, the question is only whether it is inside something.
+    pub motion: GkVec3,
+    /// It meets only solids on one of these GK_LAYER_ bits.
+    pub layers: u32,
+    /// It never meets this one.
+    pub ignore: GkSolid,
+}
+
+/// What a sweep met.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct GkHit {
+    /// A GK_SWEEP_ constant.
+    pub result: u32,
+    /// The part of the motion that is free, from 0 to 1.
+    pub fraction: f32,
+    /// Metres along `normal` that take it out of what it started in.
+    pub depth: f32,
+    /// The surface's unit normal, which faces the shape.
+    pub normal: GkVec3,
+    /// What it met.
+    pub solid: GkSolid,
+    /// That solid's GK_LAYER_ bits.
+    pub layers: u32,
+    /// The face's GK_SURFACE_ bits.
+    pub surface: u32,
+    /// Metres a second at which the solid moves there. A floor carries characters by it.
+    pub velocity: GkVec3,
+}
+
+/// Your geometry. Its callbacks run on the calling thread, and must return: no exceptions, and no longjmp.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct GkWorld {
+    /// Set by gk_world_default.
+    pub size: usize,
+    /// Passed to the callbacks.
+    pub user: *mut c_void,
+    /// Required. `hit` arrives as GK_SWEEP_CLEAR, with the other fields set for a still solid: change what differs.
+    /// Give the first touch, from which the library backs off by 4 mm. Pass over surfaces that the shape moves along or
+    /// away from.
+    pub sweep: Option<unsafe extern "C" fn(user: *mut c_void, sweep: *const GkSweep, hit: *mut GkHit)>,
+    /// Which of the layers `among` fill a point; characters ask about liquids. If null, `sweep` is asked instead.
+    pub contents: Option<unsafe extern "C" fn(user: *mut c_void, point: GkVec3, among: u32) -> u32>,
+}
+
+/// Fills `world`, which has `size` bytes, with no callbacks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_world_default(world: *mut GkWorld, size: usize) -> GkStatus {
+    let defaults = GkWorld { size, user: std::ptr::null_mut(), sweep: None, contents: None };
+    // SAFETY: the caller vouches for the pointer.
+    guarded(|| unsafe { fill(world, size, defaults) })
+}
+
+impl GkHit {
+    const CLEAR: Self = Self {
+        result: GK_SWEEP_CLEAR,
+        fraction: 1.0,
+        depth: 0.0,
+        normal: GkVec3 { x: 0.0, y: 0.0, z: 0.0 },
+        solid: GkSolid { kind: GK_SOLID_HOST, index: 0 },
+        layers: GK_LAYER_SOLID,
+        surface: 0,
+        velocity: GkVec3 { x: 0.0, y: 0.0, z: 0.0 },
+    };
+
+    /// `None` if it makes no sense.
+    fn answer(&self, motion: Vec3) -> Option<Sweep> {
+        if self.result == GK_SWEEP_CLEAR {
+            return Some(Sweep::Clear);
+        }
+        let normal = Vec3::from(self.normal).try_normalize()?;
+        let (solid, layers) = (self.solid.id().unwrap_or(SolidId::Host(0)), Layers::from_bits(self.layers));
+        match self.result {
+            GK_SWEEP_HIT if self.fraction.is_finite() => {
+                let mut hit = Hit::touching(self.fraction.clamp(0.0, 1.0), motion, normal, solid);
+                (hit.layers, hit.surface) = (layers, SurfaceFlags(self.surface));
+                hit.velocity = self.velocity.checked("velocity").ok()?;
+                Some(Sweep::Hit(hit))
+            }
+            GK_SWEEP_INSIDE if (-GAP..1.0e9).contains(&self.depth) => {
+                let mut overlap = Overlap::new(self.depth.max(0.0), normal, solid);
+                overlap.layers = layers;
+                Some(Sweep::Inside(overlap))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl GkSweep {
+    pub(crate) fn through(&self, world: &impl Query) -> Outcome<GkHit> {
+        let half = self.half.checked("half")?;
+        let shape = match self.shape {
+            _ if half.min_element() < 0.0 => return Err(bad_value(format_args!("`half` is {half}"))),
+            GK_SHAPE_BOX => Shape::Box { half },
+            GK_SHAPE_CAPSULE => Shape::Capsule { radius: half.x, half_height: half.y.max(half.x) },
+            other => return Err(bad_value(format_args!("`shape` is {other}"))),
+        };
+        let mut filter = Filter::from(Layers::from_bits(self.layers));
+        filter.ignore = self.ignore.id();
+        let met = |result, normal: Vec3, solid: SolidId, layers: Layers| GkHit {
+            result,
+            normal: normal.into(),
+            solid: solid.into(),
+            layers: layers.bits(),
+            ..GkHit::CLEAR
+        };
+        Ok(match world.sweep(shape, self.from.checked("from")?, self.motion.checked("motion")?, filter) {
+            Sweep::Clear => GkHit { solid: GkSolid::default(), layers: 0, ..GkHit::CLEAR },
+            Sweep::Hit(Hit { fraction, normal, solid, layers, surface, velocity, .. }) => {
+                let (surface, velocity) = (surface.0, velocity.into());
+                GkHit { fraction, surface, velocity, ..met(GK_SWEEP_HIT, normal, solid, layers) }
+            }
+            Sweep::Inside(Overlap { depth, normal, solid, layers, .. }) => {
+                GkHit { fraction: 0.0, depth, ..met(GK_SWEEP_INSIDE, normal, solid, layers) }
+            }
+        })
+    }
+}
+
+/// A [`GkWorld`] as a [`Query`], for the length of one call.
+pub(crate) struct Callbacks {
+    world: GkWorld,
+    nonsense: Cell<Option<GkHit>>,
+}
+
+impl Callbacks {
+    /// `world` must be null or valid, and so must its callbacks.
+    pub(crate) unsafe fn new(world: *const GkWorld) -> Outcome<Self> {
+        // SAFETY: the caller vouches for it.
+        let world = unsafe { sized(world, "world") }?;
+        given(world.sweep, "world.sweep")?;
+        Ok(Self { world, nonsense: Cell::new(None) })
+    }
+
+    /// Fails if any answer made no sense. What was worked out from it must then be dropped.
+    pub(crate) fn finish(self) -> Outcome {
+        self.nonsense.get().map_or(Ok(()), |hit| Err(bad_value(format_args!("`world.sweep` answered {hit:?}"))))
+    }
+}
+
+impl Query for Callbacks {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let sweep = GkSweep {
+            shape: if matches!(shape, Shape::Capsule { .. }) { GK_SHAPE_CAPSULE } else { GK_SHAPE_BOX },
+            half: shape.half().into(),
+            from: from.into(),
+            motion: motion.into(),
+            layers: filter.layers.bits(),
+            ignore: GkSolid::or_none(filter.ignore),
+        };
+        let mut hit = GkHit::CLEAR;
+        if let Some(callback) = self.world.sweep {
+            // SAFETY: whoever made `self` vouched for the callback, and both values outlive the call.
+            unsafe { callback(self.world.user, &sweep, &mut hit) };
+        }
+        match hit.answer(motion) {
+            // A host with no layers of its own answers for its walls whatever it is asked about.
+            Some(_) if hit.layers & sweep.layers == 0 => Sweep::Clear,
+            Some(answer) => answer,
+            None => {
+                self.nonsense.set(Some(hit));
+                Sweep::Clear
+            }
+        }
+    }
+
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        /// Has the trait's own way of finding contents by sweeps.
+        struct SweepsOnly<'a>(&'a Callbacks);
+
+        impl Query for SweepsOnly<'_> {
+            fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+                self.0.sweep(shape, from, motion, filter)
+            }
+        }
+        let Some(callback) = self.world.contents else { return SweepsOnly(self).contents(point, among) };
+        // SAFETY: whoever made `self` vouched for the callback.
+        among & Layers::from_bits(unsafe { callback(self.world.user, point.into(), among.bits()) })
+    }
+}
