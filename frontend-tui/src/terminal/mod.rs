@@ -139,7 +139,7 @@ impl Terminal {
         }
         let changes = self.encoder.encode(grid, self.pacer.budget());
         if !changes.is_empty() {
-            self.frame = [BEGIN_FRAME.as_bytes(), changes, END_FRAME.as_bytes()].concat();
+            [BEGIN_FRAME.as_bytes(), changes, END_FRAME.as_bytes()].iter().for_each(|part| self.frame.extend(*part));
         }
         self.frame.len()
     }
@@ -276,7 +276,9 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         self.leave();
-        self.fatal_signal.map(system::die_of);
+        if let Some(signal) = self.fatal_signal {
+            system::die_of(signal);
+        }
     }
 }
 

@@ -15,16 +15,16 @@ const BLIND_RATE: f64 = if cfg!(unix) { 250_000.0 } else { 4_000_000.0 };
 const LOWEST_RATE: f64 = 2_400.0;
 const HIGHEST_RATE: f64 = 100_000_000.0;
 /// The share of the measured rate that is used. The rest keeps queues empty.
-const LOAD: f64 = 0.92;
+const LOAD: f64 = 0.88;
 /// Seconds of the link that one frame may take: the first if that gives a fair picture, the second at most.
-const FRAME_SECONDS: (f64, f64) = (0.052, 0.125);
+const FRAME_SECONDS: (f64, f64) = (0.048, 0.125);
 /// Bytes that give a fair picture.
 const FAIR_FRAME: f64 = 5_000.0;
 /// How long the first answer is waited for.
 const GREETING: Duration = Duration::from_millis(400);
 /// An answer this much overdue holds back further frames.
 const OVERDUE: Duration = Duration::from_millis(150);
-/// An answer this much overdue is taken as lost.
+/// After this long without any answer, those awaited are taken as lost.
 const LOST: Duration = Duration::from_secs(4);
 
 struct Sent {
@@ -94,7 +94,7 @@ impl Pacer {
         let waiting: usize = self.unanswered.iter().map(|sent| sent.bytes).sum();
         let full = waiting as f64 > self.rate * round_trip.as_secs_f64() + 1.5 * self.budget() as f64;
         if oldest.bytes == 0 || full || now > due + OVERDUE || self.wants_probe(now) {
-            due + LOST
+            due.max(self.last_answer) + LOST
         } else {
             self.free_at
         }
@@ -108,7 +108,9 @@ impl Pacer {
 
     /// Notes a write that ended in a query: a frame of `bytes`, or a probe of none.
     pub fn sent(&mut self, bytes: usize, now: Instant) {
-        if self.round_trip.is_some() && self.unanswered.front().is_some_and(|oldest| now >= oldest.at + LOST) {
+        if self.round_trip.is_some()
+            && self.unanswered.front().is_some_and(|oldest| now >= oldest.at.max(self.last_answer) + LOST)
+        {
             self.unanswered.clear();
         }
         if self.unanswered.len() < 1024 {

@@ -42,7 +42,7 @@ pub fn listen(messages: SyncSender<Message>) -> io::Result<()> {
             send(Event::Input(Input::Reply(Reply::Releases)));
         }
         while let Ok(event) = event::read() {
-            translate(event).map(send);
+            translate(event).into_iter().for_each(send);
         }
         send(Event::Closed);
     };
