@@ -6,6 +6,7 @@
 
 use super::{
     Colors, Glyphs, Style,
+    codes::Codes,
     glyphs::SHADES,
     grid::{Cell, Content, Grid},
     palette::{Color, Rgb, difference, mix},
@@ -91,7 +92,9 @@ impl Encoder {
             }
             return &self.bytes;
         }
-        self.wanted = Some(grid.clone());
+        let mut cells = self.wanted.take().map(|old| old.cells).unwrap_or_default();
+        cells.clone_from(&grid.cells);
+        self.wanted = Some(Grid { cells, ..*grid });
         for tries_left in (0..5).rev() {
             self.bytes.truncate(start);
             self.trial.cells.clone_from(&self.shown.cells);
@@ -105,8 +108,9 @@ impl Encoder {
             self.coarseness = (self.coarseness + 1 + (-5.0 * done.max(0.1).ln()) as usize).min(PRICES.len() - 1);
         }
         std::mem::swap(&mut self.shown, &mut self.trial);
+        // The margin keeps most frames to one try.
         let used = self.bytes.len() as f32 / budget as f32;
-        self.coarseness = self.coarseness.saturating_sub(usize::from(used < 0.85) + usize::from(used < 0.5));
+        self.coarseness = self.coarseness.saturating_sub(usize::from(used < 0.75) + usize::from(used < 0.4));
         &self.bytes
     }
 }
@@ -324,7 +328,7 @@ impl<'a> Pass<'a> {
             Content::Shade(letter, _) | Content::Text(letter) => letter,
             Content::Tail(_) | Content::Unknown => return,
         };
-        let mut text = Scratch { bytes: [0; 64], length: 0 };
+        let mut text = Codes::new();
         match self.cursor {
             Some(cursor) if cursor == (column, row) => {}
             Some((from, same)) if same == row && from + 1 == column => _ = text.add(b"\x1b[C"),
@@ -338,52 +342,10 @@ impl<'a> Pass<'a> {
         }
         let pen = &mut self.shown.pen;
         *pen = Pen { foreground: foreground.or(pen.foreground), background: background.or(pen.background) };
-        text.length += letter.encode_utf8(&mut text.bytes[text.length..]).len();
-        self.bytes.extend_from_slice(&text.bytes[..text.length]);
+        self.bytes.extend_from_slice(text.finish(letter));
         // Terminals disagree about the width of other scripts, so the cursor is placed afresh after them.
         let unsure = matches!(cell.content, Content::Text(_)) && !letter.is_ascii();
         self.cursor = (!unsure).then_some((column + 1, row));
-    }
-}
-
-/// The bytes of one cell. A large frame has 60,000 numbers, which `write!` would take milliseconds over.
-struct Scratch {
-    bytes: [u8; 64],
-    length: usize,
-}
-
-impl Scratch {
-    #[inline(always)]
-    fn add<const N: usize>(&mut self, bytes: &[u8; N]) -> &mut Self {
-        self.bytes[self.length..][..N].copy_from_slice(bytes);
-        self.length += N;
-        self
-    }
-
-    /// A number below 1,000, and a semicolon.
-    #[inline(always)]
-    fn number(&mut self, number: usize) -> &mut Self {
-        let digits = [number / 100, number / 10 % 10, number % 10].map(|digit| b'0' + digit as u8);
-        let zeros = usize::from(number < 100) + usize::from(number < 10);
-        self.add(&(u32::from_le_bytes([digits[0], digits[1], digits[2], b';']) >> (8 * zeros)).to_le_bytes());
-        self.length -= zeros;
-        self
-    }
-
-    #[inline(always)]
-    fn color(&mut self, color: Option<Color>, base: usize) -> &mut Self {
-        let Some(Color { rgb: [red, green, blue], index }) = color else { return self };
-        match index.map(usize::from) {
-            Some(index @ 0..8) => self.number(base + index),
-            Some(index @ 8..16) => self.number(base + 52 + index),
-            Some(index) => self.number(base + 8).add(b"5;").number(index),
-            None => self.number(base + 8).add(b"2;").number(red.into()).number(green.into()).number(blue.into()),
-        }
-    }
-
-    /// Puts a sequence's last byte in place of the last semicolon.
-    fn end(&mut self, last: u8) {
-        self.bytes[self.length - 1] = last;
     }
 }
 

@@ -1,5 +1,6 @@
 //! From pixels and text to character cells, and from cells to the fewest bytes that show them.
 
+mod codes;
 mod encoder;
 mod glyphs;
 mod grid;

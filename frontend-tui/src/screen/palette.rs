@@ -51,9 +51,8 @@ impl Color {
     pub fn nearest(rgb: Rgb, colors: Colors) -> Self {
         static NEAREST: Memo = Memo::new();
         let search = |wanted| {
-            // The first 16 of the 256 vary with the theme.
-            let indices = if colors == Colors::Basic { 0..=15 } else { 16..=255 };
-            [indices.min_by_key(|&index| unlikeness(wanted, Self::indexed(index).rgb)).unwrap_or(0), 0, 0]
+            let error = |index: &u8| unlikeness(wanted, Self::indexed(*index).rgb);
+            [around(wanted, colors).into_iter().min_by_key(error).unwrap_or(0), 0, 0]
         };
         match colors {
             Colors::Truecolor => Self { rgb, index: None },
@@ -91,21 +90,28 @@ pub fn nearest_blend(rgb: Rgb, colors: Colors) -> (Color, Color, u8) {
     // The search is slow, so it is made for fewer colours.
     let [first, second, quarters] =
         BLENDS.get([rgb[0] & 0xf8 | 4, rgb[1] & 0xf8 | 4, rgb[2] & 0xf8 | 4], colors, |wanted| {
-            let parts = if colors == Colors::Basic { std::array::from_fn(|index| index as u8) } else { around(wanted) };
+            let parts = around(wanted, colors);
             let error = |&[first, second, quarters]: &[u8; 3]| {
                 let (first, second) = (Color::indexed(first).rgb, Color::indexed(second).rgb);
                 // The dots of a shade show, the more so the further apart their colours are.
                 let grain = if quarters == 0 { 0 } else { 150 + difference(first, second) / 80 };
                 unlikeness(wanted, mix(second, first, u32::from(quarters) * 64)) + grain
             };
-            let blends = (0..3 << 8).map(|code| [parts[code & 15], parts[code >> 4 & 15], (code >> 8) as u8]);
+            // Each colour alone, a quarter of each in each other, and each pair half and half.
+            let distinct = |code: &usize| [code & 15 == code >> 4 & 15, true, code & 15 < code >> 4 & 15][code >> 8];
+            let blends =
+                (0..3 << 8).filter(distinct).map(|code| [parts[code & 15], parts[code >> 4 & 15], (code >> 8) as u8]);
             blends.min_by_key(error).unwrap_or_default()
         });
     (Color::indexed(first), Color::indexed(second), quarters)
 }
 
-/// Of the 240 colours, the corners of the cube's cell that holds `rgb`, and eight greys about as light.
-fn around(rgb: Rgb) -> [u8; 16] {
+/// The colours worth trying for `rgb`. Of 256, the first 16 vary with the theme, so these are the corners of the
+/// cube's cell that holds it, and eight greys about as light.
+fn around(rgb: Rgb, colors: Colors) -> [u8; 16] {
+    if colors == Colors::Basic {
+        return std::array::from_fn(|index| index as u8);
+    }
     let [red, green, blue] = rgb.map(|channel| (channel.saturating_sub(55) / 40).min(4));
     let darkest_grey = (luminance(rgb) / 10).saturating_sub(4).min(16);
     std::array::from_fn(|index| match index as u8 {

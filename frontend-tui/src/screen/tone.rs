@@ -42,7 +42,7 @@ impl Developer {
         let (shape, flatten, saturation) = match style.colors {
             Colors::Truecolor => (1.0, 0.08, 230),
             Colors::Indexed => (1.2, 0.08, 200),
-            Colors::Basic => (1.8, 0.15, 130),
+            Colors::Basic => (1.8, 0.15, 165),
             Colors::None => (1.8, 0.45, 0),
         };
         self.find_edges(picture, shape);

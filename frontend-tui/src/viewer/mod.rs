@@ -14,6 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use anyhow::anyhow;
 use gardariki_core::{
     controls::{Bindings, Choice, Menu},
     formats::GameFiles,
@@ -210,7 +211,10 @@ impl Viewer<'_> {
         let Some(session) = &mut self.session else { return Ok(()) };
         let now = Instant::now();
         let seconds = (now - std::mem::replace(&mut self.last_update, now)).as_secs_f32();
-        let changes = session.seat.update(seconds, session.aspect(self.terminal.size()))?;
+        let changes = session.seat.update(seconds, session.aspect(self.terminal.size())).map_err(|closed| {
+            // The last notices may say why.
+            anyhow!(session.seat.hud().into_iter().skip(1).fold(closed.to_string(), |all, line| all + "\n" + &line))
+        })?;
         session.keyboard.tell(&mut session.seat, now);
         self.stale |= changes.picture || session.painter.as_ref().is_some_and(Painter::is_adapting);
         if let Some(viewer) = session.seat.viewer().filter(|_| changes.stage) {

@@ -62,7 +62,8 @@ impl Painter {
         if self.ground.0 != key {
             self.ground.0 = key;
             self.ground.1.clear(size, 0);
-            plan.draw(&mut self.ground.1, viewer.stage().level(), centre, samples, pen);
+            let block = if glyphs == Glyphs::Ascii { (size.0 / area.columns, size.1 / area.rows) } else { pen };
+            plan.draw(&mut self.ground.1, viewer.stage().level(), centre, samples, block);
         }
         let picture = &mut self.renderer.picture;
         picture.clone_from(&self.ground.1);

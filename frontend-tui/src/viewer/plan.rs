@@ -80,24 +80,24 @@ impl Plan {
             let around = [(0, 1), (2, 1), (1, 0), (1, 2)].map(|(x, y)| {
                 &spots[(row + y).clamp(1, rows) * columns + (column + x).clamp(1, columns) - columns - 1]
             });
-            let (color, edge) = match *spot {
-                Spot::Void => (VOID, false),
+            let color = match *spot {
+                Spot::Void => VOID,
                 // Only the faces of walls are bright. Their insides, and those that face the void, would be clutter.
-                Spot::Wall if around.iter().any(|other| matches!(other, Spot::Floor { .. })) => (WALL, true),
-                Spot::Wall => (WALL.map(|channel| channel / 6), false),
+                Spot::Wall if around.iter().any(|other| matches!(other, Spot::Floor { .. })) => WALL,
+                Spot::Wall => WALL.map(|channel| channel / 6),
                 Spot::Floor { depth, slope, color } => {
                     let allowed = LEDGE + slope * step.max_element() * 1.5;
                     let above =
                         |other: &&Spot| matches!(other, Spot::Floor { depth: theirs, .. } if depth - theirs > allowed);
                     let shade = if around.iter().any(above) { 0.6 } else { 1.0 };
-                    (color.map(|channel| (f32::from(channel) * shade) as u8), false)
+                    color.map(|channel| (f32::from(channel) * shade) as u8)
                 }
             };
             let facing = if matches!(spot, Spot::Floor { .. }) { Facing::of(Vec3::Y) } else { Facing::NONE };
             for sample in 0..block.0 * block.1 {
                 let at = (row * block.1 + sample / block.0) * picture.width + column * block.0 + sample % block.0;
                 picture.colors[at] = u32::from_le_bytes([color[0], color[1], color[2], 0]);
-                (picture.facings[at], picture.edges[at]) = (facing, edge);
+                picture.facings[at] = facing;
             }
         }
     }

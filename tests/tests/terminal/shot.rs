@@ -24,7 +24,7 @@ fn a_box_is_drawn_where_the_lens_puts_it() {
         image::open(&out).unwrap().into_rgb8()
     };
     // Its near face is 10 m away, and runs from 0 to 4 m both to the right and upwards.
-    let (with, without) = (shot("(shape: Box(4, 4, 2), at: (2, 2, -11))", "200x100"), shot("", "200x100"));
+    let (with, without) = (shot("(shape: Box(4, 4, 2), at: (2, 0, -11))", "200x100"), shot("", "200x100"));
     for (x, y, pixel) in with.enumerate_pixels() {
         assert_eq!(pixel != without.get_pixel(x, y), (100..120).contains(&x) && (30..50).contains(&y), "at {x}, {y}");
     }
