@@ -15,7 +15,7 @@ use crate::{
 };
 
 const MOST_COPIES: u32 = 256;
-/// Of solids that props add to a scene, and of the points that their shapes are written with.
+/// Of the solids that props add to a scene: their number, and their bytes, since one mesh can be large.
 const MOST_PLACED: usize = 1 << 17;
 const MOST_PLACED_BYTES: usize = 64 << 20;
 

@@ -43,6 +43,17 @@ fn a_lamp_lights_only_its_own_side_of_a_wall() {
 }
 
 #[test]
+fn a_pool_keeps_its_surface_though_its_rim_and_middle_are_covered() {
+    let text = r#"(solids: [
+        (shape: Box(10, 1, 10), layers: ["water"]), (shape: Box(2, 2, 2)),
+        (shape: Box(12, 2, 2), at: (0, 0, -5), copies: 2, spacing: (0, 0, 10)),
+    ])"#;
+    let visuals = Visuals::load(&stage(text), &|_, _| ());
+    let of_water = |normal| visuals.vertices().iter().filter(|it| it.position.y == 1.0 && it.normal == normal).count();
+    assert_eq!((of_water(Vec3::Y), of_water(Vec3::Z), of_water(Vec3::X)), (4, 0, 2));
+}
+
+#[test]
 fn a_moving_thing_darkens_in_shadow() {
     let mut visuals = yard("");
     let mut top = |z: f32| {

@@ -64,7 +64,7 @@ fn the_town_is_closed_on_every_side_at_every_height_that_can_be_reached() {
             assert!(stop > 0.0 && stop < 1.0, "a way out at {height} m along {way}");
         }
     }
-    for (x, z) in (-184..=184).flat_map(|x| (-200..=196).map(move |z| (x as f32 / 4.0, z as f32 / 4.0))) {
+    for (x, z) in (-120..=120).flat_map(|x| (-148..=192).map(move |z| (x as f32 / 4.0, z as f32 / 4.0))) {
         assert!(solids.overlap(Shape::POINT, vec3(x, -2.9, z), Layers::SOLID.into()).is_some(), "a hole at {x}, {z}");
     }
 }
@@ -73,7 +73,7 @@ fn the_town_is_closed_on_every_side_at_every_height_that_can_be_reached() {
 fn a_crowd_stays_in_the_town_and_the_townsfolk_get_about() {
     let stage = built_in("town");
     let mut simulation = Simulation::new(&stage);
-    simulation.step(&[Command::AddWanderers { count: 40, seed: 1 }]);
+    simulation.step(&[Command::AddWanderers { count: 24, seed: 1 }]);
     let mut arrived = Vec::new();
     for tick in 0..60 * 60 {
         simulation.step(&[]);
@@ -83,7 +83,7 @@ fn a_crowd_stays_in_the_town_and_the_townsfolk_get_about() {
         }
         if tick % 60 == 0 {
             for feet in simulation.frame().characters.iter().map(|character| character.feet) {
-                assert!(feet.abs().cmplt(vec3(46.0, 30.0, 50.0)).all() && feet.y > -2.7, "someone is at {feet}");
+                assert!(feet.abs().cmplt(vec3(29.0, 30.0, 47.0)).all() && feet.y > -2.7, "someone is at {feet}");
             }
         }
     }

@@ -106,7 +106,7 @@ impl Scenery {
 fn is_buried(polygon: &Polygon, solids: &StaticSet) -> bool {
     const SLACK: f32 = 0.002;
     let lifted = || polygon.corners.iter().map(|&corner| corner + polygon.normal * 2.0 * SLACK);
-    if polygon.model == 0 && polygon.layers.meets(Layers::LIQUID) {
+    if polygon.model == 0 && polygon.layers.meets(Layers::LIQUID) && polygon.normal.y < 0.5 {
         // A liquid's side is seldom against one solid alone, and would flicker through those that it is against.
         let middle = lifted().sum::<Vec3>() / polygon.corners.len() as f32;
         let covered = |point: Vec3| solids.overlap(Shape::POINT, point, Layers::SOLID.into()).is_some();
