@@ -52,3 +52,8 @@ pub fn openarena() -> PathBuf {
 #[doc = include_str!("../../docs/cameras.md")]
 #[doc = include_str!("../../docs/frontends.md")]
 struct CameraPages;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/bodies.md")]
+struct FirstPages;

@@ -162,10 +162,12 @@ impl<'a> Trial<'a> {
             &Effect::Push(x, y, z) => self.character.launch([x, y, z]),
             Effect::Throw { to, from } => {
                 self.choices = self.choices.max(to.len());
-                let (to, gravity) = (to[self.choice % to.len()], self.course.body.gravity);
-                if let Some(velocity) = Effect::throw_velocity(from.unwrap_or(middle), to, gravity) {
-                    self.character.launch(velocity);
-                }
+                Effect::throw(
+                    &mut self.character,
+                    self.course.body,
+                    from.unwrap_or(middle),
+                    to[self.choice % to.len()],
+                );
             }
             Effect::Teleport { to, speed } => {
                 (self.choices, self.teleported) = (self.choices.max(to.len()), true);

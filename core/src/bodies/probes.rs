@@ -117,11 +117,12 @@ impl ProbeRig {
         Self::laid_out(30.0 * unit, 10.0 * unit, sides, 2.0 * unit, [20.0, -50.0, -70.0].map(|height| height * unit))
     }
 
-    /// The classic layout, stretched to fill a body: its sides run from just above a step to just below the crown.
+    /// The classic layout, stretched to fill a body: its sides run from where they clear a flight of 45 degrees
+    /// to just below the crown.
     pub fn fitted(settings: &CharacterSettings) -> Self {
         let (reach, crown, soles) = (settings.width / 2.0, settings.height - settings.eye_height, -settings.eye_height);
         let (knees, margin) = (soles + settings.step_height.max(0.02), settings.height / 32.0);
-        let (low, high) = (knees + margin, crown - margin);
+        let (low, high) = ((knees + reach).min(soles + 0.6 * settings.height).max(knees) + margin, crown - margin);
         Self::laid_out(reach, reach / 3.0, [low, (low + high) / 2.0, high], reach / 15.0, [crown, knees, soles])
     }
 

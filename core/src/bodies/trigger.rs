@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{SettingError, limits};
+use super::{Character, CharacterSettings, SettingError, limits};
 use crate::{collision::Id, level::Spawn};
 
 /// What a trigger does to the character that set it off.
@@ -57,8 +57,22 @@ impl Effect {
         }
     }
 
+    /// Throws a character that touches a pad. The velocity is set on each touch, so a deep volume would carry it far
+    /// over the target: one that is rising is let go a little above `from`.
+    pub(crate) fn throw(character: &mut Character, settings: &CharacterSettings, from: Vec3, to: Vec3) {
+        const LET_GO: f32 = 0.75;
+        if let Some(velocity) = Self::throw_velocity(from, to, settings.gravity) {
+            let under_way = character.velocity.with_y(0.0).distance(velocity.with_y(0.0)) < 2.0
+                && character.velocity.y > 0.5 * velocity.y
+                && character.feet(settings).y > from.y + LET_GO;
+            if !under_way {
+                character.launch(velocity);
+            }
+        }
+    }
+
     /// The velocity that peaks at `to` when thrown from `from`. `None` unless `to` is higher.
-    pub fn throw_velocity(from: Vec3, to: Vec3, gravity: f32) -> Option<Vec3> {
+    pub(crate) fn throw_velocity(from: Vec3, to: Vec3, gravity: f32) -> Option<Vec3> {
         let way = to - from;
         let seconds = libm::sqrtf(2.0 * way.y / gravity);
         Some((way / seconds).with_y(gravity * seconds)).filter(|velocity| velocity.is_finite())

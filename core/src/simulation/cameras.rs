@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use hecs::Entity;
+
 use super::{Follows, Life, Simulation, find};
 use crate::{
     bodies::{Character, CharacterSettings},
@@ -10,14 +12,24 @@ use crate::{
 };
 
 pub(super) fn advance(simulation: &mut Simulation) {
-    let Simulation { stage, world, entities, sets, state, workers, .. } = simulation;
-    let (space, targets) = (sets.space(stage), world.view::<(&Character, &Arc<CharacterSettings>, &Life)>());
-    workers.for_each::<(&mut Camera, &Follows)>(world, |(camera, &Follows(id))| {
-        let Some((character, settings, life)) = find(entities, id).and_then(|entity| targets.get(entity)) else {
-            return;
-        };
-        let target =
-            Target { teleported: life.teleported, solid: Some(SolidId::Entity(id)), ..Target::of(character, settings) };
+    let Simulation { stage, world, entities, sets, scratch, state, workers, .. } = simulation;
+    // Targets are gathered first, by each camera's slot, since a view of them for all threads would allocate.
+    let (space, targets) = (sets.space(stage), &mut scratch.camera_targets);
+    for (camera, &Follows(id)) in &mut world.query::<(Entity, &Follows)>() {
+        let slot = camera.id() as usize;
+        targets.resize(targets.len().max(slot + 1), None);
+        targets[slot] = find(entities, id).and_then(|entity| {
+            let mut query = world.query_one::<(&Character, &Arc<CharacterSettings>, &Life)>(entity);
+            let (character, settings, life) = query.get().ok()?;
+            Some(Target {
+                teleported: life.teleported,
+                solid: Some(SolidId::Entity(id)),
+                ..Target::of(character, settings)
+            })
+        });
+    }
+    workers.for_each::<hecs::With<(Entity, &mut Camera), &Follows>>(world, |(entity, camera)| {
+        let Some(target) = targets[entity.id() as usize] else { return };
         update_camera(camera, &target, &space, state.tick_seconds);
     });
 }

@@ -90,11 +90,8 @@ fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
         Effect::None => {}
         Effect::Push(x, y, z) => character.launch([x, y, z]),
         Effect::Throw { to, from } => {
-            let to = to.get(state.random.below(to.len()));
-            if let Some(velocity) =
-                to.and_then(|&to| Effect::throw_velocity(from.unwrap_or(middle), to, settings.gravity))
-            {
-                character.launch(velocity);
+            if let Some(&to) = to.get(state.random.below(to.len())) {
+                Effect::throw(character, settings, from.unwrap_or(middle), to);
             }
         }
         Effect::Teleport { to, speed } => {

@@ -92,6 +92,7 @@ struct Scratch {
     minds: minds::Scratch,
     in_order: Vec<(Id, Entity)>,
     due: Vec<consequences::Signal>,
+    camera_targets: Vec<Option<crate::cameras::Target>>,
 }
 
 impl Simulation {

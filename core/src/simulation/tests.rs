@@ -252,7 +252,8 @@ fn map_with(entities: &[&[(&str, &str)]], z: f32) -> Simulation {
 fn a_maps_movers_move_as_the_game_moves_them() {
     let corner =
         |name, origin, next| [("classname", "path_corner"), ("targetname", name), ("origin", origin), ("target", next)];
-    let cases: [(&[&[(&str, &str)]], f32, Vec3); 6] = [
+    type Keys<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(&[Keys], f32, Vec3); 6] = [
         (&[&[("classname", "func_door"), ("angle", "-1")]], 9.0, Vec3::ZERO),
         (
             &[&[("classname", "func_door"), ("angle", "90"), ("lip", "2"), ("origin", "0 0 1")]],

@@ -68,9 +68,11 @@ impl Sketch {
     fn refresh(&mut self) -> &Result<Decomposition, OutlineError> {
         self.cut.get_or_insert_with(|| {
             let ring: Vec<[f64; 2]> = self.points.iter().map(|&point| (point * self.depth).as_dvec2().into()).collect();
-            let mut settings = outline::Settings::default();
             // A hand is no steadier than a centimetre at this distance, and a terminal's cells make stairs.
-            settings.tolerance = f64::from(self.depth * (0.6 * self.grain).max(0.002));
+            let settings = outline::Settings {
+                tolerance: f64::from(self.depth * (0.6 * self.grain).max(0.002)),
+                ..outline::Settings::default()
+            };
             outline::decompose(&[ring], &settings)
         })
     }
