@@ -17,21 +17,27 @@ use gardariki_core::{
 };
 
 const BOTS: u32 = 200;
-/// The crowd is timed over this many ticks, after as many to get going. Of some identical runs, the fastest counts.
+/// The crowd is timed over this many ticks, after as many to get going.
 const CROWD_TICKS: u32 = 600;
-const REPEATS: usize = 2;
+
+/// Does the work, and gives the seconds that it took: of this thread's processor time on Linux, else by the clock.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let on_processor = || {
+        // The count is brought up to date when the thread gives way.
+        std::thread::yield_now();
+        std::fs::read_to_string("/proc/thread-self/schedstat").ok()?.split(' ').next()?.parse::<f64>().ok()
+    };
+    let (before, start, result) = (on_processor(), Instant::now(), work());
+    let by_clock = start.elapsed().as_secs_f64();
+    (result, before.zip(on_processor()).map_or(by_clock, |(before, after)| (after - before) / 1.0e9))
+}
 
 /// Milliseconds in a whole tick with the bots in it.
 fn crowd_tick(stage: &Stage) -> f64 {
-    let run = |_| {
-        let mut simulation = Simulation::new(stage);
-        simulation.step(&[Command::AddBots { count: BOTS, seed: 1 }]);
-        (0..CROWD_TICKS).for_each(|_| simulation.step(&[]));
-        let start = Instant::now();
-        (0..CROWD_TICKS).for_each(|_| simulation.step(&[]));
-        start.elapsed().as_secs_f64() * 1000.0 / f64::from(CROWD_TICKS)
-    };
-    (0..REPEATS).map(run).fold(f64::MAX, f64::min)
+    let mut simulation = Simulation::new(stage);
+    simulation.step(&[Command::AddBots { count: BOTS, seed: 1 }]);
+    (0..CROWD_TICKS).for_each(|_| simulation.step(&[]));
+    timed(|| (0..CROWD_TICKS).for_each(|_| simulation.step(&[]))).1 * 1000.0 / f64::from(CROWD_TICKS)
 }
 
 /// A map that is made for teams may have only one ordinary spawn point. Its teams' then count too.
@@ -76,9 +82,7 @@ fn main() {
     for map in if maps.is_empty() { files.maps() } else { maps } {
         let level = Level::from_map(files.read_map(&map).expect("the map is there")).expect("the map loads");
         let stage = Stage::from_level(&map, level, files.clone()).expect("a map is a stage");
-        let start = Instant::now();
-        let routes = stage.routes(stage.usual_character());
-        let build = start.elapsed().as_secs_f64();
+        let (routes, build) = timed(|| stage.routes(stage.usual_character()));
 
         let (spawns, mut random, mut times) = (spawns_of(&stage), Random::new(seed), Vec::new());
         let pairs = if spawns.len() > 1 { pairs } else { 0 };

@@ -256,7 +256,7 @@ impl Mind {
             return halt_at(me, body, offset.clamp_length_max(0.2 * body.speed * pace));
         }
         match self.travel.advance(planner, me, now, pace, &mut self.random) {
-            Progress::On(_) if self.travel.failures > 2 && self.settings.goal == Goal::Roam && !self.is_alert() => {
+            Progress::On(_) if self.travel.failures > 1 && self.settings.goal == Goal::Roam && !self.is_alert() => {
                 self.end(Activity::Stuck);
                 self.wait = 0.0;
             }
@@ -270,6 +270,10 @@ impl Mind {
             Progress::Lost => {
                 let way = if me.wall.is_some() { any_way(&mut self.random) } else { offset };
                 self.activity = Activity::NoRoute;
+                let ahead = me.centre + way.with_y(0.0).normalize_or_zero() * body.width;
+                let below =
+                    now.space.ray(ahead, Vec3::NEG_Y * 4.0 * body.height, (Layers::PLAYER | Layers::WATER).into());
+                let way = if below == Sweep::Clear { Vec3::ZERO } else { way };
                 return head(me, body, way, 0.5 * body.speed * pace);
             }
         }

@@ -10,9 +10,12 @@ use super::{
 };
 use crate::{
     bodies::{Character, Effect, Ground, Moved, find_room, walk},
-    collision::{Id, Layers, Query, SolidId, Space, SurfaceFlags},
+    collision::{Id, Layers, Query, Shape, SolidId, Space, SurfaceFlags},
     math::Gaze,
 };
+
+/// The part of its width by which a mind may stray from a link.
+const MARGIN: f32 = 0.4;
 
 /// Why a trial stopped short.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +44,8 @@ pub(super) struct Trial<'a> {
     pub teleported: bool,
     /// A gate that it passed through.
     pub gate: Option<u32>,
+    /// Whether it came so near a volume with an effect that a mind might stray into it.
+    pub grazed: bool,
     pub ticks: u64,
     /// Its centre after each tick, if that is wanted.
     pub track: Option<Vec<Vec3>>,
@@ -63,6 +68,7 @@ impl<'a> Trial<'a> {
             choices: 1,
             teleported: false,
             gate: None,
+            grazed: false,
             ticks: 0,
             track: None,
         }
@@ -137,12 +143,16 @@ impl<'a> Trial<'a> {
         }
         course.gates.each_overlap(shape, centre, Layers::ALL.into(), |gate| self.gate = Some(gate.0));
         let (mut touched, mut harmed) = (None, false);
-        course.volumes.each_overlap(shape, centre, Layers::ALL.into(), |Id(device)| {
-            match course.effects[device as usize] {
-                Some((Effect::Hurt(_), _)) => harmed = true,
-                _ => touched = touched.max(Some(device)),
-            }
-        });
+        let margin = Shape::Box { half: shape.half() + Vec3::new(MARGIN, 0.0, MARGIN) * body.width };
+        if course.volumes.overlap(margin, centre, Layers::ALL.into()).is_some() {
+            self.grazed = true;
+            course.volumes.each_overlap(shape, centre, Layers::ALL.into(), |Id(device)| {
+                match course.effects[device as usize] {
+                    Some((Effect::Hurt(_), _)) => harmed = true,
+                    _ => touched = touched.max(Some(device)),
+                }
+            });
+        }
         if harmed {
             return Err(Mishap::Harmed);
         }

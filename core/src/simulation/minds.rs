@@ -8,7 +8,7 @@ use super::{Event, Life, Refusal, Simulation, Wander, commands::bad, find};
 use crate::{
     agents::{Activity, Crowd, Mind, MindSettings, Neighbour, Planner, Sighting, Situation, think},
     bodies::{Character, CharacterSettings, Intent, Mode},
-    collision::{Id, Layers, Query, SolidId, Sweep},
+    collision::{Id, Layers, Query, Sweep},
     math::{Pose, Random},
     scene::{Bodies, SceneCharacter},
 };
@@ -66,22 +66,24 @@ pub(super) fn advance(simulation: &mut Simulation) {
         width: settings.width,
     }));
 
-    let (space, poses) = (sets.space(stage), world.view::<&Pose>());
-    let position_of = |device: u32| Some(poses.get(find(entities, Id(device + FIRST_FIXTURE))?)?.position);
-    let mut characters = world.view::<(&mut Character, &Arc<CharacterSettings>, &Life)>();
-    let mut minds = world.view::<(&mut Mind, &mut Intent)>();
+    // Views would allocate.
+    let (space, world) = (sets.space(stage), &*world);
+    let position_of =
+        |device: u32| Some(world.get::<&Pose>(find(entities, Id(device + FIRST_FIXTURE))?).ok()?.position);
     for index in 0..scratch.thinkers.len() {
         let (id, entity) = scratch.thinkers[index];
-        let Some((mind, intent)) = minds.get_mut(entity) else { continue };
+        let Ok(mut mind) = world.get::<&mut Mind>(entity) else { continue };
         let [followed, watched] = mind.others().map(|other| {
-            let (character, settings, _) = characters.get_mut(find(entities, other?)?)?;
+            let mut other = world.query_one::<(&Character, &Arc<CharacterSettings>)>(find(entities, other?)?);
+            let (character, settings) = other.get().ok()?;
             Some(Sighting { feet: character.feet(settings), eye: character.eye(settings) })
         });
-        let Some((character, body, life)) = characters.get_mut(entity) else { continue };
+        let mut own = world.query_one::<(&mut Character, &Arc<CharacterSettings>, &Life, &mut Intent)>(entity);
+        let Ok((character, body, life, intent)) = own.get() else { continue };
         let presses_on_mover = character.wall.is_some_and(|wall| {
             let ahead =
                 sets.obstacles.sweep(character.shape(body), character.centre, -wall * 0.05, Layers::PLAYER.into());
-            matches!(ahead, Sweep::Hit(hit) if matches!(hit.solid, SolidId::Entity(_)))
+            ahead != Sweep::Clear
         });
         let planner = scratch.planner_for(body, stage);
         let (crowd, teleported, dt) = (&scratch.crowd, life.teleported || life.just_placed, state.tick_seconds);
@@ -98,7 +100,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
             dt,
         };
         let (had_arrived, was_alert) = (mind.activity() == Activity::Arrived, mind.is_alert());
-        *intent = think(mind, &mut scratch.planners[planner], character, &now);
+        *intent = think(&mut mind, &mut scratch.planners[planner], character, &now);
         events.extend(mind.others()[1].filter(|_| mind.is_alert() && !was_alert).map(|other| Event::Saw { id, other }));
         events.extend((mind.activity() == Activity::Arrived && !had_arrived).then_some(Event::Arrived { id }));
     }

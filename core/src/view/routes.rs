@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::{DrawList, Viewer, wire::Wire};
 use crate::agents::Way;
 
-/// Metres round the subject within which walks are drawn, and within which the rarer links are.
-const NEAR: f32 = 8.0;
+/// Metres round the subject within which most links are drawn, and within which pads, teleporters and rides are.
+const NEAR: f32 = 6.0;
 const FAR: f32 = 24.0;
 /// Lifts lines clear of the floor that they lie on.
 const LIFT: Vec3 = Vec3::new(0.0, 0.08, 0.0);
@@ -29,9 +29,11 @@ fn colour(way: Way) -> [u8; 3] {
 pub(super) fn draw(viewer: &Viewer, list: &mut DrawList) {
     let (stage, focus) = (viewer.stage(), viewer.focus());
     for (from, to, way) in stage.routes(stage.usual_character()).links() {
-        let is_plain = matches!(way, Way::Walk | Way::Crouch | Way::Swim);
-        // Nearly every walk has a twin that goes back, so only one of the two is drawn.
-        if from.distance(focus) > if is_plain { NEAR } else { FAR } || (is_plain && (from.x, from.z) > (to.x, to.z)) {
+        let reach = if matches!(way, Way::Pad | Way::Teleport | Way::Ride) { FAR } else { NEAR };
+        // A walk's twin that goes back, and the diagonals, would only crowd the picture.
+        let (is_plain, step) = (matches!(way, Way::Walk | Way::Crouch | Way::Swim), (to - from).abs());
+        let is_extra = (from.x, from.z) > (to.x, to.z) || step.x.min(step.z) > 0.6 * step.x.max(step.z);
+        if from.distance(focus) > reach || (is_plain && is_extra) {
             continue;
         }
         let (from, to, mut wire) = (from + LIFT, to + LIFT, Wire::new(list, colour(way)));

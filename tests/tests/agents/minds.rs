@@ -81,7 +81,7 @@ fn a_patrol_visits_its_points_in_turn_at_its_pace() {
     let points = [vec3(4.0, 0.0, 0.0), vec3(10.0, 0.0, 0.0), vec3(10.0, 0.0, 8.0)];
     let mind = "mind: (goal: Patrol([(4, 0, 0), (10, 0, 0), (10, 0, 8)]), pace: 0.4, pause: 1)";
     let (mut simulation, id) = with_one("", &format!("at: (4, 0, 0), {mind}"));
-    let visits = arrivals(&mut simulation, id, 35);
+    let visits = arrivals(&mut simulation, id, 32);
     // A round is 24 m at 2 m/s, and three pauses.
     assert_eq!(visits.len(), 7, "{visits:?}");
     assert!(visits.iter().zip(points.iter().cycle()).all(|(visit, point)| visit.distance(*point) < 0.3), "{visits:?}");

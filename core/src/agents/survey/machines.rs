@@ -40,7 +40,7 @@ impl Survey<'_> {
         (place.feet, place.character.centre, place.dock) = (place.feet + way, place.character.centre + way, Some(next));
         let known = self.node_for(&place).filter(|&known| self.routes.node(known).dock == Some(next));
         let to = known.unwrap_or_else(|| self.add_node(place));
-        self.add_link([node, to], Way::Ride, seconds + 1.0 + off_centre, (!is_started).then_some(dock.device));
+        self.add_link([node, to], Way::Ride, seconds + 1.0 + 2.5 * off_centre, (!is_started).then_some(dock.device));
     }
 
     /// Walks from the level are tried with carriers at their first docks, so the way onto one at another dock is found

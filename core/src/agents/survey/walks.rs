@@ -12,6 +12,9 @@ use crate::{
     collision::{Query, Shape, Sweep},
 };
 
+/// Added to the cost of a walk that nearly touches harm, a pad or a teleporter.
+const GRAZE_SECONDS: f32 = 0.6;
+
 fn is_at(feet: Vec3, node: Vec3, near: f32) -> bool {
     (feet - node).with_y(0.0).length() < near && (feet.y - node.y).abs() < 2.0 * near
 }
@@ -41,6 +44,8 @@ impl Survey<'_> {
                 room = room.max(if mishap == Mishap::Blocked { Room::Tight } else { Room::Brink });
                 let run = (trial.feet() - place.feet).dot(heading(direction));
                 self.stops.push_back(Stop { node, direction, mishap, run });
+            } else if trial.grazed {
+                room = room.max(Room::Brink);
             } else if crouch || target.distance_squared(middle.with_y(target.y)) > 0.1 * spacing * spacing {
                 room = room.max(Room::Tight);
             }
@@ -107,7 +112,7 @@ impl Survey<'_> {
             _ => (Way::Walk, body.speed),
         };
         let seconds = self.routes.feet(from).distance(self.routes.feet(to)) / speed;
-        self.add_link([from, to], way, seconds, gate);
+        self.add_link([from, to], way, seconds + if ended.grazed { GRAZE_SECONDS } else { 0.0 }, gate);
         let plain = gate.is_none() && self.routes.node(from).dock == self.routes.node(to).dock;
         if plain && self.notes[to as usize].beside.contains(&Some(from)) {
             let regions = [self.region(from), self.region(to)];

@@ -1,13 +1,15 @@
 //! Following a route: the next few links, and what to do when one goes wrong.
 
+mod walking;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Neighbour, Planner, Routes, Situation, Way,
-    pilot::{BRAKING, Flight, Flying, Wish, fly, halt_at, head, swims},
+    Planner, Routes, Situation, Way,
+    pilot::{Flight, Flying, Wish, fly, halt_at, swims},
     planner::Request,
-    routes::{Link, Room, Stance},
+    routes::{Link, Room},
     survey::START_ERROR,
 };
 use crate::{bodies::Character, math::Random};
@@ -20,6 +22,8 @@ const WAITING: f32 = 15.0;
 const PRESSING: f32 = 4.0;
 /// Seconds for which it steps aside after getting stuck.
 const SIDESTEP: f32 = 0.35;
+/// The part of its speed at which it backs away when stuck at a brink.
+const CREEP: f32 = 0.2;
 
 /// What a tick of travel came to.
 pub(super) enum Progress {
@@ -121,9 +125,9 @@ impl Travel {
     ) -> Progress {
         let (body, feet) = (now.body, me.feet(now.body));
         if let Some((way, left)) = self.sidestep {
-            let is_safe =
-                |routes: &Routes| routes.nearest(feet, &now.space).is_some_and(|at| routes.node(at).room < Room::Brink);
-            let goes_on = left > 0.0 && (left < SIDESTEP || is_safe(planner.routes()));
+            let (routes, next) = (planner.routes(), feet + way.with_y(0.0) * body.width);
+            let is_safe = || routes.nearest(next, &now.space).is_none_or(|at| routes.node(at).room < Room::Brink);
+            let goes_on = left > 0.0 && (way.length() < CREEP * 1.1 || is_safe());
             self.sidestep = goes_on.then_some((way, left - now.dt));
             return Progress::On(Wish { way: way.with_y(0.0), jump: way.y > 0.0, crouch: false });
         }
@@ -139,10 +143,11 @@ impl Travel {
             }
             (self.at, self.count, self.seconds) = (planner.routes().nearest(feet, &now.space), 0, 0.0);
             if !held {
-                self.sidestep = Some((any_way(random).with_y(1.0), 0.9 * SIDESTEP));
+                self.sidestep = Some((any_way(random).with_y(1.0), SIDESTEP));
             }
         }
-        let Some(at) = self.at else { return Progress::Lost };
+        let is_carried = me.floor.is_some_and(|floor| floor.velocity != Vec3::ZERO);
+        let Some(at) = self.at else { return if is_carried { Progress::On(Wish::default()) } else { Progress::Lost } };
         if self.count < LOOK_AHEAD && !self.plan(planner, at) {
             self.lose_place();
             // A gate whose switch is out of reach may not be the only way.
@@ -155,6 +160,9 @@ impl Travel {
         }
         let routes = &**planner.routes();
         self.seconds += now.dt;
+        if is_carried && self.flight.is_none() {
+            self.skip_to_ride(routes);
+        }
         let Some(link) = self.held(routes).next() else { return self.finish(routes, me, now) };
         if self.flight.is_none() && self.turn_to_errand(routes, now) {
             return Progress::On(Wish::default());
@@ -172,7 +180,7 @@ impl Travel {
             let carried =
                 dock.and_then(|dock| Some((now.position_of)(dock.device)? - dock.position)).unwrap_or_default();
             let offset = from.feet + carried - feet;
-            if offset.length() > 3.0 * routes.spacing || self.seconds > WAITING + link.cost as f32 / 1000.0 {
+            if offset.length() > 4.5 * routes.spacing || self.seconds > WAITING + link.cost as f32 / 1000.0 {
                 self.fail();
             } else if docked(to.dock) {
                 self.pass(link);
@@ -180,12 +188,11 @@ impl Travel {
             return Progress::On(halt_at(me, body, offset));
         }
         // A carrier is waited for a little way off, where it cannot come down on anyone.
-        let boards = |link: &Link| {
-            routes.node(link.to).dock != routes.node(link.from).dock && !docked(routes.node(link.to).dock)
-        };
+        let boards = |link: &Link| routes.node(link.from).dock.is_none() && !docked(routes.node(link.to).dock);
         let rides_next = self.held(routes).take(LOOK_AHEAD + 2).any(|link| link.way == Way::Ride);
         if self.flight.is_none()
             && from.dock.is_none()
+            && !is_carried
             && self.held(routes).take(2).any(boards)
             && (rides_next || self.seconds < PRESSING)
         {
@@ -210,12 +217,20 @@ impl Travel {
     fn way_aside(&self, routes: &Routes, link: &Link, me: &Character, random: &mut Random) -> (Vec3, f32) {
         let (from, to) = (routes.node(link.from), routes.node(link.to));
         if from.room.max(to.room) >= Room::Brink {
-            return ((from.feet - to.feet).with_y(0.0).normalize_or_zero() * 0.25, 0.9 * SIDESTEP);
+            return ((from.feet - me.centre).with_y(0.0).normalize_or_zero() * CREEP, SIDESTEP);
         }
         let any = any_way(random);
         let along_wall = me.wall.and_then(|wall| (any - wall * any.dot(wall)).with_y(0.0).try_normalize());
         let way = (along_wall.unwrap_or(any) * 0.7).with_y(random.between(-3.0, 1.0));
         (way, SIDESTEP * (1 + self.failures.min(4)) as f32)
+    }
+
+    /// A lift may start as soon as it is boarded, before the spot on it that the ride was planned from is reached.
+    fn skip_to_ride(&mut self, routes: &Routes) {
+        let steps = self.held(routes).take(LOOK_AHEAD).position(|link| link.way == Way::Ride).unwrap_or(0);
+        if self.held(routes).take(steps).all(|link| routes.node(link.to).dock.is_some()) {
+            self.held(routes).take(steps).for_each(|link| self.pass(link));
+        }
     }
 
     /// Tops up the links that it holds. False if there is no way.
@@ -304,78 +319,6 @@ impl Travel {
             }
             Flying::Failed => None,
         }
-    }
-
-    /// Walks or swims on, cutting corners where there is room. `None` if it is stuck.
-    fn walk(&mut self, routes: &Routes, link: &Link, me: &Character, now: &Situation, pace: f32) -> Option<Wish> {
-        let (body, feet, spacing) = (now.body, me.feet(now.body), routes.spacing);
-        let (from, to) = (routes.node(link.from), routes.node(link.to));
-        let on_foot =
-            self.held(routes).take(LOOK_AHEAD).take_while(|link| link.leap.is_none() && link.way != Way::Ride);
-        let (mut target, mut in_sight, mut length, mut last, mut danger, mut count) =
-            (to.feet, true, 0.0, feet, from.room, 0);
-        for node in on_foot.map(|link| routes.node(link.to)) {
-            target = if in_sight { node.feet } else { target };
-            in_sight &= node.room == Room::Open && node.dock.is_none();
-            danger = if count < 2 { danger.max(node.room) } else { danger };
-            (length, last, count) = (length + last.distance(node.feet), node.feet, count + 1);
-        }
-        let afloat = to.stance == Stance::Afloat;
-        let (offset, scale) = (to.feet - feet, if afloat { 2.0 * spacing } else { spacing });
-        let distance = offset.with_y(0.0).length();
-        // A carrier may not be where its nodes are.
-        let rise = if to.dock.or(from.dock).is_some() { 0.5 * offset.y.abs() } else { offset.y.abs() };
-        let onwards = if target == to.feet { to.feet - from.feet } else { target - to.feet }.with_y(0.0);
-        let near = if target != to.feet {
-            1.6
-        } else if danger == Room::Perch {
-            0.4
-        } else {
-            0.6
-        } * scale;
-        let passed = distance < 0.35 * scale || (distance < near && offset.dot(onwards) < 0.0);
-        if passed && rise < if afloat { 0.45 } else { 0.9 } * scale {
-            self.pass(link);
-        } else if distance > 3.0 * scale + from.feet.distance(to.feet)
-            || rise > 3.0 * scale
-            || me.is_thrown() && link.way != Way::Swim
-        {
-            self.lose_place();
-            return Some(Wish::default());
-        }
-        let caution = match danger {
-            Room::Perch => 0.35,
-            Room::Brink => 0.6,
-            _ => 1.0,
-        };
-        let crouch = link.way == Way::Crouch;
-        let mut speed = body.speed * pace.min(caution);
-        if count < LOOK_AHEAD {
-            speed = speed.min(BRAKING * length);
-        }
-        let top = if crouch {
-            body.crouch_speed
-        } else if afloat {
-            body.swim_speed
-        } else {
-            body.speed
-        };
-        let allowed =
-            0.8 + 3.0 * scale / (top * pace.min(caution)).max(0.01) + if now.presses_on_mover { PRESSING } else { 0.0 };
-        let mut way = target - feet;
-        if now.is_solid() {
-            let velocity = way.with_y(0.0).normalize_or_zero() * speed;
-            let me = Neighbour { id: now.id, feet, velocity, width: body.width };
-            if let Some(round) = now.crowd.way_round(&me, body.height, length) {
-                self.crowded = true;
-                if danger < Room::Brink {
-                    way = round.with_y(way.y);
-                }
-            }
-        }
-        let mut wish = head(me, body, way, speed);
-        wish.crouch |= crouch && !swims(me);
-        (self.seconds < allowed).then_some(wish)
     }
 }
 
