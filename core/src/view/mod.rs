@@ -16,6 +16,7 @@ mod overlays;
 mod picture_args;
 mod plan;
 mod routes;
+#[cfg(feature = "threads")]
 mod sketch;
 mod sky;
 mod strokes;

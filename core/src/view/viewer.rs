@@ -80,6 +80,7 @@ pub struct Viewer {
     pub(super) observer: Option<Camera>,
     overlays: Vec<Overlay>,
     /// The stroke that is being drawn.
+    #[cfg(feature = "threads")]
     pub(crate) sketch: Option<super::Sketch>,
     moving: DynamicSet,
     cast: Cast,
@@ -104,6 +105,7 @@ impl Viewer {
             own: None,
             observer: None,
             overlays: Vec::new(),
+            #[cfg(feature = "threads")]
             sketch: None,
             moving: DynamicSet::default(),
             shot: Shot::default(),
@@ -210,6 +212,7 @@ impl Viewer {
                 overlays::draw(overlay, self, &mut list);
             }
         }
+        #[cfg(feature = "threads")]
         self.sketch.iter_mut().for_each(|sketch| sketch.draw(&mut list));
         self.list = list;
     }
