@@ -56,4 +56,5 @@ struct CameraPages;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/bodies.md")]
+#[doc = include_str!("../../docs/embedding.md")]
 struct FirstPages;
