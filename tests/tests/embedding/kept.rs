@@ -1,0 +1,100 @@
+//! Pinned hashes, and a save and a replay of every released version. docs/saves.md says when to renew them.
+
+use std::{fs, path::PathBuf};
+
+use gardariki_core::{
+    bodies::Character,
+    save::{Replay, Save},
+    scene::Stage,
+    simulation::{Command, Simulation},
+};
+
+use crate::play::{map, play, played, yard};
+
+const RENEW: &str = "If that is meant, raise Simulation::VERSION unless it is unreleased, and run: \
+    GARDARIKI_RENEW=1 cargo test --workspace --test embedding kept -- --include-ignored";
+
+fn folder() -> PathBuf {
+    gardariki_tests::repository().join("tests/tests/embedding/kept")
+}
+
+fn renewing() -> bool {
+    std::env::var_os("GARDARIKI_RENEW").is_some()
+}
+
+/// The file of this simulation version. Those of earlier versions stay for good.
+fn current(extension: &str) -> PathBuf {
+    folder().join(format!("simulation-{}.{extension}", Simulation::VERSION))
+}
+
+fn all(extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path());
+    let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
+    assert!(paths.contains(&current(extension)), "no .{extension} is kept for this version. {RENEW}");
+    paths
+}
+
+fn assert_pinned(stage: &Stage) {
+    let mut simulation = Simulation::new(stage);
+    simulation.step(&[Command::AddWanderers { count: 4, seed: 1 }, Command::AddBots { count: 2, seed: 2 }]);
+    play(&mut simulation, 2000);
+    let found = format!("version {}: {:016x}", Simulation::VERSION, simulation.hash());
+    let path = folder().join(format!("{}.hash", stage.name()));
+    if renewing() {
+        fs::write(&path, format!("{found}\n")).unwrap();
+    }
+    assert_eq!(found, fs::read_to_string(path).unwrap().trim(), "the bits have changed. {RENEW}");
+}
+
+#[test]
+fn the_yards_hash_is_the_pinned_one() {
+    assert_pinned(&yard());
+}
+
+#[test]
+#[ignore = "needs openarena-data"]
+fn a_maps_hash_is_the_pinned_one() {
+    assert_pinned(&map("oa_dm1"));
+}
+
+#[test]
+fn every_kept_save_loads_and_runs_on() {
+    const SAVED_AT: u64 = 130;
+    let stage = yard();
+    if renewing() {
+        Save::of(&played(&stage, SAVED_AT)).unwrap().write(current("save")).unwrap();
+    }
+    for path in all("save") {
+        let (save, mut simulation) = (Save::read(&path).unwrap(), Simulation::new(&stage));
+        save.load(&mut simulation).unwrap();
+        assert_eq!((save.tick(), save.stage_name(), simulation.frame().characters.len()), (SAVED_AT, "yard", 3));
+        let stray = simulation.find("stray").unwrap();
+        let start = simulation.get::<Character>(stray).unwrap().centre;
+        play(&mut simulation, 200);
+        assert_ne!(simulation.get::<Character>(stray).unwrap().centre, start, "{}", path.display());
+        if path == current("save") {
+            assert_eq!(simulation.hash(), played(&stage, SAVED_AT + 200).hash(), "the bits have changed. {RENEW}");
+        }
+    }
+}
+
+#[test]
+fn every_kept_replay_plays_to_its_end() {
+    const TICKS: u64 = 400;
+    let stage = yard();
+    if renewing() {
+        let mut simulation = Simulation::new(&stage);
+        simulation.start_recording();
+        play(&mut simulation, TICKS);
+        Replay::of(&simulation).unwrap().write(current("replay")).unwrap();
+    }
+    for path in all("replay") {
+        let mut simulation = Simulation::new(&stage);
+        let mut playback = Replay::read(&path).unwrap().play(&mut simulation).unwrap();
+        while playback.step(&mut simulation) {}
+        assert_eq!(simulation.tick(), TICKS);
+        if let Some(divergence) = playback.divergence() {
+            assert!(divergence.expected, "{}: {divergence}. {RENEW}", path.display());
+        }
+    }
+}

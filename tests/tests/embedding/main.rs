@@ -1,0 +1,9 @@
+//! Embedding: determinism, saves, replays, a host's own components, the C library and three real hosts.
+
+mod damage;
+mod determinism;
+mod extending;
+mod hosts;
+mod kept;
+mod play;
+mod replays;
