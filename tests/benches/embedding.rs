@@ -45,7 +45,7 @@ fn main() {
             fastest(simulation, 30, |simulation| drop(black_box(Save::of(simulation).map(|save| save.to_bytes()))));
         let tick = fastest(simulation, 60, |simulation| simulation.step(&[]));
         println!(
-            "| {name}: {} characters{}, {} moving solids | {} | {tick:.0} µs | {copy:.0} µs | {restore:.0} µs \
+            "| {name}: characters {}{}; moving solids {} | {} | {tick:.0} µs | {copy:.0} µs | {restore:.0} µs \
              | {hash:.0} µs | {save:.0} µs | {load:.0} µs | {} kB |",
             frame.characters.len(),
             if bots > 0 { ", all with minds" } else { "" },

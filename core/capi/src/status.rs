@@ -12,7 +12,6 @@ use gardariki_core::simulation::Refusal;
 /// How a call went.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(clippy::enum_variant_names, reason = "C has no namespaces")]
 pub enum GkStatus {
     /// It worked.
     GkOk = 0,
