@@ -61,3 +61,13 @@ fn a_steady_tick_allocates_nothing() {
     assert_eq!(ALLOCATIONS.get() - before, 0);
     assert!(before > 0 && respawns > 10, "the allocator is not counting, or nothing happened");
 }
+
+#[test]
+fn nor_does_one_with_roaming_bots() {
+    let scene = "(bots: 40, solids: [(shape: Box(30, 1, 30), at: (0, -1, 0)), (shape: Box(1, 4, 16))], spawns: [(at: (9, 0, 0))])";
+    let mut simulation = Simulation::new(&Stage::from_ron("yard", scene.as_bytes(), GameFiles::default()).unwrap());
+    (0..3000).for_each(|_| simulation.step(&[]));
+    let before = ALLOCATIONS.get();
+    (0..600).for_each(|_| simulation.step(&[]));
+    assert_eq!(ALLOCATIONS.get() - before, 0);
+}

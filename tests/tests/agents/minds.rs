@@ -1,10 +1,5 @@
 //! Goals, senses, crowds and determinism.
 
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-};
-
 use gardariki_core::{
     agents::{Activity, Goal, Mind, MindSettings},
     bodies::Character,
@@ -17,28 +12,6 @@ use gardariki_core::{
 };
 
 use crate::{yard, yard_text};
-
-thread_local! {
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// Sound because every call goes on to the system's allocator unchanged.
-#[expect(unsafe_code, reason = "an allocator cannot be written without it")]
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 const SCREEN: &str = "(shape: Box(1, 4, 16), at: (0, 0, 0)),";
 
@@ -161,15 +134,6 @@ fn a_run_goes_on_the_same_from_copies_of_its_minds_on_any_number_of_threads() {
         }
         assert_eq!(left.hash(), right.hash(), "diverged at tick {tick}");
     }
-}
-
-#[test]
-fn a_steady_tick_allocates_nothing() {
-    let mut simulation = Simulation::new(&yard(SCREEN, "bots: 40"));
-    (0..3000).for_each(|_| simulation.step(&[]));
-    let before = ALLOCATIONS.get();
-    (0..600).for_each(|_| simulation.step(&[]));
-    assert_eq!(ALLOCATIONS.get() - before, 0);
 }
 
 #[test]
