@@ -212,13 +212,19 @@ fn the_fitted_rig_climbs_the_stairs_that_the_box_climbs_and_meets_only_real_wall
     };
 
     let mut scouts = Simulation::new(&stage);
-    scouts.step(&[Command::AddWanderers { count: 100, seed: 1 }]);
+    scouts.step(&[Command::AddWanderers { count: 200, seed: 1 }]);
     (0..600).for_each(|_| scouts.step(&[]));
     let mut flights = 0;
-    for scout in scouts.frame().characters.iter().filter(|scout| scout.character.floor.is_some()) {
+    // A box can rest on an edge with its middle over nothing, where a rig would start with a fall.
+    let stands = |scout: &&CharacterFrame| {
+        level.solids().ray(scout.feet, Vec3::NEG_Y * 0.02, Layers::PLAYER.into()) != Sweep::Clear
+    };
+    for scout in scouts.frame().characters.iter().filter(stands) {
         for from in [0.0, 90.0, 180.0, 270.0].map(|yaw| Spawn { at: scout.feet, yaw }) {
             let ((steps, straight, end), (_, _, by_probes)) = (walk(Probes::Off, from), walk(Probes::Fitted, from));
-            if steps >= 3 && straight && end.y > from.at.y + 1.5 {
+            // The box also climbs a flight that it only overlaps with one side, which is beside the rig's feet.
+            let on_flight = level.solids().ray(end, Vec3::NEG_Y * 1.45, Layers::PLAYER.into()) != Sweep::Clear;
+            if steps >= 3 && straight && on_flight && end.y > from.at.y + 1.5 {
                 // The rig's feet are under its middle, so it is up to a step behind the box.
                 assert!((end - by_probes).with_y(0.0).length() < 0.5, "from {from:?}: {by_probes}, not {end}");
                 flights += usize::from(end.y - by_probes.y < 0.6);
