@@ -1,36 +1,14 @@
-//! A steady tick allocates nothing. This is a binary of its own because it replaces the allocator.
+//! A steady tick allocates nothing.
 
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-};
+#[path = "support/counting.rs"]
+mod counting;
 
+use counting::ALLOCATIONS;
 use gardariki_core::{
     formats::GameFiles,
     scene::Stage,
     simulation::{Command, Event, Simulation},
 };
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-#[expect(unsafe_code, reason = "sound, since it only passes each call on to the system's allocator")]
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 const SCENE: &str = r#"(
     spawns: [(at: (0, 0, 0)), (at: (4, 0, 4))],

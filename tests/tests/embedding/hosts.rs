@@ -93,7 +93,7 @@ fn a_viewer_plays_in_a_c_hosts_simulation() {
 }
 
 #[test]
-#[ignore = "needs cbindgen 0.29"]
+#[ignore = "needs cbindgen 0.29 (cbindgen-web in Debian 12)"]
 fn the_header_is_current() {
     let made = output(Command::new("cbindgen").current_dir(repository()).args(["--quiet", "core/capi"]));
     let kept = fs::read_to_string(repository().join("core/capi/include/gardariki.h")).unwrap();
