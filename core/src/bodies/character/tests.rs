@@ -192,6 +192,17 @@ fn stairs_take_the_same_time_at_any_rate() {
 }
 
 #[test]
+fn each_stair_is_reported_once() {
+    let flight = Solid::new(Form::Stairs { size: vec3(9.0, 2.0, 3.0), steps: Some(10) }, Vec3::ZERO);
+    let level = Level::from_solids([ground(), flight, block([9.0, 2.0, 40.0], [0.0, 0.0, -21.5])]).unwrap();
+    for (settings, forward) in bodies().iter().flat_map(|body| [0.3, 1.0].map(|forward| (body, forward))) {
+        let mut walker = Walker::settled(&level, settings, [0.0, 0.0, 2.5], 0.0);
+        let steps: Vec<f32> = (0..240).filter_map(|_| walker.tick(Intent { forward, ..IDLE }).stepped).collect();
+        assert!(steps.len() == 10 && steps.iter().all(|&rise| rise > 0.1), "{steps:?}, {walker:?}");
+    }
+}
+
+#[test]
 fn a_ledge_is_climbed_only_up_to_the_step_height() {
     for (height, climbs) in [(0.39, true), (0.42, false), (0.55, false)] {
         let level = Level::from_solids([ground(), block([60.0, height, 60.0], [0.0, 0.0, -31.0])]).unwrap();

@@ -205,10 +205,12 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
                 self.stand(at, new_floor);
                 // Any change of height that the slopes at both ends do not explain is a step.
                 let new_rise = -wanted.dot(new_floor.normal) / new_floor.normal.y;
-                let risen = at.y - from.y;
-                self.note_step(
-                    risen - risen.clamp(slope_rise.min(new_rise).min(0.0), slope_rise.max(new_rise).max(0.0)),
-                );
+                let (down, up) = (slope_rise.min(new_rise).min(0.0), slope_rise.max(new_rise).max(0.0));
+                let [of_hull, of_floor] =
+                    [0.0, new_floor.above_feet - floor.above_feet].map(|more| at.y - from.y + more);
+                self.note_step(of_hull - of_hull.clamp(down, up));
+                // A capsule rolls over an edge in several ticks, but its floor changes only once.
+                self.moved.stepped = Some(of_floor - of_floor.clamp(down, up)).filter(|rise| rise.abs() >= LEAST_STEP);
             }
             Below::Inside(overlap) => return Err(overlap),
             Below::Steep | Below::Nothing => {
