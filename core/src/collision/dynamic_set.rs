@@ -111,6 +111,17 @@ impl DynamicSet {
         });
     }
 
+    /// Says of each member, in the order added, whether its bounds touch no other's.
+    ///
+    /// Asked in the tree's own order, this stays in the cache where the same look-ups in a crowd's order would not.
+    pub(crate) fn find_lonely(&self, lonely: &mut Vec<bool>) {
+        lonely.clear();
+        lonely.resize(self.members.len(), true);
+        for (item, bounds) in self.tree.items() {
+            self.tree.touching(bounds, |other| lonely[item as usize] &= other == item);
+        }
+    }
+
     /// Whether it has no members.
     pub fn is_empty(&self) -> bool {
         self.members.is_empty()

@@ -66,6 +66,12 @@ impl Query for Space<'_> {
         self.cast_moving(&cast, &mut nearest);
         nearest.finish()
     }
+
+    #[inline]
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        let sets = [Some(self.moving), self.characters].into_iter().flatten().filter(|set| set.holds_any(among));
+        sets.fold(self.still.contents(point, among), |found, set| found | set.contents(point, among))
+    }
 }
 
 /// Gives the same answers as its [`Space`], and sooner within its region.
@@ -92,10 +98,8 @@ impl Query for Surrounding<'_> {
         nearest.finish()
     }
 
+    #[inline]
     fn contents(&self, point: Vec3, among: Layers) -> Layers {
-        let may_hold = self.space.still.may_hold(point, among)
-            || self.space.moving.holds_any(among)
-            || self.space.characters.is_some_and(|set| set.holds_any(among));
-        if may_hold { self.space.contents(point, among) } else { Layers::NONE }
+        self.space.contents(point, among)
     }
 }

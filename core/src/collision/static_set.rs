@@ -4,7 +4,7 @@ use glam::Vec3;
 use wide::f32x8;
 
 use super::{
-    Convex, Filter, GAP, Layers, Query, Shape, SolidId, Sweep,
+    Convex, Filter, Layers, Query, Shape, SolidId, Sweep,
     cast::{Cast, Nearest},
     grid::{self, Grid},
     lanes::{self, Job, Lanes, four},
@@ -67,14 +67,6 @@ impl StaticSet {
                 }
             });
         }
-    }
-
-    /// Whether the bounds of any solid on `layers` hold a point.
-    #[inline]
-    pub(super) fn may_hold(&self, point: Vec3, layers: Layers) -> bool {
-        let mut found = false;
-        self.near(Bounds::around(point, Vec3::splat(GAP)), layers, |_| found = true);
-        found
     }
 
     /// Begins a sweep against only those solids that the caller finds by an index of its own.
@@ -154,6 +146,17 @@ impl Query for StaticSet {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
         nearest.finish()
+    }
+
+    #[inline]
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        let mut found = Layers::NONE;
+        self.near(Bounds::around(point, Vec3::ZERO), among, |solid| {
+            if solid.convex.contains(point) {
+                found = found | solid.layers;
+            }
+        });
+        found & among
     }
 }
 

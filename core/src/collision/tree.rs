@@ -147,6 +147,18 @@ impl Tree {
         }
     }
 
+    /// Every item, with neighbours in space close together.
+    pub fn items(&self) -> impl Iterator<Item = (u32, Bounds)> + '_ {
+        self.nodes.iter().flat_map(|node| {
+            let lanes = (0..8).filter(|&lane| node.children[lane] & ITEM != 0);
+            lanes.map(|lane| {
+                let [min, max] =
+                    [0, 1].map(|side| Vec3::from_array(node.sides.map(|sides| sides[side].as_array()[lane])));
+                (node.children[lane] ^ ITEM, Bounds { min, max })
+            })
+        })
+    }
+
     /// Visits the items whose bounds touch `bounds`.
     #[inline(always)]
     pub fn touching(&self, bounds: Bounds, mut visit: impl FnMut(u32)) {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{
-    Life, Sets, Simulation, Wander,
+    Life, Simulation, Wander,
     components::{MOST_VOLUMES, NO_VOLUME, Outcome},
     consequences, wander,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Probes, walk},
-    collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
+    collision::{DynamicSet, Filter, Id, Layers, Query, Shape, Space, Sweep},
     level::{ByLeaves, Level},
     math::Bounds,
     scene::Stage,
@@ -44,27 +44,35 @@ pub(super) fn advance(simulation: &mut Simulation) {
         true
     });
     sets.characters.refresh();
+    sets.characters.find_lonely(&mut scratch.lonely);
     for (index, &(_, entity)) in solid_ones.iter().enumerate() {
         let Ok((character, settings, intent, life, outcome, wander)) = world.query_one_mut::<Walker>(entity) else {
             continue;
         };
         sets.characters.shift(index, Layers::NONE, Shape::POINT, character.centre);
-        advance_one((character, settings, intent, life, outcome, wander), stage, sets, dt);
+        let alone = Space::new(stage.level().solids(), &sets.obstacles);
+        let space = if scratch.lonely[index] { alone } else { sets.space(stage) };
+        advance_one((character, settings, intent, life, outcome, wander), stage, space, &sets.volumes, dt);
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
         sets.characters.shift(index, layers, character.shape(settings), character.centre);
     }
     workers.for_each::<Walker>(world, |walker| {
         if walker.1.layers == Layers::NONE {
-            advance_one(walker, stage, sets, dt);
+            advance_one(walker, stage, sets.space(stage), &sets.volumes, dt);
         }
     });
 }
 
-fn advance_one((character, settings, intent, life, outcome, wander): Walker, stage: &Stage, sets: &Sets, dt: f32) {
+fn advance_one(
+    (character, settings, intent, life, outcome, wander): Walker,
+    stage: &Stage,
+    space: Space,
+    triggers: &DynamicSet,
+    dt: f32,
+) {
     if let Some(wander) = wander {
         wander::steer(wander, character, intent, dt);
     }
-    let space = sets.space(stage);
     outcome.moved = match settings.probes {
         Probes::Off => {
             let stride = character.velocity.abs() * dt + Vec3::new(0.1, 0.3 + settings.step_height, 0.1);
@@ -76,7 +84,7 @@ fn advance_one((character, settings, intent, life, outcome, wander): Walker, sta
     let volumes = &mut outcome.volumes;
     *volumes = [NO_VOLUME; MOST_VOLUMES];
     if character.mode != Mode::NoClip {
-        sets.volumes.each_overlap(character.shape(settings), character.centre, Layers::ALL.into(), |id| {
+        triggers.each_overlap(character.shape(settings), character.centre, Layers::ALL.into(), |id| {
             volumes[MOST_VOLUMES - 1] = id.min(volumes[MOST_VOLUMES - 1]);
             volumes.sort_unstable();
         });

@@ -91,6 +91,7 @@ struct Scratch {
     movers: movers::Scratch,
     minds: minds::Scratch,
     in_order: Vec<(Id, Entity)>,
+    lonely: Vec<bool>,
     due: Vec<consequences::Signal>,
     camera_targets: Vec<Option<crate::cameras::Target>>,
 }

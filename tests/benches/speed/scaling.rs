@@ -79,9 +79,9 @@ fn large_level() -> Vec<StaticSet> {
             };
             level.solids().all().iter().map(moved)
         };
-        let (before, mut set) = (resident_bytes(), StaticSet::default());
-        let seconds = fastest(1, || set = StaticSet::new((0..copies).flat_map(copy).collect()));
-        let megabytes = (resident_bytes() - before) / 1e6;
+        let build = || StaticSet::new((0..copies).flat_map(copy).collect());
+        let (before, set) = (resident_bytes(), build());
+        let (megabytes, seconds) = ((resident_bytes() - before) / 1e6, fastest(5, || drop(build())));
         let spread =
             |(index, &[from, motion, half]): (usize, &peers::Sweep)| [from + offset(index % copies), motion, half];
         let sweeps: Vec<_> = walks.iter().enumerate().map(spread).collect();
@@ -102,11 +102,19 @@ fn threads() {
         maps::all().into_iter().map(|map| (maps::stage(&map).level().solids().all().len(), map)).collect();
     sizes.sort();
     let stage = maps::stage(&sizes[sizes.len() / 2].1);
-    let [(one, hash), (two, same)] = [1, 2].map(|threads| {
+    let mut runs = [1, 2].map(|threads| {
         let mut simulation = wanderers(&stage, 10_000, CharacterTuning::default());
         simulation.set_threads(threads);
-        (tick_each(&mut simulation, 120, 30) * 10_001.0 / 1e6, simulation.hash())
+        tick_each(&mut simulation, 120, 1);
+        (simulation, f64::MAX)
     });
+    // They take turns, so that both meet the same moods of a shared machine.
+    for _ in 0..10 {
+        for (simulation, best) in &mut runs {
+            *best = best.min(tick_each(simulation, 0, 10) * 10_001.0 / 1e6);
+        }
+    }
+    let [(one, hash), (two, same)] = runs.map(|(simulation, best)| (best, simulation.hash()));
     assert_eq!(hash, same);
     println!(
         "10,000 on {}, the median map: {one:.2} ms a tick on one thread, {two:.2} on two, {:.2} times",
