@@ -6,6 +6,10 @@ use serde::{Deserialize, Serialize};
 /// Quake III map units in a metre.
 pub const MAP_UNITS_PER_METRE: f32 = 32.0;
 
+/// Metres from the origin, along any axis, beyond which files and commands may place nothing. It also bounds settings in
+/// other units, so that their products stay finite.
+pub(crate) const MAX_DISTANCE: f32 = 1.0e5;
+
 /// A map's point or vector (map units, Z up) in the world (metres, Y up).
 pub fn from_map(point: [f32; 3]) -> Vec3 {
     Vec3::new(point[0], point[2], -point[1]) / MAP_UNITS_PER_METRE

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 /// The most of any unit: metres, seconds or degrees. Products of such numbers stay finite.
-pub(super) const MOST: f32 = 1.0e5;
+pub(super) const MOST: f32 = crate::math::MAX_DISTANCE;
 
 /// A number that a body cannot work with.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
