@@ -30,7 +30,7 @@ fn main() {
         (Room(vec![(Vec3::Y, 0.0), (Vec3::NEG_Z, -5.0)]), CharacterSettings::modern(), 1.0 / 60.0);
     let (mut character, mut camera) = (Character::standing([0.0, 0.0, 0.0], &settings), Camera::default());
     while character.centre.z < 3.0 {
-        move_character(&mut character, &settings, &Intent { forward: -1.0, ..Intent::default() }, &room, dt);
+        move_character(&mut character, &settings, &Intent::moving(-1.0, 0.0), &room, dt);
         update_camera(&mut camera, &Target::of(&character, &settings), &room, dt);
     }
     println!(

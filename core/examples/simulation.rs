@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let start = simulation.checkpoint();
     for attempt in ["first", "second"] {
         simulation.restore(&start)?;
-        simulation.step(&[Command::Intent { id, intent: Intent { forward: 1.0, jump: true, ..Intent::default() } }]);
+        simulation.step(&[Command::Intent { id, intent: Intent::moving(1.0, 0.0).with_jump(true) }]);
         while simulation.tick() < 10 || !simulation.events().iter().any(|event| matches!(event, Event::Landed { .. })) {
             simulation.step(&[]);
         }

@@ -47,7 +47,7 @@ fn spawns_of(stage: &Stage) -> Vec<Spawn> {
         let is_spawn =
             |class: &str| class.starts_with("team_") && (class.ends_with("spawn") || class.ends_with("player"));
         let for_teams = stage.level().entities().iter().filter(|entity| is_spawn(entity.class()));
-        spawns.extend(for_teams.map(|entity| Spawn { at: entity.origin() - Vec3::Y * (15.0 / 32.0), yaw: 0.0 }));
+        spawns.extend(for_teams.map(|entity| Spawn::new(entity.origin() - Vec3::Y * (15.0 / 32.0), 0.0)));
     }
     spawns
 }

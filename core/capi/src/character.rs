@@ -50,7 +50,7 @@ pub struct GkIntent {
 
 impl From<GkIntent> for Intent {
     fn from(GkIntent { forward, right, jump, crouch }: GkIntent) -> Self {
-        Self { forward, right, jump, crouch }
+        Self::moving(forward, right).with_jump(jump).with_crouch(crouch)
     }
 }
 

@@ -56,7 +56,7 @@ pub extern "C" fn gk_simulation_look(simulation: GkSimulation, id: u32, yaw: f32
 /// Puts a character at rest with its feet at a point, or at the nearest place with room.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_teleport(simulation: GkSimulation, id: u32, feet: GkVec3, yaw: f32) -> GkStatus {
-    apply(simulation, None, || Ok(Command::Teleport { id: Id(id), to: Spawn { at: feet.into(), yaw } }))
+    apply(simulation, None, || Ok(Command::Teleport { id: Id(id), to: Spawn::new(feet, yaw) }))
 }
 
 /// Adds a character. Here and below, `id` gets the new entity's, and may be null.

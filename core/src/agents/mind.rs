@@ -140,7 +140,7 @@ impl Mind {
 
     fn sees(&self, me: &Character, other: Sighting, now: &Situation) -> bool {
         let eye = me.eye(now.body);
-        let (offset, least) = (other.eye - eye, sin_cos(self.settings.field_of_view / 2.0).1);
+        let (offset, least) = (other.eye - eye, sin_cos(self.settings.fov / 2.0).1);
         let is_clear = |to: Vec3| now.space.ray(eye, to - eye, Layers::SOLID.into()) == Sweep::Clear;
         offset.length() <= self.settings.sight
             && offset.normalize_or_zero().dot(me.gaze.forward()) >= least - 1e-6
@@ -189,7 +189,7 @@ impl Mind {
         if let (true, Goal::Patrol(points)) = (moves_on, &self.settings.goal) {
             self.stop = self.stop.wrapping_add(1) % points.len().max(1);
         }
-        self.wait = if moves_on && activity == Activity::Arrived { self.settings.pause } else { RETHINK };
+        self.wait = if moves_on && activity == Activity::Arrived { self.settings.wait } else { RETHINK };
         (self.activity, self.destination, self.closing) = (activity, None, None);
         self.travel.reset();
     }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::collision::Id;
+use crate::{
+    bodies::limits::{SettingError, count, sizes, vector, within},
+    collision::Id,
+};
 
 /// The most points in a patrol.
 const MOST_POINTS: usize = 4096;
-/// The most metres or seconds in any setting.
-const MOST: f32 = 1.0e5;
 
 /// What a mind does while nothing distracts it. `Who` is a name in a scene, and an [`Id`] in a command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,13 +52,13 @@ pub struct MindSettings<Who = Id> {
     /// The part of its top speed at which it pursues its goal, from 0.05 to 1. Default 1. Reactions are at top speed.
     pub pace: f32,
     /// Seconds that it waits at each place that it roams or patrols to. Default 0.
-    pub pause: f32,
+    pub wait: f32,
     /// Metres from a followed or chased character at which it stops. Default 2.
     pub distance: f32,
     /// Metres that it can see. Default 30.
     pub sight: f32,
     /// Degrees across the cone that it sees in, up to 360. Default 120.
-    pub field_of_view: f32,
+    pub fov: f32,
     /// Seconds for which a reaction outlasts the sight of its cause. Default 4.
     pub memory: f32,
     /// Varies its choices. Minds of different ids choose differently with the same seed.
@@ -73,28 +74,23 @@ impl<Who> Default for MindSettings<Who> {
 impl<Who> MindSettings<Who> {
     /// A mind with this goal and the default senses.
     pub fn new(goal: Goal<Who>) -> Self {
-        let (pace, pause, distance, sight, field_of_view, memory) = (1.0, 0.0, 2.0, 30.0, 120.0, 4.0);
-        Self { goal, on_sight: None, pace, pause, distance, sight, field_of_view, memory, seed: 0 }
+        let (pace, wait, distance, sight, fov, memory) = (1.0, 0.0, 2.0, 30.0, 120.0, 4.0);
+        Self { goal, on_sight: None, pace, wait, distance, sight, fov, memory, seed: 0 }
     }
 
     /// Says which number makes no sense, if one does not.
-    pub(crate) fn validate(&self) -> Result<(), String> {
-        let within = |field: &str, value: f32, low: f32, high: f32| {
-            let fits = (low..=high).contains(&value);
-            fits.then_some(()).ok_or_else(|| format!("`{field}` is {value}, but must be from {low} to {high}"))
-        };
-        within("pace", self.pace, 0.05, 1.0)?;
-        within("field_of_view", self.field_of_view, 0.0, 360.0)?;
-        let sizes =
-            [("pause", self.pause), ("distance", self.distance), ("sight", self.sight), ("memory", self.memory)];
-        sizes.into_iter().try_for_each(|(field, value)| within(field, value, 0.0, MOST))?;
-        let (field, points) = match &self.goal {
-            Goal::GoTo(point) => ("GoTo", std::slice::from_ref(point)),
-            Goal::Patrol(points) if (1..=MOST_POINTS).contains(&points.len()) => ("Patrol", &points[..]),
-            Goal::Patrol(_) => return Err(format!("`Patrol` needs from 1 to {MOST_POINTS} points")),
-            _ => return Ok(()),
-        };
-        points.iter().flat_map(Vec3::to_array).try_for_each(|part| within(field, part, -MOST, MOST))
+    pub(crate) fn validate(&self) -> Result<(), SettingError> {
+        within("pace", self.pace, 0.05..=1.0)?;
+        within("fov", self.fov, 0.0..=360.0)?;
+        sizes([("wait", self.wait), ("distance", self.distance), ("sight", self.sight), ("memory", self.memory)])?;
+        match &self.goal {
+            Goal::GoTo(point) => vector("GoTo", *point),
+            Goal::Patrol(points) => {
+                count("Patrol", points.len(), MOST_POINTS)?;
+                points.iter().try_for_each(|&point| vector("Patrol", point))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The same settings, with each character that they mention looked up by `find`.
@@ -111,7 +107,7 @@ impl<Who> MindSettings<Who> {
             Some(Reaction::Chase(who)) => Some(Reaction::Chase(find(who)?)),
             Some(Reaction::Flee(who)) => Some(Reaction::Flee(find(who)?)),
         };
-        let Self { pace, pause, distance, sight, field_of_view, memory, seed, .. } = *self;
-        Ok(MindSettings { goal, on_sight, pace, pause, distance, sight, field_of_view, memory, seed })
+        let Self { pace, wait, distance, sight, fov, memory, seed, .. } = *self;
+        Ok(MindSettings { goal, on_sight, pace, wait, distance, sight, fov, memory, seed })
     }
 }

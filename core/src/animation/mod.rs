@@ -83,7 +83,7 @@ impl Animation {
     }
 
     /// As it was some part of its last tick ago. A tick is `dt` seconds.
-    pub fn rewound(&self, part: f32, dt: f32) -> Self {
+    pub(crate) fn rewound(&self, part: f32, dt: f32) -> Self {
         let seconds = (self.seconds - part * dt).max(0.0);
         Self {
             seconds,

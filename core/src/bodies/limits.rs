@@ -1,35 +1,54 @@
-//! The check that a number makes sense.
+//! The check that a setting makes sense.
 
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
-/// The most of any unit: metres, seconds or degrees. Products of such numbers stay finite.
-pub(super) const MOST: f32 = crate::math::MAX_DISTANCE;
+use crate::math::MAX_DISTANCE;
 
-/// A number that a body cannot work with.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("`{field}` is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
-pub struct SettingError {
-    field: &'static str,
-    value: f32,
-    allowed: RangeInclusive<f32>,
+/// The most of any unit: metres, seconds or degrees.
+pub(crate) const MOST: f32 = MAX_DISTANCE;
+
+/// A setting that a body, a camera or a mind cannot work with. The message names the field.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingError(String);
+
+impl SettingError {
+    pub(crate) fn new(cause: impl ToString) -> Self {
+        Self(cause.to_string())
+    }
 }
 
-pub(super) fn within(field: &'static str, value: f32, allowed: RangeInclusive<f32>) -> Result<(), SettingError> {
-    if allowed.contains(&value) { Ok(()) } else { Err(SettingError { field, value, allowed }) }
+pub(crate) fn within(field: &str, value: f32, allowed: RangeInclusive<f32>) -> Result<(), SettingError> {
+    if allowed.contains(&value) {
+        return Ok(());
+    }
+    Err(SettingError(format!("`{field}` is {value}, but must be from {} to {}", allowed.start(), allowed.end())))
 }
 
 /// Refuses what is negative, huge or not a number.
-pub(super) fn size(field: &'static str, value: f32) -> Result<(), SettingError> {
+pub(crate) fn size(field: &str, value: f32) -> Result<(), SettingError> {
     within(field, value, 0.0..=MOST)
 }
 
+pub(crate) fn sizes<const N: usize>(fields: [(&str, f32); N]) -> Result<(), SettingError> {
+    fields.into_iter().try_for_each(|(field, value)| size(field, value))
+}
+
 /// Refuses what is huge or not a number.
-pub(super) fn number(field: &'static str, value: f32) -> Result<(), SettingError> {
+pub(crate) fn number(field: &str, value: f32) -> Result<(), SettingError> {
     within(field, value, -MOST..=MOST)
 }
 
-pub(super) fn vector(field: &'static str, value: Vec3) -> Result<(), SettingError> {
+pub(crate) fn vector(field: &str, value: Vec3) -> Result<(), SettingError> {
     value.to_array().into_iter().try_for_each(|part| number(field, part))
+}
+
+/// Refuses an empty list, or one that is too long.
+pub(crate) fn count(field: &str, count: usize, most: usize) -> Result<(), SettingError> {
+    if (1..=most).contains(&count) {
+        return Ok(());
+    }
+    Err(SettingError(format!("`{field}` has {count} entries, but needs from 1 to {most}")))
 }

@@ -4,7 +4,7 @@
 //! can call it on its own geometry.
 
 mod character;
-mod limits;
+pub(crate) mod limits;
 mod mover;
 mod probes;
 mod rigid;
@@ -18,7 +18,7 @@ pub(crate) use character::{find_room, ride, walk};
 pub use limits::SettingError;
 pub use mover::{Motion, Mover, Stop};
 pub use probes::{Probe, ProbeReading, ProbeRig, Probes, Senses};
-pub use rigid::{Body, BodyError, BodyShape, Contact, Part, RigidBody};
+pub use rigid::{Body, BodyShape, Contact, Part, RigidBody};
 pub use trigger::{Effect, Trigger};
 #[cfg(feature = "rigid")]
 pub(crate) use {

@@ -85,6 +85,7 @@ fn up() -> Vec3 {
 /// A corner of a train's path.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Stop {
     /// Metres from where the mover rests.
     pub at: Vec3,
@@ -94,6 +95,13 @@ pub struct Stop {
     /// Metres a second on the leg that leaves here. Default 3.
     #[serde(default = "three")]
     pub speed: f32,
+}
+
+impl Stop {
+    /// A corner that is passed without waiting, and left at `speed` metres a second.
+    pub fn new(at: impl Into<Vec3>, speed: f32) -> Self {
+        Self { at: at.into(), wait: 0.0, speed }
+    }
 }
 
 impl Motion {

@@ -59,10 +59,11 @@ impl Probes {
 
     pub(crate) fn validate(&self) -> Result<(), SettingError> {
         let Self::Custom(probes) = self else { return Ok(()) };
-        limits::within("the number of probes", probes.len() as f32, 1.0..=MOST_PROBES as f32)?;
+        limits::count("probes", probes.len(), MOST_PROBES)?;
         probes.iter().try_for_each(|probe| {
-            limits::vector("a probe's at", probe.at)?;
-            limits::within("a probe's length", probe.at.distance(probe.from), 0.01..=1000.0)
+            limits::vector("probes.at", probe.at)?;
+            let fits = (0.01..=1000.0).contains(&probe.at.distance(probe.from));
+            fits.then_some(()).ok_or_else(|| SettingError::new("a probe's `from` must be 0.01 to 1000 m from its `at`"))
         })
     }
 }
@@ -145,7 +146,7 @@ impl ProbeRig {
     }
 
     /// The rig as a character wears it now, squashed by a crouch, and where its eye then is.
-    pub fn worn_by(&self, character: &Character, settings: &CharacterSettings) -> (Self, Vec3) {
+    pub(crate) fn worn_by(&self, character: &Character, settings: &CharacterSettings) -> (Self, Vec3) {
         let squash = vec3(1.0, character.shape(settings).half().y / settings.shape(false).half().y, 1.0);
         let probes = self.probes().iter().map(|probe| Probe { at: probe.at * squash, from: probe.from * squash });
         (Self::new(probes), character.feet(settings) + Vec3::Y * settings.eye_height * squash.y)

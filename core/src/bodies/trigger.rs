@@ -41,7 +41,7 @@ pub enum Effect {
 impl Effect {
     /// Refuses numbers that are not finite, and lists that are empty.
     pub fn validate(&self) -> Result<(), SettingError> {
-        let some = |count: usize| limits::within("the number of places in `to`", count as f32, 1.0..=limits::MOST);
+        let some = |count: usize| limits::count("to", count, limits::MOST as usize);
         match self {
             Self::None => Ok(()),
             &Self::Push(x, y, z) => limits::vector("the push", Vec3::new(x, y, z)),

@@ -4,12 +4,12 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Allowance, CameraError, CameraSettings, Lagging, Rig, Shot,
-    settings::{MOST, sizes, within},
+    Allowance, CameraSettings, Lagging, Rig, Shot,
     shake::Shaking,
     shot::{Departure, Moment},
 };
 use crate::{
+    bodies::limits::{SettingError, number, sizes, within},
     bodies::{Character, CharacterSettings},
     collision::SolidId,
     math::{Gaze, wrap_degrees},
@@ -146,12 +146,12 @@ impl Camera {
     }
 
     /// Whether the boom is held shorter than there is room for, and so will grow even if nothing else moves.
-    pub fn is_recovering(&self) -> bool {
+    pub(crate) fn is_recovering(&self) -> bool {
         self.state.allowances.iter().any(Allowance::is_short)
     }
 
     /// Carries out a command, from the next update on. A refused one changes nothing.
-    pub fn apply(&mut self, command: &CameraCommand) -> Result<(), CameraError> {
+    pub fn apply(&mut self, command: &CameraCommand) -> Result<(), SettingError> {
         let state = &mut self.state;
         match *command {
             CameraCommand::Switch { ref to, seconds } => {
@@ -175,7 +175,7 @@ impl Camera {
                 *distance = grown.max(least.min(*distance)).min(most.max(*distance));
             }
             CameraCommand::Turn(gaze) => {
-                within("the yaw", gaze.yaw, -MOST..=MOST)?;
+                number("yaw", gaze.yaw)?;
                 within("the pitch", gaze.pitch, -180.0..=180.0)?;
                 (state.turn, state.idle) = (Gaze { yaw: wrap_degrees(gaze.yaw), ..gaze }, 0.0);
             }

@@ -108,7 +108,7 @@ impl Cleared {
 }
 
 /// The smallest box that holds the eye and the near plane, relative to the eye. This is what is swept.
-pub fn near_volume(pose: &CameraPose) -> Bounds {
+pub(crate) fn near_volume(pose: &CameraPose) -> Bounds {
     let [ahead, right, up] = pose.near_axes();
     Bounds::around(ahead, right.abs() + up.abs()).union(Bounds { min: Vec3::ZERO, max: Vec3::ZERO })
 }

@@ -16,14 +16,13 @@ mod shot;
 mod update;
 
 pub use camera::{Camera, CameraCommand, Target};
-pub use clearance::{
-    Allowance, Clearance, Cleared, Obstacles, Recovery, Status, clear_by_corner_rays, clear_by_sweep, near_volume,
-};
+pub(crate) use clearance::near_volume;
+pub use clearance::{Allowance, Clearance, Cleared, Obstacles, Recovery, Status, clear_by_corner_rays, clear_by_sweep};
 pub use lag::{Inertia, Lag, Lagging, SpeedLimit};
 pub use lens::{CameraPose, Lens};
 pub use rail::Rail;
 pub use rig::{Boom, Fixed, Flight, FlightCollision, Overhead, Recentre, Rig, aim};
-pub use settings::{CameraError, CameraSettings};
+pub use settings::CameraSettings;
 pub use shake::Shake;
 pub use shot::Shot;
 pub use update::update_camera;

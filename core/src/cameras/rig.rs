@@ -48,7 +48,7 @@ impl Rig {
     }
 
     /// Whether it has a gaze of its own, which a player turns instead of their character.
-    pub fn turns_alone(&self) -> bool {
+    pub(crate) fn turns_alone(&self) -> bool {
         matches!(self, Self::Orbit(_) | Self::Free(_))
     }
 

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Clearance, FlightCollision, Lag, Lens, Recovery, Rig, Shake};
-use crate::{bodies::Probes, collision::Layers};
+use crate::{
+    bodies::limits::{MOST, SettingError, count, number, sizes, vector, within},
+    collision::Layers,
+};
 
 /// Everything about a camera that a scene can set. The default follows on a 4 m boom and is always clear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,40 +60,16 @@ impl From<Rig> for CameraSettings {
     }
 }
 
-/// A number that a camera cannot work with.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("camera: {field} is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
-pub struct CameraError {
-    field: &'static str,
-    value: f32,
-    allowed: RangeInclusive<f32>,
-}
+const MOST_RAIL_POINTS: usize = 4096;
 
-/// The most of any unit: metres, seconds or degrees. Squares and products of such numbers stay finite.
-pub(super) const MOST: f32 = 1e6;
-const MOST_PROBES: f32 = 64.0;
-const MOST_RAIL_POINTS: f32 = 4096.0;
-
-pub(super) fn within(field: &'static str, value: f32, allowed: RangeInclusive<f32>) -> Result<(), CameraError> {
-    if allowed.contains(&value) { Ok(()) } else { Err(CameraError { field, value, allowed }) }
-}
-
-pub(super) fn sizes<const N: usize>(fields: [(&'static str, f32); N]) -> Result<(), CameraError> {
-    fields.into_iter().try_for_each(|(field, value)| within(field, value, 0.0..=MOST))
-}
-
-fn ordered(field: &'static str, (low, high): (f32, f32), allowed: RangeInclusive<f32>) -> Result<(), CameraError> {
+fn ordered(field: &'static str, (low, high): (f32, f32), allowed: RangeInclusive<f32>) -> Result<(), SettingError> {
     within(field, low, allowed.clone())?;
     within(field, high, low..=*allowed.end())
 }
 
-fn point(field: &'static str, point: Vec3) -> Result<(), CameraError> {
-    point.to_array().into_iter().try_for_each(|value| within(field, value, -MOST..=MOST))
-}
-
 impl Lens {
     /// Refuses a lens that cannot project.
-    pub fn validate(&self) -> Result<(), CameraError> {
+    pub fn validate(&self) -> Result<(), SettingError> {
         within("lens.fov", self.fov, 0.1..=179.0)?;
         within("lens.aspect", self.aspect, 1e-4..=1e4)?;
         within("lens.near", self.near, 1e-4..=1e3)?;
@@ -101,7 +79,7 @@ impl Lens {
 
 impl CameraSettings {
     /// Refuses NaN, negative sizes and ranges that run backwards, naming the field.
-    pub fn validate(&self) -> Result<(), CameraError> {
+    pub fn validate(&self) -> Result<(), SettingError> {
         self.lens.validate()?;
         validate_rig(&self.rig)?;
         match self.lag {
@@ -127,7 +105,7 @@ impl CameraSettings {
     }
 }
 
-fn validate_rig(rig: &Rig) -> Result<(), CameraError> {
+fn validate_rig(rig: &Rig) -> Result<(), SettingError> {
     if let Some(boom) = rig.boom() {
         let recentre = boom.recentre.unwrap_or_default();
         sizes([
@@ -135,32 +113,29 @@ fn validate_rig(rig: &Rig) -> Result<(), CameraError> {
             ("rig.recentre.wait", recentre.wait),
             ("rig.recentre.seconds", recentre.seconds),
         ])?;
-        within("rig.shoulder", boom.shoulder, -MOST..=MOST)?;
-        within("rig.height", boom.height, -MOST..=MOST)?;
+        number("rig.shoulder", boom.shoulder)?;
+        number("rig.height", boom.height)?;
         ordered("rig.pitch", boom.pitch, -90.0..=90.0)?;
         ordered("rig.zoom", boom.zoom, 0.0..=MOST)?;
     }
     match rig {
         Rig::FirstPerson | Rig::Follow(_) | Rig::Orbit(_) => Ok(()),
         Rig::Overhead(overhead) => {
-            within("rig.yaw", overhead.yaw, -MOST..=MOST)?;
+            number("rig.yaw", overhead.yaw)?;
             within("rig.pitch", overhead.pitch, -90.0..=90.0)
         }
-        Rig::Fixed(fixed) => point("rig.at", fixed.at),
+        Rig::Fixed(fixed) => vector("rig.at", fixed.at),
         Rig::Rail(rail) => {
             sizes([("rig.speed", rail.speed)])?;
-            within("the number of rig.points", rail.points.len() as f32, 1.0..=MOST_RAIL_POINTS)?;
-            rail.points.iter().try_for_each(|&at| point("rig.points", at))
+            count("rig.points", rail.points.len(), MOST_RAIL_POINTS)?;
+            rail.points.iter().try_for_each(|&at| vector("rig.points", at))
         }
         Rig::Free(flight) => {
             sizes([("rig.speed", flight.speed), ("rig.seconds", flight.seconds)])?;
-            point("rig.from", flight.from.unwrap_or_default())?;
+            vector("rig.from", flight.from.unwrap_or_default())?;
             match &flight.collision {
-                FlightCollision::Probes(Probes::Custom(probes)) => {
-                    within("the number of rig.collision's probes", probes.len() as f32, 1.0..=MOST_PROBES)?;
-                    probes.iter().try_for_each(|probe| point("a probe", probe.at).and(point("a probe", probe.from)))
-                }
-                FlightCollision::None | FlightCollision::Probes(_) => Ok(()),
+                FlightCollision::None => Ok(()),
+                FlightCollision::Probes(probes) => probes.validate(),
                 FlightCollision::Sweep(half) => sizes([("rig.collision", *half)]),
             }
         }

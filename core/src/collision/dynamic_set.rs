@@ -97,7 +97,7 @@ impl DynamicSet {
     }
 
     /// Visits each member that `shape` is in when centred on `at`, in no set order.
-    pub fn each_overlap(&self, shape: Shape, at: Vec3, filter: Filter, mut visit: impl FnMut(Id)) {
+    pub(crate) fn each_overlap(&self, shape: Shape, at: Vec3, filter: Filter, mut visit: impl FnMut(Id)) {
         if !self.layers.meets(filter.layers) {
             return;
         }

@@ -44,7 +44,7 @@ impl MapEntity {
     }
 
     /// The number of the brush model that its `model` key names, as in `*3`. It may be one that the map lacks.
-    pub fn brush_model(&self) -> Option<usize> {
+    pub(crate) fn brush_model(&self) -> Option<usize> {
         self.get("model")?.trim().strip_prefix('*')?.parse().ok()
     }
 }

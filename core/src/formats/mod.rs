@@ -15,7 +15,8 @@ mod tokens;
 
 #[cfg(feature = "files")]
 pub use atomic::write_atomically;
-pub use bsp::{Bsp, BspError};
+pub(crate) use bsp::Bsp;
+pub use bsp::BspError;
 pub use entities::MapEntity;
 pub use game_files::{FileError, GameFiles};
 pub use image::Image;

@@ -13,8 +13,8 @@ mod tree;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use blueprint::Polygon;
-pub use blueprint::{Blueprint, Solid};
+pub use blueprint::Solid;
+pub(crate) use blueprint::{Blueprint, Polygon};
 pub(crate) use daylight::check_colour;
 pub use daylight::{Daylight, Lamp};
 pub use form::Form;
@@ -36,8 +36,7 @@ pub(crate) const CURVE_TOLERANCE: f32 = 1.0 / 16.0;
 
 /// What a level is built from. Equal sources give equal levels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum LevelSource {
+pub(crate) enum LevelSource {
     /// The bytes of a Quake III map.
     Map(Arc<[u8]>),
     /// Hand-written solids.
@@ -108,7 +107,7 @@ struct Parts {
 
 impl Level {
     /// Builds a level.
-    pub fn new(source: LevelSource) -> Result<Self, LevelError> {
+    pub(crate) fn new(source: LevelSource) -> Result<Self, LevelError> {
         let Parts { geometry, solids, tree, models, spawns, warnings } = match &source {
             LevelSource::Map(bytes) => map::parts(Bsp::parse(bytes)?)?,
             LevelSource::Solids(blueprint) => blueprint.parts()?,
@@ -144,7 +143,7 @@ impl Level {
     }
 
     /// What it was built from.
-    pub fn source(&self) -> &LevelSource {
+    pub(crate) fn source(&self) -> &LevelSource {
         &self.source
     }
 

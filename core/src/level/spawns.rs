@@ -16,11 +16,19 @@ const FEET_BELOW_SPAWN: f32 = (24.0 - 9.0) / MAP_UNITS_PER_METRE;
 /// A place to start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Spawn {
     /// Where the feet are, in metres.
     pub at: Vec3,
     /// Degrees. Zero faces -Z, and positive turns left.
     pub yaw: f32,
+}
+
+impl Spawn {
+    /// With the feet at a point, facing a yaw.
+    pub fn new(at: impl Into<Vec3>, yaw: f32) -> Self {
+        Self { at: at.into(), yaw }
+    }
 }
 
 /// Whether an entity takes part in a free-for-all game, which is the mode that maps are played in.

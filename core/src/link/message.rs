@@ -66,6 +66,7 @@ pub enum Message {
 
 /// What a client is told.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Update {
     /// The level and scene of the frames that follow. It comes first, and again when the simulation is replaced.
     Stage(Stage),

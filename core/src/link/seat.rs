@@ -26,6 +26,7 @@ const ZOOM_STEP: f32 = 0.85;
 
 /// What a seat asks for on joining.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// A character of its own.
     Play,

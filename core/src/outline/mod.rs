@@ -35,7 +35,7 @@ pub use rules::Settings;
 use serde::Serialize;
 
 /// The most points in an outline.
-pub const MAX_POINTS: usize = 1_000_000;
+pub(crate) const MAX_POINTS: usize = 1_000_000;
 /// The most corners left after simplifying.
 const MAX_CORNERS: usize = 50_000;
 /// The part of its area that simplifying may add or take away before it is done again, more finely.

@@ -78,7 +78,7 @@ impl SceneCharacter {
     /// Its settings, or what is wrong with it.
     pub(crate) fn checked(&self, usual: &CharacterSettings) -> Result<CharacterSettings, String> {
         place(self.at.unwrap_or_default(), self.yaw.unwrap_or_default())?;
-        self.mind.iter().try_for_each(MindSettings::validate)?;
+        self.mind.iter().try_for_each(MindSettings::validate).map_err(|error| error.to_string())?;
         if self.mind.is_some() && self.wander.is_some() {
             return Err("a character cannot have both a `mind` and `wander`".to_owned());
         }

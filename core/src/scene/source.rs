@@ -46,11 +46,6 @@ impl Source {
         Self { path: Some(path.into()), map: map.map(str::to_owned), ..Self::default() }
     }
 
-    /// The scene file that it names, if it does.
-    pub fn scene_file(&self) -> Option<&Path> {
-        self.path.as_deref().filter(|path| has_extension(path, "ron"))
-    }
-
     /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
     pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
         let mut stage = self.find(built_in)?.with_bots(self.bots);

@@ -154,7 +154,7 @@ impl Stage {
     }
 
     /// The name of its map, if the level is one.
-    pub fn map_name(&self) -> Option<&str> {
+    pub(crate) fn map_name(&self) -> Option<&str> {
         let path = self.scene.map.as_deref().unwrap_or(&self.name);
         let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
         matches!(self.level.source(), LevelSource::Map(_)).then(|| file.strip_suffix(".bsp").unwrap_or(file))

@@ -34,7 +34,7 @@ pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 pub(crate) use storing::StoredState;
-pub use wander::Wander;
+use wander::Wander;
 
 use crate::{
     collision::{DynamicSet, Id, Space},

@@ -87,7 +87,7 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Resul
     with(entity, |settings: &Arc<CharacterSettings>| settings.validate())?;
     with(entity, |life: &Life| near(life.feet_before))?;
     with(entity, |mind: &Mind| {
-        mind.settings().validate()?;
+        mind.settings().validate().map_err(|error| error.to_string())?;
         mind.destination().map_or(Ok(()), near)?;
         with(entity, |settings: &Arc<CharacterSettings>| steered.admit(settings))
     })?;

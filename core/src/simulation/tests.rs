@@ -310,3 +310,9 @@ fn what_is_not_in_a_free_for_all_is_left_out_but_kept_as_data() {
     assert_eq!(simulation.world().query::<&Trigger>().iter().count(), 0);
     assert!(simulation.stage().level().entities().iter().any(|entity| entity.class() == "item_odd"));
 }
+
+#[cfg(feature = "rigid")]
+#[test]
+fn another_versions_solver_state_is_not_read() {
+    assert!(crate::bodies::Physics::from_snapshot(b"\x030.1 and whatever that version wrote").is_none());
+}

@@ -42,6 +42,7 @@ pub struct ModelDraw {
 
 /// A mesh, lit by the level's light at its middle.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MeshDraw {
     /// Nothing is cached for it, so an animated figure may bring a new one to every picture.
     pub mesh: Arc<Mesh>,
@@ -51,6 +52,13 @@ pub struct MeshDraw {
     pub colour: [u8; 4],
     /// The name of a shader script or an image, loaded when first seen. With none, the mesh is plain.
     pub material: Option<Arc<str>>,
+}
+
+impl MeshDraw {
+    /// A plain mesh of one colour.
+    pub fn new(mesh: Arc<Mesh>, pose: Pose, colour: [u8; 4]) -> Self {
+        Self { mesh, pose, colour, material: None }
+    }
 }
 
 /// A thin line.

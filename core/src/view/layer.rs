@@ -44,6 +44,7 @@ pub struct Layer {
 
 /// The swirl of a liquid's texture: `reach * sin(2π * (phase + (x + y, -z) / WAVELENGTH))`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Ripple {
     /// Takes the two sines to a shift in texture coordinates.
     pub reach: Mat2,
@@ -72,6 +73,7 @@ impl Sheen {
 
 /// A colour that depends on how much fog lies between a point and the eye.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Haze {
     /// The fog lies where `plane.dot(point.extend(1.0))` is negative.
     pub plane: Vec4,

@@ -218,7 +218,7 @@ impl Viewer {
     }
 
     /// Shows the same instant from a pose of the caller's, uncleared, until the next update.
-    pub fn redraw_from(&mut self, pose: CameraPose) {
+    pub(crate) fn redraw_from(&mut self, pose: CameraPose) {
         let same_eye = pose.eye == self.shot.pose.eye;
         self.pose = pose;
         self.fill_list(same_eye);
@@ -275,7 +275,7 @@ impl Viewer {
     }
 
     /// The simulation's camera on the subject.
-    pub fn shared_camera(&self) -> Option<&CameraFrame> {
+    pub(crate) fn shared_camera(&self) -> Option<&CameraFrame> {
         match self.visit {
             None => home_camera(&self.now.frame, self.player),
             Some(visit) => self.now.frame.cameras.iter().find(|camera| visit == Visit::Entity(camera.target)),
@@ -283,12 +283,12 @@ impl Viewer {
     }
 
     /// Whether it has a player, and is not looking at something else.
-    pub fn is_at_home(&self) -> bool {
+    pub(crate) fn is_at_home(&self) -> bool {
         self.player.is_some() && self.visit.is_none()
     }
 
     /// Whether looking and moving are for the viewer's own cameras, and not for a player.
-    pub fn takes_input(&self) -> bool {
+    pub(crate) fn takes_input(&self) -> bool {
         !self.is_at_home() || self.observer_flies()
     }
 
@@ -304,7 +304,7 @@ impl Viewer {
     }
 
     /// Changes the viewer's own copy of the camera, and shows that from now on.
-    pub fn tell_camera(&mut self, command: &CameraCommand) -> Result<(), CameraError> {
+    pub(crate) fn tell_camera(&mut self, command: &CameraCommand) -> Result<(), crate::bodies::SettingError> {
         self.own_camera().camera.apply(command)
     }
 
@@ -330,7 +330,7 @@ impl Viewer {
     }
 
     /// Looks at the next character, then at each solid, and then goes back to its own player.
-    pub fn visit_next(&mut self) {
+    pub(crate) fn visit_next(&mut self) {
         let (frame, home) = (&self.now.frame, home_camera(&self.now.frame, self.player).map(|camera| camera.target));
         let solids = frame.solids.iter().filter(|solid| solid.look != Look::Hidden).map(|solid| solid.id);
         let mut others =
@@ -343,13 +343,13 @@ impl Viewer {
     }
 
     /// Looks at the next spawn point.
-    pub fn visit_next_spawn(&mut self) {
+    pub(crate) fn visit_next_spawn(&mut self) {
         let next = if let Some(Visit::Spawn(spawn)) = self.visit { (spawn + 1) % self.stage.spawns().len() } else { 0 };
         self.go_to(Some(Visit::Spawn(next)));
     }
 
     /// Goes round: a free camera that looks at the real one; the same parked, with the input given back; and neither.
-    pub fn next_detachment(&mut self) {
+    pub(crate) fn next_detachment(&mut self) {
         let Shot { anchor, pose, .. } = self.shot;
         let outside = |rig| {
             let settings =

@@ -7,10 +7,8 @@ use std::{
     process::Command,
 };
 
-use gardariki_core::{
-    formats::{Bsp, GameFiles},
-    math::from_map,
-};
+use gardariki_core::level::Level;
+use gardariki_core::{formats::GameFiles, math::from_map};
 use gardariki_tests::{openarena, repository};
 
 /// The game puts a player this many map units above a spawn point.
@@ -34,7 +32,7 @@ pub fn folder() -> PathBuf {
 
 /// The views from a map's first spawn points.
 pub fn views(files: &GameFiles, map: &str, count: usize) -> Vec<View> {
-    let parsed = Bsp::parse(&files.read_map(map).unwrap_or_else(|error| panic!("{error}"))).expect("a sound map");
+    let parsed = Level::from_map(files.read_map(map).unwrap_or_else(|error| panic!("{error}"))).expect("a sound map");
     let spawns = parsed
         .entities()
         .iter()

@@ -52,7 +52,7 @@ fn it_arrives_once_and_stays() {
 #[test]
 fn a_patrol_visits_its_points_in_turn_at_its_pace() {
     let points = [vec3(4.0, 0.0, 0.0), vec3(10.0, 0.0, 0.0), vec3(10.0, 0.0, 8.0)];
-    let mind = "mind: (goal: Patrol([(4, 0, 0), (10, 0, 0), (10, 0, 8)]), pace: 0.4, pause: 1)";
+    let mind = "mind: (goal: Patrol([(4, 0, 0), (10, 0, 0), (10, 0, 8)]), pace: 0.4, wait: 1)";
     let (mut simulation, id) = with_one("", &format!("at: (4, 0, 0), {mind}"));
     let visits = arrivals(&mut simulation, id, 32);
     // A round is 24 m at 2 m/s, and three pauses.
@@ -73,7 +73,7 @@ fn a_roamer_gets_to_every_quarter() {
 fn a_follower_keeps_its_distance_wherever_the_other_goes() {
     let (mut simulation, id) = with_one(SCREEN, r#"at: (8, 0, 1), mind: (goal: Follow("player"), distance: 3)"#);
     for at in [vec3(-10.0, 0.0, 0.0), vec3(6.0, 0.0, -3.0)] {
-        simulation.step(&[Command::Teleport { id: Simulation::PLAYER, to: Spawn { at, yaw: 0.0 } }]);
+        simulation.step(&[Command::Teleport { id: Simulation::PLAYER, to: Spawn::new(at, 0.0) }]);
         run(&mut simulation, id, 10);
         let distance = place(&simulation, id).distance(at);
         assert!((2.0..3.0).contains(&distance), "{distance}");

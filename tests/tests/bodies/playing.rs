@@ -98,7 +98,7 @@ fn entering<T>(
         let mut simulation = Simulation::new(stage);
         let aim = aim(simulation.get::<Trigger>(volume.id)?.effect)?;
         let at = volume.collider.bounds_at(volume.pose).centre() - Vec3::Y * 0.875;
-        simulation.step(&[Command::Teleport { id: PLAYER, to: Spawn { at, yaw: 0.0 } }]);
+        simulation.step(&[Command::Teleport { id: PLAYER, to: Spawn::new(at, 0.0) }]);
         let entered = Event::EnteredTrigger { id: PLAYER, trigger: volume.id };
         if !simulation.events().contains(&entered) {
             println!("{}: no room in the middle of the trigger at {at}", stage.name());
@@ -184,7 +184,7 @@ fn the_fitted_rig_climbs_the_stairs_that_the_box_climbs_and_meets_only_real_wall
     let mut walk = |probes: Probes, from: Spawn| {
         let (mut simulation, mut settings, mut steps) = (Simulation::new(&stage), Box::<CharacterTuning>::default(), 0);
         settings.probes = Some(probes);
-        let intent = Intent { forward: 1.0, ..Intent::default() };
+        let intent = Intent::moving(1.0, 0.0);
         let id = PLAYER;
         simulation.step(&[
             Command::Tune { id, settings },
@@ -220,7 +220,7 @@ fn the_fitted_rig_climbs_the_stairs_that_the_box_climbs_and_meets_only_real_wall
         level.solids().ray(scout.feet, Vec3::NEG_Y * 0.02, Layers::PLAYER.into()) != Sweep::Clear
     };
     for scout in scouts.frame().characters.iter().filter(stands) {
-        for from in [0.0, 90.0, 180.0, 270.0].map(|yaw| Spawn { at: scout.feet, yaw }) {
+        for from in [0.0, 90.0, 180.0, 270.0].map(|yaw| Spawn::new(scout.feet, yaw)) {
             let ((steps, straight, end), (_, _, by_probes)) = (walk(Probes::Off, from), walk(Probes::Fitted, from));
             // The box also climbs a flight that it only overlaps with one side, which is beside the rig's feet.
             let on_flight = level.solids().ray(end, Vec3::NEG_Y * 1.45, Layers::PLAYER.into()) != Sweep::Clear;

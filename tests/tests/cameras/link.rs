@@ -83,7 +83,7 @@ fn a_tap_shorter_than_a_tick_jumps_once() {
     let (mut hub, mut simulation, client) = hub();
     for jump in [true, false] {
         client
-            .send(Request::Command(Command::Intent { id: PLAYER, intent: Intent { jump, ..Intent::default() } }))
+            .send(Request::Command(Command::Intent { id: PLAYER, intent: Intent::default().with_jump(jump) }))
             .unwrap();
     }
     (0..120).for_each(|_| _ = hub.step(&mut simulation, &[]));
@@ -118,9 +118,7 @@ fn players_get_characters_and_give_them_back_on_leaving() {
     let (mut hub, mut simulation, first) = hub();
     let (second, watcher) = (hub.handle().client(), hub.handle().client());
     [&first, &second].iter().for_each(|client| client.send(Request::Play).unwrap());
-    first
-        .send(Request::Command(Command::Intent { id: PLAYER, intent: Intent { forward: 1.0, ..Intent::default() } }))
-        .unwrap();
+    first.send(Request::Command(Command::Intent { id: PLAYER, intent: Intent::moving(1.0, 0.0) })).unwrap();
     hub.step(&mut simulation, &[]);
     let guest = snapshot(&second);
     assert_eq!([snapshot(&first).player, snapshot(&watcher).player], [Some(PLAYER), None]);
@@ -166,9 +164,7 @@ fn the_thread_ticks_pauses_steps_and_stops() {
     let (client, _never_read, wakes) = (link.client(), link.client(), Arc::new(AtomicUsize::new(0)));
     let counter = wakes.clone();
     client.wake_with(move || _ = counter.fetch_add(1, Ordering::Relaxed));
-    client
-        .send(Request::Command(Command::Intent { id: PLAYER, intent: Intent { forward: 1.0, ..Intent::default() } }))
-        .unwrap();
+    client.send(Request::Command(Command::Intent { id: PLAYER, intent: Intent::moving(1.0, 0.0) })).unwrap();
     client.send(Request::Speed(16.0)).unwrap();
     wait_for(&client, |snapshot| snapshot.frame.characters[0].feet.z < -5.0 && snapshot.speed == 16.0);
 

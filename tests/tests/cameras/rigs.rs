@@ -142,12 +142,9 @@ fn a_shake_moves_the_eye_stays_out_of_walls_and_ends() {
 #[test]
 fn nonsense_is_refused_by_name_and_changes_nothing() {
     let refusal = |settings: CameraSettings| settings.validate().unwrap_err().to_string();
-    assert_eq!(
-        refusal(follow(|boom| boom.distance = -1.0)),
-        "camera: rig.distance is -1, but must be from 0 to 1000000"
-    );
-    assert!(refusal(follow(|boom| boom.shoulder = f32::NAN)).contains("rig.shoulder is NaN"));
-    assert!(refusal(follow(|boom| boom.pitch = (10.0, -10.0))).contains("rig.pitch is -10"));
+    assert_eq!(refusal(follow(|boom| boom.distance = -1.0)), "`rig.distance` is -1, but must be from 0 to 100000");
+    assert!(refusal(follow(|boom| boom.shoulder = f32::NAN)).contains("`rig.shoulder` is NaN"));
+    assert!(refusal(follow(|boom| boom.pitch = (10.0, -10.0))).contains("`rig.pitch` is -10"));
     assert!(refusal(Rig::Rail(Rail::default()).into()).contains("number of rig.points is 0"));
 
     let (open, mut camera) = (world([]), Camera::default());

@@ -36,7 +36,7 @@ pub fn commands(simulation: &Simulation) -> Vec<Command> {
             solids: vec![Solid::new(Form::Box(1.0, 0.3, 1.0), [0.0; 3])],
             pose: Pose::at(spawn.at),
         }],
-        21 => vec![Command::Teleport { id, to: Spawn { yaw: 90.0, ..spawn } }],
+        21 => vec![Command::Teleport { id, to: Spawn::new(spawn.at, 90.0) }],
         22..80 => vec![Command::MoveSolid { id: newest, pose: Pose::at(spawns[0].at + (tick % 400) as f32 * 0.01) }],
         80 | 390 => vec![Command::Remove { id: newest }],
         100 => vec![Command::AddBody(Box::new(Body::new(
@@ -51,7 +51,7 @@ pub fn commands(simulation: &Simulation) -> Vec<Command> {
         let (right, jump, crouch) = (random.between(-1.0, 1.0), random.below(4) == 0, random.below(8) == 0);
         let gaze = Gaze { yaw: random.between(-180.0, 180.0), pitch: random.between(-60.0, 60.0) };
         commands.extend([
-            Command::Intent { id, intent: Intent { forward: 1.0, right, jump, crouch } },
+            Command::Intent { id, intent: Intent::moving(1.0, right).with_jump(jump).with_crouch(crouch) },
             Command::Look { id, gaze },
         ]);
     }

@@ -26,16 +26,16 @@ fn seen(walker: &mut Walker, intent: Intent, ticks: u32) -> Vec<Movement> {
 #[test]
 fn each_way_of_moving_has_its_animation() {
     let (mut walker, still) = (Walker::new(&stage(FIELD)), Intent::default());
-    let back = Intent { forward: -1.0, ..still };
+    let back = Intent::moving(-1.0, 0.0);
     for (intent, wanted) in [
         (still, &[Idle][..]),
-        (Intent { jump: true, ..still }, &[Jump, Land, Idle]),
+        (still.with_jump(true), &[Jump, Land, Idle]),
         (FORWARD, &[Walk, Run]),
-        (Intent { forward: 0.3, ..still }, &[Run, Walk]),
+        (Intent::moving(0.3, 0.0), &[Run, Walk]),
         (back, &[Back]),
-        (Intent { jump: true, ..back }, &[JumpBack, LandBack, Back]),
-        (Intent { crouch: true, ..FORWARD }, &[CrouchWalk]),
-        (Intent { crouch: true, ..still }, &[CrouchWalk, CrouchIdle]),
+        (back.with_jump(true), &[JumpBack, LandBack, Back]),
+        (FORWARD.with_crouch(true), &[CrouchWalk]),
+        (still.with_crouch(true), &[CrouchWalk, CrouchIdle]),
     ] {
         let seen = seen(&mut walker, intent, 90);
         assert!(seen.ends_with(wanted), "{intent:?} gave {seen:?}");
@@ -63,7 +63,7 @@ fn legs_follow_the_motion_and_lag_behind_the_aim() {
     assert_eq!(legs_after(Intent::default(), 30.0), 0.0);
     assert!((legs_after(Intent::default(), 170.0) - 170.0).abs() < 4.0);
     assert!((legs_after(FORWARD, -170.0) + 170.0).abs() < 1.0);
-    assert!((-70.0..-60.0).contains(&legs_after(Intent { right: 1.0, ..Intent::default() }, 0.0)));
+    assert!((-70.0..-60.0).contains(&legs_after(Intent::moving(0.0, 1.0), 0.0)));
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_townspersons_limbs_move_smoothly_and_it_keeps_to_the_floor() {
     let stage = stage(FIELD);
     let (mut walker, mut before, mut travelled) = (Walker::new(&stage), Vec::new(), 0.0);
     for tick in 0..240 {
-        walker.tick(Intent { forward: if tick < 120 { 0.3 } else { 1.0 }, ..FORWARD }, None);
+        walker.tick(Intent::moving(if tick < 120 { 0.3 } else { 1.0 }, 0.0), None);
         let mut viewer = Viewer::new(stage.clone(), walker.simulation.frame());
         viewer.update(0.0, &ViewInput::new(1.0));
         let solid = viewer.draw_list().meshes.iter().filter(|draw| draw.colour[3] == 255);

@@ -59,7 +59,7 @@ fn a_moving_thing_darkens_in_shadow() {
     let mut top = |z: f32| {
         let (mut list, mut plan, at) = (DrawList::default(), Plan::default(), vec3(0.0, 0.8, z));
         let mesh = Arc::new(Mesh::cuboid(Vec3::splat(0.2)));
-        list.meshes.push(MeshDraw { mesh, pose: Pose::at(at), colour: [255; 4], material: None });
+        list.meshes.push(MeshDraw::new(mesh, Pose::at(at), [255; 4]));
         let camera = CameraPose::new(at + Vec3::NEG_X * 3.0, Gaze::along(Vec3::X), Lens::default());
         visuals.plan(&camera, &list, 0.0, &mut plan);
         plan.vertices.iter().find(|it| it.normal == Vec3::Y && it.position.distance(at) < 1.0).unwrap().colour[0]

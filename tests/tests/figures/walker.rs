@@ -9,7 +9,7 @@ use gardariki_core::{
     simulation::{CharacterFrame, Command, Event, Simulation},
 };
 
-pub const FORWARD: Intent = Intent { forward: 1.0, right: 0.0, jump: false, crouch: false };
+pub const FORWARD: Intent = Intent::moving(1.0, 0.0);
 
 pub fn stage(text: &str) -> Stage {
     Stage::from_ron("test.ron", text.as_bytes(), GameFiles::default()).unwrap_or_else(|error| panic!("{error}"))

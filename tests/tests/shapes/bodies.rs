@@ -6,6 +6,7 @@ use gardariki_core::{
     formats::GameFiles,
     glam::{Vec3, vec3},
     math::Pose,
+    save::Save,
     scene::{Source, Stage},
     simulation::{Command, Event, Obstacle, Refusal, Simulation},
 };
@@ -53,7 +54,7 @@ fn player(simulation: &Simulation) -> Character {
 }
 
 fn walk(simulation: &mut Simulation, forward: f32) {
-    simulation.apply(&Command::Intent { id: PLAYER, intent: Intent { forward, ..Intent::default() } }).unwrap();
+    simulation.apply(&Command::Intent { id: PLAYER, intent: Intent::moving(forward, 0.0) }).unwrap();
 }
 
 #[test]
@@ -201,6 +202,11 @@ fn contacts_are_told_once_with_their_place_and_strength() {
     assert!(run(&mut simulation, 5).contains(&Event::ContactEnded { body: id, other: SolidId::Brush(0) }));
 }
 
+fn has_solver(simulation: &Simulation) -> bool {
+    let save = Save::of(simulation).unwrap();
+    save.to_bytes().unwrap().len() > save.without_solver().to_bytes().unwrap().len()
+}
+
 #[test]
 fn what_rested_on_a_removed_body_falls_and_the_last_takes_the_solver_with_it() {
     let stack = r#"at: (5, 0.5, 0), shape: Box(1, 1, 1)), (name: "top", at: (5, 1.5, 0), shape: Box(1, 1, 1)"#;
@@ -209,10 +215,10 @@ fn what_rested_on_a_removed_body_falls_and_the_last_takes_the_solver_with_it() {
     run(&mut simulation, 90);
     simulation.step(&[Command::Remove { id }]);
     run(&mut simulation, 90);
-    assert!((at(&simulation, top).y - 0.5).abs() < 0.01 && simulation.physics_snapshot().is_some());
+    assert!((at(&simulation, top).y - 0.5).abs() < 0.01 && has_solver(&simulation));
     simulation.step(&[Command::MoveSolid { id: top, pose: Pose::at([99.0, 0.0, 0.0]) }]);
     assert!(run(&mut simulation, 120).contains(&Event::FellOut { body: top }));
-    assert_eq!((simulation.entity(top), simulation.physics_snapshot()), (None, None));
+    assert_eq!((simulation.entity(top), has_solver(&simulation)), (None, false));
 }
 
 #[test]
@@ -245,14 +251,12 @@ fn a_run_continues_bit_for_bit_from_the_solvers_snapshot() {
     [&mut plain, &mut restored].into_iter().for_each(|simulation| walk(simulation, 0.4));
     for tick in 0..400 {
         if tick % 7 == 1 {
-            let snapshot = restored.physics_snapshot();
-            assert!(restored.restore_physics(snapshot.as_deref()));
+            Save::of(&restored).unwrap().load(&mut restored).unwrap();
         }
         plain.step(&[]);
         restored.step(&[]);
         assert_eq!(plain.hash(), restored.hash(), "diverged at tick {tick}");
     }
-    assert!(!restored.restore_physics(Some(b"\x030.1 and whatever that version wrote")));
 }
 
 #[test]
@@ -262,7 +266,7 @@ fn without_the_snapshot_bodies_go_on_from_their_components() {
         run(&mut plain, ticks);
         run(&mut rebuilt, ticks);
         let before = rebuilt.frame();
-        rebuilt.restore_physics(None);
+        Save::of(&rebuilt).unwrap().without_solver().load(&mut rebuilt).unwrap();
         run(&mut plain, then);
         run(&mut rebuilt, then);
         // In flight they keep their course; at rest they stay.

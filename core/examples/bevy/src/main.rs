@@ -25,7 +25,7 @@ const YARD: &str = "(
 struct Bumps(usize);
 
 fn run_forward(mut gardariki: ResMut<Gardariki>) {
-    let intent = Intent { forward: 1.0, ..Intent::default() };
+    let intent = Intent::moving(1.0, 0.0);
     gardariki.commands.push(simulation::Command::Intent { id: Simulation::PLAYER, intent });
 }
 

@@ -24,6 +24,7 @@ use crate::{
 
 /// What a player's keys, or a mind, ask of a character.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Intent {
     /// From -1 (back) to 1.
     pub forward: f32,
@@ -33,6 +34,23 @@ pub struct Intent {
     pub jump: bool,
     /// Crouches while held. Swims and flies downwards.
     pub crouch: bool,
+}
+
+impl Intent {
+    /// Moving forward and to the right, each from -1 to 1.
+    pub const fn moving(forward: f32, right: f32) -> Self {
+        Self { forward, right, jump: false, crouch: false }
+    }
+
+    /// The same, with jump pressed or not.
+    pub const fn with_jump(self, jump: bool) -> Self {
+        Self { jump, ..self }
+    }
+
+    /// The same, with crouch held or not.
+    pub const fn with_crouch(self, crouch: bool) -> Self {
+        Self { crouch, ..self }
+    }
 }
 
 /// What holds a character up.

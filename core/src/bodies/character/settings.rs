@@ -187,7 +187,7 @@ impl CharacterSettings {
 
     /// Metres from the feet to the eye.
     #[inline]
-    pub fn eye_above_feet(&self, crouched: bool) -> f32 {
+    pub(crate) fn eye_above_feet(&self, crouched: bool) -> f32 {
         if crouched { self.crouch_eye_height } else { self.eye_height }
     }
 

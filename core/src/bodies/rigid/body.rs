@@ -16,23 +16,6 @@ use crate::{
 /// Metres a second. The solver lets nothing move faster.
 const FASTEST: f32 = 400.0;
 
-/// Why a body cannot be made.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct BodyError(String);
-
-impl BodyError {
-    pub(super) fn new(cause: impl ToString) -> Self {
-        Self(cause.to_string())
-    }
-}
-
-impl From<SettingError> for BodyError {
-    fn from(error: SettingError) -> Self {
-        Self::new(error)
-    }
-}
-
 /// A rigid body to spawn, in a scene or by a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -111,14 +94,14 @@ impl Body {
     }
 
     /// Checks that it can be spawned.
-    pub fn validate(&self) -> Result<(), BodyError> {
+    pub fn validate(&self) -> Result<(), SettingError> {
         self.build().map(drop)
     }
 
     /// Its components.
-    pub(crate) fn build(&self) -> Result<(RigidBody, Collider, Pose, Velocity), BodyError> {
+    pub(crate) fn build(&self) -> Result<(RigidBody, Collider, Pose, Velocity), SettingError> {
         if cfg!(not(feature = "rigid")) {
-            return Err(BodyError::new("this build has no rigid bodies: it lacks the `rigid` feature"));
+            return Err(SettingError::new("this build has no rigid bodies: it lacks the `rigid` feature"));
         }
         let pose = posed(self.at, [self.yaw, self.pitch, self.roll])?;
         within("velocity", self.velocity.length(), 0.0..=FASTEST)?;
@@ -141,11 +124,11 @@ impl Body {
 
         let mut pieces = self.shape.as_ref().map_or(Ok(Vec::new()), BodyShape::pieces)?;
         for (part, number) in self.parts.iter().zip(1..) {
-            pieces.extend(part.pieces().map_err(|error| BodyError(format!("part {number}: {error}")))?);
+            pieces.extend(part.pieces().map_err(|error| SettingError::new(format!("part {number}: {error}")))?);
             few("pieces", pieces.len(), MOST_PIECES)?;
         }
         if pieces.is_empty() {
-            return Err(BodyError::new("a body needs a `shape` or `parts`"));
+            return Err(SettingError::new("a body needs a `shape` or `parts`"));
         }
         let velocity = Velocity { linear: self.velocity, angular: self.spin.map(f32::to_radians) };
         Ok((body, Collider::new(pieces), pose, velocity))
@@ -178,7 +161,7 @@ impl RigidBody {
     }
 
     /// Strikes it in the next tick, in newton seconds, at a point of the world or else at its centre of mass.
-    pub fn strike(&mut self, impulse: Vec3, at: Option<Vec3>) -> Result<(), BodyError> {
+    pub fn strike(&mut self, impulse: Vec3, at: Option<Vec3>) -> Result<(), SettingError> {
         check_strike(&(impulse, at))?;
         self.impulses.push((impulse, at));
         Ok(())

@@ -11,7 +11,7 @@ mod convert;
 mod physics;
 mod shape;
 
-pub use body::{Body, BodyError, Contact, RigidBody};
+pub use body::{Body, Contact, RigidBody};
 #[cfg(feature = "rigid")]
 pub(crate) use contacts::Touch;
 #[cfg(feature = "rigid")]

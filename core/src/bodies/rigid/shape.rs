@@ -3,9 +3,8 @@
 use glam::{Vec2, Vec3, vec3};
 use serde::{Deserialize, Serialize};
 
-use super::BodyError;
 use crate::{
-    bodies::limits::{number, vector, within},
+    bodies::limits::{SettingError, number, vector, within},
     collision::{Convex, Piece},
     math::{Bounds, Pose, orientation},
     outline,
@@ -78,7 +77,7 @@ impl Part {
         Self { shape, at: at.into(), yaw: 0.0, pitch: 0.0, roll: 0.0 }
     }
 
-    pub(super) fn pieces(&self) -> Result<Vec<Piece>, BodyError> {
+    pub(super) fn pieces(&self) -> Result<Vec<Piece>, SettingError> {
         within("at", self.at.length(), 0.0..=LARGEST)?;
         let pose = posed(self.at, [self.yaw, self.pitch, self.roll])?;
         let place = |piece| match piece {
@@ -90,7 +89,7 @@ impl Part {
 }
 
 impl BodyShape {
-    pub(super) fn pieces(&self) -> Result<Vec<Piece>, BodyError> {
+    pub(super) fn pieces(&self) -> Result<Vec<Piece>, SettingError> {
         match self {
             &Self::Sphere(radius) => Ok(vec![Piece::Round { ends: [Vec3::ZERO; 2], radius: size("radius", radius)? }]),
             &Self::Box(x, y, z) => {
@@ -107,7 +106,7 @@ impl BodyShape {
             Self::Outline { rings, thickness } => {
                 let widen = |ring: &Vec<Vec2>| ring.iter().map(|point| point.as_dvec2().to_array()).collect::<Vec<_>>();
                 let rings: Vec<_> = rings.iter().map(widen).collect();
-                let cut = outline::decompose(&rings, &Default::default()).map_err(BodyError::new)?;
+                let cut = outline::decompose(&rings, &Default::default()).map_err(SettingError::new)?;
                 extrude(&cut.pieces, cut.position.as_vec2(), *thickness)
             }
             Self::Pieces { pieces, thickness } => extrude(pieces, Vec2::ZERO, *thickness),
@@ -116,22 +115,22 @@ impl BodyShape {
 }
 
 /// The pose at a place, with a yaw, pitch and roll in degrees.
-pub(super) fn posed(at: Vec3, [yaw, pitch, roll]: [f32; 3]) -> Result<Pose, BodyError> {
+pub(super) fn posed(at: Vec3, [yaw, pitch, roll]: [f32; 3]) -> Result<Pose, SettingError> {
     vector("at", at)?;
     [("yaw", yaw), ("pitch", pitch), ("roll", roll)].into_iter().try_for_each(|(name, angle)| number(name, angle))?;
     Ok(Pose { position: at, rotation: orientation(yaw, pitch, roll) })
 }
 
-fn size(name: &'static str, metres: f32) -> Result<f32, BodyError> {
+fn size(name: &'static str, metres: f32) -> Result<f32, SettingError> {
     within(name, metres, SMALLEST..=LARGEST)?;
     Ok(metres)
 }
 
-pub(super) fn few(what: &str, count: usize, most: usize) -> Result<(), BodyError> {
-    if count <= most { Ok(()) } else { Err(BodyError::new(format!("{count} {what}, but the limit is {most}"))) }
+pub(super) fn few(what: &str, count: usize, most: usize) -> Result<(), SettingError> {
+    if count <= most { Ok(()) } else { Err(SettingError::new(format!("{count} {what}, but the limit is {most}"))) }
 }
 
-fn hull(points: &[Vec3]) -> Result<Piece, BodyError> {
+fn hull(points: &[Vec3]) -> Result<Piece, SettingError> {
     few("points in a hull", points.len(), MOST_POINTS)?;
     points.iter().try_for_each(|point| within("point", point.length(), 0.0..=LARGEST))?;
     let thick = |hull: &Convex| {
@@ -139,10 +138,10 @@ fn hull(points: &[Vec3]) -> Result<Piece, BodyError> {
         hull.planes().all(|plane| depth(plane) >= SMALLEST * 0.99)
     };
     let hull = Convex::hull(points).filter(thick).map(Piece::Convex);
-    hull.ok_or_else(|| BodyError::new(format!("a hull or piece is flat: it must be {SMALLEST} m thick every way")))
+    hull.ok_or_else(|| SettingError::new(format!("a hull or piece is flat: it must be {SMALLEST} m thick every way")))
 }
 
-fn extrude(pieces: &[Vec<Vec2>], offset: Vec2, thickness: f32) -> Result<Vec<Piece>, BodyError> {
+fn extrude(pieces: &[Vec<Vec2>], offset: Vec2, thickness: f32) -> Result<Vec<Piece>, SettingError> {
     few("pieces", pieces.len(), MOST_PIECES)?;
     let half = size("thickness", thickness)? / 2.0;
     let corners = |piece: &[Vec2]| {

@@ -84,7 +84,7 @@ impl Simulation {
     /// The solver's private state, if there are rigid bodies. Only this version of the solver can read it.
     ///
     /// Without it, bodies go on from their components alone: plausibly, but not bit for bit as they would have.
-    pub fn physics_snapshot(&self) -> Option<Vec<u8>> {
+    pub(crate) fn physics_snapshot(&self) -> Option<Vec<u8>> {
         self.physics.as_ref()?.snapshot()
     }
 
@@ -92,7 +92,7 @@ impl Simulation {
     /// it could. With `None`, or one of another version, the state is rebuilt from the components.
     ///
     /// The solver trusts what it reads, so check stored bytes for damage first.
-    pub fn restore_physics(&mut self, snapshot: Option<&[u8]>) -> bool {
+    pub(crate) fn restore_physics(&mut self, snapshot: Option<&[u8]>) -> bool {
         self.physics = snapshot.and_then(Physics::from_snapshot).map(Box::new);
         self.physics.is_some()
     }
