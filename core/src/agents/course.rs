@@ -1,6 +1,6 @@
 //! A level with its movers and triggers, sorted by what they mean to a traveller.
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use glam::Vec3;
 
@@ -15,6 +15,11 @@ use crate::{
 const MOST_FIRED: usize = 256;
 /// The most places that carriers stop at, away from their first. Each needs a copy of the set of movers.
 const MOST_DOCKS: usize = 256;
+/// Trials may meet so many solids in a tick on average, after a first allowance.
+const CROWD_PER_TICK: u64 = 96;
+const FREE_CROWD: u64 = 1 << 25;
+/// The solids are counted in one of this many ticks.
+const CROWD_SAMPLING: u64 = 61;
 
 /// A mover or a trigger. The ids in its trigger are indices of devices.
 pub(crate) struct Device<'a> {
@@ -66,6 +71,8 @@ pub(crate) struct Course<'a> {
     pub(super) bottom: f32,
     /// The solid movers as they start, then with a carrier at each dock.
     solids: (DynamicSet, Vec<DynamicSet>),
+    /// The ticks of all trials, and the solids that were near in them.
+    effort: Cell<(u64, u64)>,
 }
 
 impl Device<'_> {
@@ -93,8 +100,10 @@ impl<'a> Course<'a> {
             volumes: DynamicSet::default(),
             gates: DynamicSet::default(),
             solids: Default::default(),
+            effort: Cell::default(),
         };
-        (0..count).for_each(|index| course.follow_volume(index));
+        let mut fired_by = vec![None; count];
+        (0..count).for_each(|index| course.follow_volume(index, &mut fired_by));
         (0..count).for_each(|index| course.roles[index] = course.cast_role(index));
         course.volumes = course.set_of(|index, device| course.effects[index].and(device.volume), None);
         course.gates = course.set_of(|index, device| device.solid.filter(|_| course.roles[index] == Role::Gate), None);
@@ -109,6 +118,25 @@ impl<'a> Course<'a> {
     /// Metres between neighbouring places: little enough that no wall fits between two.
     pub(super) fn spacing(&self) -> f32 {
         (self.body.width * 16.0 / 15.0).max(self.body.height / 2.0)
+    }
+
+    /// Notes a tick of a trial whose character is at `centre`.
+    pub(super) fn count_tick(&self, centre: Vec3) {
+        let (ticks, mut crowd) = self.effort.get();
+        if ticks % CROWD_SAMPLING == 0 {
+            let near = Bounds::around(centre, self.body.shape(false).half() + self.body.step_height);
+            let mut count =
+                [&self.solids.0, &self.gates, &self.volumes].iter().map(|set| set.pieces_near(near)).sum::<usize>();
+            self.level.solids().near(near, Layers::ALL, |solid| count += 1 + solid.convex.planes().len() / 32);
+            crowd += CROWD_SAMPLING * count as u64;
+        }
+        self.effort.set((ticks + 1, crowd));
+    }
+
+    /// Whether trials have met so many solids that a survey would take hours.
+    pub(super) fn is_too_crowded(&self) -> bool {
+        let (ticks, crowd) = self.effort.get();
+        crowd > FREE_CROWD + CROWD_PER_TICK * ticks
     }
 
     /// The world with doors open, and with a carrier at `dock`.
@@ -134,12 +162,13 @@ impl<'a> Course<'a> {
         set
     }
 
-    /// Notes all that happens when a character enters a device's volume.
-    fn follow_volume(&mut self, volume: usize) {
+    /// Notes all that happens when a character enters a device's volume. `fired_by` marks the devices met.
+    fn follow_volume(&mut self, volume: usize, fired_by: &mut [Option<usize>]) {
         if self.devices[volume].volume.is_none() {
             return;
         }
         let (mut fired, mut done) = (vec![volume], 0);
+        fired_by[volume] = Some(volume);
         while let Some(&index) = fired.get(done) {
             done += 1;
             let device = &self.devices[index];
@@ -153,7 +182,9 @@ impl<'a> Course<'a> {
                 self.effects[volume] = Some((&trigger.effect, device.bounds().centre()));
             }
             for target in trigger.targets.iter().take(MOST_FIRED).map(|id| id.0 as usize) {
-                if fired.len() < MOST_FIRED && target < self.devices.len() && !fired.contains(&target) {
+                if fired.len() < MOST_FIRED
+                    && fired_by.get_mut(target).is_some_and(|by| by.replace(volume) != Some(volume))
+                {
                     fired.push(target);
                 }
             }

@@ -132,6 +132,7 @@ impl<'a> Trial<'a> {
     fn tick(&mut self, wish: Wish, dt: f32) -> Result<(), Mishap> {
         let (course, body) = (self.course, self.course.body);
         self.ticks += 1;
+        course.count_tick(self.character.centre);
         self.moved = walk(&mut self.character, body, &wish.intent(0.0), &self.space, dt);
         let (shape, centre) = (self.character.shape(body), self.character.centre);
         self.track.iter_mut().for_each(|track| track.push(centre));

@@ -107,8 +107,7 @@ impl Finding {
 /// Checks a stage for its usual character. It surveys the routes, so it takes as long as [`Stage::routes`].
 pub fn check(stage: &Stage) -> Report {
     let routes = stage.routes(stage.usual_character());
-    let mut found: Vec<Finding> =
-        stage.level().warnings().iter().map(|text| Finding::general(Fault::Untidy, text)).collect();
+    let mut found: Vec<Finding> = stage.untidy.iter().map(|text| Finding::general(Fault::Untidy, text)).collect();
     placement::check(stage, &mut found);
     textures::check(stage, &mut found);
     reach::check(stage, &routes, &mut found);

@@ -9,7 +9,7 @@ use crate::{
     collision::SurfaceFlags,
     formats::{
         image,
-        shader::{Library, Map},
+        shader::{Library, Script},
     },
     level::Geometry,
     math::Bounds,
@@ -39,15 +39,8 @@ pub(super) fn check(stage: &Stage, found: &mut Vec<Finding>) {
     let (mut library, mut ignored) = (Library::default(), Vec::new());
     library.add_files(stage.files(), &mut ignored);
     for (material, (at, faces)) in uses {
-        let mut images = match library.script(material, &mut ignored) {
-            Some(script)
-                if !script.stages.is_empty() || script.sky.is_some() || script.fog.is_some() || script.no_draw =>
-            {
-                let named = |map| if let Map::Images { names, .. } = map { names } else { Vec::new() };
-                script.stages.into_iter().flat_map(|stage| named(stage.map)).collect()
-            }
-            _ => vec![material.to_owned()],
-        };
+        let script = library.script(material, &mut ignored).filter(Script::is_complete);
+        let mut images = script.map_or_else(|| vec![material.to_owned()], |script| script.images().cloned().collect());
         images.sort_unstable();
         images.dedup();
         for name in images.iter().filter(|name| !name.is_empty() && image::find(stage.files(), name).is_none()) {

@@ -43,7 +43,7 @@ fn approach(from: f32, to: f32, seconds: f32, least_speed: f32, dt: f32) -> f32 
 }
 
 /// Rises smoothly from 0 at `low` to 1 at `high`.
-fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
+pub(crate) fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
     if value >= high {
         return 1.0;
     }

@@ -142,6 +142,20 @@ impl DynamicSet {
         found
     }
 
+    /// How many pieces a query within `bounds` would have to test.
+    pub(crate) fn pieces_near(&self, bounds: Bounds) -> usize {
+        let mut count = 0;
+        self.each_near(bounds, Layers::ALL, |Member { pose, form, .. }| {
+            count += 1;
+            if let Form::Pieces(collider, _) = form {
+                collider
+                    .tree
+                    .touching(turned(bounds.shifted(-pose.position), pose.rotation.conjugate()), |_| count += 1);
+            }
+        });
+        count
+    }
+
     /// Visits the members on `layers` whose bounds touch `bounds`.
     #[inline]
     pub(super) fn each_near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a Member)) {

@@ -15,6 +15,8 @@ pub(super) const REACH: Vec3 = vec3(1.25, 1.5, 1.25);
 const SMALLEST_CELL: f32 = 2.0;
 const CELLS_PER_SOLID: f32 = 256.0;
 const LISTINGS_PER_SOLID: f32 = 96.0;
+/// The grid grows no further than for this many, at which it can take a gigabyte.
+const MOST_SOLIDS: f32 = 65_536.0;
 /// A cell's run of packs is its first, shifted by this, and their number.
 const COUNT_BITS: u32 = 4;
 /// The number of packs that marks a cell as too crowded to list.
@@ -59,8 +61,10 @@ impl Grid {
         }
         let mut cell_size = SMALLEST_CELL;
         let cells_of = |bounds: Bounds, cell_size: f32| (bounds.size() / cell_size + 1.0).element_product();
-        while cells_of(all, cell_size) > (CELLS_PER_SOLID * (count + 16.0)).min(1.0e8)
-            || reaches().map(|reach| cells_of(reach, cell_size)).sum::<f32>() > LISTINGS_PER_SOLID * (count + 16.0)
+        let served = count.min(MOST_SOLIDS) + 16.0;
+        while cells_of(all, cell_size) > CELLS_PER_SOLID * served
+            || reaches().map(|reach| cells_of(reach, cell_size)).sum::<f32>()
+                > (LISTINGS_PER_SOLID * served).max(2.0 * count)
         {
             cell_size *= 1.25;
         }

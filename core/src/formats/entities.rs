@@ -4,10 +4,14 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::tokens::{Tokens, leading_number};
-use crate::math::from_map;
+use crate::math::{MAX_DISTANCE, from_map};
 
 const MAX_ENTITIES: usize = 1 << 16;
+/// Of one entity, and of all.
 const MAX_KEYS: usize = 1 << 10;
+const MAX_PAIRS: usize = 1 << 20;
+/// Of a key or a value.
+const MAX_WORD_BYTES: usize = 1 << 16;
 
 /// One entity of a map, as written: values are in map units, with Z up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,13 +38,23 @@ impl MapEntity {
 
     /// The three numbers of a key's value, unconverted. Those left out are zero.
     pub fn vector(&self, key: &str) -> Option<[f32; 3]> {
-        let mut words = self.get(key)?.split([' ', '\t', ',', '(', ')']).filter(|word| !word.is_empty());
+        let mut words = self.get(key)?.split([' ', '\t', '\r', '\n', ',', '(', ')']).filter(|word| !word.is_empty());
         Some(std::array::from_fn(|_| words.next().map_or(0.0, leading_number)))
     }
 
     /// The `origin` in the world, in metres. Zero if there is none.
     pub fn origin(&self) -> Vec3 {
         from_map(self.vector("origin").unwrap_or_default())
+    }
+
+    /// Whether its `origin` is near enough for anything to be put there.
+    pub(crate) fn is_in_world(&self) -> bool {
+        self.origin().abs().max_element() < MAX_DISTANCE
+    }
+
+    /// Its pitch, yaw and roll in the map's own terms, from `angles` or else `angle`.
+    pub(crate) fn angles(&self) -> [f32; 3] {
+        self.vector("angles").unwrap_or([0.0, self.number("angle").unwrap_or(0.0), 0.0])
     }
 
     /// The number of the brush model that its `model` key names, as in `*3`. It may be one that the map lacks.
@@ -54,8 +68,14 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Vec<MapE
     let text = String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default());
     let mut tokens = Tokens::new(&text);
     let (mut entities, mut untidy) = (Vec::<MapEntity>::new(), None);
-    let (mut open, mut key) = (false, None);
+    let (mut open, mut key, mut pairs) = (false, None, 0);
     while let Some(token) = tokens.next() {
+        if token.text.len() > MAX_WORD_BYTES {
+            return Err(format!(
+                "line {}: a key or value is beyond the limit of {MAX_WORD_BYTES} bytes",
+                tokens.line()
+            ));
+        }
         let brace = token.is("{") || token.is("}");
         let mut note = |fault| _ = untidy.get_or_insert((tokens.line(), fault));
         if brace && key.take().is_some() {
@@ -72,14 +92,20 @@ pub(super) fn parse(bytes: &[u8], warnings: &mut Vec<String>) -> Result<Vec<MapE
             Some(entity) if open => match key.take() {
                 None => key = Some(token.text),
                 Some(_) if entity.pairs.len() == MAX_KEYS => {
-                    return Err(format!("line {}: an entity has more than {MAX_KEYS} keys", tokens.line()));
+                    return Err(format!(
+                        "line {}: an entity has more than the limit of {MAX_KEYS} keys",
+                        tokens.line()
+                    ));
                 }
-                Some(key) => entity.pairs.push((key.to_owned(), token.text.to_owned())),
+                Some(key) => {
+                    entity.pairs.push((key.to_owned(), token.text.to_owned()));
+                    pairs += 1;
+                }
             },
             _ => note("text stands outside any entity"),
         }
-        if entities.len() > MAX_ENTITIES {
-            return Err(format!("more than {MAX_ENTITIES} entities"));
+        if entities.len() > MAX_ENTITIES || pairs > MAX_PAIRS {
+            return Err(format!("more than the limit of {MAX_ENTITIES} entities, or of {MAX_PAIRS} keys in all"));
         }
     }
     if let Some((line, fault)) = untidy.or(open.then_some((tokens.line(), "the last entity is not closed"))) {

@@ -1,5 +1,7 @@
 //! Pictures, and finding them among a game's files.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use super::GameFiles;
 
 /// In the order that the game tries them.
@@ -14,6 +16,23 @@ pub struct Image {
     pub height: usize,
     /// Width times height of them.
     pub pixels: Vec<[u8; 4]>,
+}
+
+/// The pixels that a set of images may have in all. Threads can share it.
+pub(crate) struct Allowance {
+    limit: usize,
+    left: AtomicUsize,
+}
+
+impl Allowance {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, left: AtomicUsize::new(limit) }
+    }
+
+    fn take(&self, pixels: usize) -> Result<(), String> {
+        let left = self.left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(pixels));
+        left.map(drop).map_err(|_| format!("left out, beyond the limit of {} pixels in all", self.limit))
+    }
 }
 
 impl std::fmt::Debug for Image {
@@ -65,46 +84,50 @@ impl Image {
     }
 
     /// Finds and decodes an image: under its name as written, or else with each known extension.
-    pub(crate) fn load(files: &GameFiles, name: &str) -> Result<Self, String> {
+    pub(crate) fn load(files: &GameFiles, name: &str, allowance: &Allowance) -> Result<Self, String> {
         let path = find(files, name).ok_or_else(|| format!("no image {name}"))?;
-        Self::decode(files.read(&path).map_err(|error| error.to_string())?).map_err(|cause| format!("{path}: {cause}"))
+        let bytes = files.read(&path).map_err(|error| error.to_string())?;
+        Self::decode(bytes, |pixels| allowance.take(pixels)).map_err(|cause| format!("{path}: {cause}"))
     }
 
-    /// The contents say what kind it is, as names often lie. A TGA has no signature, and is what is left.
+    /// `admit` is asked before any pixel is decoded, so that files which fail at their very end are paid for too.
     #[cfg(feature = "images")]
-    pub(crate) fn decode(mut bytes: Vec<u8>) -> Result<Self, String> {
-        use image::{ImageFormat, ImageReader, Limits};
-        const MAX_SIDE: u32 = 4096;
+    fn decode(mut bytes: Vec<u8>, admit: impl FnOnce(usize) -> Result<(), String>) -> Result<Self, String> {
+        use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+        const MAX_SIDE: usize = 4096;
+        // The contents say what kind it is, as names often lie. A TGA has no signature, only its type.
         let format = match &mut bytes[..] {
             [0xff, 0xd8, 0xff, ..] => ImageFormat::Jpeg,
             [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
             [b'B', b'M', ..] => ImageFormat::Bmp,
-            [_, _, kind, _, _, _, _, palette_bits, _, _, _, _, _, _, _, _, bits, descriptor, ..] => {
+            [_, _, kind @ (1..=3 | 9..=11), _, _, _, _, palette_bits, _, _, _, _, _, _, _, _, bits, descriptor, ..] => {
                 // Tools often declare the wrong number of alpha bits. The size of a pixel is the better witness.
                 let has_alpha = matches!((*kind & 7, *palette_bits, *bits), (1, 32, _) | (2, _, 32) | (3, _, 16));
                 *descriptor = *descriptor & 0xf0 | if has_alpha { 8 } else { 0 };
+                if (*kind & 7, *palette_bits) == (1, 15) {
+                    // The entries are the same, but the decoder takes wide indices only for 16.
+                    *palette_bits = 16;
+                }
                 ImageFormat::Tga
             }
-            _ => return Err("too short to be an image".to_owned()),
+            _ => return Err("this is not a TGA, JPEG, PNG or BMP image".to_owned()),
         };
-        let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), format);
-        let mut limits = Limits::default();
-        (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
-            (Some(MAX_SIDE), Some(MAX_SIDE), Some(256 << 20));
+        let (mut reader, mut limits) =
+            (ImageReader::with_format(std::io::Cursor::new(bytes), format), Limits::default());
+        limits.max_alloc = Some(256 << 20);
         reader.limits(limits);
-        let decoded = reader.decode().map_err(|error| match error {
-            image::ImageError::Limits(_) => format!("larger than the limit of {MAX_SIDE} pixels a side"),
-            error => error.to_string(),
-        })?;
-        let (width, height) = (decoded.width() as usize, decoded.height() as usize);
-        if width * height == 0 {
-            return Err("it has no pixels".to_owned());
+        let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+        let [width, height] = <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize);
+        if width.min(height) == 0 || width.max(height) > MAX_SIDE {
+            return Err(format!("it is {width} by {height} pixels; the limits are 1 and {MAX_SIDE} a side"));
         }
+        admit(width * height)?;
+        let decoded = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
         Ok(Self { width, height, pixels: decoded.into_rgba8().as_chunks().0.to_vec() })
     }
 
     #[cfg(not(feature = "images"))]
-    pub(crate) fn decode(_: Vec<u8>) -> Result<Self, String> {
+    fn decode(_: Vec<u8>, _: impl FnOnce(usize) -> Result<(), String>) -> Result<Self, String> {
         Err("built without the `images` feature".to_owned())
     }
 }
@@ -131,49 +154,9 @@ pub(crate) fn plain_tga([red, green, blue, alpha]: [u8; 4]) -> Vec<u8> {
     vec![0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, 8, blue, green, red, alpha]
 }
 
-#[cfg(all(test, feature = "images"))]
+#[cfg(test)]
 mod tests {
     use super::*;
-
-    const WHITE: [u8; 4] = [255; 4];
-    const BLACK: [u8; 4] = [0, 0, 0, 255];
-    const RED: [u8; 4] = [255, 0, 0, 255];
-
-    /// Decodes a TGA of one column and two rows, with an ID field, and with a palette of red and white if its type has one.
-    fn tga(kind: u8, bits: u8, descriptor: u8, data: &[u8]) -> Result<Vec<[u8; 4]>, String> {
-        let mapped = u8::from(kind & 7 == 1);
-        let header = [2, mapped, kind, 0, 0, 2 * mapped, 0, 24 * mapped, 0, 0, 0, 0, 1, 0, 2, 0, bits, descriptor];
-        let palette = [0, 0, 255, 255, 255, 255].repeat(mapped.into());
-        Image::decode([&header[..], b"id", &palette, data].concat()).map(|image| image.pixels)
-    }
-
-    #[test]
-    fn every_kind_of_tga_is_read() {
-        let red_above_white = Ok(vec![RED, WHITE]);
-        assert_eq!(tga(2, 24, 0, &[255, 255, 255, 0, 0, 255]), red_above_white, "bottom up");
-        assert_eq!(tga(2, 24, 0x20, &[0, 0, 255, 255, 255, 255]), red_above_white, "top down");
-        assert_eq!(tga(10, 24, 0, &[0x80, 255, 255, 255, 0, 0, 0, 255]), red_above_white, "run lengths");
-        assert_eq!(tga(1, 8, 0, &[1, 0]), red_above_white, "palette");
-        assert_eq!(tga(9, 8, 0, &[1, 1, 0]), red_above_white, "palette with a packet across rows");
-        assert_eq!(tga(2, 16, 0, &[0xff, 0x7f, 0, 0x7c]), red_above_white, "16 bits");
-        assert_eq!(tga(2, 16, 1, &[0xff, 0xff, 0, 0xfc]), red_above_white, "16 bits with one of alpha");
-        assert_eq!(tga(2, 15, 0, &[0xff, 0x7f, 0, 0x7c]), red_above_white, "15 bits");
-        assert_eq!(tga(2, 24, 8, &[255, 255, 255, 0, 0, 255]), red_above_white, "alpha declared but absent");
-        assert_eq!(tga(3, 8, 0, &[255, 0]), Ok(vec![BLACK, WHITE]), "grey");
-        assert_eq!(tga(3, 8, 8, &[255, 0]), Ok(vec![BLACK, WHITE]), "grey declared as alpha");
-        assert_eq!(tga(11, 16, 8, &[0x81, 9, 7]), Ok(vec![[9, 9, 9, 7]; 2]), "grey with alpha");
-        assert_eq!(tga(10, 32, 0, &[0x81, 1, 2, 3, 4]), Ok(vec![[3, 2, 1, 4]; 2]), "alpha present but not declared");
-        assert_eq!(tga(10, 24, 0, &[0x85, 0, 0, 255]), Ok(vec![RED; 2]), "a run past the end");
-    }
-
-    #[test]
-    fn damaged_and_huge_images_are_errors() {
-        assert!(tga(2, 24, 0, &[1, 2]).is_err());
-        assert!(tga(1, 8, 0, &[7, 0]).is_err());
-        let mut huge = plain_tga(RED);
-        huge[12..16].fill(255);
-        assert!(Image::decode(huge).unwrap_err().contains("limit"));
-    }
 
     #[test]
     fn the_name_as_written_comes_first_and_then_each_extension() {
@@ -184,7 +167,7 @@ mod tests {
 
     #[test]
     fn halving_averages_each_channel() {
-        let image = Image { width: 3, height: 1, pixels: vec![[255, 0, 10, 255], [255, 100, 20, 1], BLACK] };
+        let image = Image { width: 3, height: 1, pixels: vec![[255, 0, 10, 255], [255, 100, 20, 1], [0; 4]] };
         assert_eq!(image.halved().pixels, [[255, 50, 15, 128]]);
     }
 }

@@ -4,6 +4,7 @@
 mod atomic;
 pub(crate) mod bsp;
 mod entities;
+pub(crate) mod fields;
 pub(crate) mod game_files;
 pub(crate) mod image;
 pub(crate) mod md3;

@@ -4,6 +4,8 @@ use glam::{Vec3, Vec4};
 
 use super::bsp::Vertex;
 
+/// Metres that a curve's triangles may stray from it. Drawing uses the same as collision, so what is seen is what is hit.
+pub(crate) const CURVE_TOLERANCE: f32 = 1.0 / 16.0;
 /// The most steps that one piece is cut into, each way.
 const MAX_STEPS: usize = 16;
 

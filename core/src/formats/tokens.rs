@@ -85,6 +85,11 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
+/// The text of a game's file. Old ones have comments in all sorts of encodings, so none is refused.
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    super::text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned())
+}
+
 /// The number that text starts with, as C's `atof` reads it. Zero if there is none, or it is not finite.
 pub(crate) fn leading_number(text: &str) -> f32 {
     let text = text.trim_start();

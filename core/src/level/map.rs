@@ -7,20 +7,18 @@ use glam::Vec3;
 use super::{
     CURVE_TOLERANCE, Geometry, LevelError, Parts,
     blueprint::collider_of,
-    spawns,
+    crowding, spawns,
     tree::{Node, Tree},
 };
 use crate::{
-    collision::{Collider, Convex, Layers, Plane, SolidId, StaticSolid, SurfaceFlags},
+    collision::{Collider, Convex, Layers, Piece, Plane, SolidId, StaticSolid, SurfaceFlags},
     formats::{Bsp, bsp, patch::PatchMesh},
 };
 
-/// The most convex solids in a level: brushes, pieces of curves and triangles.
+/// The most convex solids in a hand-written level. A map's are bounded as it is read.
 pub(super) const MOST_SOLIDS: usize = 1 << 20;
-/// The most pairs of sides over all brushes. Finding a brush's corners tries each pair.
-const MOST_SIDE_PAIRS: usize = 1 << 28;
 /// The most steps taken to find the leaves of all curves.
-const MOST_TREE_STEPS: usize = 1 << 27;
+const MOST_TREE_STEPS: usize = 1 << 26;
 
 /// Quake III's content bits, and the layers they put a solid on.
 const CONTENTS: [(u32, Layers); 7] = [
@@ -34,18 +32,20 @@ const CONTENTS: [(u32, Layers); 7] = [
 ];
 
 pub(super) fn parts(map: Bsp) -> Result<Parts, LevelError> {
-    let brushes = || map.models.iter().flat_map(|model| &map.brushes[model.brushes.clone()]);
-    at_most(MOST_SOLIDS, "solids", brushes().take(MOST_SOLIDS + 1).count())?;
-    let pairs = brushes().fold(0, |sum: usize, brush| sum.saturating_add(brush.sides.len().saturating_pow(2)));
-    at_most(MOST_SIDE_PAIRS, "pairs of brush sides", pairs)?;
-
-    let mut builder = Builder { map: &map, made: 0, shapeless: 0 };
-    let mut solids = builder.solids_of(&map.models[0])?;
+    let mut builder = Builder { map: &map, shapeless: 0 };
+    let mut solids = builder.solids_of(&map.models[0]);
     solids.retain(|solid| solid.layers != Layers::NONE);
     let mut models = vec![Arc::new(Collider::new([]))];
-    for model in &map.models[1..] {
-        models.push(Arc::new(collider_of(builder.solids_of(model)?)));
+    models.extend(map.models[1..].iter().map(|model| Arc::new(collider_of(builder.solids_of(model)))));
+
+    let mut placed: Vec<_> = solids.iter().map(|solid| solid.convex.bounds()).collect();
+    for entity in map.entities().iter().filter(|entity| spawns::is_present(entity)) {
+        if let Some(model) = entity.brush_model().and_then(|model| models.get(model)) {
+            let origin = entity.origin();
+            placed.extend(model.pieces().map(Piece::bounds).map(|bounds| bounds.shifted(origin)));
+        }
     }
+    crowding::check(placed)?;
 
     let mut warnings = map.warnings().to_vec();
     if builder.shapeless > 0 {
@@ -61,13 +61,12 @@ pub(super) fn at_most(limit: usize, what: &'static str, count: usize) -> Result<
 
 struct Builder<'a> {
     map: &'a Bsp,
-    made: usize,
     shapeless: usize,
 }
 
 impl Builder<'_> {
     /// The model's brushes in order, then its curves.
-    fn solids_of(&mut self, model: &bsp::Model) -> Result<Vec<StaticSolid>, LevelError> {
+    fn solids_of(&mut self, model: &bsp::Model) -> Vec<StaticSolid> {
         let map = self.map;
         let layers_of = |shader: usize| {
             let held = CONTENTS.iter().filter(|(bits, _)| map.shaders[shader].contents & bits != 0);
@@ -94,11 +93,9 @@ impl Builder<'_> {
                 let facets = facets(&patch.tessellate(CURVE_TOLERANCE)).into_iter();
                 let surface = surface_of(face.shader);
                 solids.extend(facets.map(|facet| StaticSolid { id, layers, convex: facet.with_surface(surface) }));
-                at_most(MOST_SOLIDS, "solids", self.made + solids.len())?;
             }
         }
-        self.made += solids.len();
-        Ok(solids)
+        solids
     }
 }
 

@@ -1,6 +1,7 @@
 //! The immutable BSP world, built from a map or from hand-written solids.
 
 mod blueprint;
+mod crowding;
 mod daylight;
 mod form;
 mod map;
@@ -27,12 +28,9 @@ use tree::Tree;
 
 use crate::{
     collision::{Collider, Filter, Query, Shape, StaticSet, StaticSolid, Sweep},
-    formats::{Bsp, BspError, MapEntity},
+    formats::{Bsp, BspError, MapEntity, patch::CURVE_TOLERANCE},
     math::Bounds,
 };
-
-/// Metres that a curve's triangles may stray from it. Drawing uses the same, so what is seen is what is hit.
-pub(crate) const CURVE_TOLERANCE: f32 = 1.0 / 16.0;
 
 /// What a level is built from. Equal sources give equal levels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -194,8 +192,16 @@ impl Level {
     /// The numbers of the leaves that a box reaches into.
     pub fn leaves_touching(&self, bounds: Bounds) -> Vec<usize> {
         let mut leaves = Vec::new();
-        self.tree.along(bounds.centre(), bounds.centre(), bounds.size() / 2.0, &mut |leaf| leaves.push(leaf));
+        self.any_leaf_touching(bounds, |leaf| {
+            leaves.push(leaf);
+            false
+        });
         leaves
+    }
+
+    /// Whether `wanted` holds for one of those leaves. It is asked no more once it has.
+    pub(crate) fn any_leaf_touching(&self, bounds: Bounds, mut wanted: impl FnMut(usize) -> bool) -> bool {
+        self.tree.any_along(bounds.centre(), bounds.centre(), bounds.size() / 2.0, &mut wanted)
     }
 
     /// The brushes, and pieces of curves, that reach into a leaf. That there are some does not make the leaf solid.
@@ -230,7 +236,10 @@ impl Query for ByLeaves<'_> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let Level { tree, solids, .. } = self.0;
         let mut sweep = solids.sweep_chosen(shape, from, motion, filter);
-        tree.along(from, from + motion, sweep.reach(), &mut |leaf| sweep.against(tree.solids_in(leaf)));
+        tree.any_along(from, from + motion, sweep.reach(), &mut |leaf| {
+            sweep.against(tree.solids_in(leaf));
+            false
+        });
         sweep.finish()
     }
 }

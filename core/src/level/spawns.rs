@@ -34,12 +34,15 @@ impl Spawn {
 /// Whether an entity takes part in a free-for-all game, which is the mode that maps are played in.
 pub(crate) fn is_present(entity: &MapEntity) -> bool {
     let set = |key| entity.number(key).is_some_and(|value| value.abs() >= 1.0);
-    !set("notfree") && !set("notq3a") && entity.get("gametype").is_none_or(|modes| modes.contains("ffa"))
+    entity.is_in_world()
+        && !set("notfree")
+        && !set("notq3a")
+        && entity.get("gametype").is_none_or(|modes| modes.contains("ffa"))
 }
 
 /// Where an entity faces. A map's yaw starts at +X, and its pitch is positive downwards.
 pub(crate) fn gaze_of(entity: &MapEntity) -> Gaze {
-    let [pitch, yaw, _] = entity.vector("angles").unwrap_or([0.0, entity.number("angle").unwrap_or(0.0), 0.0]);
+    let [pitch, yaw, _] = entity.angles();
     Gaze { yaw: wrap_degrees(yaw % 360.0 - 90.0), pitch: wrap_degrees(-pitch % 360.0).clamp(-90.0, 90.0) }
 }
 
@@ -48,7 +51,7 @@ fn rank(entity: &MapEntity) -> Option<u8> {
     let class = entity.class().to_ascii_lowercase();
     let team = class.starts_with("team_") && (class.ends_with("spawn") || class.ends_with("player"));
     match class.as_str() {
-        _ if entity.get("origin").is_none() => None,
+        _ if entity.get("origin").is_none() || !entity.is_in_world() => None,
         "info_player_deathmatch" | "info_player_start" => Some(u8::from(!is_present(entity))),
         // It marks a view of the level, often in mid-air.
         "info_player_intermission" => Some(3),
@@ -78,18 +81,19 @@ pub(super) fn on_any_floor(level: &Level) -> Spawn {
     floors.sort_by(|a, b| width(b).total_cmp(&width(a)));
 
     let mut spots = Vec::new();
-    for floor in floors.into_iter().take(TRIED_FLOORS) {
-        for (plane, corners) in floor.convex.faces().filter(|(plane, _)| plane.normal.y > 0.7) {
-            let middle = corners.iter().sum::<Vec3>() / corners.len() as f32;
-            let lift = Vec3::Y * (2.0 * GAP + plane.normal.with_y(0.0).abs().dot(half) / plane.normal.y);
-            let around = corners.iter().take(8).flat_map(|&corner| [0.4, 0.8].map(|part| middle.lerp(corner, part)));
-            spots.extend([middle].into_iter().chain(around).map(|spot| spot + lift));
-        }
+    let faces = floors.iter().flat_map(|floor| floor.convex.faces()).filter(|(plane, _)| plane.normal.y > 0.7);
+    for (plane, corners) in faces.take(TRIED_FLOORS) {
+        let middle = corners.iter().sum::<Vec3>() / corners.len() as f32;
+        let lift = Vec3::Y * (2.0 * GAP + plane.normal.with_y(0.0).abs().dot(half) / plane.normal.y);
+        let around = corners.iter().take(8).flat_map(|&corner| [0.4, 0.8].map(|part| middle.lerp(corner, part)));
+        spots.extend([middle].into_iter().chain(around).map(|spot| spot + lift));
     }
+    // A map that was compiled in part may mark no leaf as inside.
+    let has_inside = level.leaves().iter().any(|leaf| leaf.cluster.is_some());
     let free = |feet: &&Vec3| {
         let centre = **feet + Vec3::Y * half.y;
         let blocking = Layers::PLAYER | Layers::LAVA | Layers::SLIME;
-        level.leaves()[level.leaf_at(centre)].cluster.is_some()
+        (!has_inside || level.leaves()[level.leaf_at(centre)].cluster.is_some())
             && level.solids().overlap(Shape::Box { half }, centre, blocking.into()).is_none()
     };
     // A room's roof is as wide as its floor, but is the top of the level.

@@ -62,22 +62,29 @@ impl Tree {
         !at as usize
     }
 
-    /// Visits the leaves that a box of half-size `reach` may pass through between two points.
-    pub fn along(&self, from: Vec3, to: Vec3, reach: Vec3, visit: &mut impl FnMut(usize)) {
-        self.along_below(self.root(), from, to, reach, visit);
+    /// Visits the leaves that a box of half-size `reach` may pass through between two points, until one is `wanted`.
+    pub fn any_along(&self, from: Vec3, to: Vec3, reach: Vec3, wanted: &mut impl FnMut(usize) -> bool) -> bool {
+        self.any_below(self.root(), from, to, reach, wanted)
     }
 
-    fn along_below(&self, mut at: i32, from: Vec3, to: Vec3, reach: Vec3, visit: &mut impl FnMut(usize)) {
+    fn any_below(
+        &self,
+        mut at: i32,
+        from: Vec3,
+        to: Vec3,
+        reach: Vec3,
+        wanted: &mut impl FnMut(usize) -> bool,
+    ) -> bool {
         while at >= 0 {
             let Node { plane, children } = &self.nodes[at as usize];
             let (start, end, margin) = (plane.height_of(from), plane.height_of(to), plane.normal.abs().dot(reach));
             let (in_front, behind) = (start.max(end) >= -margin, start.min(end) < margin);
-            if in_front && behind {
-                self.along_below(children[1], from, to, reach, visit);
+            if in_front && behind && self.any_below(children[1], from, to, reach, wanted) {
+                return true;
             }
             at = children[usize::from(!in_front)];
         }
-        visit(!at as usize);
+        wanted(!at as usize)
     }
 
     /// Visits the leaves that a solid may reach into, and says how many nodes that took.

@@ -1,55 +1,85 @@
 //! A map's doors, lifts, pads and the like, as ordinary movers and triggers.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use glam::{Quat, Vec3};
 
 use super::fixtures::{Fixture, Fixtures, Look, Volume, deck};
 use crate::{
     bodies::{Effect, Motion, Mover, Stop, Trigger},
-    formats::MapEntity,
+    collision::Piece,
+    formats::{MapEntity, text::printable},
     level::{Geometry, Level, Spawn, gaze_of, is_present},
-    math::{Bounds, MAP_UNITS_PER_METRE, Pose, turn},
+    math::{Bounds, MAP_UNITS_PER_METRE, MAX_DISTANCE, Pose, turn},
 };
 
 const UNIT: f32 = 1.0 / MAP_UNITS_PER_METRE;
 /// A map gives a mover's damage for each of the game's frames.
 const FRAMES_A_SECOND: f32 = 20.0;
 /// Damage that kills at once.
-const DEADLY: f32 = 1.0e5;
+const DEADLY: f32 = MAX_DISTANCE;
 /// The most entities that one pad or teleporter picks from, and the most corners of a train's path.
 const MOST_CHOICES: usize = 256;
+/// The most movers and triggers, counting those that start doors and lifts. Quake III has room for 1,024 entities.
+const MOST_FIXTURES: usize = 1 << 13;
+/// The most sides of a brush that turns, since its bevels are found again for each query.
+const MOST_TURNING_SIDES: usize = 128;
+/// The most kinds of untidy entity that are named.
+const MOST_WARNINGS: usize = 16;
 
-/// Adds what the map's entities describe. One whose numbers make no sense is kept still, or does nothing.
-pub(super) fn add_all(level: &Level, gravity: f32, fixtures: &mut Fixtures) {
+/// Adds what the map's entities describe, and gives warnings about those that were repaired or left out.
+pub(super) fn add_all(level: &Level, gravity: f32, fixtures: &mut Fixtures) -> Result<Vec<String>, String> {
     let entities: Vec<&MapEntity> = level.entities().iter().filter(|entity| is_present(entity)).collect();
-    let mut reader = Reader { level, gravity, named: HashMap::new(), teams: HashMap::new() };
-    for &entity in &entities {
-        if let Some(name) = entity.get("targetname") {
-            reader.named.entry(name.to_lowercase()).or_default().push(entity);
-        }
-    }
-    for &door in entities.iter().filter(|entity| entity.class() == "func_door") {
-        if let (Some(team), Some((_, bounds))) = (team_of(door), reader.model_of(door)) {
-            let team = reader.teams.entry(team).or_insert((door, Bounds::EMPTY));
-            team.1 = team.1.union(bounds.shifted(door.origin()));
-        }
+    let mut reader = Reader::new(level, gravity, &entities);
+    for entity in level.entities().iter().filter(|entity| !entity.is_in_world()) {
+        reader.note(entity, "is too far from the origin, and is left out");
     }
     for entity in entities {
-        if entity.class().starts_with("func_") && entity.class() != "func_timer" {
-            reader.add_mover(entity, fixtures);
-        } else {
-            reader.add_trigger(entity, fixtures);
+        match entity.class() {
+            "func_timer" => reader.add_trigger(entity, fixtures),
+            class if class.starts_with("func_") || class == "script_mover" => reader.add_mover(entity, fixtures),
+            _ => reader.add_trigger(entity, fixtures),
+        }
+        if fixtures.count() > MOST_FIXTURES {
+            return Err(format!("entities lump: more than the limit of {MOST_FIXTURES} movers and triggers"));
         }
     }
+    let warning = |((class, fault), count): ((&str, &str), usize)| {
+        let others = if count > 1 { format!(", as are {} more", count - 1) } else { String::new() };
+        printable(&format!("entities lump: a \"{class:.40}\" {fault}{others}"))
+    };
+    Ok(reader.untidy.into_iter().take(MOST_WARNINGS).map(warning).collect())
+}
+
+/// An entity that others can aim at. Many may, so it is read once.
+struct Target {
+    at: Vec3,
+    yaw: f32,
+    /// If it is a `path_corner`.
+    corner: Option<Corner>,
+}
+
+#[derive(Clone, Copy)]
+struct Corner {
+    wait: f32,
+    speed: Option<f32>,
+    /// The name that it targets.
+    next: Option<usize>,
 }
 
 struct Reader<'a> {
     level: &'a Level,
     gravity: f32,
-    named: HashMap<String, Vec<&'a MapEntity>>,
+    /// Each `targetname` in lower case, and its place in `named`.
+    names: HashMap<String, usize>,
+    named: Vec<Vec<Target>>,
     /// Each team of doors: its first, and the box round them all.
     teams: HashMap<String, (&'a MapEntity, Bounds)>,
+    /// How many entities of each class had each fault.
+    untidy: BTreeMap<(&'a str, &'static str), usize>,
 }
 
 fn number(entity: &MapEntity, key: &str, default: f32) -> f32 {
@@ -79,7 +109,7 @@ fn targets_of(entity: &MapEntity) -> Vec<String> {
 }
 
 fn direction_of(entity: &MapEntity) -> Vec3 {
-    match entity.vector("angles").unwrap_or([0.0, number(entity, "angle", 0.0), 0.0]) {
+    match entity.angles() {
         [0.0, -1.0, 0.0] => Vec3::Y,
         [0.0, -2.0, 0.0] => Vec3::NEG_Y,
         _ => gaze_of(entity).forward(),
@@ -92,26 +122,64 @@ fn axis_of(entity: &MapEntity, x: u32, y: u32) -> Vec3 {
 }
 
 fn rotation_of(entity: &MapEntity) -> Quat {
-    let [pitch, yaw, roll] = entity.vector("angles").unwrap_or([0.0, number(entity, "angle", 0.0), 0.0]);
+    let [pitch, yaw, roll] = entity.angles();
     turn(Vec3::Y, yaw % 360.0) * turn(Vec3::NEG_Z, pitch % 360.0) * turn(Vec3::X, roll % 360.0)
 }
 
 impl<'a> Reader<'a> {
+    fn new(level: &'a Level, gravity: f32, entities: &[&'a MapEntity]) -> Self {
+        let (names, named, teams, untidy) = Default::default();
+        let mut reader = Self { level, gravity, names, named, teams, untidy };
+        let mut with_names = Vec::new();
+        for (entity, name) in entities.iter().filter_map(|&entity| Some((entity, entity.get("targetname")?))) {
+            let next = reader.names.len();
+            with_names.push((entity, *reader.names.entry(name.to_lowercase()).or_insert(next)));
+        }
+        reader.named.resize_with(reader.names.len(), Vec::new);
+        for (entity, name) in with_names {
+            let corner = (entity.class() == "path_corner").then(|| Corner {
+                wait: number(entity, "wait", 0.0).max(0.0),
+                speed: entity.number("speed").filter(|&speed| speed != 0.0),
+                next: reader.name_aimed_at(entity),
+            });
+            reader.named[name].push(Target { at: entity.origin(), yaw: gaze_of(entity).yaw, corner });
+        }
+        for &door in entities.iter().filter(|entity| entity.class() == "func_door") {
+            if let (Some(team), Some((_, bounds))) = (team_of(door), reader.model_of(door)) {
+                let team = reader.teams.entry(team).or_insert((door, Bounds::EMPTY));
+                team.1 = team.1.union(bounds.shifted(door.origin()));
+            }
+        }
+        reader
+    }
+
+    fn note(&mut self, entity: &'a MapEntity, fault: &'static str) {
+        *self.untidy.entry((entity.class(), fault)).or_default() += 1;
+    }
+
     /// The number of its brush model, and that model's bounds grown by a unit, as the game measures them.
     fn model_of(&self, entity: &MapEntity) -> Option<(usize, Bounds)> {
         let Geometry::Map(map) = self.level.geometry() else { return None };
-        let model = entity.brush_model().filter(|&model| model > 0 && entity.origin().abs().max_element() < 1.0e5)?;
+        let model = entity.brush_model().filter(|&model| model > 0)?;
         let bounds = map.models.get(model)?.bounds.grown(Vec3::splat(UNIT));
         (!bounds.is_empty()).then_some((model, bounds))
     }
 
-    fn aimed_at(&self, entity: &MapEntity) -> impl Iterator<Item = &'a MapEntity> {
-        let found = entity.get("target").and_then(|target| self.named.get(&target.to_lowercase()));
-        found.into_iter().flatten().copied().take(MOST_CHOICES)
+    fn name_aimed_at(&self, entity: &MapEntity) -> Option<usize> {
+        self.names.get(&entity.get("target")?.to_lowercase()).copied()
     }
 
-    fn add_mover(&self, entity: &MapEntity, fixtures: &mut Fixtures) {
-        let Some((model, bounds)) = self.model_of(entity) else { return };
+    fn targets(&self, name: Option<usize>) -> impl Iterator<Item = &Target> {
+        name.into_iter().flat_map(|name| &self.named[name]).take(MOST_CHOICES)
+    }
+
+    fn add_mover(&mut self, entity: &'a MapEntity, fixtures: &mut Fixtures) {
+        let Some((model, bounds)) = self.model_of(entity) else {
+            if entity.brush_model().is_some() {
+                self.note(entity, "names a model that the map lacks, and is left out");
+            }
+            return;
+        };
         let mut rest = Pose::at(entity.origin());
         let slide = |lip: f32, speed: f32, wait: f32| {
             let direction = direction_of(entity);
@@ -120,7 +188,8 @@ impl<'a> Reader<'a> {
         };
         let phase = number(entity, "phase", 0.0);
         let motion = match entity.class() {
-            "func_static" => Motion::Still,
+            // The last two are other games' floors and walls.
+            "func_static" | "func_wall" | "script_mover" => Motion::Still,
             "func_door" => {
                 let (mut travel, speed, wait) = slide(8.0, 400.0, 2.0);
                 if flag(entity, 1) {
@@ -134,7 +203,7 @@ impl<'a> Reader<'a> {
             }
             "func_plat" => {
                 let height = number(entity, "height", bounds.size().y / UNIT - number(entity, "lip", 8.0)) * UNIT;
-                rest.position.y -= height.clamp(-1.0e5, 1.0e5);
+                rest.position.y -= height;
                 Motion::Slide { travel: Vec3::Y * height, speed: nonzero(entity, "speed", 200.0) * UNIT, wait: 1.0 }
             }
             "func_bobbing" => {
@@ -149,10 +218,19 @@ impl<'a> Reader<'a> {
                 Motion::Swing { axis: rest.rotation * Vec3::X, angle: number(entity, "speed", 30.0), period, phase }
             }
             "func_train" => self.path_of(entity),
-            _ => return,
+            _ => return self.note(entity, "is of an unknown class, and is left out"),
         };
-        let (motion, rest) =
-            if motion.validate().is_ok() { (motion, rest) } else { (Motion::Still, Pose::at(entity.origin())) };
+        let is_intricate = |piece: &Piece| matches!(piece, Piece::Convex(it) if it.planes().len() > MOST_TURNING_SIDES);
+        let turns = matches!(motion, Motion::Spin { .. } | Motion::Swing { .. });
+        let fault = match motion.validate() {
+            Err(_) => Some("has numbers or a path that make no sense, and is kept still"),
+            _ if turns && self.level.models()[model].pieces().any(is_intricate) => {
+                Some("has a brush with too many sides to turn, and is kept still")
+            }
+            _ => None,
+        };
+        fault.into_iter().for_each(|fault| self.note(entity, fault));
+        let (motion, rest) = if fault.is_none() { (motion, rest) } else { (Motion::Still, Pose::at(entity.origin())) };
         let (slides, is_door) = (matches!(motion, Motion::Slide { .. }), entity.class() == "func_door");
         let damage = match motion {
             Motion::Bob { .. } | Motion::Swing { .. } => DEADLY,
@@ -192,27 +270,28 @@ impl<'a> Reader<'a> {
     }
 
     fn path_of(&self, train: &MapEntity) -> Motion {
-        let next = |entity: &MapEntity| self.aimed_at(entity).find(|corner| corner.class() == "path_corner");
-        let (mut corners, mut repeat_from) = (Vec::<&MapEntity>::new(), None);
-        while let Some(corner) = next(corners.last().copied().unwrap_or(train)) {
-            repeat_from = corners.iter().position(|seen| std::ptr::eq(*seen, corner));
-            if repeat_from.is_some() || corners.len() == MOST_CHOICES {
+        let (origin, speed) = (train.origin(), nonzero(train, "speed", 100.0));
+        let (mut names, mut stops, mut repeat_from) = (Vec::new(), Vec::new(), None);
+        let mut name = self.name_aimed_at(train);
+        while let Some((at, corner)) = self.targets(name).find_map(|target| Some((target.at, target.corner?))) {
+            repeat_from = names.iter().position(|&seen| seen == name);
+            if repeat_from.is_some() || stops.len() == MOST_CHOICES {
                 break;
             }
-            corners.push(corner);
+            names.push(std::mem::replace(&mut name, corner.next));
+            stops.push(Stop {
+                at: at - origin,
+                wait: corner.wait,
+                speed: corner.speed.unwrap_or(speed).max(1.0) * UNIT,
+            });
         }
-        let stop = |corner: &MapEntity| Stop {
-            at: corner.origin() - train.origin(),
-            wait: number(corner, "wait", 0.0).max(0.0),
-            speed: nonzero(corner, "speed", nonzero(train, "speed", 100.0)).max(1.0) * UNIT,
-        };
-        Motion::Path { stops: corners.into_iter().map(stop).collect(), repeat_from }
+        Motion::Path { stops: stops.into(), repeat_from }
     }
 
-    fn add_trigger(&self, entity: &MapEntity, fixtures: &mut Fixtures) {
+    fn add_trigger(&mut self, entity: &'a MapEntity, fixtures: &mut Fixtures) {
         let model = self.model_of(entity);
-        let throw =
-            |from: Vec3| Effect::Throw { to: self.aimed_at(entity).map(MapEntity::origin).collect(), from: Some(from) };
+        let aimed_at = || self.targets(self.name_aimed_at(entity));
+        let throw = |from: Vec3| Effect::Throw { to: aimed_at().map(|target| target.at).collect(), from: Some(from) };
         let effect = |effect: Effect| (Trigger::new(effect, []), Vec::new());
         let relay = |delay: f32, wait: f32| (Trigger { delay, wait, ..Trigger::default() }, targets_of(entity));
         let (trigger, targets) = match entity.class() {
@@ -225,11 +304,8 @@ impl<'a> Reader<'a> {
             "trigger_teleport" if flag(entity, 1) => return,
             "trigger_teleport" | "target_teleporter" => {
                 // The player's origin goes one unit above the target, and is 24 above the feet.
-                let spawn = |to: &MapEntity| Spawn { at: to.origin() - Vec3::Y * 23.0 * UNIT, yaw: gaze_of(to).yaw };
-                effect(Effect::Teleport {
-                    to: self.aimed_at(entity).map(spawn).collect::<Arc<_>>(),
-                    speed: 400.0 * UNIT,
-                })
+                let spawn = |to: &Target| Spawn { at: to.at - Vec3::Y * 23.0 * UNIT, yaw: to.yaw };
+                effect(Effect::Teleport { to: aimed_at().map(spawn).collect::<Arc<_>>(), speed: 400.0 * UNIT })
             }
             "trigger_hurt" => {
                 let (hurt, wait) =

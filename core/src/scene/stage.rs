@@ -9,7 +9,7 @@ use crate::{
         GameFiles,
         text::{self, RonError, printable},
     },
-    level::{Blueprint, Level, LevelError, LevelSource, Solid, Spawn},
+    level::{Blueprint, Level, LevelError, LevelSource, Solid, Spawn, spawn_points},
     math::MAP_UNITS_PER_METRE,
 };
 
@@ -50,6 +50,8 @@ pub struct Stage {
     files: GameFiles,
     usual: Arc<CharacterSettings>,
     fixtures: Arc<[Fixture]>,
+    /// What was repaired or left out of the level and its entities.
+    pub(crate) untidy: Arc<[String]>,
     pub(super) surveyed: super::routes::Surveyed,
 }
 
@@ -120,7 +122,9 @@ impl Stage {
         scene.check(&usual, level.entities().iter().filter_map(|entity| entity.get("targetname")))?;
 
         let mut fixtures = Fixtures::default();
-        map_fixtures::add_all(&level, usual.gravity, &mut fixtures);
+        let of_entities = map_fixtures::add_all(&level, usual.gravity, &mut fixtures);
+        let of_entities = of_entities.map_err(|cause| Fault { path: Vec::new(), cause })?;
+        let untidy = level.warnings().iter().cloned().chain(of_entities).collect();
         let plain = |solids: &[Solid], model| {
             Solid::collider(solids).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
         };
@@ -145,6 +149,7 @@ impl Stage {
             files,
             usual: Arc::new(usual),
             fixtures,
+            untidy,
         })
     }
 
@@ -187,7 +192,9 @@ impl Stage {
 
     /// What was untidy about the level and the game files.
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.files.warnings().iter().chain(self.level.warnings()).map(String::as_str)
+        let has_spawn = !self.scene.spawns.is_empty() || spawn_points(self.level.entities()).next().is_some();
+        let no_spawn = self.map_name().filter(|_| !has_spawn).map(|_| "no spawn point, so characters start on a floor");
+        self.files.warnings().iter().chain(&*self.untidy).map(String::as_str).chain(no_spawn)
     }
 
     pub(crate) fn fixtures(&self) -> &[Fixture] {

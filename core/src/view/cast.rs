@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::{DrawList, Mesh, MeshDraw, ModelDraw, figures::Figures, timeline::Instant};
 use crate::{
+    cameras::smoothstep,
     collision::{Id, Layers},
     math::Bounds,
     scene::{Look, Stage},
@@ -13,6 +14,27 @@ use crate::{
 
 /// Metres from a character's hull within which the eye starts to see through it. At the hull it is gone.
 const FADE_DISTANCE: f32 = 0.35;
+
+/// How a camera fades characters.
+#[derive(Clone, Copy)]
+pub(super) struct Fade {
+    pub target: Id,
+    /// How opaque the camera wants its target.
+    pub opacity: f32,
+    /// Metres from the eye at which a character is invisible, and at which it is opaque.
+    pub range: (f32, f32),
+}
+
+impl Fade {
+    /// Others fade as the target would, so that a passer-by does not fill the picture. From the target's own eyes they
+    /// do not, for it may stand face to face with them.
+    fn opacity_of(self, id: Id, metres: f32) -> f32 {
+        match id == self.target {
+            true => self.opacity,
+            false => 1.0 - self.opacity * (1.0 - smoothstep(self.range.0, self.range.1, metres)),
+        }
+    }
+}
 
 /// The meshes of those who have appeared so far.
 pub(super) struct Cast {
@@ -26,8 +48,8 @@ impl Cast {
         Self { solids: BTreeMap::new(), figures: Figures::new(stage) }
     }
 
-    /// `faded` is the camera's own target, and how opaque the camera wants it.
-    pub fn draw(&mut self, list: &mut DrawList, now: &Instant, eye: Vec3, faded: Option<(Id, f32)>) {
+    pub fn draw(&mut self, list: &mut DrawList, now: &Instant, eye: Vec3, fade: Option<Fade>) {
+        self.figures.start_picture();
         let solids = &now.frame.solids;
         self.solids.retain(|id, (bounds, _)| {
             solids.binary_search_by_key(id, |solid| solid.id).is_ok_and(|at| solids[at].collider.bounds() == *bounds)
@@ -49,8 +71,10 @@ impl Cast {
         }
         for character in &now.frame.characters {
             let stance = now.stance(character);
-            let outside = ((eye - stance.centre).abs() - character.shape.half()).max(Vec3::ZERO).length();
-            let most = faded.filter(|(id, _)| *id == character.id).map_or(1.0, |(_, fade)| fade);
+            let (offset, half) = ((eye - stance.centre).abs(), character.shape.half());
+            let outside = (offset - half).max(Vec3::ZERO).length();
+            let from_spine = offset.with_y((offset.y - half.y).max(0.0)).length();
+            let most = fade.map_or(1.0, |fade| fade.opacity_of(character.id, from_spine));
             let opacity = ((outside / FADE_DISTANCE).min(most) * 255.0) as u8;
             if opacity > 0 {
                 self.figures.draw(list, now, character, &stance, opacity);

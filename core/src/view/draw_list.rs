@@ -19,6 +19,8 @@ pub struct DrawList {
     pub lines: Vec<Line>,
     /// Overlay points, likewise.
     pub points: Vec<Point>,
+    /// What could not be drawn as it should, for [`Visuals::take_warnings`](super::Visuals::take_warnings).
+    pub(super) warnings: Vec<Arc<str>>,
 }
 
 impl DrawList {
@@ -28,6 +30,7 @@ impl DrawList {
         self.meshes.clear();
         self.lines.clear();
         self.points.clear();
+        self.warnings.clear();
     }
 }
 
@@ -48,7 +51,7 @@ pub struct MeshDraw {
     pub mesh: Arc<Mesh>,
     /// Takes the mesh to the world.
     pub pose: Pose,
-    /// Multiplies the light. With an alpha below 255, a mesh without a shader script is see-through.
+    /// Multiplies the light. With an alpha below 255 the mesh is see-through, and has one layer of its material.
     pub colour: [u8; 4],
     /// The name of a shader script or an image, loaded when first seen. With none, the mesh is plain.
     pub material: Option<Arc<str>>,

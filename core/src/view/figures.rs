@@ -12,11 +12,12 @@ pub use model::Model;
 
 use self::{folk::Folk, shadow::Shadows};
 use super::{
-    DrawList,
+    DrawList, MeshDraw,
     timeline::{Instant, Stance},
 };
 use crate::{
     animation::{Animation, Movement},
+    formats::md3::ModelAllowance,
     math::{Bounds, Gaze, wrap_degrees},
     scene::Stage,
     simulation::CharacterFrame,
@@ -26,8 +27,8 @@ use crate::{
 const BLEND_SECONDS: f32 = 0.13;
 /// Degrees between the legs and the aim, at the most. After a sudden turn the legs are dragged along.
 const MOST_TWIST: f32 = 80.0;
-/// Characters with further models are drawn as townsfolk.
-const MOST_MODELS: usize = 256;
+/// The most corners of models' triangles in one picture. Further characters are drawn as townsfolk, who share meshes.
+const MOST_INDICES: usize = 1 << 23;
 
 /// A figure at an instant, whatever it is drawn as.
 struct Posture {
@@ -45,15 +46,23 @@ struct Posture {
 
 pub(super) struct Figures {
     stage: Stage,
-    /// `None` for a name that could not be loaded.
-    models: BTreeMap<Arc<str>, Option<Model>>,
+    /// With the warning for a name that could not be loaded.
+    models: BTreeMap<Arc<str>, Result<Model, Arc<str>>>,
+    allowance: ModelAllowance,
+    /// How many of `MOST_INDICES` this picture has.
+    indices: usize,
     folk: Folk,
     shadows: Shadows,
 }
 
 impl Figures {
     pub fn new(stage: Stage) -> Self {
-        Self { stage, models: BTreeMap::new(), folk: Folk::default(), shadows: Shadows::default() }
+        let (models, folk, shadows) = Default::default();
+        Self { stage, models, allowance: ModelAllowance::new(), indices: 0, folk, shadows }
+    }
+
+    pub fn start_picture(&mut self) {
+        self.indices = 0;
     }
 
     /// `opacity` is above zero.
@@ -79,12 +88,23 @@ impl Figures {
             opacity,
         };
         let name = character.figure.model.as_deref().or(self.stage.scene().model.as_deref());
-        if let Some(name) = name.filter(|&name| !self.models.contains_key(name) && self.models.len() < MOST_MODELS) {
-            self.models.insert(name.into(), Model::load(self.stage.files(), name).ok());
+        // The first name beyond the limit is kept for its warning.
+        let is_new = |name: &&str| !self.models.contains_key(*name) && self.models.len() <= ModelAllowance::MODELS;
+        if let Some(name) = name.filter(is_new) {
+            let model = Model::load_within(self.stage.files(), name, &mut self.allowance);
+            self.models.insert(name.into(), model.map_err(|error| format!("{error}; a townsperson stands in").into()));
         }
-        match name.and_then(|name| self.models.get(name)?.as_ref()) {
-            Some(model) => model.draw_posture(list, &posture),
-            None => self.folk.draw(list, character.id, &posture),
+        match name.and_then(|name| self.models.get(name)) {
+            Some(Ok(model)) if self.indices < MOST_INDICES => {
+                let first = list.meshes.len();
+                model.draw_posture(list, &posture);
+                let size = |draw: &MeshDraw| draw.mesh.indices().len().max(3 * draw.mesh.vertices().len());
+                self.indices += list.meshes[first..].iter().map(size).sum::<usize>();
+            }
+            model => {
+                list.warnings.extend(model.and_then(|model| model.as_ref().err()).cloned());
+                self.folk.draw(list, character.id, &posture);
+            }
         }
         if character.character.immersion == 0 {
             let floor = character.character.floor.map(|floor| floor.normal);

@@ -15,6 +15,7 @@ use crate::{
     level::scenery::Lighting,
 };
 
+#[derive(Clone)]
 pub(super) struct Material {
     pub script: Script,
     /// For each of the script's stages, the textures of its frames. None for a lightmap.
@@ -56,10 +57,9 @@ impl Materials {
     /// The material of a mesh, loaded when first asked for.
     pub fn for_mesh(&mut self, name: &str, see_through: bool, warnings: &mut Vec<String>) -> usize {
         if !self.named.contains_key(name) {
-            let pair = [self.add(name, warnings), self.add(name, warnings)];
-            if let Material { bare: true, script, .. } = &mut self.all[pair[1]] {
-                script.stages[0] = Stage { blend: Some(Blend::ALPHA), alpha: AlphaSource::Vertex, ..Stage::default() };
-            }
+            let opaque = self.add(name, warnings);
+            self.all.push(self.all[opaque].see_through());
+            let pair = [opaque, opaque + 1];
             self.textures.decode(&|_, _| (), warnings);
             self.named.insert(name.to_owned(), pair);
         }
@@ -67,11 +67,8 @@ impl Materials {
     }
 
     fn resolve(&mut self, name: &str, warnings: &mut Vec<String>) -> Material {
-        let script = self.library.script(name, warnings);
-        let complete = |script: &Script| {
-            !script.stages.is_empty() || script.sky.is_some() || script.fog.is_some() || script.no_draw
-        };
-        let Some(mut script) = script.filter(complete) else { return self.bare(name, warnings) };
+        let script = self.library.script(name, warnings).filter(Script::is_complete);
+        let Some(mut script) = script else { return self.bare(name, warnings) };
         let (mut frames, mipmaps) = (Vec::new(), !script.no_mipmaps);
         script.stages.retain(|stage| {
             let textures = match &stage.map {
@@ -123,6 +120,25 @@ impl Materials {
 }
 
 impl Material {
+    /// For a mesh that fades. Layers cannot fade as one, so the last that is no mere light stands for them all.
+    fn see_through(&self) -> Self {
+        let paints = |stage: &Stage| {
+            stage.map != Map::Lightmap && matches!(stage.blend, None | Some(Blend::ALPHA | Blend::FILTER))
+        };
+        let mut stages = self.script.stages.iter().zip(&self.frames);
+        let Some((stage, frames)) = stages.rfind(|(stage, _)| paints(stage)) else { return self.clone() };
+        let stage = Stage {
+            blend: Some(Blend::ALPHA),
+            alpha: AlphaSource::Vertex,
+            alpha_test: None,
+            depth_write: false,
+            depth_equal: false,
+            ..stage.clone()
+        };
+        let script = Script { stages: vec![stage], sort: None, ..self.script.clone() };
+        Self { script, frames: vec![frames.clone()], ..*self }
+    }
+
     /// Appends the layers of a surface with this material.
     pub fn layers(&self, lighting: Lighting, fog: Option<Fog>, seconds: f64, layers: &mut Vec<Layer>) {
         let first = layers.len();

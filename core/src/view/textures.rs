@@ -7,7 +7,8 @@ use std::{
 
 use crate::formats::{
     GameFiles, Image,
-    image::{find, without_extension},
+    game_files::canonical,
+    image::{Allowance, find, without_extension},
 };
 
 /// Beyond this many pixels in all, further images become placeholders. That is 1 GiB with their mipmaps.
@@ -44,7 +45,7 @@ pub(super) struct Textures {
     numbers: BTreeMap<(String, Sampling), usize>,
     /// Numbered after the loaded ones.
     waiting: Vec<(String, Sampling)>,
-    pixels: AtomicUsize,
+    pixels: Allowance,
 }
 
 impl Textures {
@@ -57,13 +58,20 @@ impl Textures {
             Texture::new(placeholder(), Sampling { clamp: false, mipmaps: true }),
         ];
         loaded.extend(lightmaps.into_iter().map(|page| Texture::new(page, Sampling { clamp: true, mipmaps: false })));
-        Self { loaded, files, generated, numbers: BTreeMap::new(), waiting: Vec::new(), pixels: AtomicUsize::new(0) }
+        Self {
+            loaded,
+            files,
+            generated,
+            numbers: BTreeMap::new(),
+            waiting: Vec::new(),
+            pixels: Allowance::new(MAX_PIXELS),
+        }
     }
 
     /// The number that an image will have after [`Self::decode`], if there is such an image.
     pub fn request(&mut self, name: &str, sampling: Sampling) -> Option<usize> {
         let generated = Some(without_extension(name)).filter(|bare| self.generated.contains_key(*bare));
-        let path = generated.map(str::to_owned).or_else(|| Some(find(&self.files, name)?.to_ascii_lowercase()))?;
+        let path = generated.map(str::to_owned).or_else(|| canonical(&find(&self.files, name)?))?;
         Some(*self.numbers.entry((path, sampling)).or_insert_with_key(|key| {
             self.waiting.push(key.clone());
             self.loaded.len() + self.waiting.len() - 1
@@ -92,13 +100,7 @@ impl Textures {
     }
 
     fn image(&self, path: &str) -> Result<Image, String> {
-        if self.pixels.load(Relaxed) > MAX_PIXELS {
-            return Err(format!("some images were left out: together they have more than {MAX_PIXELS} pixels"));
-        }
-        let image =
-            self.generated.get(path).map_or_else(|| Image::load(&self.files, path), |image| Ok(image.clone()))?;
-        self.pixels.fetch_add(image.pixels.len(), Relaxed);
-        Ok(image)
+        self.generated.get(path).map_or_else(|| Image::load(&self.files, path, &self.pixels), |image| Ok(image.clone()))
     }
 }
 

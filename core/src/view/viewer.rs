@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::{
     DrawList, Overlay,
-    cast::Cast,
+    cast::{Cast, Fade},
     overlays,
     subject::{Subject, character, home_camera},
     timeline::{Instant, Timeline},
@@ -205,8 +205,12 @@ impl Viewer {
     fn fill_list(&mut self, through_camera: bool) {
         let mut list = std::mem::take(&mut self.list);
         list.clear();
-        let faded = self.subject.id.filter(|_| through_camera).map(|id| (id, self.shot.fade));
-        self.cast.draw(&mut list, &self.now, self.pose.eye, faded);
+        let fade = self.subject.id.zip(self.camera()).filter(|_| through_camera).map(|(target, camera)| Fade {
+            target,
+            opacity: self.shot.fade,
+            range: camera.settings.fade,
+        });
+        self.cast.draw(&mut list, &self.now, self.pose.eye, fade);
         for &overlay in Overlay::ALL {
             if self.shows(overlay) || overlay == Overlay::Camera && self.observer.is_some() {
                 overlays::draw(overlay, self, &mut list);

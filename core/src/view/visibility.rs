@@ -56,7 +56,13 @@ impl VisibleSet {
 
     /// Whether something within these bounds may be seen from the eye last given.
     pub fn includes(&self, bounds: Bounds, level: &Level) -> bool {
-        let sees = |&leaf: &usize| level.cluster_sees(self.cluster, level.leaves()[leaf].cluster);
-        self.cluster.is_none() || level.leaves_touching(bounds).iter().any(sees)
+        /// What reaches into more leaves is taken to be in sight.
+        const MOST_LEAVES: usize = 256;
+        let mut leaves = 0;
+        let sees = |leaf: usize| {
+            leaves += 1;
+            leaves > MOST_LEAVES || level.cluster_sees(self.cluster, level.leaves()[leaf].cluster)
+        };
+        self.cluster.is_none() || level.any_leaf_touching(bounds, sees)
     }
 }

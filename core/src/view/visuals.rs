@@ -108,7 +108,7 @@ impl Visuals {
         &self.materials.textures.loaded
     }
 
-    /// The missing images and unknown directives met since the last call, safe to print. Each is told only once.
+    /// The missing images, unusable models and unknown directives met since the last call, safe to print. Each is told only once.
     pub fn take_warnings(&mut self) -> Vec<String> {
         let fresh = self.warnings.drain(..).map(|warning| printable(&warning));
         fresh.filter(|warning| self.reported.insert(warning.clone())).collect()
@@ -116,6 +116,11 @@ impl Visuals {
 
     /// Fills `plan` with the picture that a camera sees, with materials as they are after so many `seconds`.
     pub fn plan(&mut self, camera: &CameraPose, list: &DrawList, seconds: f64, plan: &mut Plan) {
+        for warning in &list.warnings {
+            if !self.reported.contains(&**warning) && !self.warnings.iter().any(|waiting| **waiting == **warning) {
+                self.warnings.push(warning.to_string());
+            }
+        }
         let frustum = Frustum::of(camera);
         let mut sky = self.gather_world(camera.eye, &frustum).or(self.scenery.open_sky);
         self.gather_moving(camera.eye, &frustum, list);
@@ -176,10 +181,10 @@ impl Visuals {
             let Some(bounds) = self.model_bounds.get(draw.model).and_then(|&bounds| in_sight(bounds, draw.pose)) else {
                 continue;
             };
+            let fog = fog_at(bounds);
             for index in self.scenery.models[draw.model].clone() {
                 let surface = &self.scenery.surfaces[index];
-                let look =
-                    Look { material: surface.material, lighting: surface.lighting, fog: fog_at(bounds), moving: true };
+                let look = Look { material: surface.material, lighting: surface.lighting, fog, moving: true };
                 self.items.push(Item::new(look, &self.materials.all, bounds, eye, Shape::Surface(index, Some(number))));
             }
         }

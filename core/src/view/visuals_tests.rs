@@ -5,7 +5,11 @@ use glam::{Vec2, Vec3, Vec4};
 use super::*;
 use crate::{
     cameras::{CameraPose, Lens},
-    formats::{GameFiles, bsp::builder::MapBuilder, image::plain_tga},
+    formats::{
+        GameFiles,
+        bsp::builder::{LIGHTMAPS, MapBuilder, VISIBILITY},
+        image::plain_tga,
+    },
     level::{Form, Level, Solid},
     math::{Gaze, Pose},
     scene::Stage,
@@ -25,6 +29,11 @@ fn load(map: MapBuilder, scripts: &str) -> Visuals {
     let files = GameFiles::in_memory(images.map(|(path, colour)| (path, plain_tga(colour))));
     let files = files.over(GameFiles::in_memory([("scripts/test.shader", scripts)]));
     Visuals::load(&Stage::from_level("test", Level::from_map(map.build()).unwrap(), files).unwrap(), &|_, _| ())
+}
+
+/// Without those about what no map here has, such as a light grid.
+fn warnings(visuals: &mut Visuals) -> Vec<String> {
+    visuals.take_warnings().into_iter().filter(|warning| !warning.starts_with("the map has no")).collect()
 }
 
 /// One wall of the material `it`, 4 m ahead of [`camera`].
@@ -66,13 +75,13 @@ fn a_bare_image_is_opaque_and_takes_whatever_light_its_surface_has() {
     // The stored lightmap, one in a file, one that is nowhere, vertex light, and none.
     for (lightmap, red) in [(0, 200), (7, 40), (8, 128), (-3, 128), (-1, 255)] {
         let mut map = MapBuilder::new();
-        map.lump(14).extend([50; 3 * 128 * 128]);
+        map.lump(LIGHTMAPS).extend([50; 3 * 128 * 128]);
         map.lightmap = lightmap;
         wall(&mut map, [1.0, 0.0, -4.0], "RED.jpg");
         let mut visuals = load(map, "");
         let plan = plan(&mut visuals);
         assert_eq!((paint(&visuals, &plan, 0), plan.layers[0].blend), ([red, 0, 0], None), "lightmap {lightmap}");
-        assert_eq!(visuals.take_warnings().len(), usize::from(lightmap == 8));
+        assert_eq!(warnings(&mut visuals).len(), usize::from(lightmap == 8));
     }
 }
 
@@ -93,7 +102,7 @@ fn what_the_eyes_cluster_cannot_see_is_left_out() {
     for (row, batches) in [(0b11, 1), (0, 0)] {
         let mut map = MapBuilder::new();
         wall(&mut map, [1.0, 0.0, -4.0], "red");
-        map.lump(16).extend([2, 0, 0, 0, 1, 0, 0, 0, row, 0b11]);
+        map.lump(VISIBILITY).extend([2, 0, 0, 0, 1, 0, 0, 0, row, 0b11]);
         assert_eq!(plan(&mut load(map, "")).batches.len(), batches);
     }
 }
@@ -105,7 +114,7 @@ fn the_sky_comes_between_the_opaque_and_the_blended() {
     let mut visuals = load(map, "glass { { map red blendFunc blend } } heaven { skyParms full 512 -\n{ map blue } }");
     let plan = plan(&mut visuals);
     assert_eq!([0, 1, 2].map(|batch| paint(&visuals, &plan, batch)), [[128, 0, 0], [0, 0, 255], [40, 0, 0]]);
-    assert!(plan.batches[1].sky && visuals.take_warnings().is_empty());
+    assert!(plan.batches[1].sky && warnings(&mut visuals).is_empty());
     assert!(plan.vertices.iter().all(|vertex| vertex.position.distance(camera().eye) < camera().lens.far));
 }
 
@@ -114,7 +123,7 @@ fn a_missing_image_costs_one_stage_and_one_warning() {
     let mut visuals = one_wall("{ map blue } { map gone blendFunc add } { map gone blendFunc add }");
     let plan = plan(&mut visuals);
     assert_eq!(paint(&visuals, &plan, 0), [0, 0, 255]);
-    assert_eq!((visuals.take_warnings(), visuals.take_warnings()), (vec!["no image gone".to_owned()], vec![]));
+    assert_eq!((warnings(&mut visuals), visuals.take_warnings()), (vec!["no image gone".to_owned()], vec![]));
 }
 
 #[test]

@@ -9,6 +9,8 @@ mod pixel;
 mod raster;
 mod shade;
 
+use std::cell::Cell;
+
 use gardariki_core::{
     cameras::CameraPose,
     formats::Image,
@@ -23,6 +25,8 @@ use self::{
 };
 
 const NOBODY: u32 = u32::MAX;
+/// A picture's triangles may cover each pixel so many times. Further ones are left out, lest a stack of them take hours.
+const MOST_OVERDRAW: usize = 256;
 
 /// An opaque triangle that was the nearest somewhere.
 struct Contender {
@@ -80,7 +84,8 @@ impl Renderer {
         visuals.plan(&subject.camera, subject.list, subject.seconds, plan);
         picture.clear(size, 0);
         let viewport = Viewport { width: size.0, height: size.1, near: subject.camera.lens.near };
-        let scene = Scene { visuals, plan, viewport, to_picture: to_picture(&subject.camera, size) };
+        let room = Cell::new(MOST_OVERDRAW * (size.0 * size.1).max(1 << 16));
+        let scene = Scene { visuals, plan, viewport, to_picture: to_picture(&subject.camera, size), room };
         let shader = Shader { textures: visuals.textures(), viewport, eye: subject.camera.eye, blur };
 
         owners.clear();
@@ -89,7 +94,7 @@ impl Renderer {
         for (number, batch) in plan.batches.iter().enumerate().filter(|(_, batch)| scene.is_opaque(batch)) {
             scene.triangles(batch, |first_index, corners| {
                 let (owner, mut gradients, mut won) = (contenders.len() as u32, None, false);
-                viewport.cover(corners, |span| {
+                scene.cover(corners, 1, |span| {
                     let slope = gradients.get_or_insert_with(|| Gradients::of(corners)).depth;
                     let (first, range) = (slope.dot(viewport.pixel(span.start, span.row)), viewport.range(span));
                     let pixels = picture.depths[range.clone()].iter_mut().zip(&mut owners[range]);
@@ -136,7 +141,7 @@ impl Renderer {
             scene.triangles(batch, |first_index, corners| {
                 let gradients = Gradients::of(corners);
                 spans.clear();
-                viewport.cover(corners, |span| {
+                scene.cover(corners, batch.layers.len(), |span| {
                     // Trimming the hidden ends saves texturing most of the sky, and water behind walls.
                     let (first, depths) = (
                         gradients.depth.dot(viewport.pixel(span.start, span.row)),
@@ -165,6 +170,8 @@ struct Scene<'a> {
     plan: &'a Plan,
     viewport: Viewport,
     to_picture: Affine3A,
+    /// The pixels that may still be covered.
+    room: Cell<usize>,
 }
 
 impl<'a> Scene<'a> {
@@ -176,6 +183,19 @@ impl<'a> Scene<'a> {
     fn triangle(&self, batch: &Batch, first_index: usize, gradients: Gradients) -> Triangle<'a> {
         let all = if batch.moving { &self.plan.vertices } else { self.visuals.vertices() };
         Triangle { vertices: std::array::from_fn(|i| &all[self.plan.indices[first_index + i] as usize]), gradients }
+    }
+
+    /// The spans of a triangle that is drawn in so many layers, if there is still room for it.
+    #[inline(always)]
+    fn cover(&self, corners: [Vec3; 3], layers: usize, mut visit: impl FnMut(Span)) {
+        let (room, mut pixels) = (self.room.get(), 0);
+        if room > 0 {
+            self.viewport.cover(corners, |span| {
+                pixels += usize::from(span.end - span.start);
+                visit(span);
+            });
+            self.room.set(room.saturating_sub(pixels * layers));
+        }
     }
 
     /// Visits those that may be in view and face the right way, each with the place of its indices.

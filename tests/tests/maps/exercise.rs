@@ -2,8 +2,6 @@
 //!
 //! Each function says whether the file was taken, and panics if what it then does is unsound.
 
-use std::sync::LazyLock;
-
 use gardariki_core::{
     bodies::Intent,
     cameras::{CameraPose, Lens},
@@ -15,6 +13,8 @@ use gardariki_core::{
     simulation::{Command, Simulation},
     view::{DrawList, Mesh, MeshDraw, Model, Plan, Viewer, Visuals},
 };
+
+use crate::builder::{FOGS, MapBuilder};
 
 /// Stands between the files of one input.
 pub const DIVIDER: &[u8] = b"\n----\n";
@@ -83,36 +83,36 @@ pub fn md3(bytes: &[u8]) -> bool {
 pub fn shader(bytes: &[u8]) -> bool {
     let pixel = [0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 8, 0, 200];
     let files = GameFiles::in_memory([("scripts/it.shader", bytes), ("c.tga", &pixel), ("c_rt.tga", &pixel)]);
-    dress(files, &["a", "b"]).take_warnings().is_empty()
+    dress(files, &["a", "b"]).1.is_empty()
 }
 
 /// An image of any kind, with its mipmaps.
 pub fn image(bytes: &[u8]) -> bool {
-    let mut visuals = dress(GameFiles::in_memory([("a.tga", bytes)]), &["a"]);
+    let (visuals, warnings) = dress(GameFiles::in_memory([("a.tga", bytes)]), &["a"]);
     let mut images = visuals.textures().iter().flat_map(|texture| &texture.mips);
     assert!(images.all(|image| !image.pixels.is_empty() && image.pixels.len() == image.width * image.height));
-    visuals.take_warnings().is_empty()
+    warnings.is_empty()
 }
 
-/// Draws boxes of some materials, both solid and faded, in an empty map.
-pub fn dress(files: GameFiles, materials: &[&str]) -> Visuals {
-    static EMPTY: LazyLock<std::sync::Arc<Level>> = LazyLock::new(|| {
-        // Only a leaf and a model, both of zeros.
-        let mut file = [&b"IBSP\x2e"[..], &[0; 200]].concat();
-        (file[40], file[44], file[64], file[68]) = (144, 48, 144, 40);
-        Level::from_map(file).unwrap().into()
-    });
-    let mut visuals = Visuals::load(&Stage::from_level("empty", EMPTY.clone(), files).unwrap(), &|_, _| ());
-    let (mut list, lacks) = (DrawList::default(), visuals.take_warnings());
-    assert!(!lacks.is_empty(), "the map has no light or visibility");
-    for (material, alpha) in materials.iter().flat_map(|&material| [(material, 255), (material, 100)]) {
-        let mut draw =
-            MeshDraw::new(Mesh::cuboid(Vec3::ONE).into(), Pose::at([0.0, 0.0, -5.0]), [255, 255, 255, alpha]);
-        draw.material = Some(material.into());
-        list.meshes.push(draw);
+/// Draws a wall and two boxes of each material, one of them faded, in fog of the first. Also gives the warnings.
+pub fn dress(files: GameFiles, materials: &[&str]) -> (Visuals, Vec<String>) {
+    let (mut map, mut list) = (MapBuilder::new(), DrawList::default());
+    map.lump(FOGS).extend(materials[0].bytes().chain([0; 72]).take(72));
+    for &material in materials {
+        let shader = map.shader(material, 0, 0);
+        map.quad([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[x, y]| Vec3::new(x, y, -9.0)), shader);
+        for alpha in [255, 100] {
+            let (mesh, pose) = (Mesh::cuboid(Vec3::ONE), Pose::at([0.0, 0.0, -5.0]));
+            list.meshes.push_mut(MeshDraw::new(mesh.into(), pose, [255, 255, 255, alpha])).material =
+                Some(material.into());
+        }
     }
+    let stage = Stage::from_level("walls", Level::from_map(map.build()).unwrap(), files).unwrap();
+    let mut visuals = Visuals::load(&stage, &|_, _| ());
     draw(&mut visuals, &CameraPose::new(Vec3::ZERO, Gaze::default(), Lens::default()), &list);
-    visuals
+    let mut warnings = visuals.take_warnings();
+    warnings.retain(|warning| !warning.starts_with("the map has no"));
+    (visuals, warnings)
 }
 
 /// Plans a picture, and looks up all that a renderer would.

@@ -99,7 +99,8 @@ impl Routes {
 
 impl<'a> Survey<'a> {
     fn may_go_on(&mut self) -> bool {
-        self.routes.complete &= self.notes.len() < MOST_NODES && self.ticks < MOST_TICKS;
+        self.routes.complete &=
+            self.notes.len() < MOST_NODES && self.ticks < MOST_TICKS && !self.course.is_too_crowded();
         self.routes.complete
     }
 

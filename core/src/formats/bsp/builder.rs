@@ -1,9 +1,32 @@
 //! Writes small maps for tests. Arguments are in metres with Y up, as everywhere else.
+//!
+//! It shares nothing with the reader, and the end-to-end tests include it too.
 
-use glam::Vec3;
+#![allow(dead_code, reason = "each crate that includes it uses a part")]
 
-use super::lumps::*;
-use crate::math::{Bounds, MAP_UNITS_PER_METRE, to_map};
+use crate::{
+    glam::Vec3,
+    math::{Bounds, MAP_UNITS_PER_METRE, to_map},
+};
+
+pub(crate) const ENTITIES: usize = 0;
+pub(crate) const SHADERS: usize = 1;
+pub(crate) const PLANES: usize = 2;
+pub(crate) const NODES: usize = 3;
+pub(crate) const LEAVES: usize = 4;
+pub(crate) const LEAF_FACES: usize = 5;
+pub(crate) const LEAF_BRUSHES: usize = 6;
+pub(crate) const MODELS: usize = 7;
+pub(crate) const BRUSHES: usize = 8;
+pub(crate) const SIDES: usize = 9;
+pub(crate) const VERTICES: usize = 10;
+pub(crate) const INDICES: usize = 11;
+pub(crate) const FOGS: usize = 12;
+pub(crate) const FACES: usize = 13;
+pub(crate) const LIGHTMAPS: usize = 14;
+pub(crate) const LIGHT_GRID: usize = 15;
+pub(crate) const VISIBILITY: usize = 16;
+const RECORD_BYTES: [usize; 17] = [1, 72, 16, 36, 48, 4, 4, 40, 12, 8, 44, 4, 72, 104, 49_152, 8, 1];
 
 /// A map of one node, at X = 0, with an open leaf on each side that lists everything in model 0.
 pub(crate) struct MapBuilder {
@@ -33,7 +56,7 @@ impl MapBuilder {
     }
 
     pub fn shader(&mut self, name: &str, surface_flags: u32, contents: u32) -> i32 {
-        self.lumps[SHADERS.0].extend(name.bytes().chain([0; 64]).take(64));
+        self.lumps[SHADERS].extend(name.bytes().chain([0; 64]).take(64));
         self.ints(SHADERS, &[surface_flags as i32, contents as i32]);
         self.count(SHADERS) - 1
     }
@@ -41,7 +64,7 @@ impl MapBuilder {
     /// Values are as a map has them: map units, Z up.
     pub fn entity(&mut self, pairs: &[(&str, &str)]) {
         let lines: String = pairs.iter().map(|(key, value)| format!("\"{key}\" \"{value}\"\n")).collect();
-        self.lumps[ENTITIES.0].extend(format!("{{\n{lines}}}\n").bytes());
+        self.lumps[ENTITIES].extend(format!("{{\n{lines}}}\n").bytes());
     }
 
     /// A box brush.
@@ -97,7 +120,7 @@ impl MapBuilder {
         self.ints(LEAVES, &[0, 0, 0, -4096, -4096, 4096, 4096, 4096, 0, faces, 0, brushes]);
         self.ints(LEAVES, &[1, 0, -4096, -4096, -4096, 0, 4096, 4096, 0, faces, 0, brushes]);
         let mut file = [*b"IBSP", 46_i32.to_le_bytes()].concat();
-        let mut offset = HEADER_BYTES;
+        let mut offset = 8 + 8 * self.lumps.len();
         for lump in &self.lumps {
             file.extend([offset, lump.len()].iter().flat_map(|&number| (number as i32).to_le_bytes()));
             offset += lump.len();
@@ -114,7 +137,7 @@ impl MapBuilder {
         let normal = (points[1] - points[0]).cross(points[points.len() - 1] - points[0]).normalize_or_zero();
         for (&point, uv) in points.iter().zip([[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]].iter().cycle()) {
             self.floats(VERTICES, &[&to_map(point)[..], uv, uv, &to_map(normal / MAP_UNITS_PER_METRE)].concat());
-            self.lumps[VERTICES.0].extend(self.colour);
+            self.lumps[VERTICES].extend(self.colour);
         }
     }
 
@@ -128,15 +151,17 @@ impl MapBuilder {
         *bounds = bounds.union(Bounds::of(points.iter().copied()));
     }
 
-    fn count(&self, lump: Lump) -> i32 {
-        (self.lumps[lump.0].len() / lump.2) as i32
+    /// The records in a lump so far.
+    pub fn count(&self, lump: usize) -> i32 {
+        (self.lumps[lump].len() / RECORD_BYTES[lump]) as i32
     }
 
-    fn ints(&mut self, lump: Lump, values: &[i32]) {
-        self.lumps[lump.0].extend(values.iter().flat_map(|value| value.to_le_bytes()));
+    /// Adds numbers to a lump.
+    pub fn ints(&mut self, lump: usize, values: &[i32]) {
+        self.lumps[lump].extend(values.iter().flat_map(|value| value.to_le_bytes()));
     }
 
-    fn floats(&mut self, lump: Lump, values: &[f32]) {
-        self.lumps[lump.0].extend(values.iter().flat_map(|value| value.to_le_bytes()));
+    fn floats(&mut self, lump: usize, values: &[f32]) {
+        self.lumps[lump].extend(values.iter().flat_map(|value| value.to_le_bytes()));
     }
 }

@@ -2,58 +2,54 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
-
 use super::BspError;
-use crate::math::from_map;
+use crate::formats::fields::Record;
 
 /// Nothing in a map may be further from its origin, in metres. Quake III's own limit is 4,096.
 pub(super) const MAX_REACH: f32 = 65_536.0;
-const MAX_RECORDS: usize = 1 << 22;
-const MAX_ENTITY_BYTES: usize = 16 << 20;
 
-/// A lump's place in the header, its name, and the bytes of one record.
+/// A lump's place in the header, its name, the bytes of one record, and the most records.
 #[derive(Clone, Copy)]
-pub(super) struct Lump(pub usize, &'static str, pub usize);
+pub(super) struct Lump(pub usize, &'static str, usize, usize);
 
-pub(super) const ENTITIES: Lump = Lump(0, "entities", 1);
-pub(super) const SHADERS: Lump = Lump(1, "shaders", 72);
-pub(super) const PLANES: Lump = Lump(2, "planes", 16);
-pub(super) const NODES: Lump = Lump(3, "nodes", 36);
-pub(super) const LEAVES: Lump = Lump(4, "leaves", 48);
-pub(super) const LEAF_FACES: Lump = Lump(5, "leaf-faces", 4);
-pub(super) const LEAF_BRUSHES: Lump = Lump(6, "leaf-brushes", 4);
-pub(super) const MODELS: Lump = Lump(7, "models", 40);
-pub(super) const BRUSHES: Lump = Lump(8, "brushes", 12);
-pub(super) const SIDES: Lump = Lump(9, "brush sides", 8);
-pub(super) const VERTICES: Lump = Lump(10, "vertices", 44);
-pub(super) const INDICES: Lump = Lump(11, "indices", 4);
-pub(super) const FOGS: Lump = Lump(12, "fogs", 72);
-pub(super) const FACES: Lump = Lump(13, "faces", 104);
-pub(super) const LIGHTMAPS: Lump = Lump(14, "lightmaps", 3 * super::LIGHTMAP_SIDE * super::LIGHTMAP_SIDE);
-pub(super) const LIGHT_GRID: Lump = Lump(15, "light grid", 8);
-pub(super) const VISIBILITY: Lump = Lump(16, "visibility", 1);
+pub(super) const ENTITIES: Lump = Lump(0, "entities", 1, 16 << 20);
+pub(super) const SHADERS: Lump = Lump(1, "shaders", 72, 1 << 14);
+pub(super) const PLANES: Lump = Lump(2, "planes", 16, 1 << 22);
+pub(super) const NODES: Lump = Lump(3, "nodes", 36, 1 << 20);
+pub(super) const LEAVES: Lump = Lump(4, "leaves", 48, 1 << 20);
+pub(super) const LEAF_FACES: Lump = Lump(5, "leaf-faces", 4, 1 << 22);
+pub(super) const LEAF_BRUSHES: Lump = Lump(6, "leaf-brushes", 4, 1 << 22);
+pub(super) const MODELS: Lump = Lump(7, "models", 40, 1 << 14);
+pub(super) const BRUSHES: Lump = Lump(8, "brushes", 12, 1 << 18);
+pub(super) const SIDES: Lump = Lump(9, "brush sides", 8, 1 << 22);
+pub(super) const VERTICES: Lump = Lump(10, "vertices", 44, 1 << 22);
+pub(super) const INDICES: Lump = Lump(11, "indices", 4, 1 << 24);
+pub(super) const FOGS: Lump = Lump(12, "fogs", 72, 1 << 12);
+pub(super) const FACES: Lump = Lump(13, "faces", 104, 1 << 20);
+pub(super) const LIGHTMAPS: Lump = Lump(14, "lightmaps", 3 * super::LIGHTMAP_SIDE * super::LIGHTMAP_SIDE, 1 << 12);
+pub(super) const LIGHT_GRID: Lump = Lump(15, "light grid", 8, 1 << 24);
+pub(super) const VISIBILITY: Lump = Lump(16, "visibility", 1, 256 << 20);
 
 #[rustfmt::skip]
 const ALL: [Lump; 17] = [
     ENTITIES, SHADERS, PLANES, NODES, LEAVES, LEAF_FACES, LEAF_BRUSHES, MODELS, BRUSHES, SIDES, VERTICES, INDICES,
     FOGS, FACES, LIGHTMAPS, LIGHT_GRID, VISIBILITY,
 ];
-pub(super) const HEADER_BYTES: usize = 8 + 8 * ALL.len();
+const HEADER_BYTES: usize = 8 + 8 * ALL.len();
 
 impl Lump {
     pub fn error(self, cause: impl Into<String>) -> BspError {
         BspError::Lump { lump: self.1, cause: cause.into() }
     }
 
-    fn max_records(self) -> usize {
-        match self.0 {
-            0 => MAX_ENTITY_BYTES,
-            1 | 7 | 12 => 1 << 16,
-            11 | 15 => 4 * MAX_RECORDS,
-            16 => usize::MAX,
-            _ => MAX_RECORDS,
-        }
+    /// The same text, for what is repaired or left out.
+    pub fn warning(self, cause: impl Into<String>) -> String {
+        self.error(cause).to_string()
+    }
+
+    /// The most records.
+    pub fn limit(self) -> usize {
+        self.3
     }
 }
 
@@ -75,11 +71,11 @@ impl<'a> Lumps<'a> {
                 return Err(lump.error(format!("{length} bytes at {offset} lie outside the file of {size} bytes")));
             };
             let (count, spare) = (range.len() / lump.2, range.len() % lump.2);
-            if count > lump.max_records() {
-                return Err(lump.error(format!("{count} records, beyond the limit of {}", lump.max_records())));
+            if count > lump.limit() {
+                return Err(lump.error(format!("{count} records, beyond the limit of {}", lump.limit())));
             }
             if spare != 0 {
-                lumps.warnings.push(lump.error(format!("ignored {spare} bytes after the last record")).to_string());
+                lumps.warnings.push(lump.warning(format!("ignored {spare} bytes after the last record")));
             }
             lumps.bytes[lump.0] = &file[range.start..range.end - spare];
         }
@@ -142,47 +138,10 @@ fn recognise(file: &[u8]) -> Result<(), String> {
         (b"RBSP", _) => "a Raven map (Jedi Knight or Soldier of Fortune 2)".to_owned(),
         (b"FBSP", _) => "a QFusion map, in Raven's format".to_owned(),
         ([b'P', b'K', ..], _) => "a zip or pk3 archive".to_owned(),
+        (b"PACK", _) => "a Quake 1 or Quake 2 archive".to_owned(),
+        _ if file.starts_with(b"{") || file.starts_with(b"//") => "text, perhaps a map still to be compiled".to_owned(),
         _ if file.is_empty() => "an empty file".to_owned(),
         _ => "not a map".to_owned(),
     };
     Err(format!("this is {other}; only Quake III maps (IBSP 46 and 47) can be read"))
-}
-
-/// Reads little-endian fields in order. Past the end they are zero.
-pub(in crate::formats) struct Record<'a>(pub &'a [u8]);
-
-impl Record<'_> {
-    pub fn bytes<const N: usize>(&mut self) -> [u8; N] {
-        let Some((&taken, rest)) = self.0.split_first_chunk() else { return [0; N] };
-        self.0 = rest;
-        taken
-    }
-
-    pub fn int(&mut self) -> i32 {
-        i32::from_le_bytes(self.bytes())
-    }
-
-    pub fn float(&mut self) -> f32 {
-        f32::from_le_bytes(self.bytes())
-    }
-
-    pub fn name(&mut self) -> String {
-        let field = self.bytes::<64>();
-        String::from_utf8_lossy(field.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
-    }
-
-    /// A map point, in the world.
-    pub fn point(&mut self) -> Vec3 {
-        from_map([self.float(), self.float(), self.float()])
-    }
-
-    /// A map direction in the world, keeping its length.
-    pub fn direction(&mut self) -> Vec3 {
-        self.point() * crate::math::MAP_UNITS_PER_METRE
-    }
-
-    /// Texture coordinates. Compilers leave NaN and huge numbers in those that are not used, which become zero.
-    pub fn uv(&mut self) -> Vec2 {
-        Vec2::from([self.float(), self.float()].map(|value| if value.abs() < 1e6 { value } else { 0.0 }))
-    }
 }

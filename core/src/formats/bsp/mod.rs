@@ -8,7 +8,6 @@ mod records;
 #[cfg(test)]
 mod tests;
 
-pub(super) use lumps::Record;
 use std::ops::Range;
 
 use glam::{Vec2, Vec3};
@@ -18,9 +17,6 @@ use crate::math::Bounds;
 
 /// Texels along each side of a lightmap stored in a map.
 pub(crate) const LIGHTMAP_SIDE: usize = 128;
-
-/// The finest tolerance, in metres, at which a map's patches are known to make a bounded number of vertices.
-pub(crate) const FINEST_PATCH_TOLERANCE: f32 = 1.0 / 64.0;
 
 /// Why bytes are not a usable map.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -186,6 +182,7 @@ impl Bsp {
         let map = records::read(&lumps::Lumps::find(bytes)?)?;
         check::tree(&map)?;
         check::totals(&map)?;
+        check::indices(&map)?;
         Ok(map)
     }
 

@@ -3,7 +3,10 @@
 use glam::Vec3;
 
 use super::{lumps::*, *};
-use crate::math::{MAP_UNITS_PER_METRE, from_map};
+use crate::{
+    formats::{entities, fields::Record},
+    math::{MAP_UNITS_PER_METRE, from_map},
+};
 
 const MAX_BRUSH_SIDES: usize = 1024;
 const MAX_PATCH_SIDE: i32 = 255;
@@ -15,21 +18,20 @@ pub(super) fn read(lumps: &Lumps) -> Result<Bsp, BspError> {
             return Err(needed.error("it is empty, so the map has no world"));
         }
     }
-    let entities = crate::formats::entities::parse(lumps.bytes(ENTITIES), &mut warnings);
+    let entities = entities::parse(lumps.bytes(ENTITIES), &mut warnings).map_err(|cause| ENTITIES.error(cause))?;
     let brushes = lumps.read(BRUSHES, |record| brush(lumps, record))?;
     let indices = lumps.read(INDICES, |mut record| Ok(record.int() as u32))?;
     let leaves = lumps.read(LEAVES, |record| leaf(lumps, record))?;
     let mut strange_faces = 0;
     let faces = lumps.read(FACES, |record| face(lumps, record, &mut strange_faces))?;
     if strange_faces > 0 {
-        warnings.push(FACES.error(format!("left out {strange_faces} faces of unknown type")).to_string());
+        warnings.push(FACES.warning(format!("left out {strange_faces} faces of unknown type")));
     }
     let visibility = visibility(lumps.bytes(VISIBILITY), &leaves).unwrap_or_else(|cause| {
-        warnings.push(VISIBILITY.error(format!("{cause}; everything is taken to be visible")).to_string());
+        warnings.push(VISIBILITY.warning(format!("{cause}, so it is left out")));
         None
     });
     Ok(Bsp {
-        entities: entities.map_err(|cause| ENTITIES.error(cause))?,
         shaders: lumps.read(SHADERS, |mut record| {
             Ok(Shader { name: record.name(), surface_flags: record.int() as u32, contents: record.int() as u32 })
         })?,
@@ -50,6 +52,7 @@ pub(super) fn read(lumps: &Lumps) -> Result<Bsp, BspError> {
         fogs: lumps.read(FOGS, |record| Ok(fog(record, &brushes)))?,
         lightmaps: lumps.bytes(LIGHTMAPS).to_vec(),
         light_grid: lumps.bytes(LIGHT_GRID).as_chunks().0.to_vec(),
+        entities,
         leaves,
         brushes,
         indices,

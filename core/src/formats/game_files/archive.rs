@@ -11,6 +11,12 @@ use zip::ZipArchive;
 
 use super::{FileError, Store, canonical, folder_of, read_bounded, unreadable};
 
+/// An archive may unpack to so many bytes, and so many times its own size more. OpenArena's unpack to twice theirs.
+const FREE_BYTES: u64 = 256 << 20;
+const MAX_RATIO: u64 = 32;
+/// An entry with a longer name is left out.
+const MAX_NAME_BYTES: usize = 1024;
+
 pub(super) struct Archive {
     path: PathBuf,
     zip: ZipArchive<Reopening>,
@@ -20,14 +26,26 @@ pub(super) struct Archive {
 
 impl Archive {
     pub fn open(path: &Path) -> Result<Self, FileError> {
+        let metadata = path.metadata().map_err(|error| unreadable(path.display(), error))?;
         // Opening a pipe would wait for ever.
-        if !path.metadata().map_err(|error| unreadable(path.display(), error))?.is_file() {
+        if !metadata.is_file() {
             return Err(unreadable(path.display(), "not a regular file"));
         }
         let absolute = std::path::absolute(path).map_err(|error| unreadable(path.display(), error))?;
         let zip = ZipArchive::new(Reopening { path: absolute, file: None })
             .map_err(|error| unreadable(path.display(), format!("not a readable pk3: {error}")))?;
-        let files = zip.file_names_raw().enumerate().filter(|(_, name)| !name.ends_with(b"/"));
+        // Entries can overlap, so their packed sizes count too.
+        let entries = (0..zip.len()).filter_map(|place| zip.by_index_data(place).ok());
+        let total = entries.fold(0, |sum: u64, entry| sum.saturating_add(entry.size().max(entry.compressed_size())));
+        if total > FREE_BYTES + MAX_RATIO * metadata.len() {
+            let limit = format!("{} MiB and {MAX_RATIO} times its own size", FREE_BYTES >> 20);
+            return Err(unreadable(
+                path.display(),
+                format!("it unpacks to {total} bytes, beyond the limit of {limit}"),
+            ));
+        }
+        let files = zip.file_names_raw().enumerate();
+        let files = files.filter(|(_, name)| !name.ends_with(b"/") && name.len() <= MAX_NAME_BYTES);
         let entries =
             files.filter_map(|(place, name)| Some((canonical(&String::from_utf8_lossy(name))?, place))).collect();
         // The clone has no open file, so a folder of a thousand archives does not use up the process's allowance.

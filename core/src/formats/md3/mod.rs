@@ -8,18 +8,18 @@ use glam::{Affine3A, Vec2, Vec3};
 
 pub(crate) use clips::{CLIP_NAMES, Clip};
 pub use player::ModelError;
-pub(crate) use player::{ModelFiles, Part};
+pub(crate) use player::{ModelAllowance, ModelFiles, Part};
 
-use super::bsp::Record;
+use super::fields::{Record, unpack_direction};
 use crate::math::from_map;
 
 const HEADER_BYTES: usize = 108;
-const MOST_FRAMES: usize = 1 << 14;
-const MOST_TAGS: usize = 256;
+const MOST_FRAMES: usize = 1 << 12;
+const MOST_TAGS: usize = 64;
 const MOST_SURFACES: usize = 256;
 /// Of all surfaces together: their triangles or vertices, and their vertices in all frames.
-const MOST_IN_A_FRAME: usize = 1 << 19;
-const MOST_POSED_VERTICES: usize = 1 << 24;
+const MOST_IN_A_FRAME: usize = 1 << 17;
+const MOST_POSED_VERTICES: usize = 1 << 23;
 
 /// Points are in metres along the world's axes, so the model faces +X with +Y up.
 #[derive(Clone, Debug)]
@@ -49,12 +49,16 @@ pub(crate) struct Surface {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PackedVertex {
     sixty_fourths: [i16; 3],
-    pub polar_and_azimuth: [u8; 2],
+    polar_and_azimuth: [u8; 2],
 }
 
 impl PackedVertex {
     pub fn position(self) -> Vec3 {
         from_map(self.sixty_fourths.map(|part| f32::from(part) / 64.0))
+    }
+
+    pub fn normal(self) -> Vec3 {
+        unpack_direction(self.polar_and_azimuth)
     }
 }
 
@@ -106,6 +110,12 @@ impl Md3 {
             model.surfaces.extend((!surface.triangles.is_empty() && !surface.vertices.is_empty()).then_some(surface));
         }
         Ok(model)
+    }
+
+    /// Roughly the memory that it takes.
+    fn bytes(&self) -> usize {
+        let surface = |it: &Surface| size_of_val(&*it.vertices) + size_of_val(&*it.uvs) + size_of_val(&*it.triangles);
+        size_of_val(&*self.tags) + self.surfaces.iter().map(surface).sum::<usize>()
     }
 
     /// Where a tag is in a weighted blend of frames, with axes of unit length. A missing tag is at the origin.

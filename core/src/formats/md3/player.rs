@@ -9,7 +9,8 @@ use super::{
 };
 use crate::formats::{
     GameFiles,
-    text::{decode, near_matches, printable},
+    text::{near_matches, printable},
+    tokens::text_of,
 };
 
 /// Why a model cannot be used. The text names the file and the cause, and is safe to print.
@@ -19,6 +20,36 @@ pub struct ModelError(String);
 
 fn error(name: &str, cause: impl std::fmt::Display) -> ModelError {
     ModelError(printable(&format!("{name}: {cause}")))
+}
+
+/// What is left of the limits on all the models of a scene. Many names can stand for one large file.
+pub(crate) struct ModelAllowance {
+    models: usize,
+    /// Those read and those kept.
+    bytes: usize,
+}
+
+impl ModelAllowance {
+    pub const MODELS: usize = 256;
+    const BYTES: usize = 512 << 20;
+
+    pub fn new() -> Self {
+        Self { models: Self::MODELS, bytes: Self::BYTES }
+    }
+
+    fn take(&mut self, path: &str, bytes: usize) -> Result<(), ModelError> {
+        self.bytes = self.bytes.saturating_sub(bytes);
+        match self.bytes {
+            0 => Err(error(path, format_args!("models take more than the limit of {} MiB in all", Self::BYTES >> 20))),
+            _ => Ok(()),
+        }
+    }
+
+    fn read(&mut self, files: &GameFiles, path: &str) -> Result<Vec<u8>, ModelError> {
+        self.take(path, 0)?;
+        let bytes = files.read(path).map_err(|cause| ModelError(cause.to_string()))?;
+        self.take(path, bytes.len()).map(|()| bytes)
+    }
 }
 
 /// One MD3 file, skinned.
@@ -38,11 +69,14 @@ pub(crate) enum ModelFiles {
 
 impl ModelFiles {
     /// `name` is the path of an `.md3`, or a player's name with an optional `/SKIN`.
-    pub fn load(files: &GameFiles, name: &str) -> Result<Self, ModelError> {
+    pub fn load(files: &GameFiles, name: &str, allowance: &mut ModelAllowance) -> Result<Self, ModelError> {
+        let too_many = || error(name, format_args!("more than {} different models", ModelAllowance::MODELS));
+        allowance.models = allowance.models.checked_sub(1).ok_or_else(too_many)?;
         if name.to_ascii_lowercase().ends_with(".md3") {
             let stem = &name[..name.len() - ".md3".len()];
             let skins = [format!("{stem}_default.skin"), format!("{stem}.skin")];
-            return Part::load(files, name, skins.iter().find(|path| files.contains(path))).map(Self::Single);
+            return Part::load(files, name, skins.iter().find(|path| files.contains(path)), allowance)
+                .map(Self::Single);
         }
         let (player, skin) = name.split_once('/').map_or((name, None), |(player, skin)| (player, Some(skin)));
         let folder = format!("models/players/{player}");
@@ -54,13 +88,13 @@ impl ModelFiles {
             ));
         }
         let skin = choose_skin(files, &folder, skin)?;
-        let part = |part: &str| {
+        let path = format!("{folder}/animation.cfg");
+        let clips = Clips::parse(&text_of(&allowance.read(files, &path)?)).map_err(|cause| error(&path, cause))?;
+        let mut part = |part: &str| {
             let skins = [skin.as_deref(), Some("default")].into_iter().flatten();
             let skin = skins.map(|skin| format!("{folder}/{part}_{skin}.skin")).find(|path| files.contains(path));
-            Part::load(files, &format!("{folder}/{part}.md3"), skin.as_ref())
+            Part::load(files, &format!("{folder}/{part}.md3"), skin.as_ref(), allowance)
         };
-        let path = format!("{folder}/animation.cfg");
-        let clips = Clips::parse(&read_text(files, &path)?).map_err(|cause| error(&path, cause))?;
         Ok(Self::Player(Box::new([part("lower")?, part("upper")?, part("head")?]), Box::new(clips)))
     }
 }
@@ -86,19 +120,17 @@ fn choose_skin(files: &GameFiles, folder: &str, wanted: Option<&str>) -> Result<
     Err(error(folder, format_args!("no skin `{name}`; {advice}")))
 }
 
-fn read(files: &GameFiles, path: &str) -> Result<Vec<u8>, ModelError> {
-    files.read(path).map_err(|cause| ModelError(cause.to_string()))
-}
-
-/// Old files have comments in all sorts of encodings.
-fn read_text(files: &GameFiles, path: &str) -> Result<String, ModelError> {
-    read(files, path).map(|bytes| decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned()))
-}
-
 impl Part {
-    fn load(files: &GameFiles, path: &str, skin: Option<&String>) -> Result<Self, ModelError> {
-        let mut md3 = Md3::parse(&read(files, path)?).map_err(|cause| error(path, cause))?;
-        let skin = Skin::parse(&skin.map(|path| read_text(files, path)).transpose()?.unwrap_or_default());
+    fn load(
+        files: &GameFiles,
+        path: &str,
+        skin: Option<&String>,
+        allowance: &mut ModelAllowance,
+    ) -> Result<Self, ModelError> {
+        let mut md3 = Md3::parse(&allowance.read(files, path)?).map_err(|cause| error(path, cause))?;
+        allowance.take(path, md3.bytes())?;
+        let skin = skin.map(|path| allowance.read(files, path)).transpose()?;
+        let skin = Skin::parse(&text_of(&skin.unwrap_or_default()));
         md3.surfaces.retain(|surface| !skin.material(&surface.name).is_some_and(hides));
         let materials =
             md3.surfaces.iter().map(|surface| skin.material(&surface.name).unwrap_or(&surface.material).into());

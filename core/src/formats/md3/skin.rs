@@ -3,12 +3,15 @@
 /// Lines of `surface,material`.
 pub(super) struct Skin(Vec<(String, String)>);
 
+/// Further and longer lines are left out.
 const MOST_LINES: usize = 4096;
+const MOST_LINE_BYTES: usize = 1024;
 
 impl Skin {
     pub fn parse(text: &str) -> Self {
         let tidy = |word: &str| word.trim().trim_matches('"').replace('\\', "/");
-        let pairs = text.lines().take(MOST_LINES).filter_map(|line| line.split_once(','));
+        let lines = text.lines().take(MOST_LINES).filter(|line| line.len() <= MOST_LINE_BYTES);
+        let pairs = lines.filter_map(|line| line.split_once(','));
         Self(pairs.map(|(surface, material)| (tidy(surface).to_ascii_lowercase(), tidy(material))).collect())
     }
 

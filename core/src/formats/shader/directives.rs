@@ -12,9 +12,10 @@ use crate::{
 const MAX_STAGES: usize = 16;
 const MAX_FRAMES: usize = 64;
 const MAX_CHANGES: usize = 8;
+const MAX_WORD_BYTES: usize = 1024;
 
 /// Parses from just inside a script's opening brace. Also gives the line and cause of the first directive left out.
-pub(super) fn parse(tokens: Tokens) -> (Script, Option<(usize, String)>) {
+pub(super) fn parse(tokens: &mut Tokens) -> (Script, Option<(usize, String)>) {
     let mut parser = Parser { tokens, fault: None };
     let mut script = Script::default();
     while let Some(token) = parser.tokens.next().filter(|token| !token.is("}")) {
@@ -33,8 +34,8 @@ fn push<T>(list: &mut Vec<T>, item: T, limit: usize) -> Option<()> {
 }
 
 /// Its methods give `None` for what they do not understand.
-struct Parser<'a> {
-    tokens: Tokens<'a>,
+struct Parser<'a, 'text> {
+    tokens: &'a mut Tokens<'text>,
     fault: Option<(usize, String)>,
 }
 
@@ -48,7 +49,7 @@ struct Draft {
     implied_alpha: AlphaSource,
 }
 
-impl Parser<'_> {
+impl Parser<'_, '_> {
     fn recover(&mut self, understood: Option<()>, keyword: &str) {
         if understood.is_none() {
             let keyword: String = keyword.chars().take(40).collect();
@@ -65,7 +66,7 @@ impl Parser<'_> {
     }
 
     fn word(&mut self) -> Option<String> {
-        self.tokens.argument().map(str::to_ascii_lowercase)
+        self.tokens.argument().filter(|word| word.len() <= MAX_WORD_BYTES).map(str::to_ascii_lowercase)
     }
 
     /// Bounded, so that no product of a few of them overflows.

@@ -3,11 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::{Script, directives};
-use crate::formats::{GameFiles, game_files::canonical, image::without_extension, tokens::Tokens};
+use crate::formats::{
+    GameFiles,
+    game_files::canonical,
+    image::without_extension,
+    tokens::{Tokens, text_of},
+};
 
 /// OpenArena has under 1 MiB.
 const MAX_TEXT_BYTES: usize = 32 << 20;
 const MAX_SCRIPTS: usize = 1 << 18;
+/// Of the scripts that are asked for, counting each time: their text, and the images that they name.
+const MAX_USED_BYTES: usize = 8 << 20;
+const MAX_USED_IMAGES: usize = 1 << 15;
 
 #[derive(Default)]
 pub(crate) struct Library {
@@ -15,6 +23,8 @@ pub(crate) struct Library {
     files: Vec<(String, String)>,
     /// For each name: its file, and the byte and line just after its opening brace.
     places: BTreeMap<String, (usize, usize, usize)>,
+    used_bytes: usize,
+    used_images: usize,
 }
 
 impl Library {
@@ -25,13 +35,13 @@ impl Library {
             let Ok(bytes) = files.read(&path).inspect_err(|error| warnings.push(error.to_string())) else { continue };
             total += bytes.len();
             if total > MAX_TEXT_BYTES {
-                warnings.push(format!("{path} and later scripts skipped: more than {} MiB", MAX_TEXT_BYTES >> 20));
+                warnings.push(format!(
+                    "{path} and later scripts skipped: beyond the limit of {} MiB",
+                    MAX_TEXT_BYTES >> 20
+                ));
                 break;
             }
-            // Old scripts have comments in all sorts of encodings.
-            let text =
-                crate::formats::text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned());
-            self.add(path, text, warnings);
+            self.add(path, text_of(&bytes), warnings);
         }
     }
 
@@ -62,10 +72,18 @@ impl Library {
     }
 
     /// The script of a material. What is not understood in it is left out, and the first such thing is reported.
-    pub fn script(&self, name: &str, warnings: &mut Vec<String>) -> Option<Script> {
+    pub fn script(&mut self, name: &str, warnings: &mut Vec<String>) -> Option<Script> {
         let &(file, start, line) = self.places.get(&key(name)?)?;
+        if self.used_bytes > MAX_USED_BYTES || self.used_images > MAX_USED_IMAGES {
+            let limits = format!("{} MiB and {MAX_USED_IMAGES} images", MAX_USED_BYTES >> 20);
+            warnings.push(format!("some shader scripts are left out, beyond the limits of {limits} in use"));
+            return None;
+        }
         let (path, text) = &self.files[file];
-        let (script, fault) = directives::parse(Tokens::new(&text[start..]));
+        let mut tokens = Tokens::new(&text[start..]);
+        let (script, fault) = directives::parse(&mut tokens);
+        self.used_bytes += text.len() - start - tokens.bytes_left();
+        self.used_images += script.images().count();
         warnings.extend(fault.map(|(lines, cause)| format!("{path}, line {}: {name}: {cause}", line + lines - 1)));
         Some(script)
     }

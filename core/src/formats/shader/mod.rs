@@ -168,6 +168,16 @@ pub(crate) enum Deform {
 }
 
 impl Script {
+    /// Whether it says how its surfaces look. One that only speaks to the map compiler leaves that to an image.
+    pub fn is_complete(&self) -> bool {
+        !self.stages.is_empty() || self.sky.is_some() || self.fog.is_some() || self.no_draw
+    }
+
+    /// The images that its stages name.
+    pub fn images(&self) -> impl Iterator<Item = &String> {
+        self.stages.iter().flat_map(|stage| if let Map::Images { names, .. } = &stage.map { &names[..] } else { &[] })
+    }
+
     /// The script's own place in the order of drawing, or the one that its first stage implies.
     pub fn sort(&self) -> f32 {
         self.sort.unwrap_or(match self.stages.first() {

@@ -4,8 +4,8 @@ use glam::{UVec3, Vec3};
 
 use super::brightened;
 use crate::{
-    formats::Bsp,
-    math::{MAP_UNITS_PER_METRE, from_map, sin_cos, to_map},
+    formats::{Bsp, fields::unpack_direction},
+    math::{from_map, to_map},
 };
 
 /// The light at a point. Colours run from 0 to 1.
@@ -66,16 +66,13 @@ impl LightGrid {
         if map.light_grid.is_empty() || counts.as_dvec3().element_product() != map.light_grid.len() as f64 {
             return None;
         }
-        let angles: [_; 256] = std::array::from_fn(|byte| sin_cos(byte as f32 * 360.0 / 256.0));
         // The game dims the ambient light on figures, and gives it a floor so that none is ever black.
         let on_figures = |light: [u8; 3]| brightened(light).map(|channel| (u32::from(channel) * 3 / 5 + 32) as u8);
         let point = |&[r, g, b, red, green, blue, polar, azimuth]: &[u8; 8]| {
             if [r, g, b] == [0; 3] {
                 return GridPoint::default();
             }
-            let ((sin_polar, cos_polar), (sin, cos)) = (angles[usize::from(polar)], angles[usize::from(azimuth)]);
-            let direction = from_map([cos * sin_polar, sin * sin_polar, cos_polar]) * (127.0 * MAP_UNITS_PER_METRE);
-            let direction = direction.to_array().map(|part| part as i8);
+            let direction = (unpack_direction([polar, azimuth]) * 127.0).to_array().map(|part| part as i8);
             GridPoint { ambient: on_figures([r, g, b]), directed: brightened([red, green, blue]), direction }
         };
         Some(Self {
@@ -117,14 +114,14 @@ impl LightGrid {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::bsp::builder::MapBuilder;
+    use crate::formats::bsp::builder::{LIGHT_GRID, MapBuilder};
 
     #[test]
     fn a_maps_grid_is_sampled_in_the_worlds_axes_without_the_points_in_walls() {
         let mut map = MapBuilder::new();
         map.cuboid([0.0, 0.0, -4.0], [1.0, 1.0, 0.0], 0);
         // Three points, 2 m apart along the map's Y: one in a wall, one lit from above, and one from +X.
-        map.lump(15).extend([[0; 8], [5, 5, 5, 51, 0, 0, 0, 0], [5, 5, 5, 0, 51, 0, 64, 0]].concat());
+        map.lump(LIGHT_GRID).extend([[0; 8], [5, 5, 5, 51, 0, 0, 0, 0], [5, 5, 5, 0, 51, 0, 64, 0]].concat());
         let grid = LightGrid::of_map(&Bsp::parse(&map.build()).unwrap()).unwrap();
         let beside_wall = grid.at(Vec3::new(0.0, 0.0, -0.5));
         assert!(

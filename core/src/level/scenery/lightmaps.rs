@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec2;
 
 use super::brightened;
-use crate::formats::{Bsp, GameFiles, Image, bsp::LIGHTMAP_SIDE};
+use crate::formats::{Bsp, GameFiles, Image, bsp::LIGHTMAP_SIDE, image::Allowance};
 
 /// Makes pages of 2,048 texels a side at most, which every GPU takes.
 const TILES_ACROSS: usize = 16;
 const TILE_BYTES: usize = 3 * LIGHTMAP_SIDE * LIGHTMAP_SIDE;
 /// Of lightmaps kept as image files.
+const MAX_OUTSIDE: usize = 1 << 12;
 const MAX_OUTSIDE_TEXELS: usize = 64 << 20;
 
 /// Where one lightmap lies in a page.
@@ -62,15 +63,12 @@ pub(super) fn pack(
         pages.push(page);
     }
 
-    let (mut texels, mut first_failure) = (0, None);
-    for number in outside {
-        let loaded = match texels < MAX_OUTSIDE_TEXELS {
-            true => Image::load(files, &format!("maps/{name}/lm_{number:04}")),
-            false => Err(format!("more than {MAX_OUTSIDE_TEXELS} texels of lightmaps")),
-        };
-        match loaded {
+    let allowance = Allowance::new(MAX_OUTSIDE_TEXELS);
+    let mut first_failure =
+        (outside.len() > MAX_OUTSIDE).then(|| format!("more than the limit of {MAX_OUTSIDE} lightmap files"));
+    for number in outside.into_iter().take(MAX_OUTSIDE) {
+        match Image::load(files, &format!("maps/{name}/lm_{number:04}"), &allowance) {
             Ok(mut page) => {
-                texels += page.pixels.len();
                 page.pixels.iter_mut().for_each(|pixel| *pixel = texel([pixel[0], pixel[1], pixel[2]]));
                 tiles.insert(
                     number,

@@ -8,8 +8,8 @@ use crate::{
     formats::{
         Bsp, GameFiles,
         bsp::{Face, Fog, Vertex},
+        patch::CURVE_TOLERANCE,
     },
-    level::CURVE_TOLERANCE,
     math::Bounds,
 };
 
@@ -18,10 +18,18 @@ const VERTEX_LIT: i32 = -3;
 impl Scenery {
     /// `name` finds the lightmaps that the map's compiler wrote as image files beside it.
     pub(super) fn of_map(map: &Bsp, name: &str, files: &GameFiles) -> Self {
-        let mut scenery = Self { light_grid: LightGrid::of_map(map).unwrap_or_default(), ..Self::default() };
+        let mut scenery = Self::default();
         let tiles;
         (scenery.lightmaps, tiles) = lightmaps::pack(map, name, files, &mut scenery.warnings);
         let never_lit = tiles.is_empty() && map.vertices.iter().all(|vertex| vertex.colour[..3] == [0; 3]);
+        let light_grid = LightGrid::of_map(map);
+        let lacks = [
+            (map.visibility.is_none(), "the map has no visibility data, so all of it is drawn from everywhere"),
+            (never_lit, "the map has no lightmaps or vertex light, so it is drawn at full brightness"),
+            (light_grid.is_none(), "the map has no light grid that fits it, so figures are lit evenly"),
+        ];
+        scenery.warnings.extend(lacks.into_iter().filter(|(lacks, _)| *lacks).map(|(_, warning)| warning.to_owned()));
+        scenery.light_grid = light_grid.unwrap_or_default();
         let mut materials = BTreeMap::new();
         let mut surface_of_face = vec![None; map.faces.len()];
         for model in &map.models {
@@ -43,7 +51,8 @@ impl Scenery {
             let material = scenery.material(&fog.shader_name, &mut materials);
             scenery.fogs.push(fog_volume(map, fog, material));
         }
-        for (cluster, leaf) in map.leaves.iter().filter_map(|leaf| Some((leaf.cluster?, leaf))) {
+        let leaves = if map.visibility.is_some() { &map.leaves[..] } else { &[] };
+        for (cluster, leaf) in leaves.iter().filter_map(|leaf| Some((leaf.cluster?, leaf))) {
             let surfaces = map.leaf_faces[leaf.faces.clone()].iter().filter_map(|&face| surface_of_face[face as usize]);
             scenery.clusters.entry(cluster).or_default().extend(surfaces);
         }

@@ -9,9 +9,9 @@ use crate::{
     animation::Movement,
     formats::{
         GameFiles, ModelError,
-        md3::{CLIP_NAMES, Clip, ModelFiles, PackedVertex, Part},
+        md3::{CLIP_NAMES, Clip, ModelAllowance, ModelFiles, Part},
     },
-    math::{MAP_UNITS_PER_METRE, Pose, sin_cos, turn},
+    math::{MAP_UNITS_PER_METRE, Pose, turn},
     view::{DrawList, Mesh, MeshDraw, Vertex},
 };
 
@@ -29,8 +29,6 @@ type Blend = [(usize, f32); 4];
 #[derive(Clone, Debug)]
 pub struct Model {
     files: ModelFiles,
-    /// The sine and cosine of each angle that a normal's byte can hold.
-    angles: Vec<(f32, f32)>,
 }
 
 /// Everything that places a model's vertices.
@@ -47,8 +45,15 @@ struct Rig {
 impl Model {
     /// `name` is a folder of `models/players` with an optional `/SKIN`, as in `major/red`, or the path of an `.md3`.
     pub fn load(files: &GameFiles, name: &str) -> Result<Self, ModelError> {
-        let angles = (0..256).map(|byte| sin_cos(byte as f32 * 360.0 / 256.0)).collect();
-        Ok(Self { files: ModelFiles::load(files, name)?, angles })
+        Self::load_within(files, name, &mut ModelAllowance::new())
+    }
+
+    pub(super) fn load_within(
+        files: &GameFiles,
+        name: &str,
+        allowance: &mut ModelAllowance,
+    ) -> Result<Self, ModelError> {
+        Ok(Self { files: ModelFiles::load(files, name, allowance)? })
     }
 
     /// The names of a player's animations. A single model has none, and plays all its frames.
@@ -126,7 +131,7 @@ impl Model {
             for &(frame, weight) in blend.iter().filter(|(_, weight)| *weight > 0.0) {
                 for (vertex, &packed) in vertices.iter_mut().zip(surface.frame(frame)) {
                     vertex.position += packed.position() * weight;
-                    vertex.normal += self.normal(packed) * weight;
+                    vertex.normal += packed.normal() * weight;
                 }
             }
             for vertex in &mut vertices {
@@ -137,11 +142,6 @@ impl Model {
             let colour = [255, 255, 255, rig.opacity];
             list.meshes.push(MeshDraw { mesh, pose: rig.pose, colour, material: Some(material.clone()) });
         }
-    }
-
-    fn normal(&self, vertex: PackedVertex) -> Vec3 {
-        let [(sin_polar, cos_polar), (sin, cos)] = vertex.polar_and_azimuth.map(|byte| self.angles[usize::from(byte)]);
-        Vec3::new(cos * sin_polar, cos_polar, -sin * sin_polar)
     }
 }
 
