@@ -4,18 +4,24 @@
 //! to a client, which leaves a front-end with only reading input and drawing.
 
 mod client;
+mod guest;
+mod handle;
 mod hub;
 mod look;
 mod message;
 mod pen;
+mod queue;
 mod runner;
 mod seat;
 mod seat_actions;
 mod socket;
 
 pub use client::{Client, Closed, Port, pair};
-pub use hub::{Handle, Hub};
+pub use handle::Handle;
+pub use hub::Hub;
 pub use message::{Message, Request, Snapshot, Update};
 pub use runner::Link;
 pub use seat::{Changes, Role, Seat};
+#[cfg(fuzzing)]
+pub use socket::fuzzing;
 pub use socket::{Server, attach};

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Handle, Hub, hub::Order};
+use super::{Handle, Hub, handle::Order};
 #[cfg(feature = "files")]
 use crate::save::{ReplayArgs, SaveError};
 use crate::{save::Playback, simulation::Simulation};

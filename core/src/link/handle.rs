@@ -1,0 +1,49 @@
+//! The host's way to a hub from other threads.
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+
+use super::{Client, Port, pair};
+use crate::simulation::Simulation;
+
+pub(super) enum Order {
+    Join(Port),
+    Replace(Box<Simulation>),
+    Notify(String),
+    Stop,
+}
+
+/// Reaches a [`Link`](super::Link) or a [`Hub`](super::Hub) from any thread.
+#[derive(Clone)]
+pub struct Handle {
+    orders: Sender<Order>,
+}
+
+impl Handle {
+    /// A handle, and where its orders arrive.
+    pub(super) fn open() -> (Self, Receiver<Order>) {
+        let (orders, arriving) = unbounded();
+        (Self { orders }, arriving)
+    }
+
+    /// Joins, to watch. The client is first sent the stage and a frame. If the simulation has stopped, it is closed.
+    pub fn client(&self) -> Client {
+        let (client, port) = pair();
+        self.order(Order::Join(port));
+        client
+    }
+
+    /// Runs another simulation in place of this one. The clients stay, and those who played get a character in it.
+    pub fn replace(&self, simulation: Simulation) {
+        self.order(Order::Replace(Box::new(simulation)));
+    }
+
+    /// Shows every client a message.
+    pub fn notify(&self, text: impl Into<String>) {
+        self.order(Order::Notify(text.into()));
+    }
+
+    pub(super) fn order(&self, order: Order) {
+        // Once the hub has gone the order is dropped, which closes a joining client's port.
+        _ = self.orders.send(order);
+    }
+}

@@ -1,0 +1,71 @@
+//! The clients' commands that wait for the next tick.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    bodies::Intent,
+    collision::Id,
+    simulation::{Command, Refusal},
+};
+
+/// Commands that may wait for a tick, as they do through a pause. More are refused with a notice.
+const MOST_WAITING: usize = 1 << 16;
+
+/// A guest's number, and which of its commands this is.
+pub(super) type Origin = (u64, usize);
+
+/// All the intents sent for one character since the last tick.
+struct Intents {
+    /// Everything that any of them asked for, so that a tap shorter than a tick counts.
+    merged: Intent,
+    last: Intent,
+    origin: Origin,
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    waiting: Vec<(Command, Origin)>,
+    intents: BTreeMap<Id, Intents>,
+}
+
+impl Queue {
+    pub fn push(&mut self, command: Command, origin: Origin) -> Result<(), Refusal> {
+        if self.waiting.len() + self.intents.len() >= MOST_WAITING {
+            return Err(Refusal::BadValue(format!("{MOST_WAITING} commands are already waiting for a tick")));
+        }
+        match command {
+            Command::Intent { id, intent: last } if (last.forward + last.right).is_finite() => {
+                let earlier = self.intents.get(&id).map_or(last, |intents| intents.merged);
+                let either = |new: f32, old: f32| if new == 0.0 { old } else { new };
+                let merged = Intent {
+                    forward: either(last.forward, earlier.forward),
+                    right: either(last.right, earlier.right),
+                    jump: last.jump || earlier.jump,
+                    crouch: last.crouch || earlier.crouch,
+                };
+                self.intents.insert(id, Intents { merged, last, origin });
+            }
+            command => self.waiting.push((command, origin)),
+        }
+        Ok(())
+    }
+
+    /// Whether a guest has sent a command, other than an intent, that still waits.
+    pub fn holds_any_from(&self, guest: u64) -> bool {
+        self.waiting.iter().any(|(_, origin)| origin.0 == guest)
+    }
+
+    pub fn forget_intents(&mut self, character: Id) {
+        self.intents.remove(&character);
+    }
+
+    /// The commands for a tick, after the host's `own`, and where each came from.
+    pub fn take(&mut self, own: &[Command]) -> (Vec<Command>, Vec<Option<Origin>>) {
+        self.intents.retain(|&id, intents| {
+            self.waiting.push((Command::Intent { id, intent: intents.merged }, intents.origin));
+            std::mem::replace(&mut intents.merged, intents.last) != intents.last
+        });
+        let sent = self.waiting.drain(..).map(|(command, origin)| (command, Some(origin)));
+        own.iter().map(|command| (command.clone(), None)).chain(sent).unzip()
+    }
+}
