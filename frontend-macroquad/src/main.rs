@@ -17,14 +17,14 @@ use std::{
     time::Instant,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use arguments::Arguments;
 use clap::{CommandFactory, Parser, error::ErrorKind};
 use gardariki_core::{controls::Bindings, formats::text::printable, scene::StageError};
 
 fn main() -> ExitCode {
     let launch = Instant::now();
-    let Err(error) = run(Arguments::parse(), launch) else { return ExitCode::SUCCESS };
+    let Err(error) = run(launch) else { return ExitCode::SUCCESS };
     if error.downcast_ref().is_some_and(|cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
@@ -37,11 +37,24 @@ fn tell(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", message.lines().map(printable).collect::<Vec<_>>().join("\n"));
 }
 
-fn run(arguments: Arguments, launch: Instant) -> Result<()> {
+/// Names standard output in an error from writing to it.
+fn printed(outcome: io::Result<()>) -> Result<()> {
+    outcome.context("cannot write standard output")
+}
+
+fn run(launch: Instant) -> Result<()> {
+    // Unheard, the signal for a file over its size limit would end the process halfway through a write.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => return printed(help.print()),
+    };
     if let Some(shell) = arguments.completions {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Arguments::command(), "gardariki-demo", &mut script);
-        return Ok(io::stdout().write_all(&script)?);
+        return printed(io::stdout().write_all(&script));
     }
     let plays = arguments.screenshot.is_none() && arguments.frames.is_none();
     if plays && arguments.picture.chooses_view() {

@@ -19,21 +19,40 @@ pub fn hud(screen: &Screen, lines: &[String], hint: &str) {
     screen.panel((2, screen.rows.saturating_sub(2)), &[hint], PLAIN, SHADE);
 }
 
-/// Every key, in as many columns as the window's height calls for.
-pub fn help(screen: &Screen, bindings: &Bindings) {
+/// Every key, in as many columns as the window's height calls for. What still does not fit is scrolled by some lines.
+pub fn help(screen: &Screen, bindings: &Bindings, scroll: &mut usize) {
     let mut entries = bindings.help();
     let mouse = [("Click", "Look with the mouse"), ("Right drag", "Look around"), ("Wheel", "Zoom")];
     entries.extend(mouse.map(|(keys, what)| (keys.to_owned(), what)));
     let key_width = entries.iter().map(|(keys, _)| keys.chars().count()).max().unwrap_or(0) + 2;
     let width = key_width + entries.iter().map(|(_, what)| what.len()).max().unwrap_or(0) + 3;
     let columns = entries.len().div_ceil(screen.rows.saturating_sub(8).clamp(1, 24)).min(screen.columns / width).max(1);
-    let size = (columns * width - 3, entries.len().div_ceil(columns));
+    let lines = entries.len().div_ceil(columns);
+    let shown = if lines <= screen.rows { lines } else { screen.rows.saturating_sub(1).max(1) };
+    *scroll = (*scroll).min(lines - shown);
+    let size = (columns * width - 3, shown + usize::from(shown < lines));
     let (left, top) = centred(screen, size);
     screen.fill((left.saturating_sub(1), top.saturating_sub(1)), (size.0 + 2, size.1 + 2), PANEL);
-    for (index, (keys, what)) in entries.iter().enumerate() {
-        let (column, row) = (left + index / size.1 * width, top + index % size.1);
-        screen.write((column, row), keys, ACCENT);
-        screen.write((column + key_width, row), what, PLAIN);
+    for (column, entries) in entries.chunks(lines).enumerate() {
+        for (row, (keys, what)) in entries.iter().skip(*scroll).take(shown).enumerate() {
+            screen.write((left + column * width, top + row), keys, ACCENT);
+            screen.write((left + column * width + key_width, top + row), what, PLAIN);
+        }
+    }
+    if shown < lines {
+        let place = format!("{} to {} of {lines}: wheel, PageUp, PageDown", *scroll + 1, *scroll + shown);
+        screen.write((left, top + shown), &place, FAINT);
+    }
+}
+
+/// How far down an input scrolls the help, if it does.
+pub fn lines_scrolled(screen: &Screen, input: Input) -> Option<isize> {
+    let page = screen.rows.saturating_sub(2).max(1) as isize;
+    match input {
+        Input::Wheel(notches) => Some((-3.0 * notches).round() as isize),
+        Input::Down(Key::PageDown) | Input::Repeat(Key::PageDown) => Some(page),
+        Input::Down(Key::PageUp) | Input::Repeat(Key::PageUp) => Some(-page),
+        _ => None,
     }
 }
 

@@ -38,7 +38,8 @@ pub enum Start {
 
 /// What covers the picture.
 enum Panel {
-    Help,
+    /// With the lines that it is scrolled by.
+    Help(usize),
     Maps(Menu),
 }
 
@@ -105,7 +106,7 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
         game.draw_panels(&screen, pace.rate);
         next_frame().await;
         if let Some(report) = stopwatch.as_mut().filter(|_| game.visuals.is_some()).and_then(Stopwatch::lap) {
-            writeln!(io::stdout(), "{report}")?;
+            crate::printed(writeln!(io::stdout(), "{report}"))?;
             break;
         }
     }
@@ -146,6 +147,10 @@ impl Game {
             self.panel.take_if(|_| choice.is_some());
             return;
         }
+        if let (Some(Panel::Help(scroll)), Some(lines)) = (&mut self.panel, panels::lines_scrolled(screen, input)) {
+            *scroll = scroll.saturating_add_signed(lines);
+            return;
+        }
         match input {
             Input::Down(Key::MouseLeft) if self.seat.is_drawing() => self.pen(true),
             Input::Up(Key::MouseLeft) if self.sketching => self.pen(false),
@@ -181,7 +186,7 @@ impl Game {
     fn act(&mut self, action: Action) {
         match action {
             Action::Quit => self.quitting = true,
-            Action::Help => self.panel = self.panel.is_none().then_some(Panel::Help),
+            Action::Help => self.panel = self.panel.is_none().then_some(Panel::Help(0)),
             Action::Inspector => self.inspecting = !self.inspecting,
             Action::Screenshot => self.wants_screenshot = true,
             Action::ReleaseMouse if self.panel.is_some() => self.panel = None,
@@ -240,7 +245,7 @@ impl Game {
         match (&mut self.panel, &self.loading, self.seat.viewer()) {
             (Some(Panel::Maps(menu)), ..) => panels::maps(screen, menu),
             (_, Some(loading), Some(viewer)) => panels::progress(screen, viewer.stage().name(), loading.share_done()),
-            (Some(Panel::Help), ..) => panels::help(screen, self.seat.bindings()),
+            (Some(Panel::Help(scroll)), ..) => panels::help(screen, self.seat.bindings(), scroll),
             _ => panels::hud(screen, &self.seat.hud(), &self.hint()),
         }
         if self.inspecting && self.panel.is_none() {

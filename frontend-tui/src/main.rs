@@ -2,6 +2,7 @@
 
 mod commands;
 mod host;
+mod output;
 mod render;
 mod screen;
 mod terminal;
@@ -10,10 +11,10 @@ mod viewer;
 use std::{io, process::ExitCode};
 
 use clap::Parser;
-use gardariki_core::formats::text::printable;
+use output::{tell, warn};
 
 fn main() -> ExitCode {
-    let Err(error) = commands::Arguments::parse().run() else { return ExitCode::SUCCESS };
+    let Err(error) = run() else { return ExitCode::SUCCESS };
     let reader_left = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
     if error.chain().filter_map(|cause| cause.downcast_ref()).any(reader_left) {
         return ExitCode::SUCCESS;
@@ -22,13 +23,13 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// Writes to standard error, with control characters made harmless.
-fn tell(text: &str) {
-    let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
-    // With standard error closed there is nobody left to tell.
-    let _ = io::Write::write_all(&mut io::stderr(), lines.as_bytes());
-}
-
-fn warn(warnings: impl IntoIterator<Item = String>) {
-    warnings.into_iter().for_each(|warning| tell(&format!("warning: {warning}")));
+fn run() -> anyhow::Result<()> {
+    // Unheard, the signal for a file over its size limit would end the process halfway through a write.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
+    match commands::Arguments::try_parse() {
+        Ok(arguments) => arguments.run(),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => Ok(help.print().map_err(output::failure)?),
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{Action, Key, action::ACTIONS};
-use crate::formats::text::{RonError, from_ron};
+use crate::formats::text::{RonError, from_ron, is_blank_ron, unique_keys};
 
 /// Which key does what, and how fast looking is.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,7 @@ struct File {
     mouse_sensitivity: Option<f32>,
     invert_mouse: bool,
     turn_speed: Option<f32>,
+    #[serde(deserialize_with = "unique_keys")]
     keys: BTreeMap<Action, Vec<Key>>,
 }
 
@@ -45,10 +46,10 @@ impl Bindings {
     ///
     /// An action that is named loses its default keys, and a key that is named loses its default action.
     pub fn from_ron(file_name: &str, bytes: &[u8]) -> Result<Self, RonError> {
-        let file: File = from_ron(file_name, bytes)?;
-        let refuse = |cause: String| Err(RonError::new(file_name, cause));
+        let file: File = if is_blank_ron(bytes) { File::default() } else { from_ron(file_name, bytes)? };
+        let refuse = |field, cause: String| Err(RonError::in_field(file_name, bytes, &[(field, None)], &cause));
         if let Some(version) = file.version.filter(|&version| version != VERSION) {
-            return refuse(format!("it is of version {version}, and this program reads version {VERSION}"));
+            return refuse("version", format!("it is of version {version}, and this program reads version {VERSION}"));
         }
         let mut bindings = Self { invert_mouse: file.invert_mouse, ..Self::default() };
         for (name, given, kept, most) in [
@@ -57,18 +58,18 @@ impl Bindings {
         ] {
             *kept = given.unwrap_or(*kept);
             if !(0.0..=most).contains(kept) {
-                return refuse(format!("{name} is {kept}, but must be from 0 to {most}"));
+                return refuse(name, format!("`{name}` is {kept}, but must be from 0 to {most}"));
             }
         }
         bindings.keys.retain(|(_, action)| !file.keys.contains_key(action));
         for (&action, keys) in &file.keys {
             if keys.len() > MOST_KEYS_AN_ACTION {
-                return refuse(format!("{action:?} has more than {MOST_KEYS_AN_ACTION} keys"));
+                return refuse("keys", format!("`{action:?}` has more than {MOST_KEYS_AN_ACTION} keys"));
             }
             for &key in keys {
                 match bindings.action(key) {
                     Some(other) if other != action && file.keys.contains_key(&other) => {
-                        return refuse(format!("the key {key} is given to both {other:?} and {action:?}"));
+                        return refuse("keys", format!("the key {key} is given to both `{other:?}` and `{action:?}`"));
                     }
                     _ => bindings.bind(key, action),
                 }
@@ -81,19 +82,16 @@ impl Bindings {
     /// exists, and otherwise gives the defaults.
     #[cfg(feature = "files")]
     pub fn load(path: Option<&std::path::Path>) -> Result<Self, RonError> {
-        use std::{env::var_os, fs, io::Read, path::PathBuf};
-        const MOST_BYTES: u64 = 1 << 20;
+        use std::{env::var_os, path::PathBuf};
+        const MOST_BYTES: usize = 1 << 20;
 
         let folder = |variable: &str| var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
         let own =
             folder("XDG_CONFIG_HOME").or_else(|| folder("APPDATA")).or_else(|| Some(folder("HOME")?.join(".config")));
         let own = own.map(|folder| folder.join("gardariki/keys.ron")).filter(|path| path.is_file());
         let Some(path) = path.or(own.as_deref()) else { return Ok(Self::default()) };
-        let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        let read = fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
-        if read.map_err(|error| RonError::new(&name, error))? as u64 > MOST_BYTES {
-            return Err(RonError::new(&name, "larger than the limit of 1 MiB for key bindings"));
-        }
+        let name = path.display().to_string();
+        let bytes = crate::formats::disk::read_file(path, MOST_BYTES).map_err(|error| RonError::new(&name, error))?;
         Self::from_ron(&name, &bytes)
     }
 
@@ -188,8 +186,8 @@ mod tests {
         );
         assert!(error("(invert_mose: true)").contains("did you mean `invert_mouse`?"));
         assert!(error("(keys: {Jump: [\"spac\"]})").contains("did you mean `Space`?"));
-        assert!(error("(turn_speed: NaN)").contains("turn_speed is NaN"));
+        assert!(error("(turn_speed: NaN)").contains("`turn_speed` is NaN"));
         assert!(error("(version: 2)").contains("version 2"));
-        assert!(error("(keys: {Jump: [\"j\"], Quit: [\"J\"]})").contains("J is given to both Jump and Quit"));
+        assert!(error("(keys: {Jump: [\"j\"], Quit: [\"J\"]})").contains("J is given to both `Jump` and `Quit`"));
     }
 }

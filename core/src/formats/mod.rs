@@ -1,8 +1,8 @@
 //! Bytes to plain data: maps, shader scripts, images, and the archives and folders that games keep them in.
 
-#[cfg(feature = "files")]
-mod atomic;
 pub(crate) mod bsp;
+#[cfg(feature = "files")]
+pub(crate) mod disk;
 mod entities;
 pub(crate) mod fields;
 pub(crate) mod game_files;
@@ -14,10 +14,12 @@ pub(crate) mod stored;
 pub mod text;
 mod tokens;
 
-#[cfg(feature = "files")]
-pub use atomic::write_atomically;
 pub(crate) use bsp::Bsp;
 pub use bsp::BspError;
+#[cfg(feature = "cli")]
+pub use disk::read_argument;
+#[cfg(feature = "files")]
+pub use disk::write_atomically;
 pub use entities::MapEntity;
 pub use game_files::{FileError, GameFiles};
 pub use image::Image;

@@ -1,9 +1,13 @@
 //! Text as people save it, and text made safe to show.
 
 mod ron_file;
+mod ron_tokens;
 
 pub use ron_file::RonError;
-pub(crate) use ron_file::{from_ron, unknown};
+#[cfg(feature = "files")]
+pub(crate) use ron_file::looks_like_ron;
+pub(crate) use ron_file::{MOST_RON_BYTES, from_ron, is_blank_ron, unique_keys, unknown};
+pub(crate) use ron_tokens::Step;
 
 /// Why bytes are not text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,17 +19,30 @@ pub struct TextError {
 
 /// Reads UTF-8 or UTF-16, with or without a byte order mark, and makes every line end a `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
-    let text = match bytes {
+    let mut text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
         [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
         [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let sound = &bytes[..error.utf8_error().valid_up_to()];
-            TextError { line: 1 + sound.iter().filter(|&&byte| byte == b'\n').count(), encoding: "UTF-8" }
-        })?,
+        _ => str::from_utf8(bytes).map_err(|error| not_text(&bytes[..error.valid_up_to()], "UTF-8"))?.to_owned(),
     };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    // Old Windows tools end a file with Ctrl-Z, and C strings end with a zero.
+    text.truncate(text.trim_end_matches(['\u{1a}', '\0']).len());
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    for line_end in ["\r\n", "\r"] {
+        if text.contains('\r') {
+            text = text.replace(line_end, "\n");
+        }
+    }
+    match text.find('\0') {
+        Some(zero) => Err(not_text(&text.as_bytes()[..zero], "UTF-8 or UTF-16")),
+        None => Ok(text),
+    }
+}
+
+/// `sound` is all that comes before the fault.
+fn not_text(sound: &[u8], encoding: &'static str) -> TextError {
+    TextError { line: 1 + sound.iter().filter(|&&byte| byte == b'\n').count(), encoding }
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, TextError> {
@@ -35,7 +52,7 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, TextError> {
     if whole && odd.is_empty() {
         return Ok(text);
     }
-    Err(TextError { line: 1 + text.matches('\n').count(), encoding: "UTF-16" })
+    Err(not_text(text.as_bytes(), "UTF-16"))
 }
 
 /// One line of text with each control character replaced, so that a terminal shows it and does not obey it.
@@ -54,7 +71,7 @@ pub fn printable(text: &str) -> String {
 pub(crate) fn near_matches<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = wanted.chars().take(100).collect::<String>().to_lowercase();
     let likeness = |name: &str| {
-        let name = name.to_lowercase();
+        let name = name.chars().take(100).collect::<String>().to_lowercase();
         strsim::normalized_damerau_levenshtein(&wanted, &name).max(if name.contains(&wanted) { 0.6 } else { 0.0 })
     };
     let mut scored: Vec<_> = known.into_iter().map(|name| (likeness(name), name)).filter(|s| s.0 >= 0.5).collect();

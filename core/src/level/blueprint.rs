@@ -6,14 +6,15 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Daylight, Form, Geometry, LevelError, Parts, Spawn, check_colour, form,
-    map::{MOST_SOLIDS, at_most},
-    partition,
+    Daylight, Form, Geometry, LevelError, Parts, Spawn, Tally, check_colour, form, overlaps_exceed, partition,
 };
 use crate::{
     collision::{Collider, Convex, Layers, Piece, SolidId, StaticSolid, SurfaceFlags},
     math::{Pose, orientation},
 };
+
+/// The most times that the bounds of one piece of a level meet another's. A sheet of a million triangles has half as many.
+const MOST_OVERLAPS: usize = 1 << 25;
 
 /// A shape in a place.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,30 +72,34 @@ impl Solid {
         }
     }
 
-    /// Its convex pieces where they stand, or what is wrong with it.
-    pub(crate) fn pieces(&self) -> Result<Vec<Convex>, String> {
+    /// The convex pieces of its shape, or what is wrong with it. The tally counts them once for each copy.
+    pub(crate) fn pieces(&self, tally: &mut Tally) -> Result<Vec<Convex>, String> {
         self.colour.iter().try_for_each(|&colour| check_colour("colour", colour))?;
         let copies = form::count("copies", self.copies, 1)?;
         form::near(&[self.at, self.at + self.spacing * (copies - 1) as f32])?;
         if !(self.yaw + self.pitch + self.roll).is_finite() {
             return Err("an angle is not a finite number".to_owned());
         }
-        let rotation = orientation(self.yaw, self.pitch, self.roll);
         let pieces = self.shape.pieces()?;
-        at_most(MOST_SOLIDS, "solids", pieces.len() * copies as usize).map_err(|error| error.to_string())?;
-        let poses = (0..copies).map(|copy| Pose { position: self.at + self.spacing * copy as f32, rotation });
-        let placed = poses.flat_map(|pose| pieces.iter().map(move |piece| piece.placed(pose)));
-        Ok(placed.map(|piece| piece.with_surface(self.surface())).collect())
+        pieces.iter().try_for_each(|piece| tally.add(piece, copies as usize))?;
+        Ok(pieces)
     }
 
-    /// What is wrong with it, if anything.
-    pub(crate) fn check(&self) -> Result<(), String> {
-        self.pieces().map(drop)
+    /// Each copy of each of its pieces, where it stands.
+    fn placed(&self, pieces: &[Convex]) -> impl Iterator<Item = Convex> {
+        let rotation = orientation(self.yaw, self.pitch, self.roll);
+        let poses = (0..self.copies).map(move |copy| Pose { position: self.at + self.spacing * copy as f32, rotation });
+        poses.flat_map(move |pose| pieces.iter().map(move |piece| piece.placed(pose).with_surface(self.surface())))
     }
 
     /// Solids as one shape that can move. Those on the solid layer take the layers of whatever owns it.
     pub fn collider(solids: &[Self]) -> Result<Collider, LevelError> {
-        Ok(collider_of(Compiler::default().model(0, solids)?))
+        Self::collider_within(solids, &mut Tally::default())
+    }
+
+    /// The same, within what a tally still allows.
+    pub(crate) fn collider_within(solids: &[Self], tally: &mut Tally) -> Result<Collider, LevelError> {
+        compile(0, solids, tally).map(collider_of)
     }
 
     fn surface(&self) -> SurfaceFlags {
@@ -135,50 +140,53 @@ pub(crate) struct Polygon {
 impl Blueprint {
     pub(super) fn parts(&self) -> Result<Parts, LevelError> {
         self.light.check().map_err(LevelError::Light)?;
-        let mut compiler = Compiler::default();
-        let solids = compiler.model(0, &self.solids)?;
+        let mut tally = Tally::default();
+        let solids = compile(0, &self.solids, &mut tally)?;
+        let bounds: Vec<_> = solids.iter().map(|solid| solid.convex.bounds()).collect();
+        if overlaps_exceed(MOST_OVERLAPS, &bounds, &bounds) {
+            return Err(LevelError::TooLarge { what: "overlaps between solids", limit: MOST_OVERLAPS });
+        }
+        let mut polygons = polygons_of(0, &self.solids, &solids);
         let mut models = vec![Arc::new(Collider::new([]))];
-        for (number, (_, solids)) in (1..).zip(&self.models) {
-            models.push(Arc::new(collider_of(compiler.model(number, solids)?)));
+        for (number, (_, written)) in (1..).zip(&self.models) {
+            let solids = compile(number, written, &mut tally)?;
+            polygons.extend(polygons_of(number, written, &solids));
+            models.push(Arc::new(collider_of(solids)));
         }
         let sound = |spawn: &&Spawn| form::near(&[spawn.at]).is_ok() && spawn.yaw.is_finite();
         let spawns = self.spawns.iter().filter(sound).copied().collect();
-        let (tree, geometry) = (partition::build(&solids), Geometry::Solids(compiler.polygons));
+        let (tree, geometry) = (partition::build(&solids), Geometry::Solids(polygons));
         Ok(Parts { geometry, solids, tree, models, spawns, warnings: Vec::new() })
     }
 }
 
-#[derive(Default)]
-struct Compiler {
-    polygons: Vec<Polygon>,
-    made: usize,
+/// All are counted before any is copied, so that too many are refused before they fill the memory.
+fn compile(model: usize, written: &[Solid], tally: &mut Tally) -> Result<Vec<StaticSolid>, LevelError> {
+    let pieces = |(index, solid): (usize, &Solid)| {
+        solid.pieces(tally).map_err(|cause| LevelError::Solid { model, index, cause })
+    };
+    let shapes: Vec<_> = written.iter().enumerate().map(pieces).collect::<Result<_, _>>()?;
+    let mut compiled = Vec::new();
+    for ((solid, pieces), index) in written.iter().zip(shapes).zip(0..) {
+        let id = if solid.shape.is_thin() { SolidId::Curve(index) } else { SolidId::Brush(index) };
+        compiled.extend(solid.placed(&pieces).map(|convex| StaticSolid { id, layers: solid.layers, convex }));
+    }
+    Ok(compiled)
 }
 
-impl Compiler {
-    fn model(&mut self, model: usize, solids: &[Solid]) -> Result<Vec<StaticSolid>, LevelError> {
-        let mut compiled = Vec::new();
-        for (index, solid) in solids.iter().enumerate() {
-            let pieces = solid.pieces().map_err(|cause| LevelError::Solid { model, index, cause })?;
-            self.made += pieces.len();
-            at_most(MOST_SOLIDS, "solids", self.made)?;
-            let (material, layers) = (Arc::<str>::from(solid.material.as_str()), solid.layers);
-            for convex in pieces {
-                let drawn = convex.faces().filter(|(plane, _)| !plane.surface.has(SurfaceFlags::HIDDEN));
-                self.polygons.extend(drawn.map(|(plane, corners)| Polygon {
-                    model,
-                    material: material.clone(),
-                    colour: solid.colour,
-                    layers,
-                    normal: plane.normal,
-                    corners,
-                }));
-                let id =
-                    if solid.shape.is_thin() { SolidId::Curve(index as u32) } else { SolidId::Brush(index as u32) };
-                compiled.push(StaticSolid { id, layers, convex });
-            }
-        }
-        Ok(compiled)
+/// The faces to draw of what was `compiled` from some solids.
+fn polygons_of(model: usize, written: &[Solid], compiled: &[StaticSolid]) -> Vec<Polygon> {
+    let mut polygons = Vec::new();
+    for pieces in compiled.chunk_by(|one, next| one.id == next.id) {
+        let (SolidId::Brush(index) | SolidId::Curve(index)) = pieces[0].id else { continue };
+        let &Solid { ref material, colour, layers, .. } = &written[index as usize];
+        let material = Arc::<str>::from(material.as_str());
+        let faces = pieces.iter().flat_map(|piece| piece.convex.faces());
+        polygons.extend(faces.filter(|(plane, _)| !plane.surface.has(SurfaceFlags::HIDDEN)).map(|(plane, corners)| {
+            Polygon { model, material: material.clone(), colour, layers, normal: plane.normal, corners }
+        }));
     }
+    polygons
 }
 
 /// A brush model's shape. Its plain solid parts take their owner's layers.

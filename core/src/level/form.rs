@@ -8,13 +8,12 @@ use super::{CURVE_TOLERANCE, map::facets};
 use crate::{
     collision::Convex,
     formats::{bsp::Vertex, patch::Patch},
-    math::{Bounds, sin_cos},
+    math::{Bounds, MAX_DISTANCE, sin_cos},
 };
 
-/// Metres from its origin that any part of a form may reach.
-pub(super) const FURTHEST: f32 = 1.0e5;
 const MOST_SEGMENTS: u32 = 256;
 const MOST_POINTS: usize = 4096;
+const MOST_TRIANGLES: usize = 1_000_000;
 
 /// The shape of a solid, in metres. Those with a size stand on their origin, which is the middle of their base.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,10 +112,10 @@ impl Form {
 }
 
 pub(super) fn positive(name: &str, value: f32) -> Result<f32, String> {
-    if value > 0.0 && value <= FURTHEST {
+    if value > 0.0 && value <= MAX_DISTANCE {
         return Ok(value);
     }
-    Err(format!("the {name} is {value}, but must be above 0 and at most {FURTHEST} m"))
+    Err(format!("the {name} is {value}, but must be above 0 and at most {MAX_DISTANCE} m"))
 }
 
 pub(super) fn count(name: &str, value: u32, least: u32) -> Result<u32, String> {
@@ -127,8 +126,8 @@ pub(super) fn count(name: &str, value: u32, least: u32) -> Result<u32, String> {
 }
 
 pub(super) fn near(points: &[Vec3]) -> Result<&[Vec3], String> {
-    match points.iter().find(|point| !point.abs().cmple(Vec3::splat(FURTHEST)).all()) {
-        Some(point) => Err(format!("the point {point} is not within {FURTHEST} m of the origin")),
+    match points.iter().find(|point| !point.abs().cmple(Vec3::splat(MAX_DISTANCE)).all()) {
+        Some(point) => Err(format!("the point {point} is not within {MAX_DISTANCE} m of the origin")),
         None => Ok(points),
     }
 }
@@ -197,9 +196,16 @@ fn prism(outline: &[Vec2], height: f32) -> Result<Vec<Convex>, String> {
     let mut pieces = Vec::new();
     if outline.len() >= 3 {
         let ring: Vec<[f64; 2]> = outline.iter().map(|corner| corner.as_dvec2().to_array()).collect();
+        if crate::outline::crossings_of(&ring).is_none_or(|crossings| crossings > MOST_POINTS) {
+            return Err(format!("its outline crosses itself more than {MOST_POINTS} times"));
+        }
         for plan in ring.triangulate().into_delaunay().to_convex_polygons() {
-            let corners = plan.iter().flat_map(|&[x, z]| [0.0, height].map(|y| vec3(x as f32, y, z as f32)));
-            pieces.extend(Convex::hull(&corners.collect::<Vec<_>>()));
+            // A hull has only so many sides, so a fine curve is cut into a fan.
+            for start in (1..plan.len().saturating_sub(1)).step_by(MOST_SEGMENTS as usize) {
+                let slice = plan.iter().take(1).chain(plan[start..].iter().take(MOST_SEGMENTS as usize + 1));
+                let corners = slice.flat_map(|&[x, z]| [0.0, height].map(|y| vec3(x as f32, y, z as f32)));
+                pieces.extend(Convex::hull(&corners.collect::<Vec<_>>()));
+            }
         }
     }
     if pieces.is_empty() { Err("its outline has no area".to_owned()) } else { Ok(pieces) }
@@ -220,8 +226,8 @@ fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Vec<Convex>, String
     if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
         return Err(format!("a triangle names vertex {index}, but there are {}", vertices.len()));
     }
-    if triangles.len() > super::map::MOST_SOLIDS {
-        return Err(format!("it has more than {} triangles", super::map::MOST_SOLIDS));
+    if triangles.len() > MOST_TRIANGLES {
+        return Err(format!("it has more than {MOST_TRIANGLES} triangles"));
     }
     Ok(triangles.iter().filter_map(|corners| Convex::polygon(&corners.map(|index| vertices[index as usize]))).collect())
 }

@@ -15,8 +15,6 @@ use crate::{
     formats::{Bsp, bsp, patch::PatchMesh},
 };
 
-/// The most convex solids in a hand-written level. A map's are bounded as it is read.
-pub(super) const MOST_SOLIDS: usize = 1 << 20;
 /// The most steps taken to find the leaves of all curves.
 const MOST_TREE_STEPS: usize = 1 << 26;
 
@@ -55,7 +53,7 @@ pub(super) fn parts(map: Bsp) -> Result<Parts, LevelError> {
     Ok(Parts { geometry: Geometry::Map(Box::new(map)), solids, tree, models, spawns, warnings })
 }
 
-pub(super) fn at_most(limit: usize, what: &'static str, count: usize) -> Result<(), LevelError> {
+fn at_most(limit: usize, what: &'static str, count: usize) -> Result<(), LevelError> {
     if count > limit { Err(LevelError::TooLarge { what, limit }) } else { Ok(()) }
 }
 

@@ -4,10 +4,12 @@ mod blueprint;
 mod crowding;
 mod daylight;
 mod form;
+mod heaps;
 mod map;
 mod partition;
 pub(crate) mod scenery;
 mod spawns;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -20,9 +22,11 @@ pub(crate) use daylight::check_colour;
 pub use daylight::{Daylight, Lamp};
 pub use form::Form;
 use glam::Vec3;
+pub(crate) use heaps::overlaps_exceed;
 use serde::{Deserialize, Serialize};
 pub use spawns::Spawn;
 pub(crate) use spawns::{gaze_of, is_present, spawn_points};
+pub(crate) use tally::Tally;
 pub use tree::Leaf;
 use tree::Tree;
 

@@ -1,12 +1,18 @@
 //! Counts where lines cross, so that a hopeless tangle is refused before it fills the memory.
 
 use glam::I64Vec2;
+use i_overlay::i_float::int::point::IntPoint;
 
 use super::repair::Contour;
 
 pub(super) const MAX_CROSSINGS: usize = 100_000;
 /// The most pairs of bounds to compare: about a second's work.
 const MAX_WORK: usize = 60_000_000;
+
+/// What [`count`] gives for one ring of a level, in metres, to the millimetre.
+pub(crate) fn crossings_of(ring: &[[f64; 2]]) -> Option<usize> {
+    count(&[ring.iter().map(|[x, y]| IntPoint::new((x * 1000.0) as i32, (y * 1000.0) as i32)).collect()])
+}
 
 /// The number of proper crossings, or `None` beyond the limits.
 pub(super) fn count(contours: &[Contour]) -> Option<usize> {

@@ -24,6 +24,7 @@ mod split;
 mod tests;
 mod trim;
 
+pub(crate) use crossings::crossings_of;
 use glam::{DVec2, Vec2};
 pub use picture::picture;
 pub use read::{MAX_FILE_BYTES, ReadError, read};

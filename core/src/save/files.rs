@@ -1,14 +1,10 @@
 //! Saves and replays on disk, and the flags that front-ends share.
 
-use std::{
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use super::{Playback, Replay, Save, SaveError};
 use crate::{
-    formats::{stored::LARGEST_FILE, write_atomically},
+    formats::{disk::read_signed_file, stored::LARGEST_FILE, write_atomically},
     simulation::Simulation,
 };
 
@@ -17,15 +13,8 @@ fn naming(path: &Path, cause: impl std::fmt::Display) -> SaveError {
 }
 
 fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, SaveError>) -> Result<T, SaveError> {
-    /// Enough to tell a file of ours from an endless device.
-    const SIGNATURE: &[u8] = b"gardariki";
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| {
-        (&file).take(SIGNATURE.len() as u64).read_to_end(&mut bytes)?;
-        let most = if bytes == SIGNATURE { LARGEST_FILE as u64 } else { 0 };
-        file.take(most).read_to_end(&mut bytes)
-    });
-    read.map_err(|error| naming(path, error))?;
+    // The signature tells a file of ours from an endless device.
+    let bytes = read_signed_file(path, LARGEST_FILE, b"gardariki").map_err(|error| naming(path, error))?;
     parse(&bytes).map_err(|error| naming(path, error))
 }
 

@@ -28,9 +28,8 @@ impl Saved {
 
     pub fn load(&self, simulation: &mut Simulation) -> Result<(), SaveError> {
         self.origin.check_level(simulation.stage())?;
-        simulation.take_on(&self.state).map_err(SaveError::new)?;
-        simulation.set_solver(self.solver.as_ref().filter(|_| self.origin.has_our_rules()));
-        Ok(())
+        let solver = self.solver.as_ref().filter(|_| self.origin.has_our_rules());
+        simulation.take_on(&self.state, solver).map_err(SaveError::new)
     }
 }
 
@@ -50,7 +49,7 @@ impl Save {
     /// The same save without the private state of the rigid bodies' solver, which is then rebuilt: bodies go on
     /// plausibly, but not bit for bit.
     ///
-    /// That state is guarded by the checksum but cannot be vetted, so drop it from a save that a stranger made.
+    /// The checksum guards that state and a load tries it, but it cannot be vetted in full: drop it from a stranger's save.
     pub fn without_solver(self) -> Self {
         Self(Saved { solver: None, ..self.0 })
     }

@@ -1,4 +1,4 @@
-//! Finding what makes no sense in a scene, and where in the file that is.
+//! Finding what makes no sense in a scene.
 
 use std::{collections::HashSet, fmt::Display};
 
@@ -8,18 +8,19 @@ use super::{Scene, SceneCharacter, SceneMover, SceneTrigger, Starts};
 use crate::{
     agents::MindSettings,
     bodies::{CharacterSettings, Trigger},
-    formats::text::near_matches,
+    formats::text::{Step, near_matches},
+    math::MAX_DISTANCE,
 };
 
 /// The most entries in any list of things that are simulated.
 const MOST_ENTRIES: usize = 100_000;
-/// Metres from the origin within which everything must be.
-const FURTHEST: f32 = 1.0e5;
+/// The most characters, and the most cameras. Each may look another up by name.
+const MOST_NAMED: usize = 10_000;
 
 /// What is wrong, and the way to it: the name of each list and the index in it.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Fault {
-    pub path: Vec<(&'static str, Option<usize>)>,
+    pub path: Vec<Step>,
     pub cause: String,
 }
 
@@ -35,32 +36,37 @@ impl Display for Fault {
     }
 }
 
+fn at_most(most: usize, list: &'static str, entries: usize) -> Result<(), Fault> {
+    if entries <= most {
+        return Ok(());
+    }
+    Err(Fault { path: vec![(list, None)], cause: format!("`{list}` has more than {most} entries") })
+}
+
 /// Checks each entry of a list.
 pub(super) fn each<T>(
     list: &'static str,
     entries: &[T],
-    check: impl Fn(&T) -> Result<(), String>,
+    mut check: impl FnMut(&T) -> Result<(), String>,
 ) -> Result<(), Fault> {
-    if entries.len() > MOST_ENTRIES {
-        return Err(Fault { path: vec![(list, None)], cause: format!("more than {MOST_ENTRIES} entries") });
-    }
+    at_most(MOST_ENTRIES, list, entries.len())?;
     let mut checked = entries.iter().enumerate();
     checked
         .try_for_each(|(index, entry)| check(entry).map_err(|cause| Fault { path: vec![(list, Some(index))], cause }))
 }
 
 pub(crate) fn place(at: Vec3, yaw: f32) -> Result<(), String> {
-    if !at.abs().cmple(Vec3::splat(FURTHEST)).all() {
-        return Err(format!("`at` is {at}, but must be within {FURTHEST} m of the origin"));
+    if !at.abs().cmple(Vec3::splat(MAX_DISTANCE)).all() {
+        return Err(format!("`at` is {at}, but must be within {MAX_DISTANCE} m of the origin"));
     }
     if yaw.is_finite() { Ok(()) } else { Err(format!("`yaw` is {yaw}, but must be a finite number")) }
 }
 
 fn amount(field: &str, value: f32) -> Result<(), String> {
-    if (0.0..=FURTHEST).contains(&value) {
+    if (0.0..=MAX_DISTANCE).contains(&value) {
         return Ok(());
     }
-    Err(format!("`{field}` is {value}, but must be from 0 to {FURTHEST}"))
+    Err(format!("`{field}` is {value}, but must be from 0 to {MAX_DISTANCE}"))
 }
 
 /// Checks that a name is among the `known` ones.
@@ -112,7 +118,7 @@ impl SceneTrigger {
 }
 
 impl Scene {
-    /// Checks all but the solids, which are checked by being built. `in_map` are the names that a map's entities have.
+    /// Checks all but the solids and bodies, which are checked by being built. `in_map` are the names of a map's entities.
     pub(super) fn check<'a>(
         &'a self,
         usual: &CharacterSettings,
@@ -120,7 +126,8 @@ impl Scene {
     ) -> Result<(), Fault> {
         each("spawns", &self.spawns, |spawn| place(spawn.at, spawn.yaw))?;
         self.player.checked(usual).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
-        each("bodies", &self.bodies, |body| body.validate().map_err(|error| error.to_string()))?;
+        at_most(MOST_NAMED, "characters", self.characters.len())?;
+        at_most(MOST_NAMED, "cameras", self.cameras.len())?;
         each("characters", &self.characters, |character| character.checked(usual).map(drop))?;
 
         let characters = self.characters.iter().chain([&self.player]);
@@ -138,77 +145,4 @@ impl Scene {
         each("movers", &self.movers, |mover| mover.check().and_then(|()| targets(&mover.targets)))?;
         each("triggers", &self.triggers, |trigger| trigger.check().and_then(|()| targets(&trigger.targets)))
     }
-}
-
-impl Fault {
-    /// The line and column, from 1, of the faulty entry in the scene's text, or of the word that the cause quotes.
-    pub fn place_in(&self, text: &str) -> (usize, usize) {
-        let tokens = tokens(text);
-        let outermost =
-            tokens.iter().rposition(|token| token.depth == 0 && token.text == "(").map_or(0, |open| open + 1);
-        let mut within = &tokens[outermost..];
-        for &(list, index) in &self.path {
-            let Some(field) = entries(within).find(|entry| entry[0].text == list) else { break };
-            within = field;
-            let Some(index) = index else { break };
-            let Some(entry) = entries(inside(field)).nth(index) else { break };
-            within = if inside(entry).is_empty() { entry } else { inside(entry) };
-        }
-        let quoted = self.cause.split('`').nth(1);
-        let named = within.iter().find(|token| Some(token.text.trim_matches('"')) == quoted);
-        let before = &text[..named.or(within.first()).map_or(0, |token| token.start)];
-        (1 + before.matches('\n').count(), 1 + before.rsplit('\n').next().unwrap_or_default().chars().count())
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Token<'a> {
-    text: &'a str,
-    start: usize,
-    /// Brackets that are open round it.
-    depth: usize,
-}
-
-/// The comma-separated entries at the depth of the first token.
-fn entries<'a, 'b>(tokens: &'a [Token<'b>]) -> impl Iterator<Item = &'a [Token<'b>]> {
-    let depth = tokens.first().map_or(0, |token| token.depth);
-    tokens.split(move |token| token.depth == depth && token.text == ",").filter(|entry| !entry.is_empty())
-}
-
-/// What follows the first opening bracket.
-fn inside<'a, 'b>(tokens: &'a [Token<'b>]) -> &'a [Token<'b>] {
-    tokens.iter().position(|token| matches!(token.text, "(" | "[")).map_or(&[], |open| &tokens[open + 1..])
-}
-
-/// The words, strings and punctuation of RON that is known to parse.
-fn tokens(text: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    while let Some(first) = text[start..].chars().next() {
-        let rest = &text[start..];
-        let through = |end: &str| rest[2..].find(end).map_or(rest.len(), |at| 2 + at + end.len());
-        let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-        let length = match first {
-            '/' if rest.starts_with("//") => through("\n"),
-            '/' if rest.starts_with("/*") => through("*/"),
-            '"' => {
-                let mut escaped = true;
-                let closes = |letter: char| {
-                    !std::mem::replace(&mut escaped, false) && {
-                        escaped = letter == '\\';
-                        letter == '"'
-                    }
-                };
-                rest.find(closes).map_or(rest.len(), |at| at + 1)
-            }
-            _ if is_word(first) => rest.find(|letter| !is_word(letter)).unwrap_or(rest.len()),
-            _ => first.len_utf8(),
-        };
-        depth = depth.saturating_sub(usize::from(matches!(first, ')' | ']')));
-        if first != '/' && !first.is_whitespace() {
-            tokens.push(Token { text: &rest[..length], start, depth });
-        }
-        depth += usize::from(matches!(first, '(' | '['));
-        start += length;
-    }
-    tokens
 }

@@ -7,6 +7,7 @@ mod models;
 mod props;
 #[cfg(all(feature = "files", feature = "threads"))]
 mod reload;
+mod room;
 mod routes;
 mod schema;
 #[cfg(feature = "files")]

@@ -10,7 +10,8 @@ use super::{
     check::{Fault, each, place, reference},
 };
 use crate::{
-    level::{Solid, check_colour},
+    formats::text::unique_keys,
+    level::{Solid, Tally, check_colour},
     math::turn,
 };
 
@@ -42,6 +43,7 @@ pub struct Prop {
     /// Degrees turned left about its origin.
     pub yaw: f32,
     /// New colours for its solids, by the name of their material.
+    #[serde(deserialize_with = "unique_keys")]
     pub paint: BTreeMap<String, Vec3>,
     /// How many there are in a row. Default 1.
     pub copies: u32,
@@ -61,8 +63,8 @@ impl Prop {
             return Err(format!("`copies` is {}, but must be from 1 to {MOST_COPIES}", self.copies));
         }
         place(self.at, self.yaw).and(place(self.origin(self.copies - 1), 0.0))?;
+        let materials: HashSet<_> = prefab.solids.iter().map(|solid| solid.material.as_str()).collect();
         self.paint.iter().try_for_each(|(material, &colour)| {
-            let materials: HashSet<_> = prefab.solids.iter().map(|solid| solid.material.as_str()).collect();
             reference("material of this prefab", material, &materials).and(check_colour(material, colour))
         })
     }
@@ -86,10 +88,10 @@ impl Prop {
 impl Scene {
     /// Its own solids, and then those of its props.
     pub(super) fn all_solids(&self) -> Result<Vec<Solid>, Fault> {
-        let mut prefabs = BTreeMap::new();
+        let (mut prefabs, mut tally) = (BTreeMap::new(), Tally::default());
         for (number, prefab) in self.prefabs.iter().enumerate() {
             let within = |fault: Fault| Fault { path: [vec![("prefabs", Some(number))], fault.path].concat(), ..fault };
-            each("solids", &prefab.solids, Solid::check).map_err(within)?;
+            each("solids", &prefab.solids, |solid| solid.pieces(&mut tally).map(drop)).map_err(within)?;
             let bytes = postcard::to_stdvec(&prefab.solids).map_or(0, |bytes| bytes.len());
             if prefabs.insert(prefab.name.as_str(), (prefab, bytes)).is_some() {
                 return Err(within(Fault {

@@ -72,9 +72,9 @@ fn watch(
     let mut last_seen = loaded;
     loop {
         match orders.recv_timeout(LOOK_EVERY) {
-            Ok((name, files)) => {
-                report(open_map(&name, files).map(|stage| stage.with_bots(source.bots)).inspect(|_| source.path = None))
-            }
+            Ok((name, files)) => report(
+                open_map(&name, files).and_then(|stage| stage.with_bots(source.bots)).inspect(|_| source.path = None),
+            ),
             Err(RecvTimeoutError::Disconnected) => return,
             Err(RecvTimeoutError::Timeout) => {
                 let now = source.path.as_deref().and_then(stamp);

@@ -1,13 +1,12 @@
 //! A stage's routes, surveyed when they are first asked for.
 
 use std::{
-    cell::RefCell,
     collections::HashSet,
     sync::{Arc, Mutex, PoisonError},
 };
 
 use super::{
-    Fixture, Scene, SceneCharacter, Stage,
+    Fixture, Scene, SceneCharacter, Stage, StageError,
     check::{Fault, each, reference},
 };
 use crate::{
@@ -17,7 +16,6 @@ use crate::{
     level::spawn_points,
 };
 
-const MOST_BOTS: u32 = 100_000;
 /// The most kinds of body that minds steer. Each needs routes of its own.
 const MOST_BODIES: usize = 16;
 
@@ -64,14 +62,11 @@ fn device(fixture: &Fixture) -> Device<'_> {
 impl Scene {
     /// Checks whom minds mention among the `names` of characters, and how much they ask for.
     pub(super) fn check_minds(&self, usual: &CharacterSettings, names: &HashSet<&str>) -> Result<(), Fault> {
-        if self.bots > MOST_BOTS {
-            return Err(Fault { path: vec![("bots", None)], cause: format!("more than {MOST_BOTS} bots") });
-        }
-        let bodies = RefCell::new(Bodies::default());
-        let check = |character: &SceneCharacter| {
+        let mut bodies = Bodies::default();
+        let mut check = |character: &SceneCharacter| {
             let Some(mind) = &character.mind else { return Ok(()) };
             mind.resolved(|name| reference("character", name, names))?;
-            bodies.borrow_mut().admit(&character.settings.settings(usual))
+            bodies.admit(&character.settings.settings(usual))
         };
         check(&self.player).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
         each("characters", &self.characters, check)
@@ -79,12 +74,14 @@ impl Scene {
 }
 
 impl Stage {
-    /// The same stage with more characters that roam it, up to 100,000 in all.
-    pub fn with_bots(mut self, more: u32) -> Self {
+    /// The same stage with more characters that roam it, unless it has no room for them.
+    pub fn with_bots(mut self, more: u32) -> Result<Self, StageError> {
         if more > 0 {
-            Arc::make_mut(&mut self.scene).bots = self.scene.bots.saturating_add(more).min(MOST_BOTS);
+            let bots = self.scene.bots.saturating_add(more);
+            self.room_for_bots(bots as usize).map_err(|cause| StageError::new(self.name(), cause))?;
+            Arc::make_mut(&mut self.scene).bots = bots;
         }
-        self
+        Ok(self)
     }
 
     /// Where a character with these settings can get to, from the spawn points and from where the scene puts anyone.
@@ -102,6 +99,9 @@ impl Stage {
         let for_teams = spawn_points(self.level().entities()).filter(|(entity, _)| entity.class().starts_with("team_"));
         let spawns = self.spawns().iter().copied().chain(for_teams.map(|(_, spawn)| spawn));
         let routes = Arc::new(Routes::survey(&course, spawns.map(|spawn| spawn.at).chain(placed)));
+        if surveyed.len() >= MOST_BODIES {
+            surveyed.retain(|routes| Arc::strong_count(routes) > 1);
+        }
         surveyed.push(routes.clone());
         routes
     }

@@ -1,26 +1,27 @@
 //! Opening whatever a user names on the command line.
 
-use std::{
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use super::{Scene, Stage, StageError, check::Fault};
 use crate::{
-    formats::{GameFiles, text::near_matches},
+    formats::{
+        GameFiles,
+        disk::read_file,
+        text::{MOST_RON_BYTES, looks_like_ron, near_matches},
+    },
     level::{Level, Spawn},
 };
 
-/// The largest scene or map that is read, in bytes.
-const LARGEST_FILE: u64 = 512 << 20;
+/// Bytes in the largest map.
+const LARGEST_MAP: usize = 256 << 20;
 
 /// Where a stage comes from.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[non_exhaustive]
 pub struct Source {
-    /// A .ron scene, a built-in scene's name, a .bsp, or a .pk3 or game folder with --map. Left out, the built-in town
+    /// A .ron scene, a .bsp, a .pk3 or game folder with --map, or a built-in scene: town (the default), movers, cameras,
+    /// probes or tumble
     #[cfg_attr(feature = "cli", arg(id = "SOURCE"))]
     pub path: Option<PathBuf>,
     /// The map to open from a .pk3 or game folder
@@ -48,7 +49,7 @@ impl Source {
 
     /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
     pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
-        let mut stage = self.find(built_in)?.with_bots(self.bots);
+        let mut stage = self.find(built_in)?.with_bots(self.bots)?;
         if let Some(Spawn { at, yaw }) = self.at {
             super::check_place(at, yaw).map_err(StageError::quoting)?;
             let player = &mut std::sync::Arc::make_mut(&mut stage.scene).player;
@@ -65,6 +66,9 @@ impl Source {
         let path = match (&self.path, &self.map, built_in.first()) {
             (Some(path), ..) => path,
             (None, Some(map), _) if !self.assets.is_empty() => return open_map(map, assets),
+            (None, Some(_), _) => {
+                return Err(StageError::quoting("--map needs a .pk3 or a game folder to choose from"));
+            }
             (None, _, Some((name, _))) => Path::new(name),
             (None, _, None) => return Err(StageError::quoting("name a scene or a map to open")),
         };
@@ -98,7 +102,8 @@ impl Source {
 
         let bytes = read(path).map_err(StageError::quoting)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        if has_extension(path, "ron") {
+        // A pipe has no extension, and Notepad adds one of its own.
+        if has_extension(path, "ron") || !has_extension(path, "bsp") && looks_like_ron(&bytes) {
             return Stage::from_ron_with(&shown, &bytes, |scene| files_for(scene, folder, assets));
         }
         let level = Level::from_map(bytes).map_err(|error| StageError::new(&shown, error))?;
@@ -125,15 +130,8 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)) {
-        Ok(length) if length as u64 > LARGEST_FILE => {
-            Err(format!("larger than the limit of {} MiB", LARGEST_FILE >> 20))
-        }
-        Ok(_) => Ok(bytes),
-        Err(error) => Err(error.to_string()),
-    }
-    .map_err(|cause| format!("{}: {cause}", path.display()))
+    let most = if has_extension(path, "ron") { MOST_RON_BYTES } else { LARGEST_MAP };
+    read_file(path, most).map_err(|cause| format!("{}: {cause}", path.display()))
 }
 
 /// Later ones win.

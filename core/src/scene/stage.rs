@@ -9,7 +9,7 @@ use crate::{
         GameFiles,
         text::{self, RonError, printable},
     },
-    level::{Blueprint, Level, LevelError, LevelSource, Solid, Spawn, spawn_points},
+    level::{Blueprint, Level, LevelError, LevelSource, Solid, Spawn, Tally, spawn_points},
     math::MAP_UNITS_PER_METRE,
 };
 
@@ -88,11 +88,8 @@ impl Stage {
         find: impl FnOnce(&Scene) -> Result<(GameFiles, Option<Vec<u8>>), Fault>,
     ) -> Result<Self, StageError> {
         let scene: Scene = text::from_ron(name, bytes).map_err(StageError::quoting)?;
-        find(&scene).and_then(|(files, map)| Self::build(name, scene, files, map)).map_err(|fault| {
-            let text = text::decode(bytes).unwrap_or_default();
-            let (line, column) = fault.place_in(&text);
-            StageError::quoting(RonError::at(name, &text, line, column, &fault.cause))
-        })
+        let stage = find(&scene).and_then(|(files, map)| Self::build(name, scene, files, map));
+        stage.map_err(|fault| StageError::quoting(RonError::in_field(name, bytes, &fault.path, &fault.cause)))
     }
 
     fn build(name: &str, scene: Scene, files: GameFiles, map: Option<Vec<u8>>) -> Result<Self, Fault> {
@@ -125,8 +122,9 @@ impl Stage {
         let of_entities = map_fixtures::add_all(&level, usual.gravity, &mut fixtures);
         let of_entities = of_entities.map_err(|cause| Fault { path: Vec::new(), cause })?;
         let untidy = level.warnings().iter().cloned().chain(of_entities).collect();
-        let plain = |solids: &[Solid], model| {
-            Solid::collider(solids).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
+        let mut tally = Tally::default();
+        let mut plain = |solids: &[Solid], model| {
+            Solid::collider_within(solids, &mut tally).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
         };
         if is_map && !(scene.solids.is_empty() && scene.props.is_empty()) {
             fixtures.add_mover(&SceneMover::default(), plain(&scene.all_solids()?, 0)?, Look::GREY);
@@ -141,7 +139,7 @@ impl Stage {
         let too_many =
             || Fault { path: Vec::new(), cause: "triggers have over four million targets in all".to_owned() };
         let fixtures = fixtures.link().ok_or_else(too_many)?.into();
-        Ok(Self {
+        let stage = Self {
             surveyed: Arc::default(),
             name: name.to_owned(),
             level,
@@ -150,7 +148,9 @@ impl Stage {
             usual: Arc::new(usual),
             fixtures,
             untidy,
-        })
+        };
+        stage.check_room(&mut tally)?;
+        Ok(stage)
     }
 
     /// What it is called: a map's name, a built-in scene's, or a scene file's path.

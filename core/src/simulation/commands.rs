@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Follows, Life, Obstacle, Simulation, consequences, spawning::put};
 use crate::{
-    agents::MindSettings,
+    agents::{Mind, MindSettings},
     bodies::{Body, Character, CharacterSettings, CharacterTuning, Intent, Mode, Mover, RigidBody},
     cameras::{Camera, CameraCommand, CameraSettings},
-    collision::{Id, Layers},
-    level::{Solid, Spawn},
+    collision::{Collider, Id, Layers},
+    level::{Solid, Spawn, Tally},
     math::{Gaze, Pose},
     scene::{Look, SceneCharacter, check_place},
 };
@@ -162,6 +162,8 @@ impl Simulation {
             }
             Command::AddBots { count, seed } => {
                 self.room_for(count as usize)?;
+                let minds = self.world.query_mut::<&Mind>().into_iter().len();
+                self.stage.room_for_bots(minds + count as usize).map_err(bad)?;
                 return Ok(self.spawn_bots(count, seed));
             }
             Command::Mind { id, ref mind } => self.set_mind(id, mind.as_deref())?,
@@ -178,6 +180,7 @@ impl Simulation {
             Command::AddSolid { ref solids, ref pose } => {
                 self.room_for(1)?;
                 let (pose, collider) = (checked(pose)?, Arc::new(Solid::collider(solids).map_err(bad)?));
+                self.room_for_shape(&collider)?;
                 return Ok(Some(self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose))));
             }
             Command::MoveSolid { id, ref pose } => {
@@ -209,6 +212,18 @@ impl Simulation {
     pub(super) fn room_for(&self, more: usize) -> Result<(), Refusal> {
         let fits = self.entities.len() + more <= MOST_ENTITIES && self.state.next_id < u32::MAX - MOST_ENTITIES as u32;
         if fits { Ok(()) } else { Err(bad(format_args!("a simulation holds at most {MOST_ENTITIES} entities"))) }
+    }
+
+    /// A few bytes can ask for a large shape, so those count against the limits of a level, with all that moves already.
+    fn room_for_shape(&mut self, collider: &Collider) -> Result<(), Refusal> {
+        const FEW_CORNERS: usize = 64;
+        let mut tally = Tally::default();
+        tally.add_collider(collider).map_err(bad)?;
+        if tally.corners() <= FEW_CORNERS {
+            return Ok(());
+        }
+        let mut others = self.world.query_mut::<&Obstacle>().into_iter();
+        others.try_for_each(|other| tally.add_collider(&other.collider)).map_err(bad)
     }
 
     fn teleport(&mut self, id: Id, to: Spawn) -> Result<(), Refusal> {

@@ -51,7 +51,7 @@ impl Simulation {
     /// A replay holds none of the solver's private state, so that is dropped here too: rigid bodies that are already in
     /// motion go on slightly otherwise than they would have.
     pub fn start_recording(&mut self) {
-        self.set_solver(None);
+        self.forget_solver();
         let start = self.checkpoint();
         self.journal =
             Some(Box::new(Journal { start, ticks: Vec::new(), count: 0, commands: Vec::new(), ended: false }));

@@ -33,6 +33,8 @@ pub use extensions::Phase;
 pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
+#[cfg(all(feature = "threads", unix))]
+pub(crate) use soundness::{check_collider, check_frame};
 pub(crate) use storing::StoredState;
 use wander::Wander;
 

@@ -1,4 +1,4 @@
-//! What must hold of a state that comes from a file, so that no later tick panics or hangs.
+//! What must hold of a state that comes from a file, or a frame from a socket, so that nothing panics or hangs later.
 //!
 //! Reading has made sure already that every number is finite and that every convex solid is whole.
 
@@ -27,18 +27,18 @@ fn ensure(holds: bool, otherwise: impl Display) -> Result<(), String> {
 }
 
 fn near(point: Vec3) -> Result<(), String> {
-    ensure(point.abs().max_element() <= FURTHEST, "a place is too far from the origin")
+    ensure(point.abs().cmple(Vec3::splat(FURTHEST)).all(), "a place is too far from the origin")
 }
 
 fn slow(velocity: Vec3) -> Result<(), String> {
-    ensure(velocity.abs().max_element() <= FASTEST, "a velocity is too high")
+    ensure(velocity.abs().cmple(Vec3::splat(FASTEST)).all(), "a velocity is too high")
 }
 
 fn pose(pose: &Pose) -> Result<(), String> {
     near(pose.position).and(ensure((pose.rotation.length() - 1.0).abs() < 0.01, "a rotation is not a unit quaternion"))
 }
 
-fn collider(collider: &Collider) -> Result<(), String> {
+pub(crate) fn check_collider(collider: &Collider) -> Result<(), String> {
     collider.pieces().try_for_each(|piece| match *piece {
         Piece::Round { ends: [from, to], radius } => {
             near(from).and(near(to)).and(ensure(radius > 0.0 && radius <= FURTHEST, "a radius is out of range"))
@@ -47,9 +47,27 @@ fn collider(collider: &Collider) -> Result<(), String> {
     })
 }
 
+fn check_clock(tick: u64, tick_seconds: f32) -> Result<(), String> {
+    ensure(tick < 1 << 62, "the count of ticks is too high")?;
+    ensure((1.0 / 10_000.0..=1.0).contains(&tick_seconds), "the tick rate is not from 1 to 10000")
+}
+
+/// All but its colliders, which seldom change.
+#[cfg(all(feature = "threads", unix))]
+pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
+    check_clock(frame.tick, frame.tick_seconds)?;
+    for seen in &frame.characters {
+        check_character(&seen.character).and(near(seen.feet)).and(near(seen.feet_before))?;
+        let sizes = seen.shape.half().to_array().into_iter().chain([seen.height, seen.eye_height]);
+        ensure(sizes.into_iter().all(|size| (0.0..=FURTHEST).contains(&size)), "a character's size is out of range")?;
+    }
+    frame.solids.iter().try_for_each(|solid| pose(&solid.pose).and(pose(&solid.pose_before)))?;
+    frame.triggers.iter().try_for_each(|trigger| pose(&trigger.pose))?;
+    frame.cameras.iter().try_for_each(|seen| seen.camera.settings.validate().map_err(|error| error.to_string()))
+}
+
 pub(super) fn check_state(state: &State, ids: &[Id]) -> Result<(), String> {
-    ensure(state.tick < 1 << 62, "the count of ticks is too high")?;
-    ensure((1.0 / 10_000.0..=1.0).contains(&state.tick_seconds), "the tick rate is not from 1 to 10000")?;
+    check_clock(state.tick, state.tick_seconds)?;
     ensure(ids.len() <= MOST_ENTITIES, format_args!("there are more than {MOST_ENTITIES} entities"))?;
     let in_order = ids.is_sorted_by(|one, next| one < next) && ids.last().is_none_or(|last| last.0 < state.next_id);
     ensure(in_order, "the ids are out of order")
@@ -102,11 +120,11 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Resul
         body.plane().iter().try_for_each(pose)?;
         body.validate().map_err(|error| error.to_string())
     })?;
-    with(entity, |volume: &Volume| collider(&volume.collider))?;
+    with(entity, |volume: &Volume| check_collider(&volume.collider))?;
     with(entity, |obstacle: &Obstacle| {
         let is_drawn = !matches!(obstacle.look, Look::Model(model) if model >= stage.level().models().len());
         ensure(is_drawn, "the level has no such model")?;
-        pose(&obstacle.before).and(pose(&obstacle.after)).and(collider(&obstacle.collider))
+        pose(&obstacle.before).and(pose(&obstacle.after)).and(check_collider(&obstacle.collider))
     })
 }
 

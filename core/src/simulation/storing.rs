@@ -32,8 +32,10 @@ impl StoredState {
 }
 
 impl Simulation {
-    /// Takes on a stored state, or says what is wrong with it and stays as it was.
-    pub(crate) fn take_on(&mut self, stored: &StoredState) -> Result<(), String> {
+    /// Takes on a stored state, or says what is wrong with it and stays as it was. With no `solver`, or one of another
+    /// version, that is rebuilt from the components.
+    #[cfg_attr(not(feature = "rigid"), expect(unused_variables))]
+    pub(crate) fn take_on(&mut self, stored: &StoredState, solver: Option<&Bytes>) -> Result<(), String> {
         soundness::check_state(&stored.state, &stored.ids).map_err(damaged)?;
         let mut draft = Self::empty(&self.stage);
         (draft.state, draft.extensions.kinds) = (stored.state.clone(), self.extensions.kinds.clone());
@@ -49,7 +51,24 @@ impl Simulation {
         }
         soundness::check_entities(&draft).map_err(damaged)?;
         draft.share_settings();
-        self.restore(&draft.checkpoint()).map_err(|refusal| refusal.to_string())
+        #[cfg(feature = "rigid")]
+        if let Some(solver) = solver {
+            let physics = crate::bodies::Physics::from_snapshot(&solver.0).map_err(|_| damaged_solver())?;
+            draft.physics = physics.map(Box::new);
+        }
+        let checkpoint = draft.checkpoint();
+        #[cfg(feature = "rigid")]
+        draft.try_solver()?;
+        self.restore(&checkpoint).map_err(|refusal| refusal.to_string())
+    }
+
+    /// Only running it tells whether a solver's state is sound.
+    #[cfg(feature = "rigid")]
+    fn try_solver(mut self) -> Result<(), String> {
+        if self.physics.is_some() {
+            super::rigid::system::advance(&mut self);
+        }
+        if self.physics.is_none_or(|physics| physics.is_stored()) { Ok(()) } else { Err(damaged_solver()) }
     }
 
     /// A crowd was spawned with one copy of its settings, which stays in the cache.
@@ -66,16 +85,15 @@ impl Simulation {
     /// The private state of the rigid bodies' solver, if there is one.
     pub(crate) fn solver(&self) -> Option<Bytes> {
         #[cfg(feature = "rigid")]
-        return self.physics_snapshot().map(Bytes);
+        return self.physics.as_ref()?.snapshot().map(Bytes);
         #[cfg(not(feature = "rigid"))]
         None
     }
 
-    /// With none, or one that cannot be read, the solver is rebuilt from the components.
-    #[cfg_attr(not(feature = "rigid"), expect(unused_variables))]
-    pub(crate) fn set_solver(&mut self, solver: Option<&Bytes>) {
+    /// The next tick rebuilds it from the components.
+    pub(super) fn forget_solver(&mut self) {
         #[cfg(feature = "rigid")]
-        self.restore_physics(solver.map(|bytes| &bytes.0[..]));
+        self.physics.take();
     }
 }
 
@@ -86,4 +104,9 @@ fn identical(one: &CharacterSettings, other: &CharacterSettings) -> bool {
 
 fn damaged(cause: String) -> String {
     format!("its state makes no sense: {cause}")
+}
+
+#[cfg(feature = "rigid")]
+fn damaged_solver() -> String {
+    damaged("the rigid bodies' solver is damaged; the rest may load without it".to_owned())
 }

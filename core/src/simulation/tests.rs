@@ -314,5 +314,5 @@ fn what_is_not_in_a_free_for_all_is_left_out_but_kept_as_data() {
 #[cfg(feature = "rigid")]
 #[test]
 fn another_versions_solver_state_is_not_read() {
-    assert!(crate::bodies::Physics::from_snapshot(b"\x030.1 and whatever that version wrote").is_none());
+    assert!(crate::bodies::Physics::from_snapshot(b"\x030.1 and whatever that version wrote").unwrap().is_none());
 }

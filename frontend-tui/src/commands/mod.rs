@@ -11,9 +11,20 @@ mod view;
 use clap::{CommandFactory, Parser, Subcommand};
 use gardariki_core::scene::{Source, Stage};
 
+const EXAMPLES: &str = "\
+Examples:
+  gardariki                             Walk the built-in town
+  gardariki yard.ron                    A scene, which is reloaded whenever it is saved
+  gardariki baseoa                      Choose from a game folder's maps
+  gardariki shot tumble -o tumble.png   One picture
+  gardariki check baseoa --map oa_dm1   Audit a map
+
+In the viewer: W A S D to walk, arrows to look, H for every key, Q to quit.
+With a display, `gardariki-demo` shows the same in a window.";
+
 /// Walk a level in the terminal, or query, run and check one without a display.
 #[derive(Parser)]
-#[command(name = "gardariki", version, args_conflicts_with_subcommands = true)]
+#[command(name = "gardariki", version, propagate_version = true, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -35,9 +46,14 @@ enum Command {
     Query(query::Arguments),
     /// Run ticks without a display, and print a summary or a trace
     Run(run::Arguments),
+    /// Cut an outline into convex pieces that Box2D accepts
     Polygon(polygon::Polygon),
     /// Print the completion script for a shell
+    #[command(
+        after_help = "Example:\n  gardariki completions bash > ~/.local/share/bash-completion/completions/gardariki"
+    )]
     Completions {
+        /// The shell that will read it
         shell: clap_complete::Shell,
     },
 }
@@ -56,10 +72,16 @@ impl Arguments {
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "gardariki", &mut script);
-                Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
+                Ok(crate::output::print(script)?)
             }
         }
     }
+}
+
+/// Leaves out of a command's help the flags of a source that make no difference to it.
+fn hidden_if(flag: clap::Arg, idle: &[&str]) -> clap::Arg {
+    let is_idle = idle.contains(&flag.get_id().as_str());
+    flag.hide(is_idle)
 }
 
 /// Opens a source, and tells what was untidy about it.

@@ -1,21 +1,20 @@
 //! `gardariki polygon`: an outline to convex pieces.
 
-use std::{
-    fs::File,
-    io::{self, Read, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::{Args, ValueEnum};
 use gardariki_core::{
     bodies::{Body, BodyShape},
+    formats::read_argument,
     glam::Vec2,
     outline::{self, Settings},
 };
 
-/// Cut an outline into convex pieces that Box2D accepts
 #[derive(Args)]
+#[command(
+    after_help = "Example:\n  printf '0 0\\n2 0\\n2 1\\n1 1\\n1 2\\n0 2\\n' | gardariki polygon - --format svg > pieces.svg"
+)]
 pub struct Polygon {
     /// Lines of `X Y` (a blank line starts another ring), JSON or SVG; `-` is standard input
     file: PathBuf,
@@ -60,17 +59,12 @@ enum Format {
 
 impl Polygon {
     pub fn run(self) -> anyhow::Result<()> {
-        let name = if self.file.as_os_str() == "-" { "standard input".into() } else { self.file.to_string_lossy() };
-        let text = self.convert().with_context(|| name.into_owned())?;
-        Ok(io::stdout().write_all(text.as_bytes())?)
+        let (name, bytes) = read_argument(&self.file, outline::MAX_FILE_BYTES)?;
+        Ok(crate::output::print(self.convert(&bytes).context(name)?)?)
     }
 
-    fn convert(&self) -> anyhow::Result<String> {
-        let input: Box<dyn Read> =
-            if self.file.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(&self.file)?) };
-        let mut bytes = Vec::new();
-        input.take(outline::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        let rings = outline::read(&bytes, self.scale, self.tolerance)?;
+    fn convert(&self, bytes: &[u8]) -> anyhow::Result<String> {
+        let rings = outline::read(bytes, self.scale, self.tolerance)?;
         let body = outline::decompose(&rings, &self.settings())?;
         Ok(match self.format {
             Format::Json => serde_json::to_string(&body)? + "\n",

@@ -14,6 +14,7 @@ use gardariki_core::{save::ReplayArgs, scene::Source};
 use crate::host::Host;
 
 #[derive(clap::Args)]
+#[command(after_help = "It runs until Ctrl-C or SIGTERM. Join it with `gardariki attach PATH`.")]
 pub struct Serve {
     #[command(flatten)]
     source: Source,

@@ -51,7 +51,7 @@ pub struct Options {
     #[arg(long)]
     glyphs: Option<Glyphs>,
     /// The most frames a second
-    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=240))]
+    #[arg(long, default_value_t = 60, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=240))]
     fps: u32,
     /// The most kilobits a second to send; needed under tmux, which hides the link [default: measured]
     #[arg(long, value_name = "KBIT", value_parser = clap::value_parser!(u32).range(10..))]

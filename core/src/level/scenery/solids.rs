@@ -17,7 +17,7 @@ use super::{FogVolume, Lighting, Scenery};
 use crate::{
     collision::{Layers, Query, Shape, StaticSet, StaticSolid},
     formats::bsp::Vertex,
-    level::{Blueprint, Level, Polygon},
+    level::{Blueprint, Level, Polygon, overlaps_exceed},
     math::Bounds,
 };
 
@@ -37,7 +37,8 @@ impl Scenery {
         let mut charts: Vec<_> = polygons.iter().map(|polygon| Chart::of(polygon, rest_of(polygon.model))).collect();
 
         let nothing = StaticSet::default();
-        let shadows = if charts.len() <= MOST_SHADOWED_FACES { level.solids() } else { &nothing };
+        let is_light_work = charts.len() <= MOST_SHADOWED_FACES && !is_heaped(level.solids());
+        let shadows = if is_light_work { level.solids() } else { &nothing };
         let baker = Baker::new(&blueprint.light, shadows);
         charts::size(&mut charts, |chart| baker.has_sharp_shadows(chart));
         let light = on_all_cores(&charts, |chart| baker.light(chart));
@@ -100,6 +101,13 @@ impl Scenery {
         };
         self.fogs.iter().position(covers).filter(|_| polygon.model == 0 && polygon.layers.meets(Layers::SOLID))
     }
+}
+
+/// Whether solids lie so thickly on one another that every ray would meet a crowd of them.
+fn is_heaped(solids: &StaticSet) -> bool {
+    const USUAL_NEIGHBOURS: usize = 128;
+    let bounds: Vec<_> = solids.all().iter().map(|solid| solid.convex.bounds()).collect();
+    overlaps_exceed(USUAL_NEIGHBOURS * bounds.len(), &bounds, &bounds)
 }
 
 /// Whether a face of the world is wholly covered.

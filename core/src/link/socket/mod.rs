@@ -5,6 +5,8 @@
 
 #[cfg(unix)]
 mod assets;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 #[cfg(unix)]
 mod listener;
 #[cfg(unix)]

@@ -10,10 +10,14 @@ use super::{
 };
 use crate::{
     collision::Collider,
-    level::LevelSource,
-    link::{Message, Request, Snapshot, Update},
-    scene::Scene,
-    simulation::Frame,
+    formats::GameFiles,
+    level::{Level, LevelSource},
+    link::{
+        Message, Request, Snapshot, Update,
+        hub::{FASTEST, SLOWEST},
+    },
+    scene::{Scene, Stage},
+    simulation::{Frame, check_collider, check_frame},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -74,15 +78,32 @@ impl Shapes {
         ToViewer::Frame(snapshot, shapes)
     }
 
-    pub fn unpack(&mut self, mut snapshot: Snapshot, shapes: Vec<Shape>) -> io::Result<Message> {
+    /// The update in a packet, if it makes sense. A stage gets the `files`.
+    pub fn unpack(&mut self, packet: ToViewer, files: impl FnOnce() -> GameFiles) -> io::Result<Update> {
+        match packet {
+            ToViewer::Stage { name, level, scene } => {
+                let level = Level::new(level).map_err(nonsense)?;
+                Stage::with_level(&name, level, *scene, files()).map(Update::Stage).map_err(nonsense)
+            }
+            ToViewer::Frame(snapshot, shapes) => self.unpack_frame(snapshot, shapes).map(Update::Message),
+            ToViewer::Message(Message::Frame(_)) | ToViewer::Answer(_) => Err(nonsense("a message out of place")),
+            ToViewer::Message(message) => Ok(Update::Message(message)),
+        }
+    }
+
+    fn unpack_frame(&mut self, mut snapshot: Snapshot, shapes: Vec<Shape>) -> io::Result<Message> {
         let collider = |shape| match shape {
             Shape::Same(place) => self.0.get(place as usize).cloned(),
-            Shape::New(collider) => Some(collider),
+            Shape::New(collider) => check_collider(&collider).is_ok().then_some(collider),
         };
         let now: Option<Vec<_>> = shapes.into_iter().map(collider).collect();
         let whole = now.filter(|now| now.len() == colliders(&mut snapshot.frame).count());
-        self.0 = whole.ok_or_else(|| nonsense("a frame's shapes are missing"))?;
+        self.0 = whole.ok_or_else(|| nonsense("a frame whose shapes are missing or damaged"))?;
         colliders(&mut snapshot.frame).zip(&self.0).for_each(|(own, collider)| *own = collider.clone());
+        check_frame(&snapshot.frame).map_err(|cause| nonsense(format!("a frame in which {cause}")))?;
+        if !(SLOWEST..=FASTEST).contains(&snapshot.speed) {
+            return Err(nonsense("a speed that is out of range"));
+        }
         Ok(Message::Frame(Arc::new(snapshot)))
     }
 }

@@ -19,9 +19,7 @@ use super::{
 };
 use crate::{
     formats::GameFiles,
-    level::Level,
     link::{Client, Message, Port, Update, client::lock, pair},
-    scene::Stage,
 };
 
 /// How often the thread that sends requests looks whether the server has gone.
@@ -79,14 +77,16 @@ fn notice(text: String) -> Update {
 }
 
 fn explain(error: io::Error) -> io::Error {
-    let cause = match error.kind() {
+    // A broken pipe is what a program's own closed output gives, and that is no failure.
+    let kind = if error.kind() == ErrorKind::BrokenPipe { ErrorKind::ConnectionReset } else { error.kind() };
+    let cause = match kind {
         ErrorKind::NotFound | ErrorKind::ConnectionRefused => "nothing is serving there",
         ErrorKind::PermissionDenied => "only the user who serves it may open it",
         ErrorKind::WouldBlock | ErrorKind::TimedOut => "it does not answer",
-        ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe => "it hung up; it may be full",
+        ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset => "it hung up; it may be full",
         _ => return error,
     };
-    io::Error::new(error.kind(), cause)
+    io::Error::new(kind, cause)
 }
 
 fn listen(
@@ -98,14 +98,12 @@ fn listen(
     let mut shapes = Shapes::default();
     loop {
         match wire::read(&mut stream, MOST_TO_VIEWER)? {
-            ToViewer::Stage { name, level, scene } => {
-                let (level, connection) = (Level::new(level).map_err(nonsense)?, connection.clone());
-                let files = GameFiles::from_store(Remote(move |question| connection.ask(question)));
-                port.publish(Update::Stage(Stage::with_level(&name, level, *scene, files).map_err(nonsense)?));
-            }
-            ToViewer::Frame(snapshot, list) => port.publish(Update::Message(shapes.unpack(snapshot, list)?)),
-            ToViewer::Message(message) => port.publish(Update::Message(message)),
             ToViewer::Answer(answer) => answered.try_send(answer).map_err(|_| nonsense("an answer to no question"))?,
+            packet => {
+                let connection = connection.clone();
+                let files = || GameFiles::from_store(Remote(move |question| connection.ask(question)));
+                port.publish(shapes.unpack(packet, files)?);
+            }
         }
     }
 }

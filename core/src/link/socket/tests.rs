@@ -169,12 +169,9 @@ fn damaged_messages_are_errors_and_never_panics() {
         for _ in 0..3000 {
             let mut bytes = sound.clone();
             (0..2).for_each(|_| bytes[random.below(sound.len())] = random.bits() as u8);
-            refused += usize::from(match wire::read(&mut &bytes[..], MOST_TO_VIEWER) {
-                Ok(packets::ToViewer::Frame(snapshot, shapes)) => Shapes::default().unpack(snapshot, shapes).is_err(),
-                Ok(packets::ToViewer::Stage { name, level, scene }) => !Level::new(level)
-                    .is_ok_and(|level| Stage::with_level(&name, level, *scene, GameFiles::default()).is_ok()),
-                other => other.is_err(),
-            });
+            let packet = wire::read(&mut &bytes[..], MOST_TO_VIEWER);
+            refused +=
+                usize::from(packet.and_then(|packet| Shapes::default().unpack(packet, GameFiles::default)).is_err());
         }
     }
     assert!(refused > 1000, "only {refused} were noticed");

@@ -1,9 +1,11 @@
 //! One point a line, as typed or as a spreadsheet saves it.
 
-use super::{ReadError, Rings, check_count, excerpt};
+use super::{MAX_POINTS, ReadError, Rings, check_count, excerpt};
 
 /// The most fields of a line that are looked at.
 const MAX_COLUMNS: usize = 256;
+/// Room for the most points, with blank lines and comments between them.
+const MAX_LINES: usize = 4 * MAX_POINTS;
 
 pub(super) fn rings(text: &str) -> Result<Rings, ReadError> {
     let mut table = Table::default();
@@ -11,6 +13,9 @@ pub(super) fn rings(text: &str) -> Result<Rings, ReadError> {
     let mut rings: Vec<(usize, Vec<[f64; 2]>)> = Vec::new();
     let (mut in_ring, mut count) = (false, 0);
     for (line, number) in text.lines().zip(1..) {
+        if number > MAX_LINES {
+            return Err(ReadError::new(format!("more than {MAX_LINES} lines")));
+        }
         let content = without_comment(line);
         let fields = fields(content);
         if fields.is_empty() {

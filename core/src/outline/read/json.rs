@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{MAX_POINTS, ReadError, Rings, check_count, excerpt};
+use super::{ReadError, Rings, check_count, excerpt};
 
 /// Keys under which an object may hold its points.
 const WRAPPERS: [&str; 11] = [
@@ -22,7 +22,8 @@ const WRAPPERS: [&str; 11] = [
 pub(super) fn rings(text: &str) -> Result<Rings, ReadError> {
     // A parsed value is many times the size of its text, so count before parsing. A point takes a few marks at most.
     let marks = text.bytes().filter(|byte| b",[{".contains(byte)).count();
-    check_count(if marks > 5 * MAX_POINTS { usize::MAX } else { 0 })?;
+    let objects = text.bytes().filter(|&byte| byte == b'{').count();
+    check_count(objects.max(marks / 5))?;
     let value: Value =
         serde_json::from_str(text).map_err(|error| ReadError::new(format!("not valid JSON: {error}")))?;
     let mut rings = Vec::new();

@@ -4,6 +4,8 @@ mod columns;
 mod json;
 #[cfg(feature = "svg")]
 mod svg;
+#[cfg(feature = "svg")]
+mod svg_limits;
 #[cfg(test)]
 mod tests;
 

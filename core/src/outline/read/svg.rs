@@ -3,21 +3,26 @@
 use glam::DVec2;
 use usvg::{Group, Node, roxmltree, tiny_skia_path::PathSegment};
 
-use super::{ReadError, Rings, check_count};
+use super::{ReadError, Rings, check_count, svg_limits};
 
-const MAX_DEPTH: u32 = 100;
+/// Turns off what is no part of a shape's outline, and could be drawn again at each of its points.
+const PLAIN: &str = "* { marker-start: none !important; marker-mid: none !important; marker-end: none !important; \
+    stroke-dasharray: none !important; clip-path: none !important; mask: none !important; filter: none !important }";
 
 /// Curves stay within `flatness` units of their chords.
 pub(super) fn rings(text: &str, flatness: f64) -> Result<Rings, ReadError> {
     let invalid = |error: &dyn std::fmt::Display| ReadError::new(format!("not valid SVG: {error}"));
-    let xml = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: 1_000_000, ..Default::default() };
+    svg_limits::check_text(text).map_err(ReadError::new)?;
+    let xml = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: svg_limits::MAX_NODES, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(text, xml).map_err(|error| invalid(&error))?;
+    svg_limits::check_document(&document).map_err(ReadError::new)?;
     // Without its view box, the drawing is not scaled to the page.
     let mut text = text.to_owned();
     if let Some(view_box) = document.root_element().attribute_node("viewBox") {
         text.replace_range(view_box.range(), "");
     }
-    let options = usvg::Options { max_depth: MAX_DEPTH, ..Default::default() };
+    let options =
+        usvg::Options { max_depth: svg_limits::MAX_DEPTH, style_sheet: Some(PLAIN.into()), ..Default::default() };
     let mut resolvers = usvg::Resolvers::default();
     resolvers.image_href.resolve_string = Box::new(|_, _, _| None);
     resolvers.image_href.resolve_data = Box::new(|_, _, _, _| None);

@@ -7,8 +7,7 @@ use hecs::{Entity, Without, World};
 use crate::simulation::{Event, Obstacle, Simulation, consequences::ABYSS, find};
 use crate::{
     bodies::{
-        Character, CharacterSettings, Free, Guided, Intent, Mode, Physics, RigidBody, Surroundings, Touch, Walker,
-        level_wish,
+        Character, CharacterSettings, Free, Guided, Intent, Mode, RigidBody, Surroundings, Touch, Walker, level_wish,
     },
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
     math::Pose,
@@ -78,22 +77,4 @@ fn walkers(world: &World, entities: &[(Id, Entity)], obstacles: &DynamicSet, dt:
     let mut walkers: Vec<Walker> = characters.iter().filter(meets_bodies).map(walker).collect();
     walkers.sort_unstable_by_key(|walker| walker.id);
     walkers
-}
-
-impl Simulation {
-    /// The solver's private state, if there are rigid bodies. Only this version of the solver can read it.
-    ///
-    /// Without it, bodies go on from their components alone: plausibly, but not bit for bit as they would have.
-    pub(crate) fn physics_snapshot(&self) -> Option<Vec<u8>> {
-        self.physics.as_ref()?.snapshot()
-    }
-
-    /// Replaces the solver's private state by a snapshot that was taken of these very entities, and tells whether
-    /// it could. With `None`, or one of another version, the state is rebuilt from the components.
-    ///
-    /// The solver trusts what it reads, so check stored bytes for damage first.
-    pub(crate) fn restore_physics(&mut self, snapshot: Option<&[u8]>) -> bool {
-        self.physics = snapshot.and_then(Physics::from_snapshot).map(Box::new);
-        self.physics.is_some()
-    }
 }

@@ -2,12 +2,9 @@
 
 mod print;
 
-use std::{
-    io::{self, Write},
-    sync::{
-        Mutex,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
+use std::sync::{
+    Mutex,
+    atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 use anyhow::{bail, ensure};
@@ -19,7 +16,8 @@ use gardariki_core::{
 use indicatif::{ProgressBar, ProgressStyle};
 
 #[derive(clap::Args)]
-#[command(mut_arg("bots", |flag| flag.hide(true)), mut_arg("at", |flag| flag.hide(true)))]
+#[command(after_help = "The exit code is 1 if it finds an error.")]
+#[command(mut_args(|flag| super::hidden_if(flag, &["bots", "at"])))]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -68,7 +66,7 @@ impl Arguments {
             counted(levels.len(), "level")
         );
         let text = if self.json { print::json(&levels, errors, warnings) } else { print::text(&levels, &summary) };
-        let written = io::stdout().write_all(text.as_bytes());
+        let written = crate::output::print(text);
         // The verdict stands even if nobody read the report.
         ensure!(errors == 0, "the check found {}", counted(errors, "error"));
         if self.strict && warnings > 0 {

@@ -4,15 +4,15 @@ mod script;
 mod trace;
 
 use std::{
-    fs::File,
-    io::{self, BufWriter, Read, Write},
+    io::Write,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, bail, ensure};
+use anyhow::bail;
 use gardariki_core::{
     cameras::{Camera, CameraCommand, CameraSettings},
+    formats::read_argument,
     save::{Playback, ReplayArgs},
     scene::Source,
     simulation::{Command, Event, Simulation},
@@ -22,9 +22,10 @@ use script::Script;
 /// Ticks that run when nothing says how many: ten seconds' worth at the usual rate.
 const USUAL_TICKS: u64 = 600;
 /// Bytes in the longest script.
-const LONGEST_SCRIPT: u64 = 256 << 20;
+const LONGEST_SCRIPT: usize = 64 << 20;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  printf '60 forward=1\\n30 yaw=90 jump\\n' | gardariki run town --script - --trace")]
 #[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "bots"])))]
 pub struct Arguments {
     #[command(flatten)]
@@ -72,13 +73,35 @@ impl Arguments {
         let length = script.as_ref().map(Script::ticks).or(playback.as_ref().map(Playback::ticks_left));
         let ticks = self.ticks.or(length).unwrap_or(USUAL_TICKS);
 
-        let (mut output, mut commands, mut stepping) =
-            (BufWriter::new(io::stdout().lock()), Vec::new(), Duration::ZERO);
+        let played = self.play(&mut simulation, ticks, script.as_ref(), playback.as_mut());
+        // What has run is recorded even if nobody reads the trace any more.
+        self.replays.finish(&simulation, playback.as_ref())?;
+        let seconds = played?.as_secs_f64();
+        crate::warn(playback.and_then(|playback| playback.divergence()).map(|divergence| divergence.to_string()));
+        if !self.trace {
+            let (characters, hash) = (simulation.frame().characters.len(), simulation.hash());
+            let fields = format!(
+                r#""ticks":{ticks},"characters":{characters},"step_seconds":{seconds:.6},"hash":"{hash:016x}""#
+            );
+            crate::output::print(format!("{{{fields}}}\n"))?;
+        }
+        Ok(())
+    }
+
+    /// Runs the ticks, and gives the time spent in them.
+    fn play(
+        &self,
+        simulation: &mut Simulation,
+        ticks: u64,
+        script: Option<&Script>,
+        mut playback: Option<&mut Playback>,
+    ) -> anyhow::Result<Duration> {
+        let (mut output, mut commands, mut stepping) = (crate::output::buffered(), Vec::new(), Duration::ZERO);
         for _ in 0..ticks {
             commands.clear();
-            script.iter().for_each(|script| script.commands(&simulation, &mut commands));
+            script.iter().for_each(|script| script.commands(simulation, &mut commands));
             let start = Instant::now();
-            if !playback.as_mut().is_some_and(|playback| playback.step(&mut simulation)) {
+            if !playback.as_mut().is_some_and(|playback| playback.step(simulation)) {
                 simulation.step(&commands);
             }
             stepping += start.elapsed();
@@ -89,19 +112,8 @@ impl Arguments {
                 trace::write(&mut output, &simulation.frame())?;
             }
         }
-        self.replays.finish(&simulation, playback.as_ref())?;
-        if let Some(divergence) = playback.and_then(|playback| playback.divergence()) {
-            crate::tell(&format!("warning: {divergence}"));
-        }
-        if !self.trace {
-            let (characters, seconds) = (simulation.frame().characters.len(), stepping.as_secs_f64());
-            let hash = simulation.hash();
-            writeln!(
-                output,
-                r#"{{"ticks":{ticks},"characters":{characters},"step_seconds":{seconds:.6},"hash":"{hash:016x}"}}"#
-            )?;
-        }
-        Ok(output.flush()?)
+        output.flush()?;
+        Ok(stepping)
     }
 
     /// Gives the player the usual follow camera, whatever the scene's is, and adds what the flags ask for.
@@ -126,13 +138,8 @@ impl Arguments {
 }
 
 fn read_script(path: &Path) -> anyhow::Result<Script> {
-    let (name, input): (String, io::Result<Box<dyn Read>>) = match path.to_str() {
-        Some("-") => ("standard input".to_owned(), Ok(Box::new(io::stdin()))),
-        _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
-    };
-    let mut bytes = Vec::new();
-    let length =
-        input.and_then(|input| input.take(LONGEST_SCRIPT + 1).read_to_end(&mut bytes)).context(name.clone())?;
-    ensure!(length as u64 <= LONGEST_SCRIPT, "{name}: longer than the limit of {} MiB", LONGEST_SCRIPT >> 20);
-    Script::parse(&name, &bytes)
+    let (name, bytes) = read_argument(path, LONGEST_SCRIPT)?;
+    let script = Script::parse(&name, &bytes)?;
+    crate::warn((script.ticks() == 0).then(|| format!("{name}: the script holds no ticks")));
+    Ok(script)
 }

@@ -8,6 +8,11 @@ use gardariki_core::{
     simulation::{Command, Simulation},
 };
 
+/// A line for each tick of nine hours.
+const MOST_LINES: usize = 2_000_000;
+/// Bytes in the longest line, less its comment.
+const LONGEST_LINE: usize = 1000;
+
 #[derive(Debug, Default, PartialEq)]
 struct Line {
     /// How many ticks run before it.
@@ -26,8 +31,9 @@ impl Script {
     pub fn parse(name: &str, bytes: &[u8]) -> anyhow::Result<Self> {
         let (mut lines, mut start) = (Vec::new(), 0_u64);
         for (number, line) in (1..).zip(text::decode(bytes).with_context(|| name.to_owned())?.lines()) {
-            let line = line.split('#').next().unwrap_or_default();
-            if !line.trim().is_empty() {
+            ensure!(number <= MOST_LINES, "{name}: more than {MOST_LINES} lines");
+            let line = line.split('#').next().unwrap_or_default().trim_start_matches('\u{feff}').trim();
+            if !line.is_empty() {
                 let (ticks, line) = parse_line(line).with_context(|| format!("{name}, line {number}"))?;
                 lines.push(Line { start, ..line });
                 start += u64::from(ticks);
@@ -57,13 +63,18 @@ impl Script {
 }
 
 fn parse_line(text: &str) -> anyhow::Result<(u32, Line)> {
-    let text = text.split('=').map(str::trim).collect::<Vec<_>>().join("=").to_lowercase();
+    ensure!(text.len() <= LONGEST_LINE, "longer than {LONGEST_LINE} bytes");
+    let text = text.replace('−', "-").split('=').map(str::trim).collect::<Vec<_>>().join("=").to_lowercase();
     let mut words = text.split_whitespace();
     let first = words.next().unwrap_or_default();
-    let ticks =
-        first.parse().ok().with_context(|| format!("a line starts with a whole number of ticks, not `{first}`"))?;
-    let mut line = Line::default();
+    // A program that writes the lines may give `60.0`. In `1.000` the point may as well mark thousands.
+    let ticks = first.strip_suffix(".0").unwrap_or(first).parse().ok();
+    let ticks = ticks.with_context(|| format!("a line starts with a whole number of ticks, not `{first}`"))?;
+    let (mut line, mut given) = (Line::default(), Vec::new());
     for word in words {
+        let name = word.split('=').next().unwrap_or(word);
+        ensure!(!given.contains(&name), "`{name}` is given twice");
+        given.push(name);
         let number = |value: &str, most: f32| {
             let number = value.parse::<f32>().ok().with_context(|| match value.contains(',') {
                 true => format!("`{word}` has a comma; write decimals with a point, and put spaces between words"),

@@ -1,0 +1,48 @@
+//! One sweep, as a line of text.
+
+use anyhow::{Context, bail, ensure};
+use gardariki_core::{
+    collision::{Layers, Query, Shape, StaticSet, Sweep},
+    glam::Vec3,
+};
+
+/// Metres. Beyond this, single precision cannot tell a wall from its far side.
+const LARGEST_NUMBER: f32 = 1.0e7;
+
+pub struct Question {
+    from: Vec3,
+    motion: Vec3,
+    half: Vec3,
+    layers: Layers,
+}
+
+impl Question {
+    pub fn parse(line: &str) -> anyhow::Result<Self> {
+        ensure!(!line.contains(','), "it has a comma; write decimals with a point, and put spaces between numbers");
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let [numbers @ .., mask] = &words[..] else { bail!("the line is empty") };
+        ensure!(words.len() == 10, "expected nine numbers and a mask, but found {} words", words.len());
+        let number = |word: &&str| {
+            let value = word
+                .parse::<f32>()
+                .or_else(|_| word.replace('−', "-").parse())
+                .ok()
+                .filter(|value| value.abs() <= LARGEST_NUMBER);
+            value.with_context(|| format!("`{word}` is not a number from -{LARGEST_NUMBER} to {LARGEST_NUMBER}"))
+        };
+        let numbers = numbers.iter().map(number).collect::<anyhow::Result<Vec<f32>>>()?;
+        let [from, to, half] = [0, 3, 6].map(|start| Vec3::from_slice(&numbers[start..]));
+        ensure!(half.min_element() >= 0.0, "a half-extent is negative");
+        let layers = match mask.to_lowercase().as_str() {
+            "solid" => Layers::SOLID,
+            "player" => Layers::PLAYER,
+            _ => bail!("the mask is `{mask}`, but must be `solid` or `player`"),
+        };
+        Ok(Self { from, motion: to - from, half, layers })
+    }
+
+    #[inline]
+    pub fn ask(&self, solids: &StaticSet) -> Sweep {
+        solids.sweep(Shape::Box { half: self.half }, self.from, self.motion, self.layers.into())
+    }
+}

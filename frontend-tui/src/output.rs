@@ -1,0 +1,45 @@
+//! Results to standard output, and all else to standard error.
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use gardariki_core::formats::text::printable;
+
+/// Standard output, whose errors name it.
+pub struct Output(StdoutLock<'static>);
+
+/// Flush it at the end, to learn of a full disk.
+pub fn buffered() -> BufWriter<Output> {
+    BufWriter::new(Output(io::stdout().lock()))
+}
+
+/// Writes a whole result.
+pub fn print(result: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut output = buffered();
+    output.write_all(result.as_ref())?;
+    output.flush()
+}
+
+pub fn failure(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write standard output: {error}"))
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(failure)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().map_err(failure)
+    }
+}
+
+/// Writes to standard error, with control characters made harmless.
+pub fn tell(text: &str) {
+    let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
+    // With standard error closed there is nobody left to tell.
+    let _ = io::stderr().write_all(lines.as_bytes());
+}
+
+pub fn warn(warnings: impl IntoIterator<Item = String>) {
+    warnings.into_iter().for_each(|warning| tell(&format!("warning: {warning}")));
+}
