@@ -134,3 +134,23 @@ fn no_number_in_a_save_panics_a_later_tick() {
     assert!(panics.is_empty(), "{panics:#?}");
     assert!(loaded > 500 && refused > 200, "{loaded} loaded and {refused} were refused");
 }
+
+#[test]
+fn a_damaged_solver_is_refused_or_runs() {
+    let stage = yard();
+    let good = Save::of(&played(&stage, 130)).unwrap().to_bytes().unwrap();
+    let (mut simulation, mut random, start) = (Simulation::new(&stage), Random::new(2), value_of(&good, "solver") + 20);
+    let mut refused = 0;
+    for _ in 0..400 {
+        let file = sealed(with(&good, start + random.below(good.len() - start), &[random.bits() as u8]));
+        let (save, before) = (Save::from_bytes(&file).unwrap(), simulation.hash());
+        if let Err(error) = save.load(&mut simulation) {
+            assert!(error.to_string().contains("solver is damaged") && simulation.hash() == before, "{error}");
+            save.without_solver().load(&mut simulation).unwrap();
+            refused += 1;
+        }
+        play(&mut simulation, 3);
+        assert!(simulation.frame().solids.iter().all(|solid| solid.pose.position.is_finite()));
+    }
+    assert!(refused > 40, "only {refused} were refused");
+}
