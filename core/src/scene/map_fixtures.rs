@@ -21,8 +21,9 @@ const UNIT: f32 = 1.0 / MAP_UNITS_PER_METRE;
 const FRAMES_A_SECOND: f32 = 20.0;
 /// Damage that kills at once.
 const DEADLY: f32 = MAX_DISTANCE;
-/// The most entities that one pad or teleporter picks from, and the most corners of a train's path.
+/// The most entities that one pad or teleporter picks from, and the most corners of a train's path; and of all.
 const MOST_CHOICES: usize = 256;
+const MOST_PLACES: usize = 1 << 16;
 /// The most movers and triggers, counting those that start doors and lifts. Quake III has room for 1,024 entities.
 const MOST_FIXTURES: usize = 1 << 13;
 /// The most sides of a brush that turns, since its bevels are found again for each query.
@@ -46,10 +47,13 @@ pub(super) fn add_all(level: &Level, gravity: f32, fixtures: &mut Fixtures) -> R
         if fixtures.count() > MOST_FIXTURES {
             return Err(format!("entities lump: more than the limit of {MOST_FIXTURES} movers and triggers"));
         }
+        if reader.places > MOST_PLACES {
+            return Err(format!("entities lump: pads, teleporters and trains lead to more than {MOST_PLACES} places"));
+        }
     }
     let warning = |((class, fault), count): ((&str, &str), usize)| {
-        let others = if count > 1 { format!(", as are {} more", count - 1) } else { String::new() };
-        printable(&format!("entities lump: a \"{class:.40}\" {fault}{others}"))
+        let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
+        printable(&format!("entities lump: \"{class:.40}\" {fault}{times}"))
     };
     Ok(reader.untidy.into_iter().take(MOST_WARNINGS).map(warning).collect())
 }
@@ -78,6 +82,8 @@ struct Reader<'a> {
     named: Vec<Vec<Target>>,
     /// Each team of doors: its first, and the box round them all.
     teams: HashMap<String, (&'a MapEntity, Bounds)>,
+    /// How many of `MOST_PLACES` there are so far.
+    places: usize,
     /// How many entities of each class had each fault.
     untidy: BTreeMap<(&'a str, &'static str), usize>,
 }
@@ -129,7 +135,7 @@ fn rotation_of(entity: &MapEntity) -> Quat {
 impl<'a> Reader<'a> {
     fn new(level: &'a Level, gravity: f32, entities: &[&'a MapEntity]) -> Self {
         let (names, named, teams, untidy) = Default::default();
-        let mut reader = Self { level, gravity, names, named, teams, untidy };
+        let mut reader = Self { level, gravity, names, named, teams, places: 0, untidy };
         let mut with_names = Vec::new();
         for (entity, name) in entities.iter().filter_map(|&entity| Some((entity, entity.get("targetname")?))) {
             let next = reader.names.len();
@@ -269,7 +275,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn path_of(&self, train: &MapEntity) -> Motion {
+    fn path_of(&mut self, train: &MapEntity) -> Motion {
         let (origin, speed) = (train.origin(), nonzero(train, "speed", 100.0));
         let (mut names, mut stops, mut repeat_from) = (Vec::new(), Vec::new(), None);
         let mut name = self.name_aimed_at(train);
@@ -285,6 +291,7 @@ impl<'a> Reader<'a> {
                 speed: corner.speed.unwrap_or(speed).max(1.0) * UNIT,
             });
         }
+        self.places += stops.len();
         Motion::Path { stops: stops.into(), repeat_from }
     }
 
@@ -322,6 +329,11 @@ impl<'a> Reader<'a> {
             "target_delay" => relay(number(entity, "delay", nonzero(entity, "wait", 1.0)), 0.0),
             "func_timer" if flag(entity, 1) => relay(number(entity, "wait", 1.0), 0.0),
             _ => return,
+        };
+        self.places += match &trigger.effect {
+            Effect::Throw { to, .. } => to.len(),
+            Effect::Teleport { to, .. } => to.len(),
+            _ => 0,
         };
         let is_timer = entity.class() == "func_timer";
         let fixture = Fixture {

@@ -84,7 +84,7 @@ impl Renderer {
         visuals.plan(&subject.camera, subject.list, subject.seconds, plan);
         picture.clear(size, 0);
         let viewport = Viewport { width: size.0, height: size.1, near: subject.camera.lens.near };
-        let room = Cell::new(MOST_OVERDRAW * (size.0 * size.1).max(1 << 16));
+        let room = Cell::new(MOST_OVERDRAW.saturating_mul((size.0 * size.1).max(1 << 16)));
         let scene = Scene { visuals, plan, viewport, to_picture: to_picture(&subject.camera, size), room };
         let shader = Shader { textures: visuals.textures(), viewport, eye: subject.camera.eye, blur };
 

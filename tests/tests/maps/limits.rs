@@ -104,6 +104,7 @@ fn entities_are_limited() {
     refused(room(), text(format!("{{{}}}", "a b ".repeat(1000)).repeat(4000)), "1048576 keys in all");
     refused(room(), text(format!("{{ origin \"{}\" }}", " ".repeat(70_000))), "limit of 65536 bytes");
     refused(room(), text("{ classname target_kill }".repeat(9000)), "limit of 8192 movers and triggers");
+    refused(room(), text("{ classname target_push targetname a target a }".repeat(999)), "more than 65536 places");
     refused(room(), text("{ classname target_relay targetname a target a }".repeat(8000)), "four million targets");
 }
 
@@ -125,6 +126,17 @@ fn loops_of_targets_run_and_are_checked() {
     let game = Game::new(map.build());
     assert!(game.run("run . --ticks 20").output.starts_with(r#"{"ticks":20,"#));
     assert!(game.run("check .").output.contains("0 errors"));
+}
+
+#[test]
+fn an_intricate_brush_does_not_turn() {
+    let mut map = room();
+    let model = format!("*{}", map.model());
+    let around = (0..900).map(|side| (side as f32 * 0.4).to_radians()).map(|it| Vec3::new(it.cos(), 0.0, it.sin()));
+    map.brush(&Vec::from_iter(around.chain([Vec3::Y, Vec3::NEG_Y]).map(|normal| (normal, 0.5))), 0);
+    map.entity(&[("classname", "func_rotating"), ("model", &model)]);
+    let ran = Game::new(map.build()).run("run .");
+    assert!(ran.code == 0 && ran.errors.contains("too many sides to turn"), "{ran:?}");
 }
 
 #[test]

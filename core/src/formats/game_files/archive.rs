@@ -11,7 +11,7 @@ use zip::ZipArchive;
 
 use super::{FileError, Store, canonical, folder_of, read_bounded, unreadable};
 
-/// An archive may unpack to so many bytes, and so many times its own size more. OpenArena's unpack to twice theirs.
+/// An archive may unpack to so many bytes, and so many times its own size more. OpenArena's reach 3.4 times.
 const FREE_BYTES: u64 = 256 << 20;
 const MAX_RATIO: u64 = 32;
 /// An entry with a longer name is left out.
