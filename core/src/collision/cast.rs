@@ -1,12 +1,12 @@
 //! One shape on its way, held against one solid at a time.
 
 use glam::Vec3;
-use wide::f32x8;
+use wide::{f32x4, f32x8};
 
 use super::{
     Convex, Filter, GAP, Hit, Layers, Overlap, Plane, Shape, SolidId, SurfaceFlags, Sweep,
     distance::{Rounded, Separation},
-    lanes::Lanes,
+    lanes::{Lanes, four, three},
     planes::Block,
 };
 use crate::math::Bounds;
@@ -20,16 +20,14 @@ const INSIDE: f32 = -1.0e3;
 /// A sweep's fixed inputs.
 #[derive(Clone, Copy)]
 pub(super) struct Cast {
-    pub from: Vec3,
-    pub motion: Vec3,
+    pub from: f32x4,
+    pub motion: f32x4,
     /// Half the size of the shape's bounds.
-    pub half: Vec3,
+    pub half: f32x4,
     pub filter: Filter,
     shape: Rounded,
-    /// Metres of approach that count as none.
-    graze: f32,
-    /// The fraction by which a hit on anything but a slanted face ranks later: half a gap of the way.
-    handicap: f32,
+    /// Metres of motion along the axis with most.
+    longest: f32,
 }
 
 /// How a cast meets one solid.
@@ -103,19 +101,25 @@ impl Nearest {
 impl Cast {
     #[inline(always)]
     pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Self {
-        let longest = motion.abs().max_element();
-        let (graze, handicap) = (PARALLEL * longest, GAP / 2.0 / longest);
-        Self { from, motion, half: shape.half(), filter, shape: shape.into(), graze, handicap }
+        let (from, motion) = (four(from), four(motion));
+let longest = motion.abs().fast_reduce_max();
+        Self { from, motion, half: four(shape.half()), filter, shape: shape.into(), longest }
+    }
+
+    /// Metres of approach that count as none.
+    #[inline(always)]
+    fn graze(&self) -> f32 {
+        PARALLEL * self.longest
     }
 
     /// The same cast, seen from something at `origin`.
     pub fn relative_to(&self, origin: Vec3) -> Self {
-        Self { from: self.from - origin, ..*self }
+        Self { from: self.from - four(origin), ..*self }
     }
 
     /// Half the size of a box outside which the shape meets nothing.
     #[inline(always)]
-    pub fn reach(&self) -> Vec3 {
+    pub fn reach(&self) -> f32x4 {
         self.half + 1.25 * GAP
     }
 
@@ -123,7 +127,15 @@ impl Cast {
     #[inline(always)]
     pub fn bounds(&self) -> Bounds {
         let to = self.from + self.motion;
-        Bounds { min: self.from.min(to), max: self.from.max(to) }.grown(self.reach())
+        Bounds { min: three(self.from.fast_min(to) - self.reach()), max: three(self.from.fast_max(to) + self.reach()) }
+    }
+
+    /// Whether the whole way is between a lowest and a highest corner.
+    #[inline(always)]
+    pub fn is_within(&self, [min, max]: [f32x4; 2]) -> bool {
+        let to = self.from + self.motion;
+        let above = min.simd_le(self.from.fast_min(to) - self.reach());
+        (above & (self.from.fast_max(to) + self.reach()).simd_le(max)).to_bitmask() & 7 == 7
     }
 
     /// The contact with a convex solid, if there is one no later than `limit`.
@@ -131,7 +143,7 @@ impl Cast {
     pub fn against_convex(&self, solid: &Convex, limit: f32) -> Option<Contact> {
         let mut clip = Clip::<f32x8>::new();
         let side = |index: usize| (solid.planes.get(index), solid.planes.is_slanted(index));
-        if !clip.cut_by_blocks(self, &solid.planes.blocks) {
+        if !clip.cut_by_blocks(self, &solid.planes.blocks, limit) {
             return None;
         }
         clip.contact(self, solid, limit, solid.planes.any_slanted(), side)
@@ -139,7 +151,7 @@ impl Cast {
 
     #[inline(never)]
     fn way_out_of(&self, solid: &Convex) -> Contact {
-        let (index, height) = solid.planes.highest(self.from, self.shape.core);
+        let (index, height) = solid.planes.highest(three(self.from), self.shape.core);
         Contact::inside(-height, solid.planes.get(index).normal)
     }
 
@@ -147,7 +159,7 @@ impl Cast {
     #[inline(never)]
     fn slanted_way_into(&self, solid: &Convex) -> Option<Plane> {
         let (from, core, back) =
-            (f32x8::spread(self.from), f32x8::spread(self.shape.core), f32x8::spread(-self.motion));
+            (f32x8::spread(three(self.from)), f32x8::spread(self.shape.core), f32x8::spread(three(-self.motion)));
         let (index, _) = solid.planes.best(|block| {
             let height = block.heights(&from, &core);
             height.simd_gt(f32x8::ZERO).select(height / block.dot(&back), f32x8::splat(f32::MIN))
@@ -171,12 +183,12 @@ impl Cast {
         const MOST_STEPS: u32 = 16;
         let mut steps = 0;
         loop {
-            let Separation { distance, normal, surface } = apart(self.from + self.motion * fraction);
+            let Separation { distance, normal, surface } = apart(three(self.from + self.motion * fraction));
             if distance <= 0.0 && fraction == 0.0 {
                 return Some(Contact::inside(-distance, normal));
             }
-            let approach = -normal.dot(self.motion);
-            if approach <= self.graze.min(distance / 2.0).max(0.0) {
+            let approach = -normal.dot(three(self.motion));
+            if approach <= self.graze().min(distance / 2.0).max(0.0) {
                 return None;
             }
             let next = fraction + (distance - GAP) / approach;
@@ -198,11 +210,11 @@ impl Cast {
 /// Each plane is pushed out by the shape's reach and the gap. For a box that is exact. For a capsule it gives a lower
 /// bound, from which the true distance is followed.
 pub(super) struct Clip<L> {
-    /// In each lane: the latest way in, the number of the first plane of its block, and the earliest way out.
+    /// In each lane: the latest way in, the number of the first plane of its block (as bits), and the earliest way out.
     enters: L,
     entered: L,
     leaves: L,
-    next_plane: f32,
+    next_plane: u32,
     in_front: u32,
 }
 
@@ -213,7 +225,7 @@ impl<L: Lanes> Clip<L> {
             enters: L::splat(f32::MIN),
             entered: L::splat(0.0),
             leaves: L::splat(f32::MAX),
-            next_plane: 0.0,
+            next_plane: 0,
             in_front: 0,
         }
     }
@@ -225,22 +237,28 @@ impl<L: Lanes> Clip<L> {
         let (in_front, crossing) = (zero.below(height), beyond_gap / approach);
         let later = in_front & self.enters.below(crossing);
         self.enters = later.choose(crossing, self.enters);
-        self.entered = later.choose(L::splat(self.next_plane), self.entered);
+        self.entered = later.choose(L::splat(f32::from_bits(self.next_plane)), self.entered);
         self.leaves = approach.below(zero).choose(self.leaves.least(crossing), self.leaves);
-        (self.next_plane, self.in_front) = (self.next_plane + 8.0, self.in_front | in_front.bits());
-        let harmless = beyond_gap.most(L::splat(cast.graze).least(height * L::splat(0.5)));
+        (self.next_plane, self.in_front) = (self.next_plane + 8, self.in_front | in_front.bits());
+        let harmless = beyond_gap.most(L::splat(cast.graze()).least(height * L::splat(0.5)));
         (in_front & approach.at_most(harmless)).bits() == 0
     }
 
     #[inline(always)]
-    pub fn cut_by_blocks(&mut self, cast: &Cast, blocks: &[Block]) -> bool {
-        let (from, core, back) = (L::spread(cast.from), L::spread(cast.shape.core), L::spread(-cast.motion));
+    pub fn cut_by_blocks(&mut self, cast: &Cast, blocks: &[Block], limit: f32) -> bool {
+        let (from, core, back) = (L::spread(three(cast.from)), L::spread(cast.shape.core), L::spread(three(-cast.motion)));
         for block in blocks {
-            if !self.cut(cast, block.heights(&from, &core) - L::splat(cast.shape.radius), block.dot(&back)) {
+            if !self.cut(cast, block.heights(&from, &core) - L::splat(cast.shape.radius), block.dot(&back)) || !self.is_open(limit) {
                 return false;
             }
         }
         true
+    }
+
+    /// Whether any of the way is left before `limit`.
+    #[inline(always)]
+    fn is_open(&self, limit: f32) -> bool {
+        self.leaves.least(L::splat(limit)).below(L::splat(self.enters.highest())).bits() == 0
     }
 
     /// Whether the shape starts in front of any plane that has cut since this was last asked.
@@ -259,10 +277,10 @@ impl<L: Lanes> Clip<L> {
         may_enter_slanted: bool,
         side: impl FnOnce(usize) -> (Plane, bool),
     ) -> Option<Contact> {
-        let enter = self.enters.highest();
-        if self.leaves.least(L::splat(limit)).below(L::splat(enter)).bits() != 0 {
+        if !self.is_open(limit) {
             return None;
         }
+        let enter = self.enters.highest();
         if cast.shape.radius > 0.0 {
             return cast.advance(enter.max(0.0), limit, |centre| cast.shape.apart_from_convex(centre, solid));
         }
@@ -273,7 +291,7 @@ impl<L: Lanes> Clip<L> {
         // At a seam in a slanted wall, the way in can cross a bevel that the next solid hides. So a slanted face is
         // preferred, whether it bounds the margin or the solid itself there, and ranks ahead of a bevel beside it.
         let lane = L::splat(enter).at_most(self.enters).bits().trailing_zeros() as usize % 8;
-        let (mut plane, mut slanted) = side(self.entered.to_array()[lane] as u32 as usize + lane);
+        let (mut plane, mut slanted) = side(self.entered.to_array()[lane].to_bits() as usize + lane);
         if may_enter_slanted
             && !slanted
             && let Some(face) = cast.slanted_way_into(solid)
@@ -283,9 +301,10 @@ impl<L: Lanes> Clip<L> {
         let (fraction, metres) = if enter > 0.0 {
             (enter, GAP)
         } else {
-            (0.0, (plane.height_of(cast.from) - plane.normal.abs().dot(cast.half)).clamp(0.0, GAP))
+            (0.0, (plane.height_of(three(cast.from)) - plane.normal.abs().dot(three(cast.half))).clamp(0.0, GAP))
         };
-        let rank = if slanted { enter } else { enter + cast.handicap };
+        // Anything but a slanted face ranks half a gap of the way later.
+let rank = if slanted { enter } else { enter + GAP / 2.0 / cast.longest };
         Some(Contact { rank: rank.max(INSIDE), fraction, normal: plane.normal, metres, surface: plane.surface })
     }
 }

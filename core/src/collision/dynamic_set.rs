@@ -9,6 +9,7 @@ use super::{
     Collider, Filter, Id, Layers, Query, Shape, SolidId, Sweep,
     cast::{Cast, Nearest},
     collider::turned,
+    lanes::three,
     tree::Tree,
 };
 use crate::math::{Bounds, Pose};
@@ -209,7 +210,7 @@ impl Member {
                         && let Some(contact) = piece.contact(&cast, self.pose.rotation, nearest.limit())
                     {
                         nearest.offer(contact, id, layers, |fraction, normal| {
-                            let touch = cast.from + cast.motion * fraction - normal * normal.abs().dot(cast.half);
+                            let touch = three(cast.from + cast.motion * fraction) - normal * normal.abs().dot(three(cast.half));
                             velocity.linear + velocity.angular.cross(touch)
                         });
                     }

@@ -4,22 +4,22 @@
 //! bytes within that neighbourhood, so that sixteen are tested at once.
 
 use glam::{IVec3, UVec3, Vec3, vec3};
-use wide::{f32x4, u8x16};
+use wide::{bytemuck::cast, f32x4, i32x4, u8x16};
 
-use super::{Convex, lanes::four};
+use super::{Convex, cast::Cast, lanes::four};
 use crate::math::Bounds;
 
 /// The half-size, in metres, of the largest box that can be looked up: a character with a stride or a step to spare.
-pub(super) const REACH: Vec3 = vec3(1.25, 1.5, 1.25);
+const REACH: Vec3 = vec3(1.25, 1.5, 1.25);
 /// Metres. Cells grow from this until the grid is in proportion to the number of solids.
 const SMALLEST_CELL: f32 = 2.0;
 const CELLS_PER_SOLID: f32 = 256.0;
 const LISTINGS_PER_SOLID: f32 = 96.0;
 /// The grid grows no further than for this many, at which it can take a gigabyte.
 const MOST_SOLIDS: f32 = 65_536.0;
-/// A cell's run of packs is its first, shifted by this, and their number.
+/// A cell's run of packs is its first, shifted by this, and how many follow. Pack 0 is empty.
 const COUNT_BITS: u32 = 4;
-/// The number of packs that marks a cell as too crowded to list.
+/// The number that marks a cell as too crowded to list.
 const CROWDED: u32 = (1 << COUNT_BITS) - 1;
 
 #[derive(Clone, Debug)]
@@ -32,6 +32,70 @@ struct Pack {
 
 impl Pack {
     const EMPTY: Self = Self { clearances: [u8x16::MAX; 6], solids: [0; 16] };
+
+    /// A bit for each solid that may touch the box that was looked up.
+    #[inline(always)]
+    fn touched(&self, reaches: &[i32x4; 2]) -> u32 {
+        let mut apart = u8x16::ZERO;
+        for (side, clearances) in self.clearances.iter().enumerate() {
+            apart |= clearances.saturating_sub(cast(i32x4::splat(reaches[side / 3].as_array()[side % 3])));
+        }
+        apart.simd_eq(u8x16::ZERO).to_bitmask()
+    }
+}
+
+/// The solids that may touch a box.
+#[derive(Clone, Copy)]
+pub(super) struct Lookup {
+    /// How far it reaches from the neighbourhood's low sides, then from its high ones, in each byte of a number.
+    reaches: [i32x4; 2],
+    /// The pack in hand, the solids of it that are left, and how many packs follow.
+    pack: u32,
+    lanes: u32,
+    more: u32,
+    /// Its cell has too many solids to list any.
+    pub crowded: bool,
+}
+
+impl Lookup {
+    #[inline(always)]
+    pub fn next(&mut self, grid: &Grid) -> Option<u32> {
+        while self.lanes == 0 {
+            self.more = self.more.checked_sub(1)?;
+            self.pack += 1;
+            self.lanes = grid.packs[self.pack as usize].touched(&self.reaches);
+        }
+        let lane = self.lanes.trailing_zeros() as usize % 16;
+        self.lanes &= self.lanes - 1;
+        Some(grid.packs[self.pack as usize].solids[lane])
+    }
+}
+
+/// A short way, cut into stretches whose boxes can each be looked up.
+#[derive(Clone, Copy)]
+pub(super) struct Stretches {
+    /// The box round the next.
+    centre: f32x4,
+    half: f32x4,
+    step: f32x4,
+    /// The fraction of the way that each is, and that have been looked up.
+    part: f32,
+    pub done: f32,
+}
+
+impl Stretches {
+    /// `None` if the way would need more than four, which take longer than a walk of the tree.
+    #[inline(always)]
+    pub fn of(cast: &Cast) -> Option<Self> {
+        let (from, motion, reach) = (cast.from, cast.motion, cast.reach());
+        let spare = four(REACH) - reach;
+        let fits = |part: f32| (motion.abs() * (part / 2.0)).simd_lt(spare).to_bitmask() & 7 == 7;
+        let cut = |part: f32| {
+            let half_step = motion * (part / 2.0);
+            Self { centre: from + half_step, half: reach + half_step.abs(), step: motion * part, part, done: 0.0 }
+        };
+        if fits(1.0) { Some(cut(1.0)) } else { fits(0.25).then(|| cut(if fits(0.5) { 0.5 } else { 0.25 })) }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,7 +121,7 @@ impl Grid {
         let reaches = || solids.clone().map(|(_, solid)| solid.bounds().grown(REACH + 0.01));
         let (all, count) = (reaches().fold(Bounds::EMPTY, Bounds::union), solids.clone().count() as f32);
         if all.is_empty() {
-            return Self::default();
+            return Self { packs: vec![Pack::EMPTY], ..Self::default() };
         }
         let mut cell_size = SMALLEST_CELL;
         let cells_of = |bounds: Bounds, cell_size: f32| (bounds.size() / cell_size + 1.0).element_product();
@@ -84,11 +148,11 @@ impl Grid {
         let mut listings = Vec::new();
         solids.for_each(|(index, solid)| grid.list(index, solid, &mut listings));
         listings.iter().for_each(|&(cell, ..)| grid.cells[cell as usize] += 1);
-        let mut packs = 0;
+        let mut packs = 1;
         for cell in grid.cells.iter_mut().filter(|cell| **cell > 0) {
-            let count = cell.div_ceil(16).min(CROWDED);
-            *cell = packs << COUNT_BITS | count;
-            packs += count % CROWDED;
+            let more = (*cell - 1) / 16;
+            *cell = if more < CROWDED { packs << COUNT_BITS | more } else { CROWDED };
+            packs += if more < CROWDED { more + 1 } else { 0 };
         }
         grid.packs = vec![Pack::EMPTY; packs as usize];
         let mut filled = vec![0_u8; packs as usize];
@@ -135,51 +199,21 @@ impl Grid {
         ((cell.z * self.size.y + cell.y) * self.size.x + cell.x) as usize
     }
 
-    /// The solids that may touch a box no larger than [`REACH`]. `None` if the grid cannot tell.
+    /// Looks up the next stretch, without a branch that could be mispredicted.
     #[inline(always)]
-    pub fn near(&self, centre: f32x4, half: f32x4) -> Option<Near<'_>> {
+    pub fn look_up(&self, stretches: &mut Stretches) -> Lookup {
+        let Stretches { centre, half, step, part, done } = *stretches;
+        (stretches.centre, stretches.done) = (centre + step, done + part);
         let place = (centre - self.origin) * self.density;
         let whole = place.fast_trunc_int();
         let [x, y, z, _] = whole.to_array();
         let inside = (place.simd_ge(f32x4::ZERO) & place.simd_lt(self.extent)).to_bitmask() & 7 == 7;
         let run = if inside { self.cells[self.index_of(IVec3::new(x, y, z).as_uvec3())] } else { 0 };
-        if run & CROWDED == CROWDED {
-            return None;
-        }
         let within = (place - f32x4::from_i32x4(whole)) * self.cell_size + four(REACH);
-        let high = ((within + half) * self.fineness).fast_trunc_int().to_array();
-        let low = (STEPS - (within - half) * self.fineness).fast_trunc_int().to_array();
-        let step = |steps: i32| u8x16::splat(steps as u8);
-        let reaches = [step(high[0]), step(high[1]), step(high[2]), step(low[0]), step(low[1]), step(low[2])];
-        let packs = self.packs[(run >> COUNT_BITS) as usize..][..(run & CROWDED) as usize].iter();
-        Some(Near { reaches, packs, solids: &[0; 16], lanes: 0 })
-    }
-}
-
-/// The indices of the solids round a box.
-pub(super) struct Near<'a> {
-    /// How far the box reaches from each side of the neighbourhood.
-    reaches: [u8x16; 6],
-    packs: std::slice::Iter<'a, Pack>,
-    solids: &'a [u32; 16],
-    lanes: u32,
-}
-
-impl Iterator for Near<'_> {
-    type Item = u32;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<u32> {
-        while self.lanes == 0 {
-            let pack = self.packs.next()?;
-            let mut apart = u8x16::ZERO;
-            for side in 0..6 {
-                apart |= pack.clearances[side].saturating_sub(self.reaches[side]);
-            }
-            (self.solids, self.lanes) = (&pack.solids, apart.simd_eq(u8x16::ZERO).to_bitmask());
-        }
-        let lane = self.lanes.trailing_zeros() as usize % 16;
-        self.lanes &= self.lanes - 1;
-        Some(self.solids[lane])
+        let in_each_byte = |steps: f32x4| steps.fast_trunc_int() * i32x4::splat(0x0101_0101);
+        let reaches =
+            [in_each_byte((within + half) * self.fineness), in_each_byte(STEPS - (within - half) * self.fineness)];
+        let (pack, more) = (run >> COUNT_BITS, run & CROWDED);
+        Lookup { reaches, pack, lanes: self.packs[pack as usize].touched(&reaches), more, crowded: more == CROWDED }
     }
 }

@@ -39,6 +39,12 @@ pub(super) fn four(vector: Vec3) -> f32x4 {
     f32x4::from_array([vector.x, vector.y, vector.z, 0.0])
 }
 
+/// The first three lanes.
+#[inline(always)]
+pub(super) fn three(lanes: f32x4) -> Vec3 {
+    Vec3::from_slice(lanes.as_array())
+}
+
 /// Work that can be done with any kind of lanes. Its `run`, and all that it calls with them, must always be inlined.
 pub(super) trait Job {
     fn run<L: Lanes>(self);

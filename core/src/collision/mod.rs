@@ -12,6 +12,7 @@ mod grid;
 mod lanes;
 mod layers;
 mod packed;
+mod partition;
 mod planes;
 mod polytope;
 mod query;

@@ -8,7 +8,7 @@ use wide::f32x8;
 use super::{
     Layers, Plane, SolidId, StaticSolid, SurfaceFlags,
     cast::{Cast, Clip, Nearest},
-    lanes::{Lanes, four},
+    lanes::Lanes,
     planes::Planes,
 };
 
@@ -46,7 +46,7 @@ pub(super) struct Axial<L> {
 impl<L: Lanes> Axial<L> {
     #[inline(always)]
     pub fn of(cast: &Cast) -> Self {
-        let (from, half, motion) = (four(cast.from), four(cast.half), four(cast.motion));
+        let (from, half, motion) = (cast.from, cast.half, cast.motion);
         Self { offsets: L::join(-from, from), halves: L::join(half, half), approaches: L::join(motion, -motion) }
     }
 }
@@ -112,7 +112,7 @@ impl Packed {
         let mut slant_in_front = false;
         if record.blocks > 0 {
             clip.any_in_front();
-            if !clip.cut_by_blocks(cast, &self.others.blocks[first_block..][..usize::from(record.blocks)]) {
+            if !clip.cut_by_blocks(cast, &self.others.blocks[first_block..][..usize::from(record.blocks)], nearest.limit()) {
                 return;
             }
             slant_in_front = clip.any_in_front();

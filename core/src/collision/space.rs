@@ -1,15 +1,17 @@
 //! Still and moving solids, asked as one.
 
 use glam::Vec3;
+use wide::f32x4;
 
 use super::{
     DynamicSet, Filter, Layers, Query, Shape, StaticSet, Sweep,
     cast::{Cast, Nearest},
     dynamic_set::Member,
+lanes::four,
 };
 use crate::math::Bounds;
 
-const MOST_NEAR: usize = 16;
+const MOST_NEAR: usize = 8;
 
 /// A level and what moves in it.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +42,8 @@ impl<'a> Space<'a> {
                 count += 1;
             });
         }
-        Surrounding { space: self, region: if count > MOST_NEAR { Bounds::EMPTY } else { region }, layers, members }
+        let region = if count > MOST_NEAR { Bounds::EMPTY } else { region };
+        Surrounding { space: self, region: [four(region.min), four(region.max)], layers, members }
     }
 
     /// A sweep that passes through the level.
@@ -77,23 +80,35 @@ impl Query for Space<'_> {
 /// Gives the same answers as its [`Space`], and sooner within its region.
 pub(crate) struct Surrounding<'a> {
     space: Space<'a>,
-    region: Bounds,
+    /// Its lowest and highest corners.
+    region: [f32x4; 2],
     layers: Layers,
     members: [Option<&'a Member>; MOST_NEAR],
 }
 
+impl Surrounding<'_> {
+    #[inline(never)]
+    fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
+        if self.covers(cast) {
+            self.members.iter().map_while(|member| *member).for_each(|member| member.cast(cast, nearest));
+        } else {
+            self.space.cast_moving(cast, nearest);
+        }
+    }
+
+    #[inline(always)]
+    fn covers(&self, cast: &Cast) -> bool {
+        cast.filter.layers.without(self.layers) == Layers::NONE && cast.is_within(self.region)
+    }
+}
+
 impl Query for Surrounding<'_> {
+    #[inline(always)]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.space.still.cast(&cast, &mut nearest);
-        let way = cast.bounds();
-        if filter.layers.without(self.layers) == Layers::NONE
-            && self.region.contains(way.min)
-            && self.region.contains(way.max)
-        {
-            self.members.iter().map_while(|member| *member).for_each(|member| member.cast(&cast, &mut nearest));
-        } else {
-            self.space.cast_moving(&cast, &mut nearest);
+        if self.members[0].is_some() || !self.covers(&cast) {
+            self.cast_moving(&cast, &mut nearest);
         }
         nearest.finish()
     }

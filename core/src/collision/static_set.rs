@@ -6,10 +6,10 @@ use wide::f32x8;
 use super::{
     Convex, Filter, Layers, Query, Shape, SolidId, Sweep,
     cast::{Cast, Nearest},
-    grid::{self, Grid},
-    lanes::{self, Job, Lanes, four},
+    grid::{Grid, Stretches},
+    lanes::{self, Job, Lanes, three},
     packed::{Axial, Packed},
-    tree::{Tree, WAITING},
+    tree::{Tree, Waiting},
 };
 use crate::math::Bounds;
 
@@ -24,17 +24,15 @@ pub struct StaticSolid {
     pub convex: Convex,
 }
 
-/// The most look-ups in the grid along one sweep. A longer one walks the tree.
-const MOST_LOOKUPS: f32 = 4.0;
-
 /// Indexed convex solids. Queries allocate nothing, and any number of threads may ask at once.
 #[derive(Clone, Debug, Default)]
 pub struct StaticSet {
     solids: Vec<StaticSolid>,
-    /// What stops a character, then the rest, each with all its layers. Few queries need both.
-    trees: [(Layers, Tree); 2],
-    /// What stops a character, again.
+    /// What stops a character, with all its layers, in a tree and in a grid.
+    blocking: (Layers, Tree<4>),
     grid: Grid,
+    /// The rest. Few queries need both.
+    others: (Layers, Tree),
     packed: Packed,
 }
 
@@ -44,12 +42,15 @@ impl StaticSet {
         let members = |blocking: bool| {
             (0..).zip(&solids).filter(move |(_, solid)| solid.layers.meets(Layers::PLAYER) == blocking)
         };
-        let trees = [true, false].map(|blocking| {
-            let layers = members(blocking).fold(Layers::NONE, |layers, (_, solid)| layers | solid.layers);
-            (layers, Tree::new(members(blocking).map(|(index, solid)| (index, solid.convex.bounds()))))
-        });
-        let grid = Grid::new(members(true).map(|(index, solid)| (index, &solid.convex)));
-        Self { packed: Packed::new(&solids), solids, trees, grid }
+        let layers = |blocking: bool| members(blocking).fold(Layers::NONE, |layers, (_, solid)| layers | solid.layers);
+        let bounds = |blocking: bool| members(blocking).map(|(index, solid)| (index, solid.convex.bounds()));
+        Self {
+            blocking: (layers(true), Tree::new(bounds(true))),
+            grid: Grid::new(members(true).map(|(index, solid)| (index, &solid.convex))),
+            others: (layers(false), Tree::new(bounds(false))),
+            packed: Packed::new(&solids),
+            solids,
+        }
     }
 
     /// Every solid, in the order given.
@@ -59,13 +60,17 @@ impl StaticSet {
 
     /// Visits each solid on one of `layers` whose bounds touch `bounds`.
     pub fn near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a StaticSolid)) {
-        for (_, tree) in self.trees.iter().filter(|(held, _)| held.meets(layers)) {
-            tree.touching(bounds, |index| {
-                let solid = &self.solids[index as usize];
-                if solid.layers.meets(layers) {
-                    visit(solid);
-                }
-            });
+        let mut visit = |index: u32| {
+            let solid = &self.solids[index as usize];
+            if solid.layers.meets(layers) {
+                visit(solid);
+            }
+        };
+        if self.blocking.0.meets(layers) {
+            self.blocking.1.touching(bounds, &mut visit);
+        }
+        if self.others.0.meets(layers) {
+            self.others.1.touching(bounds, &mut visit);
         }
     }
 
@@ -76,17 +81,16 @@ impl StaticSet {
 
     #[inline(always)]
     pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
-        let [(blocking, _), (others, tree)] = &self.trees;
-        if blocking.meets(cast.filter.layers) {
+        if self.blocking.0.meets(cast.filter.layers) {
             lanes::run(AgainstBlocking { set: self, cast, nearest });
         }
-        if others.meets(cast.filter.layers) {
-            self.cast_in(tree, cast, nearest);
+        if self.others.0.meets(cast.filter.layers) {
+            self.cast_in(&self.others.1, cast, nearest);
         }
     }
 
     #[inline(never)]
-    fn cast_in(&self, tree: &Tree, cast: &Cast, nearest: &mut Nearest) {
+    fn cast_in<const OCTETS: usize>(&self, tree: &Tree<OCTETS>, cast: &Cast, nearest: &mut Nearest) {
         tree.along(cast, nearest, |index, nearest| self.cast_one(index, cast, nearest));
     }
 
@@ -107,41 +111,35 @@ impl Job for AgainstBlocking<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { set, cast, nearest } = self;
-        let (axial, from, motion, reach) =
-            (Axial::<L>::of(cast), four(cast.from), four(cast.motion), four(cast.reach()));
-        let (way, spare) = (motion.abs(), (four(grid::REACH) - reach) * 2.0);
-        let fits = |lookups: f32| way.simd_lt(spare * lookups).to_bitmask() & 7 == 7;
-        if fits(MOST_LOOKUPS) {
-            let (stretch, mut done) = (
-                if fits(1.0) {
-                    1.0
-                } else if fits(2.0) {
-                    0.5
-                } else {
-                    0.25
-                },
-                0.0,
-            );
-            let half = reach + way * (stretch / 2.0);
-            while let Some(near) = set.grid.near(from + motion * (done + stretch / 2.0), half) {
-                for index in near {
+        let axial = Axial::<L>::of(cast);
+        if let Some(mut stretches) = Stretches::of(cast) {
+            let mut near = set.grid.look_up(&mut stretches);
+            while !near.crowded {
+                let done = stretches.done;
+                // Begun now, the next look-up is ready by the time it is known to be needed.
+                let next = if done < 1.0 { set.grid.look_up(&mut stretches) } else { near };
+                while let Some(index) = near.next(&set.grid) {
                     set.packed.cast(&set.solids, index, cast, &axial, nearest);
                 }
-                done += stretch;
                 if done >= nearest.limit() {
                     return;
                 }
+                near = next;
             }
         }
-        let mut waiting = [0; WAITING];
-        let mut walk = set.trees[0].1.walk::<L>(cast, &mut waiting);
-        while let Some(index) = walk.next(nearest.limit()) {
+        let mut waiting = Waiting::new();
+        let mut walk = set.blocking.1.walk(cast, &mut waiting);
+        while let Some(index) = walk.next::<L>(nearest.limit()) {
             set.packed.cast(&set.solids, index, cast, &axial, nearest);
+        }
+        if walk.gave_up {
+            set.cast_in(&set.blocking.1, cast, nearest);
         }
     }
 }
 
 impl Query for StaticSet {
+    #[inline]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
@@ -170,7 +168,7 @@ pub(crate) struct ChosenSweep<'a> {
 impl ChosenSweep<'_> {
     /// Metres to each side of its way within which a solid matters.
     pub fn reach(&self) -> Vec3 {
-        self.cast.reach()
+        three(self.cast.reach())
     }
 
     /// Tries the solids at these indices.

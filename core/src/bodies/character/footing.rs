@@ -29,7 +29,7 @@ pub(super) struct Step {
 
 impl<Q: Query + ?Sized> Body<'_, Q> {
     /// Looks up to `distance` metres down.
-    #[inline]
+    #[inline(always)]
     pub fn below(&self, from: Vec3, distance: f32) -> Below {
         let hit = match self.sweep(from, Vec3::NEG_Y * distance) {
             Sweep::Hit(hit) => hit,

@@ -100,7 +100,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sweep(&self, from: Vec3, motion: Vec3) -> Sweep {
         self.world.sweep(self.shape, from, motion, self.filter)
     }
@@ -112,7 +112,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
     }
 
     /// Moves by `wanted`, following `ground` if there is any, and any walkable ground it meets if it `may_land`.
-    #[inline]
+    #[inline(always)]
     pub fn slide(&self, from: Vec3, wanted: Vec3, ground: Option<Vec3>, may_land: bool) -> Path {
         let walls = [(Vec3::ZERO, Vec3::ZERO); MOST_WALLS];
         let mut path = Path { at: from, ground, first_wall: None, inside: None, walls, wall_count: 0 };
@@ -154,7 +154,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
     }
 
     /// Backs away along `way` from a surface that has come too near, so that rounding never closes the gap.
-    #[inline]
+    #[inline(always)]
     pub fn with_gap(&self, at: Vec3, hit: &Hit, way: Vec3) -> Vec3 {
         if hit.gap > 0.85 * GAP {
             return at;

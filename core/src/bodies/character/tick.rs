@@ -38,14 +38,10 @@ pub(super) fn advance(
     // Overlap is rare, so it is not asked about: the tick's own sweeps notice it, and the tick is then tried again.
     let mut body = Body::new(character, settings, world);
     for attempt in 0..4 {
-        let mut tick = Tick { character: *character, settings, intent, body, dt, moved: Moved::default() };
-        let overlap = match tick.run() {
-            Ok(()) => {
-                *character = tick.character;
-                return tick.moved;
-            }
-            Err(overlap) => overlap,
-        };
+        let before = *character;
+        let mut tick = Tick { character, settings, intent, body, dt, moved: Moved::default() };
+        let Err(overlap) = tick.run() else { return tick.moved };
+        *character = before;
         let hard = body.without(SOFT);
         if overlap.layers.meets(hard.filter.layers) {
             match hard.escape(character.centre) {
@@ -74,7 +70,7 @@ struct Travelled {
 }
 
 struct Tick<'a, Q: ?Sized> {
-    character: Character,
+    character: &'a mut Character,
     settings: &'a CharacterSettings,
     intent: &'a Intent,
     body: Body<'a, Q>,
@@ -84,7 +80,7 @@ struct Tick<'a, Q: ?Sized> {
 
 impl<Q: Query + ?Sized> Tick<'_, Q> {
     /// Fails if the character is inside something.
-    #[inline]
+    #[inline(always)]
     fn run(&mut self) -> Result<(), Overlap> {
         self.count_down();
         self.character.velocity = self.character.velocity.clamp(Vec3::splat(-FASTEST), Vec3::splat(FASTEST));
@@ -92,10 +88,10 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let swims = self.character.immersion >= 2 && self.character.coasting == 0.0;
         self.crouch(self.intent.crouch && !flies && !swims);
         if flies {
-            self.character.velocity = steering::flying(&self.character, self.settings, self.intent, self.dt);
+            self.character.velocity = steering::flying(self.character, self.settings, self.intent, self.dt);
             self.drift(Ground::Air)?;
         } else {
-            let wish = steering::level_wish(&self.character, self.intent);
+            let wish = steering::level_wish(self.character, self.intent);
             if let Some(ladder) = self.ladder(wish) {
                 self.climb(wish, ladder)?;
             } else if swims {
@@ -110,7 +106,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     }
 
     fn count_down(&mut self) {
-        let (character, dt) = (&mut self.character, self.dt);
+        let (character, dt) = (&mut *self.character, self.dt);
         for timer in [&mut character.coasting, &mut character.jump_wanted, &mut character.jump_allowed] {
             *timer = (*timer - dt).max(0.0);
         }
@@ -160,7 +156,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     fn jump(&mut self) {
         self.character.velocity.y = self.settings.jump_speed;
         self.leave_floor();
-        let character = &mut self.character;
+        let character = &mut *self.character;
         (character.jump_spent, character.jump_wanted, character.jump_allowed) = (self.intent.jump, 0.0, 0.0);
         self.moved.jumped = true;
     }
@@ -177,7 +173,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             let downhill = slope.with_y(0.0).normalize_or_zero();
             wish -= downhill * (0.75 * wish.dot(downhill).min(0.0));
         }
-        let level = steering::on_foot(&self.character, self.settings, wish, self.dt);
+        let level = steering::on_foot(self.character, self.settings, wish, self.dt);
         self.character.velocity = level.with_y(self.character.velocity.y);
         match self.character.floor {
             Some(floor) => self.walk(floor),
@@ -265,7 +261,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
 
     fn swim(&mut self, wish: Vec3) -> Result<(), Overlap> {
         self.leave_floor();
-        self.character.velocity = steering::swimming(&self.character, self.settings, self.intent, self.dt);
+        self.character.velocity = steering::swimming(self.character, self.settings, self.intent, self.dt);
         self.drift(Ground::Swimming)?;
         if self.character.immersion == 2 && self.character.wall.is_some_and(|wall| wall.dot(wish) < -0.3) {
             // The bank is low enough if there is room on it at the top of the leap.
@@ -286,7 +282,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let is_ladder = |wall: &Hit| wall.surface.has(SurfaceFlags::LADDER) && wall.normal.y.abs() < 0.7;
         if let Some(ladder) = self.moved.wall.filter(is_ladder)
             && self.character.coasting == 0.0
-            && steering::climbing(&self.character, self.settings, wish, ladder.normal).y
+            && steering::climbing(self.character, self.settings, wish, ladder.normal).y
                 > 0.3 * self.settings.ladder_speed
         {
             (self.character.floor, self.character.ground) = (None, Ground::Ladder);
@@ -309,7 +305,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             self.jump();
             return self.fall();
         }
-        self.character.velocity = steering::climbing(&self.character, self.settings, wish, ladder);
+        self.character.velocity = steering::climbing(self.character, self.settings, wish, ladder);
         self.drift(Ground::Ladder)?;
         self.character.wall = Some(ladder);
         Ok(())
@@ -329,7 +325,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     }
 
     /// Slides, or steps where that gets further, and turns the velocity along what was met.
-    #[inline]
+    #[inline(always)]
     fn travel(&mut self, wanted: Vec3, floor: Option<&Floor>, may_land: bool) -> Result<Travelled, Overlap> {
         let from = self.character.centre;
         let mut path = self.body.slide(from, wanted, floor.map(|floor| floor.normal), may_land);
@@ -362,7 +358,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     }
 
     fn stand(&mut self, at: Vec3, floor: Floor) {
-        let character = &mut self.character;
+        let character = &mut *self.character;
         (character.centre, character.floor, character.ground) = (at, Some(floor), Ground::Ground);
         character.jump_allowed = self.settings.coyote_time + self.dt / 2.0;
     }
