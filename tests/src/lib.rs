@@ -16,20 +16,23 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests crate is inside the workspace")
 }
 
+/// Cargo, without what it set for the caller: build scripts that watch those variables would run again.
+pub fn cargo(folder: &Path) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    let inherited = std::env::vars().filter(|(key, _)| key.starts_with("CARGO_PKG") || key.starts_with("CARGO_MANI"));
+    inherited.for_each(|(key, _)| _ = cargo.env_remove(key));
+    cargo.current_dir(folder);
+    cargo
+}
+
 /// The path of one of the workspace's binaries, built first in the caller's own profile.
 pub fn binary(name: &str) -> PathBuf {
     static FOLDER: OnceLock<PathBuf> = OnceLock::new();
     let folder = FOLDER.get_or_init(|| {
         let caller = std::env::current_exe().expect("the caller's own path");
         let folder = caller.ancestors().nth(2).expect("a test or benchmark is in target/PROFILE/deps");
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.current_dir(repository()).args(["build", "--quiet", "--workspace"]);
-        // Cargo sets these for the caller, and build scripts that watch them would run again.
-        for (key, _) in
-            std::env::vars().filter(|(key, _)| key.starts_with("CARGO_PKG") || key.starts_with("CARGO_MANI"))
-        {
-            cargo.env_remove(key);
-        }
+        let mut cargo = cargo(repository());
+        cargo.args(["build", "--quiet", "--workspace"]);
         if folder.ends_with("release") {
             cargo.arg("--release");
         }

@@ -102,7 +102,7 @@ impl Cast {
     #[inline(always)]
     pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Self {
         let (from, motion) = (four(from), four(motion));
-let longest = motion.abs().fast_reduce_max();
+        let longest = motion.abs().fast_reduce_max();
         Self { from, motion, half: four(shape.half()), filter, shape: shape.into(), longest }
     }
 
@@ -246,9 +246,12 @@ impl<L: Lanes> Clip<L> {
 
     #[inline(always)]
     pub fn cut_by_blocks(&mut self, cast: &Cast, blocks: &[Block], limit: f32) -> bool {
-        let (from, core, back) = (L::spread(three(cast.from)), L::spread(cast.shape.core), L::spread(three(-cast.motion)));
+        let (from, core, back) =
+            (L::spread(three(cast.from)), L::spread(cast.shape.core), L::spread(three(-cast.motion)));
         for block in blocks {
-            if !self.cut(cast, block.heights(&from, &core) - L::splat(cast.shape.radius), block.dot(&back)) || !self.is_open(limit) {
+            if !self.cut(cast, block.heights(&from, &core) - L::splat(cast.shape.radius), block.dot(&back))
+                || !self.is_open(limit)
+            {
                 return false;
             }
         }
@@ -304,7 +307,7 @@ impl<L: Lanes> Clip<L> {
             (0.0, (plane.height_of(three(cast.from)) - plane.normal.abs().dot(three(cast.half))).clamp(0.0, GAP))
         };
         // Anything but a slanted face ranks half a gap of the way later.
-let rank = if slanted { enter } else { enter + GAP / 2.0 / cast.longest };
+        let rank = if slanted { enter } else { enter + GAP / 2.0 / cast.longest };
         Some(Contact { rank: rank.max(INSIDE), fraction, normal: plane.normal, metres, surface: plane.surface })
     }
 }

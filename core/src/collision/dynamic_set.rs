@@ -30,7 +30,7 @@ pub struct Velocity {
 enum Form {
     Pieces(Arc<Collider>, Velocity),
     /// With the metres that it may be shifted before the next refresh.
-    Upright(Shape, f32),
+    Upright(Shape, Vec3),
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +39,20 @@ pub(super) struct Member {
     layers: Layers,
     pose: Pose,
     form: Form,
+}
+
+/// The members whose bounds touch one member's.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Neighbours {
+    count: u32,
+    indices: [u32; 5],
+}
+
+impl Neighbours {
+    /// Their indices, unless they are too many to keep.
+    pub fn all(&self) -> Option<&[u32]> {
+        self.indices.get(..self.count as usize)
+    }
 }
 
 /// Colliders at poses. Fill it, [`refresh`](Self::refresh) it, and ask; [`clear`](Self::clear) it to fill it again.
@@ -68,11 +82,11 @@ impl DynamicSet {
 
     /// Adds an upright shape, such as a character.
     pub fn add_upright(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3) {
-        self.add_roaming(id, layers, shape, centre, 0.0);
+        self.add_roaming(id, layers, shape, centre, Vec3::ZERO);
     }
 
     /// Adds an upright shape that can be [shifted](Self::shift) by up to `slack` metres without a refresh.
-    pub(crate) fn add_roaming(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: f32) {
+    pub(crate) fn add_roaming(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: Vec3) {
         self.members.push(Member { id, layers, pose: Pose::at(centre), form: Form::Upright(shape, slack) });
     }
 
@@ -112,15 +126,26 @@ impl DynamicSet {
         });
     }
 
-    /// Says of each member, in the order added, whether its bounds touch no other's.
+    /// Finds the neighbours of each member, in the order added.
     ///
     /// Asked in the tree's own order, this stays in the cache where the same look-ups in a crowd's order would not.
-    pub(crate) fn find_lonely(&self, lonely: &mut Vec<bool>) {
-        lonely.clear();
-        lonely.resize(self.members.len(), true);
+    pub(crate) fn find_neighbours(&self, of_each: &mut Vec<Neighbours>) {
+        of_each.resize(self.members.len(), Neighbours::default());
         for (item, bounds) in self.tree.items() {
-            self.tree.touching(bounds, |other| lonely[item as usize] &= other == item);
+            let mut found = Neighbours::default();
+            self.tree.touching(bounds, |other| {
+                if let Some(room) = found.indices.get_mut(found.count as usize) {
+                    *room = other;
+                }
+                found.count += u32::from(other != item);
+            });
+            of_each[item as usize] = found;
         }
+    }
+
+    #[inline]
+    pub(super) fn member(&self, index: u32) -> &Member {
+        &self.members[index as usize]
     }
 
     /// Whether it has no members.
@@ -210,7 +235,8 @@ impl Member {
                         && let Some(contact) = piece.contact(&cast, self.pose.rotation, nearest.limit())
                     {
                         nearest.offer(contact, id, layers, |fraction, normal| {
-                            let touch = three(cast.from + cast.motion * fraction) - normal * normal.abs().dot(three(cast.half));
+                            let touch =
+                                three(cast.from + cast.motion * fraction) - normal * normal.abs().dot(three(cast.half));
                             velocity.linear + velocity.angular.cross(touch)
                         });
                     }

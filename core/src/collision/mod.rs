@@ -24,6 +24,7 @@ mod tree;
 
 pub use collider::{Collider, Piece};
 pub use convex::Convex;
+pub(crate) use dynamic_set::Neighbours;
 pub use dynamic_set::{DynamicSet, Velocity};
 pub use layers::{Layers, SurfaceFlags};
 pub use planes::Plane;

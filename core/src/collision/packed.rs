@@ -93,6 +93,15 @@ impl Packed {
         packed
     }
 
+    /// The layers of the solid at `index`, if a point within its bounds is inside it.
+    #[inline(always)]
+    pub fn contents(&self, index: u32, point: Vec3) -> Layers {
+        let (record, point, zero) = (&self.records[index as usize], f32x8::spread(point), [f32x8::ZERO; 3]);
+        let blocks = &self.others.blocks[record.first_block as usize..][..usize::from(record.blocks)];
+        let outside = blocks.iter().any(|block| block.heights(&point, &zero).simd_gt(f32x8::ZERO).any());
+        if outside { Layers::NONE } else { record.layers }
+    }
+
     /// Holds a cast against the solid at `index` of those that this was made from.
     #[inline(always)]
     pub fn cast<L: Lanes>(
@@ -112,7 +121,11 @@ impl Packed {
         let mut slant_in_front = false;
         if record.blocks > 0 {
             clip.any_in_front();
-            if !clip.cut_by_blocks(cast, &self.others.blocks[first_block..][..usize::from(record.blocks)], nearest.limit()) {
+            if !clip.cut_by_blocks(
+                cast,
+                &self.others.blocks[first_block..][..usize::from(record.blocks)],
+                nearest.limit(),
+            ) {
                 return;
             }
             slant_in_front = clip.any_in_front();

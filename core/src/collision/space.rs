@@ -7,7 +7,7 @@ use super::{
     DynamicSet, Filter, Layers, Query, Shape, StaticSet, Sweep,
     cast::{Cast, Nearest},
     dynamic_set::Member,
-lanes::four,
+    lanes::four,
 };
 use crate::math::Bounds;
 
@@ -33,14 +33,19 @@ impl<'a> Space<'a> {
     }
 
     /// The same space, with what moves on `layers` within `region` looked up once for the many queries of one tick.
+    /// The characters there are its `neighbours`, if those are known.
     #[inline]
-    pub(crate) fn around(self, region: Bounds, layers: Layers) -> Surrounding<'a> {
+    pub(crate) fn around(self, region: Bounds, layers: Layers, neighbours: Option<&[u32]>) -> Surrounding<'a> {
         let (mut members, mut count) = ([None; MOST_NEAR], 0);
-        for set in [Some(self.moving), self.characters].into_iter().flatten() {
-            set.each_near(region, layers, |member| {
-                members[count % MOST_NEAR] = Some(member);
-                count += 1;
-            });
+        let mut note = |member| {
+            members[count % MOST_NEAR] = Some(member);
+            count += 1;
+        };
+        self.moving.each_near(region, layers, &mut note);
+        match (self.characters, neighbours) {
+            (Some(set), Some(neighbours)) => neighbours.iter().for_each(|&index| note(set.member(index))),
+            (Some(set), None) => set.each_near(region, layers, note),
+            (None, _) => {}
         }
         let region = if count > MOST_NEAR { Bounds::EMPTY } else { region };
         Surrounding { space: self, region: [four(region.min), four(region.max)], layers, members }

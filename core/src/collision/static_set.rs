@@ -60,12 +60,17 @@ impl StaticSet {
 
     /// Visits each solid on one of `layers` whose bounds touch `bounds`.
     pub fn near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a StaticSolid)) {
-        let mut visit = |index: u32| {
+        self.indices_near(bounds, layers, |index| {
             let solid = &self.solids[index as usize];
             if solid.layers.meets(layers) {
                 visit(solid);
             }
-        };
+        });
+    }
+
+    /// Visits the solids whose bounds touch `bounds`, in each tree that holds any of `layers`.
+    #[inline(always)]
+    fn indices_near(&self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(u32)) {
         if self.blocking.0.meets(layers) {
             self.blocking.1.touching(bounds, &mut visit);
         }
@@ -149,10 +154,8 @@ impl Query for StaticSet {
     #[inline]
     fn contents(&self, point: Vec3, among: Layers) -> Layers {
         let mut found = Layers::NONE;
-        self.near(Bounds::around(point, Vec3::ZERO), among, |solid| {
-            if solid.convex.contains(point) {
-                found = found | solid.layers;
-            }
+        self.indices_near(Bounds { min: point, max: point }, among, |index| {
+            found = found | self.packed.contents(index, point)
         });
         found & among
     }

@@ -169,6 +169,22 @@ fn a_flush_face_beats_the_hidden_side_of_its_neighbour() {
 }
 
 #[test]
+fn a_pile_too_deep_for_the_walk_gives_the_same_answers() {
+    let mut random = Random::new(5);
+    // Every slab's bounds hold the whole of every way, so a walk can rule none of them out.
+    let slab = Convex::cuboid(Bounds::around(Vec3::ZERO, vec3(100.0, 100.0, 0.01)));
+    let rotation = turn(Vec3::Y, 45.0);
+    let slabs = (0..60_000).map(|_| slab.placed(Pose { position: point(&mut random, 5.0), rotation }));
+    let (set, out) = (set_of(slabs), rotation * Vec3::Z);
+    for layers in [Layers::PLAYER, Layers::LIQUID].repeat(5) {
+        let (from, motion) = (out * 20.0 + point(&mut random, 3.0), out * -40.0);
+        let fraction = f64::from(set.ray(from, motion, layers.into()).fraction());
+        let bound = |margin| brute_force(&set, Vec3::ZERO, from, motion, layers, margin);
+        assert!((bound(1.01 * GAP) - 1e-6..=bound(0.0) + 1e-6).contains(&fraction), "{from} stopped at {fraction}");
+    }
+}
+
+#[test]
 fn contents_name_every_layer_at_a_point() {
     let cube = |half: f32| Convex::cuboid(Bounds::around(Vec3::ZERO, Vec3::splat(half)));
     let set = set_of([cube(1.0), cube(2.0), cube(0.5), cube(3.0)]);

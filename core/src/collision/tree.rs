@@ -223,7 +223,8 @@ impl<const OCTETS: usize> Walk<'_, OCTETS> {
                 }
                 let entry_of = |lanes: u32| {
                     let lane = lanes.trailing_zeros() as usize % (8 * OCTETS);
-                    u64::from(enters.as_flattened()[lane].to_bits()) << 32 | u64::from(node[lane / 8].children[lane % 8])
+                    u64::from(enters.as_flattened()[lane].to_bits()) << 32
+                        | u64::from(node[lane / 8].children[lane % 8])
                 };
                 let mut nearest = entry_of(lanes);
                 lanes &= lanes - 1;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{
-    Life, Simulation, Wander,
+    Life, Sets, Simulation, Wander,
     components::{MOST_VOLUMES, NO_VOLUME, Outcome},
     consequences, wander,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Probes, walk},
-    collision::{DynamicSet, Filter, Id, Layers, Query, Shape, Space, Sweep},
+    collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
     level::{ByLeaves, Level},
     math::Bounds,
     scene::Stage,
@@ -20,8 +20,12 @@ use crate::{
 type Walker<'a> =
     (&'a mut Character, &'a Arc<CharacterSettings>, &'a mut Intent, &'a Life, &'a mut Outcome, Option<&'a mut Wander>);
 
-/// Metres that a character may move in a tick beyond what its speed says: by a step, a crouch or a push.
-const SLACK: f32 = 0.3;
+/// Metres that a character may move in a tick: by its speed, by what it gains, and by a push, a step or a crouch.
+#[inline]
+fn stride(character: &Character, settings: &CharacterSettings, dt: f32) -> Vec3 {
+    let gain = settings.speed * (settings.acceleration * dt).min(1.0);
+    (character.velocity.abs() + gain) * dt + Vec3::new(0.1, 0.3 + settings.step_height, 0.1)
+}
 
 /// Those that others can bump into go one at a time, in order of id, so that no two ever take the same place. The rest
 /// affect nobody, and go on all threads.
@@ -39,26 +43,25 @@ pub(super) fn advance(simulation: &mut Simulation) {
     sets.characters.clear();
     solid_ones.retain(|&(id, entity)| {
         let Ok((character, settings, ..)) = world.query_one_mut::<Walker>(entity) else { return false };
-        let slack = SLACK + character.velocity.length() * dt;
+        let slack = stride(character, settings, dt);
         sets.characters.add_roaming(id, settings.layers, character.shape(settings), character.centre, slack);
         true
     });
     sets.characters.refresh();
-    sets.characters.find_lonely(&mut scratch.lonely);
+    sets.characters.find_neighbours(&mut scratch.neighbours);
     for (index, &(_, entity)) in solid_ones.iter().enumerate() {
         let Ok((character, settings, intent, life, outcome, wander)) = world.query_one_mut::<Walker>(entity) else {
             continue;
         };
         sets.characters.shift(index, Layers::NONE, Shape::POINT, character.centre);
-        let alone = Space::new(stage.level().solids(), &sets.obstacles);
-        let space = if scratch.lonely[index] { alone } else { sets.space(stage) };
-        advance_one((character, settings, intent, life, outcome, wander), stage, space, &sets.volumes, dt);
+        let neighbours = scratch.neighbours[index].all();
+        advance_one((character, settings, intent, life, outcome, wander), stage, sets, neighbours, dt);
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
         sets.characters.shift(index, layers, character.shape(settings), character.centre);
     }
     workers.for_each::<Walker>(world, |walker| {
         if walker.1.layers == Layers::NONE {
-            advance_one(walker, stage, sets.space(stage), &sets.volumes, dt);
+            advance_one(walker, stage, sets, None, dt);
         }
     });
 }
@@ -66,25 +69,26 @@ pub(super) fn advance(simulation: &mut Simulation) {
 fn advance_one(
     (character, settings, intent, life, outcome, wander): Walker,
     stage: &Stage,
-    space: Space,
-    triggers: &DynamicSet,
+    sets: &Sets,
+    neighbours: Option<&[u32]>,
     dt: f32,
 ) {
+    let space = sets.space(stage);
     if let Some(wander) = wander {
         wander::steer(wander, character, intent, dt);
     }
     outcome.moved = match settings.probes {
         Probes::Off => {
-            let stride = character.velocity.abs() * dt + Vec3::new(0.1, 0.3 + settings.step_height, 0.1);
-            let region = Bounds::around(character.centre, character.shape(settings).half() + stride);
-            walk(character, settings, intent, &space.around(region, settings.collides_with), dt)
+            let reach = character.shape(settings).half() + stride(character, settings, dt);
+            let region = Bounds::around(character.centre, reach);
+            walk(character, settings, intent, &space.around(region, settings.collides_with, neighbours), dt)
         }
         _ => walk(character, settings, intent, &ProbeSpace::new(stage.level(), space), dt),
     };
     let volumes = &mut outcome.volumes;
     *volumes = [NO_VOLUME; MOST_VOLUMES];
     if character.mode != Mode::NoClip {
-        triggers.each_overlap(character.shape(settings), character.centre, Layers::ALL.into(), |id| {
+        sets.volumes.each_overlap(character.shape(settings), character.centre, Layers::ALL.into(), |id| {
             volumes[MOST_VOLUMES - 1] = id.min(volumes[MOST_VOLUMES - 1]);
             volumes.sort_unstable();
         });

@@ -15,6 +15,9 @@ use crate::{
 
 /// The id of a stage's first fixture.
 const FIRST_FIXTURE: u32 = 2;
+/// What is kept for settings that may have gone. Tuning a character again and again must not fill memory.
+const MOST_KNOWN: usize = 1024;
+const MOST_PLANNERS: usize = 32;
 
 /// All of it can be rebuilt, and none of it changes what a mind does.
 #[derive(Default)]
@@ -32,6 +35,9 @@ impl Scratch {
             self.known.iter().find(|(known, _)| Arc::ptr_eq(known, settings) || known == settings)
         {
             return index;
+        }
+        if self.known.len() >= MOST_KNOWN || self.planners.len() >= MOST_PLANNERS {
+            (self.known, self.planners) = Default::default();
         }
         let routes = stage.routes(settings);
         let index = self.planners.iter().position(|planner| Arc::ptr_eq(planner.routes(), &routes));

@@ -39,7 +39,7 @@ pub(crate) use storing::StoredState;
 use wander::Wander;
 
 use crate::{
-    collision::{DynamicSet, Id, Space},
+    collision::{DynamicSet, Id, Neighbours, Space},
     math::Random,
     scene::Stage,
 };
@@ -93,7 +93,9 @@ struct Scratch {
     movers: movers::Scratch,
     minds: minds::Scratch,
     in_order: Vec<(Id, Entity)>,
-    lonely: Vec<bool>,
+    neighbours: Vec<Neighbours>,
+    /// Those of the character added last. A crowd that shares them keeps them in the cache.
+    settings: Option<std::sync::Arc<crate::bodies::CharacterSettings>>,
     due: Vec<consequences::Signal>,
     camera_targets: Vec<Option<crate::cameras::Target>>,
 }

@@ -51,7 +51,7 @@ fn crowds(colliding: bool) -> Vec<Simulation> {
             }
             simulation.apply(&Command::AddCharacter(character)).expect("a sound character");
         }
-        let nanoseconds = tick_each(&mut simulation, 40, (400_000 / count).max(13));
+        let nanoseconds = tick_each(&mut simulation, 40, (400_000 / count).max(64));
         let memory = if colliding {
             format!(", {:.0} bytes", (resident_bytes() - before) / count as f64)
         } else {
@@ -108,8 +108,18 @@ fn threads() {
         tick_each(&mut simulation, 120, 1);
         (simulation, f64::MAX)
     });
-    // They take turns, so that both meet the same moods of a shared machine.
+    // Two crowds that share nothing show how much a second core can give on this machine.
+    let (mut apart, mut side_by_side) =
+        ([(); 2].map(|()| wanderers(&stage, 10_000, CharacterTuning::default())), f64::MAX);
+    apart.iter_mut().for_each(|simulation| _ = tick_each(simulation, 120, 1));
+    // They take turns, so that all meet the same moods of a shared machine.
     for _ in 0..10 {
+        let both = || {
+            std::thread::scope(|scope| {
+                apart.iter_mut().for_each(|crowd| _ = scope.spawn(|| (0..10).for_each(|_| crowd.step(&[]))));
+            })
+        };
+        side_by_side = side_by_side.min(fastest(5, both) * 1e3 / 20.0);
         for (simulation, best) in &mut runs {
             *best = best.min(tick_each(simulation, 0, 10) * 10_001.0 / 1e6);
         }
@@ -121,4 +131,5 @@ fn threads() {
         stage.name(),
         one / two
     );
+    println!("two such crowds, a thread each: {:.2} times", one / side_by_side);
 }

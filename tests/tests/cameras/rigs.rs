@@ -145,7 +145,7 @@ fn nonsense_is_refused_by_name_and_changes_nothing() {
     assert_eq!(refusal(follow(|boom| boom.distance = -1.0)), "`rig.distance` is -1, but must be from 0 to 100000");
     assert!(refusal(follow(|boom| boom.shoulder = f32::NAN)).contains("`rig.shoulder` is NaN"));
     assert!(refusal(follow(|boom| boom.pitch = (10.0, -10.0))).contains("`rig.pitch` is -10"));
-    assert!(refusal(Rig::Rail(Rail::default()).into()).contains("number of rig.points is 0"));
+    assert!(refusal(Rig::Rail(Rail::default()).into()).contains("`rig.points` has 0 entries"));
 
     let (open, mut camera) = (world([]), Camera::default());
     tick(&mut camera, &target(Vec3::ZERO, 0.0, 0.0), &open);

@@ -3,7 +3,7 @@
 
 use std::{
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::Command,
     time::{Duration, Instant},
 };
@@ -12,7 +12,7 @@ use gardariki_core::{
     controls::{Bindings, Key},
     link::{self, Role, Seat},
 };
-use gardariki_tests::{Running, Xvfb, binary, repository};
+use gardariki_tests::{Running, Xvfb, binary, cargo, repository};
 use tempfile::TempDir;
 
 use crate::play::YARD;
@@ -122,15 +122,6 @@ fn ogre_draws_a_character_that_bullet_stops() {
     let picture = image::open(folder.path().join("yard.png")).unwrap().into_rgb8();
     let ([red, green, _], [sky_red, _, sky_blue]) = (picture.get_pixel(320, 220).0, picture.get_pixel(320, 2).0);
     assert!(red > 2 * green && sky_blue > sky_red, "the red figure is below the middle, and the sky at the top");
-}
-
-/// Cargo, without what it set for this test: build scripts that watch those variables would run again.
-fn cargo(folder: &Path) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    let inherited = std::env::vars().filter(|(key, _)| key.starts_with("CARGO_PKG") || key.starts_with("CARGO_MANI"));
-    inherited.for_each(|(key, _)| _ = cargo.env_remove(key));
-    cargo.current_dir(folder);
-    cargo
 }
 
 #[test]

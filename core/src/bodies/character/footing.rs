@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{
     Floor,
-    slide::{Body, Path},
+    slide::{Body, Path, SOUND_GAP},
 };
 use crate::{
     bodies::probes::PERCH,
@@ -86,19 +86,40 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         })
     }
 
-    /// Where the hull is just inside a wall of `path` that may end within a step's height. Most walls do not.
-    pub fn low_wall(&self, path: &Path) -> Option<Vec3> {
+    /// The part of the hull just above a step's height, and how far its centre is above the hull's.
+    #[inline(always)]
+    fn shin(&self) -> (Shape, Vec3) {
         let half = self.shape.half();
         let shin = match self.shape {
             Shape::Capsule { radius, .. } => Shape::Capsule { radius, half_height: radius },
             _ => Shape::Box { half: half.with_y(half.y.min(0.1)) },
         };
-        let lift = Vec3::Y * (self.step_height + shin.half().y - half.y);
+        (shin, Vec3::Y * (self.step_height + shin.half().y - half.y))
+    }
+
+    /// The upright wall with this normal, if the hull rests on it and it is too high to step onto. Along a wall, this
+    /// one sweep spares two: the one that would meet it, and the one that would feel for its top.
+    #[inline(always)]
+    pub fn high_wall(&self, at: Vec3, normal: Vec3) -> Option<Hit> {
+        let (shin, lift) = self.shin();
+        if normal.y != 0.0 || self.by_probes || lift.y + shin.half().y > self.shape.half().y {
+            return None;
+        }
+        match self.world.sweep(shin, at + lift, -normal * GAP, self.filter) {
+            Sweep::Hit(hit) if hit.normal == normal && hit.fraction < 0.05 && hit.gap > SOUND_GAP => Some(hit),
+            _ => None,
+        }
+    }
+
+    /// Where the hull is just inside one of these walls that may end within a step's height. Most walls do not.
+    pub fn low_wall(&self, walls: &[(Vec3, Vec3)]) -> Option<Vec3> {
+        let (shin, lift) = self.shin();
         let is_low = |&&(normal, within): &&(Vec3, Vec3)| {
             let goes_on = |overlap: Overlap| overlap.normal.dot(normal) > 0.999;
-            self.by_probes || !self.world.overlap(shin, within + lift, self.filter).is_some_and(goes_on)
+            self.by_probes
+                || !(normal.y.abs() == 1.0 || self.world.overlap(shin, within + lift, self.filter).is_some_and(goes_on))
         };
-        path.walls().iter().filter(|_| self.step_height > 0.0).find(is_low).map(|&(_, within)| within)
+        walls.iter().filter(|_| self.step_height > 0.0).find(is_low).map(|&(_, within)| within)
     }
 
     /// Goes up, across and down. Gives the result if it gets nearer to `from + wanted` than `blocked` did.

@@ -12,6 +12,8 @@ use crate::{
 /// Sweeps in one slide. Three walls stop any motion; the rest are for changes of slope.
 const MOST_SWEEPS: usize = 6;
 const MOST_WALLS: usize = 4;
+/// Metres. A gap that has worn to less is opened again.
+pub(super) const SOUND_GAP: f32 = 0.85 * GAP;
 
 /// A hull in a world.
 pub(super) struct Body<'a, Q: ?Sized> {
@@ -46,6 +48,22 @@ pub(super) struct Path {
 }
 
 impl Path {
+    /// A path that has not begun, on ground with this normal if there is any.
+    #[inline(always)]
+    pub fn at(at: Vec3, ground: Option<Vec3>) -> Self {
+        let walls = [(Vec3::ZERO, Vec3::ZERO); MOST_WALLS];
+        Self { at, ground, first_wall: None, inside: None, walls, wall_count: 0 }
+    }
+
+    /// Notes a wall where it is now. False if it has met too many.
+    #[inline(always)]
+    pub fn meet(&mut self, wall: Hit) -> bool {
+        let Some(room) = self.walls.get_mut(self.wall_count) else { return false };
+        (*room, self.wall_count) = ((wall.normal, self.at - wall.normal * (2.0 * GAP)), self.wall_count + 1);
+        self.first_wall.get_or_insert(wall);
+        true
+    }
+
     pub fn walls(&self) -> &[(Vec3, Vec3)] {
         &self.walls[..self.wall_count]
     }
@@ -112,10 +130,15 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
     }
 
     /// Moves by `wanted`, following `ground` if there is any, and any walkable ground it meets if it `may_land`.
-    #[inline(always)]
     pub fn slide(&self, from: Vec3, wanted: Vec3, ground: Option<Vec3>, may_land: bool) -> Path {
-        let walls = [(Vec3::ZERO, Vec3::ZERO); MOST_WALLS];
-        let mut path = Path { at: from, ground, first_wall: None, inside: None, walls, wall_count: 0 };
+        let mut path = Path::at(from, ground);
+        self.slide_on(&mut path, wanted, may_land);
+        path
+    }
+
+    /// The same, for a path that may know of a wall already.
+    #[inline(always)]
+    pub fn slide_on(&self, path: &mut Path, wanted: Vec3, may_land: bool) {
         let (mut left, mut nudge) = (1.0, Vec3::ZERO);
         for _ in 0..MOST_SWEEPS {
             let motion = path.steer(wanted * left);
@@ -142,21 +165,16 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
             }
             if may_land && self.is_walkable(hit.normal) {
                 path.ground = Some(hit.normal);
-            } else if path.wall_count < MOST_WALLS {
-                path.walls[path.wall_count] = (hit.normal, path.at - hit.normal * (2.0 * GAP));
-                path.wall_count += 1;
-                path.first_wall.get_or_insert(hit);
-            } else {
+            } else if !path.meet(hit) {
                 break;
             }
         }
-        path
     }
 
     /// Backs away along `way` from a surface that has come too near, so that rounding never closes the gap.
     #[inline(always)]
     pub fn with_gap(&self, at: Vec3, hit: &Hit, way: Vec3) -> Vec3 {
-        if hit.gap > 0.85 * GAP {
+        if hit.gap > SOUND_GAP {
             return at;
         }
         let motion = way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5));

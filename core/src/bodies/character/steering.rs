@@ -24,18 +24,19 @@ pub(crate) fn level_wish(character: &Character, intent: &Intent) -> Vec3 {
 /// The direction asked for along the gaze, no longer than 1.
 fn free_wish(character: &Character, intent: &Intent) -> Vec3 {
     let ([forward, right], up) = (axes(intent), f32::from(intent.jump) - f32::from(intent.crouch));
-    (character.gaze.forward() * forward + character.gaze.right() * right + Vec3::Y * up).clamp_length_max(1.0)
+    let ((sin, cos), (rise, run)) = (sin_cos(character.gaze.yaw), sin_cos(character.gaze.pitch));
+    let ahead = forward * run;
+    Vec3::new(cos * right - sin * ahead, forward * rise + up, -sin * right - cos * ahead).clamp_length_max(1.0)
 }
 
 /// Adds speed along `wish`, up to its own.
 #[inline]
 fn pushed(velocity: Vec3, wish: Vec3, acceleration: f32, dt: f32) -> Vec3 {
-    let speed = wish.length();
-    if speed == 0.0 {
+    let square = wish.length_squared();
+    if square == 0.0 {
         return velocity;
     }
-    let lacking = speed - velocity.dot(wish) / speed;
-    velocity + wish * (lacking.clamp(0.0, acceleration * speed * dt) / speed)
+    velocity + wish * (1.0 - velocity.dot(wish) / square).min(acceleration * dt).max(0.0)
 }
 
 #[inline]

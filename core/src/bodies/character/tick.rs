@@ -328,11 +328,19 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     #[inline(always)]
     fn travel(&mut self, wanted: Vec3, floor: Option<&Floor>, may_land: bool) -> Result<Travelled, Overlap> {
         let from = self.character.centre;
-        let mut path = self.body.slide(from, wanted, floor.map(|floor| floor.normal), may_land);
+        let mut path = Path::at(from, floor.map(|floor| floor.normal));
+        let pressed = self.character.wall.filter(|wall| wall.dot(wanted) < -1e-3 * wanted.abs().element_sum());
+        if let Some(normal) = pressed
+            && let Some(wall) = self.body.high_wall(from, normal)
+        {
+            path.meet(wall);
+        }
+        let known_high = path.walls().len();
+        self.body.slide_on(&mut path, wanted, may_land);
         path.inside.map_or(Ok(()), Err)?;
         let mut stepped_onto = None;
-        if path.first_wall.is_some()
-            && let Some(low_wall) = self.body.low_wall(&path)
+        if path.walls().len() > known_high
+            && let Some(low_wall) = self.body.low_wall(&path.walls()[known_high..])
             && let Some(step) = self.try_step(wanted, floor, &path, low_wall)
         {
             (path, stepped_onto) = (step.path, step.floor);
