@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Simulation;
+use super::{Simulation, workers::Batch};
 use crate::{
     animation::{Animation, animate},
     bodies::{Character, Intent},
@@ -21,8 +21,8 @@ pub struct Figure {
 }
 
 pub(super) fn advance(simulation: &mut Simulation) {
-    let dt = simulation.state.tick_seconds;
-    for (figure, character, intent) in simulation.world.query_mut::<(&mut Figure, &Character, &Intent)>() {
-        animate(&mut figure.animation, character, intent, dt);
-    }
+    let Simulation { world, workers, state, .. } = simulation;
+    workers.for_each::<(&mut Figure, &Character, &Intent)>(world, Batch::Large, |(figure, character, intent)| {
+        animate(&mut figure.animation, character, intent, state.tick_seconds);
+    });
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hecs::Entity;
 
-use super::{Follows, Life, Simulation, find};
+use super::{Follows, Life, Simulation, find, workers::Batch};
 use crate::{
     bodies::{Character, CharacterSettings},
     cameras::{Camera, Target, update_camera},
@@ -28,7 +28,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
             })
         });
     }
-    workers.for_each::<hecs::With<(Entity, &mut Camera), &Follows>>(world, |(entity, camera)| {
+    workers.for_each::<hecs::With<(Entity, &mut Camera), &Follows>>(world, Batch::Small, |(entity, camera)| {
         let Some(target) = targets[entity.id() as usize] else { return };
         update_camera(camera, &target, &space, state.tick_seconds);
     });

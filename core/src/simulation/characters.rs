@@ -8,6 +8,7 @@ use super::{
     Life, Sets, Simulation, Wander,
     components::{MOST_VOLUMES, NO_VOLUME, Outcome},
     consequences, wander,
+    workers::Batch,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Probes, walk},
@@ -59,7 +60,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
         sets.characters.shift(index, layers, character.shape(settings), character.centre);
     }
-    workers.for_each::<Walker>(world, |walker| {
+    workers.for_each::<Walker>(world, Batch::Small, |walker| {
         if walker.1.layers == Layers::NONE {
             advance_one(walker, stage, sets, None, dt);
         }

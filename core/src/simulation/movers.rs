@@ -1,11 +1,11 @@
 //! The systems that move solids, and the characters that those carry or push.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec3;
 use hecs::Entity;
 
-use super::{Event, Life, Obstacle, Simulation, consequences, find};
+use super::{Event, Life, Obstacle, Simulation, consequences, find, workers::Batch};
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Mover, Trigger, ride},
     collision::{DynamicSet, Id, Layers, SolidId, Space, Velocity},
@@ -42,10 +42,10 @@ pub(super) fn carry_and_push(simulation: &mut Simulation) {
     for obstacle in simulation.world.query_mut::<&mut Obstacle>() {
         obstacle.before = obstacle.after;
     }
-    for (character, settings, life) in simulation.world.query_mut::<(&Character, &Arc<CharacterSettings>, &mut Life)>()
-    {
+    type Starting<'a> = (&'a Character, &'a Arc<CharacterSettings>, &'a mut Life);
+    simulation.workers.for_each::<Starting>(&simulation.world, Batch::Large, |(character, settings, life)| {
         (life.feet_before, life.teleported) = (character.feet(settings), std::mem::take(&mut life.just_placed));
-    }
+    });
     // Each round stops at least one obstacle, so this ends.
     loop {
         index(simulation);
@@ -94,7 +94,7 @@ fn velocity_between(before: &Pose, now: &Pose, dt: f32) -> Velocity {
 }
 
 fn plan_displacements(simulation: &mut Simulation) {
-    let Simulation { stage, world, entities, sets, scratch, .. } = simulation;
+    let Simulation { stage, world, entities, sets, scratch, workers, .. } = simulation;
     let Scratch { moving, displaced, pinned, .. } = &mut scratch.movers;
     displaced.clear();
     pinned.clear();
@@ -106,25 +106,28 @@ fn plan_displacements(simulation: &mut Simulation) {
         SolidId::Entity(id) => Some((id, world.get::<&Obstacle>(find(entities, id)?).ok()?)),
         _ => None,
     };
-    for (entity, id, character, settings) in &mut world.query::<(Entity, &Id, &Character, &Arc<CharacterSettings>)>() {
+    let found = Mutex::new((displaced, &mut *pinned));
+    let found = || found.lock().unwrap_or_else(PoisonError::into_inner);
+    type Rider<'a> = (Entity, &'a Id, &'a Character, &'a Arc<CharacterSettings>);
+    workers.for_each::<Rider>(world, Batch::Large, |(entity, id, character, settings)| {
         let (shape, feet) = (character.shape(settings), character.feet(settings));
         let floor =
             character.floor.and_then(|floor| obstacle(floor.solid)).filter(|(_, floor)| floor.before != floor.after);
         let near = |centre: Vec3| Bounds::around(centre, shape.half());
         if character.mode == Mode::NoClip || (floor.is_none() && !moving.any_near(near(character.centre))) {
-            continue;
+            return;
         }
         let carried = floor.as_ref().map_or(Vec3::ZERO, |(_, floor)| carried_by(floor, feet));
         match ride(character, settings, carried, &space) {
-            Ok(centre) => displaced.push((entity, centre)),
+            Ok(centre) => found().0.push((entity, centre)),
             Err(_) => {
                 let hard = settings.collides_with.without(Layers::BODY);
                 for at in [character.centre, character.centre + carried] {
-                    moving.each_overlap(shape, at, hard.into(), |blocked| pinned.push((blocked, *id)));
+                    moving.each_overlap(shape, at, hard.into(), |blocked| found().1.push((blocked, *id)));
                 }
             }
         }
-    }
+    });
     pinned.sort_unstable();
     pinned.dedup();
 }

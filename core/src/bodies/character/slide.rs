@@ -81,7 +81,13 @@ impl Path {
                 let wall = felt(wall);
                 wanted - wall * (wall.dot(wanted).min(0.0) / wall.length_squared().max(1e-12))
             }
-            _ => along_walls(wanted, &self.walls.map(|(wall, _)| felt(wall).normalize_or_zero())[..self.wall_count]),
+            walls => {
+                let mut normals = [Vec3::ZERO; MOST_WALLS];
+                for (normal, &(wall, _)) in normals.iter_mut().zip(walls) {
+                    *normal = felt(wall).normalize_or_zero();
+                }
+                along_walls(wanted, &normals[..walls.len()])
+            }
         };
         slope.map_or(way, |slope| way.with_y(way.dot(slope)))
     }

@@ -11,7 +11,8 @@ const LOOKING_DOWN: f32 = 50.0;
 /// The intent's forward and right, each within its range.
 #[inline]
 fn axes(intent: &Intent) -> [f32; 2] {
-    [intent.forward, intent.right].map(|axis| if axis.is_nan() { 0.0 } else { axis.clamp(-1.0, 1.0) })
+    let within_range = |axis: f32| if axis.is_nan() { 0.0 } else { axis.clamp(-1.0, 1.0) };
+    [within_range(intent.forward), within_range(intent.right)]
 }
 
 /// The level direction asked for, no longer than 1.
