@@ -1,6 +1,6 @@
 //! Collision and characters beside ioquake3, rapier and Bullet, on the same work in the same run.
 //!
-//! Name parts to run only those: `sweeps`, `peers`, `ticks`, `scaling`. `MAPS` narrows the first.
+//! Name parts to run only those: `level`, `crowds`, `threads`, `peers`, `ticks`, `sweeps`. `MAPS` narrows the last.
 
 mod peers;
 mod scaling;
@@ -19,8 +19,14 @@ const PEER_MAP: &str = "oa_dm1";
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 4] =
-        [("sweeps", sweeps), ("peers", peers::sweeps), ("ticks", ticks), ("scaling", scaling::all)];
+    let parts: [(&str, fn()); 6] = [
+        ("level", scaling::large_level),
+        ("crowds", scaling::crowds),
+        ("threads", scaling::threads),
+        ("peers", peers::sweeps),
+        ("ticks", ticks),
+        ("sweeps", sweeps),
+    ];
     for (name, part) in parts.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name))
     {
         println!("\n== {name}");

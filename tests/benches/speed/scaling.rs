@@ -1,4 +1,6 @@
-//! How cost grows with characters, threads and the size of a level. Memory is read from Linux's `/proc`.
+//! How cost grows with characters, threads and the size of a level.
+//!
+//! Memory is read from Linux's `/proc`. What has been weighed is never freed, or the next would use it again for nothing.
 
 use gardariki_core::{
     bodies::{CharacterTuning, Hull},
@@ -14,12 +16,9 @@ use gardariki_tests::{maps, openarena};
 
 use crate::{fastest, peers, tick_each, wanderers};
 
-pub fn all() {
-    // Memory is measured first, while the process has freed none that it could use again.
-    let kept = (crowds(true), large_level());
-    crowds(false);
-    drop(kept);
-    threads();
+pub fn crowds() {
+    std::mem::forget(crowds_of_boxes(true));
+    crowds_of_boxes(false);
 }
 
 fn resident_bytes() -> f64 {
@@ -28,7 +27,7 @@ fn resident_bytes() -> f64 {
 }
 
 /// Boxes in a walled yard with 16 square metres each, and a ramp for every ten.
-fn crowds(colliding: bool) -> Vec<Simulation> {
+fn crowds_of_boxes(colliding: bool) -> Vec<Simulation> {
     let crowd = |count: usize| {
         let (half, mut random) = (2.0 * (count as f32).sqrt(), Random::new(1));
         let mut spot = || vec3(random.between(-half, half), 0.0, random.between(-half, half));
@@ -52,7 +51,7 @@ fn crowds(colliding: bool) -> Vec<Simulation> {
             simulation.apply(&Command::AddCharacter(character)).expect("a sound character");
         }
         let nanoseconds = tick_each(&mut simulation, 40, (400_000 / count).max(64));
-        let memory = if colliding {
+        let memory = if colliding && count > 1000 {
             format!(", {:.0} bytes", (resident_bytes() - before) / count as f64)
         } else {
             String::new()
@@ -64,7 +63,7 @@ fn crowds(colliding: bool) -> Vec<Simulation> {
 }
 
 /// The map with the most brushes, and ten of it side by side. The same sweeps are spread over all the copies.
-fn large_level() -> Vec<StaticSet> {
+pub fn large_level() {
     const MAP: &str = "islandctf";
     let bytes = GameFiles::open(openarena()).and_then(|files| files.read_map(MAP)).expect("the map");
     let level = Level::from_map(bytes.clone()).expect("the map loads");
@@ -94,10 +93,10 @@ fn large_level() -> Vec<StaticSet> {
         );
         set
     };
-    [1, 10].map(tiled).into()
+    std::mem::forget([1, 10].map(tiled));
 }
 
-fn threads() {
+pub fn threads() {
     let mut sizes: Vec<_> =
         maps::all().into_iter().map(|map| (maps::stage(&map).level().solids().all().len(), map)).collect();
     sizes.sort();
