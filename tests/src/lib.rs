@@ -52,12 +52,11 @@ pub fn openarena() -> PathBuf {
 
 /// Compiles and runs the examples of these pages.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/cameras.md")]
-#[doc = include_str!("../../docs/frontends.md")]
-struct CameraPages;
-
-#[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/bodies.md")]
+#[doc = include_str!("../../docs/cameras.md")]
 #[doc = include_str!("../../docs/embedding.md")]
-struct FirstPages;
+#[doc = include_str!("../../docs/frontends.md")]
+#[doc = include_str!("../../docs/outlines.md")]
+#[doc = include_str!("../../docs/terminal.md")]
+struct Pages;

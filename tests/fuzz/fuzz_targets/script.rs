@@ -13,7 +13,10 @@ mod support;
 
 use gardariki_core::simulation::{Event, Simulation};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+const SEEDS: [&str; 2] =
+    ["1 forward=1 right=-0.5 crouch # a\n30 yaw=90 pitch=-5 jump\n", "0 5 0  1 -5 0  0.3 0.9 0.3 player\n"];
+
+libfuzzer_sys::fuzz_target!(init: support::write_seeds(SEEDS.into_iter().map(Vec::from)), |bytes: &[u8]| {
     if let Ok(script) = script::Script::parse("a", bytes) {
         let (mut simulation, mut commands) = (Simulation::new(&support::YARD), Vec::new());
         for _ in 0..script.ticks().min(2) {

@@ -82,7 +82,9 @@ pub fn md3(bytes: &[u8]) -> bool {
 /// A file of scripts, of which those named `a` and `b` are drawn.
 pub fn shader(bytes: &[u8]) -> bool {
     let pixel = [0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 8, 0, 200];
-    let files = GameFiles::in_memory([("scripts/it.shader", bytes), ("c.tga", &pixel), ("c_rt.tga", &pixel)]);
+    let images = ["c.tga", "c_rt.tga", "c_lf.tga", "c_bk.tga", "c_ft.tga", "c_up.tga", "c_dn.tga"];
+    let images = images.into_iter().map(|name| (name, &pixel[..]));
+    let files = GameFiles::in_memory(images.chain([("scripts/it.shader", bytes)]));
     dress(files, &["a", "b"]).1.is_empty()
 }
 

@@ -1,4 +1,4 @@
-//! What the targets for scenes, saves, replays and sockets share.
+//! What the targets for text, saves, replays and sockets share.
 
 #![allow(dead_code, reason = "each target uses a part")]
 
@@ -70,8 +70,8 @@ pub fn sealed(magic: &[u8; 16], body: &[u8]) -> Vec<u8> {
     [magic, &1_u32.to_le_bytes()[..], numbers.as_flattened(), body].concat()
 }
 
-/// Writes inputs to start from into the folder `$SEEDS`, if that is set.
+/// Writes inputs to start from into the folder `$FUZZ_SEEDS`, if that is set.
 pub fn write_seeds(seeds: impl Iterator<Item = Vec<u8>>) {
-    let Some(folder) = std::env::var_os("SEEDS").map(std::path::PathBuf::from) else { return };
+    let Some(folder) = std::env::var_os("FUZZ_SEEDS").map(std::path::PathBuf::from) else { return };
     seeds.enumerate().for_each(|(number, seed)| std::fs::write(folder.join(format!("seed-{number}")), seed).unwrap());
 }
