@@ -61,7 +61,7 @@ impl Cast {
                 Look::Plain([red, green, blue]) => {
                     let make = || (solid.collider.bounds(), Arc::new(Mesh::from_collider(&solid.collider)));
                     let mesh = self.solids.entry(solid.id).or_insert_with(make).1.clone();
-                    list.meshes.push(MeshDraw { mesh, pose, colour: [red, green, blue, 255], material: None });
+                    list.meshes.push(MeshDraw::new(mesh, pose, [red, green, blue, 255]));
                     if solid.layers.meets(Layers::BODY) {
                         self.figures.draw_shadow(list, solid.collider.bounds_at(pose));
                     }

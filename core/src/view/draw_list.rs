@@ -55,12 +55,18 @@ pub struct MeshDraw {
     pub colour: [u8; 4],
     /// The name of a shader script or an image, loaded when first seen. With none, the mesh is plain.
     pub material: Option<Arc<str>>,
+    /// It is part of a figure. Where those fade, only the nearest surface of them all shows.
+    pub(super) of_figure: bool,
 }
 
 impl MeshDraw {
     /// A plain mesh of one colour.
     pub fn new(mesh: Arc<Mesh>, pose: Pose, colour: [u8; 4]) -> Self {
-        Self { mesh, pose, colour, material: None }
+        Self { mesh, pose, colour, material: None, of_figure: false }
+    }
+
+    pub(super) fn of_figure(mesh: Arc<Mesh>, pose: Pose, opacity: u8, material: Option<Arc<str>>) -> Self {
+        Self { mesh, pose, colour: [255, 255, 255, opacity], material, of_figure: true }
     }
 }
 

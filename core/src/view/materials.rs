@@ -40,11 +40,12 @@ pub(super) struct Materials {
     library: Library,
     /// Those of meshes, by name: the opaque one and the see-through one.
     named: BTreeMap<String, [usize; 2]>,
+    depth_only: Option<usize>,
 }
 
 impl Materials {
     pub fn new(library: Library, textures: Textures) -> Self {
-        Self { all: Vec::new(), textures, library, named: BTreeMap::new() }
+        Self { all: Vec::new(), textures, library, named: BTreeMap::new(), depth_only: None }
     }
 
     /// Adds a material. Its textures are requested, and still to be decoded.
@@ -64,6 +65,17 @@ impl Materials {
             self.named.insert(name.to_owned(), pair);
         }
         self.named[name][usize::from(see_through)]
+    }
+
+    /// A material that changes no pixel, but hides what is drawn behind it later.
+    pub fn depth_only(&mut self) -> usize {
+        *self.depth_only.get_or_insert_with(|| {
+            let blend = Some(Blend { source: Factor::Zero, destination: Factor::One });
+            let script =
+                Script { stages: vec![Stage { blend, depth_write: true, ..Stage::default() }], ..Script::default() };
+            self.all.push(Material { script, frames: vec![vec![Layer::WHITE]], bare: false, backdrop: None });
+            self.all.len() - 1
+        })
     }
 
     fn resolve(&mut self, name: &str, warnings: &mut Vec<String>) -> Material {

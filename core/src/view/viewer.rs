@@ -222,6 +222,7 @@ impl Viewer {
     }
 
     /// Shows the same instant from a pose of the caller's, uncleared, until the next update.
+    #[cfg(feature = "cli")]
     pub(crate) fn redraw_from(&mut self, pose: CameraPose) {
         let same_eye = pose.eye == self.shot.pose.eye;
         self.pose = pose;

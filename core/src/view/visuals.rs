@@ -26,6 +26,9 @@ use crate::{
     scene::Stage,
 };
 
+/// Fading figures come last: first their depth, then their colour. Otherwise a face would show through its own head.
+const FADING: [f32; 2] = [f32::MAX / 2.0, f32::MAX];
+
 /// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
 ///
 /// Upload [`Self::vertices`] and [`Self::textures`] once, then draw a [`Plan`] for each picture.
@@ -193,7 +196,13 @@ impl Visuals {
             let name = draw.material.as_deref().unwrap_or_default();
             let material = self.materials.for_mesh(name, draw.colour[3] < 255, &mut self.warnings);
             let look = Look { material, lighting: Lighting::Vertex, fog: fog_at(bounds), moving: true };
-            self.items.push(Item::new(look, &self.materials.all, bounds, eye, Shape::Mesh(number)));
+            let item = Item::new(look, &self.materials.all, bounds, eye, Shape::Mesh(number));
+            if draw.of_figure && draw.colour[3] < 255 {
+                let look = Look { material: self.materials.depth_only(), fog: None, ..look };
+                self.items.extend([Item { look, sort: FADING[0], ..item }, Item { sort: FADING[1], ..item }]);
+            } else {
+                self.items.push(item);
+            }
         }
     }
 

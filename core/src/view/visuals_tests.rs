@@ -175,6 +175,7 @@ fn brush_models_and_meshes_are_placed_and_lit() {
     assert!(plan(&mut visuals).batches.is_empty());
     list.models.extend([ModelDraw { model, pose }, ModelDraw { model: 99, pose }]);
     list.meshes.push(MeshDraw {
+        of_figure: false,
         mesh: Arc::new(Mesh::cuboid(Vec3::ONE)),
         pose,
         colour: [255; 4],

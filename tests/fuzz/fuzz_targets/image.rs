@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = gardariki_fuzz::exercise::image(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    gardariki_fuzz::exercise::image(bytes);
+});

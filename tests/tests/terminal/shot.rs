@@ -30,3 +30,20 @@ fn a_box_is_drawn_where_the_lens_puts_it() {
     }
     assert_eq!(shot("", "1x1").dimensions(), (1, 1));
 }
+
+#[test]
+fn a_fading_head_still_hides_its_face() {
+    let folder = tempfile::tempdir().unwrap();
+    let (scene, out) = (folder.path().join("head.ron"), folder.path().join("head.png"));
+    let floor = "solids: [(shape: Box(40, 1, 40), at: (0, -1, 0))], spawns: [(at: (0, 0, 9))]";
+    std::fs::write(&scene, format!("({floor}, characters: [(at: (0, 0, 0), yaw: 0)])")).unwrap();
+    // It starts to fade 0.65 m behind the figure's middle.
+    let [whole, fading] = [0.652, 0.642].map(|behind| {
+        let mut command = Command::new(binary("gardariki"));
+        command.arg("shot").arg(&scene).arg("--out").arg(&out).arg(format!("--eye=0,1.6,{behind}"));
+        assert!(command.args(["--size", "80x40", "--yaw=0", "--pitch=0", "--fov", "8"]).status().unwrap().success());
+        image::open(&out).unwrap().into_rgb8()
+    });
+    let most = whole.iter().zip(fading.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap();
+    assert!((1..16).contains(&most), "a channel differs by {most}");
+}

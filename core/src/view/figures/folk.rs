@@ -123,8 +123,7 @@ impl Folk {
 
         let mut add = |mesh: &Arc<Mesh>, parent: &Pose, offset: Vec3, rotation: Quat| {
             let pose = Pose { position: parent.to_world(offset * scale), rotation: parent.rotation * rotation };
-            let colour = [255, 255, 255, posture.opacity];
-            list.meshes.push(MeshDraw { mesh: mesh.clone(), pose, colour, material: None });
+            list.meshes.push(MeshDraw::of_figure(mesh.clone(), pose, posture.opacity, None));
             pose
         };
         let drop = (joints.thighs.map(|angle| sin_cos(angle).1)

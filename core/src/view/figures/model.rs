@@ -139,8 +139,7 @@ impl Model {
                 vertex.normal = place.transform_vector3(vertex.normal).normalize_or_zero();
             }
             let mesh = Arc::new(Mesh::new(vertices, surface.triangles.iter().copied()));
-            let colour = [255, 255, 255, rig.opacity];
-            list.meshes.push(MeshDraw { mesh, pose: rig.pose, colour, material: Some(material.clone()) });
+            list.meshes.push(MeshDraw::of_figure(mesh, rig.pose, rig.opacity, Some(material.clone())));
         }
     }
 }

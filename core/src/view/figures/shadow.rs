@@ -37,7 +37,7 @@ impl Shadows {
         let position = from.0 + Vec3::Y * (0.015 - height);
         let alpha = f32::from(opacity) * DARKEST * (1.0 - height / REACH);
         let pose = Pose { position, rotation: Quat::from_rotation_arc(Vec3::Y, normal) };
-        list.meshes.push(MeshDraw { mesh, pose, colour: [0, 0, 0, alpha as u8], material: None });
+        list.meshes.push(MeshDraw::new(mesh, pose, [0, 0, 0, alpha as u8]));
     }
 }
 
