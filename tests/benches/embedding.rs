@@ -37,7 +37,7 @@ fn main() {
 
         let restore = fastest(simulation, 500, |simulation| simulation.restore(&checkpoint).expect("its own"));
         let load = fastest(simulation, 30, |simulation| {
-            Save::from_bytes(&bytes).and_then(|save| save.load(simulation)).expect("its own")
+            Save::from_bytes(&bytes).and_then(|save| save.trusted().load(simulation)).expect("its own")
         });
         let copy = fastest(simulation, 60, |simulation| drop(black_box(simulation.checkpoint())));
         let hash = fastest(simulation, 60, |simulation| _ = black_box(simulation.hash()));

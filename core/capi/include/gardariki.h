@@ -131,9 +131,9 @@
 // A face that can be climbed.
 #define GK_SURFACE_LADDER (1 << 3)
 
-// For a save that a stranger made: drops the rigid bodies' solver state, which is the one part that cannot be vetted.
-// Bodies then go on plausibly, but not bit for bit.
-#define GK_LOAD_WITHOUT_SOLVER (1 << 0)
+// Vouches that your own program wrote the save, so that rigid bodies too go on bit for bit. Their solver's private
+// state is then used, which cannot be vetted: a forged one can crash the process. Without this flag any bytes are safe.
+#define GK_LOAD_TRUSTED (1 << 0)
 
 // A capsule of human size that starts and stops briskly.
 #define GK_PRESET_MODERN 0

@@ -25,9 +25,9 @@ pub struct GkCheckpoint {
 
 handle!(GkCheckpoint, Checkpoint, "checkpoint");
 
-/// For a save that a stranger made: drops the rigid bodies' solver state, which is the one part that cannot be vetted.
-/// Bodies then go on plausibly, but not bit for bit.
-pub const GK_LOAD_WITHOUT_SOLVER: u32 = 1 << 0;
+/// Vouches that your own program wrote the save, so that rigid bodies too go on bit for bit. Their solver's private
+/// state is then used, which cannot be vetted: a forged one can crash the process. Without this flag any bytes are safe.
+pub const GK_LOAD_TRUSTED: u32 = 1 << 0;
 
 /// Copies the whole state.
 #[unsafe(no_mangle)]
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn gk_simulation_load(
         let save = Save::from_bytes(unsafe { array(bytes.cast::<u8>(), length, "bytes") }?).map_err(bad_file)?;
         let save = match flags {
             0 => save,
-            GK_LOAD_WITHOUT_SOLVER => save.without_solver(),
+            GK_LOAD_TRUSTED => save.trusted(),
             other => return Err(bad_value(format_args!("`flags` is {other}"))),
         };
         simulation.with(|hosted| save.load(&mut hosted.simulation).map_err(bad_file))

@@ -159,12 +159,10 @@ impl DynamicSet {
         self.layers.meets(layers)
     }
 
-    /// Whether the bounds of any member touch `bounds`.
-    pub(crate) fn any_near(&self, bounds: Bounds) -> bool {
+    /// Whether the bounds of any member on `layers` touch `bounds`.
+    pub(crate) fn any_near(&self, bounds: Bounds, layers: Layers) -> bool {
         let mut found = false;
-        if self.layers != Layers::NONE {
-            self.tree.touching(bounds, |_| found = true);
-        }
+        self.each_near(bounds, layers, |member| found |= member.every_layer().meets(layers));
         found
     }
 

@@ -2,7 +2,12 @@
 
 use glam::DVec2;
 use i_overlay::{
-    core::{fill_rule::FillRule, overlay::Overlay, overlay_rule::OverlayRule, simplify::Simplify},
+    core::{
+        fill_rule::FillRule,
+        overlay::{IntOverlayOptions, Overlay},
+        overlay_rule::OverlayRule,
+        simplify::Simplify,
+    },
     i_float::int::point::IntPoint,
 };
 
@@ -75,7 +80,10 @@ impl Grid {
     pub fn untangle(&self, rings: &[Ring]) -> Vec<Island> {
         let contours: Vec<Contour> =
             rings.iter().filter(|ring| ring.len() >= 3).map(|ring| self.contour(ring)).collect();
-        Overlay::from_subj(&contours).overlay(OverlayRule::Subject, FillRule::Positive)
+        // Triangulating needs a vertex wherever a corner touches an edge.
+        let options = IntOverlayOptions::keep_output_points();
+        Overlay::from_subj_custom(&contours, options, Default::default())
+            .overlay(OverlayRule::Subject, FillRule::Positive)
     }
 }
 

@@ -73,7 +73,7 @@ impl Replay {
 
     /// Puts a simulation in the state that the run began in. Register your components and add your systems first.
     pub fn play(self, simulation: &mut Simulation) -> Result<Playback, SaveError> {
-        self.recorded.start.load(simulation)?;
+        self.recorded.start.load(simulation, false)?;
         Ok(Playback { left: self.count, replay: self, read: 0, divergence: None })
     }
 }

@@ -10,7 +10,11 @@ use crate::{
 
 /// A simulation's whole state, fit to be stored. It holds no level, and loads only into the one that it was made on.
 #[derive(Clone, Debug)]
-pub struct Save(Saved);
+pub struct Save {
+    saved: Saved,
+    /// Whether the solver's state may be used.
+    trusted: bool,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Saved {
@@ -26,9 +30,9 @@ impl Saved {
         Ok(Self { origin: Origin::of(simulation.stage()), state, solver: None })
     }
 
-    pub fn load(&self, simulation: &mut Simulation) -> Result<(), SaveError> {
+    pub fn load(&self, simulation: &mut Simulation, trusted: bool) -> Result<(), SaveError> {
         self.origin.check_level(simulation.stage())?;
-        let solver = self.solver.as_ref().filter(|_| self.origin.has_our_rules());
+        let solver = self.solver.as_ref().filter(|_| trusted && self.origin.has_our_rules());
         simulation.take_on(&self.state, solver).map_err(SaveError::new)
     }
 }
@@ -36,41 +40,47 @@ impl Saved {
 impl Save {
     /// The state of a simulation now. It fails only if a registered component does not serialise.
     pub fn of(simulation: &Simulation) -> Result<Self, SaveError> {
-        Ok(Self(Saved { solver: simulation.solver(), ..Saved::without_solver(&simulation.checkpoint(), simulation)? }))
+        let saved = Saved::without_solver(&simulation.checkpoint(), simulation)?;
+        Ok(Self { saved: Saved { solver: simulation.solver(), ..saved }, trusted: true })
     }
 
     /// Puts a simulation in this state, as [`Simulation::restore`] does. On an error it stays as it was.
     ///
     /// Register your components first. They are not vetted; ours are.
     pub fn load(&self, simulation: &mut Simulation) -> Result<(), SaveError> {
-        self.0.load(simulation)
+        self.saved.load(simulation, self.trusted)
     }
 
-    /// The same save without the private state of the rigid bodies' solver, which is then rebuilt: bodies go on
-    /// plausibly, but not bit for bit.
+    /// Vouches that your own program wrote the file that this was read from, so that rigid bodies too go on bit for bit.
     ///
-    /// The checksum guards that state and a load tries it, but it cannot be vetted in full: drop it from a stranger's save.
+    /// A load then uses the private state of their solver, which cannot be vetted: a forged one can crash the process.
+    /// Otherwise the solver is rebuilt from the bodies, which go on plausibly.
+    pub fn trusted(self) -> Self {
+        Self { trusted: true, ..self }
+    }
+
+    /// The same save without the private state of the rigid bodies' solver. It is smaller.
     pub fn without_solver(self) -> Self {
-        Self(Saved { solver: None, ..self.0 })
+        Self { saved: Saved { solver: None, ..self.saved }, ..self }
     }
 
     /// The bytes of a save file.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
-        encode(Contents::Save, &self.0)
+        encode(Contents::Save, &self.saved)
     }
 
-    /// Reads the bytes of a save file, made by this release or an earlier one.
+    /// Reads the bytes of a save file, made by this release or an earlier one. Any bytes are safe to read and load.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        decode(Contents::Save, bytes).map(Self)
+        decode(Contents::Save, bytes).map(|saved| Self { saved, trusted: false })
     }
 
     /// How many ticks had run.
     pub fn tick(&self) -> u64 {
-        self.0.state.tick()
+        self.saved.state.tick()
     }
 
     /// The name of the stage that it was made on, without any folder.
     pub fn stage_name(&self) -> &str {
-        self.0.origin.stage()
+        self.saved.origin.stage()
     }
 }

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The most entities in a simulation.
-pub(super) const MOST_ENTITIES: usize = 1 << 21;
+pub(super) const MOST_ENTITIES: usize = 1 << 19;
 
 /// An order to a simulation. `id` is the entity that it is for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

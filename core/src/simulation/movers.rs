@@ -114,7 +114,8 @@ fn plan_displacements(simulation: &mut Simulation) {
         let floor =
             character.floor.and_then(|floor| obstacle(floor.solid)).filter(|(_, floor)| floor.before != floor.after);
         let near = |centre: Vec3| Bounds::around(centre, shape.half());
-        if character.mode == Mode::NoClip || (floor.is_none() && !moving.any_near(near(character.centre))) {
+        if character.mode == Mode::NoClip || (floor.is_none() && !moving.any_near(near(character.centre), Layers::ALL))
+        {
             return;
         }
         let carried = floor.as_ref().map_or(Vec3::ZERO, |(_, floor)| carried_by(floor, feet));

@@ -53,22 +53,11 @@ impl Simulation {
         draft.share_settings();
         #[cfg(feature = "rigid")]
         if let Some(solver) = solver {
-            let physics = crate::bodies::Physics::from_snapshot(&solver.0).map_err(|_| damaged_solver())?;
+            let physics = crate::bodies::Physics::from_snapshot(&solver.0)
+                .map_err(|_| damaged("the rigid bodies' solver is damaged".into()))?;
             draft.physics = physics.map(Box::new);
         }
-        let checkpoint = draft.checkpoint();
-        #[cfg(feature = "rigid")]
-        draft.try_solver()?;
-        self.restore(&checkpoint).map_err(|refusal| refusal.to_string())
-    }
-
-    /// Only running it tells whether a solver's state is sound.
-    #[cfg(feature = "rigid")]
-    fn try_solver(mut self) -> Result<(), String> {
-        if self.physics.is_some() {
-            super::rigid::system::advance(&mut self);
-        }
-        if self.physics.is_none_or(|physics| physics.is_stored()) { Ok(()) } else { Err(damaged_solver()) }
+        self.restore(&draft.checkpoint()).map_err(|refusal| refusal.to_string())
     }
 
     /// A crowd was spawned with one copy of its settings, which stays in the cache.
@@ -104,9 +93,4 @@ fn identical(one: &CharacterSettings, other: &CharacterSettings) -> bool {
 
 fn damaged(cause: String) -> String {
     format!("its state makes no sense: {cause}")
-}
-
-#[cfg(feature = "rigid")]
-fn damaged_solver() -> String {
-    damaged("the rigid bodies' solver is damaged; the rest may load without it".to_owned())
 }

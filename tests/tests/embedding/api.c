@@ -195,8 +195,8 @@ static void saves_and_sockets(void) {
   OK(gk_simulation_checkpoint(one, &checkpoint)), OK(gk_simulation_save(one, &bytes, &length));
   uint64_t later = run(one, 30);
   OK(gk_simulation_restore(one, checkpoint)), EXPECT(run(one, 30) == later);
-  OK(gk_simulation_load(other, bytes, length, 0)), EXPECT(run(other, 30) == later);
-  OK(gk_simulation_load(other, bytes, length, GK_LOAD_WITHOUT_SOLVER));
+  OK(gk_simulation_load(other, bytes, length, GK_LOAD_TRUSTED)), EXPECT(run(other, 30) == later);
+  OK(gk_simulation_load(other, bytes, length, 0));
   OK(gk_simulation_tick(other, &tick)), EXPECT(tick == 30);
   FAILS(gk_simulation_load(other, bytes, length - 1, 0), GK_BAD_FILE, "cut short");
   FAILS(gk_simulation_restore(other, checkpoint), GK_BAD_VALUE, "another stage");

@@ -136,21 +136,18 @@ fn no_number_in_a_save_panics_a_later_tick() {
 }
 
 #[test]
-fn a_damaged_solver_is_refused_or_runs() {
+fn a_forged_solver_is_never_run() {
     let stage = yard();
-    let good = Save::of(&played(&stage, 130)).unwrap().to_bytes().unwrap();
-    let (mut simulation, mut random, start) = (Simulation::new(&stage), Random::new(2), value_of(&good, "solver") + 20);
-    let mut refused = 0;
-    for _ in 0..400 {
-        let file = sealed(with(&good, start + random.below(good.len() - start), &[random.bits() as u8]));
-        let (save, before) = (Save::from_bytes(&file).unwrap(), simulation.hash());
-        if let Err(error) = save.load(&mut simulation) {
-            assert!(error.to_string().contains("solver is damaged") && simulation.hash() == before, "{error}");
-            save.without_solver().load(&mut simulation).unwrap();
-            refused += 1;
-        }
+    let save = Save::of(&played(&stage, 130)).unwrap();
+    let (mut simulation, good) = (Simulation::new(&stage), save.to_bytes().unwrap());
+    let mut outcome = |save: Save| {
+        save.load(&mut simulation).unwrap();
         play(&mut simulation, 3);
-        assert!(simulation.frame().solids.iter().all(|solid| solid.pose.position.is_finite()));
+        simulation.hash()
+    };
+    let (rebuilt, mut random, start) = (outcome(save.without_solver()), Random::new(2), value_of(&good, "solver") + 20);
+    for _ in 0..100 {
+        let file = sealed(with(&good, start + random.below(good.len() - start), &[random.bits() as u8]));
+        assert_eq!(outcome(Save::from_bytes(&file).unwrap()), rebuilt);
     }
-    assert!(refused > 40, "only {refused} were refused");
 }

@@ -11,7 +11,7 @@ use crate::play::{commands, map, play, played, town, yard};
 
 fn reloaded(simulation: &Simulation) -> Simulation {
     let (bytes, mut fresh) = (Save::of(simulation).unwrap().to_bytes().unwrap(), Simulation::new(simulation.stage()));
-    Save::from_bytes(&bytes).unwrap().load(&mut fresh).unwrap();
+    Save::from_bytes(&bytes).unwrap().trusted().load(&mut fresh).unwrap();
     fresh
 }
 
@@ -61,7 +61,7 @@ fn runs_agree_for_ten_thousand_ticks_on_three_maps() {
 
 #[test]
 fn runs_agree_with_a_crowd_large_enough_to_share_between_threads() {
-    assert_runs_agree(&yard(), &[Command::AddWanderers { count: 300, seed: 1 }], 200);
+    assert_runs_agree(&yard(), &[Command::AddWanderers { count: 2100, seed: 1 }], 200);
 }
 
 #[test]

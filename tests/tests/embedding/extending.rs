@@ -39,7 +39,8 @@ fn a_registered_component_is_saved_rolled_back_hashed_and_replayed() {
     let (landings, hash) = (simulation.get::<Landings>(Simulation::PLAYER).unwrap(), simulation.hash());
     assert!(landings.0 > 2);
 
-    let (save, mut other) = (Save::from_bytes(&Save::of(&simulation).unwrap().to_bytes().unwrap()).unwrap(), hosted());
+    let (save, mut other) =
+        (Save::from_bytes(&Save::of(&simulation).unwrap().to_bytes().unwrap()).unwrap().trusted(), hosted());
     save.load(&mut other).unwrap();
     assert_eq!((other.get(Simulation::PLAYER), other.hash()), (Some(landings), hash));
     other.world_mut().query_mut::<&mut Landings>().into_iter().for_each(|landings| landings.0 += 1);

@@ -65,7 +65,7 @@ fn every_kept_save_loads_and_runs_on() {
         Save::of(&played(&stage, SAVED_AT)).unwrap().write(current("save")).unwrap();
     }
     for path in all("save") {
-        let (save, mut simulation) = (Save::read(&path).unwrap(), Simulation::new(&stage));
+        let (save, mut simulation) = (Save::read(&path).unwrap().trusted(), Simulation::new(&stage));
         save.load(&mut simulation).unwrap();
         assert_eq!((save.tick(), save.stage_name(), simulation.frame().characters.len()), (SAVED_AT, "yard", 3));
         let stray = simulation.find("stray").unwrap();

@@ -94,7 +94,7 @@ fn a_stale_id_is_refused_and_changes_nothing() {
 #[test]
 fn commands_cannot_multiply_past_the_limits() {
     let mut simulation = yard();
-    let refusal = simulation.apply(&Command::AddBots { count: 2_000_000, seed: 0 }).unwrap_err();
+    let refusal = simulation.apply(&Command::AddBots { count: 400_000, seed: 0 }).unwrap_err();
     assert!(refusal.to_string().contains("bots at most"), "{refusal}");
     let round = "(shape: Cylinder(radius: 9, height: 1, sides: 256), copies: 100)";
     let add =

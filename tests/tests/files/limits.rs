@@ -119,6 +119,15 @@ fn triggers_that_fire_one_another_for_ever_only_tick() {
 }
 
 #[test]
+fn a_crowd_in_one_place_beside_a_body_runs() {
+    let scene = "(solids: [(shape: Box(40, 1, 40), at: (0, -1, 0))], spawns: [(at: (0, 0, 0))], \
+        bodies: [(shape: Sphere(0.5), at: (1, 0.5, 0))])";
+    let folder = Folder::new();
+    let summary = folder.write("a.ron", scene).capped("gardariki run a.ron --wander 100000 --ticks 3").results();
+    assert!(summary.contains("\"characters\":100001"), "{summary}");
+}
+
+#[test]
 fn drawings_that_multiply_are_refused() {
     let svg = |inside: &str| format!("<svg xmlns=\"http://www.w3.org/2000/svg\">{inside}</svg>");
     let path = format!("<path id=\"g0\" d=\"M0 0{}\"/>", "h1v1".repeat(20_000));
@@ -130,6 +139,13 @@ fn drawings_that_multiply_are_refused() {
         (svg("<g id=\"a\"><use href=\"#a\"/></g>"), "refers to itself"),
         (entity + &svg(&"&a;".repeat(100_000)), "with its entities written out"),
         (svg(&format!("{rule}{}{}", "<g>".repeat(90), "</g>".repeat(90))), "too intricate"),
+        (svg("<path d=\"M0 0L1 2e60A1 1 0 0 1 0 2z\"/>"), "line 1: an arc is too large"),
+        (svg("\n<circle r=\"1e38\"/>"), "line 2: an arc is too large"),
+        (svg("<ellipse font-size=\"1e30\" rx=\"1\" ry=\"1e8em\"/>"), "a radius is relative"),
+        (
+            svg(&format!("<path d=\"M0 0{}\"/>", "A9e14 9e14 0 1 1 9 0A9e14 9e14 0 1 1 0 0".repeat(20_000))),
+            "MiB of shapes",
+        ),
     ] {
         Folder::new().write("a", text).capped("gardariki polygon a").refused(cause);
     }

@@ -110,6 +110,23 @@ fn sturdy_shapes_keep_their_area() {
 }
 
 #[test]
+fn strokes_that_touch_themselves_on_a_lattice_make_pieces_that_do_not_overlap() {
+    let grazing = [5., 0., 1., 2., 4., 0., 0., 29., 0., 0., 2., 0., 0., 5., 2., 2., 0., 1., 2., 3., 2., 0., 0.02, 0.];
+    let grazing = [grazing.as_chunks::<2>().0, &[[3.0, 11.0], [0.3, 0.9], [0.3, 10.3]]].concat();
+    let mut random = gardariki_core::math::Random::new(7);
+    let scribble = |_| (0..5 + random.below(20)).map(|_| [(); 2].map(|()| random.below(6) as f64)).collect();
+    let fault = |stroke: Stroke| {
+        let strokes = [stroke];
+        let fault = match decompose(&strokes, &Settings::default()) {
+            Ok(body) => judge::check(&strokes, &body, 5.0, true).err(),
+            Err(error) => (judge::filled_area(&strokes) > 0.005).then(|| error.to_string()),
+        };
+        fault.map(|fault| format!("{strokes:?}: {fault}"))
+    };
+    assert_none((0..5000).map(scribble).chain([grazing]).filter_map(fault).collect());
+}
+
+#[test]
 fn unmerged_pieces_are_valid_triangles() {
     let fault = |seed| {
         let (strokes, mut settings) = (Hand::new(seed).sturdy(), settings(seed));

@@ -3,10 +3,7 @@
 //! Each step first makes the mirror agree with what it is given, so a body that is new, gone or moved by hand needs no
 //! other call, and an empty mirror rebuilds itself.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    panic::{AssertUnwindSafe, catch_unwind},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
@@ -71,9 +68,6 @@ pub(crate) struct Physics {
     mirrored_solids: BTreeSet<u32>,
     /// What planar bodies are jointed to.
     ground: Option<rapier::RigidBodyHandle>,
-    /// Whether it was read from bytes, which rapier does not vet.
-    #[serde(skip)]
-    is_stored: bool,
 }
 
 impl Clone for Physics {
@@ -95,7 +89,6 @@ impl Clone for Physics {
             mirrors: self.mirrors.clone(),
             mirrored_solids: self.mirrored_solids.clone(),
             ground: self.ground,
-            is_stored: self.is_stored,
         }
     }
 }
@@ -119,38 +112,11 @@ impl Physics {
         if version != rapier3d::VERSION {
             return Ok(None);
         }
-        let read = catch_unwind(|| postcard::from_bytes::<Self>(rest));
-        let mut physics = read.unwrap_or(Err(postcard::Error::SerdeDeCustom))?;
-        // They count iterations, and each step sets all that differs from the default.
-        (physics.world.integration_parameters, physics.is_stored) = (Default::default(), true);
-        Ok(Some(physics))
-    }
-
-    /// Whether it is still the one that was read from a snapshot.
-    pub fn is_stored(&self) -> bool {
-        self.is_stored
+        postcard::from_bytes(rest).map(Some)
     }
 
     /// Moves the bodies, which are in order of id, by one tick.
-    ///
-    /// If a stored solver fails, they stay where they are, and it is rebuilt from them in the next.
-    pub fn step(&mut self, bodies: &mut [Free], around: &Surroundings, tell: impl FnMut(Touch)) {
-        if !self.is_stored {
-            return self.solve(bodies, around, tell);
-        }
-        let before: Vec<_> = bodies.iter().map(|free| (*free.pose, *free.velocity)).collect();
-        let is_sound = |free: &Free| {
-            let motion = free.pose.position + free.velocity.linear + free.velocity.angular;
-            motion.length().is_finite() && (free.pose.rotation.length() - 1.0).abs() < 0.01
-        };
-        if catch_unwind(AssertUnwindSafe(|| self.solve(bodies, around, tell))).is_err() || !bodies.iter().all(is_sound)
-        {
-            bodies.iter_mut().zip(before).for_each(|(free, before)| (*free.pose, *free.velocity) = before);
-            *self = Self::default();
-        }
-    }
-
-    fn solve(&mut self, bodies: &mut [Free], around: &Surroundings, mut tell: impl FnMut(Touch)) {
+    pub fn step(&mut self, bodies: &mut [Free], around: &Surroundings, mut tell: impl FnMut(Touch)) {
         self.world.gravity = Vec3::NEG_Y * around.gravity;
         self.world.integration_parameters.dt = around.seconds;
         // With its contacts clustered, a compound that lies on a sphere and a box rocks for ever.

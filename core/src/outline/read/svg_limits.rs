@@ -1,7 +1,8 @@
-//! The limits on an SVG drawing. Entities, `use` elements and style sheets can each make a small file a huge one.
+//! The limits on an SVG drawing. Entities, arcs, `use` elements and style sheets can each make a small file a huge one.
 
 use std::collections::HashMap;
 
+use svgtypes::{Length, LengthUnit, PathParser, PathSegment};
 use usvg::roxmltree::{Document, Node};
 
 pub(super) const MAX_DEPTH: u32 = 100;
@@ -14,6 +15,7 @@ const MAX_SHAPES: usize = 8 << 20;
 const ELEMENT_BYTES: usize = 64;
 /// Steps in trying every rule of the style sheets on every element.
 const MAX_STYLING: f64 = 1.0e8;
+const MAX_RADIUS: f64 = 1.0e15;
 
 pub(super) fn check_text(text: &str) -> Result<(), String> {
     // The parser lets an entity hold up to this many others.
@@ -55,6 +57,52 @@ pub(super) fn check_document(document: &Document) -> Result<(), String> {
     Ok(())
 }
 
+/// What an element's arcs count for. The larger one is, the more curves it is cut into.
+fn bytes_of_arcs(node: Node) -> Result<usize, String> {
+    let fault = |cause: &str| format!("line {}: {cause}", node.document().text_pos_at(node.range().start).row);
+    let mut radii = Vec::new();
+    for attribute in node.attributes() {
+        match (node.tag_name().name(), attribute.name(), attribute.value()) {
+            ("path", "d", path) => radii.extend(radii_in(path)),
+            ("circle" | "ellipse" | "rect", "r" | "rx" | "ry", radius) => match radius.parse() {
+                Ok(Length { unit: LengthUnit::Em | LengthUnit::Ex | LengthUnit::Percent, .. }) => {
+                    return Err(fault("a radius is relative to a font or the page; give it as a plain number"));
+                }
+                length => radii.extend(length.map(|length| length.number.abs())),
+            },
+            _ => {}
+        }
+    }
+    if !radii.iter().all(|&radius| radius <= MAX_RADIUS) {
+        return Err(fault("an arc is too large"));
+    }
+    Ok(radii.into_iter().map(|radius| libm::cbrt(radius) as usize / 8).sum())
+}
+
+/// The most that each arc's radius can be. One that cannot span its ends is enlarged until it does.
+fn radii_in(path: &str) -> impl Iterator<Item = f64> {
+    use PathSegment::*;
+    let mut farthest = 0.0_f64;
+    PathParser::from(path).map_while(Result::ok).filter_map(move |segment| {
+        let step = match segment {
+            MoveTo { x, y, .. }
+            | LineTo { x, y, .. }
+            | CurveTo { x, y, .. }
+            | SmoothCurveTo { x, y, .. }
+            | Quadratic { x, y, .. }
+            | SmoothQuadratic { x, y, .. }
+            | EllipticalArc { x, y, .. } => x.abs() + y.abs(),
+            HorizontalLineTo { x: step, .. } | VerticalLineTo { y: step, .. } => step.abs(),
+            ClosePath { .. } => 0.0,
+        };
+        // An absolute line along one axis keeps the other coordinate, so the pen is within twice this.
+        farthest = if segment.is_abs() { farthest.max(step) } else { farthest + step };
+        let EllipticalArc { rx, ry, .. } = segment else { return None };
+        let (least, most) = (rx.abs().min(ry.abs()), rx.abs().max(ry.abs()));
+        (least > 0.0).then(|| most * (2.0 * farthest / least).max(1.0))
+    })
+}
+
 #[derive(Default)]
 struct Scales<'a, 'text> {
     named: HashMap<&'a str, Vec<Node<'a, 'text>>>,
@@ -69,6 +117,7 @@ impl<'a, 'text> Scales<'a, 'text> {
         let attributes = node.attributes().filter(|_| !node.has_tag_name("image"));
         self.bytes +=
             ELEMENT_BYTES + node.children().count() + attributes.map(|it| 1 + it.value().len()).sum::<usize>();
+        self.bytes += bytes_of_arcs(node)?;
         (self.elements, self.deepest) = (self.elements + 1, self.deepest.max(depth));
         if depth > MAX_DEPTH {
             return Err(format!("the SVG is nested more than {MAX_DEPTH} deep, or a `use` refers to itself"));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hecs::{Entity, Without, World};
+use hecs::{Entity, With, Without, World};
 
 use crate::simulation::{Event, Obstacle, Simulation, consequences::ABYSS, find};
 use crate::{
@@ -10,11 +10,15 @@ use crate::{
         Character, CharacterSettings, Free, Guided, Intent, Mode, RigidBody, Surroundings, Touch, Walker, level_wish,
     },
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
-    math::Pose,
+    math::{Bounds, Pose},
 };
 
 /// Metres ahead at which a character pushes. Touching a body stops it dead, so with no reach it would stutter.
 const ARMS_LENGTH: f32 = 0.12;
+/// Metres from a body, beyond its travel in a tick, within which the solver knows of a character.
+const NEAR: f32 = 1.0;
+/// The most characters that it knows of. Its work grows with the square of those in one place.
+const MOST_WALKERS: usize = 1024;
 
 /// Runs after movers have moved and before characters do, so that bodies carry and push characters as movers do.
 pub(crate) fn advance(simulation: &mut Simulation) {
@@ -56,8 +60,15 @@ pub(crate) fn advance(simulation: &mut Simulation) {
 
 fn walkers(world: &World, entities: &[(Id, Entity)], obstacles: &DynamicSet, dt: f32) -> Vec<Walker> {
     let mut characters = world.query::<(&Id, &Character, &Arc<CharacterSettings>, &Intent)>();
+    let mut velocities = world.query::<With<&Velocity, &RigidBody>>();
+    let fastest = velocities.iter().map(|velocity| velocity.linear.length()).fold(0.0, f32::max);
+    // Any body may be struck by the fastest, and fly off at twice its speed.
+    let reach = NEAR + 2.0 * fastest * dt;
     let meets_bodies = |(_, character, settings, _): &(_, &Character, &Arc<CharacterSettings>, _)| {
-        character.mode != Mode::NoClip && settings.collides_with.meets(Layers::BODY)
+        let near = Bounds::around(character.centre, character.shape(settings).half() + reach);
+        character.mode != Mode::NoClip
+            && settings.collides_with.meets(Layers::BODY)
+            && obstacles.any_near(near, Layers::BODY)
     };
     let body = |solid| match solid {
         SolidId::Entity(id) if world.satisfies::<&RigidBody>(find(entities, id)?) => Some(id),
@@ -76,5 +87,6 @@ fn walkers(world: &World, entities: &[(Id, Entity)], obstacles: &DynamicSet, dt:
     };
     let mut walkers: Vec<Walker> = characters.iter().filter(meets_bodies).map(walker).collect();
     walkers.sort_unstable_by_key(|walker| walker.id);
+    walkers.truncate(MOST_WALKERS);
     walkers
 }
