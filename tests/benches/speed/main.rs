@@ -27,10 +27,15 @@ fn main() {
         ("ticks", ticks),
         ("sweeps", sweeps),
     ];
-    for (name, part) in parts.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name))
-    {
-        println!("\n== {name}");
-        part();
+    let chosen = parts.into_iter().filter(|(name, _)| named.is_empty() || named.iter().any(|word| word == name));
+    for (name, part) in chosen {
+        if named.len() == 1 {
+            println!("\n== {name}");
+            return part();
+        }
+        // Each part gets its own process, since memory that another had freed would be used again unweighed.
+        let alone = std::process::Command::new(std::env::current_exe().expect("its own path")).arg(name).status();
+        assert!(alone.is_ok_and(|status| status.success()), "`{name}` failed");
     }
 }
 

@@ -1,6 +1,4 @@
-//! How cost grows with characters, threads and the size of a level.
-//!
-//! Memory is read from Linux's `/proc`. What has been weighed is never freed, or the next would use it again for nothing.
+//! How cost grows with characters, threads and the size of a level. Memory is read from Linux's `/proc`.
 
 use gardariki_core::{
     bodies::{CharacterTuning, Hull},
@@ -17,7 +15,7 @@ use gardariki_tests::{maps, openarena};
 use crate::{fastest, peers, tick_each, wanderers};
 
 pub fn crowds() {
-    std::mem::forget(crowds_of_boxes(true));
+    crowds_of_boxes(true);
     crowds_of_boxes(false);
 }
 
@@ -93,7 +91,7 @@ pub fn large_level() {
         );
         set
     };
-    std::mem::forget([1, 10].map(tiled));
+    let _kept_until_both_are_weighed = [1, 10].map(tiled);
 }
 
 pub fn threads() {
