@@ -115,7 +115,7 @@ pub(crate) fn near_volume(pose: &CameraPose) -> Bounds {
 
 /// The pose nearest to `wanted`, on the line from `anchor`, whose near plane touches no solid and sees the anchor.
 ///
-/// It sweeps the [`near_volume`] from a place where that holds the anchor. All that a box sweeps is convex, so every
+/// It sweeps a box round the near plane from a place where that holds the anchor. All that a box sweeps is convex, so every
 /// line from the anchor to the near plane lies in the space just found free.
 pub fn clear_by_sweep(
     world: &(impl Query + ?Sized),

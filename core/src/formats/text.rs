@@ -3,10 +3,12 @@
 mod ron_file;
 mod ron_tokens;
 
+#[cfg(feature = "files")]
+pub(crate) use ron_file::MOST_RON_BYTES;
 pub use ron_file::RonError;
 #[cfg(feature = "files")]
 pub(crate) use ron_file::looks_like_ron;
-pub(crate) use ron_file::{MOST_RON_BYTES, from_ron, is_blank_ron, unique_keys, unknown};
+pub(crate) use ron_file::{from_ron, is_blank_ron, unique_keys, unknown};
 pub(crate) use ron_tokens::Step;
 
 /// Why bytes are not text.

@@ -64,7 +64,7 @@ pub enum OutlineError {
         /// Points in the longest ring.
         longest: usize,
     },
-    /// There are more than [`MAX_POINTS`].
+    /// There are more than a million points.
     #[error("too many points: the limit is a million ({MAX_POINTS})")]
     TooManyPoints,
     /// A coordinate is NaN or infinite.

@@ -156,7 +156,7 @@ impl Simulation {
                 self.room_for(1)?;
                 let settings = character.checked(self.stage.usual_character()).map_err(bad)?;
                 let mind = self.mind_for(character, &settings)?;
-                let shared = self.scratch.settings.take().filter(|last| **last == settings);
+                let shared = self.scratch.settings.take().filter(|last| super::storing::identical(last, &settings));
                 let settings = self.scratch.settings.insert(shared.unwrap_or_else(|| Arc::new(settings))).clone();
                 let id = self.spawn_character(character, settings);
                 mind.into_iter().for_each(|mind| self.give_mind(id, mind));

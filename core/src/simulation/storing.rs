@@ -87,7 +87,7 @@ impl Simulation {
 }
 
 /// Equality would take minus zero for zero.
-fn identical(one: &CharacterSettings, other: &CharacterSettings) -> bool {
+pub(super) fn identical(one: &CharacterSettings, other: &CharacterSettings) -> bool {
     postcard::to_stdvec(one) == postcard::to_stdvec(other)
 }
 
