@@ -23,7 +23,6 @@ mod strokes;
 mod subject;
 mod textures;
 mod timeline;
-#[cfg_attr(not(feature = "threads"), allow(dead_code, reason = "only the link detaches a viewer's camera"))]
 mod viewer;
 mod visibility;
 mod visuals;

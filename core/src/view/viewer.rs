@@ -1,5 +1,8 @@
 //! One person's view of a simulation: a cleared pose and a draw list for each picture.
 
+#[cfg(feature = "threads")]
+mod roaming;
+
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -15,7 +18,7 @@ use crate::{
     cameras::*,
     collision::{DynamicSet, Id, Layers, Space, Velocity},
     math::{Gaze, wrap_degrees},
-    scene::{Look, Stage},
+    scene::Stage,
     simulation::{CameraFrame, Frame},
 };
 
@@ -52,6 +55,7 @@ impl ViewInput {
 
 /// What a viewer looks at instead of its player.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "threads"), expect(dead_code, reason = "only the link sends a viewer visiting"))]
 enum Visit {
     Entity(Id),
     Spawn(usize),
@@ -292,11 +296,6 @@ impl Viewer {
         self.player.is_some() && self.visit.is_none()
     }
 
-    /// Whether looking and moving are for the viewer's own cameras, and not for a player.
-    pub(crate) fn takes_input(&self) -> bool {
-        !self.is_at_home() || self.observer_flies()
-    }
-
     pub(super) fn observer_flies(&self) -> bool {
         self.observer.as_ref().is_some_and(|observer| observer.settings.rig.turns_alone())
     }
@@ -306,11 +305,6 @@ impl Viewer {
         let distance = Boom::default().distance.max(self.subject.bounds.size().length() * 1.2);
         let camera = || shared.unwrap_or_else(|| Camera::new(Rig::Follow(Boom { distance, ..Boom::default() })));
         self.own.get_or_insert_with(|| OwnCamera { camera: camera(), gaze: None, made_at })
-    }
-
-    /// Changes the viewer's own copy of the camera, and shows that from now on.
-    pub(crate) fn tell_camera(&mut self, command: &CameraCommand) -> Result<(), crate::bodies::SettingError> {
-        self.own_camera().camera.apply(command)
     }
 
     /// Turns the viewer's own camera by some degrees. A turn that is not finite is ignored.
@@ -332,53 +326,6 @@ impl Viewer {
 
     fn go_to(&mut self, visit: Option<Visit>) {
         (self.visit, self.own) = (visit, None);
-    }
-
-    /// Looks at the next character, then at each solid, and then goes back to its own player.
-    pub(crate) fn visit_next(&mut self) {
-        let (frame, home) = (&self.now.frame, home_camera(&self.now.frame, self.player).map(|camera| camera.target));
-        let solids = frame.solids.iter().filter(|solid| solid.look != Look::Hidden).map(|solid| solid.id);
-        let mut others =
-            frame.characters.iter().map(|character| character.id).chain(solids).filter(|&id| Some(id) != home);
-        if let Some(Visit::Entity(visited)) = self.visit {
-            others.find(|&id| id == visited);
-        }
-        let next = others.next().map(Visit::Entity);
-        self.go_to(next);
-    }
-
-    /// Looks at the next spawn point.
-    pub(crate) fn visit_next_spawn(&mut self) {
-        let next = if let Some(Visit::Spawn(spawn)) = self.visit { (spawn + 1) % self.stage.spawns().len() } else { 0 };
-        self.go_to(Some(Visit::Spawn(next)));
-    }
-
-    /// Goes round: a free camera that looks at the real one; the same parked, with the input given back; and neither.
-    pub(crate) fn next_detachment(&mut self) {
-        let Shot { anchor, pose, .. } = self.shot;
-        let outside = |rig| {
-            let settings =
-                CameraSettings { rig, clearance: Clearance::Off, lens: self.pose.lens, ..Default::default() };
-            Camera::new(settings)
-        };
-        self.observer = match self.observer {
-            Some(_) if self.observer_flies() => Some(outside(Rig::Fixed(Fixed::at(self.pose.eye)))),
-            Some(_) => None,
-            None => {
-                // From whichever side of the boom has more room.
-                let middle = anchor.midpoint(pose.eye);
-                let [left, right] = [-75.0, 75.0].map(|yaw| {
-                    let wanted =
-                        Boom::default().place(middle, Gaze { yaw: pose.gaze().yaw + yaw, pitch: -20.0 }, pose.lens);
-                    clear_by_sweep(&self.space(), middle, wanted, Layers::SOLID.into()).pose
-                });
-                let start = if left.eye.distance(middle) > right.eye.distance(middle) { left } else { right };
-                let flight = Flight { from: Some(start.eye), collision: FlightCollision::None, ..Flight::default() };
-                let mut observer = outside(Rig::Free(flight));
-                update_camera(&mut observer, &Target::new(middle, middle, start.gaze()), &self.space(), 0.0);
-                Some(observer)
-            }
-        };
     }
 
     /// The overlays that are on.
