@@ -8,21 +8,18 @@
 pub use glam;
 pub use hecs;
 
-pub mod math;
+#[doc(inline)]
+pub use gardariki_motion::{axes, cameras, collision, math};
 
-pub mod axes;
+use gardariki_motion::internal;
 
 pub mod formats;
 
 pub mod outline;
 
-pub mod collision;
-
 pub mod level;
 
 pub mod bodies;
-
-pub mod cameras;
 
 pub mod agents;
 
@@ -40,5 +37,4 @@ pub mod view;
 
 pub mod controls;
 
-#[cfg(feature = "threads")]
 pub mod link;

@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench agents -- [--pairs N] [--seed S] [--why] [--no-crowd] [MAP...]`
 
-#[path = "../tests/agents/journey.rs"]
+#[path = "../tests/play/agents/journey.rs"]
 mod journey;
 
 use std::time::Instant;

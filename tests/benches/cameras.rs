@@ -1,6 +1,6 @@
 //! What a camera costs on the OpenArena maps, and how often each kind of clearance leaves it clipped.
 
-#[path = "../tests/cameras/judge.rs"]
+#[path = "../tests/play/cameras/judge.rs"]
 mod judge;
 
 use std::{hint::black_box, time::Instant};

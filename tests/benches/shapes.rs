@@ -2,12 +2,12 @@
 //! Then 500 rigid bodies in `oa_dm1`.
 
 #[allow(dead_code, reason = "shared with the tests")]
-#[path = "../tests/shapes/box2d.rs"]
+#[path = "../tests/files/shapes/box2d.rs"]
 mod box2d;
-#[path = "../tests/shapes/rain.rs"]
+#[path = "../tests/files/shapes/rain.rs"]
 mod rain;
 #[allow(dead_code, reason = "shared with the tests")]
-#[path = "../tests/shapes/strokes.rs"]
+#[path = "../tests/files/shapes/strokes.rs"]
 mod strokes;
 
 use std::time::{Duration, Instant};

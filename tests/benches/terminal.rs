@@ -6,10 +6,10 @@
 
 #[cfg(target_os = "linux")]
 #[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/terminal/emulator.rs"]
+#[path = "../tests/frontends/terminal/emulator.rs"]
 mod emulator;
 #[cfg(target_os = "linux")]
-#[path = "../tests/terminal/ssh.rs"]
+#[path = "../tests/frontends/terminal/ssh.rs"]
 mod ssh;
 
 fn main() -> std::process::ExitCode {

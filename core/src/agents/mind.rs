@@ -11,7 +11,8 @@ use super::{
 use crate::{
     bodies::{Character, CharacterSettings, Intent},
     collision::{Id, Layers, Query, Space, Sweep},
-    math::{Gaze, Random, sin_cos, wrap_degrees},
+    internal::{sin_cos, wrap_degrees},
+    math::{Gaze, Random},
 };
 
 /// Degrees a second at which a mind turns its gaze, at the most.

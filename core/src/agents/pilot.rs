@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     bodies::{Character, CharacterSettings, Ground, Intent},
-    math::sin_cos,
+    internal::{OpenCharacter, sin_cos, with},
 };
 
 /// Metres a second of approach for each metre that is left. Friction alone can brake this hard.
@@ -34,7 +34,13 @@ impl Wish {
     /// The keys that give it, for a character that looks along `yaw`.
     pub fn intent(self, yaw: f32) -> Intent {
         let ((sin, cos), Vec3 { x, z, .. }) = (sin_cos(yaw), self.way);
-        Intent { forward: -sin * x - cos * z, right: cos * x - sin * z, jump: self.jump, crouch: self.crouch }
+        with!(
+            Intent::default(),
+            forward = -sin * x - cos * z,
+            right = cos * x - sin * z,
+            jump = self.jump,
+            crouch = self.crouch
+        )
     }
 }
 

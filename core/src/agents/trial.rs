@@ -9,8 +9,9 @@ use super::{
     routes::{Place, Stance},
 };
 use crate::{
-    bodies::{Character, Effect, Ground, Moved, find_room, walk},
+    bodies::{Character, Effect, Ground, Moved},
     collision::{Id, Layers, Query, Shape, SolidId, Space, SurfaceFlags},
+    internal::{OpenCharacter, OpenDynamicSet, find_room, walk},
     math::Gaze,
 };
 

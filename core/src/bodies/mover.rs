@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{SettingError, limits};
+use super::SettingError;
 use crate::{
     collision::Id,
-    math::{Pose, sin_cos, turn},
+    internal::{limits, sin_cos, turn},
+    math::Pose,
 };
 
 /// How a mover moves, about the place where it rests.

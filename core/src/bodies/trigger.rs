@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Character, CharacterSettings, SettingError, limits};
-use crate::{collision::Id, level::Spawn};
+use super::{Character, CharacterSettings, SettingError};
+use crate::{collision::Id, internal::limits, level::Spawn};
 
 /// What a trigger does to the character that set it off.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! Held actions, as an intent and a turn.
 
 use super::Action;
-use crate::{bodies::Intent, math::Gaze};
+use crate::{bodies::Intent, internal::with, math::Gaze};
 
 /// The part of full speed that [`Action::Slow`] gives.
 const SLOW: f32 = 0.4;
@@ -49,12 +49,13 @@ impl Held {
             (true, fresh) => dt.min(if fresh { LONGEST_FIRST_TURN } else { LONGEST_TURN }),
         };
         let turn = |plus, minus| (seconds(plus) - seconds(minus)) * turn_speed * pace;
-        let intent = Intent {
-            forward: axis(Action::Forward, Action::Back),
-            right: axis(Action::StrafeRight, Action::StrafeLeft),
-            jump: is(Action::Jump),
-            crouch: is(Action::Crouch),
-        };
+        let intent = with!(
+            Intent::default(),
+            forward = axis(Action::Forward, Action::Back),
+            right = axis(Action::StrafeRight, Action::StrafeLeft),
+            jump = is(Action::Jump),
+            crouch = is(Action::Crouch)
+        );
         let (yaw, pitch) = (turn(Action::LookLeft, Action::LookRight), turn(Action::LookUp, Action::LookDown));
         (intent, Gaze { yaw, pitch: pitch * PITCH_RATE })
     }

@@ -2,14 +2,12 @@
 
 mod action;
 mod bindings;
-#[cfg(feature = "threads")]
 mod held;
 mod key;
 mod menu;
 
 pub use action::Action;
 pub use bindings::Bindings;
-#[cfg(feature = "threads")]
 pub(crate) use held::Held;
 pub use key::Key;
 pub use menu::{Choice, Menu};

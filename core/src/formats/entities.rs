@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::tokens::{Tokens, leading_number};
-use crate::math::{MAX_DISTANCE, from_map};
+use crate::{internal::MAX_DISTANCE, math::from_map};
 
 const MAX_ENTITIES: usize = 1 << 16;
 /// Of one entity, and of all.

@@ -13,6 +13,7 @@ pub(crate) mod shader;
 pub(crate) mod stored;
 pub mod text;
 mod tokens;
+mod vertex;
 
 pub(crate) use bsp::Bsp;
 pub use bsp::BspError;

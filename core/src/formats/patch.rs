@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::bsp::Vertex;
+use super::vertex::Vertex;
 
 /// Metres that a curve's triangles may stray from it. Drawing uses the same as collision, so what is seen is what is hit.
 pub(crate) const CURVE_TOLERANCE: f32 = 1.0 / 16.0;

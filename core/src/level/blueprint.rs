@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Daylight, Form, Geometry, LevelError, Parts, Spawn, Tally, check_colour, form, overlaps_exceed, partition,
+    parts::{Polygon, collider_of},
 };
 use crate::{
-    collision::{Collider, Convex, Layers, Piece, SolidId, StaticSolid, SurfaceFlags},
-    math::{Pose, orientation},
+    collision::{Collider, Convex, Layers, SolidId, StaticSolid, SurfaceFlags},
+    internal::orientation,
+    math::Pose,
 };
 
 /// The most times that the bounds of one piece of a level meet another's. A sheet of a million triangles has half as many.
@@ -124,19 +126,6 @@ pub struct Blueprint {
     pub light: Daylight,
 }
 
-/// A face of a hand-written solid that is drawn.
-#[derive(Clone, Debug)]
-pub(crate) struct Polygon {
-    /// Its brush model; 0 is the world.
-    pub model: usize,
-    pub material: Arc<str>,
-    pub colour: Option<Vec3>,
-    pub layers: Layers,
-    pub normal: Vec3,
-    /// Anticlockwise from the front, about its model's origin.
-    pub corners: Vec<Vec3>,
-}
-
 impl Blueprint {
     pub(super) fn parts(&self) -> Result<Parts, LevelError> {
         self.light.check().map_err(LevelError::Light)?;
@@ -187,18 +176,4 @@ fn polygons_of(model: usize, written: &[Solid], compiled: &[StaticSolid]) -> Vec
         }));
     }
     polygons
-}
-
-/// A brush model's shape. Its plain solid parts take their owner's layers.
-pub(super) fn collider_of(solids: Vec<StaticSolid>) -> Collider {
-    let piece = |solid: StaticSolid| {
-        let layers = match solid.layers {
-            Layers::SOLID => Layers::NONE,
-            // What stops nothing can still shape a trigger.
-            Layers::NONE => Layers::TRIGGER,
-            own => own,
-        };
-        (Piece::Convex(solid.convex), layers)
-    };
-    solids.into_iter().map(piece).collect::<Vec<_>>().into()
 }

@@ -4,11 +4,15 @@ use glam::{Vec2, Vec3, vec3};
 use i_triangle::float::triangulatable::Triangulatable;
 use serde::{Deserialize, Serialize};
 
-use super::{CURVE_TOLERANCE, map::facets};
+use super::facets::facets;
 use crate::{
     collision::Convex,
-    formats::{bsp::Vertex, patch::Patch},
-    math::{Bounds, MAX_DISTANCE, sin_cos},
+    formats::{
+        bsp::Vertex,
+        patch::{CURVE_TOLERANCE, Patch},
+    },
+    internal::{MAX_DISTANCE, sin_cos},
+    math::Bounds,
 };
 
 const MOST_SEGMENTS: u32 = 256;

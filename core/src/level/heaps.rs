@@ -2,6 +2,7 @@
 
 use crate::{
     collision::{DynamicSet, Id, Layers, Shape},
+    internal::OpenDynamicSet,
     math::Bounds,
 };
 

@@ -3,12 +3,16 @@
 mod blueprint;
 mod crowding;
 mod daylight;
+mod error;
+mod facets;
 mod form;
 mod heaps;
 mod map;
 mod partition;
+mod parts;
 pub(crate) mod scenery;
 mod spawns;
+mod start;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -16,13 +20,16 @@ mod tree;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use blueprint::Blueprint;
 pub use blueprint::Solid;
-pub(crate) use blueprint::{Blueprint, Polygon};
 pub(crate) use daylight::check_colour;
 pub use daylight::{Daylight, Lamp};
+pub use error::LevelError;
 pub use form::Form;
 use glam::Vec3;
 pub(crate) use heaps::overlaps_exceed;
+use parts::Parts;
+pub(crate) use parts::{Geometry, Polygon};
 use serde::{Deserialize, Serialize};
 pub use spawns::Spawn;
 pub(crate) use spawns::{gaze_of, is_present, spawn_points};
@@ -32,7 +39,8 @@ use tree::Tree;
 
 use crate::{
     collision::{Collider, Filter, Query, Shape, StaticSet, StaticSolid, Sweep},
-    formats::{Bsp, BspError, MapEntity, patch::CURVE_TOLERANCE},
+    formats::{Bsp, MapEntity},
+    internal::OpenStaticSet,
     math::Bounds,
 };
 
@@ -43,43 +51,6 @@ pub(crate) enum LevelSource {
     Map(Arc<[u8]>),
     /// Hand-written solids.
     Solids(Blueprint),
-}
-
-/// Why a level could not be built.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum LevelError {
-    /// The map is damaged, or is no map.
-    #[error(transparent)]
-    Map(#[from] BspError),
-    /// A hand-written solid makes no sense.
-    #[error("solid {}: {cause}", index + 1)]
-    Solid {
-        /// Which model it is in; 0 is the world.
-        model: usize,
-        /// Which of that model's solids it is, from zero.
-        index: usize,
-        /// What is wrong with it.
-        cause: String,
-    },
-    /// A hand-written level's light makes no sense.
-    #[error("{0}")]
-    Light(String),
-    /// There is more of something than the limits allow.
-    #[error("the level has more than {limit} {what}")]
-    TooLarge {
-        /// What was counted.
-        what: &'static str,
-        /// The most allowed.
-        limit: usize,
-    },
-}
-
-/// What the level's scenery is made from.
-#[derive(Debug)]
-pub(crate) enum Geometry {
-    Map(Box<Bsp>),
-    Solids(Vec<Polygon>),
 }
 
 /// A world that never changes. Share it between threads in an [`Arc`].
@@ -95,16 +66,6 @@ pub struct Level {
     warnings: Vec<String>,
     /// What saves know it by, once one has asked.
     pub(crate) fingerprint: OnceLock<u64>,
-}
-
-/// A level before it is indexed.
-struct Parts {
-    geometry: Geometry,
-    solids: Vec<StaticSolid>,
-    tree: Tree,
-    models: Vec<Arc<Collider>>,
-    spawns: Vec<Spawn>,
-    warnings: Vec<String>,
 }
 
 impl Level {
@@ -129,7 +90,7 @@ impl Level {
             fingerprint,
         };
         if level.spawns.is_empty() {
-            level.spawns.push(spawns::on_any_floor(&level));
+            level.spawns.push(start::on_any_floor(&level.solids, &level.tree, bounds));
         }
         Ok(level)
     }

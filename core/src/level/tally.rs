@@ -24,6 +24,7 @@ impl Tally {
         collider.pieces().try_for_each(|piece| match piece {
             Piece::Convex(convex) => self.add(convex, 1),
             Piece::Round { ends, .. } => self.count(ends.len(), 1),
+            _ => Ok(()),
         })
     }
 

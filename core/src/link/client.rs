@@ -166,6 +166,13 @@ impl Port {
 
     /// The client's next request, waiting up to `timeout` for one.
     pub fn request(&self, timeout: Duration) -> Result<Option<Request>, Closed> {
+        // Even a wait of no time would read the clock.
+        if timeout.is_zero() {
+            return self.requests.try_recv().map_or_else(
+                |error| error.is_empty().then_some(None).ok_or(Closed::Gone),
+                |request| Ok(Some(request)),
+            );
+        }
         match self.requests.recv_timeout(timeout) {
             Ok(request) => Ok(Some(request)),
             Err(RecvTimeoutError::Timeout) => Ok(None),

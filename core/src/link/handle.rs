@@ -9,6 +9,7 @@ pub(super) enum Order {
     Join(Port),
     Replace(Box<Simulation>),
     Notify(String),
+    #[cfg(feature = "threads")]
     Stop,
 }
 

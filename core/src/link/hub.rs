@@ -1,11 +1,10 @@
 //! The simulation's side of the link: it grants the clients' requests, runs a tick, and sends the frame.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+#[cfg(feature = "threads")]
+use std::time::Instant;
+use std::{sync::Arc, time::Duration};
 
-use crossbeam_channel::{Receiver, Select};
+use crossbeam_channel::Receiver;
 
 use super::{Handle, Message, Request, Snapshot, Update, guest::Guest, handle::Order, queue::Queue};
 use crate::{
@@ -16,6 +15,7 @@ use crate::{
 pub(super) const SLOWEST: f32 = 1.0 / 64.0;
 pub(super) const FASTEST: f32 = 64.0;
 /// The weight of the newest tick in the average of their cost.
+#[cfg(feature = "threads")]
 const COST_WEIGHT: f32 = 1.0 / 32.0;
 
 /// The link without its thread, for a host that steps the simulation in its own loop.
@@ -36,6 +36,7 @@ pub struct Hub {
     step_seconds: f32,
     /// Whether there is news for a frame.
     changed: bool,
+    #[cfg(feature = "threads")]
     pub(super) stopped: bool,
     /// What runs the ticks in place of the clients.
     pub(super) playback: Option<Playback>,
@@ -63,6 +64,7 @@ impl Hub {
             speed: 1.0,
             step_seconds: 0.0,
             changed: false,
+            #[cfg(feature = "threads")]
             stopped: false,
             playback: None,
         }
@@ -104,8 +106,9 @@ impl Hub {
     }
 
     /// Sleeps until there is something to receive, or until the deadline.
+    #[cfg(feature = "threads")]
     pub(super) fn wait(&self, deadline: Option<Instant>) {
-        let mut select = Select::new();
+        let mut select = crossbeam_channel::Select::new();
         select.recv(&self.orders);
         self.guests.iter().for_each(|guest| _ = select.recv(&guest.port.requests));
         match deadline {
@@ -148,6 +151,7 @@ impl Hub {
             Order::Replace(_) if self.playback.is_some() => self.notify("a replay is playing, so the scene stays"),
             Order::Replace(new) => self.replace(*new, simulation),
             Order::Notify(text) => self.notify(&text),
+            #[cfg(feature = "threads")]
             Order::Stop => self.stopped = true,
         }
     }
@@ -219,6 +223,7 @@ impl Hub {
         }
         self.steps = self.steps.saturating_sub(1);
         let (commands, origins) = self.queue.take(own);
+        #[cfg(feature = "threads")]
         let start = Instant::now();
         match &mut self.playback {
             Some(playback) => _ = playback.step(simulation),
@@ -228,8 +233,11 @@ impl Hub {
         if let Some(divergence) = divergence.filter(|divergence| divergence.tick == simulation.tick()) {
             self.notify(&divergence.to_string());
         }
-        let weight = if self.step_seconds > 0.0 { COST_WEIGHT } else { 1.0 };
-        self.step_seconds += (start.elapsed().as_secs_f32() - self.step_seconds) * weight;
+        #[cfg(feature = "threads")]
+        {
+            let weight = if self.step_seconds > 0.0 { COST_WEIGHT } else { 1.0 };
+            self.step_seconds += (start.elapsed().as_secs_f32() - self.step_seconds) * weight;
+        }
         self.changed = true;
         self.guests.iter().for_each(|guest| guest.tell_events(simulation.events(), &origins));
         true

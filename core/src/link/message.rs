@@ -46,7 +46,7 @@ pub struct Snapshot {
     pub paused: bool,
     /// Simulated seconds for each real one.
     pub speed: f32,
-    /// Real seconds that a tick takes to work out, averaged over the last few dozen.
+    /// Real seconds that a tick takes to work out, averaged over the last few dozen. Zero without `threads`.
     pub step_seconds: f32,
 }
 

@@ -2,6 +2,9 @@
 //!
 //! A [`Link`] runs the simulation, and gives each front-end a [`Client`]. A [`Seat`] adds the controls and the viewer
 //! to a client, which leaves a front-end with only reading input and drawing.
+//!
+//! Without the `threads` feature there is no `Link` and no socket. A [`Hub`] and its seats then need neither threads nor
+//! a clock, as long as nothing waits.
 
 mod client;
 mod guest;
@@ -11,17 +14,21 @@ mod look;
 mod message;
 mod pen;
 mod queue;
+#[cfg(feature = "threads")]
 mod runner;
 mod seat;
 mod seat_actions;
+#[cfg(feature = "threads")]
 mod socket;
 
 pub use client::{Client, Closed, Port, pair};
 pub use handle::Handle;
 pub use hub::Hub;
 pub use message::{Message, Request, Snapshot, Update};
+#[cfg(feature = "threads")]
 pub use runner::Link;
 pub use seat::{Changes, Role, Seat};
 #[cfg(fuzzing)]
 pub use socket::fuzzing;
+#[cfg(feature = "threads")]
 pub use socket::{Server, attach};

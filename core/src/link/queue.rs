@@ -37,12 +37,9 @@ impl Queue {
             Command::Intent { id, intent: last } if (last.forward + last.right).is_finite() => {
                 let earlier = self.intents.get(&id).map_or(last, |intents| intents.merged);
                 let either = |new: f32, old: f32| if new == 0.0 { old } else { new };
-                let merged = Intent {
-                    forward: either(last.forward, earlier.forward),
-                    right: either(last.right, earlier.right),
-                    jump: last.jump || earlier.jump,
-                    crouch: last.crouch || earlier.crouch,
-                };
+                let merged = Intent::moving(either(last.forward, earlier.forward), either(last.right, earlier.right))
+                    .with_jump(last.jump || earlier.jump)
+                    .with_crouch(last.crouch || earlier.crouch);
                 self.intents.insert(id, Intents { merged, last, origin });
             }
             command => self.waiting.push((command, origin)),

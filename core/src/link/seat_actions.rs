@@ -10,6 +10,7 @@ use crate::{
         Boom, CameraCommand, CameraSettings, Clearance, Flight, Inertia, Lag, Overhead, Recentre, Rig, SpeedLimit,
     },
     controls::Action,
+    internal::with,
     simulation::Command,
     view::{Overlay, Viewer},
 };
@@ -36,14 +37,14 @@ impl Seat {
                 settings.lag = match settings.lag {
                     Lag::None => Lag::SpeedLimited(SpeedLimit::default()),
                     Lag::SpeedLimited(_) => Lag::Inertia(Inertia::default()),
-                    Lag::Inertia(_) => Lag::None,
+                    _ => Lag::None,
                 }
             }),
             Action::NextClearance => self.switch(|settings| {
                 settings.clearance = match settings.clearance {
                     Clearance::Sweep => Clearance::CornerRays,
                     Clearance::CornerRays => Clearance::Off,
-                    Clearance::Off => Clearance::Sweep,
+                    _ => Clearance::Sweep,
                 }
             }),
             Action::DrawMode => self.toggle_drawing(),
@@ -93,7 +94,7 @@ impl Seat {
         let mode = match mode {
             Mode::Walk => Mode::Fly,
             Mode::Fly => Mode::NoClip,
-            Mode::NoClip => Mode::Walk,
+            _ => Mode::Walk,
         };
         self.send(Command::Mode { id, mode });
     }
@@ -104,9 +105,9 @@ impl Seat {
         let scene: Vec<_> = viewer.stage().scene().cameras.iter().map(|camera| camera.settings.clone()).collect();
         let usual = [
             Rig::default(),
-            Rig::Follow(Boom { distance: 2.2, shoulder: 0.6, height: 0.1, ..Boom::default() }),
+            Rig::Follow(with!(Boom::default(), distance = 2.2, shoulder = 0.6, height = 0.1)),
             Rig::FirstPerson,
-            Rig::Orbit(Boom { recentre: Some(Recentre { wait: 4.0, seconds: 1.0 }), ..Boom::default() }),
+            Rig::Orbit(with!(Boom::default(), recentre = Some(with!(Recentre::default(), wait = 4.0, seconds = 1.0)))),
             Rig::Overhead(Overhead::default()),
             Rig::Free(Flight::default()),
         ];

@@ -3,9 +3,8 @@
 use glam::I64Vec2;
 use i_overlay::i_float::int::point::IntPoint;
 
-use super::repair::Contour;
+use super::{limits::MAX_CROSSINGS, ring::Contour};
 
-pub(super) const MAX_CROSSINGS: usize = 100_000;
 /// The most pairs of bounds to compare: about a second's work.
 const MAX_WORK: usize = 60_000_000;
 

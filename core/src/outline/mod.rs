@@ -11,6 +11,7 @@
 
 mod cells;
 mod crossings;
+mod limits;
 mod merge;
 mod picture;
 mod read;
@@ -25,38 +26,19 @@ mod tests;
 mod trim;
 
 pub(crate) use crossings::crossings_of;
-use glam::{DVec2, Vec2};
+use glam::DVec2;
+use limits::MAX_CORNERS;
+pub(crate) use limits::MAX_POINTS;
 pub use picture::picture;
 pub use read::{MAX_FILE_BYTES, ReadError, read};
 use repair::Grid;
-pub use report::{OutlineError, Repair};
+pub use report::{Decomposition, OutlineError, Repair};
 use ring::Ring;
 use rules::Rules;
 pub use rules::Settings;
-use serde::Serialize;
 
-/// The most points in an outline.
-pub(crate) const MAX_POINTS: usize = 1_000_000;
-/// The most corners left after simplifying.
-const MAX_CORNERS: usize = 50_000;
 /// The part of its area that simplifying may add or take away before it is done again, more finely.
 const AREA_DRIFT: f64 = 0.004;
-
-/// The pieces of one body.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Decomposition {
-    /// The centre of mass, in the outline's own coordinates.
-    pub position: DVec2,
-    /// Convex polygons that do not overlap, counter-clockwise and relative to `position`.
-    pub pieces: Vec<Vec<Vec2>>,
-    /// Square metres that the pieces cover.
-    pub area: f64,
-    /// Square metres of the outline that were given up.
-    pub lost_area: f64,
-    /// All that was changed on the way.
-    pub repairs: Vec<Repair>,
-}
 
 /// Cuts an outline into convex pieces that all meet `settings`. Equal input gives equal bits on every platform.
 ///

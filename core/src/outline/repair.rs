@@ -13,13 +13,10 @@ use i_overlay::{
 
 use super::{
     MAX_POINTS, OutlineError, Repair, crossings,
-    ring::{self, Ring},
+    limits::MAX_EXTENT,
+    ring::{self, Contour, Ring},
 };
 
-/// Metres across the largest outline.
-pub(super) const MAX_EXTENT: f64 = 10_000.0;
-
-pub(super) type Contour = Vec<IntPoint<i32>>;
 /// An island's outer contour, then its holes.
 pub(super) type Island = Vec<Contour>;
 

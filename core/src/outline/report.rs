@@ -1,8 +1,9 @@
 //! What was done to an outline, or why nothing could be.
 
+use glam::{DVec2, Vec2};
 use serde::Serialize;
 
-use super::{MAX_CORNERS, MAX_POINTS, crossings::MAX_CROSSINGS, repair::MAX_EXTENT};
+use super::limits::{MAX_CORNERS, MAX_CROSSINGS, MAX_EXTENT, MAX_POINTS};
 
 /// One kind of change made to an outline. Rings count from 1.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -106,4 +107,20 @@ pub enum OutlineError {
         /// Its greatest value.
         most: f64,
     },
+}
+
+/// The pieces of one body.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Decomposition {
+    /// The centre of mass, in the outline's own coordinates.
+    pub position: DVec2,
+    /// Convex polygons that do not overlap, counter-clockwise and relative to `position`.
+    pub pieces: Vec<Vec<Vec2>>,
+    /// Square metres that the pieces cover.
+    pub area: f64,
+    /// Square metres of the outline that were given up.
+    pub lost_area: f64,
+    /// All that was changed on the way.
+    pub repairs: Vec<Repair>,
 }

@@ -1,6 +1,7 @@
 //! Measures of closed polygons.
 
 use glam::DVec2;
+use i_overlay::i_float::int::point::IntPoint;
 
 /// A closed polygon, with its inside on the left.
 pub(super) type Ring = Vec<DVec2>;
@@ -57,3 +58,5 @@ pub(super) fn distance_squared(point: DVec2, from: DVec2, to: DVec2) -> f64 {
     let fraction = ((point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
     point.distance_squared(from + along * fraction)
 }
+
+pub(super) type Contour = Vec<IntPoint<i32>>;

@@ -9,7 +9,7 @@ use crate::{
     agents::MindSettings,
     bodies::{CharacterSettings, Trigger},
     formats::text::{Step, near_matches},
-    math::MAX_DISTANCE,
+    internal::MAX_DISTANCE,
 };
 
 /// The most entries in any list of things that are simulated.

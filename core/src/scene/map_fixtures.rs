@@ -12,8 +12,9 @@ use crate::{
     bodies::{Effect, Motion, Mover, Stop, Trigger},
     collision::Piece,
     formats::{MapEntity, text::printable},
+    internal::{MAX_DISTANCE, turn},
     level::{Geometry, Level, Spawn, gaze_of, is_present},
-    math::{Bounds, MAP_UNITS_PER_METRE, MAX_DISTANCE, Pose, turn},
+    math::{Bounds, MAP_UNITS_PER_METRE, Pose},
 };
 
 const UNIT: f32 = 1.0 / MAP_UNITS_PER_METRE;

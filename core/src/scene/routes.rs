@@ -13,6 +13,7 @@ use crate::{
     agents::{Course, Device, Routes},
     bodies::CharacterSettings,
     collision::Layers,
+    internal::with,
     level::spawn_points,
 };
 
@@ -46,7 +47,7 @@ pub(super) type Surveyed = Arc<Mutex<Vec<Arc<Routes>>>>;
 /// The settings without what makes no difference to routes.
 fn route_body(settings: &CharacterSettings) -> CharacterSettings {
     let collides_with = settings.collides_with.without(Layers::CHARACTER | Layers::BODY);
-    CharacterSettings { layers: Layers::NONE, collides_with, ..settings.clone() }
+    with!(settings.clone(), layers = Layers::NONE, collides_with = collides_with)
 }
 
 fn device(fixture: &Fixture) -> Device<'_> {

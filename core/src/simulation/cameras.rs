@@ -9,6 +9,7 @@ use crate::{
     bodies::{Character, CharacterSettings},
     cameras::{Camera, Target, update_camera},
     collision::SolidId,
+    internal::with,
 };
 
 pub(super) fn advance(simulation: &mut Simulation) {
@@ -21,11 +22,11 @@ pub(super) fn advance(simulation: &mut Simulation) {
         targets[slot] = find(entities, id).and_then(|entity| {
             let mut query = world.query_one::<(&Character, &Arc<CharacterSettings>, &Life)>(entity);
             let (character, settings, life) = query.get().ok()?;
-            Some(Target {
-                teleported: life.teleported,
-                solid: Some(SolidId::Entity(id)),
-                ..Target::of(character, settings)
-            })
+            Some(with!(
+                Target::of(character, settings),
+                teleported = life.teleported,
+                solid = Some(SolidId::Entity(id))
+            ))
         });
     }
     workers.for_each::<hecs::With<(Entity, &mut Camera), &Follows>>(world, Batch::Small, |(entity, camera)| {

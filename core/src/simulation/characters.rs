@@ -11,8 +11,9 @@ use super::{
     workers::Batch,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Intent, Mode, Probes, walk},
+    bodies::{Character, CharacterSettings, Intent, Mode, Probes},
     collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
+    internal::{OpenDynamicSet, OpenSpace, walk, walk_around},
     level::{ByLeaves, Level},
     math::Bounds,
     scene::Stage,
@@ -82,7 +83,7 @@ fn advance_one(
         Probes::Off => {
             let reach = character.shape(settings).half() + stride(character, settings, dt);
             let region = Bounds::around(character.centre, reach);
-            walk(character, settings, intent, &space.around(region, settings.collides_with, neighbours), dt)
+            walk_around(character, settings, intent, &space.around(region, settings.collides_with, neighbours), dt)
         }
         _ => walk(character, settings, intent, &ProbeSpace::new(stage.level(), space), dt),
     };

@@ -4,9 +4,9 @@ use std::{fmt, sync::Arc};
 
 use super::{
     Obstacle, Refusal, Simulation, State,
-    commands::bad,
     components::Outcome,
     kinds::{Column, Kind},
+    refusal::bad,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Mode},

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Follows, Life, Obstacle, Simulation, consequences, spawning::put};
+use super::{
+    Event, Follows, Life, Obstacle, Refusal, Simulation, components::MOST_ENTITIES, consequences, placing::put,
+    refusal::bad,
+};
 use crate::{
     agents::{Mind, MindSettings},
     bodies::{Body, Character, CharacterSettings, CharacterTuning, Intent, Mode, Mover, RigidBody},
@@ -15,9 +18,6 @@ use crate::{
     math::{Gaze, Pose},
     scene::{Look, SceneCharacter, check_place},
 };
-
-/// The most entities in a simulation.
-pub(super) const MOST_ENTITIES: usize = 1 << 19;
 
 /// An order to a simulation. `id` is the entity that it is for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,22 +76,6 @@ impl std::str::FromStr for Command {
     fn from_str(text: &str) -> Result<Self, Refusal> {
         crate::formats::text::from_ron("command", text.as_bytes()).map_err(bad)
     }
-}
-
-/// Why a command was not carried out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// No entity has this id, or it is not of the kind that the command is for.
-    #[error("entity {} does not exist, or is of another kind", .0.0)]
-    NoSuchEntity(Id),
-    /// A value makes no sense.
-    #[error("{0}")]
-    BadValue(String),
-}
-
-pub(super) fn bad(cause: impl ToString) -> Refusal {
-    Refusal::BadValue(cause.to_string())
 }
 
 fn finite(what: &str, sum: f32) -> Result<(), Refusal> {

@@ -15,6 +15,8 @@ use crate::{
     scene::Look,
 };
 
+/// The most entities in a simulation.
+pub(super) const MOST_ENTITIES: usize = 1 << 19;
 /// The most volumes that a character is noticed by at once.
 pub(super) const MOST_VOLUMES: usize = 8;
 /// Fills the end of a list of volumes.

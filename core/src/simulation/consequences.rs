@@ -8,7 +8,7 @@ use super::{
     Event, Life, Simulation, State,
     components::{NO_VOLUME, Outcome},
     find,
-    spawning::put,
+    placing::put,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Effect, Mode, Mover, Trigger},

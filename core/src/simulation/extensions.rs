@@ -7,9 +7,9 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     Refusal, Simulation,
-    commands::bad,
     components::Outcome,
     kinds::{self, Kind},
+    refusal::bad,
 };
 use crate::collision::Id;
 

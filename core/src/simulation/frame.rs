@@ -10,6 +10,7 @@ use crate::{
     bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, Trigger},
     cameras::Camera,
     collision::{Collider, GAP, Id, Layers, Shape, SolidId},
+    internal::{OpenProbeRig, OpenSettings, with},
     math::Pose,
     scene::{Look, Volume},
 };
@@ -171,8 +172,7 @@ impl Simulation {
         let Some(rig) = rig else { return Vec::new() };
         let filter = crate::collision::Filter::from(settings.collides_with).ignoring(SolidId::Entity(id));
         let (rig, eye) = rig.worn_by(character, settings);
-        let located =
-            |reading: ProbeReading| ProbeReading { leaf: Some(self.stage.level().leaf_at(reading.at)), ..reading };
+        let located = |reading: ProbeReading| with!(reading, leaf = Some(self.stage.level().leaf_at(reading.at)));
         rig.read(eye, 3.0 * GAP, &self.space(), filter).map(located).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Event, Life, Refusal, Simulation, Wander, commands::bad, find};
+use super::{Event, Life, Refusal, Simulation, Wander, find, refusal::bad};
 use crate::{
     agents::{Activity, Crowd, Mind, MindSettings, Neighbour, Planner, Sighting, Situation, think},
     bodies::{Character, CharacterSettings, Intent, Mode},

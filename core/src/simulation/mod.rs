@@ -15,6 +15,8 @@ mod journal;
 mod kinds;
 mod minds;
 mod movers;
+mod placing;
+mod refusal;
 mod rigid;
 mod soundness;
 mod spawning;
@@ -26,12 +28,13 @@ mod workers;
 
 pub use animation::Figure;
 pub use checkpoint::Checkpoint;
-pub use commands::{Command, Refusal};
+pub use commands::Command;
 pub use components::{Follows, Life, Name, Obstacle};
 pub use events::Event;
 pub use extensions::Phase;
 pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
+pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
 #[cfg(all(feature = "threads", unix))]
 pub(crate) use soundness::{check_collider, check_frame};
@@ -39,7 +42,8 @@ pub(crate) use storing::StoredState;
 use wander::Wander;
 
 use crate::{
-    collision::{DynamicSet, Id, Neighbours, Space},
+    collision::{DynamicSet, Id, Space},
+    internal::{Neighbours, OpenSpace},
     math::Random,
     scene::Stage,
 };

@@ -7,8 +7,9 @@ use hecs::Entity;
 
 use super::{Event, Life, Obstacle, Simulation, consequences, find, workers::Batch};
 use crate::{
-    bodies::{Character, CharacterSettings, Mode, Mover, Trigger, ride},
+    bodies::{Character, CharacterSettings, Mode, Mover, Trigger},
     collision::{DynamicSet, Id, Layers, SolidId, Space, Velocity},
+    internal::{OpenDynamicSet, ride},
     math::{Bounds, Pose},
     scene::Volume,
 };

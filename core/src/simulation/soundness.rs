@@ -7,7 +7,7 @@ use std::{fmt::Display, sync::Arc};
 use glam::Vec3;
 use hecs::EntityRef;
 
-use super::{Life, Obstacle, Simulation, State, commands::MOST_ENTITIES};
+use super::{Life, Obstacle, Simulation, State, components::MOST_ENTITIES};
 use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Mover, RigidBody, Trigger},
@@ -43,7 +43,7 @@ pub(crate) fn check_collider(collider: &Collider) -> Result<(), String> {
         Piece::Round { ends: [from, to], radius } => {
             near(from).and(near(to)).and(ensure(radius > 0.0 && radius <= FURTHEST, "a radius is out of range"))
         }
-        Piece::Convex(_) => Ok(()),
+        _ => Ok(()),
     })
 }
 

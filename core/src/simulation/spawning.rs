@@ -6,25 +6,17 @@ use hecs::{DynamicBundle, EntityBuilder};
 
 use super::{
     Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras, components::Outcome, consequences, movers,
+    placing::put,
 };
 use crate::{
     animation::Animation,
-    bodies::{Character, CharacterSettings, Intent, find_room},
+    bodies::{Character, CharacterSettings, Intent},
     cameras::Camera,
-    collision::{Id, Layers, Space, Velocity},
+    collision::{Id, Layers, Velocity},
     level::Spawn,
-    math::{Gaze, Random},
+    math::Random,
     scene::{Fixture, SceneCamera, SceneCharacter},
 };
-
-/// Puts a character at rest at a spawn point, or at the nearest place with room.
-pub(super) fn put(character: &mut Character, settings: &CharacterSettings, life: &mut Life, to: Spawn, space: &Space) {
-    character.teleport(to.at, settings);
-    character.look(Gaze { yaw: to.yaw, pitch: 0.0 });
-    character.centre = find_room(character, settings, space).unwrap_or(character.centre);
-    (life.teleported, life.teleports, life.feet_before) =
-        (true, life.teleports.wrapping_add(1), character.feet(settings));
-}
 
 impl Simulation {
     pub(super) fn spawn_stage(&mut self) {

@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use super::{DrawList, Mesh, MeshDraw, ModelDraw, figures::Figures, timeline::Instant};
 use crate::{
-    cameras::smoothstep,
     collision::{Id, Layers},
+    internal::smoothstep,
     math::Bounds,
     scene::{Look, Stage},
 };

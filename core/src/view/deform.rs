@@ -8,7 +8,8 @@ use crate::{
         bsp::Vertex,
         shader::{Deform, Wave, cycle},
     },
-    math::{Bounds, sin_cos},
+    internal::sin_cos,
+    math::Bounds,
 };
 
 /// Moves one surface's vertices. Its triangles count from its first vertex.

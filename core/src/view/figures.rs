@@ -18,7 +18,8 @@ use super::{
 use crate::{
     animation::{Animation, Movement},
     formats::md3::ModelAllowance,
-    math::{Bounds, Gaze, wrap_degrees},
+    internal::wrap_degrees,
+    math::{Bounds, Gaze},
     scene::Stage,
     simulation::CharacterFrame,
 };

@@ -37,20 +37,21 @@ fn solid_label(frame: &Frame, solid: SolidId) -> String {
         SolidId::Curve(index) => format!("curve {index}"),
         SolidId::Host(index) => format!("host solid {index}"),
         SolidId::Entity(id) => label(frame, id),
+        other => format!("{other:?}"),
     }
 }
 
 /// The rig, and the lag and clearance if they are not the default.
 fn camera_label(settings: &CameraSettings) -> String {
     let lag = match settings.lag {
-        Lag::None => "",
         Lag::SpeedLimited(_) => ", speed-limited",
         Lag::Inertia(_) => ", inertia",
+        _ => "",
     };
     let clearance = match settings.clearance {
-        Clearance::Sweep => "",
         Clearance::CornerRays => ", corner rays",
         Clearance::Off => ", no clearance",
+        _ => "",
     };
     format!("{}{lag}{clearance}", settings.rig.name())
 }
@@ -69,7 +70,7 @@ impl Viewer {
         match character(self.frame(), self.subject()).map(|found| found.character.mode) {
             Some(Mode::Fly) => parts.push("flying".into()),
             Some(Mode::NoClip) => parts.push("no-clip".into()),
-            Some(Mode::Walk) | None => {}
+            _ => {}
         }
         if self.observer.is_some() {
             parts.push(if self.observer_flies() { "detached" } else { "detached, parked" }.into());

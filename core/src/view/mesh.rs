@@ -5,8 +5,9 @@ use glam::{Vec2, Vec3};
 use crate::{
     collision::{Collider, Convex, Piece},
     formats::bsp::Vertex,
+    internal::sin_cos,
     level::scenery::planar_uv,
-    math::{Bounds, sin_cos},
+    math::Bounds,
 };
 
 /// Triangles in a space of their own.
@@ -52,6 +53,7 @@ impl Mesh {
             match piece {
                 Piece::Convex(convex) => convex.faces().for_each(|(_, corners)| parts.polygon(&corners)),
                 &Piece::Round { ends, radius } => parts.capsule(ends, radius),
+                _ => {}
             }
         }
         parts.finish()

@@ -16,7 +16,6 @@ mod overlays;
 mod picture_args;
 mod plan;
 mod routes;
-#[cfg(feature = "threads")]
 mod sketch;
 mod sky;
 mod strokes;
@@ -41,7 +40,6 @@ pub use plan::{Batch, Plan};
 pub use textures::Texture;
 pub use viewer::{ViewInput, Viewer};
 pub use visuals::Visuals;
-#[cfg(feature = "threads")]
 pub(crate) use {sketch::Sketch, subject::home_camera, viewer::turned};
 
 pub use crate::formats::{

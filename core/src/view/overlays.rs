@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use super::{DrawList, Viewer, subject::character, wire::Wire};
 use crate::{
-    cameras::{Clearance, near_volume},
+    cameras::Clearance,
     collision::{Filter, Layers, Query, SolidId},
+    internal::near_volume,
     math::Bounds,
 };
 
@@ -190,6 +191,6 @@ fn camera(viewer: &Viewer, list: &mut DrawList) {
                 }
             }
         }
-        Clearance::Off => Wire::on_top(list, GREEN).line(shot.anchor, eye),
+        _ => Wire::on_top(list, GREEN).line(shot.anchor, eye),
     }
 }

@@ -6,6 +6,7 @@ use super::timeline::Instant;
 use crate::{
     cameras::Target,
     collision::{Id, SolidId},
+    internal::with,
     level::Spawn,
     math::{Bounds, Gaze},
     simulation::{CameraFrame, CharacterFrame, Frame, Simulation},
@@ -48,13 +49,13 @@ impl Subject {
         let solid = Some(SolidId::Entity(id));
         if let Some(found) = character(&now.frame, Some(id)) {
             let stance = now.stance(found);
-            let target = Target {
-                velocity: found.character.velocity,
-                eye_height: found.eye_height,
-                step_offset: stance.step_offset,
-                solid,
-                ..Target::new(stance.centre, stance.feet + Vec3::Y * found.eye_height, stance.gaze)
-            };
+            let target = with!(
+                Target::new(stance.centre, stance.feet + Vec3::Y * found.eye_height, stance.gaze),
+                velocity = found.character.velocity,
+                eye_height = found.eye_height,
+                step_offset = stance.step_offset,
+                solid = solid
+            );
             let bounds = Bounds::around(stance.centre, found.shape.half());
             return Some(Self { id: Some(id), target, bounds, teleports: found.teleports });
         }
@@ -63,7 +64,8 @@ impl Subject {
         let velocity =
             (found.pose.to_world(own_centre) - found.pose_before.to_world(own_centre)) / now.frame.tick_seconds;
         let centre = pose.to_world(own_centre);
-        let target = Target { velocity, solid, ..Target::new(centre, centre, Gaze { yaw: 0.0, pitch: -20.0 }) };
+        let target =
+            with!(Target::new(centre, centre, Gaze { yaw: 0.0, pitch: -20.0 }), velocity = velocity, solid = solid);
         Some(Self { id: Some(id), target, bounds: found.collider.bounds_at(pose), teleports: 0 })
     }
 }

@@ -1,6 +1,5 @@
 //! One person's view of a simulation: a cleared pose and a draw list for each picture.
 
-#[cfg(feature = "threads")]
 mod roaming;
 
 use std::sync::Arc;
@@ -17,7 +16,8 @@ use super::{
 use crate::{
     cameras::*,
     collision::{DynamicSet, Id, Layers, Space, Velocity},
-    math::{Gaze, wrap_degrees},
+    internal::{OpenCamera, OpenRig, with, wrap_degrees},
+    math::Gaze,
     scene::Stage,
     simulation::{CameraFrame, Frame},
 };
@@ -55,7 +55,6 @@ impl ViewInput {
 
 /// What a viewer looks at instead of its player.
 #[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(not(feature = "threads"), expect(dead_code, reason = "only the link sends a viewer visiting"))]
 enum Visit {
     Entity(Id),
     Spawn(usize),
@@ -84,7 +83,6 @@ pub struct Viewer {
     pub(super) observer: Option<Camera>,
     overlays: Vec<Overlay>,
     /// The stroke that is being drawn.
-    #[cfg(feature = "threads")]
     pub(crate) sketch: Option<super::Sketch>,
     moving: DynamicSet,
     cast: Cast,
@@ -109,7 +107,6 @@ impl Viewer {
             own: None,
             observer: None,
             overlays: Vec::new(),
-            #[cfg(feature = "threads")]
             sketch: None,
             moving: DynamicSet::default(),
             shot: Shot::default(),
@@ -188,9 +185,9 @@ impl Viewer {
             _ = camera.apply(&CameraCommand::Fly(if steered { input.flight } else { Vec3::ZERO }));
             update_camera(camera, &target, &space, dt);
         };
-        let (target, observing) = (Target { teleported, ..self.subject.target }, self.observer_flies());
+        let (target, observing) = (with!(self.subject.target, teleported = teleported), self.observer_flies());
         if let Some(own) = &mut self.own {
-            fly(&mut own.camera, Target { gaze: own.gaze.unwrap_or(target.gaze), ..target }, !observing && !at_home);
+            fly(&mut own.camera, with!(target, gaze = own.gaze.unwrap_or(target.gaze)), !observing && !at_home);
         }
         let shown = self
             .own
@@ -220,7 +217,6 @@ impl Viewer {
                 overlays::draw(overlay, self, &mut list);
             }
         }
-        #[cfg(feature = "threads")]
         self.sketch.iter_mut().for_each(|sketch| sketch.draw(&mut list));
         self.list = list;
     }
@@ -303,7 +299,7 @@ impl Viewer {
     fn own_camera(&mut self) -> &mut OwnCamera {
         let (shared, made_at) = (self.shared_camera().map(|shared| shared.camera.clone()), self.timeline.newest().tick);
         let distance = Boom::default().distance.max(self.subject.bounds.size().length() * 1.2);
-        let camera = || shared.unwrap_or_else(|| Camera::new(Rig::Follow(Boom { distance, ..Boom::default() })));
+        let camera = || shared.unwrap_or_else(|| Camera::new(Rig::Follow(with!(Boom::default(), distance = distance))));
         self.own.get_or_insert_with(|| OwnCamera { camera: camera(), gaze: None, made_at })
     }
 

@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::{DrawList, Line, Point};
 use crate::{
     collision::{Collider, Convex, Piece, Shape},
-    math::{Bounds, Pose, sin_cos},
+    internal::sin_cos,
+    math::{Bounds, Pose},
 };
 
 const CIRCLE_SIDES: usize = 16;
@@ -58,17 +59,18 @@ impl<'a> Wire<'a> {
             match piece {
                 Piece::Convex(convex) => self.convex(convex, pose),
                 Piece::Round { ends, radius } => self.round(ends.map(|end| pose.to_world(end)), *radius),
+                _ => {}
             }
         }
     }
 
     pub fn shape(&mut self, shape: Shape, centre: Vec3) {
         match shape {
-            Shape::Box { half } => self.bounds(Bounds::around(centre, half)),
             Shape::Capsule { radius, half_height } => {
                 let reach = Vec3::Y * (half_height - radius).max(0.0);
                 self.round([centre - reach, centre + reach], radius);
             }
+            _ => self.bounds(Bounds::around(centre, shape.half())),
         }
     }
 

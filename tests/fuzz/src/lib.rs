@@ -1,8 +1,8 @@
-//! What the targets for game data share with the seeded tests of `tests/tests/maps`.
+//! What the targets for game data share with the seeded tests of `tests/tests/files/maps`.
 
 #[path = "../../../core/src/formats/bsp/builder.rs"]
 mod builder;
-#[path = "../../tests/maps/exercise.rs"]
+#[path = "../../tests/files/maps/exercise.rs"]
 pub mod exercise;
 
 // The builder is the core's own, and finds these at the root of its crate.

@@ -31,6 +31,8 @@ fn libraries() -> PathBuf {
 }
 
 /// A folder with the C program `host` in it, linked to the static library or the shared one.
+///
+/// A `gardariki.h` beside the source comes before the current one.
 fn compile(source: &str, library: &str) -> TempDir {
     let (folder, mut cc) = (tempfile::tempdir().unwrap(), Command::new("cc"));
     cc.current_dir(repository()).args(["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-Icore/capi/include"]);
@@ -52,9 +54,16 @@ fn host(folder: &TempDir) -> Command {
 
 #[test]
 fn the_c_example_climbs_the_stairs_twice_alike() {
-    let printed = output(&mut host(&compile("core/examples/c/walk.c", "libgardariki_capi.a")));
-    let runs: Vec<&str> = printed.lines().map(|line| &line["run 1: ".len()..]).collect();
-    assert!(runs.len() == 2 && runs[0] == runs[1] && runs[0].starts_with("2.0 m up"), "{printed}");
+    for source in ["core/examples/c/walk.c", "tests/released/c/walk.c"] {
+        let printed = output(&mut host(&compile(source, "libgardariki_capi.a")));
+        let runs: Vec<&str> = printed.lines().map(|line| &line["run 1: ".len()..]).collect();
+        assert!(runs.len() == 2 && runs[0] == runs[1] && runs[0].starts_with("2.0 m up"), "{printed}");
+    }
+}
+
+#[test]
+fn c_that_was_written_against_the_first_release_works() {
+    output(&mut host(&compile("tests/released/c/api.c", "libgardariki_capi.so")));
 }
 
 #[test]
@@ -142,5 +151,6 @@ fn the_rust_examples_run() {
     let jumps = run("simulation");
     let distances: Vec<f32> = jumps.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     assert!(distances.len() == 2 && distances[0] == distances[1] && distances[0] > 1.0, "{jumps}");
+    assert!(run("walk").starts_with("up the ramp"));
     assert!(run("link").starts_with("the watcher saw the player pass 2 m"));
 }

@@ -4,6 +4,8 @@ use std::{fs, path::PathBuf};
 
 use gardariki_core::{
     bodies::Character,
+    collision::{Id, Layers, Query, SolidId, Sweep},
+    glam::{Vec3, vec3},
     save::{Replay, Save},
     scene::Stage,
     simulation::{Command, Simulation},
@@ -97,4 +99,20 @@ fn every_kept_replay_plays_to_its_end() {
             assert!(divergence.expected, "{}: {divergence}. {RENEW}", path.display());
         }
     }
+}
+
+/// The first release stored an added mesh as one convex piece for each triangle.
+#[test]
+fn a_mesh_in_a_save_of_the_first_release_is_still_stood_on() {
+    let mut simulation = Simulation::new(&yard());
+    let save = Save::read(gardariki_tests::repository().join("tests/released/added-mesh.save")).unwrap();
+    save.load(&mut simulation).unwrap();
+    (0..60).for_each(|_| simulation.step(&[]));
+    let mesh = SolidId::Entity(Id(simulation.next_id().0 - 1));
+    let player = simulation.get::<Character>(Simulation::PLAYER).unwrap();
+    assert_eq!(player.floor.map(|floor| floor.solid), Some(mesh));
+    let Sweep::Hit(hit) = simulation.space().ray(vec3(3.0, 30.0, 0.0), Vec3::NEG_Y * 20.0, Layers::SOLID.into()) else {
+        panic!("the ray missed the mesh");
+    };
+    assert!(hit.solid == mesh && (hit.fraction - 0.4875).abs() < 1e-3, "{hit:?}");
 }

@@ -1,12 +1,5 @@
-//! What users type and what we store: scenes, scripts, queries, key bindings, outlines, saves and commands.
+//! What users hand us: maps, outlines, and the files that they type.
 
-mod commands;
-#[cfg(target_os = "linux")]
-mod limits;
-mod manual;
-mod mistakes;
-mod mutations;
-mod ordinary;
-#[cfg(target_os = "linux")]
-mod output;
-mod shell;
+mod maps;
+mod shapes;
+mod typed;

@@ -12,7 +12,7 @@ use super::{
     routes::{Link, Room},
     survey::START_ERROR,
 };
-use crate::{bodies::Character, math::Random};
+use crate::{bodies::Character, internal::OpenCharacter, math::Random};
 
 /// How many links are held, and how many of them are looked ahead over.
 const HELD: usize = 16;

@@ -10,6 +10,7 @@ use crate::{
         routes::{Link, Node, Room, Stance},
     },
     bodies::Character,
+    internal::OpenCharacter,
 };
 
 /// Seconds for which it makes for a link however far off that is, since the nearest may be some way away.

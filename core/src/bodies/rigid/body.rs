@@ -8,8 +8,8 @@ use super::{
     shape::{MOST_PIECES, few, posed},
 };
 use crate::{
-    bodies::limits::{SettingError, vector, within},
     collision::{Collider, Id, SolidId, Velocity},
+    internal::limits::{SettingError, refusal, vector, within},
     math::Pose,
 };
 
@@ -101,7 +101,7 @@ impl Body {
     /// Its components.
     pub(crate) fn build(&self) -> Result<(RigidBody, Collider, Pose, Velocity), SettingError> {
         if cfg!(not(feature = "rigid")) {
-            return Err(SettingError::new("this build has no rigid bodies: it lacks the `rigid` feature"));
+            return Err(refusal("this build has no rigid bodies: it lacks the `rigid` feature"));
         }
         let pose = posed(self.at, [self.yaw, self.pitch, self.roll])?;
         within("velocity", self.velocity.length(), 0.0..=FASTEST)?;
@@ -124,11 +124,11 @@ impl Body {
 
         let mut pieces = self.shape.as_ref().map_or(Ok(Vec::new()), BodyShape::pieces)?;
         for (part, number) in self.parts.iter().zip(1..) {
-            pieces.extend(part.pieces().map_err(|error| SettingError::new(format!("part {number}: {error}")))?);
+            pieces.extend(part.pieces().map_err(|error| refusal(format!("part {number}: {error}")))?);
             few("pieces", pieces.len(), MOST_PIECES)?;
         }
         if pieces.is_empty() {
-            return Err(SettingError::new("a body needs a `shape` or `parts`"));
+            return Err(refusal("a body needs a `shape` or `parts`"));
         }
         let velocity = Velocity { linear: self.velocity, angular: self.spin.map(f32::to_radians) };
         Ok((body, Collider::new(pieces), pose, velocity))

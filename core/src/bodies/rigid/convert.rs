@@ -28,6 +28,7 @@ pub(super) fn label(solid: SolidId) -> u128 {
         SolidId::Curve(index) => (1, index),
         SolidId::Entity(Id(index)) => (2, index),
         SolidId::Host(index) => (3, index),
+        _ => (3, u32::MAX),
     };
     kind << 32 | u128::from(index)
 }
@@ -44,10 +45,10 @@ pub(super) fn solid(collider: &rapier::Collider) -> SolidId {
 
 pub(super) fn upright(shape: Shape) -> rapier::SharedShape {
     match shape {
-        Shape::Box { half } => rapier::SharedShape::cuboid(half.x, half.y, half.z),
         Shape::Capsule { radius, half_height } => {
             rapier::SharedShape::capsule_y((half_height - radius).max(0.0), radius)
         }
+        _ => rapier::SharedShape::cuboid(shape.half().x, shape.half().y, shape.half().z),
     }
 }
 
@@ -59,6 +60,7 @@ pub(super) fn collider<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> Optio
         Piece::Round { ends: [one, other], radius } => {
             vec![(Vec3::ZERO, rapier::SharedShape::capsule(one, other, radius))]
         }
+        _ => Vec::new(),
     };
     join(pieces.into_iter().flat_map(shapes).collect())
 }

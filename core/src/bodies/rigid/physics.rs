@@ -268,8 +268,8 @@ impl Physics {
         let lift = if walker.floor.is_some() { 0.4 * walker.shape.half().y } else { 0.0 };
         let pose = Pose::at(walker.centre + Vec3::Y * lift / 2.0);
         let shape = match walker.shape {
-            Shape::Box { half } => Shape::Box { half: half - Vec3::Y * lift / 2.0 },
             Shape::Capsule { radius, half_height } => Shape::Capsule { radius, half_height: half_height - lift / 2.0 },
+            shape => Shape::Box { half: shape.half() - Vec3::Y * lift / 2.0 },
         };
         let Some(mirror) = self.mirrors.get_mut(&walker.id) else {
             // Without friction, feet do not drag along what they walk on.

@@ -4,9 +4,12 @@ use glam::{Vec2, Vec3, vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    bodies::limits::{SettingError, number, vector, within},
     collision::{Convex, Piece},
-    math::{Bounds, Pose, orientation},
+    internal::{
+        limits::{SettingError, number, refusal, vector, within},
+        orientation,
+    },
+    math::{Bounds, Pose},
     outline,
 };
 
@@ -83,6 +86,7 @@ impl Part {
         let place = |piece| match piece {
             Piece::Convex(convex) => Piece::Convex(convex.placed(pose)),
             Piece::Round { ends, radius } => Piece::Round { ends: ends.map(|end| pose.to_world(end)), radius },
+            other => other,
         };
         Ok(self.shape.pieces()?.into_iter().map(place).collect())
     }
@@ -106,7 +110,7 @@ impl BodyShape {
             Self::Outline { rings, thickness } => {
                 let widen = |ring: &Vec<Vec2>| ring.iter().map(|point| point.as_dvec2().to_array()).collect::<Vec<_>>();
                 let rings: Vec<_> = rings.iter().map(widen).collect();
-                let cut = outline::decompose(&rings, &Default::default()).map_err(SettingError::new)?;
+                let cut = outline::decompose(&rings, &Default::default()).map_err(refusal)?;
                 extrude(&cut.pieces, cut.position.as_vec2(), *thickness)
             }
             Self::Pieces { pieces, thickness } => extrude(pieces, Vec2::ZERO, *thickness),
@@ -127,7 +131,7 @@ fn size(name: &'static str, metres: f32) -> Result<f32, SettingError> {
 }
 
 pub(super) fn few(what: &str, count: usize, most: usize) -> Result<(), SettingError> {
-    if count <= most { Ok(()) } else { Err(SettingError::new(format!("{count} {what}, but the limit is {most}"))) }
+    if count <= most { Ok(()) } else { Err(refusal(format!("{count} {what}, but the limit is {most}"))) }
 }
 
 fn hull(points: &[Vec3]) -> Result<Piece, SettingError> {
@@ -138,7 +142,7 @@ fn hull(points: &[Vec3]) -> Result<Piece, SettingError> {
         hull.planes().all(|plane| depth(plane) >= SMALLEST * 0.99)
     };
     let hull = Convex::hull(points).filter(thick).map(Piece::Convex);
-    hull.ok_or_else(|| SettingError::new(format!("a hull or piece is flat: it must be {SMALLEST} m thick every way")))
+    hull.ok_or_else(|| refusal(format!("a hull or piece is flat: it must be {SMALLEST} m thick every way")))
 }
 
 fn extrude(pieces: &[Vec<Vec2>], offset: Vec2, thickness: f32) -> Result<Vec<Piece>, SettingError> {

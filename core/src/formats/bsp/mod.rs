@@ -3,178 +3,16 @@
 #[cfg(test)]
 pub(crate) mod builder;
 mod check;
+mod data;
+mod error;
 mod lumps;
 mod records;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
-use glam::{Vec2, Vec3};
-
-use super::{MapEntity, patch::Patch};
-use crate::math::Bounds;
-
-/// Texels along each side of a lightmap stored in a map.
-pub(crate) const LIGHTMAP_SIDE: usize = 128;
-
-/// Why bytes are not a usable map.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum BspError {
-    /// The file is something else, or a map of another engine.
-    #[error("{0}")]
-    Foreign(String),
-    /// A lump is damaged, or beyond the limits.
-    #[error("{lump} lump: {cause}")]
-    Lump {
-        /// The lump's name.
-        lump: &'static str,
-        /// What is wrong with it.
-        cause: String,
-    },
-}
-
-/// A Quake III map as plain data, in metres with Y up.
-///
-/// Every index and range in it is in bounds, every position is finite, the nodes form a tree of bounded depth,
-/// and model 0 exists.
-#[derive(Clone, Debug)]
-pub struct Bsp {
-    pub(crate) entities: Vec<MapEntity>,
-    pub(crate) shaders: Vec<Shader>,
-    pub(crate) planes: Vec<Plane>,
-    /// The root is first. With none, the whole world is leaf 0. Those that the root does not reach are unchecked for cycles.
-    pub(crate) nodes: Vec<Node>,
-    /// Never empty.
-    pub(crate) leaves: Vec<Leaf>,
-    pub(crate) leaf_faces: Vec<u32>,
-    pub(crate) leaf_brushes: Vec<u32>,
-    pub(crate) models: Vec<Model>,
-    pub(crate) brushes: Vec<Brush>,
-    pub(crate) sides: Vec<Side>,
-    /// Their colours are as stored: a quarter as bright as they are drawn.
-    pub(crate) vertices: Vec<Vertex>,
-    indices: Vec<u32>,
-    pub(crate) fogs: Vec<Fog>,
-    pub(crate) faces: Vec<Face>,
-    /// Whole lightmaps one after another, three bytes a texel.
-    pub(crate) lightmaps: Vec<u8>,
-    /// Ambient RGB, directed RGB, polar angle and azimuth, in the map's own axes and order.
-    pub(crate) light_grid: Vec<[u8; 8]>,
-    pub(crate) visibility: Option<Visibility>,
-    warnings: Vec<String>,
-}
-
-/// A material's name, with the flags that the map compiler gave it.
-#[derive(Clone, Debug)]
-pub(crate) struct Shader {
-    pub name: String,
-    pub surface_flags: u32,
-    pub contents: u32,
-}
-
-/// The points where `normal.dot(point) == distance`. The normal has unit length.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Plane {
-    pub normal: Vec3,
-    pub distance: f32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
-    pub plane: usize,
-    /// Front, then back. A negative child `c` is leaf `!c`.
-    pub children: [i32; 2],
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Leaf {
-    /// None in solid, or outside the map. Below the visibility's count, where there is one.
-    pub cluster: Option<u32>,
-    pub bounds: Bounds,
-    /// Of `leaf_faces`.
-    pub faces: Range<usize>,
-    /// Of `leaf_brushes`.
-    pub brushes: Range<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Model {
-    pub bounds: Bounds,
-    pub faces: Range<usize>,
-    pub brushes: Range<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Brush {
-    /// May be too few to enclose anything.
-    pub sides: Range<usize>,
-    /// Holds the contents.
-    pub shader: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Side {
-    pub plane: usize,
-    /// Holds the surface flags.
-    pub shader: usize,
-}
-
-/// A corner of a drawn triangle. Its 44 bytes are laid out in this order, for a GPU to take as they are.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct Vertex {
-    /// Metres.
-    pub position: Vec3,
-    /// Texture coordinates. (0, 0) is the top left of the image.
-    pub uv: Vec2,
-    /// The same for the lightmap.
-    pub lightmap_uv: Vec2,
-    /// A unit vector, or zero.
-    pub normal: Vec3,
-    /// Red, green, blue and alpha.
-    pub colour: [u8; 4],
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Fog {
-    pub shader_name: String,
-    pub brush: Option<usize>,
-    /// The side that is open to the air, as an index of `sides`.
-    pub open_side: Option<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Face {
-    pub shader: usize,
-    pub fog: Option<usize>,
-    pub kind: FaceKind,
-    pub vertices: Range<usize>,
-    indices: Range<usize>,
-    /// Negative for none: -3 means vertex light. May lie past the map's own lightmaps, and then names an image file.
-    pub lightmap: i32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum FaceKind {
-    Planar,
-    Patch {
-        width: usize,
-        height: usize,
-    },
-    Mesh,
-    /// A flare, or a kind unknown here.
-    Empty,
-}
-
-/// Which clusters may be seen from which.
-#[derive(Clone, Debug)]
-pub(crate) struct Visibility {
-    pub bytes_per_row: usize,
-    /// Bit `b & 7` of byte `a * bytes_per_row + (b >> 3)` says whether `a` may see `b`.
-    pub rows: Vec<u8>,
-}
+pub use super::vertex::Vertex;
+pub(crate) use data::*;
+pub use error::BspError;
 
 impl Bsp {
     /// Reads and checks a map.
@@ -184,26 +22,5 @@ impl Bsp {
         check::totals(&map)?;
         check::indices(&map)?;
         Ok(map)
-    }
-
-    /// The map's entities. The first is normally `worldspawn`.
-    pub fn entities(&self) -> &[MapEntity] {
-        &self.entities
-    }
-
-    /// What was untidy about the file, and was repaired or left out.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    /// The face's control points, if it is a patch.
-    pub(crate) fn patch(&self, face: &Face) -> Option<Patch<'_>> {
-        let FaceKind::Patch { width, height } = face.kind else { return None };
-        Some(Patch { points: &self.vertices[face.vertices.clone()], width, height })
-    }
-
-    /// A planar or mesh face's triangles, anticlockwise seen from the front, counted from its first vertex.
-    pub(crate) fn triangles(&self, face: &Face) -> impl Iterator<Item = [u32; 3]> + '_ {
-        self.indices[face.indices.clone()].as_chunks().0.iter().map(|&[a, b, c]| [a, c, b])
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{lumps::*, *};
 use crate::{
     formats::{entities, fields::Record},
-    math::{MAP_UNITS_PER_METRE, from_map},
+    math::{Bounds, MAP_UNITS_PER_METRE, from_map},
 };
 
 const MAX_BRUSH_SIDES: usize = 1024;

@@ -85,7 +85,7 @@ fn a_viewer_gets_a_level_built_in_memory_plays_in_it_and_follows_its_changes() {
 
     client.send(Request::Play).unwrap();
     let start = frame(&client, |snapshot| snapshot.player.is_some());
-    let intent = Intent { forward: 1.0, ..Intent::default() };
+    let intent = Intent::moving(1.0, 0.0);
     client.send(Request::Command(Command::Intent { id: start.player.unwrap(), intent })).unwrap();
     frame(&client, |now| now.frame.characters[0].feet.distance(start.frame.characters[0].feet) > 1.0);
 

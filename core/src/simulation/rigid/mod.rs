@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Obstacle, Refusal, Simulation, commands::bad};
+use super::{Obstacle, Refusal, Simulation, refusal::bad};
 use crate::{
     bodies::Body,
     collision::{Id, Layers},

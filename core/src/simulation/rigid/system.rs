@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use hecs::{Entity, With, Without, World};
 
-use crate::simulation::{Event, Obstacle, Simulation, consequences::ABYSS, find};
 use crate::{
-    bodies::{
-        Character, CharacterSettings, Free, Guided, Intent, Mode, RigidBody, Surroundings, Touch, Walker, level_wish,
-    },
+    bodies::{Character, CharacterSettings, Free, Guided, Intent, Mode, RigidBody, Surroundings, Touch, Walker},
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
     math::{Bounds, Pose},
+};
+use crate::{
+    internal::{OpenDynamicSet, level_wish},
+    simulation::{Event, Obstacle, Simulation, consequences::ABYSS, find},
 };
 
 /// Metres ahead at which a character pushes. Touching a body stops it dead, so with no reach it would stutter.

@@ -11,7 +11,8 @@ use super::{
 use crate::{
     animation::Movement,
     collision::Id,
-    math::{Pose, sin_cos, turn},
+    internal::{sin_cos, turn},
+    math::Pose,
     view::{DrawList, Mesh, MeshDraw},
 };
 

@@ -11,7 +11,8 @@ use crate::{
         GameFiles, ModelError,
         md3::{CLIP_NAMES, Clip, ModelAllowance, ModelFiles, Part},
     },
-    math::{MAP_UNITS_PER_METRE, Pose, turn},
+    internal::turn,
+    math::{MAP_UNITS_PER_METRE, Pose},
     view::{DrawList, Mesh, MeshDraw, Vertex},
 };
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec3, vec3};
 
 use crate::{
-    math::sin_cos,
+    internal::sin_cos,
     view::{Mesh, Vertex},
 };
 

@@ -6,8 +6,9 @@ use glam::{Quat, Vec3};
 
 use crate::{
     collision::{Layers, Query, Sweep},
+    internal::sin_cos,
     level::Level,
-    math::{Pose, sin_cos},
+    math::Pose,
     view::{DrawList, Mesh, MeshDraw, Vertex},
 };
 

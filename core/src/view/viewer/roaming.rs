@@ -1,7 +1,7 @@
 //! Looking away from the player: at others, at spawn points, and at the camera from outside.
 
 use super::{Viewer, Visit};
-use crate::{cameras::*, collision::Layers, math::Gaze, scene::Look, view::subject::home_camera};
+use crate::{cameras::*, collision::Layers, internal::with, math::Gaze, scene::Look, view::subject::home_camera};
 
 impl Viewer {
     /// Whether looking and moving are for the viewer's own cameras, and not for a player.
@@ -38,7 +38,7 @@ impl Viewer {
         let Shot { anchor, pose, .. } = self.shot;
         let outside = |rig| {
             let settings =
-                CameraSettings { rig, clearance: Clearance::Off, lens: self.pose.lens, ..Default::default() };
+                with!(CameraSettings::default(), rig = rig, clearance = Clearance::Off, lens = self.pose.lens);
             Camera::new(settings)
         };
         self.observer = match self.observer {
@@ -53,7 +53,7 @@ impl Viewer {
                     clear_by_sweep(&self.space(), middle, wanted, Layers::SOLID.into()).pose
                 });
                 let start = if left.eye.distance(middle) > right.eye.distance(middle) { left } else { right };
-                let flight = Flight { from: Some(start.eye), collision: FlightCollision::None, ..Flight::default() };
+                let flight = with!(Flight::default(), from = Some(start.eye), collision = FlightCollision::None);
                 let mut observer = outside(Rig::Free(flight));
                 update_camera(&mut observer, &Target::new(middle, middle, start.gaze()), &self.space(), 0.0);
                 Some(observer)

@@ -7,11 +7,12 @@ use glam::{UVec2, UVec3, Vec2, Vec3};
 use super::{bytes, charts::Chart, field::Field, on_all_cores};
 use crate::{
     collision::{Layers, Query, Shape, StaticSet, Sweep},
+    internal::sin_cos,
     level::{
         Daylight, Lamp,
         scenery::light_grid::{GridPoint, Light, LightGrid},
     },
-    math::{Bounds, sin_cos},
+    math::Bounds,
 };
 
 /// Metres off a face from which its rays start.

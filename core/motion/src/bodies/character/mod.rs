@@ -1,0 +1,276 @@
+//! A character that walks, slides, steps, jumps, swims and climbs through any [`Query`].
+
+mod escape;
+mod footing;
+mod settings;
+mod slide;
+pub(crate) mod steering;
+mod tick;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+pub use settings::{CharacterSettings, CharacterTuning, Handling, Hull, Preset};
+
+use super::{Probes, probes::Rigged};
+use crate::{
+    collision::{GAP, Hit, Layers, Query, Shape, SolidId, SurfaceFlags, query::Borrowed, space::Surrounding},
+    math::{Gaze, wrap_degrees},
+};
+
+/// What a player's keys, or a mind, ask of a character.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Intent {
+    /// From -1 (back) to 1.
+    pub forward: f32,
+    /// From -1 (left) to 1.
+    pub right: f32,
+    /// Jumps once a press. Swims and flies upwards while held.
+    pub jump: bool,
+    /// Crouches while held. Swims and flies downwards.
+    pub crouch: bool,
+}
+
+impl Intent {
+    /// Moving forward and to the right, each from -1 to 1.
+    pub const fn moving(forward: f32, right: f32) -> Self {
+        Self { forward, right, jump: false, crouch: false }
+    }
+
+    /// The same, with jump pressed or not.
+    pub const fn with_jump(self, jump: bool) -> Self {
+        Self { jump, ..self }
+    }
+
+    /// The same, with crouch held or not.
+    pub const fn with_crouch(self, crouch: bool) -> Self {
+        Self { crouch, ..self }
+    }
+}
+
+/// What holds a character up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Ground {
+    /// It stands on walkable ground.
+    Ground,
+    /// It slides on ground too steep to stand on.
+    Steep,
+    /// Nothing.
+    #[default]
+    Air,
+    /// Liquid.
+    Swimming,
+    /// A ladder.
+    Ladder,
+}
+
+/// How a character gets about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Under gravity.
+    #[default]
+    Walk,
+    /// Along its gaze, stopped by solids.
+    Fly,
+    /// Along its gaze, through everything.
+    NoClip,
+}
+
+/// What a character stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Floor {
+    /// Its unit normal.
+    pub normal: Vec3,
+    /// Which solid it is.
+    pub solid: SolidId,
+    /// Its flags.
+    pub surface: SurfaceFlags,
+    /// Metres a second at which it moves there.
+    pub velocity: Vec3,
+    /// Metres that it is above the feet: a capsule hangs below an edge that it rests on.
+    above_feet: f32,
+}
+
+/// A character's whole state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Character {
+    /// The middle of its hull, in metres.
+    pub centre: Vec3,
+    /// Metres a second. On the ground it is level, and relative to the floor.
+    pub velocity: Vec3,
+    /// Where it looks, and so which way is forward.
+    pub gaze: Gaze,
+    /// How it gets about.
+    pub mode: Mode,
+    /// What holds it up.
+    pub ground: Ground,
+    /// What it stands on, if it does.
+    pub floor: Option<Floor>,
+    /// The normal of a wall or ladder that it pressed on in the last tick.
+    pub wall: Option<Vec3>,
+    /// Whether it is crouched.
+    pub crouched: bool,
+    /// The liquids at its feet.
+    pub liquid: Layers,
+    /// How deep it is in them: 0 dry, 1 feet, 2 waist, 3 eyes. It swims from 2.
+    pub immersion: u8,
+    /// Metres to add to the eye's height so that stairs look like a ramp.
+    pub step_offset: f32,
+    /// Whether the present press of jump has been used.
+    jump_spent: bool,
+    /// Seconds for which a tap of jump is still remembered.
+    jump_wanted: f32,
+    /// Seconds for which a jump is still allowed in the air.
+    jump_allowed: f32,
+    /// Seconds for which it is still free of friction, and of ladders.
+    coasting: f32,
+}
+
+/// What happened to a character in one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Moved {
+    /// It landed, falling at this many metres a second.
+    pub landed: Option<f32>,
+    /// It stepped up this many metres, or down if negative.
+    pub stepped: Option<f32>,
+    /// It jumped.
+    pub jumped: bool,
+    /// It pressed on this wall.
+    pub wall: Option<Hit>,
+    /// Metres a second at which it went into that wall.
+    pub impact: f32,
+    /// It is squeezed by this solid, and there is no way out.
+    pub crushed: Option<SolidId>,
+}
+
+impl Character {
+    /// A character at rest with its feet at a point.
+    pub fn standing(feet: impl Into<Vec3>, settings: &CharacterSettings) -> Self {
+        Self { centre: feet.into() + Vec3::Y * (settings.shape(false).half().y + GAP), ..Self::default() }
+    }
+
+    /// Its hull, as it stands or crouches now.
+    #[inline]
+    pub fn shape(&self, settings: &CharacterSettings) -> Shape {
+        settings.shape(self.crouched)
+    }
+
+    /// The middle of the underside of its hull.
+    #[inline]
+    pub fn feet(&self, settings: &CharacterSettings) -> Vec3 {
+        self.centre - Vec3::Y * self.shape(settings).half().y
+    }
+
+    /// Its eye, without smoothing.
+    #[inline]
+    pub fn eye(&self, settings: &CharacterSettings) -> Vec3 {
+        self.feet(settings) + Vec3::Y * settings.eye_above_feet(self.crouched)
+    }
+
+    /// Sets the gaze, with the pitch kept between straight down and straight up. One that is not finite is ignored.
+    pub fn look(&mut self, gaze: Gaze) {
+        if (gaze.yaw + gaze.pitch).is_finite() {
+            self.gaze = Gaze { yaw: wrap_degrees(gaze.yaw % 360.0), pitch: gaze.pitch.clamp(-90.0, 90.0) };
+        }
+    }
+
+    /// Puts it at rest with its feet at a point. If that is in a solid, the next tick moves it out.
+    pub fn teleport(&mut self, feet: impl Into<Vec3>, settings: &CharacterSettings) {
+        let centre = feet.into() + Vec3::Y * (self.shape(settings).half().y + GAP);
+        let Self { gaze, mode, crouched, jump_spent, liquid, immersion, .. } = *self;
+        *self = Self { centre, gaze, mode, crouched, jump_spent, liquid, immersion, ..Self::default() };
+    }
+
+    /// Whether it was launched a moment ago.
+    pub(crate) fn is_thrown(&self) -> bool {
+        self.coasting > 0.0
+    }
+
+    /// Throws it: sets its velocity, and frees it from the ground and from friction for a moment.
+    pub fn launch(&mut self, velocity: impl Into<Vec3>) {
+        const FREE_SECONDS: f32 = 0.16;
+        (self.velocity, self.coasting) = (velocity.into(), FREE_SECONDS);
+        (self.floor, self.ground, self.jump_allowed) = (None, Ground::Air, 0.0);
+    }
+}
+
+/// Runs `$work` with `$world` seen through the character's probe rig, if it has one.
+///
+/// Rigs are slow anyway, so they share one copy of the code for all kinds of world.
+macro_rules! by_hull_or_probes {
+    ($settings:ident, $world:ident, $work:expr) => {
+        if !matches!($settings.probes, Probes::Off)
+            && let Some($world) = &Rigged::of($settings, &Borrowed($world) as &dyn Query)
+        {
+            $work
+        } else {
+            $work
+        }
+    };
+}
+
+/// Moves a character through one tick of `dt` seconds. It allocates nothing, and never ends inside a solid that it
+/// did not start in.
+///
+/// Move platforms first: the character is carried by its floor's velocity, and pushed out of what has moved into it.
+/// The world must not answer with the character's own body. A `dt` that is not above zero does nothing.
+pub fn move_character(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    intent: &Intent,
+    world: &(impl Query + ?Sized),
+    dt: f32,
+) -> Moved {
+    if let Some(floor) = character.floor.filter(|floor| floor.velocity != Vec3::ZERO && dt > 0.0) {
+        match ride(character, settings, floor.velocity * dt, world) {
+            Ok(centre) => character.centre = centre,
+            Err(solid) => return Moved { crushed: Some(solid), ..Moved::default() },
+        }
+    }
+    walk(character, settings, intent, world, dt)
+}
+
+/// Where a character is after its floor has carried it and movers have pushed it, or the solid that crushes it.
+pub fn ride(
+    character: &Character,
+    settings: &CharacterSettings,
+    carried: Vec3,
+    world: &(impl Query + ?Sized),
+) -> Result<Vec3, SolidId> {
+    by_hull_or_probes!(settings, world, slide::Body::new(character, settings, world).ride(character, carried))
+}
+
+/// The nearest centre at which a character that has just been placed is free.
+pub fn find_room(character: &Character, settings: &CharacterSettings, world: &impl Query) -> Option<Vec3> {
+    slide::Body::new(character, settings, world).without(escape::SOFT).escape(character.centre)
+}
+
+/// [`walk`] in a simulation's usual world. Not being generic, it is compiled once, here.
+pub fn walk_around(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    intent: &Intent,
+    world: &Surrounding,
+    dt: f32,
+) -> Moved {
+    walk(character, settings, intent, world, dt)
+}
+
+/// The part of a tick that the character makes by itself.
+pub fn walk(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    intent: &Intent,
+    world: &(impl Query + ?Sized),
+    dt: f32,
+) -> Moved {
+    if !(dt > 0.0 && (character.centre + character.velocity * dt).is_finite()) {
+        return Moved::default();
+    }
+    by_hull_or_probes!(settings, world, tick::advance(character, settings, intent, world, dt))
+}

@@ -1,0 +1,97 @@
+//! How input changes a character's velocity. Nothing here asks the world anything.
+
+use glam::Vec3;
+
+use super::{Character, CharacterSettings, Handling, Intent};
+use crate::{collision::SurfaceFlags, math::sin_cos};
+
+/// Degrees below level that a climber must look for forward to mean down.
+const LOOKING_DOWN: f32 = 50.0;
+
+/// The intent's forward and right, each within its range.
+#[inline]
+fn axes(intent: &Intent) -> [f32; 2] {
+    let within_range = |axis: f32| if axis.is_nan() { 0.0 } else { axis.clamp(-1.0, 1.0) };
+    [within_range(intent.forward), within_range(intent.right)]
+}
+
+/// The level direction asked for, no longer than 1.
+#[inline]
+pub fn level_wish(character: &Character, intent: &Intent) -> Vec3 {
+    let ([forward, right], (sin, cos)) = (axes(intent), sin_cos(character.gaze.yaw));
+    Vec3::new(cos * right - sin * forward, 0.0, -sin * right - cos * forward).clamp_length_max(1.0)
+}
+
+/// The direction asked for along the gaze, no longer than 1.
+fn free_wish(character: &Character, intent: &Intent) -> Vec3 {
+    let ([forward, right], up) = (axes(intent), f32::from(intent.jump) - f32::from(intent.crouch));
+    let ((sin, cos), (rise, run)) = (sin_cos(character.gaze.yaw), sin_cos(character.gaze.pitch));
+    let ahead = forward * run;
+    Vec3::new(cos * right - sin * ahead, forward * rise + up, -sin * right - cos * ahead).clamp_length_max(1.0)
+}
+
+/// Adds speed along `wish`, up to its own.
+#[inline]
+fn pushed(velocity: Vec3, wish: Vec3, acceleration: f32, dt: f32) -> Vec3 {
+    let square = wish.length_squared();
+    if square == 0.0 {
+        return velocity;
+    }
+    velocity + wish * (1.0 - velocity.dot(wish) / square).min(acceleration * dt).max(0.0)
+}
+
+#[inline]
+fn slowed(velocity: Vec3, loss: impl FnOnce(f32) -> f32) -> Vec3 {
+    let speed = velocity.length();
+    if speed == 0.0 { velocity } else { velocity * ((speed - loss(speed)).max(0.0) / speed) }
+}
+
+/// The level velocity after a tick on foot or in the air.
+#[inline]
+pub(super) fn on_foot(character: &Character, settings: &CharacterSettings, wish: Vec3, dt: f32) -> Vec3 {
+    let depth = f32::from(character.immersion);
+    let top_speed = match character.floor {
+        Some(_) if character.crouched => settings.crouch_speed,
+        Some(_) => settings.speed * (1.0 - depth / 6.0),
+        None => settings.speed,
+    };
+    let (velocity, wish) = (character.velocity.with_y(0.0), wish * top_speed);
+    let grips =
+        character.coasting == 0.0 && character.floor.is_some_and(|floor| !floor.surface.has(SurfaceFlags::SLICK));
+    let braked = |least: f32| {
+        slowed(velocity, |speed| (settings.friction * speed.max(least) + settings.liquid_friction * depth * speed) * dt)
+    };
+    match (settings.handling, grips) {
+        (_, true) if wish == Vec3::ZERO => braked(settings.stop_speed),
+        // A half-pressed stick must not lose to the braking that brings an idle body to rest.
+        (Handling::Quake, true) => {
+            pushed(braked(settings.stop_speed.min(1.25 * wish.length())), wish, settings.acceleration, dt)
+        }
+        (Handling::Direct, true) => velocity.move_towards(wish, settings.acceleration * settings.speed * dt),
+        (Handling::Quake, false) => pushed(velocity, wish, settings.air_acceleration, dt),
+        (Handling::Direct, false) => {
+            pushed(velocity, wish, settings.air_acceleration, dt).clamp_length_max(velocity.length().max(wish.length()))
+        }
+    }
+}
+
+pub(super) fn swimming(character: &Character, settings: &CharacterSettings, intent: &Intent, dt: f32) -> Vec3 {
+    let wish = free_wish(character, intent) * settings.swim_speed;
+    // One who floats comes to rest with the eyes just above the surface.
+    let afloat = settings.sink_speed < 0.0 && character.immersion < 3;
+    let wish = if wish == Vec3::ZERO && !afloat { Vec3::NEG_Y * settings.sink_speed } else { wish };
+    let drag = settings.liquid_friction * f32::from(character.immersion) * dt;
+    pushed(slowed(character.velocity, |speed| speed * drag), wish, settings.swim_acceleration, dt)
+}
+
+pub(super) fn flying(character: &Character, settings: &CharacterSettings, intent: &Intent, dt: f32) -> Vec3 {
+    let most = settings.acceleration * settings.fly_speed.max(character.velocity.length()) * dt;
+    character.velocity.move_towards(free_wish(character, intent) * settings.fly_speed, most)
+}
+
+/// Pushing at a ladder climbs it, pulling back descends, and the rest moves along it.
+pub(super) fn climbing(character: &Character, settings: &CharacterSettings, wish: Vec3, ladder: Vec3) -> Vec3 {
+    let towards = -wish.dot(ladder);
+    let up = if character.gaze.pitch < -LOOKING_DOWN { -towards.abs() } else { towards };
+    (wish + ladder * towards.min(0.0) + Vec3::Y * up) * settings.ladder_speed
+}

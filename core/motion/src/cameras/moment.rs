@@ -1,0 +1,110 @@
+//! What a camera keeps of each tick, and of the rig that it is leaving.
+
+use glam::{FloatExt, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{CameraPose, CameraSettings, Rig, Status, easing::smoothstep};
+use crate::{collision::SolidId, math::Gaze};
+
+/// What a camera gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shot {
+    /// Where to draw from, and with which lens.
+    pub pose: CameraPose,
+    /// The point on the target that the near plane sees. For free flight, the camera's own position.
+    pub anchor: Vec3,
+    /// Where the boom starts: the anchor, moved to the shoulder.
+    pub pivot: Vec3,
+    /// Where the eye would be if nothing were in the way.
+    pub wanted: Vec3,
+    /// Whether the pose is clear.
+    pub status: Status,
+    /// What is in the way, if anything.
+    pub blocker: Option<SolidId>,
+    /// How opaque to draw the target: 1, falling to 0 as the eye nears it.
+    pub fade: f32,
+}
+
+/// All that a pose is made from. Each part can be blended with that of the tick before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Moment {
+    pub eye: Vec3,
+    pub centre: Vec3,
+    pub gaze: Gaze,
+    /// Metres added to the eye's height to smooth steps and crouching.
+    pub lift: f32,
+    /// The boom's length, as far as zooming has got.
+    pub distance: f32,
+    /// Where a rig without a boom stands.
+    pub station: Vec3,
+    /// How far lag has left it from where it should be.
+    pub drift: Vec3,
+    pub shake: (Vec3, Gaze),
+    /// Seconds since the departure.
+    pub blended: f32,
+    /// Metres to which recovery holds the shoulder and the boom.
+    pub limits: [Option<f32>; 2],
+    /// The metres that each then had.
+    pub lengths: [f32; 2],
+}
+
+impl Moment {
+    pub fn blend(&self, next: &Self, part: f32) -> Self {
+        let point = |from: Vec3, to: Vec3| from + (to - from) * part;
+        let lengths = [0, 1].map(|leg| self.lengths[leg].lerp(next.lengths[leg], part));
+        Self {
+            eye: point(self.eye, next.eye),
+            centre: point(self.centre, next.centre),
+            gaze: self.gaze.blend(next.gaze, part),
+            lift: self.lift.lerp(next.lift, part),
+            distance: self.distance.lerp(next.distance, part),
+            station: point(self.station, next.station),
+            drift: point(self.drift, next.drift),
+            shake: (point(self.shake.0, next.shake.0), self.shake.1.blend(next.shake.1, part)),
+            blended: self.blended.lerp(next.blended, part),
+            limits: [0, 1].map(|leg| self.limits[leg].or(next.limits[leg]).map(|_| lengths[leg])),
+            lengths,
+        }
+    }
+}
+
+/// The pose that a blend leaves from. It rides with the target as the old rig did, so a blend can be interrupted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Departure {
+    pose: CameraPose,
+    pivot: Vec3,
+    /// Where the target's eye was, if the old rig moved with it.
+    carried_from: Option<Vec3>,
+    /// The gaze then, if the old rig turned with it.
+    turned_from: Option<Quat>,
+    pub seconds: f32,
+}
+
+impl Departure {
+    pub fn new(old: &CameraSettings, shot: &Shot, now: &Moment, seconds: f32) -> Self {
+        let turns = matches!(old.rig, Rig::FirstPerson | Rig::Follow(_));
+        Self {
+            pose: shot.pose,
+            pivot: shot.pivot,
+            carried_from: (turns || old.rig.boom().is_some()).then_some(now.eye),
+            turned_from: turns.then(|| now.gaze.rotation()),
+            seconds,
+        }
+    }
+
+    pub fn blend(&self, new: &Rig, moment: &Moment, pivot: &mut Vec3, pose: &mut CameraPose) {
+        let turned_from = self.turned_from.filter(|_| matches!(new, Rig::FirstPerson | Rig::Follow(_)));
+        let turn = turned_from.map_or(Quat::IDENTITY, |from| moment.gaze.rotation() * from.conjugate());
+        let carry = |point: Vec3| self.carried_from.map_or(point, |from| moment.eye + turn * (point - from));
+        let part = smoothstep(0.0, self.seconds, moment.blended);
+        // Yaw and pitch are blended apart, since the shortest turn between two level poses rolls.
+        let (from, to) = (CameraPose { rotation: turn * self.pose.rotation, ..self.pose }, *pose);
+        pose.rotation = from.gaze().blend(to.gaze(), part).rotation();
+        pose.lens.fov = from.lens.fov.lerp(to.lens.fov, part);
+        if !matches!(new, Rig::Free(_)) {
+            pose.eye = carry(from.eye).lerp(to.eye, part);
+            *pivot = carry(self.pivot).lerp(*pivot, part);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! From a camera's state to a cleared pose, at a tick or between two.
+
+use glam::Vec3;
+
+use super::{
+    Camera, CameraPose, Clearance, Cleared, FlightCollision, Lens, Obstacles, Rig, Status, aim, clear_by_corner_rays,
+    clearance::{Way, sweep_out},
+    easing::smoothstep,
+    moment::{Moment, Shot},
+};
+use crate::{collision::Query, math::Gaze};
+
+impl Camera {
+    /// The shot a `fraction` of the way from the tick before to the last one, cleared afresh against `world`.
+    ///
+    /// `lens` is the viewer's own. `look` replaces [`Self::gaze`] in the rigs that a player turns, so that mouse look
+    /// need not wait for a tick.
+    pub fn shot_between(&self, world: &(impl Query + ?Sized), fraction: f32, look: Option<Gaze>, lens: Lens) -> Shot {
+        let fraction = if fraction < 1.0 { fraction.max(0.0) } else { 1.0 };
+        let mut moment = self.state.before.blend(&self.state.now, fraction);
+        match (&self.settings.rig, look.filter(|look| (look.yaw + look.pitch).is_finite())) {
+            (Rig::FirstPerson | Rig::Free(_), Some(look)) => moment.gaze = look,
+            (Rig::Follow(boom) | Rig::Orbit(boom), Some(look)) if !boom.swing => moment.gaze = boom.limit(look),
+            _ => {}
+        }
+        self.shoot(world, &moment, lens, |leg, free, _| moment.limits[leg].map_or(free, |limit| limit.min(free)))
+    }
+
+    pub(super) fn obstacles(&self) -> Obstacles {
+        Obstacles { layers: self.settings.layers, see_through: self.settings.see_through, ignore: self.state.ignore }
+    }
+
+    /// The start of the boom and the pose at its end: rig, lag, aim, blend and shake.
+    fn wanted(&self, moment: &Moment, lens: Lens) -> (Vec3, CameraPose) {
+        let rig = &self.settings.rig;
+        let mut pose = CameraPose::new(moment.eye + Vec3::Y * moment.lift, moment.gaze, lens);
+        let mut pivot = pose.eye;
+        match (rig, rig.boom()) {
+            (_, Some(boom)) => {
+                pivot = boom.pivot(&pose);
+                pose.eye = pivot - pose.forward() * moment.distance;
+                if moment.drift != Vec3::ZERO && moment.distance > 0.0 {
+                    // With more, the eye could pass its target and would have to flip.
+                    pose.eye += moment.drift.clamp_length_max(moment.distance * 0.5);
+                    pose = if boom.aim { aim(pose, pivot) } else { pose };
+                }
+            }
+            (Rig::FirstPerson, _) => {}
+            (Rig::Free(_), _) => (pivot, pose.eye) = (moment.station, moment.station),
+            _ => {
+                let eye = moment.station + moment.drift;
+                pose = CameraPose::new(eye, Gaze::along(pivot - eye), lens);
+            }
+        }
+        if let Some(departure) = self.state.departure.filter(|departure| moment.blended < departure.seconds) {
+            departure.blend(rig, moment, &mut pivot, &mut pose);
+        }
+        if moment.shake != Default::default() {
+            (pose.eye, pose.rotation) = (pose.eye + moment.shake.0, pose.rotation * moment.shake.1.rotation());
+        }
+        (pivot, pose)
+    }
+
+    /// `allow` is given the leg (shoulder or boom), its free metres and whether it is blocked, and says how long it is.
+    pub(super) fn shoot(
+        &self,
+        world: &(impl Query + ?Sized),
+        moment: &Moment,
+        lens: Lens,
+        mut allow: impl FnMut(usize, f32, bool) -> f32,
+    ) -> Shot {
+        let (pivot, wanted) = self.wanted(moment, lens);
+        let (anchors, clearance) = match &self.settings.rig {
+            Rig::Free(flight) if flight.collision == FlightCollision::None => ([moment.station; 2], Clearance::Off),
+            Rig::Free(_) => ([moment.station; 2], self.settings.clearance),
+            _ => ([moment.eye, moment.centre], self.settings.clearance),
+        };
+        let clearer = Clearer { world, clearance, obstacles: self.obstacles() };
+        let mut anchor = anchors[0];
+        let mut first =
+            clearer.way(anchor, CameraPose { eye: if pivot == anchor { wanted.eye } else { pivot }, ..wanted });
+        if first.end.status == Status::Buried && anchors[1] != anchor {
+            let from_centre = clearer.way(anchors[1], CameraPose { eye: pivot, ..wanted });
+            if from_centre.end.status != Status::Buried {
+                (anchor, first) = (anchors[1], from_centre);
+            }
+        }
+        let (reached, cleared) = if pivot == anchor || first.end.status == Status::Buried {
+            allow(0, 0.0, false);
+            let length = allow(1, first.length(), first.end.blocker.is_some());
+            (anchor, first.stop_at(world, length, clearer.obstacles))
+        } else {
+            clearer.by_shoulder(anchor, first, wanted.eye - pivot, allow)
+        };
+        let (invisible, opaque) = self.settings.fade;
+        Shot {
+            pose: cleared.pose,
+            anchor,
+            pivot: reached,
+            wanted: wanted.eye,
+            status: cleared.status,
+            blocker: cleared.blocker,
+            fade: smoothstep(invisible, opaque, cleared.pose.eye.distance(moment.eye + Vec3::Y * moment.lift)),
+        }
+    }
+}
+
+struct Clearer<'a, World: ?Sized> {
+    world: &'a World,
+    clearance: Clearance,
+    obstacles: Obstacles,
+}
+
+impl<World: Query + ?Sized> Clearer<'_, World> {
+    fn way(&self, from: Vec3, wanted: CameraPose) -> Way {
+        match self.clearance {
+            Clearance::Sweep => sweep_out(self.world, from, wanted, self.obstacles),
+            Clearance::CornerRays => Way::from(from, clear_by_corner_rays(self.world, from, wanted, self.obstacles)),
+            Clearance::Off => Way::from(from, Cleared::unchecked(wanted)),
+        }
+    }
+
+    /// Goes out to the shoulder and back along the `boom`. Returns the shoulder reached, and the pose.
+    fn by_shoulder(
+        &self,
+        anchor: Vec3,
+        side: Way,
+        boom: Vec3,
+        mut allow: impl FnMut(usize, f32, bool) -> f32,
+    ) -> (Vec3, Cleared) {
+        let pivot = side.point(allow(0, side.length(), side.end.blocker.is_some()));
+        let back = self.way(pivot, CameraPose { eye: pivot + boom, ..side.end.pose });
+        // The way round a bend can be free while a pillar inside the bend hides the anchor.
+        let mut sight = self.way(anchor, back.end.pose);
+        let seen =
+            if sight.end.blocker.is_some() { sight.length() / sight.start.distance(back.end.pose.eye) } else { 1.0 };
+        let blocker = sight.end.blocker.or(back.end.blocker);
+        let eye = back.point(allow(1, back.length() * seen.min(1.0), blocker.is_some()));
+        if eye != back.end.pose.eye {
+            sight = self.way(anchor, CameraPose { eye, ..sight.end.pose });
+        }
+        let mut cleared = sight.stop_at(self.world, sight.length(), self.obstacles);
+        cleared.blocker = cleared.blocker.or(blocker).or(side.end.blocker);
+        let shrunk = side.end.status == Status::Cramped || cleared.pose.lens != side.end.pose.lens;
+        if cleared.status == Status::Clear && shrunk {
+            cleared.status = Status::Cramped;
+        }
+        (pivot, cleared)
+    }
+}

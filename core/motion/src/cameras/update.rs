@@ -1,0 +1,197 @@
+//! One tick of a camera.
+
+use glam::Vec3;
+
+use super::{
+    Camera, Flight, FlightCollision, Lagging, Recentre, Rig, Target,
+    camera::State,
+    easing::{approach, decay},
+    moment::Moment,
+};
+use crate::{
+    bodies::CharacterSettings,
+    collision::{Filter, GAP, Query, Shape, Sweep},
+    math::{Gaze, wrap_degrees},
+};
+
+/// Metres, or degrees, a second at which easing covers its last stretch.
+const SLOWEST_EASING: f32 = 0.05;
+/// Metres. Less cannot be seen, and without any the clearance needs one sweep instead of three.
+const LEAST_LIFT: f32 = 2e-4;
+/// Walls that a flying camera slides along in one tick: two make a crease, and three a corner.
+const MOST_SLIDES: usize = 4;
+
+/// Advances a camera by `dt` seconds, and leaves the result in [`Camera::shot`]. It allocates nothing.
+///
+/// A target or a time that is not finite leaves the camera as it was.
+pub fn update_camera(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), dt: f32) {
+    if !target.is_finite() || !dt.is_finite() {
+        return;
+    }
+    let dt = dt.max(0.0);
+    let flies = matches!(camera.settings.rig, Rig::Free(_));
+    if target.teleported && !flies {
+        (camera.state.continuous, camera.state.departure) = (false, None);
+    }
+    let fresh = !camera.state.continuous;
+    camera.state.ignore = target.solid;
+    if fresh {
+        start_afresh(camera, target);
+    }
+    let before = camera.state.now;
+    let mut now = advance(camera, target, world, if fresh { 0.0 } else { dt });
+    now.blended = if fresh { 0.0 } else { before.blended + dt };
+
+    let (recovery, mut allowances, mut lengths) = (camera.settings.recovery, camera.state.allowances, [0.0; 2]);
+    let shot = camera.shoot(world, &now, camera.settings.lens, |leg, free, blocked| {
+        lengths[leg] = recovery.allow(&mut allowances[leg], free, blocked, dt);
+        lengths[leg]
+    });
+    (now.limits, now.lengths) = (allowances.map(|allowance| allowance.limit), lengths);
+
+    let state = &mut camera.state;
+    (state.before, state.now, state.shot, state.allowances) = (if fresh { now } else { before }, now, shot, allowances);
+    (state.started, state.continuous) = (true, true);
+    state.departure.take_if(|departure| state.before.blended >= departure.seconds);
+    if state.departure.is_none() {
+        (state.before.blended, state.now.blended) = (0.0, 0.0);
+    }
+}
+
+/// Forgets lag, recovery and smoothing, for a cut or a new rig.
+fn start_afresh(camera: &mut Camera, target: &Target) {
+    let (rig, old) = (&camera.settings.rig, camera.state);
+    let mut state = State { eye_height: target.eye_height, ..State::default() };
+    (state.ignore, state.departure, state.shaking) = (old.ignore, old.departure, old.shaking);
+    state.flight = old.flight;
+    state.now.distance = rig.boom().map_or(0.0, |boom| boom.distance);
+    match rig {
+        Rig::Orbit(_) => state.turn = target.gaze,
+        Rig::Rail(rail) => state.along = rail.ride(None, target.eye, 0.0),
+        Rig::Free(flight) => {
+            state.turn = if old.started { old.shot.pose.gaze() } else { target.gaze };
+            state.now.station = flight.from.unwrap_or(if old.started { old.shot.pose.eye } else { target.eye });
+        }
+        _ => {}
+    }
+    camera.state = state;
+}
+
+/// Moves on everything that comes before clearance.
+fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), dt: f32) -> Moment {
+    let obstacles = camera.obstacles();
+    let Camera { settings, state } = camera;
+    state.eye_height = approach(state.eye_height, target.eye_height, settings.smoothing, SLOWEST_EASING, dt);
+    let lift = target.step_offset + (state.eye_height - target.eye_height);
+    let mut now = Moment {
+        eye: target.eye,
+        centre: target.centre,
+        gaze: target.gaze,
+        lift: if lift.abs() < LEAST_LIFT { 0.0 } else { lift },
+        shake: settings.shake.step(&mut state.shaking, dt),
+        ..state.now
+    };
+    if let Some(boom) = settings.rig.boom() {
+        now.distance = approach(now.distance, boom.distance, settings.smoothing, SLOWEST_EASING, dt);
+    }
+    let head = now.eye + Vec3::Y * now.lift;
+    let lagging_point = match &settings.rig {
+        Rig::FirstPerson => None,
+        Rig::Free(flight) => {
+            let filter = obstacles.filter(obstacles.layers | obstacles.see_through);
+            (now.station, now.gaze) = (fly(flight, state, world, filter, dt), state.turn);
+            None
+        }
+        Rig::Follow(boom) | Rig::Orbit(boom) => {
+            let orbits = matches!(settings.rig, Rig::Orbit(_));
+            let (rest, base) = if orbits { (target.gaze, Gaze::default()) } else { (Gaze::default(), target.gaze) };
+            if let Some(recentre) = &boom.recentre {
+                swing_back(recentre, state, rest, dt);
+            }
+            now.gaze = boom.limit(Gaze { yaw: base.yaw + state.turn.yaw, pitch: base.pitch + state.turn.pitch });
+            Some(if boom.swing { head - now.gaze.forward() * now.distance } else { head })
+        }
+        Rig::Overhead(overhead) => {
+            now.gaze = Gaze { yaw: overhead.yaw, pitch: overhead.pitch };
+            Some(head)
+        }
+        Rig::Fixed(fixed) => {
+            now.station = fixed.at;
+            None
+        }
+        Rig::Rail(rail) => {
+            state.along = rail.ride(Some(state.along), target.eye, dt);
+            now.station = rail.point(state.along);
+            Some(now.station)
+        }
+    };
+    now.drift = lagging_point.map_or(Vec3::ZERO, |goal| {
+        if !state.continuous {
+            state.lagging = Lagging::at(goal);
+        }
+        let velocity = if matches!(settings.rig, Rig::Rail(_)) { Vec3::ZERO } else { target.velocity };
+        settings.lag.follow(&mut state.lagging, goal, velocity, dt) - goal
+    });
+    now
+}
+
+fn swing_back(recentre: &Recentre, state: &mut State, rest: Gaze, dt: f32) {
+    let easing = (state.idle + dt - recentre.wait).min(dt);
+    state.idle = (state.idle + dt).min(recentre.wait);
+    if easing > 0.0 {
+        let ease = |away: f32| approach(away, 0.0, recentre.seconds, SLOWEST_EASING, easing);
+        let yaw = rest.yaw + ease(wrap_degrees(state.turn.yaw - rest.yaw));
+        state.turn = Gaze { yaw, pitch: rest.pitch + ease(state.turn.pitch - rest.pitch) };
+    }
+}
+
+/// Where free flight leads in `dt` seconds.
+fn fly(flight: &Flight, state: &mut State, world: &(impl Query + ?Sized), filter: Filter, dt: f32) -> Vec3 {
+    let (from, gaze, input, velocity) = (state.now.station, state.turn, state.flight, &mut state.velocity);
+    let wish =
+        (gaze.right() * input.x + Vec3::Y * input.y + gaze.forward() * input.z).clamp_length_max(1.0) * flight.speed;
+    *velocity = wish + (*velocity - wish) * decay(flight.seconds, dt);
+    if velocity.distance(wish) < SLOWEST_EASING {
+        *velocity = wish;
+    }
+    match &flight.collision {
+        FlightCollision::None => from + *velocity * dt,
+        FlightCollision::Probes(probes) => match probes.rig(&CharacterSettings::modern()) {
+            // Any shape but a point stands for the rig.
+            Some(rig) => slide(&rig.meeting(world), Shape::Box { half: Vec3::ONE }, from, *velocity * dt, filter),
+            None => slide(world, Shape::POINT, from, *velocity * dt, filter),
+        },
+        FlightCollision::Sweep(half) => {
+            slide(world, Shape::Box { half: Vec3::splat(*half) }, from, *velocity * dt, filter)
+        }
+    }
+}
+
+fn slide(world: &(impl Query + ?Sized), shape: Shape, mut at: Vec3, mut motion: Vec3, filter: Filter) -> Vec3 {
+    let (mut shape, mut last_wall) = (shape, None::<Vec3>);
+    for _ in 0..MOST_SLIDES {
+        match world.sweep(shape, at, motion, filter) {
+            Sweep::Clear => return at + motion,
+            Sweep::Hit(hit) => {
+                at += motion * hit.fraction;
+                motion *= 1.0 - hit.fraction;
+                // A hair away from the wall, or rounding would stop it there again.
+                motion -= hit.normal * (motion.dot(hit.normal) * 1.001);
+                if let Some(wall) = last_wall.filter(|wall| motion.dot(*wall) < 0.0) {
+                    motion = motion.project_onto_normalized(wall.cross(hit.normal).normalize_or_zero());
+                }
+                last_wall = Some(hit.normal);
+            }
+            // It began too near a wall, or a mover came. Its centre edges out, and must not cross another wall.
+            Sweep::Inside(overlap) => {
+                let out = overlap.normal * (overlap.depth + GAP);
+                at += match world.ray(at, out, filter) {
+                    Sweep::Inside(_) => out,
+                    ray => out * ray.fraction(),
+                };
+                shape = Shape::Box { half: shape.half() * 0.5 };
+            }
+        }
+    }
+    at
+}

@@ -1,0 +1,314 @@
+//! One shape on its way, held against one solid at a time.
+
+use glam::Vec3;
+use wide::{f32x4, f32x8};
+
+use super::{
+    Convex, Filter, GAP, Hit, Layers, Overlap, Plane, Shape, SolidId, SurfaceFlags, Sweep,
+    distance::{Rounded, Separation},
+    lanes::{Lanes, four, three},
+    planes::Block,
+};
+use crate::math::Bounds;
+
+/// The sine of the angle under which a motion runs along a surface. Neighbouring faces differ by rounding, and a
+/// shape that slides on one must not be caught by the next.
+const PARALLEL: f32 = 1.0e-4;
+/// Ranks below this belong to solids that the shape starts inside.
+const INSIDE: f32 = -1.0e3;
+
+/// A sweep's fixed inputs.
+#[derive(Clone, Copy)]
+pub(super) struct Cast {
+    pub from: f32x4,
+    pub motion: f32x4,
+    /// Half the size of the shape's bounds.
+    pub half: f32x4,
+    pub filter: Filter,
+    shape: Rounded,
+    /// Metres of motion along the axis with most.
+    longest: f32,
+}
+
+/// How a cast meets one solid.
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    /// Orders contacts: about the fraction, but negative for a shape that starts within the gap.
+    rank: f32,
+    fraction: f32,
+    normal: Vec3,
+    /// Metres of gap, or of depth when inside.
+    metres: f32,
+    surface: SurfaceFlags,
+}
+
+impl Contact {
+    fn inside(depth: f32, normal: Vec3) -> Self {
+        Self { rank: INSIDE * (2.0 + depth), fraction: 0.0, normal, metres: depth, surface: SurfaceFlags::NONE }
+    }
+}
+
+/// The first contact of a cast so far.
+pub(super) struct Nearest {
+    contact: Contact,
+    solid: SolidId,
+    layers: Layers,
+    velocity: Vec3,
+    limit: f32,
+}
+
+impl Nearest {
+    #[inline(always)]
+    pub fn none() -> Self {
+        let contact = Contact { rank: f32::MAX, ..Contact::inside(0.0, Vec3::ZERO) };
+        Self { contact, solid: SolidId::Brush(0), layers: Layers::NONE, velocity: Vec3::ZERO, limit: 1.0 }
+    }
+
+    /// The fraction beyond which nothing matters any more.
+    #[inline(always)]
+    pub fn limit(&self) -> f32 {
+        self.limit
+    }
+
+    /// Ties go to the lower id, so that the answer does not depend on the shape of any tree.
+    #[inline(always)]
+    pub fn offer(
+        &mut self,
+        contact: Contact,
+        solid: SolidId,
+        layers: Layers,
+        velocity_at: impl FnOnce(f32, Vec3) -> Vec3,
+    ) {
+        if contact.rank < self.contact.rank || (contact.rank == self.contact.rank && solid < self.solid) {
+            let velocity = velocity_at(contact.fraction, contact.normal);
+            *self = Self { contact, solid, layers, velocity, limit: contact.rank.clamp(0.0, 1.0) };
+        }
+    }
+
+    #[inline(always)]
+    pub fn finish(&self) -> Sweep {
+        let Self { contact: Contact { rank, fraction, normal, metres, surface }, solid, layers, velocity, .. } = *self;
+        if rank == f32::MAX {
+            Sweep::Clear
+        } else if rank < INSIDE {
+            Sweep::Inside(Overlap { depth: metres, normal, solid, layers })
+        } else {
+            Sweep::Hit(Hit { fraction, normal, gap: metres, solid, layers, surface, velocity })
+        }
+    }
+}
+
+impl Cast {
+    #[inline(always)]
+    pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Self {
+        let (from, motion) = (four(from), four(motion));
+        let longest = motion.abs().fast_reduce_max();
+        Self { from, motion, half: four(shape.half()), filter, shape: shape.into(), longest }
+    }
+
+    /// Metres of approach that count as none.
+    #[inline(always)]
+    fn graze(&self) -> f32 {
+        PARALLEL * self.longest
+    }
+
+    /// The same cast, seen from something at `origin`.
+    pub fn relative_to(&self, origin: Vec3) -> Self {
+        Self { from: self.from - four(origin), ..*self }
+    }
+
+    /// Half the size of a box outside which the shape meets nothing.
+    #[inline(always)]
+    pub fn reach(&self) -> f32x4 {
+        self.half + 1.25 * GAP
+    }
+
+    /// A box round the whole way.
+    #[inline(always)]
+    pub fn bounds(&self) -> Bounds {
+        let to = self.from + self.motion;
+        Bounds { min: three(self.from.fast_min(to) - self.reach()), max: three(self.from.fast_max(to) + self.reach()) }
+    }
+
+    /// Whether the whole way is between a lowest and a highest corner.
+    #[inline(always)]
+    pub fn is_within(&self, [min, max]: [f32x4; 2]) -> bool {
+        let to = self.from + self.motion;
+        let above = min.simd_le(self.from.fast_min(to) - self.reach());
+        (above & (self.from.fast_max(to) + self.reach()).simd_le(max)).to_bitmask() & 7 == 7
+    }
+
+    /// The contact with a convex solid, if there is one no later than `limit`.
+    #[inline]
+    pub fn against_convex(&self, solid: &Convex, limit: f32) -> Option<Contact> {
+        let mut clip = Clip::<f32x8>::new();
+        let side = |index: usize| (solid.planes.get(index), solid.planes.is_slanted(index));
+        if !clip.cut_by_blocks(self, &solid.planes.blocks, limit) {
+            return None;
+        }
+        clip.contact(self, solid, limit, solid.planes.any_slanted(), side)
+    }
+
+    #[inline(never)]
+    fn way_out_of(&self, solid: &Convex) -> Contact {
+        let (index, height) = solid.planes.highest(three(self.from), self.shape.core);
+        Contact::inside(-height, solid.planes.get(index).normal)
+    }
+
+    /// The plane through which a box would enter the solid itself, if that is a slanted face.
+    #[inline(never)]
+    fn slanted_way_into(&self, solid: &Convex) -> Option<Plane> {
+        let (from, core, back) =
+            (f32x8::spread(three(self.from)), f32x8::spread(self.shape.core), f32x8::spread(three(-self.motion)));
+        let (index, _) = solid.planes.best(|block| {
+            let height = block.heights(&from, &core);
+            height.simd_gt(f32x8::ZERO).select(height / block.dot(&back), f32x8::splat(f32::MIN))
+        });
+        solid.planes.is_slanted(index).then(|| solid.planes.get(index))
+    }
+
+    /// The contact with a sphere or capsule at any angle.
+    #[cfg(feature = "parry")]
+    pub fn against_round(&self, ends: [Vec3; 2], radius: f32, limit: f32) -> Option<Contact> {
+        self.advance(0.0, limit, |centre| self.shape.apart_from_round(centre, ends, radius))
+    }
+
+    /// The contact with an upright shape at the origin.
+    pub fn against_upright(&self, other: Shape, limit: f32) -> Option<Contact> {
+        self.advance(0.0, limit, |centre| self.shape.apart_from_upright(centre, other.into()))
+    }
+
+    /// Newton's method on the distance, which is convex along the way, so that no step goes past the contact.
+    #[inline(never)]
+    fn advance(&self, mut fraction: f32, limit: f32, apart: impl Fn(Vec3) -> Separation) -> Option<Contact> {
+        const MOST_STEPS: u32 = 16;
+        let mut steps = 0;
+        loop {
+            let Separation { distance, normal, surface } = apart(three(self.from + self.motion * fraction));
+            if distance <= 0.0 && fraction == 0.0 {
+                return Some(Contact::inside(-distance, normal));
+            }
+            let approach = -normal.dot(three(self.motion));
+            if approach <= self.graze().min(distance / 2.0).max(0.0) {
+                return None;
+            }
+            let next = fraction + (distance - GAP) / approach;
+            if next >= 1.0 || next > limit {
+                return None;
+            }
+            steps += 1;
+            if distance < 1.02 * GAP || steps == MOST_STEPS {
+                let (rank, fraction) = (next.max(fraction - 1.0), next.max(fraction));
+                return Some(Contact { rank, fraction, normal, metres: distance.clamp(0.0, GAP), surface });
+            }
+            fraction = next;
+        }
+    }
+}
+
+/// What is left of a cast's way as the planes of one solid cut it, eight at a time.
+///
+/// Each plane is pushed out by the shape's reach and the gap. For a box that is exact. For a capsule it gives a lower
+/// bound, from which the true distance is followed.
+pub(super) struct Clip<L> {
+    /// In each lane: the latest way in, the number of the first plane of its block (as bits), and the earliest way out.
+    enters: L,
+    entered: L,
+    leaves: L,
+    next_plane: u32,
+    in_front: u32,
+}
+
+impl<L: Lanes> Clip<L> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            enters: L::splat(f32::MIN),
+            entered: L::splat(0.0),
+            leaves: L::splat(f32::MAX),
+            next_plane: 0,
+            in_front: 0,
+        }
+    }
+
+    /// Takes how far the shape starts in front of each plane, and how much nearer it gets. False if one keeps it clear.
+    #[inline(always)]
+    pub fn cut(&mut self, cast: &Cast, height: L, approach: L) -> bool {
+        let (zero, beyond_gap) = (L::splat(0.0), height - L::splat(GAP));
+        let (in_front, crossing) = (zero.below(height), beyond_gap / approach);
+        let later = in_front & self.enters.below(crossing);
+        self.enters = later.choose(crossing, self.enters);
+        self.entered = later.choose(L::splat(f32::from_bits(self.next_plane)), self.entered);
+        self.leaves = approach.below(zero).choose(self.leaves.least(crossing), self.leaves);
+        (self.next_plane, self.in_front) = (self.next_plane + 8, self.in_front | in_front.bits());
+        let harmless = beyond_gap.most(L::splat(cast.graze()).least(height * L::splat(0.5)));
+        (in_front & approach.at_most(harmless)).bits() == 0
+    }
+
+    #[inline(always)]
+    pub fn cut_by_blocks(&mut self, cast: &Cast, blocks: &[Block], limit: f32) -> bool {
+        let (from, core, back) =
+            (L::spread(three(cast.from)), L::spread(cast.shape.core), L::spread(three(-cast.motion)));
+        for block in blocks {
+            if !self.cut(cast, block.heights(&from, &core) - L::splat(cast.shape.radius), block.dot(&back))
+                || !self.is_open(limit)
+            {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether any of the way is left before `limit`.
+    #[inline(always)]
+    fn is_open(&self, limit: f32) -> bool {
+        self.leaves.least(L::splat(limit)).below(L::splat(self.enters.highest())).bits() == 0
+    }
+
+    /// Whether the shape starts in front of any plane that has cut since this was last asked.
+    #[inline(always)]
+    pub fn any_in_front(&mut self) -> bool {
+        std::mem::take(&mut self.in_front) != 0
+    }
+
+    /// The contact, once all planes have cut. `side` gives a plane by its number, and whether it is a slanted face.
+    #[inline(always)]
+    pub fn contact(
+        self,
+        cast: &Cast,
+        solid: &Convex,
+        limit: f32,
+        may_enter_slanted: bool,
+        side: impl FnOnce(usize) -> (Plane, bool),
+    ) -> Option<Contact> {
+        if !self.is_open(limit) {
+            return None;
+        }
+        let enter = self.enters.highest();
+        if cast.shape.radius > 0.0 {
+            return cast.advance(enter.max(0.0), limit, |centre| cast.shape.apart_from_convex(centre, solid));
+        }
+        if enter == f32::MIN {
+            return Some(cast.way_out_of(solid));
+        }
+
+        // At a seam in a slanted wall, the way in can cross a bevel that the next solid hides. So a slanted face is
+        // preferred, whether it bounds the margin or the solid itself there, and ranks ahead of a bevel beside it.
+        let lane = L::splat(enter).at_most(self.enters).bits().trailing_zeros() as usize % 8;
+        let (mut plane, mut slanted) = side(self.entered.to_array()[lane].to_bits() as usize + lane);
+        if may_enter_slanted
+            && !slanted
+            && let Some(face) = cast.slanted_way_into(solid)
+        {
+            (plane, slanted) = (face, true);
+        }
+        let (fraction, metres) = if enter > 0.0 {
+            (enter, GAP)
+        } else {
+            (0.0, (plane.height_of(three(cast.from)) - plane.normal.abs().dot(three(cast.half))).clamp(0.0, GAP))
+        };
+        // Anything but a slanted face ranks half a gap of the way later.
+        let rank = if slanted { enter } else { enter + GAP / 2.0 / cast.longest };
+        Some(Contact { rank: rank.max(INSIDE), fraction, normal: plane.normal, metres, surface: plane.surface })
+    }
+}

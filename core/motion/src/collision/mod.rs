@@ -1,0 +1,32 @@
+//! Questions about solid space, and fast answers to them.
+//!
+//! [`Query`] is all that characters and cameras know of a world. [`StaticSet`] answers it for what never moves,
+//! [`DynamicSet`] for what does, and [`Space`] for both at once.
+
+mod cast;
+mod collider;
+mod convex;
+mod distance;
+pub(crate) mod dynamic_set;
+mod grid;
+mod lanes;
+mod layers;
+mod packed;
+mod partition;
+mod planes;
+mod polytope;
+pub(crate) mod query;
+pub(crate) mod space;
+pub(crate) mod static_set;
+#[cfg(all(test, feature = "parry"))]
+mod tests;
+mod tree;
+
+pub use collider::{Collider, Piece};
+pub use convex::Convex;
+pub use dynamic_set::{DynamicSet, Velocity};
+pub use layers::{Layers, SurfaceFlags};
+pub use planes::Plane;
+pub use query::{Filter, GAP, Hit, Id, Overlap, Query, Shape, SolidId, Sweep};
+pub use space::Space;
+pub use static_set::{StaticSet, StaticSolid};

@@ -1,0 +1,236 @@
+//! The questions that characters and cameras ask of a world.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Layers, SurfaceFlags};
+
+/// Metres that a sweep stops short of what it hits, so that rounding never leaves a shape inside.
+pub const GAP: f32 = 1.0 / 256.0;
+
+/// Names a thing in a simulation. Ids count up from zero and are never used twice, so a stale one names nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Id(pub u32);
+
+/// Names what a query met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum SolidId {
+    /// A map's brush, or a hand-written solid, by index.
+    Brush(u32),
+    /// A map's curved face, or a hand-written curve or mesh, by index.
+    Curve(u32),
+    /// A mover, character, rigid body or other thing that can move.
+    Entity(Id),
+    /// Something in the host's own geometry, by the host's own number.
+    Host(u32),
+}
+
+/// What is swept. It never turns, and is placed by its centre.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A box along the world's axes.
+    Box {
+        /// Metres from the centre to each side. Zero makes a point.
+        half: Vec3,
+    },
+    /// An upright capsule.
+    Capsule {
+        /// Metres.
+        radius: f32,
+        /// Metres from the centre to the top. Equal to the radius, it makes a sphere.
+        half_height: f32,
+    },
+}
+
+impl Shape {
+    /// The shape whose sweep is a ray.
+    pub const POINT: Self = Self::Box { half: Vec3::ZERO };
+
+    /// Metres from the centre to each side of its bounds.
+    #[inline]
+    pub fn half(self) -> Vec3 {
+        match self {
+            Self::Box { half } => half,
+            Self::Capsule { radius, half_height } => Vec3::new(radius, half_height.max(radius), radius),
+        }
+    }
+
+    /// Metres that it reaches from its centre along a unit direction.
+    #[inline]
+    pub fn reach(self, direction: Vec3) -> f32 {
+        match self {
+            Self::Box { half } => direction.abs().dot(half),
+            Self::Capsule { radius, half_height } => radius + direction.y.abs() * (half_height - radius).max(0.0),
+        }
+    }
+}
+
+/// Which solids a query meets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Filter {
+    /// Only solids on one of these.
+    pub layers: Layers,
+    /// Never this one: usually the asker.
+    pub ignore: Option<SolidId>,
+}
+
+impl Filter {
+    /// The same filter, blind to one solid.
+    pub fn ignoring(self, solid: SolidId) -> Self {
+        Self { ignore: Some(solid), ..self }
+    }
+
+    /// Whether a solid on `layers` counts.
+    #[inline]
+    pub fn admits(self, solid: SolidId, layers: Layers) -> bool {
+        self.layers.meets(layers) && self.ignore != Some(solid)
+    }
+}
+
+impl From<Layers> for Filter {
+    #[inline]
+    fn from(layers: Layers) -> Self {
+        Self { layers, ignore: None }
+    }
+}
+
+/// Where a sweep was stopped, and by what.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The part of the motion that is free, from 0 to 1.
+    pub fraction: f32,
+    /// The surface's unit normal, which faces the motion.
+    pub normal: Vec3,
+    /// Metres left between the shape and the surface: [`GAP`], or less if the shape started nearer.
+    pub gap: f32,
+    /// What was hit.
+    pub solid: SolidId,
+    /// Its layers.
+    pub layers: Layers,
+    /// The flags of the face.
+    pub surface: SurfaceFlags,
+    /// Metres a second at which the solid moves there.
+    pub velocity: Vec3,
+}
+
+impl Hit {
+    /// The hit on a still, solid surface that a shape first touches after `touch` of its `motion`.
+    ///
+    /// It backs the shape off by [`GAP`], as [`Query::sweep`] must.
+    pub fn touching(touch: f32, motion: Vec3, normal: Vec3, solid: SolidId) -> Self {
+        let approach = (-motion.dot(normal)).max(f32::MIN_POSITIVE);
+        let distance = touch * approach;
+        Self {
+            fraction: ((distance - GAP) / approach).clamp(0.0, 1.0),
+            normal,
+            gap: distance.min(GAP),
+            solid,
+            layers: Layers::SOLID,
+            surface: SurfaceFlags::NONE,
+            velocity: Vec3::ZERO,
+        }
+    }
+}
+
+/// How a shape is inside a solid.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// Metres to move along `normal` to be only touching.
+    pub depth: f32,
+    /// The unit direction of the shortest way out.
+    pub normal: Vec3,
+    /// What the shape is in.
+    pub solid: SolidId,
+    /// Its layers.
+    pub layers: Layers,
+}
+
+impl Overlap {
+    /// An overlap with something on the solid layer.
+    pub fn new(depth: f32, normal: Vec3, solid: SolidId) -> Self {
+        Self { depth, normal, solid, layers: Layers::SOLID }
+    }
+}
+
+/// What happened to a shape on its way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sweep {
+    /// It arrived.
+    Clear,
+    /// It was stopped.
+    Hit(Hit),
+    /// It started inside a solid, and went nowhere.
+    Inside(Overlap),
+}
+
+impl Sweep {
+    /// The part of the motion that is free: 1 if clear, 0 if inside.
+    #[inline]
+    pub fn fraction(&self) -> f32 {
+        match self {
+            Self::Clear => 1.0,
+            Self::Hit(hit) => hit.fraction,
+            Self::Inside(_) => 0.0,
+        }
+    }
+}
+
+/// A world that can be asked about solid space. Implement it to use characters and cameras on your own geometry.
+pub trait Query {
+    /// Moves `shape` from `from` by `motion`, and stops it [`GAP`] short of the first solid.
+    ///
+    /// A shape that moves along or away from a surface is not stopped by it, however near it is.
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep;
+
+    /// The solid that `shape` is deepest in when centred on `at`. Touching is an overlap of no depth.
+    #[inline]
+    fn overlap(&self, shape: Shape, at: Vec3, filter: Filter) -> Option<Overlap> {
+        match self.sweep(shape, at, Vec3::ZERO, filter) {
+            Sweep::Inside(overlap) => Some(overlap),
+            _ => None,
+        }
+    }
+
+    /// Which of the layers `among` fill a point.
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        let mut unseen = among;
+        while let Some(overlap) = self.overlap(Shape::POINT, point, unseen.into())
+            && overlap.layers.meets(unseen)
+        {
+            unseen = unseen.without(overlap.layers);
+        }
+        among.without(unseen)
+    }
+
+    /// Sweeps a point.
+    #[inline]
+    fn ray(&self, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        self.sweep(Shape::POINT, from, motion, filter)
+    }
+}
+
+/// Gives any world a size, so that it can become a `dyn Query`.
+pub(crate) struct Borrowed<'a, Q: ?Sized>(pub &'a Q);
+
+impl<Q: Query + ?Sized> Query for Borrowed<'_, Q> {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        self.0.sweep(shape, from, motion, filter)
+    }
+
+    fn overlap(&self, shape: Shape, at: Vec3, filter: Filter) -> Option<Overlap> {
+        self.0.overlap(shape, at, filter)
+    }
+
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        self.0.contents(point, among)
+    }
+
+    fn ray(&self, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        self.0.ray(from, motion, filter)
+    }
+}

@@ -1,0 +1,125 @@
+//! Still and moving solids, asked as one.
+
+use glam::Vec3;
+use wide::f32x4;
+
+use super::{
+    DynamicSet, Filter, Layers, Query, Shape, StaticSet, Sweep,
+    cast::{Cast, Nearest},
+    dynamic_set::Member,
+    lanes::four,
+};
+use crate::math::Bounds;
+
+const MOST_NEAR: usize = 8;
+
+/// A level and what moves in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Space<'a> {
+    still: &'a StaticSet,
+    moving: &'a DynamicSet,
+    characters: Option<&'a DynamicSet>,
+}
+
+impl<'a> Space<'a> {
+    /// Both sets as one [`Query`].
+    pub fn new(still: &'a StaticSet, moving: &'a DynamicSet) -> Self {
+        Self { still, moving, characters: None }
+    }
+
+    /// Characters have a set of their own, since most queries pass through them.
+    pub(crate) fn with_characters(self, characters: &'a DynamicSet) -> Self {
+        Self { characters: Some(characters), ..self }
+    }
+
+    /// The same space, with what moves on `layers` within `region` looked up once for the many queries of one tick.
+    /// The characters there are its `neighbours`, if those are known.
+    #[inline]
+    pub(crate) fn around(self, region: Bounds, layers: Layers, neighbours: Option<&[u32]>) -> Surrounding<'a> {
+        let (mut members, mut count) = ([None; MOST_NEAR], 0);
+        let mut note = |member| {
+            members[count % MOST_NEAR] = Some(member);
+            count += 1;
+        };
+        self.moving.each_near(region, layers, &mut note);
+        match (self.characters, neighbours) {
+            (Some(set), Some(neighbours)) => neighbours.iter().for_each(|&index| note(set.member(index))),
+            (Some(set), None) => set.each_near(region, layers, note),
+            (None, _) => {}
+        }
+        let region = if count > MOST_NEAR { Bounds::EMPTY } else { region };
+        Surrounding { space: self, region: [four(region.min), four(region.max)], layers, members }
+    }
+
+    /// A sweep that passes through the level.
+    pub(crate) fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let mut nearest = Nearest::none();
+        self.cast_moving(&Cast::new(shape, from, motion, filter), &mut nearest);
+        nearest.finish()
+    }
+
+    #[inline]
+    fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
+        self.moving.cast(cast, nearest);
+        if let Some(characters) = self.characters {
+            characters.cast(cast, nearest);
+        }
+    }
+}
+
+impl Query for Space<'_> {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
+        self.still.cast(&cast, &mut nearest);
+        self.cast_moving(&cast, &mut nearest);
+        nearest.finish()
+    }
+
+    #[inline]
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        let sets = [Some(self.moving), self.characters].into_iter().flatten().filter(|set| set.holds_any(among));
+        sets.fold(self.still.contents(point, among), |found, set| found | set.contents(point, among))
+    }
+}
+
+/// Gives the same answers as its [`Space`], and sooner within its region.
+pub struct Surrounding<'a> {
+    space: Space<'a>,
+    /// Its lowest and highest corners.
+    region: [f32x4; 2],
+    layers: Layers,
+    members: [Option<&'a Member>; MOST_NEAR],
+}
+
+impl Surrounding<'_> {
+    #[inline(never)]
+    fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
+        if self.covers(cast) {
+            self.members.iter().map_while(|member| *member).for_each(|member| member.cast(cast, nearest));
+        } else {
+            self.space.cast_moving(cast, nearest);
+        }
+    }
+
+    #[inline(always)]
+    fn covers(&self, cast: &Cast) -> bool {
+        cast.filter.layers.without(self.layers) == Layers::NONE && cast.is_within(self.region)
+    }
+}
+
+impl Query for Surrounding<'_> {
+    #[inline(always)]
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
+        self.space.still.cast(&cast, &mut nearest);
+        if self.members[0].is_some() || !self.covers(&cast) {
+            self.cast_moving(&cast, &mut nearest);
+        }
+        nearest.finish()
+    }
+
+    #[inline]
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        self.space.contents(point, among)
+    }
+}

@@ -1,0 +1,186 @@
+//! The solids that never move.
+
+use glam::Vec3;
+use wide::f32x8;
+
+use super::{
+    Convex, Filter, Layers, Query, Shape, SolidId, Sweep,
+    cast::{Cast, Nearest},
+    grid::{Grid, Stretches},
+    lanes::{self, Job, Lanes, three},
+    packed::{Axial, Packed},
+    tree::{Tree, Waiting},
+};
+use crate::math::Bounds;
+
+/// A member of a [`StaticSet`].
+#[derive(Clone, Debug)]
+pub struct StaticSolid {
+    /// What hits on it report.
+    pub id: SolidId,
+    /// Its layers.
+    pub layers: Layers,
+    /// Its shape, in the world.
+    pub convex: Convex,
+}
+
+/// Indexed convex solids. Queries allocate nothing, and any number of threads may ask at once.
+#[derive(Clone, Debug, Default)]
+pub struct StaticSet {
+    solids: Vec<StaticSolid>,
+    /// What stops a character, with all its layers, in a tree and in a grid.
+    blocking: (Layers, Tree<4>),
+    grid: Grid,
+    /// The rest. Few queries need both.
+    others: (Layers, Tree),
+    packed: Packed,
+}
+
+impl StaticSet {
+    /// Indexes the solids.
+    pub fn new(solids: Vec<StaticSolid>) -> Self {
+        let members = |blocking: bool| {
+            (0..).zip(&solids).filter(move |(_, solid)| solid.layers.meets(Layers::PLAYER) == blocking)
+        };
+        let layers = |blocking: bool| members(blocking).fold(Layers::NONE, |layers, (_, solid)| layers | solid.layers);
+        let bounds = |blocking: bool| members(blocking).map(|(index, solid)| (index, solid.convex.bounds()));
+        Self {
+            blocking: (layers(true), Tree::new(bounds(true))),
+            grid: Grid::new(members(true).map(|(index, solid)| (index, &solid.convex))),
+            others: (layers(false), Tree::new(bounds(false))),
+            packed: Packed::new(&solids),
+            solids,
+        }
+    }
+
+    /// Every solid, in the order given.
+    pub fn all(&self) -> &[StaticSolid] {
+        &self.solids
+    }
+
+    /// Visits each solid on one of `layers` whose bounds touch `bounds`.
+    pub fn near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a StaticSolid)) {
+        self.indices_near(bounds, layers, |index| {
+            let solid = &self.solids[index as usize];
+            if solid.layers.meets(layers) {
+                visit(solid);
+            }
+        });
+    }
+
+    /// Visits the solids whose bounds touch `bounds`, in each tree that holds any of `layers`.
+    #[inline(always)]
+    fn indices_near(&self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(u32)) {
+        if self.blocking.0.meets(layers) {
+            self.blocking.1.touching(bounds, &mut visit);
+        }
+        if self.others.0.meets(layers) {
+            self.others.1.touching(bounds, &mut visit);
+        }
+    }
+
+    /// Begins a sweep against only those solids that the caller finds by an index of its own.
+    pub(crate) fn sweep_chosen(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> ChosenSweep<'_> {
+        ChosenSweep { set: self, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
+    }
+
+    #[inline(always)]
+    pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+        if self.blocking.0.meets(cast.filter.layers) {
+            lanes::run(AgainstBlocking { set: self, cast, nearest });
+        }
+        if self.others.0.meets(cast.filter.layers) {
+            self.cast_in(&self.others.1, cast, nearest);
+        }
+    }
+
+    #[inline(never)]
+    fn cast_in<const OCTETS: usize>(&self, tree: &Tree<OCTETS>, cast: &Cast, nearest: &mut Nearest) {
+        tree.along(cast, nearest, |index, nearest| self.cast_one(index, cast, nearest));
+    }
+
+    fn cast_one(&self, index: u32, cast: &Cast, nearest: &mut Nearest) {
+        self.packed.cast::<f32x8>(&self.solids, index, cast, &Axial::of(cast), nearest);
+    }
+}
+
+/// The hot path: a cast against what stops a character.
+pub(super) struct AgainstBlocking<'a> {
+    pub set: &'a StaticSet,
+    pub cast: &'a Cast,
+    pub nearest: &'a mut Nearest,
+}
+
+impl Job for AgainstBlocking<'_> {
+    /// A short way is cut into stretches that the grid can answer for, from near to far.
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { set, cast, nearest } = self;
+        let axial = Axial::<L>::of(cast);
+        if let Some(mut stretches) = Stretches::of(cast) {
+            let mut near = set.grid.look_up(&mut stretches);
+            while !near.crowded {
+                let done = stretches.done;
+                // Begun now, the next look-up is ready by the time it is known to be needed.
+                let next = if done < 1.0 { set.grid.look_up(&mut stretches) } else { near };
+                while let Some(index) = near.next(&set.grid) {
+                    set.packed.cast(&set.solids, index, cast, &axial, nearest);
+                }
+                if done >= nearest.limit() {
+                    return;
+                }
+                near = next;
+            }
+        }
+        let mut waiting = Waiting::new();
+        let mut walk = set.blocking.1.walk(cast, &mut waiting);
+        while let Some(index) = walk.next::<L>(nearest.limit()) {
+            set.packed.cast(&set.solids, index, cast, &axial, nearest);
+        }
+        if walk.gave_up {
+            set.cast_in(&set.blocking.1, cast, nearest);
+        }
+    }
+}
+
+impl Query for StaticSet {
+    #[inline]
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let mut nearest = Nearest::none();
+        self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
+        nearest.finish()
+    }
+
+    #[inline]
+    fn contents(&self, point: Vec3, among: Layers) -> Layers {
+        let mut found = Layers::NONE;
+        self.indices_near(Bounds { min: point, max: point }, among, |index| {
+            found = found | self.packed.contents(index, point)
+        });
+        found & among
+    }
+}
+
+/// A sweep under way.
+pub struct ChosenSweep<'a> {
+    set: &'a StaticSet,
+    cast: Cast,
+    nearest: Nearest,
+}
+
+impl ChosenSweep<'_> {
+    /// Metres to each side of its way within which a solid matters.
+    pub fn reach(&self) -> Vec3 {
+        three(self.cast.reach())
+    }
+
+    /// Tries the solids at these indices.
+    pub fn against(&mut self, indices: &[u32]) {
+        indices.iter().for_each(|&index| self.set.cast_one(index, &self.cast, &mut self.nearest));
+    }
+
+    /// The first contact of those tried.
+    pub fn finish(self) -> Sweep {
+        self.nearest.finish()
+    }
+}

@@ -1,0 +1,23 @@
+//! A character controller, cameras, and the collision that they stand on. It has no ECS, files or threads.
+//!
+//! Units are metres and seconds. Space is right-handed with +Y up. Yaw 0 faces -Z and positive yaw turns left;
+//! positive pitch looks up. Angles are degrees.
+//!
+//! ```
+#![doc = include_str!("../examples/walk.rs")]
+//! ```
+
+pub use glam;
+
+pub mod math;
+
+pub mod axes;
+
+pub mod collision;
+
+pub mod bodies;
+
+pub mod cameras;
+
+#[doc(hidden)]
+pub mod internal;

@@ -1,0 +1,19 @@
+//! A corner of what is drawn.
+
+use glam::{Vec2, Vec3};
+
+/// A corner of a drawn triangle. Its 44 bytes are laid out in this order, for a GPU to take as they are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Vertex {
+    /// Metres.
+    pub position: Vec3,
+    /// Texture coordinates. (0, 0) is the top left of the image.
+    pub uv: Vec2,
+    /// The same for the lightmap.
+    pub lightmap_uv: Vec2,
+    /// A unit vector, or zero.
+    pub normal: Vec3,
+    /// Red, green, blue and alpha.
+    pub colour: [u8; 4],
+}

@@ -1,0 +1,262 @@
+// Calls every function of the C library, rightly and wrongly. It runs in an empty folder that holds yard.ron.
+
+#define _POSIX_C_SOURCE 200809L
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "gardariki.h"
+
+static int failures;
+
+#define EXPECT(condition) \
+  ((condition) ? 0 : (failures++, fprintf(stderr, "line %d: %s; last error: %s\n", __LINE__, #condition, gk_last_error())))
+#define OK(call) EXPECT((call) == GK_OK)
+#define FAILS(call, status, words) EXPECT((call) == (status) && strstr(gk_last_error(), words))
+#define NEAR(value, wanted) EXPECT(fabs((value) - (wanted)) < 0.02)
+
+static const float DT = 1.0f / 60;
+static const GkIntent IDLE = {0};
+
+// A floor at y = 0 that moves, with water over it.
+typedef struct Belt {
+  float speed, depth;
+  bool talks_nonsense;
+  GkCharacter caller;
+  GkStatus calling_back;
+} Belt;
+
+static void sweep_belt(void *user, const GkSweep *sweep, GkHit *hit) {
+  Belt *belt = user;
+  float height = sweep->from.y - sweep->half.y;
+  if (belt->caller.key) belt->calling_back = gk_character_look(belt->caller, 0, 0);
+  hit->normal.y = belt->talks_nonsense ? NAN : 1;
+  hit->velocity.x = belt->speed;
+  hit->solid.index = 42;
+  if (height <= 0) {
+    hit->result = GK_SWEEP_INSIDE;
+    hit->depth = -height;
+  } else if (height + sweep->motion.y <= 0) {
+    hit->result = GK_SWEEP_HIT;
+    hit->fraction = height / -sweep->motion.y;
+  }
+}
+
+static uint32_t contents_of_belt(void *user, GkVec3 point, uint32_t among) {
+  return point.y < ((Belt *)user)->depth ? among & GK_LAYER_WATER : 0;
+}
+
+static void character_and_camera_on_our_own_world(void) {
+  Belt belt = {.speed = 2};
+  GkWorld world;
+  GkCharacterSettings settings;
+  GkCharacter character;
+  GkCharacterState state;
+  GkMoved moved;
+  OK(gk_world_default(&world, sizeof world));
+  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
+  settings.speed = 3;
+  OK(gk_character_create(&settings, (GkVec3){0, 1, 0}, &character));
+  FAILS(gk_character_move(character, IDLE, &world, DT, NULL), GK_NULL, "world.sweep");
+  world.user = &belt;
+  world.sweep = sweep_belt;
+
+  float landed = 0;
+  for (int tick = 0; tick < 90; tick++) {
+    OK(gk_character_move(character, (GkIntent){.forward = 1}, &world, DT, &moved));
+    landed += moved.landed;
+  }
+  OK(gk_character_state(character, &state));
+  EXPECT(fabs(landed - sqrt(2 * settings.gravity)) < 0.4);
+  EXPECT(state.ground == GK_GROUND_GROUND && state.floor.kind == GK_SOLID_HOST && state.floor.index == 42);
+  NEAR(state.feet.y, 0), NEAR(state.target.velocity.z, -3), EXPECT(state.feet.x > 1.5);
+
+  GkCameraSettings lens;
+  GkCamera camera;
+  GkShot shot;
+  OK(gk_camera_settings_default(&lens, sizeof lens));
+  OK(gk_camera_create(&lens, &camera));
+  OK(gk_character_look(character, 0, 60));
+  OK(gk_character_state(character, &state));
+  OK(gk_camera_update(camera, &state.target, &world, DT, &shot));
+  EXPECT(shot.clear && shot.blocker.index == 42 && shot.pose.position.y > 0 && shot.pose.position.y < 0.3);
+  lens.rig = GK_RIG_FIRST_PERSON;
+  OK(gk_camera_switch(camera, &lens, 0));
+  OK(gk_camera_update(camera, &state.target, &world, DT, &shot));
+  NEAR(shot.pose.position.y, settings.eye_height);
+
+  float x = state.feet.x;
+  belt.talks_nonsense = true;
+  FAILS(gk_character_move(character, IDLE, &world, DT, NULL), GK_BAD_VALUE, "NaN");
+  OK(gk_character_state(character, &state)), EXPECT(state.feet.x == x);
+  belt = (Belt){.depth = 5, .caller = character};
+  world.contents = contents_of_belt;
+  OK(gk_character_teleport(character, (GkVec3){0, 1, 0}));
+  OK(gk_character_move(character, IDLE, &world, DT, NULL));
+  OK(gk_character_state(character, &state));
+  EXPECT(belt.calling_back == GK_BUSY && state.liquid == GK_LAYER_WATER && state.target.teleported);
+  OK(gk_character_move(character, IDLE, &world, DT, NULL));
+  OK(gk_character_state(character, &state)), EXPECT(state.ground == GK_GROUND_SWIMMING);
+  OK(gk_character_launch(character, (GkVec3){1, 0, 0}));
+  OK(gk_character_move(character, IDLE, &world, DT, NULL));
+  OK(gk_character_state(character, &state)), EXPECT(!state.target.teleported && state.feet.x > 0);
+
+  FAILS(gk_character_move(character, IDLE, &world, NAN, NULL), GK_BAD_VALUE, "`dt`");
+  FAILS(gk_character_teleport(character, (GkVec3){INFINITY, 0, 0}), GK_BAD_VALUE, "`feet`");
+  FAILS(gk_character_state(character, NULL), GK_NULL, "`state`");
+  FAILS(gk_character_state((GkCharacter){0}, &state), GK_NULL, "character");
+  FAILS(gk_character_destroy((GkCharacter){camera.key}), GK_STALE_HANDLE, "never was");
+  OK(gk_character_destroy(character)), OK(gk_camera_destroy(camera));
+  FAILS(gk_character_destroy(character), GK_STALE_HANDLE, "destroyed");
+  settings.width = -1;
+  FAILS(gk_character_create(&settings, (GkVec3){0}, &character), GK_BAD_VALUE, "`width` is -1");
+  FAILS(gk_character_create(&(GkCharacterSettings){0}, (GkVec3){0}, &character), GK_BAD_VALUE, "size is 0");
+  FAILS(gk_camera_settings_default(&lens, sizeof lens - 4), GK_BAD_VALUE, "size");
+}
+
+static uint64_t run(GkSimulation simulation, int ticks) {
+  uint64_t hash = 0;
+  while (ticks--) OK(gk_simulation_step(simulation));
+  OK(gk_simulation_hash(simulation, &hash));
+  return hash;
+}
+
+static void a_simulation_on_our_own_mesh(void) {
+  const GkVec3 floor[] = {{-50, 0, -50}, {50, 0, -50}, {0, 0, 50}};
+  const GkVec3 raft[] = {{-2, 0, -2}, {2, 0, -2}, {2, 0, 2}, {-2, 0, 2}, {0, -0.5f, 0}};
+  const uint32_t corners[] = {0, 1, 2, 0, 1, 9};
+  GkSimulation simulation;
+  FAILS(gk_simulation_from_mesh(floor, 3, corners, 6, &simulation), GK_BAD_VALUE, "vertex 9");
+  FAILS(gk_simulation_from_mesh(NULL, 3, corners, 3, &simulation), GK_NULL, "`vertices`");
+  FAILS(gk_simulation_from_scene("(solds: [])", 11, &simulation), GK_BAD_FILE, "did you mean `solids`");
+  FAILS(gk_simulation_from_map("no map", 6, &simulation), GK_BAD_FILE, "");
+  FAILS(gk_simulation_open("absent.ron", NULL, &simulation), GK_BAD_FILE, "absent.ron");
+  OK(gk_simulation_from_mesh(floor, 3, corners, 3, &simulation));
+
+  GkPose pose = {.position = {10, 1, 0}, .rotation = {.w = 1}};
+  GkCharacterSettings settings;
+  GkCameraSettings lens;
+  uint32_t solid, rider, camera, ball, found;
+  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_QUAKE));
+  OK(gk_camera_settings_default(&lens, sizeof lens));
+  OK(gk_simulation_add_solid(simulation, raft, 5, NULL, 0, pose, &solid));
+  OK(gk_simulation_add_character(simulation, &settings, pose.position, &rider));
+  OK(gk_simulation_add_camera(simulation, &lens, rider, &camera));
+  OK(gk_simulation_look(simulation, rider, 90, 0));
+  OK(gk_simulation_command(simulation, "AddBody(name: \"ball\", shape: Sphere(0.5), at: (-9, 1, 0))", &ball));
+  OK(gk_simulation_find(simulation, "ball", &found)), EXPECT(found == ball);
+  OK(gk_simulation_command(simulation, "Fire(id: (0))", &found)), EXPECT(found == GK_NO_ID);
+  FAILS(gk_simulation_command(simulation, "TickRat(30)", NULL), GK_BAD_VALUE, "did you mean `TickRate`");
+  run(simulation, 10);
+  for (int tick = 0; tick < 60; tick++) {
+    pose.position.z -= 0.05f;
+    OK(gk_simulation_move_solid(simulation, solid, pose));
+    run(simulation, 1);
+  }
+  GkCharacterState state;
+  GkShot shot;
+  GkHit hit;
+  OK(gk_simulation_character(simulation, rider, &state));
+  NEAR(state.feet.z, -3), EXPECT(state.floor.kind == GK_SOLID_ENTITY && state.floor.index == solid);
+  OK(gk_simulation_shot(simulation, camera, &shot)), NEAR(shot.pose.position.x, 14);
+  OK(gk_simulation_pose(simulation, ball, &pose)), NEAR(pose.position.y, 0.5);
+  GkSweep ray = {.from = {11.5f, 5, -3}, .motion = {0, -8, 0}, .layers = GK_LAYER_SOLID};
+  OK(gk_simulation_sweep(simulation, &ray, &hit)), NEAR(hit.fraction, 0.5), EXPECT(hit.solid.index == solid);
+
+  const GkEvent *events;
+  size_t count;
+  OK(gk_simulation_teleport(simulation, GK_PLAYER, (GkVec3){0, 0, 0}, 0));
+  run(simulation, 5);
+  OK(gk_simulation_intent(simulation, GK_PLAYER, (GkIntent){.jump = true}));
+  run(simulation, 1);
+  OK(gk_simulation_events(simulation, &events, &count));
+  EXPECT(count == 1 && events[0].kind == GK_EVENT_JUMPED && events[0].id == GK_PLAYER);
+
+  OK(gk_simulation_remove(simulation, rider));
+  FAILS(gk_simulation_shot(simulation, camera, &shot), GK_NO_SUCH_ENTITY, "does not exist");
+  FAILS(gk_simulation_intent(simulation, solid, IDLE), GK_NO_SUCH_ENTITY, "another kind");
+  FAILS(gk_simulation_look(simulation, GK_PLAYER, NAN, 0), GK_BAD_VALUE, "finite");
+  OK(gk_simulation_destroy(simulation));
+  FAILS(gk_simulation_step(simulation), GK_STALE_HANDLE, "simulation");
+}
+
+static void saves_and_sockets(void) {
+  GkSimulation one, other;
+  GkCheckpoint checkpoint;
+  const void *bytes;
+  size_t length;
+  uint64_t tick;
+  OK(gk_simulation_open("yard.ron", NULL, &one)), OK(gk_simulation_open("yard.ron", NULL, &other));
+  run(one, 30);
+  OK(gk_simulation_checkpoint(one, &checkpoint)), OK(gk_simulation_save(one, &bytes, &length));
+  uint64_t later = run(one, 30);
+  OK(gk_simulation_restore(one, checkpoint)), EXPECT(run(one, 30) == later);
+  OK(gk_simulation_load(other, bytes, length, GK_LOAD_TRUSTED)), EXPECT(run(other, 30) == later);
+  OK(gk_simulation_load(other, bytes, length, 0));
+  OK(gk_simulation_tick(other, &tick)), EXPECT(tick == 30);
+  FAILS(gk_simulation_load(other, bytes, length - 1, 0), GK_BAD_FILE, "cut short");
+  FAILS(gk_simulation_restore(other, checkpoint), GK_BAD_VALUE, "another stage");
+  OK(gk_simulation_save_file(one, "yard.save")), EXPECT(access("yard.save", R_OK) == 0);
+  FAILS(gk_simulation_save_file(one, "absent/yard.save"), GK_SYSTEM_ERROR, "absent/yard.save");
+
+  OK(gk_simulation_restore(one, checkpoint));
+  OK(gk_simulation_serve(one, "socket")), EXPECT(access("socket", W_OK) == 0 && run(one, 30) == later);
+  FAILS(gk_simulation_serve(other, "yard.ron"), GK_SYSTEM_ERROR, "not a socket");
+  OK(gk_simulation_serve(one, NULL)), EXPECT(access("socket", F_OK) != 0);
+  OK(gk_checkpoint_destroy(checkpoint)), OK(gk_simulation_destroy(one)), OK(gk_simulation_destroy(other));
+}
+
+static void an_outline(void) {
+  const GkVec2 letter_l[] = {{0, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 2}, {0, 2}};
+  GkOutlineSettings settings;
+  GkOutline outline;
+  GkPieces pieces;
+  OK(gk_outline_settings_default(&settings, sizeof settings));
+  FAILS(gk_outline_create(&settings, letter_l, &(size_t){2}, 1, &outline), GK_BAD_VALUE, "");
+  OK(gk_outline_create(&settings, letter_l, &(size_t){6}, 1, &outline));
+  OK(gk_outline_pieces(outline, &pieces));
+  double area = 0;
+  const GkVec2 *at = pieces.points;
+  for (size_t piece = 0; piece < pieces.count; at += pieces.sizes[piece++]) {
+    for (size_t i = 0, j = pieces.sizes[piece] - 1; i < pieces.sizes[piece]; j = i++) {
+      area += (at[j].x * at[i].y - at[i].x * at[j].y) / 2;
+    }
+  }
+  EXPECT(pieces.count == 2), NEAR(area, 3), NEAR(pieces.position.x, 5.0 / 6);
+  OK(gk_outline_destroy(outline));
+}
+
+// Serves until a viewer has joined, and its character, the first new entity, has walked two metres.
+static void host_a_viewer(void) {
+  const char scene[] = "(spawns: [(at: (0, 1, 0)), (at: (5, 1, 0))], solids: [(shape: Box(90, 1, 90))])";
+  GkSimulation simulation;
+  GkCharacterState guest = {0};
+  OK(gk_simulation_from_scene(scene, sizeof scene - 1, &simulation));
+  OK(gk_simulation_serve(simulation, "socket"));
+  for (int tick = 0; tick < 6000 && guest.feet.z > -2; tick++) {
+    run(simulation, 1);
+    gk_simulation_character(simulation, 2, &guest);
+    nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+  }
+  EXPECT(guest.feet.z <= -2);
+  OK(gk_simulation_serve(simulation, NULL));
+  FAILS(gk_simulation_character(simulation, 2, &guest), GK_NO_SUCH_ENTITY, "");
+  OK(gk_simulation_destroy(simulation));
+}
+
+int main(int argc, char **argv) {
+  EXPECT(*gk_last_error() == 0 && strchr(gk_version(), '.'));
+  if (argc > 1 && strcmp(argv[1], "serve") == 0) {
+    host_a_viewer();
+  } else {
+    character_and_camera_on_our_own_world();
+    a_simulation_on_our_own_mesh();
+    saves_and_sockets();
+    an_outline();
+  }
+  return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,744 @@
+// Gardariki: characters, cameras and whole simulations, for any engine. MIT OR Apache-2.0.
+//
+// Metres, seconds and degrees. Space is right-handed with +Y up. Yaw 0 faces -Z and positive yaw turns left; positive
+// pitch looks up.
+//
+// - A function that returns a GkStatus other than GK_OK has written no result, and gk_last_error() says why.
+// - A handle is a number that is never used twice. Zero is null. A null or destroyed one is an error, never a crash.
+// - A pointer is read only during the call. It must not be null unless that is allowed, or its count is zero.
+// - Settings begin with their size, so that they can grow. Fill them with their _default function, then change them.
+//   Every other struct keeps its layout for good.
+// - Any thread may call. A call on an object that another call is using fails with GK_BUSY.
+// - Lists of constants may grow. Pass over values that you do not know.
+
+#ifndef GARDARIKI_H
+#define GARDARIKI_H
+
+// Made from the library's source by: cbindgen core/capi --output core/capi/include/gardariki.h
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Nothing holds it up.
+#define GK_GROUND_AIR 0
+
+// It stands on walkable ground.
+#define GK_GROUND_GROUND 1
+
+// It slides on ground too steep to stand on.
+#define GK_GROUND_STEEP 2
+
+// It swims.
+#define GK_GROUND_SWIMMING 3
+
+// It is on a ladder.
+#define GK_GROUND_LADDER 4
+
+// An id that names nothing.
+#define GK_NO_ID 4294967295
+
+// It came down at `amount` metres a second.
+#define GK_EVENT_LANDED 1
+
+// It stepped up `amount` metres, or down if negative.
+#define GK_EVENT_STEPPED 2
+
+// It jumped.
+#define GK_EVENT_JUMPED 3
+
+// It ran into the wall `other`, which has `normal`, at `amount` metres a second.
+#define GK_EVENT_HIT_WALL 4
+
+// Its feet entered the liquids `layers`.
+#define GK_EVENT_ENTERED_LIQUID 5
+
+// Its feet left the liquids `layers`.
+#define GK_EVENT_LEFT_LIQUID 6
+
+// It entered the trigger `other`.
+#define GK_EVENT_ENTERED_TRIGGER 7
+
+// It left the trigger `other`.
+#define GK_EVENT_LEFT_TRIGGER 8
+
+// It is pinned by `other`.
+#define GK_EVENT_CRUSHED 9
+
+// A teleporter moved it.
+#define GK_EVENT_TELEPORTED 10
+
+// It died or fell out of the level, and starts again.
+#define GK_EVENT_RESPAWNED 11
+
+// Its mind has brought it where it was going.
+#define GK_EVENT_ARRIVED 12
+
+// Its mind has caught sight of `other`.
+#define GK_EVENT_SAW 13
+
+// A rigid body met `other` at `point`, and was pushed along `normal` by `amount` newton seconds.
+#define GK_EVENT_CONTACT_BEGAN 14
+
+// A rigid body no longer touches `other`.
+#define GK_EVENT_CONTACT_ENDED 15
+
+// A rigid body fell out of the level, and was removed.
+#define GK_EVENT_FELL_OUT 16
+
+// Nothing.
+#define GK_SOLID_NONE 0
+
+// A map's brush, or a scene's solid.
+#define GK_SOLID_BRUSH 1
+
+// A curve or a mesh of the level.
+#define GK_SOLID_CURVE 2
+
+// An entity, by its id.
+#define GK_SOLID_ENTITY 3
+
+// Something of yours, by the number that your callback gave.
+#define GK_SOLID_HOST 4
+
+// Walls, floors and movers. Layers are bits: a solid is on some, and a sweep names those that it meets.
+#define GK_LAYER_SOLID (1 << 0)
+
+// Invisible walls that stop characters, but not cameras.
+#define GK_LAYER_PLAYER_CLIP (1 << 1)
+
+// Harmless liquid.
+#define GK_LAYER_WATER (1 << 2)
+
+// Liquid that hurts.
+#define GK_LAYER_SLIME (1 << 3)
+
+// Liquid that hurts a lot.
+#define GK_LAYER_LAVA (1 << 4)
+
+// Characters.
+#define GK_LAYER_CHARACTER (1 << 6)
+
+// Rigid bodies.
+#define GK_LAYER_BODY (1 << 7)
+
+// This bit and the 15 above it are yours.
+#define GK_LAYER_USER (1 << 16)
+
+// A face that gives no grip.
+#define GK_SURFACE_SLICK (1 << 1)
+
+// A face that can be climbed.
+#define GK_SURFACE_LADDER (1 << 3)
+
+// Vouches that your own program wrote the save, so that rigid bodies too go on bit for bit. Their solver's private
+// state is then used, which cannot be vetted: a forged one can crash the process. Without this flag any bytes are safe.
+#define GK_LOAD_TRUSTED (1 << 0)
+
+// A capsule of human size that starts and stops briskly.
+#define GK_PRESET_MODERN 0
+
+// Quake III's box and movement.
+#define GK_PRESET_QUAKE 1
+
+// On a boom that turns with the target's gaze.
+#define GK_RIG_FOLLOW 0
+
+// In the target's eye.
+#define GK_RIG_FIRST_PERSON 1
+
+// The id of the player, whom every simulation starts with.
+#define GK_PLAYER 0
+
+// The id of its first camera.
+#define GK_PLAYER_CAMERA 1
+
+// A box along the world's axes. With no size it is a point, and its sweep is a ray.
+#define GK_SHAPE_BOX 0
+
+// An upright capsule. Its radius is `half.x`, and `half.y` reaches its top.
+#define GK_SHAPE_CAPSULE 1
+
+// The shape arrived.
+#define GK_SWEEP_CLEAR 0
+
+// It was stopped. Set `fraction` and `normal`.
+#define GK_SWEEP_HIT 1
+
+// It started inside a solid. Set `depth` and `normal`.
+#define GK_SWEEP_INSIDE 2
+
+// How a call went.
+enum GkStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It worked.
+  GK_OK = 0,
+  // A pointer or a handle is null.
+  GK_NULL = 1,
+  // A handle has been destroyed, or was never one of its kind.
+  GK_STALE_HANDLE = 2,
+  // An id names no entity, or one of another kind.
+  GK_NO_SUCH_ENTITY = 3,
+  // A value makes no sense.
+  GK_BAD_VALUE = 4,
+  // A scene, map or save cannot be read or used.
+  GK_BAD_FILE = 5,
+  // The system refused to write a file or to open a socket.
+  GK_SYSTEM_ERROR = 6,
+  // Another call is using the object: on another thread, or the one that called your callback.
+  GK_BUSY = 7,
+  // The library has a bug. The object that the call was for can now only be destroyed.
+  GK_INTERNAL_ERROR = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum GkStatus GkStatus;
+#else
+typedef uint32_t GkStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A perspective projection.
+typedef struct GkLens {
+  // The vertical field of view, in degrees.
+  float fov;
+  // Width over height.
+  float aspect;
+  // Metres to the near plane. A larger one keeps the camera further from walls.
+  float near_plane;
+  // Metres to the far plane.
+  float far_plane;
+} GkLens;
+
+// What a camera is like.
+typedef struct GkCameraSettings {
+  // Set by gk_camera_settings_default.
+  size_t size;
+  // A GK_RIG_ constant.
+  uint32_t rig;
+  // The GK_LAYER_ bits that pull it in.
+  uint32_t layers;
+  // The layers that it looks past but never enters.
+  uint32_t see_through;
+  // Metres behind the target.
+  float distance;
+  // Metres to the right of the target's eye at which the boom starts.
+  float shoulder;
+  // Metres above the target's eye at which the boom starts.
+  float height;
+  // Seconds by which it trails a steady target, on a spring. Zero is no lag.
+  float lag_seconds;
+  // Seconds that it waits before it moves out again. With too little, a row of posts pumps it.
+  float recovery_hold;
+  // Seconds in which it then covers two thirds of the way.
+  float recovery_seconds;
+  // The projection that is kept clear of walls.
+  struct GkLens lens;
+} GkCameraSettings;
+
+// A camera that is in no simulation.
+typedef struct GkCamera {
+  // Zero is null.
+  uint64_t key;
+} GkCamera;
+
+// A point or a vector.
+typedef struct GkVec3 {
+  float x;
+  float y;
+  float z;
+} GkVec3;
+
+// Names what a sweep met.
+typedef struct GkSolid {
+  // A GK_SOLID_ constant.
+  uint32_t kind;
+  // Which one of that kind.
+  uint32_t index;
+} GkSolid;
+
+// What a camera follows. For a body of your own, set the first four fields and leave the rest zero.
+typedef struct GkTarget {
+  // The middle of the body.
+  struct GkVec3 centre;
+  // The point that the camera must see.
+  struct GkVec3 eye;
+  // Degrees.
+  float yaw;
+  // Degrees.
+  float pitch;
+  // Metres a second.
+  struct GkVec3 velocity;
+  // Metres from the feet to the eye. Changes in it are shown smoothly.
+  float eye_height;
+  // Metres to add to the eye's height so that stairs look like a ramp.
+  float step_offset;
+  // Its own solid, which never blocks the camera.
+  struct GkSolid solid;
+  // It has just jumped in place, so the camera cuts.
+  bool teleported;
+} GkTarget;
+
+// A shape that moves in a straight line without turning.
+typedef struct GkSweep {
+  // A GK_SHAPE_ constant.
+  uint32_t shape;
+  // Metres from its centre to each side.
+  struct GkVec3 half;
+  // Where its centre starts.
+  struct GkVec3 from;
+  // How far it goes. With zero, the question is only whether it is inside something.
+  struct GkVec3 motion;
+  // It meets only solids on one of these GK_LAYER_ bits.
+  uint32_t layers;
+  // It never meets this one.
+  struct GkSolid ignore;
+} GkSweep;
+
+// What a sweep met.
+typedef struct GkHit {
+  // A GK_SWEEP_ constant.
+  uint32_t result;
+  // The part of the motion that is free, from 0 to 1.
+  float fraction;
+  // Metres along `normal` that take it out of what it started in.
+  float depth;
+  // The surface's unit normal, which faces the shape.
+  struct GkVec3 normal;
+  // What it met.
+  struct GkSolid solid;
+  // That solid's GK_LAYER_ bits.
+  uint32_t layers;
+  // The face's GK_SURFACE_ bits.
+  uint32_t surface;
+  // Metres a second at which the solid moves there. A floor carries characters by it.
+  struct GkVec3 velocity;
+} GkHit;
+
+// Your geometry. Its callbacks run on the calling thread, and must return: no exceptions, and no longjmp.
+typedef struct GkWorld {
+  // Set by gk_world_default.
+  size_t size;
+  // Passed to the callbacks.
+  void *user;
+  // Required. `hit` arrives as GK_SWEEP_CLEAR, with the other fields set for a still solid: change what differs.
+  // Give the first touch, from which the library backs off by 4 mm. Pass over surfaces that the shape moves along or
+  // away from.
+  void (*sweep)(void *user, const struct GkSweep *sweep, struct GkHit *hit);
+  // Which of the layers `among` fill a point; characters ask about liquids. If null, `sweep` is asked instead.
+  uint32_t (*contents)(void *user, struct GkVec3 point, uint32_t among);
+} GkWorld;
+
+// A unit quaternion.
+typedef struct GkQuat {
+  float x;
+  float y;
+  float z;
+  float w;
+} GkQuat;
+
+// A place and an orientation.
+typedef struct GkPose {
+  // Metres.
+  struct GkVec3 position;
+  // {0, 0, 0, 1} is no turn.
+  struct GkQuat rotation;
+} GkPose;
+
+// What a camera gives.
+typedef struct GkShot {
+  // Where to draw from. Unturned, it looks along -Z with +Y up.
+  struct GkPose pose;
+  // Draw with this: in a cramped place its near plane is closer than the settings'.
+  struct GkLens lens;
+  // What is in the way.
+  struct GkSolid blocker;
+  // How opaque to draw the target: 1, falling to 0 as the camera nears it.
+  float fade;
+  // Whether the near plane is known to touch no solid and to see the target.
+  bool clear;
+} GkShot;
+
+// What a character is like.
+typedef struct GkCharacterSettings {
+  // Set by gk_character_settings_default.
+  size_t size;
+  // The GK_PRESET_ that gives its handling, and whatever else has no field here.
+  uint32_t preset;
+  // A GK_SHAPE_ constant.
+  uint32_t hull;
+  // The GK_LAYER_ bits that it is on.
+  uint32_t layers;
+  // The layers that stop it.
+  uint32_t collides_with;
+  // Metres across.
+  float width;
+  // Metres tall, standing.
+  float height;
+  // Metres tall, crouched.
+  float crouch_height;
+  // Metres from the feet to the eye, standing.
+  float eye_height;
+  // The same, crouched.
+  float crouch_eye_height;
+  // The highest rise, in metres, that is climbed without a jump.
+  float step_height;
+  // The steepest ground, in degrees, that can be stood on.
+  float slope_limit;
+  // Metres a second, running.
+  float speed;
+  // Metres a second, crouched.
+  float crouch_speed;
+  // Metres a second, swimming.
+  float swim_speed;
+  // Metres a second, on a ladder.
+  float ladder_speed;
+  // On the ground: how many times its speed it gains in a second. Low values feel like ice.
+  float acceleration;
+  // The same in the air. Zero gives no control there.
+  float air_acceleration;
+  // On the ground: how many times its speed it loses in a second.
+  float friction;
+  // Metres a second squared, downwards.
+  float gravity;
+  // Metres a second upwards at the start of a jump.
+  float jump_speed;
+  // Seconds after walking off an edge in which a jump still works.
+  float coyote_time;
+  // Seconds before landing in which a tap of jump is remembered.
+  float jump_buffer;
+} GkCharacterSettings;
+
+// A character that is in no simulation.
+typedef struct GkCharacter {
+  // Zero is null.
+  uint64_t key;
+} GkCharacter;
+
+// What a player's keys ask of a character.
+typedef struct GkIntent {
+  // From -1 (back) to 1.
+  float forward;
+  // From -1 (left) to 1.
+  float right;
+  // Jumps once a press, and swims upwards while held.
+  bool jump;
+  // Crouches while held, and swims downwards.
+  bool crouch;
+} GkIntent;
+
+// What happened to a character in one move.
+typedef struct GkMoved {
+  // Metres a second at which it came down, or zero if it did not.
+  float landed;
+  // Metres that it stepped up, or down if negative.
+  float stepped;
+  // The wall that it pressed on.
+  struct GkSolid wall;
+  // That wall's normal.
+  struct GkVec3 wall_normal;
+  // Metres a second at which it went into that wall.
+  float impact;
+  // The solid that squeezes it with no way out.
+  struct GkSolid crushed;
+  // Whether it jumped.
+  bool jumped;
+} GkMoved;
+
+// How a character is now.
+typedef struct GkCharacterState {
+  // Its centre, eye, gaze and velocity, ready for gk_camera_update.
+  struct GkTarget target;
+  // The middle of the underside of its hull.
+  struct GkVec3 feet;
+  // Metres from its centre to each side.
+  struct GkVec3 half;
+  // A GK_GROUND_ constant.
+  uint32_t ground;
+  // What it stands on.
+  struct GkSolid floor;
+  // The GK_LAYER_ bits of the liquids at its feet.
+  uint32_t liquid;
+  // Whether it is crouched.
+  bool crouched;
+} GkCharacterState;
+
+// A level, and the characters, cameras and solids in it.
+typedef struct GkSimulation {
+  // Zero is null.
+  uint64_t key;
+} GkSimulation;
+
+// What the pieces must be like.
+typedef struct GkOutlineSettings {
+  // Set by gk_outline_settings_default.
+  size_t size;
+  // Metres that simplifying may move the outline. Below the stroke's jitter, pieces multiply.
+  double tolerance;
+  // The least interior angle, in degrees, up to 30.
+  double min_angle;
+  // Metres under which your physics engine welds two vertices.
+  double weld_distance;
+  // Metres off its neighbours' chord under which it drops a corner.
+  double corner_height;
+  // The most vertices in a piece, from 3 to 64.
+  uint32_t max_vertices;
+  // Whether neighbours merge while they stay convex. Without it every piece is a triangle.
+  bool merge;
+} GkOutlineSettings;
+
+// A point in a plane, in metres.
+typedef struct GkVec2 {
+  float x;
+  float y;
+} GkVec2;
+
+// An outline that has been cut into convex pieces.
+typedef struct GkOutline {
+  // Zero is null.
+  uint64_t key;
+} GkOutline;
+
+// The pieces of one body. Its arrays last until gk_outline_destroy.
+typedef struct GkPieces {
+  // The corners of one piece after another, counter-clockwise and relative to `position`.
+  const struct GkVec2 *points;
+  // How many corners each piece has.
+  const size_t *sizes;
+  // How many pieces there are.
+  size_t count;
+  // The centre of mass.
+  struct GkVec2 position;
+  // Square metres that the pieces cover.
+  double area;
+  // Square metres of the outline that were given up.
+  double lost_area;
+} GkPieces;
+
+// A simulation's whole state at one moment, for rollback.
+typedef struct GkCheckpoint {
+  // Zero is null.
+  uint64_t key;
+} GkCheckpoint;
+
+// Something that happened in a tick. Fields that its kind does not mention are zero.
+typedef struct GkEvent {
+  // A GK_EVENT_ constant.
+  uint32_t kind;
+  // The character or rigid body that it happened to.
+  uint32_t id;
+  // What else took part.
+  struct GkSolid other;
+  // GK_LAYER_ bits.
+  uint32_t layers;
+  // How much.
+  float amount;
+  // Where.
+  struct GkVec3 point;
+  // A unit vector.
+  struct GkVec3 normal;
+} GkEvent;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Makes a camera, which takes its place at its first update.
+GkStatus gk_camera_create(const struct GkCameraSettings *settings, struct GkCamera *camera);
+
+// Frees a camera.
+GkStatus gk_camera_destroy(struct GkCamera camera);
+
+// Gives it other settings, blending to them over `seconds`. Zero is a cut.
+GkStatus gk_camera_switch(struct GkCamera camera, const struct GkCameraSettings *settings, float seconds);
+
+// Moves it on by `dt` seconds, from 0 to 1, and clears it against your geometry.
+GkStatus gk_camera_update(struct GkCamera camera,
+                          const struct GkTarget *target,
+                          const struct GkWorld *world,
+                          float dt,
+                          struct GkShot *shot);
+
+// Makes a character at rest with its feet at a point.
+GkStatus gk_character_create(const struct GkCharacterSettings *settings,
+                             struct GkVec3 feet,
+                             struct GkCharacter *character);
+
+// Frees a character.
+GkStatus gk_character_destroy(struct GkCharacter character);
+
+// Sets where it looks, and so which way is forward.
+GkStatus gk_character_look(struct GkCharacter character, float yaw, float pitch);
+
+// Moves it through one tick of `dt` seconds, from 0 to 1. Move your platforms first. `moved` may be null.
+//
+// The world must not answer with the character's own body. If an answer makes no sense, the character stays as it was.
+GkStatus gk_character_move(struct GkCharacter character,
+                           struct GkIntent intent,
+                           const struct GkWorld *world,
+                           float dt,
+                           struct GkMoved *moved);
+
+// Puts it at rest with its feet at a point. If that is in a solid, its next move takes it out.
+GkStatus gk_character_teleport(struct GkCharacter character, struct GkVec3 feet);
+
+// Throws it: sets its velocity, and frees it from the ground for a moment.
+GkStatus gk_character_launch(struct GkCharacter character, struct GkVec3 velocity);
+
+// Tells how it is now.
+GkStatus gk_character_state(struct GkCharacter character, struct GkCharacterState *state);
+
+// Sets what a character's keys ask for. It holds until it is replaced.
+GkStatus gk_simulation_intent(struct GkSimulation simulation, uint32_t id, struct GkIntent intent);
+
+// Sets where a character looks.
+GkStatus gk_simulation_look(struct GkSimulation simulation, uint32_t id, float yaw, float pitch);
+
+// Puts a character at rest with its feet at a point, or at the nearest place with room.
+GkStatus gk_simulation_teleport(struct GkSimulation simulation, uint32_t id, struct GkVec3 feet, float yaw);
+
+// Adds a character. Here and below, `id` gets the new entity's, and may be null.
+GkStatus gk_simulation_add_character(struct GkSimulation simulation,
+                                     const struct GkCharacterSettings *settings,
+                                     struct GkVec3 feet,
+                                     uint32_t *id);
+
+// Adds a camera that follows the character `target`.
+GkStatus gk_simulation_add_camera(struct GkSimulation simulation,
+                                  const struct GkCameraSettings *settings,
+                                  uint32_t target,
+                                  uint32_t *id);
+
+// Adds a solid that can be moved, about the origin of `pose`: triangles of three indices each, or with no indices the
+// convex hull of the vertices.
+GkStatus gk_simulation_add_solid(struct GkSimulation simulation,
+                                 const struct GkVec3 *vertices,
+                                 size_t vertex_count,
+                                 const uint32_t *indices,
+                                 size_t index_count,
+                                 struct GkPose pose,
+                                 uint32_t *id);
+
+// Moves an added solid over the next tick. It carries and pushes characters, and stays put if it would crush one.
+GkStatus gk_simulation_move_solid(struct GkSimulation simulation, uint32_t id, struct GkPose pose);
+
+// Removes an entity, and the cameras that follow it.
+GkStatus gk_simulation_remove(struct GkSimulation simulation, uint32_t id);
+
+// Carries out any command of the Rust API, written in RON as a scene is: `TickRate(120)`, `AddBots(count: 8, seed: 1)`,
+// `AddBody(shape: Sphere(0.5), at: (0, 4, 0))`, `Fire(id: (7))`. `id` gets GK_NO_ID if nothing was added.
+GkStatus gk_simulation_command(struct GkSimulation simulation, const char *command, uint32_t *id);
+
+// Gives the id of the first entity with this name, or GK_NO_ID.
+GkStatus gk_simulation_find(struct GkSimulation simulation, const char *name, uint32_t *id);
+
+// Tells how a character is now.
+GkStatus gk_simulation_character(struct GkSimulation simulation, uint32_t id, struct GkCharacterState *state);
+
+// Gives a camera's view as of the last tick.
+GkStatus gk_simulation_shot(struct GkSimulation simulation, uint32_t id, struct GkShot *shot);
+
+// Gives the pose of a mover, a rigid body, an added solid or a trigger.
+GkStatus gk_simulation_pose(struct GkSimulation simulation, uint32_t id, struct GkPose *pose);
+
+// Fills `settings`, which has `size` bytes, with what Box2D accepts.
+GkStatus gk_outline_settings_default(struct GkOutlineSettings *settings, size_t size);
+
+// Repairs an outline and cuts it up. `points` holds one ring after another, and `ring_sizes` how many points each has.
+// Fill is non-zero within a ring, and even-odd between rings.
+GkStatus gk_outline_create(const struct GkOutlineSettings *settings,
+                           const struct GkVec2 *points,
+                           const size_t *ring_sizes,
+                           size_t ring_count,
+                           struct GkOutline *outline);
+
+// Gives its pieces.
+GkStatus gk_outline_pieces(struct GkOutline outline, struct GkPieces *pieces);
+
+// Frees an outline.
+GkStatus gk_outline_destroy(struct GkOutline outline);
+
+// Copies the whole state.
+GkStatus gk_simulation_checkpoint(struct GkSimulation simulation, struct GkCheckpoint *checkpoint);
+
+// Goes back to one of its own checkpoints, and from there runs bit for bit as before. Ids that were given out since
+// are given out again.
+GkStatus gk_simulation_restore(struct GkSimulation simulation, struct GkCheckpoint checkpoint);
+
+// Frees a checkpoint.
+GkStatus gk_checkpoint_destroy(struct GkCheckpoint checkpoint);
+
+// Gives the bytes of a save file. They last until the next gk_simulation_save or gk_simulation_destroy of this
+// simulation.
+GkStatus gk_simulation_save(struct GkSimulation simulation, const void **bytes, size_t *length);
+
+// Writes a save file, whole or not at all.
+GkStatus gk_simulation_save_file(struct GkSimulation simulation, const char *path);
+
+// Takes on the state in the bytes of a save file, which was made on the same level by this release or an earlier one.
+// `flags` are GK_LOAD_ bits, or zero. On an error the simulation stays as it was.
+GkStatus gk_simulation_load(struct GkSimulation simulation, const void *bytes, size_t length, uint32_t flags);
+
+// Fills `settings`, which has `size` bytes, from a GK_PRESET_.
+GkStatus gk_character_settings_default(struct GkCharacterSettings *settings, size_t size, uint32_t preset);
+
+// Fills `settings`, which has `size` bytes, for a camera that follows on a 4 m boom.
+GkStatus gk_camera_settings_default(struct GkCameraSettings *settings, size_t size);
+
+// Starts a simulation from a .ron scene, a .bsp map, or a .pk3 or game folder. `map` chooses from the last two, and may
+// be null.
+GkStatus gk_simulation_open(const char *path, const char *map, struct GkSimulation *simulation);
+
+// Starts a simulation from the bytes of a scene file.
+GkStatus gk_simulation_from_scene(const void *bytes, size_t length, struct GkSimulation *simulation);
+
+// Starts a simulation from the bytes of a Quake III map.
+GkStatus gk_simulation_from_map(const void *bytes, size_t length, struct GkSimulation *simulation);
+
+// Starts a simulation on triangles, three indices each, which block from both sides. The player is put on any free floor.
+GkStatus gk_simulation_from_mesh(const struct GkVec3 *vertices,
+                                 size_t vertex_count,
+                                 const uint32_t *indices,
+                                 size_t index_count,
+                                 struct GkSimulation *simulation);
+
+// Frees a simulation, and closes its socket.
+GkStatus gk_simulation_destroy(struct GkSimulation simulation);
+
+// Runs one tick, which is 1/60 s unless it has been set. While a viewer has paused it, this runs none.
+GkStatus gk_simulation_step(struct GkSimulation simulation);
+
+// Gives what happened in the last step, in a fixed order. The array lasts until the next gk_simulation_step or
+// gk_simulation_destroy of this simulation.
+GkStatus gk_simulation_events(struct GkSimulation simulation, const struct GkEvent **events, size_t *count);
+
+// Gives how many ticks have run.
+GkStatus gk_simulation_tick(struct GkSimulation simulation, uint64_t *tick);
+
+// Gives a number that changes with any bit of the state. Runs that agree on it have not diverged.
+GkStatus gk_simulation_hash(struct GkSimulation simulation, uint64_t *hash);
+
+// Sweeps a shape through the level, solids and characters as of the last tick. It stops 4 mm short of what it hits.
+GkStatus gk_simulation_sweep(struct GkSimulation simulation, const struct GkSweep *sweep, struct GkHit *hit);
+
+// Opens a Unix socket, which only this user can use, for `gardariki attach PATH`. No step waits for a viewer. Viewers
+// that play get characters of their own. Any earlier socket is closed, and a null `path` does only that.
+GkStatus gk_simulation_serve(struct GkSimulation simulation, const char *path);
+
+// Why this thread's last failed call failed, in UTF-8. Never null. It lasts until this thread's next failure.
+const char *gk_last_error(void);
+
+// The library's version, such as "0.1.0".
+const char *gk_version(void);
+
+// Fills `world`, which has `size` bytes, with no callbacks.
+GkStatus gk_world_default(struct GkWorld *world, size_t size);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* GARDARIKI_H */

@@ -1,0 +1,4 @@
+//! The two programs, as a person uses them.
+
+mod terminal;
+mod window;

@@ -1,0 +1,7 @@
+//! Characters, cameras, bots and figures in play.
+
+mod agents;
+mod bodies;
+mod cameras;
+mod counting;
+mod figures;
