@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 Json = Any
+# Our one generic type parameter, `Who`, is tried as an id.
 # Blanket and compiler-internal traits say nothing about our types.
 TRAITS = {"Send", "Sync", "Unpin", "Clone", "Copy", "Debug", "Default", "Display", "Eq", "Error", "Hash", "Ord"}
 TRAITS |= {"PartialEq", "PartialOrd", "Serialize", "Deserialize", "From", "TryFrom", "FromStr", "Deref", "Iterator"}
@@ -79,7 +80,7 @@ class Crate:
             case "resolved_path":
                 return self.path(value)
             case "generic" | "primitive":
-                return self.owner if value == "Self" else str(value)
+                return {"Self": self.owner, "Who": "g::collision::Id"}.get(value, str(value))
             case "tuple":
                 return f"({''.join(self.type(part) + ',' for part in value)})"
             case "slice":
@@ -103,7 +104,7 @@ class Crate:
         for parameter in (parameter for each in generics for parameter in each["params"]):
             if "lifetime" in parameter["kind"]:
                 lifetimes.append(parameter["name"])
-            elif not parameter["kind"]["type"]["is_synthetic"]:
+            elif not parameter["kind"]["type"]["is_synthetic"] and parameter["name"] != "Who":
                 types.append(f"{parameter['name']}: {self.bounds(parameter['kind']['type']['bounds'])}")
         return f"<{', '.join(lifetimes + types)}>" if lifetimes or types else ""
 
@@ -136,7 +137,7 @@ class Crate:
         closed = closed and len(fields) == len(listed)
         pattern = f"{path} {{ {''.join(field['name'] + f': f{n}, ' for n, field in enumerate(fields))}"
         checks = "".join(f"let _: &{self.type(f['inner']['struct_field'])} = &f{n}; " for n, f in enumerate(fields))
-        again = f"let _ = {pattern}}}; " * closed
+        again = f"let _: {self.owner} = {pattern}}}; " * closed
         return f"fn f{generics}(v: {self.owner}) {{ if let {pattern}.. }} = v {{ {checks}{again}}} }}"
 
     def members(self, impl: Json) -> Iterator[str]:
@@ -177,7 +178,7 @@ class Crate:
         if kind not in ("struct", "enum"):
             return
         generics = self.parameters(inner["generics"])
-        names = ", ".join(parameter["name"] for parameter in inner["generics"]["params"])
+        names = ", ".join(self.type({"generic": parameter["name"]}) for parameter in inner["generics"]["params"])
         self.owner = f"{path}<{names}>" if names else path
         if kind == "struct":
             yield self.shape(path, item, inner["kind"], generics)

@@ -1,3 +1,5 @@
+//! A character walks up a ramp to a wall, and a camera follows.
+
 use gardariki_motion::{
     bodies::{Character, CharacterSettings, Intent, move_character},
     cameras::{Camera, Target, update_camera},

@@ -3,9 +3,7 @@
 //! Units are metres and seconds. Space is right-handed with +Y up. Yaw 0 faces -Z and positive yaw turns left;
 //! positive pitch looks up. Angles are degrees.
 //!
-//! ```
-#![doc = include_str!("../examples/walk.rs")]
-//! ```
+//! `examples/walk.rs` builds a world, and walks and films a character in it.
 
 pub use glam;
 

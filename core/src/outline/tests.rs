@@ -1,5 +1,7 @@
 use std::f64::consts::TAU;
 
+use glam::Vec2;
+
 use super::*;
 use crate::math::Random;
 

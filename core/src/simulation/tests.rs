@@ -22,7 +22,7 @@ fn player(simulation: &Simulation) -> CharacterFrame {
 }
 
 fn press(simulation: &mut Simulation, forward: f32, jump: bool) {
-    simulation.apply(&Command::Intent { id: PLAYER, intent: Intent { forward, jump, ..Intent::default() } }).unwrap();
+    simulation.apply(&Command::Intent { id: PLAYER, intent: Intent::moving(forward, 0.0).with_jump(jump) }).unwrap();
 }
 
 /// Runs some ticks and gives their events. No hull may ever end a tick inside the level or a mover.

@@ -3,3 +3,6 @@
 mod maps;
 mod shapes;
 mod typed;
+
+// The map builder is the core's own, and names these from the root.
+use gardariki_core::{glam, math};

@@ -1,4 +1,7 @@
+use glam::Vec3;
+
 use super::{builder::*, *};
+use crate::math::Bounds;
 
 fn room() -> MapBuilder {
     let mut map = MapBuilder::new();

@@ -13,6 +13,3 @@ mod limits;
 mod models;
 mod mutated;
 mod ordinary;
-
-// The builder is the core's own, and finds these at the root of its crate.
-use gardariki_core::{glam, math};

@@ -2,12 +2,12 @@
 
 use gardariki_core::{
     bodies::*,
-    collision::{GAP, Layers, Query, SolidId, Sweep},
+    collision::{GAP, Layers, Query, Shape, Sweep},
     glam::{Vec3, vec2, vec3},
     level::{Form, Level, Solid},
     math::{Gaze, Random},
 };
-use gardariki_motion::internal::{turn, with};
+use gardariki_motion::internal::{OpenProbeRig, turn, with};
 
 const FORWARD: Intent = Intent::moving(1.0, 0.0);
 const IDLE: Intent = Intent::moving(0.0, 0.0);
@@ -32,7 +32,7 @@ fn ground() -> Solid {
 
 fn turned(solid: Solid, yaw: f32) -> Solid {
     let rotation = turn(Vec3::Y, yaw);
-    with!(solid, at = rotation * solid.at, spacing = rotation * solid.spacing, yaw = solid.yaw + yaw)
+    with!(solid.clone(), at = rotation * solid.at, spacing = rotation * solid.spacing, yaw = solid.yaw + yaw)
 }
 
 struct Walker<'a> {
@@ -72,8 +72,11 @@ impl<'a> Walker<'a> {
         let moved = move_character(&mut self.character, self.settings, &intent, solids, self.dt);
         let (shape, centre, filter) =
             (self.character.shape(self.settings), self.character.centre, Layers::PLAYER.into());
-        let overlap = match Rigged::of(self.settings, solids) {
-            Some(rigged) => rigged.overlap(shape, centre, filter),
+        let overlap = match self.settings.probes.rig(self.settings) {
+            Some(rig) => {
+                let (rig, eye) = rig.worn_by(&self.character, self.settings);
+                rig.meeting(solids).overlap(shape, eye, filter).or(solids.overlap(Shape::POINT, centre, filter))
+            }
             None => solids.overlap(shape, centre, filter),
         };
         assert!(overlap.is_none() || self.character.mode == Mode::NoClip, "{self:?} is inside: {overlap:?}");
