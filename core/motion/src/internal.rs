@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 pub use crate::{
-    bodies::character::{find_room, ride, steering::level_wish, walk, walk_around},
+    bodies::character::{find_room, ride, steering::level_wish, walk_anywhere, walk_around},
     cameras::{clearance::near_volume, easing::smoothstep},
     collision::{dynamic_set::Neighbours, space::Surrounding, static_set::ChosenSweep},
     math::angles::{orientation, sin_cos, turn, wrap_degrees},

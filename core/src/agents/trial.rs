@@ -11,7 +11,7 @@ use super::{
 use crate::{
     bodies::{Character, Effect, Ground, Moved},
     collision::{Id, Layers, Query, Shape, SolidId, Space, SurfaceFlags},
-    internal::{OpenCharacter, OpenDynamicSet, find_room, walk},
+    internal::{OpenCharacter, OpenDynamicSet, find_room, walk_anywhere},
     math::Gaze,
 };
 
@@ -134,7 +134,7 @@ impl<'a> Trial<'a> {
         let (course, body) = (self.course, self.course.body);
         self.ticks += 1;
         course.count_tick(self.character.centre);
-        self.moved = walk(&mut self.character, body, &wish.intent(0.0), &self.space, dt);
+        self.moved = walk_anywhere(&mut self.character, body, &wish.intent(0.0), &self.space, dt);
         let (shape, centre) = (self.character.shape(body), self.character.centre);
         self.track.iter_mut().for_each(|track| track.push(centre));
         if self.moved.crushed.is_some() {

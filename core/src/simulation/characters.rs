@@ -13,7 +13,7 @@ use super::{
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Probes},
     collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
-    internal::{OpenDynamicSet, OpenSpace, walk, walk_around},
+    internal::{OpenDynamicSet, OpenSpace, walk_anywhere, walk_around},
     level::{ByLeaves, Level},
     math::Bounds,
     scene::Stage,
@@ -85,7 +85,7 @@ fn advance_one(
             let region = Bounds::around(character.centre, reach);
             walk_around(character, settings, intent, &space.around(region, settings.collides_with, neighbours), dt)
         }
-        _ => walk(character, settings, intent, &ProbeSpace::new(stage.level(), space), dt),
+        _ => walk_anywhere(character, settings, intent, &ProbeSpace::new(stage.level(), space), dt),
     };
     let volumes = &mut outcome.volumes;
     *volumes = [NO_VOLUME; MOST_VOLUMES];

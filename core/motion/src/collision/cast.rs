@@ -4,7 +4,7 @@ use glam::Vec3;
 use wide::{f32x4, f32x8};
 
 use super::{
-    Convex, Filter, GAP, Hit, Layers, Overlap, Plane, Shape, SolidId, SurfaceFlags, Sweep,
+    Convex, Filter, GAP, Hit, Layers, Material, Overlap, Plane, Shape, SolidId, SurfaceFlags, Sweep,
     distance::{Rounded, Separation},
     lanes::{Lanes, four, three},
     planes::Block,
@@ -15,7 +15,9 @@ use crate::math::Bounds;
 /// shape that slides on one must not be caught by the next.
 const PARALLEL: f32 = 1.0e-4;
 /// Ranks below this belong to solids that the shape starts inside.
-const INSIDE: f32 = -1.0e3;
+pub(super) const INSIDE: f32 = -1.0e3;
+/// Of Newton's method.
+pub(super) const MOST_STEPS: u32 = 16;
 
 /// A sweep's fixed inputs.
 #[derive(Clone, Copy)]
@@ -25,21 +27,37 @@ pub(super) struct Cast {
     /// Half the size of the shape's bounds.
     pub half: f32x4,
     pub filter: Filter,
-    shape: Rounded,
+    pub shape: Rounded,
     /// Metres of motion along the axis with most.
     longest: f32,
+}
+
+/// What an index needs of a cast: a box of half-size `reach`, on its way.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    pub from: f32x4,
+    pub motion: f32x4,
+    pub reach: f32x4,
+}
+
+impl Way {
+    #[inline(always)]
+    pub fn bounds(&self) -> Bounds {
+        let to = self.from + self.motion;
+        Bounds { min: three(self.from.fast_min(to) - self.reach), max: three(self.from.fast_max(to) + self.reach) }
+    }
 }
 
 /// How a cast meets one solid.
 #[derive(Clone, Copy)]
 pub(super) struct Contact {
     /// Orders contacts: about the fraction, but negative for a shape that starts within the gap.
-    rank: f32,
-    fraction: f32,
-    normal: Vec3,
+    pub rank: f32,
+    pub fraction: f32,
+    pub normal: Vec3,
     /// Metres of gap, or of depth when inside.
-    metres: f32,
-    surface: SurfaceFlags,
+    pub metres: f32,
+    pub surface: SurfaceFlags,
 }
 
 impl Contact {
@@ -48,20 +66,48 @@ impl Contact {
     }
 }
 
+/// What a contact is with.
+#[derive(Clone, Copy)]
+pub(super) struct Owner {
+    pub solid: SolidId,
+    pub layers: Layers,
+}
+
+/// Where on its solid a contact is.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub point: Vec3,
+    pub triangle: Option<u32>,
+    pub material: Material,
+}
+
 /// The first contact of a cast so far.
 pub(super) struct Nearest {
-    contact: Contact,
-    solid: SolidId,
-    layers: Layers,
-    velocity: Vec3,
+    hit: Hit,
+    rank: f32,
+    /// Which part of its solid it is with.
+    order: u64,
     limit: f32,
 }
 
 impl Nearest {
     #[inline(always)]
     pub fn none() -> Self {
-        let contact = Contact { rank: f32::MAX, ..Contact::inside(0.0, Vec3::ZERO) };
-        Self { contact, solid: SolidId::Brush(0), layers: Layers::NONE, velocity: Vec3::ZERO, limit: 1.0 }
+        let (zero, solid, layers, surface) = (Vec3::ZERO, SolidId::Brush(0), Layers::NONE, SurfaceFlags::NONE);
+        let (triangle, material) = (None, Material::NONE);
+        let hit = Hit {
+            fraction: 0.0,
+            normal: zero,
+            gap: 0.0,
+            solid,
+            layers,
+            surface,
+            velocity: zero,
+            point: zero,
+            triangle,
+            material,
+        };
+        Self { hit, rank: f32::MAX, order: 0, limit: 1.0 }
     }
 
     /// The fraction beyond which nothing matters any more.
@@ -70,35 +116,72 @@ impl Nearest {
         self.limit
     }
 
-    /// Ties go to the lower id, so that the answer does not depend on the shape of any tree.
     #[inline(always)]
-    pub fn offer(
-        &mut self,
-        contact: Contact,
-        solid: SolidId,
-        layers: Layers,
-        velocity_at: impl FnOnce(f32, Vec3) -> Vec3,
-    ) {
-        if contact.rank < self.contact.rank || (contact.rank == self.contact.rank && solid < self.solid) {
-            let velocity = velocity_at(contact.fraction, contact.normal);
-            *self = Self { contact, solid, layers, velocity, limit: contact.rank.clamp(0.0, 1.0) };
+    pub fn rank(&self) -> f32 {
+        self.rank
+    }
+
+    /// Ties go to the lower id and then the earlier part, so that the answer does not depend on the shape of any tree.
+    #[inline(always)]
+    pub fn is_beaten_by(&self, rank: f32, solid: SolidId, order: u64) -> bool {
+        rank < self.rank || (rank == self.rank && (solid, order) < (self.hit.solid, self.order))
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, contact: Contact, &Owner { solid, layers }: &Owner, order: u64, place: Place) {
+        let (Contact { rank, fraction, normal, metres, surface }, Place { point, triangle, material }) =
+            (contact, place);
+        let hit = Hit {
+            fraction,
+            normal,
+            gap: metres,
+            solid,
+            layers,
+            surface,
+            velocity: Vec3::ZERO,
+            point,
+            triangle,
+            material,
+        };
+        *self = Self { hit, rank, order, limit: rank.clamp(0.0, 1.0) };
+    }
+
+    /// Takes a contact with the `part`th convex piece of a solid, if it is the first.
+    #[inline(always)]
+    pub fn offer(&mut self, contact: Contact, owner: Owner, part: u32, place: impl FnOnce(&Contact) -> Place) {
+        let order = u64::MAX << 32 | u64::from(part);
+        if self.is_beaten_by(contact.rank, owner.solid, order) {
+            self.take(contact, &owner, order, place(&contact));
+        }
+    }
+
+    /// Runs a cast against something at `origin`, whose contacts are about that, and which moves.
+    #[inline(always)]
+    pub fn among(&mut self, origin: Vec3, velocity_at: impl FnOnce(&Hit) -> Vec3, cast: impl FnOnce(&mut Self)) {
+        let before = (self.rank, self.hit.solid, self.order);
+        cast(self);
+        if before != (self.rank, self.hit.solid, self.order) {
+            (self.hit.velocity, self.hit.point) = (velocity_at(&self.hit), self.hit.point + origin);
         }
     }
 
     #[inline(always)]
     pub fn finish(&self) -> Sweep {
-        let Self { contact: Contact { rank, fraction, normal, metres, surface }, solid, layers, velocity, .. } = *self;
-        if rank == f32::MAX {
+        let Hit { gap: depth, normal, solid, layers, .. } = self.hit;
+        if self.rank == f32::MAX {
             Sweep::Clear
-        } else if rank < INSIDE {
-            Sweep::Inside(Overlap { depth: metres, normal, solid, layers })
+        } else if self.rank < INSIDE {
+            Sweep::Inside(Overlap { depth, normal, solid, layers })
         } else {
-            Sweep::Hit(Hit { fraction, normal, gap: metres, solid, layers, surface, velocity })
+            Sweep::Hit(self.hit)
         }
     }
 }
 
 impl Cast {
+    /// Metres beyond the shape within which a solid can matter.
+    pub const MARGIN: f32 = 1.25 * GAP;
+
     #[inline(always)]
     pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Self {
         let (from, motion) = (four(from), four(motion));
@@ -108,7 +191,7 @@ impl Cast {
 
     /// Metres of approach that count as none.
     #[inline(always)]
-    fn graze(&self) -> f32 {
+    pub fn graze(&self) -> f32 {
         PARALLEL * self.longest
     }
 
@@ -120,14 +203,31 @@ impl Cast {
     /// Half the size of a box outside which the shape meets nothing.
     #[inline(always)]
     pub fn reach(&self) -> f32x4 {
-        self.half + 1.25 * GAP
+        self.half + Self::MARGIN
+    }
+
+    #[inline(always)]
+    pub fn way(&self) -> Way {
+        Way { from: self.from, motion: self.motion, reach: self.reach() }
     }
 
     /// A box round the whole way.
     #[inline(always)]
     pub fn bounds(&self) -> Bounds {
-        let to = self.from + self.motion;
-        Bounds { min: three(self.from.fast_min(to) - self.reach()), max: three(self.from.fast_max(to) + self.reach()) }
+        self.way().bounds()
+    }
+
+    /// Where a contact with a convex solid is, given a lowest and a highest corner round that.
+    #[inline(always)]
+    pub fn place_of(&self, contact: &Contact, [min, max]: [f32x4; 2], material: Material) -> Place {
+        let normal = four(contact.normal);
+        let corner = match self.shape.is_tilted() {
+            false => four(self.shape.core).copysign(normal) & normal.abs().simd_gt(f32x4::splat(1e-5)),
+            true => four(self.shape.axis * self.shape.axis.dot(contact.normal).signum()),
+        };
+        let point = self.from + self.motion * contact.fraction - corner - normal * (self.shape.radius + contact.metres);
+        let point = point.simd_lt(min).select(min, point.simd_gt(max).select(max, point));
+        Place { point: three(point), triangle: None, material }
     }
 
     /// Whether the whole way is between a lowest and a highest corner.
@@ -168,12 +268,11 @@ impl Cast {
     }
 
     /// The contact with a sphere or capsule at any angle.
-    #[cfg(feature = "parry")]
     pub fn against_round(&self, ends: [Vec3; 2], radius: f32, limit: f32) -> Option<Contact> {
         self.advance(0.0, limit, |centre| self.shape.apart_from_round(centre, ends, radius))
     }
 
-    /// The contact with an upright shape at the origin.
+    /// The contact with a shape at the origin.
     pub fn against_upright(&self, other: Shape, limit: f32) -> Option<Contact> {
         self.advance(0.0, limit, |centre| self.shape.apart_from_upright(centre, other.into()))
     }
@@ -181,7 +280,6 @@ impl Cast {
     /// Newton's method on the distance, which is convex along the way, so that no step goes past the contact.
     #[inline(never)]
     fn advance(&self, mut fraction: f32, limit: f32, apart: impl Fn(Vec3) -> Separation) -> Option<Contact> {
-        const MOST_STEPS: u32 = 16;
         let mut steps = 0;
         loop {
             let Separation { distance, normal, surface } = apart(three(self.from + self.motion * fraction));

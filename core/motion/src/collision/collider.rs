@@ -1,13 +1,17 @@
 //! The shape of something that moves.
 
-use std::cell::RefCell;
+mod stored;
 
-use glam::{Mat3, Quat, Vec3};
+use std::{cell::RefCell, sync::OnceLock};
+
+use glam::{Mat3, Mat3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Convex, Layers,
-    cast::{Cast, Contact},
+    Convex, Layers, Material, PlacedMesh, SolidId,
+    cast::{Cast, Contact, Nearest, Owner},
+    lanes::four,
+    mesh::Copies,
     tree::Tree,
 };
 use crate::math::{Bounds, Pose};
@@ -18,8 +22,7 @@ use crate::math::{Bounds, Pose};
 pub enum Piece {
     /// A part with flat sides.
     Convex(Convex),
-    /// Everything within `radius` of a line: a capsule, or a sphere if the ends are equal. It needs the `parry` feature.
-    #[cfg(feature = "parry")]
+    /// Everything within `radius` of a line: a capsule, or a sphere if the ends are equal.
     Round {
         /// The line's ends.
         ends: [Vec3; 2],
@@ -33,19 +36,17 @@ impl Piece {
     pub fn bounds(&self) -> Bounds {
         match self {
             Self::Convex(convex) => convex.bounds(),
-            #[cfg(feature = "parry")]
             Self::Round { ends, radius } => Bounds::of(*ends).grown(Vec3::splat(*radius)),
         }
     }
 
     /// The contact of a cast with this piece, turned about the origin.
-    pub(super) fn contact(&self, cast: &Cast, rotation: Quat, limit: f32) -> Option<Contact> {
+    fn contact(&self, cast: &Cast, rotation: Quat, limit: f32) -> Option<Contact> {
         thread_local! {
             /// A box needs the bevels of the piece as it is turned now. Few pieces are ever met, so they are found late.
             static TURNED: RefCell<Convex> = RefCell::new(Convex::empty());
         }
         match self {
-            #[cfg(feature = "parry")]
             Self::Round { ends, radius } => cast.against_round(ends.map(|end| rotation * end), *radius, limit),
             Self::Convex(convex) if rotation == Quat::IDENTITY => cast.against_convex(convex, limit),
             Self::Convex(convex) => TURNED.with_borrow_mut(|turned| {
@@ -56,15 +57,18 @@ impl Piece {
     }
 }
 
-/// Convex pieces that move as one, in their own space.
+/// Convex pieces and meshes that move as one, in their own space.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "Vec<(Piece, Layers)>", from = "Vec<(Piece, Layers)>")]
+#[serde(into = "stored::Stored", try_from = "stored::Stored")]
 pub struct Collider {
     /// A piece on no layer of its own is on its owner's. A map's mover may carry clip brushes or water.
     pub(super) pieces: Vec<(Piece, Layers)>,
     pub(super) tree: Tree,
     pub(super) own_layers: Layers,
+    meshes: Copies<(PlacedMesh, Layers)>,
     bounds: Bounds,
+    /// The pieces, then each triangle as one, once someone has asked for those.
+    expanded: OnceLock<Vec<(Piece, Layers)>>,
 }
 
 impl Collider {
@@ -73,14 +77,83 @@ impl Collider {
         pieces.into_iter().map(|piece| (piece, Layers::NONE)).collect::<Vec<_>>().into()
     }
 
-    /// Its pieces.
-    pub fn pieces(&self) -> impl ExactSizeIterator<Item = &Piece> {
-        self.pieces.iter().map(|(piece, _)| piece)
+    /// The same collider with these meshes, in place of any that it had. One on no layer is on its owner's.
+    pub fn with_meshes(self, meshes: Vec<(PlacedMesh, Layers)>) -> Self {
+        let mut collider = Self::from(self.pieces);
+        for (placed, own) in &meshes {
+            (collider.bounds, collider.own_layers) =
+                (collider.bounds.union(placed.bounds()), collider.own_layers | *own);
+        }
+        Self { meshes: Copies::new(meshes, |(placed, _)| placed), ..collider }
     }
 
-    /// Its pieces, each with the layers that it is on when its owner is on `owner`.
+    /// Its pieces, then each triangle of its meshes as one.
+    ///
+    /// The first call of this or [`Self::pieces_on`] makes those, at some 2 KB a triangle. [`Self::solid_pieces`] and
+    /// [`Self::meshes`] cost nothing.
+    pub fn pieces(&self) -> impl ExactSizeIterator<Item = &Piece> {
+        self.expanded().iter().map(|(piece, _)| piece)
+    }
+
+    /// [`Self::pieces`], each with the layers that it is on when its owner is on `owner`.
     pub fn pieces_on(&self, owner: Layers) -> impl Iterator<Item = (&Piece, Layers)> {
-        self.pieces.iter().map(move |(piece, own)| (piece, if *own == Layers::NONE { owner } else { *own }))
+        self.expanded().iter().map(move |(piece, own)| (piece, layers_of(*own, owner)))
+    }
+
+    /// Its pieces without its meshes, each with the layers that it is on when its owner is on `owner`.
+    pub fn solid_pieces(&self, owner: Layers) -> impl ExactSizeIterator<Item = (&Piece, Layers)> {
+        self.pieces.iter().map(move |(piece, own)| (piece, layers_of(*own, owner)))
+    }
+
+    /// Its meshes, each with its own layers. One with none is on its owner's.
+    pub fn meshes(&self) -> &[(PlacedMesh, Layers)] {
+        &self.meshes.all
+    }
+
+    fn expanded(&self) -> &[(Piece, Layers)] {
+        if self.meshes().is_empty() {
+            return &self.pieces;
+        }
+        self.expanded.get_or_init(|| {
+            let triangles = self
+                .meshes()
+                .iter()
+                .flat_map(|(placed, own)| placed.convexes().map(|convex| (Piece::Convex(convex), *own)));
+            self.pieces.iter().cloned().chain(triangles).collect()
+        })
+    }
+
+    /// Holds a cast against it, turned about the origin.
+    #[inline(always)]
+    pub(super) fn cast(&self, cast: &Cast, rotation: Quat, solid: SolidId, layers: Layers, nearest: &mut Nearest) {
+        let owner = |own: Layers| {
+            Some(Owner { solid, layers: layers_of(own, layers) }).filter(|owner| owner.layers.meets(cast.filter.layers))
+        };
+        self.tree.touching(turned(cast.bounds(), rotation.conjugate()), |index| {
+            let (piece, own) = &self.pieces[index as usize];
+            if let Some(owner) = owner(*own)
+                && let Some(contact) = piece.contact(cast, rotation, nearest.limit())
+            {
+                nearest.offer(contact, owner, index, |contact| {
+                    let Bounds { min, max } = turned(piece.bounds(), rotation);
+                    let material = if let Piece::Convex(convex) = piece { convex.material() } else { Material::NONE };
+                    cast.place_of(contact, [four(min), four(max)], material)
+                });
+            }
+        });
+        if self.meshes().is_empty() {
+            return;
+        }
+        let (turn, mut way) = (Some(rotation).filter(|&rotation| rotation != Quat::IDENTITY), cast.way());
+        if let Some(turn) = turn {
+            let rounding = self.bounds.min.abs().max(self.bounds.max.abs()).max_element() * 1.0e-6;
+            way = way.transformed(&Mat3A::from_quat(turn.conjugate()), Vec3::splat(rounding));
+        }
+        self.meshes.along(&way, nearest, |copy, (placed, own), nearest| {
+            if let Some(owner) = owner(*own) {
+                placed.cast(cast, &way, turn, &owner, copy, nearest);
+            }
+        });
     }
 
     /// The box round it, in its own space.
@@ -90,11 +163,15 @@ impl Collider {
 
     /// A box round it when it is at `pose`.
     pub fn bounds_at(&self, pose: Pose) -> Bounds {
-        if self.pieces.is_empty() {
+        if self.bounds.is_empty() {
             return Bounds::around(pose.position, Vec3::ZERO);
         }
         turned(self.bounds, pose.rotation).shifted(pose.position)
     }
+}
+
+fn layers_of(own: Layers, owner: Layers) -> Layers {
+    if own == Layers::NONE { owner } else { own }
 }
 
 /// A box round `bounds` after it has turned about the origin.
@@ -107,7 +184,7 @@ pub(super) fn turned(bounds: Bounds, rotation: Quat) -> Bounds {
 
 impl PartialEq for Collider {
     fn eq(&self, other: &Self) -> bool {
-        self.pieces == other.pieces
+        self.pieces == other.pieces && self.meshes.all == other.meshes.all
     }
 }
 
@@ -123,12 +200,12 @@ impl From<Vec<(Piece, Layers)>> for Collider {
         let tree = Tree::new((0..).zip(&pieces).map(|(index, (piece, _))| (index, piece.bounds())));
         let bounds = pieces.iter().fold(Bounds::EMPTY, |bounds, (piece, _)| bounds.union(piece.bounds()));
         let own_layers = pieces.iter().fold(Layers::NONE, |layers, (_, own)| layers | *own);
-        Self { pieces, tree, own_layers, bounds }
+        Self { pieces, tree, own_layers, meshes: Copies::default(), bounds, expanded: OnceLock::new() }
     }
 }
 
 impl From<Collider> for Vec<(Piece, Layers)> {
     fn from(collider: Collider) -> Self {
-        collider.pieces
+        collider.expanded().to_vec()
     }
 }

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Plane, SurfaceFlags,
+    Material, Plane, SurfaceFlags,
     planes::Planes,
     polytope::{FAR, Polytope},
 };
@@ -26,6 +26,7 @@ pub struct Convex {
     faces: Vec<Face>,
     corners: Vec<u32>,
     bounds: Bounds,
+    material: Material,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,7 +40,15 @@ struct Face {
 impl Convex {
     pub(super) fn empty() -> Self {
         let (edges, vertices, faces, corners) = Default::default();
-        Self { planes: Planes::default(), edges, vertices, faces, corners, bounds: Bounds::EMPTY }
+        Self {
+            planes: Planes::default(),
+            edges,
+            vertices,
+            faces,
+            corners,
+            bounds: Bounds::EMPTY,
+            material: Material::NONE,
+        }
     }
 
     /// A box along the axes.
@@ -151,6 +160,17 @@ impl Convex {
         self
     }
 
+    /// The same solid, made of this.
+    pub fn with_material(self, material: Material) -> Self {
+        Self { material, ..self }
+    }
+
+    /// What it is made of.
+    #[inline]
+    pub fn material(&self) -> Material {
+        self.material
+    }
+
     /// The box round it.
     #[inline]
     pub fn bounds(&self) -> Bounds {
@@ -193,6 +213,7 @@ impl Convex {
         placed.corners.clone_from(&self.corners);
         placed.faces.clone_from(&self.faces);
         placed.planes.clear();
+        placed.material = self.material;
         let moved = |plane: Plane| {
             let normal = snapped(pose.rotation * plane.normal);
             Plane { normal, distance: plane.distance + normal.dot(pose.position), ..plane }
@@ -288,18 +309,22 @@ struct Stored {
     faces: Vec<Face>,
     corners: Vec<u32>,
     bounds: Bounds,
+    #[serde(default)]
+    material: Material,
 }
 
 impl From<Convex> for Stored {
-    fn from(Convex { planes, edges, vertices, faces, corners, bounds }: Convex) -> Self {
-        Self { planes: planes.iter().collect(), vertices, edges, faces, corners, bounds }
+    fn from(Convex { planes, edges, vertices, faces, corners, bounds, material }: Convex) -> Self {
+        Self { planes: planes.iter().collect(), vertices, edges, faces, corners, bounds, material }
     }
 }
 
 impl TryFrom<Stored> for Convex {
     type Error = &'static str;
 
-    fn try_from(Stored { planes, vertices, edges, faces, corners, bounds }: Stored) -> Result<Self, Self::Error> {
+    fn try_from(
+        Stored { planes, vertices, edges, faces, corners, bounds, material }: Stored,
+    ) -> Result<Self, Self::Error> {
         let face_fits = |face: &Face| {
             let ring = corners.get(face.start as usize..face.end as usize);
             (face.plane as usize) < planes.len() && ring.is_some_and(|ring| ring.len() >= 3)
@@ -313,7 +338,7 @@ impl TryFrom<Stored> for Convex {
         if !sound {
             return Err("a convex solid is damaged");
         }
-        let mut solid = Self { planes: Planes::default(), edges, vertices, faces, corners, bounds };
+        let mut solid = Self { planes: Planes::default(), edges, vertices, faces, corners, bounds, material };
         planes.into_iter().for_each(|plane| solid.planes.push(plane));
         solid.mark_faces();
         Ok(solid)

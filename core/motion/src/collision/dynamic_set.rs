@@ -6,10 +6,10 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Collider, Filter, Id, Layers, Query, Shape, SolidId, Sweep,
-    cast::{Cast, Nearest},
+    Collider, Filter, Hit, Id, Layers, Material, Query, Shape, SolidId, Sweep,
+    cast::{Cast, Nearest, Owner, Place},
     collider::turned,
-    lanes::three,
+    lanes::{four, three},
     tree::Tree,
 };
 use crate::math::{Bounds, Pose};
@@ -80,7 +80,7 @@ impl DynamicSet {
         self.members.push(Member { id, layers, pose, form: Form::Pieces(collider, velocity) });
     }
 
-    /// Adds an upright shape, such as a character.
+    /// Adds a shape that does not turn, such as a character.
     pub fn add_upright(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3) {
         self.add_roaming(id, layers, shape, centre, Vec3::ZERO);
     }
@@ -172,6 +172,7 @@ impl DynamicSet {
         self.each_near(bounds, Layers::ALL, |Member { pose, form, .. }| {
             count += 1;
             if let Form::Pieces(collider, _) = form {
+                count += collider.meshes().len();
                 collider
                     .tree
                     .touching(turned(bounds.shifted(-pose.position), pose.rotation.conjugate()), |_| count += 1);
@@ -219,25 +220,24 @@ impl Member {
         let cast = cast.relative_to(self.pose.position);
         match &self.form {
             Form::Upright(shape, _) => {
-                if cast.bounds().touches(Bounds::around(Vec3::ZERO, shape.half()))
+                let half = shape.half();
+                if cast.bounds().touches(Bounds::around(Vec3::ZERO, half))
                     && let Some(contact) = cast.against_upright(*shape, nearest.limit())
                 {
-                    nearest.offer(contact, id, self.layers, |_, _| Vec3::ZERO);
+                    nearest.offer(contact, Owner { solid: id, layers: self.layers }, 0, |contact| {
+                        let place = cast.place_of(contact, [four(-half), four(half)], Material::NONE);
+                        Place { point: place.point + self.pose.position, ..place }
+                    });
                 }
             }
             Form::Pieces(collider, velocity) => {
-                collider.tree.touching(turned(cast.bounds(), self.pose.rotation.conjugate()), |index| {
-                    let (piece, own) = &collider.pieces[index as usize];
-                    let layers = if *own == Layers::NONE { self.layers } else { *own };
-                    if layers.meets(cast.filter.layers)
-                        && let Some(contact) = piece.contact(&cast, self.pose.rotation, nearest.limit())
-                    {
-                        nearest.offer(contact, id, layers, |fraction, normal| {
-                            let touch =
-                                three(cast.from + cast.motion * fraction) - normal * normal.abs().dot(three(cast.half));
-                            velocity.linear + velocity.angular.cross(touch)
-                        });
-                    }
+                // Beneath the middle of the shape, so that what stands on a turntable turns about the same point.
+                let velocity_at = |&Hit { fraction, normal, .. }: &Hit| {
+                    let touch = three(cast.from + cast.motion * fraction) - normal * normal.abs().dot(three(cast.half));
+                    velocity.linear + velocity.angular.cross(touch)
+                };
+                nearest.among(self.pose.position, velocity_at, |nearest| {
+                    collider.cast(&cast, self.pose.rotation, id, self.layers, nearest)
                 });
             }
         }

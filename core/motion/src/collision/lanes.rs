@@ -2,20 +2,29 @@
 //!
 //! Every kind does the same operations in the same order, with no fused multiply-add, so all give the same bits.
 
-use std::ops::{Add, BitAnd, Div, Mul, Sub};
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use wide::{f32x4, f32x8};
 
 /// A comparison gives a mask: all bits of a lane set, or none.
 pub(super) trait Lanes:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + BitAnd<Output = Self>
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
 {
     fn load(stored: &f32x8) -> Self;
     fn splat(value: f32) -> Self;
     fn join(low: f32x4, high: f32x4) -> Self;
     fn abs(self) -> Self;
-    /// The lesser. Neither may be NaN.
+    fn sqrt(self) -> Self;
+    /// Negated where `other` has a minus sign.
+    fn times_sign(self, other: Self) -> Self;
+    /// The lesser; `other` if they are equal or either is NaN.
     fn least(self, other: Self) -> Self;
     fn most(self, other: Self) -> Self;
     fn below(self, other: Self) -> Self;
@@ -65,10 +74,56 @@ pub(super) fn run_portably(job: impl Job) {
 
 /// Writes methods that are always inlined, a line each.
 macro_rules! inlined {
-    ($(fn $name:ident($($parameters:tt)*) -> $result:ty = $body:expr;)*) => {
-        $(#[inline(always)] fn $name($($parameters)*) -> $result { $body })*
+    ($($visible:vis fn $name:ident($($parameters:tt)*) -> $result:ty = $body:expr;)*) => {
+        $(#[inline(always)] $visible fn $name($($parameters)*) -> $result { $body })*
     };
 }
+
+/// A vector in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Vectors<L> {
+    pub x: L,
+    pub y: L,
+    pub z: L,
+}
+
+impl<L: Lanes> Vectors<L> {
+    inlined! {
+        pub fn load([x, y, z]: &[f32x8; 3]) -> Self = Self { x: L::load(x), y: L::load(y), z: L::load(z) };
+        pub fn splat(one: Vec3) -> Self = Self { x: L::splat(one.x), y: L::splat(one.y), z: L::splat(one.z) };
+        pub fn lane(self, at: usize) -> Vec3 = Vec3::new(self.x.to_array()[at], self.y.to_array()[at], self.z.to_array()[at]);
+        pub fn part(self, axis: usize) -> L = [self.x, self.y, self.z][axis];
+        pub fn abs(self) -> Self = Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() };
+        pub fn least(self, b: Self) -> Self = Self { x: self.x.least(b.x), y: self.y.least(b.y), z: self.z.least(b.z) };
+        pub fn most(self, b: Self) -> Self = Self { x: self.x.most(b.x), y: self.y.most(b.y), z: self.z.most(b.z) };
+        pub fn all_at_most(self, b: Self) -> L = self.x.at_most(b.x) & self.y.at_most(b.y) & self.z.at_most(b.z);
+        pub fn dot(self, b: Self) -> L = self.x * b.x + self.y * b.y + self.z * b.z;
+        pub fn cross(self, b: Self) -> Self =
+            Self { x: self.y * b.z - self.z * b.y, y: self.z * b.x - self.x * b.z, z: self.x * b.y - self.y * b.x };
+        pub fn choose(mask: L, a: Self, b: Self) -> Self =
+            Self { x: mask.choose(a.x, b.x), y: mask.choose(a.y, b.y), z: mask.choose(a.z, b.z) };
+        pub fn times(self, by: &Mat3) -> Self =
+            Self::splat(by.x_axis) * self.x + Self::splat(by.y_axis) * self.y + Self::splat(by.z_axis) * self.z;
+    }
+}
+
+impl<L: Lanes> Add for Vectors<L> {
+    type Output = Self;
+    inlined! { fn add(self, b: Self) -> Self = Self { x: self.x + b.x, y: self.y + b.y, z: self.z + b.z }; }
+}
+
+impl<L: Lanes> Sub for Vectors<L> {
+    type Output = Self;
+    inlined! { fn sub(self, b: Self) -> Self = Self { x: self.x - b.x, y: self.y - b.y, z: self.z - b.z }; }
+}
+
+impl<L: Lanes> Mul<L> for Vectors<L> {
+    type Output = Self;
+    inlined! { fn mul(self, by: L) -> Self = Self { x: self.x * by, y: self.y * by, z: self.z * by }; }
+}
+
+/// Other processors' own instructions choose otherwise between zeros of two signs.
+const X86: bool = cfg!(target_arch = "x86_64");
 
 impl Lanes for f32x8 {
     inlined! {
@@ -76,8 +131,10 @@ impl Lanes for f32x8 {
         fn splat(value: f32) -> Self = f32x8::splat(value);
         fn join(low: f32x4, high: f32x4) -> Self = wide::bytemuck::cast([low, high]);
         fn abs(self) -> Self = f32x8::abs(self);
-        fn least(self, other: Self) -> Self = self.fast_min(other);
-        fn most(self, other: Self) -> Self = self.fast_max(other);
+        fn sqrt(self) -> Self = f32x8::sqrt(self);
+        fn times_sign(self, other: Self) -> Self = self ^ (other & f32x8::splat(-0.0));
+        fn least(self, other: Self) -> Self = if X86 { self.fast_min(other) } else { self.simd_lt(other).select(self, other) };
+        fn most(self, other: Self) -> Self = if X86 { self.fast_max(other) } else { self.simd_gt(other).select(self, other) };
         fn below(self, other: Self) -> Self = self.simd_lt(other);
         fn at_most(self, other: Self) -> Self = self.simd_le(other);
         fn choose(self, if_set: Self, otherwise: Self) -> Self = self.select(if_set, otherwise);
@@ -126,7 +183,7 @@ mod avx2 {
 
     operators! {
         Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps,
-        BitAnd bitand _mm256_and_ps,
+        BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps,
     }
 
     impl Lanes for Avx2 {
@@ -135,6 +192,8 @@ mod avx2 {
             fn splat(value: f32) -> Self = Self(unsafe { _mm256_set1_ps(value) });
             fn join(low: f32x4, high: f32x4) -> Self = Self(unsafe { transmute::<[f32x4; 2], __m256>([low, high]) });
             fn abs(self) -> Self = Self(unsafe { _mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0) });
+            fn sqrt(self) -> Self = Self(unsafe { _mm256_sqrt_ps(self.0) });
+            fn times_sign(self, other: Self) -> Self = Self(unsafe { _mm256_xor_ps(self.0, (other & Self::splat(-0.0)).0) });
             fn least(self, other: Self) -> Self = Self(unsafe { _mm256_min_ps(self.0, other.0) });
             fn most(self, other: Self) -> Self = Self(unsafe { _mm256_max_ps(self.0, other.0) });
             fn below(self, other: Self) -> Self = Self(unsafe { _mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0) });

@@ -144,3 +144,12 @@ impl SurfaceFlags {
         self.0 & other.0 != 0
     }
 }
+
+/// What a surface is made of, by a number of the level's or the host's own. Footsteps go by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Material(pub u32);
+
+impl Material {
+    /// Nothing in particular.
+    pub const NONE: Self = Self(0);
+}

@@ -11,6 +11,7 @@ pub(crate) mod dynamic_set;
 mod grid;
 mod lanes;
 mod layers;
+mod mesh;
 mod packed;
 mod partition;
 mod planes;
@@ -21,12 +22,14 @@ pub(crate) mod static_set;
 #[cfg(all(test, feature = "parry"))]
 mod tests;
 mod tree;
+mod triangles;
 
 pub use collider::{Collider, Piece};
 pub use convex::Convex;
 pub use dynamic_set::{DynamicSet, Velocity};
-pub use layers::{Layers, SurfaceFlags};
+pub use layers::{Layers, Material, SurfaceFlags};
+pub use mesh::{Mesh, MeshError, PlacedMesh};
 pub use planes::Plane;
 pub use query::{Filter, GAP, Hit, Id, Overlap, Query, Shape, SolidId, Sweep};
 pub use space::Space;
-pub use static_set::{StaticSet, StaticSolid};
+pub use static_set::{StaticMesh, StaticSet, StaticSolid};

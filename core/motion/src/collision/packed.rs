@@ -3,11 +3,11 @@
 //! Most brushes are boxes, and most sweeps miss a solid's box, so the other planes are seldom read.
 
 use glam::Vec3;
-use wide::f32x8;
+use wide::{f32x4, f32x8};
 
 use super::{
-    Layers, Plane, SolidId, StaticSolid, SurfaceFlags,
-    cast::{Cast, Clip, Nearest},
+    Layers, Material, Plane, SolidId, StaticSolid, SurfaceFlags,
+    cast::{Cast, Clip, Nearest, Owner},
     lanes::Lanes,
     planes::Planes,
 };
@@ -25,7 +25,7 @@ struct Record {
     /// Its run of blocks of other planes.
     first_block: u32,
     blocks: u16,
-    /// For each axial plane, its flags' place in the palette.
+    /// For each axial plane, its place in the palette.
     surfaces: [u16; 7],
 }
 
@@ -33,7 +33,8 @@ struct Record {
 pub(super) struct Packed {
     records: Vec<Record>,
     others: Planes,
-    palette: Vec<SurfaceFlags>,
+    /// The flags of axial planes, each with its solid's material.
+    palette: Vec<(SurfaceFlags, Material)>,
 }
 
 /// A cast's part of the sums for axial planes, which is the same for every solid.
@@ -74,8 +75,8 @@ impl Packed {
                 *distance = normal.dot(bounds.min).max(normal.dot(bounds.max));
             }
             let surfaces = surfaces.map(|surface| {
-                *places.entry(surface.0).or_insert_with(|| {
-                    packed.palette.push(surface);
+                *places.entry((surface.0, convex.material())).or_insert_with(|| {
+                    packed.palette.push((surface, convex.material()));
                     u16::try_from(packed.palette.len() - 1).unwrap_or(0)
                 })
             });
@@ -133,14 +134,17 @@ impl Packed {
         let side = |entered: usize| match entered.checked_sub(8) {
             Some(other) => (self.others.get(8 * first_block + other), self.others.is_slanted(8 * first_block + other)),
             None => {
-                let surface = self.palette[usize::from(record.surfaces[entered])];
+                let (surface, _) = self.palette[usize::from(record.surfaces[entered])];
                 (Plane { normal: AXIAL[entered], distance: record.axial.as_array()[entered], surface }, false)
             }
         };
         if let Some(contact) = clip.contact(cast, &solids[index as usize].convex, nearest.limit(), slant_in_front, side)
             && cast.filter.ignore != Some(record.id)
         {
-            nearest.offer(contact, record.id, record.layers, |_, _| Vec3::ZERO);
+            nearest.offer(contact, Owner { solid: record.id, layers: record.layers }, index, |contact| {
+                let [low, high]: [f32x4; 2] = wide::bytemuck::cast(record.axial);
+                cast.place_of(contact, [-low, high], self.palette[usize::from(record.surfaces[0])].1)
+            });
         }
     }
 }

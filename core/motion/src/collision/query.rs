@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Layers, SurfaceFlags};
+use super::{Layers, Material, SurfaceFlags};
 
 /// Metres that a sweep stops short of what it hits, so that rounding never leaves a shape inside.
 pub const GAP: f32 = 1.0 / 256.0;
@@ -42,6 +42,13 @@ pub enum Shape {
         /// Metres from the centre to the top. Equal to the radius, it makes a sphere.
         half_height: f32,
     },
+    /// A capsule at any angle. An upright one is quicker as a [`Shape::Capsule`].
+    Tilted {
+        /// Metres.
+        radius: f32,
+        /// Metres from the centre to the middle of either round end.
+        axis: Vec3,
+    },
 }
 
 impl Shape {
@@ -54,6 +61,7 @@ impl Shape {
         match self {
             Self::Box { half } => half,
             Self::Capsule { radius, half_height } => Vec3::new(radius, half_height.max(radius), radius),
+            Self::Tilted { radius, axis } => axis.abs() + radius,
         }
     }
 
@@ -63,6 +71,7 @@ impl Shape {
         match self {
             Self::Box { half } => direction.abs().dot(half),
             Self::Capsule { radius, half_height } => radius + direction.y.abs() * (half_height - radius).max(0.0),
+            Self::Tilted { radius, axis } => radius + direction.dot(axis).abs(),
         }
     }
 }
@@ -105,7 +114,7 @@ pub struct Hit {
     pub fraction: f32,
     /// The surface's unit normal, which faces the motion.
     pub normal: Vec3,
-    /// Metres left between the shape and the surface: [`GAP`], or less if the shape started nearer.
+    /// Metres left between the shape and the surface: [`GAP`], or less if the shape started nearer or grazes a mesh.
     pub gap: f32,
     /// What was hit.
     pub solid: SolidId,
@@ -115,12 +124,18 @@ pub struct Hit {
     pub surface: SurfaceFlags,
     /// Metres a second at which the solid moves there.
     pub velocity: Vec3,
+    /// Where the surface is touched. Of a box that lies flat on it, this is one point of many.
+    pub point: Vec3,
+    /// Which triangle of a [`Mesh`](super::Mesh) it is.
+    pub triangle: Option<u32>,
+    /// What the surface is made of.
+    pub material: Material,
 }
 
 impl Hit {
     /// The hit on a still, solid surface that a shape first touches after `touch` of its `motion`.
     ///
-    /// It backs the shape off by [`GAP`], as [`Query::sweep`] must.
+    /// It backs the shape off by [`GAP`], as [`Query::sweep`] must. Set `point` and `material` if you know them.
     pub fn touching(touch: f32, motion: Vec3, normal: Vec3, solid: SolidId) -> Self {
         let approach = (-motion.dot(normal)).max(f32::MIN_POSITIVE);
         let distance = touch * approach;
@@ -132,6 +147,9 @@ impl Hit {
             layers: Layers::SOLID,
             surface: SurfaceFlags::NONE,
             velocity: Vec3::ZERO,
+            point: Vec3::ZERO,
+            triangle: None,
+            material: Material::NONE,
         }
     }
 }

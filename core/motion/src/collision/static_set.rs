@@ -1,13 +1,16 @@
 //! The solids that never move.
 
+use std::sync::OnceLock;
+
 use glam::Vec3;
 use wide::f32x8;
 
 use super::{
-    Convex, Filter, Layers, Query, Shape, SolidId, Sweep,
-    cast::{Cast, Nearest},
+    Convex, Filter, Layers, PlacedMesh, Query, Shape, SolidId, Sweep,
+    cast::{Cast, Nearest, Owner},
     grid::{Grid, Stretches},
     lanes::{self, Job, Lanes, three},
+    mesh::Copies,
     packed::{Axial, Packed},
     tree::{Tree, Waiting},
 };
@@ -24,7 +27,26 @@ pub struct StaticSolid {
     pub convex: Convex,
 }
 
-/// Indexed convex solids. Queries allocate nothing, and any number of threads may ask at once.
+/// A mesh in a [`StaticSet`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StaticMesh {
+    /// What hits on it report.
+    pub id: SolidId,
+    /// Its layers.
+    pub layers: Layers,
+    /// Its triangles, in the world.
+    pub placed: PlacedMesh,
+}
+
+impl StaticMesh {
+    /// Several may share an id.
+    pub fn new(id: SolidId, layers: Layers, placed: PlacedMesh) -> Self {
+        Self { id, layers, placed }
+    }
+}
+
+/// Indexed convex solids and meshes. Queries allocate nothing, and any number of threads may ask at once.
 #[derive(Clone, Debug, Default)]
 pub struct StaticSet {
     solids: Vec<StaticSolid>,
@@ -34,11 +56,19 @@ pub struct StaticSet {
     /// The rest. Few queries need both.
     others: (Layers, Tree),
     packed: Packed,
+    meshes: (Layers, Copies<StaticMesh>),
+    /// The same set with each triangle as a convex solid, once someone has asked for those.
+    expanded: OnceLock<Box<Self>>,
 }
 
 impl StaticSet {
     /// Indexes the solids.
     pub fn new(solids: Vec<StaticSolid>) -> Self {
+        Self::with_meshes(solids, Vec::new())
+    }
+
+    /// Indexes convex solids and meshes.
+    pub fn with_meshes(solids: Vec<StaticSolid>, meshes: Vec<StaticMesh>) -> Self {
         let members = |blocking: bool| {
             (0..).zip(&solids).filter(move |(_, solid)| solid.layers.meets(Layers::PLAYER) == blocking)
         };
@@ -50,16 +80,67 @@ impl StaticSet {
             others: (layers(false), Tree::new(bounds(false))),
             packed: Packed::new(&solids),
             solids,
+            meshes: (
+                meshes.iter().fold(Layers::NONE, |layers, mesh| layers | mesh.layers),
+                Copies::new(meshes, |mesh| &mesh.placed),
+            ),
+            expanded: OnceLock::new(),
         }
     }
 
-    /// Every solid, in the order given.
+    /// Every convex solid in the order given, then each triangle of each mesh as one.
+    ///
+    /// The first call of this or [`Self::near`] makes those, at some 2 KB a triangle. [`Self::convexes`] and
+    /// [`Self::meshes`] cost nothing.
     pub fn all(&self) -> &[StaticSolid] {
+        &self.expanded().solids
+    }
+
+    /// Visits each of [`Self::all`] on one of `layers` whose bounds touch `bounds`.
+    pub fn near<'a>(&'a self, bounds: Bounds, layers: Layers, visit: impl FnMut(&'a StaticSolid)) {
+        self.expanded().convexes_near(bounds, layers, visit);
+    }
+
+    fn expanded(&self) -> &Self {
+        if self.meshes().is_empty() {
+            return self;
+        }
+        self.expanded.get_or_init(|| {
+            let triangles = self.meshes().iter().flat_map(|&StaticMesh { id, layers, ref placed }| {
+                placed.convexes().map(move |convex| StaticSolid { id, layers, convex })
+            });
+            Box::new(Self::new(self.solids.iter().cloned().chain(triangles).collect()))
+        })
+    }
+
+    /// The convex solids, in the order given.
+    pub fn convexes(&self) -> &[StaticSolid] {
         &self.solids
     }
 
-    /// Visits each solid on one of `layers` whose bounds touch `bounds`.
-    pub fn near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a StaticSolid)) {
+    /// The meshes, in the order given.
+    pub fn meshes(&self) -> &[StaticMesh] {
+        &self.meshes.1.all
+    }
+
+    /// A box round everything.
+    pub fn bounds(&self) -> Bounds {
+        let meshes = self.meshes().iter().map(|mesh| mesh.placed.bounds());
+        self.solids.iter().map(|solid| solid.convex.bounds()).chain(meshes).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// Visits each mesh on one of `layers` whose bounds touch `bounds`, with its index.
+    pub fn meshes_near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(usize, &'a StaticMesh)) {
+        self.meshes.1.tree.touching(bounds, |index| {
+            let mesh = &self.meshes()[index as usize];
+            if mesh.layers.meets(layers) {
+                visit(index as usize, mesh);
+            }
+        });
+    }
+
+    /// Visits each convex solid on one of `layers` whose bounds touch `bounds`.
+    pub fn convexes_near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a StaticSolid)) {
         self.indices_near(bounds, layers, |index| {
             let solid = &self.solids[index as usize];
             if solid.layers.meets(layers) {
@@ -79,13 +160,31 @@ impl StaticSet {
         }
     }
 
-    /// Begins a sweep against only those solids that the caller finds by an index of its own.
+    /// Begins a sweep against the meshes, and only those convex solids that the caller finds by an index of its own.
     pub(crate) fn sweep_chosen(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> ChosenSweep<'_> {
         ChosenSweep { set: self, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
     }
 
     #[inline(always)]
     pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+        self.cast_convexes(cast, nearest);
+        if self.meshes.0.meets(cast.filter.layers) {
+            self.cast_meshes(cast, nearest);
+        }
+    }
+
+    #[inline(never)]
+    fn cast_meshes(&self, cast: &Cast, nearest: &mut Nearest) {
+        let way = cast.way();
+        self.meshes.1.along(&way, nearest, |copy, &StaticMesh { id, layers, ref placed }, nearest| {
+            if cast.filter.admits(id, layers) {
+                placed.cast(cast, &way, None, &Owner { solid: id, layers }, copy, nearest);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn cast_convexes(&self, cast: &Cast, nearest: &mut Nearest) {
         if self.blocking.0.meets(cast.filter.layers) {
             lanes::run(AgainstBlocking { set: self, cast, nearest });
         }
@@ -133,7 +232,7 @@ impl Job for AgainstBlocking<'_> {
             }
         }
         let mut waiting = Waiting::new();
-        let mut walk = set.blocking.1.walk(cast, &mut waiting);
+        let mut walk = set.blocking.1.walk(&cast.way(), &mut waiting);
         while let Some(index) = walk.next::<L>(nearest.limit()) {
             set.packed.cast(&set.solids, index, cast, &axial, nearest);
         }
@@ -144,7 +243,6 @@ impl Job for AgainstBlocking<'_> {
 }
 
 impl Query for StaticSet {
-    #[inline]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
@@ -180,7 +278,8 @@ impl ChosenSweep<'_> {
     }
 
     /// The first contact of those tried.
-    pub fn finish(self) -> Sweep {
+    pub fn finish(mut self) -> Sweep {
+        self.set.cast_meshes(&self.cast, &mut self.nearest);
         self.nearest.finish()
     }
 }

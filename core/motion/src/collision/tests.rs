@@ -58,6 +58,7 @@ fn parry_distance(shape: Shape, at: Vec3, piece: &Piece, pose: Pose) -> f32 {
     let ours = match shape {
         Shape::Box { half } => SharedShape::cuboid(half.x, half.y, half.z),
         Shape::Capsule { radius, half_height } => SharedShape::capsule_y(half_height - radius, radius),
+        Shape::Tilted { radius, axis } => SharedShape::capsule(-axis, axis, radius),
     };
     let relative = |point: Vec3| pose.to_world(point) - at;
     let theirs = match piece {
@@ -114,14 +115,17 @@ fn the_tree_agrees_with_brute_force() {
 fn shapes_stop_at_the_true_surface_of_turned_pieces() {
     let mut random = Random::new(2);
     let mut hits = 0;
-    for case in 0..4000 {
+    for case in 0..6000 {
         let piece = match case % 5 {
             0 => Piece::Round { ends: [point(&mut random, 1.0), point(&mut random, 1.0)], radius: 0.4 },
             _ => Piece::Convex(random_convex(&mut random, 0.2)),
         };
         let pose = Pose { position: point(&mut random, 30.0), rotation: rotation(&mut random) };
-        let shape =
-            [Shape::Box { half: vec3(0.3, 0.9, 0.4) }, Shape::Capsule { radius: 0.3, half_height: 0.9 }][case % 2];
+        let shape = [
+            Shape::Box { half: vec3(0.3, 0.9, 0.4) },
+            Shape::Capsule { radius: 0.3, half_height: 0.9 },
+            Shape::Tilted { radius: 0.3, axis: point(&mut random, 0.5) },
+        ][case % 3];
         let mut set = DynamicSet::default();
         set.add(Id(0), Layers::BODY, Arc::new(Collider::new([piece.clone()])), pose, Velocity::default());
         set.refresh();

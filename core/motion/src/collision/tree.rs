@@ -4,8 +4,8 @@ use glam::Vec3;
 use wide::{f32x4, f32x8};
 
 use super::{
-    cast::{Cast, Nearest},
-    lanes::{Lanes, three},
+    cast::{Cast, Nearest, Way},
+    lanes::{self, Job, Lanes, three},
     partition::{Child, ITEM, Partition},
 };
 use crate::math::Bounds;
@@ -102,7 +102,7 @@ impl<const OCTETS: usize> Tree<OCTETS> {
     pub fn along(&self, cast: &Cast, nearest: &mut Nearest, mut visit: impl FnMut(u32, &mut Nearest)) {
         if cast.motion.abs().fast_reduce_max() > SHORT {
             let mut waiting = Waiting::new();
-            let mut walk = self.walk(cast, &mut waiting);
+            let mut walk = self.walk(&cast.way(), &mut waiting);
             while let Some(item) = walk.next::<f32x8>(nearest.limit()) {
                 visit(item, nearest);
             }
@@ -113,11 +113,21 @@ impl<const OCTETS: usize> Tree<OCTETS> {
         self.touching(cast.bounds(), |item| visit(item, nearest));
     }
 
+    /// The same for a way in the tree's own space, with the widest lanes there are.
+    #[inline(always)]
+    pub fn along_widely(&self, way: &Way, nearest: &mut Nearest, visit: &mut impl FnMut(u32, &mut Nearest)) {
+        lanes::run(Along { tree: self, way, nearest, visit });
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.nodes.capacity() * size_of::<[Octet; OCTETS]>()
+    }
+
     /// Begins a walk along a cast.
     #[inline(always)]
-    pub fn walk<'a>(&'a self, cast: &Cast, Waiting(waiting): &'a mut Waiting) -> Walk<'a, OCTETS> {
-        let (from, motion) = (cast.from, cast.motion);
-        let (lead, backwards) = (cast.reach().copysign(motion), motion.to_bitmask());
+    pub fn walk<'a>(&'a self, way: &Way, Waiting(waiting): &'a mut Waiting) -> Walk<'a, OCTETS> {
+        let (from, motion) = (way.from, way.motion);
+        let (lead, backwards) = (way.reach.copysign(motion), motion.to_bitmask());
         // A cast that is not finite would enter the empty lanes too.
         let finite = (from + lead + motion).abs().simd_lt(f32x4::splat(1e20)).all();
         Walk {
@@ -129,6 +139,28 @@ impl<const OCTETS: usize> Tree<OCTETS> {
             waiting,
             count: usize::from(finite && !self.nodes.is_empty()),
             gave_up: false,
+        }
+    }
+}
+
+struct Along<'a, const OCTETS: usize, V> {
+    tree: &'a Tree<OCTETS>,
+    way: &'a Way,
+    nearest: &'a mut Nearest,
+    visit: &'a mut V,
+}
+
+impl<const OCTETS: usize, V: FnMut(u32, &mut Nearest)> Job for Along<'_, OCTETS, V> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { tree, way, nearest, visit } = self;
+        let mut waiting = Waiting::new();
+        let mut walk = tree.walk(way, &mut waiting);
+        while let Some(item) = walk.next::<L>(nearest.limit()) {
+            visit(item, nearest);
+        }
+        if walk.gave_up {
+            tree.touching(way.bounds(), |item| visit(item, nearest));
         }
     }
 }

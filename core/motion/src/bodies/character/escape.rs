@@ -48,15 +48,14 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         let (mut way, mut last_wall) = (overlap.normal, None::<Vec3>);
         for _ in 0..3 {
             let motion = way * (distance / way.dot(overlap.normal));
-            let hit = match others.sweep(at, motion) {
-                Sweep::Clear => return Some(at + motion),
-                // It is in a second solid too, so only its centre can be kept from crossing a third.
-                Sweep::Inside(_) => {
-                    return (!matches!(self.world.ray(at, motion, others.filter), Sweep::Hit(_)))
-                        .then_some(at + motion);
-                }
-                Sweep::Hit(hit) => hit,
-            };
+            let sweep = others.sweep(at, motion);
+            // The hull cannot be swept against a solid that it is in, which may be a whole mesh, so there only its centre
+            // is kept from crossing anything.
+            let free = if let Sweep::Hit(hit) = sweep { motion * hit.fraction } else { motion };
+            if matches!(self.world.ray(at, free, self.filter), Sweep::Hit(_)) {
+                return None;
+            }
+            let Sweep::Hit(hit) = sweep else { return Some(at + motion) };
             (at, distance) = (at + motion * hit.fraction, distance * (1.0 - hit.fraction));
             if distance < 0.9 * GAP {
                 return Some(at);

@@ -168,5 +168,6 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
 
 #[inline]
 fn floor(hit: &Hit, above_feet: f32) -> Floor {
-    Floor { normal: hit.normal, solid: hit.solid, surface: hit.surface, velocity: hit.velocity, above_feet }
+    let &Hit { normal, solid, surface, velocity, point, triangle, material, .. } = hit;
+    Floor { normal, solid, surface, velocity, point, triangle, material, above_feet }
 }

@@ -13,7 +13,7 @@ pub use settings::{CharacterSettings, CharacterTuning, Handling, Hull, Preset};
 
 use super::{Probes, probes::Rigged};
 use crate::{
-    collision::{GAP, Hit, Layers, Query, Shape, SolidId, SurfaceFlags, query::Borrowed, space::Surrounding},
+    collision::{GAP, Hit, Layers, Material, Query, Shape, SolidId, SurfaceFlags, query::Borrowed, space::Surrounding},
     math::{Gaze, wrap_degrees},
 };
 
@@ -90,6 +90,15 @@ pub struct Floor {
     pub surface: SurfaceFlags,
     /// Metres a second at which it moves there.
     pub velocity: Vec3,
+    /// Where it is touched.
+    #[serde(default)]
+    pub point: Vec3,
+    /// Which triangle of a mesh it is.
+    #[serde(default)]
+    pub triangle: Option<u32>,
+    /// What it is made of.
+    #[serde(default)]
+    pub material: Material,
     /// Metres that it is above the feet: a capsule hangs below an edge that it rests on.
     above_feet: f32,
 }
@@ -227,7 +236,7 @@ pub fn move_character(
     dt: f32,
 ) -> Moved {
     if let Some(floor) = character.floor.filter(|floor| floor.velocity != Vec3::ZERO && dt > 0.0) {
-        match ride(character, settings, floor.velocity * dt, world) {
+        match ride(character, settings, floor.velocity * dt, &Borrowed(world)) {
             Ok(centre) => character.centre = centre,
             Err(solid) => return Moved { crushed: Some(solid), ..Moved::default() },
         }
@@ -240,17 +249,17 @@ pub fn ride(
     character: &Character,
     settings: &CharacterSettings,
     carried: Vec3,
-    world: &(impl Query + ?Sized),
+    world: &dyn Query,
 ) -> Result<Vec3, SolidId> {
     by_hull_or_probes!(settings, world, slide::Body::new(character, settings, world).ride(character, carried))
 }
 
 /// The nearest centre at which a character that has just been placed is free.
-pub fn find_room(character: &Character, settings: &CharacterSettings, world: &impl Query) -> Option<Vec3> {
+pub fn find_room(character: &Character, settings: &CharacterSettings, world: &dyn Query) -> Option<Vec3> {
     slide::Body::new(character, settings, world).without(escape::SOFT).escape(character.centre)
 }
 
-/// [`walk`] in a simulation's usual world. Not being generic, it is compiled once, here.
+/// The character's own part of a tick, in a simulation's usual world. Not being generic, it is compiled once, here.
 pub fn walk_around(
     character: &mut Character,
     settings: &CharacterSettings,
@@ -261,8 +270,19 @@ pub fn walk_around(
     walk(character, settings, intent, world, dt)
 }
 
+/// The character's own part of a tick, in any other world, likewise compiled once.
+pub fn walk_anywhere(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    intent: &Intent,
+    world: &dyn Query,
+    dt: f32,
+) -> Moved {
+    walk(character, settings, intent, world, dt)
+}
+
 /// The part of a tick that the character makes by itself.
-pub fn walk(
+fn walk(
     character: &mut Character,
     settings: &CharacterSettings,
     intent: &Intent,

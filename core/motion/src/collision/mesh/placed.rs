@@ -1,0 +1,203 @@
+//! Copies of meshes, each in a place.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+
+use super::Mesh;
+use crate::{
+    collision::{
+        Convex, Material, SurfaceFlags,
+        cast::{Cast, Nearest, Owner, Way},
+        lanes::{four, three},
+        tree::Tree,
+        triangles::Meeting,
+    },
+    math::Bounds,
+};
+
+/// Metres from the origin that a placed mesh may reach.
+const FURTHEST: f32 = 1.0e6;
+
+/// A [`Mesh`] that is moved, turned, scaled or mirrored. Any number can share one set of triangles.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlacedMesh {
+    mesh: Arc<Mesh>,
+    transform: Affine3A,
+    /// Of the transform's matrix, unless that changes nothing.
+    inverse: Option<Mat3A>,
+    bounds: Bounds,
+    pub(in crate::collision) surface: SurfaceFlags,
+    pub(in crate::collision) first_material: Material,
+}
+
+impl PlacedMesh {
+    /// `None` if the transform is not finite, flattens the mesh, or takes it more than 1,000 km from the origin.
+    pub fn new(mesh: Arc<Mesh>, transform: Affine3A) -> Option<Self> {
+        let (matrix, translation) = (transform.matrix3, Vec3::from(transform.translation));
+        let bounds = match mesh.bounds.is_empty() {
+            true => Bounds::around(translation, Vec3::ZERO),
+            false => transformed(mesh.bounds, &matrix).shifted(translation),
+        };
+        if !(transform.is_finite() && matrix.determinant().is_normal()) {
+            return None;
+        }
+        let inverse = (matrix != Mat3A::IDENTITY).then(|| matrix.inverse());
+        let sound = inverse.is_none_or(|inverse| inverse.is_finite())
+            && bounds.min.abs().max(bounds.max.abs()).cmple(Vec3::splat(FURTHEST)).all();
+        sound.then_some(Self {
+            mesh,
+            transform,
+            inverse,
+            bounds,
+            surface: SurfaceFlags::NONE,
+            first_material: Material::NONE,
+        })
+    }
+
+    /// The same, with these flags on every triangle.
+    pub fn with_surface(self, surface: SurfaceFlags) -> Self {
+        Self { surface, ..self }
+    }
+
+    /// The same, with this added to the number of each triangle's material.
+    pub fn with_first_material(self, first_material: Material) -> Self {
+        Self { first_material, ..self }
+    }
+
+    /// What it is a copy of.
+    pub fn mesh(&self) -> &Arc<Mesh> {
+        &self.mesh
+    }
+
+    /// Takes the mesh's corners to their places.
+    pub fn transform(&self) -> Affine3A {
+        self.transform
+    }
+
+    /// The flags of its triangles.
+    pub fn surface(&self) -> SurfaceFlags {
+        self.surface
+    }
+
+    /// The material that a hit on a triangle gives.
+    #[inline]
+    pub fn material(&self, triangle: u32) -> Material {
+        Material(self.first_material.0.wrapping_add(self.mesh.material(triangle).0))
+    }
+
+    /// A box round it.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// Visits the number and the placed corners of each triangle whose bounds touch `bounds`, in no set order. A
+    /// mirrored triangle is wound so that its front is still its front.
+    pub fn triangles_near(&self, bounds: Bounds, mut visit: impl FnMut(u32, [Vec3; 3])) {
+        let wanted = Bounds { min: bounds.min.max(self.bounds.min - 1.0), max: bounds.max.min(self.bounds.max + 1.0) };
+        if wanted.is_empty() {
+            return;
+        }
+        let own = wanted.grown(self.rounding()).shifted(-Vec3::from(self.transform.translation));
+        let mirrored = self.transform.matrix3.determinant() < 0.0;
+        self.mesh.triangles_near(transformed(own, &self.inverse.unwrap_or_default()), &mut |number, corners| {
+            let [a, b, c] = corners.map(|corner| self.transform.transform_point3(corner));
+            if Bounds::of([a, b, c]).touches(bounds) {
+                visit(number, if mirrored { [a, c, b] } else { [a, b, c] });
+            }
+        });
+    }
+
+    /// Metres by which rounding may misplace a corner.
+    #[inline]
+    fn rounding(&self) -> Vec3 {
+        let furthest = self.bounds.min.abs().max(self.bounds.max.abs()).max(self.transform.translation.abs().into());
+        Vec3::splat(furthest.max_element() * 1.0e-6)
+    }
+
+    /// Each triangle as a solid of its own, in order. Those take some 2 KB each.
+    pub(in crate::collision) fn convexes(&self) -> impl Iterator<Item = Convex> {
+        let mut all = Vec::new();
+        self.triangles_near(self.bounds.grown(Vec3::ONE), |number, corners| all.push((number, corners)));
+        all.sort_unstable_by_key(|&(number, _)| number);
+        all.into_iter().filter_map(|(number, corners)| {
+            Some(Convex::polygon(&corners)?.with_surface(self.surface).with_material(self.material(number)))
+        })
+    }
+
+    /// Holds a cast against it. `way` is the cast's in the space that the mesh is placed in, which `turn` turns.
+    #[inline(always)]
+    pub(in crate::collision) fn cast(
+        &self,
+        cast: &Cast,
+        way: &Way,
+        turn: Option<Quat>,
+        owner: &Owner,
+        copy: u32,
+        nearest: &mut Nearest,
+    ) {
+        let mut own = Way { from: way.from - four(self.transform.translation.into()), ..*way };
+        if let Some(inverse) = &self.inverse {
+            own = own.transformed(inverse, self.rounding());
+        }
+        let turned;
+        let transform = match turn {
+            None => &self.transform,
+            Some(turn) => {
+                turned = Affine3A::from_quat(turn) * self.transform;
+                &turned
+            }
+        };
+        let meeting = Meeting::new(cast, self, transform, self.inverse.is_none() && turn.is_none(), owner, copy);
+        self.mesh.cast(&own, &meeting, nearest);
+    }
+}
+
+fn transformed(bounds: Bounds, matrix: &Mat3A) -> Bounds {
+    if *matrix == Mat3A::IDENTITY {
+        return bounds;
+    }
+    let (centre, half) = (Vec3A::from(bounds.centre()), Vec3A::from(bounds.size() * 0.5));
+    Bounds::around((*matrix * centre).into(), (matrix.abs() * half).into())
+}
+
+impl Way {
+    /// The same way in another space, reaching `slack` further for the rounding.
+    #[inline(always)]
+    pub(in crate::collision) fn transformed(&self, matrix: &Mat3A, slack: Vec3) -> Self {
+        let (from, motion) = (*matrix * three(self.from), *matrix * three(self.motion));
+        Self { from: four(from), motion: four(motion), reach: four(matrix.abs() * (three(self.reach) + slack)) }
+    }
+}
+
+/// Placed meshes, found by their bounds.
+#[derive(Clone, Debug)]
+pub(in crate::collision) struct Copies<T> {
+    pub all: Vec<T>,
+    pub tree: Tree,
+}
+
+impl<T> Default for Copies<T> {
+    fn default() -> Self {
+        Self { all: Vec::new(), tree: Tree::default() }
+    }
+}
+
+impl<T> Copies<T> {
+    pub fn new(all: Vec<T>, placed: impl Fn(&T) -> &PlacedMesh) -> Self {
+        let bounds = |placed: &PlacedMesh| placed.bounds.grown(placed.rounding());
+        Self { tree: Tree::new((0..).zip(all.iter().map(placed).map(bounds))), all }
+    }
+
+    /// Visits those that a way may meet, with their indices.
+    #[inline(always)]
+    pub fn along(&self, way: &Way, nearest: &mut Nearest, mut visit: impl FnMut(u32, &T, &mut Nearest)) {
+        match &self.all[..] {
+            [] => {}
+            [only] => visit(0, only, nearest),
+            all => {
+                self.tree.along_widely(way, nearest, &mut |index, nearest| visit(index, &all[index as usize], nearest))
+            }
+        }
+    }
+}
