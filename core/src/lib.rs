@@ -31,6 +31,8 @@ pub mod simulation;
 
 pub mod save;
 
+pub mod prediction;
+
 pub mod audit;
 
 pub mod view;

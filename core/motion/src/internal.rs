@@ -11,7 +11,7 @@ pub use crate::{
 use crate::{
     bodies::{Character, CharacterSettings, ProbeRig},
     cameras::{Camera, Rig},
-    collision::{Convex, DynamicSet, Filter, Id, Layers, Plane, Shape, Space, StaticSet, Sweep},
+    collision::{Convex, DynamicSet, Filter, Id, Layers, Plane, Query, Shape, Space, StaticSet, Sweep},
     math::Bounds,
 };
 
@@ -66,6 +66,7 @@ open!(OpenDynamicSet for DynamicSet {
     fn pieces_near(self: &Self, bounds: Bounds) -> usize;
 });
 open!(OpenSpace<'a> for Space<'a> {
+    fn with_ground(self: Self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self;
     fn with_characters(self: Self, characters: &'a DynamicSet) -> Self;
     fn around(self: Self, region: Bounds, layers: Layers, neighbours: Option<&[u32]>) -> Surrounding<'a>;
     fn sweep_moving(self: &Self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep;

@@ -128,6 +128,16 @@ impl Mind {
         self.seen.is_some()
     }
 
+    /// Moves every place that it knows.
+    pub(crate) fn shift(&mut self, by: Vec3) {
+        self.destination.iter_mut().chain(self.seen.iter_mut().map(|(at, _)| at)).for_each(|point| *point += by);
+        match &mut self.settings.goal {
+            Goal::GoTo(point) => *point += by,
+            Goal::Patrol(points) => *points = points.iter().map(|&point| point + by).collect(),
+            _ => {}
+        }
+    }
+
     /// The next few points of its way.
     pub(crate) fn ahead(&self, routes: &Routes) -> impl Iterator<Item = Vec3> {
         self.travel.ahead(routes)

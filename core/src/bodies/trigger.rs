@@ -57,6 +57,15 @@ impl Effect {
         }
     }
 
+    /// Moves every place that it names.
+    pub(crate) fn shift(&mut self, by: Vec3) {
+        match self {
+            Self::Throw { to, from } => (*to, *from) = (to.iter().map(|&to| to + by).collect(), from.map(|at| at + by)),
+            Self::Teleport { to, .. } => *to = to.iter().map(|to| Spawn::new(to.at + by, to.yaw)).collect(),
+            _ => {}
+        }
+    }
+
     /// Throws a character that touches a pad. The velocity is set on each touch, so a deep volume would carry it far
     /// over the target: one that is rising is let go a little above `from`.
     pub(crate) fn throw(character: &mut Character, settings: &CharacterSettings, from: Vec3, to: Vec3) {

@@ -11,7 +11,7 @@ use crate::{
     collision::Id,
     math::Gaze,
     scene::SceneCharacter,
-    simulation::{Command, Event, Refusal, Simulation},
+    simulation::{Command, Event, Input, Refusal, Simulation},
 };
 
 pub(super) struct Guest {
@@ -87,6 +87,9 @@ impl Guest {
         if id == Simulation::PLAYER {
             let command = CameraCommand::Fly(Vec3::ZERO);
             _ = simulation.apply(&Command::Intent { id, intent: Intent::default() });
+            if simulation.get::<Input>(id).is_some() {
+                _ = simulation.apply(&Command::Input { id, input: Input::default() });
+            }
             _ = simulation.apply(&Command::Camera { id: Simulation::PLAYER_CAMERA, command });
         } else {
             _ = simulation.apply(&Command::Remove { id });

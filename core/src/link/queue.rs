@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{
     bodies::Intent,
     collision::Id,
-    simulation::{Command, Refusal},
+    simulation::{Command, Input, Refusal},
 };
 
 /// Commands that may wait for a tick, as they do through a pause. More are refused with a notice.
@@ -26,11 +26,13 @@ struct Intents {
 pub(super) struct Queue {
     waiting: Vec<(Command, Origin)>,
     intents: BTreeMap<Id, Intents>,
+    /// For each entity, the last input and each button that was down in any since the last tick.
+    inputs: BTreeMap<Id, (Input, u64, Origin)>,
 }
 
 impl Queue {
     pub fn push(&mut self, command: Command, origin: Origin) -> Result<(), Refusal> {
-        if self.waiting.len() + self.intents.len() >= MOST_WAITING {
+        if self.waiting.len() + self.intents.len() + self.inputs.len() >= MOST_WAITING {
             return Err(Refusal::BadValue(format!("{MOST_WAITING} commands are already waiting for a tick")));
         }
         match command {
@@ -41,6 +43,10 @@ impl Queue {
                     .with_jump(last.jump || earlier.jump)
                     .with_crouch(last.crouch || earlier.crouch);
                 self.intents.insert(id, Intents { merged, last, origin });
+            }
+            Command::Input { id, input } if input.is_finite() => {
+                let tapped = self.inputs.get(&id).map_or(0, |&(_, tapped, _)| tapped);
+                self.inputs.insert(id, (input, tapped | input.buttons, origin));
             }
             command => self.waiting.push((command, origin)),
         }
@@ -54,6 +60,7 @@ impl Queue {
 
     pub fn forget_intents(&mut self, character: Id) {
         self.intents.remove(&character);
+        self.inputs.remove(&character);
     }
 
     /// The commands for a tick, after the host's `own`, and where each came from.
@@ -61,6 +68,12 @@ impl Queue {
         self.intents.retain(|&id, intents| {
             self.waiting.push((Command::Intent { id, intent: intents.merged }, intents.origin));
             std::mem::replace(&mut intents.merged, intents.last) != intents.last
+        });
+        self.inputs.retain(|&id, (last, tapped, origin)| {
+            let mut input = *last;
+            input.buttons = std::mem::replace(tapped, last.buttons);
+            self.waiting.push((Command::Input { id, input }, *origin));
+            input != *last
         });
         let sent = self.waiting.drain(..).map(|(command, origin)| (command, Some(origin)));
         own.iter().map(|command| (command.clone(), None)).chain(sent).unzip()

@@ -95,7 +95,7 @@ impl SceneCharacter {
 }
 
 impl SceneMover {
-    fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         place(self.at, 0.0)?;
         amount("damage", self.damage.unwrap_or_default())?;
         if let Starts::WhenNear(distance) = self.starts {
@@ -109,7 +109,7 @@ impl SceneMover {
 }
 
 impl SceneTrigger {
-    fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         place(self.at, 0.0)?;
         self.size.iter().flat_map(Vec3::to_array).try_for_each(|side| amount("size", side))?;
         let trigger = Trigger { delay: self.delay, wait: self.wait, ..Trigger::new(self.effect.clone(), []) };
@@ -124,6 +124,7 @@ impl Scene {
         usual: &CharacterSettings,
         in_map: impl Iterator<Item = &'a str>,
     ) -> Result<(), Fault> {
+        self.rules.validate().map_err(|error| Fault { path: vec![("rules", None)], cause: error.to_string() })?;
         each("spawns", &self.spawns, |spawn| place(spawn.at, spawn.yaw))?;
         self.player.checked(usual).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
         at_most(MOST_NAMED, "characters", self.characters.len())?;

@@ -63,7 +63,7 @@ pub(crate) struct Fixture {
 
 /// Fixtures whose targets are still names.
 #[derive(Default)]
-pub(super) struct Fixtures {
+pub(crate) struct Fixtures {
     list: Vec<(Fixture, Vec<String>)>,
     named: HashMap<String, Vec<Id>>,
 }

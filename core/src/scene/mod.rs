@@ -9,6 +9,7 @@ mod props;
 mod reload;
 mod room;
 mod routes;
+mod rules;
 mod schema;
 #[cfg(feature = "files")]
 mod source;
@@ -17,12 +18,13 @@ mod stage;
 mod tests;
 
 pub(crate) use check::place as check_place;
-pub(crate) use fixtures::Fixture;
+pub(crate) use fixtures::{Fixture, Fixtures};
 pub use fixtures::{Look, Volume};
 pub use props::{Prefab, Prop};
 #[cfg(all(feature = "files", feature = "threads"))]
 pub use reload::Reloader;
 pub(crate) use routes::Bodies;
+pub use rules::Rules;
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
 #[cfg(feature = "files")]
 pub use source::Source;

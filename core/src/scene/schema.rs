@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Prefab, Prop};
+use super::{Prefab, Prop, Rules};
 use crate::{
     agents::MindSettings,
     bodies::{Body, CharacterTuning, Effect, Motion},
@@ -35,6 +35,8 @@ pub struct Scene {
     pub spawns: Vec<Spawn>,
     /// The model of each character that names none. Left out, they are generated townsfolk.
     pub model: Option<String>,
+    /// Health, harm, falling out and respawning.
+    pub rules: Rules,
     /// The player.
     pub player: SceneCharacter,
     /// Everyone else.
@@ -68,6 +70,7 @@ impl Default for Scene {
             light: Daylight::default(),
             spawns: Vec::new(),
             model: None,
+            rules: Rules::default(),
             player: SceneCharacter::default(),
             characters: Vec::new(),
             bots: 0,

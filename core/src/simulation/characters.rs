@@ -95,7 +95,7 @@ fn advance_one(
             volumes.sort_unstable();
         });
     }
-    outcome.eventful = consequences::is_eventful(character, life, outcome, stage.level());
+    outcome.eventful = consequences::is_eventful(character, life, outcome, sets);
 }
 
 /// What probes meet: the level through its BSP tree, and everything that moves.

@@ -113,7 +113,7 @@ impl Simulation {
         self.sets.obstacles_changed = false;
     }
 
-    fn index_characters(&mut self) {
+    pub(super) fn index_characters(&mut self) {
         let set = &mut self.sets.characters;
         set.clear();
         for (id, character, settings) in self.world.query_mut::<(&Id, &Character, &Arc<CharacterSettings>)>() {

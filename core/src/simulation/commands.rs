@@ -6,7 +6,10 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Event, Follows, Life, Obstacle, Refusal, Simulation, components::MOST_ENTITIES, consequences, placing::put,
+    Chunk, Event, Follows, Input, Life, Obstacle, Refusal, Simulation,
+    components::{FIRST_LOCAL, MOST_ENTITIES},
+    consequences,
+    placing::put,
     refusal::bad,
 };
 use crate::{
@@ -16,7 +19,7 @@ use crate::{
     collision::{Collider, Id, Layers},
     level::{Solid, Spawn, Tally},
     math::{Gaze, Pose},
-    scene::{Look, SceneCharacter, check_place},
+    scene::{Look, Rules, SceneCharacter, SceneMover, SceneTrigger, check_place},
 };
 
 /// An order to a simulation. `id` is the entity that it is for.
@@ -67,6 +70,28 @@ pub enum Command {
     AddBody(Box<Body>),
     /// Strikes a rigid body with an impulse in newton seconds, at a point of the world or else at its centre of mass.
     Strike { id: Id, impulse: Vec3, at: Option<Vec3> },
+    /// Changes the rules. Another seed starts the random numbers afresh; `player` and `cameras` count only at the start.
+    Rules(Rules),
+    /// Sets a character's health.
+    Health { id: Id, health: f32 },
+    /// Puts a character at any spawn point, with full health.
+    Respawn { id: Id },
+    /// Sets an entity's [`Input`]. It holds until it is replaced.
+    Input { id: Id, input: Input },
+    /// One of the host's own, which [`Command::host`] makes.
+    Host { name: String, data: Vec<u8> },
+    /// Adds a mover. Its targets must be there already.
+    AddMover(Box<SceneMover>),
+    /// Adds a trigger. Its targets must be there already.
+    AddTrigger(Box<SceneTrigger>),
+    /// Adds a chunk of ground, which `Remove` takes away again.
+    AddChunk { chunk: Chunk, pose: Pose, look: Look },
+    /// Makes the point `to` the origin, by moving everything the other way. The level must be empty.
+    MoveOrigin { to: Vec3 },
+    /// Drops all that the rigid bodies' solver remembers, so that a peer who lacks that goes on with the same bits.
+    RebuildSolver,
+    /// Gives a character a whole state, such as a server has sent.
+    SetCharacter { id: Id, character: Box<Character> },
 }
 
 impl std::str::FromStr for Command {
@@ -133,7 +158,7 @@ impl Simulation {
                 (*camera, *follows) = (Camera::new(camera.settings.clone()), Follows(target));
             }
             Command::Fire { id } => {
-                self.wanted::<()>(id)?;
+                self.wanted::<&Id>(id)?;
                 consequences::signal(&mut self.state, 0.0, id, None);
             }
             Command::AddCharacter(ref character) => {
@@ -176,8 +201,25 @@ impl Simulation {
             Command::Strike { id, impulse, at } => {
                 self.wanted::<&mut RigidBody>(id)?.strike(impulse, at).map_err(bad)?
             }
+            Command::Rules(rules) => self.set_rules(rules)?,
+            Command::Health { id, health } => self.set_health(id, health)?,
+            Command::Respawn { id } => {
+                self.respawn(id)?;
+                self.wanted::<&mut Life>(id)?.just_placed = true;
+            }
+            Command::Input { id, input } => self.set_input(id, input)?,
+            Command::Host { ref name, ref data } => return self.run_handler(name, data),
+            Command::AddMover(ref mover) => return self.add_mover(mover).map(Some),
+            Command::AddTrigger(ref trigger) => return self.add_trigger(trigger).map(Some),
+            Command::AddChunk { ref chunk, ref pose, look } => return self.add_chunk(chunk, pose, look).map(Some),
+            Command::MoveOrigin { to } => self.move_origin(to)?,
+            Command::RebuildSolver => self.forget_solver(),
+            Command::SetCharacter { id, ref character } => {
+                *self.wanted::<&mut Character>(id)? = super::storing::vetted(character).map_err(bad)?;
+            }
             Command::Remove { id } => {
                 self.wanted::<()>(id)?;
+                self.remove_local_camera(id);
                 let cameras =
                     self.world.query_mut::<(&Id, &Follows)>().into_iter().filter(|(_, follows)| follows.0 == id);
                 let gone: Vec<Id> = cameras.map(|(camera, _)| *camera).chain([id]).collect();
@@ -196,19 +238,20 @@ impl Simulation {
     }
 
     pub(super) fn room_for(&self, more: usize) -> Result<(), Refusal> {
-        let fits = self.entities.len() + more <= MOST_ENTITIES && self.state.next_id < u32::MAX - MOST_ENTITIES as u32;
+        let fits =
+            self.entities.len() + more <= MOST_ENTITIES && self.state.next_id < FIRST_LOCAL - MOST_ENTITIES as u32;
         if fits { Ok(()) } else { Err(bad(format_args!("a simulation holds at most {MOST_ENTITIES} entities"))) }
     }
 
     /// A few bytes can ask for a large shape, so those count against the limits of a level, with all that moves already.
-    fn room_for_shape(&mut self, collider: &Collider) -> Result<(), Refusal> {
+    pub(super) fn room_for_shape(&mut self, collider: &Collider) -> Result<(), Refusal> {
         const FEW_CORNERS: usize = 64;
         let mut tally = Tally::default();
         tally.add_collider(collider).map_err(bad)?;
         if tally.corners() <= FEW_CORNERS {
             return Ok(());
         }
-        let mut others = self.world.query_mut::<&Obstacle>().into_iter();
+        let mut others = self.world.query_mut::<&Obstacle>().into_iter().filter(|other| other.chunk.is_none());
         others.try_for_each(|other| tally.add_collider(&other.collider)).map_err(bad)
     }
 

@@ -6,8 +6,9 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 
+use super::Chunk;
 use crate::{
     bodies::Moved,
     collision::{Collider, Id, Layers},
@@ -17,6 +18,8 @@ use crate::{
 
 /// The most entities in a simulation.
 pub(super) const MOST_ENTITIES: usize = 1 << 19;
+/// Ids from here up are those of local cameras.
+pub(super) const FIRST_LOCAL: u32 = 0xff00_0000;
 /// The most volumes that a character is noticed by at once.
 pub(super) const MOST_VOLUMES: usize = 8;
 /// Fills the end of a list of volumes.
@@ -26,12 +29,12 @@ pub(super) const NO_VOLUME: Id = Id(u32::MAX);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Name(pub String);
 
-/// The character that a camera follows.
+/// What a camera follows, or the mover that an added volume starts. An entity is removed with the one that it follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Follows(pub Id);
 
 /// Makes an entity solid at its [`Pose`]. Set the pose between ticks, and it carries and pushes characters.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub struct Obstacle {
     /// Its shape.
@@ -43,12 +46,35 @@ pub struct Obstacle {
     /// Its pose before the last tick, and after it.
     pub(crate) before: Pose,
     pub(crate) after: Pose,
+    /// What its collider came from, if a chunk.
+    #[serde(default)]
+    pub(crate) chunk: Option<Chunk>,
+}
+
+impl Serialize for Obstacle {
+    /// A chunk's name stands for its collider.
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (Self { collider, layers, look, before, after, chunk }, empty) = (self, Collider::new([]));
+        let mut fields = out.serialize_struct("Obstacle", 6)?;
+        fields.serialize_field("collider", if chunk.is_some() { &empty } else { &**collider })?;
+        fields.serialize_field("layers", layers)?;
+        fields.serialize_field("look", look)?;
+        fields.serialize_field("before", before)?;
+        fields.serialize_field("after", after)?;
+        fields.serialize_field("chunk", chunk)?;
+        fields.end()
+    }
 }
 
 impl Obstacle {
     /// An obstacle that has been resting at `pose`.
     pub fn new(collider: Arc<Collider>, layers: Layers, look: Look, pose: Pose) -> Self {
-        Self { collider, layers, look, before: pose, after: pose }
+        Self { collider, layers, look, before: pose, after: pose, chunk: None }
+    }
+
+    /// The chunk that it was added as, if it is one.
+    pub fn chunk(&self) -> Option<&Chunk> {
+        self.chunk.as_ref()
     }
 }
 
@@ -56,7 +82,7 @@ impl Obstacle {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Life {
-    /// Starts at 100. At zero the character respawns.
+    /// Starts as the [`Rules`](crate::scene::Rules) say: by default at 100. At zero the character dies.
     pub health: f32,
     /// Whether it jumped in place in the last tick: by a teleporter, a respawn or a command.
     pub teleported: bool,
@@ -72,14 +98,16 @@ pub struct Life {
     pub(super) liquid: Layers,
     pub(super) at_wall: bool,
     pub(super) volumes: [Id; MOST_VOLUMES],
+    /// It has died or fallen out, and the host has been told.
+    #[serde(default)]
+    pub(super) ended: bool,
 }
 
 impl Life {
-    pub(super) const FULL_HEALTH: f32 = 100.0;
-
-    pub(super) fn new(feet: Vec3, spawn: usize) -> Self {
+    pub(super) fn new(feet: Vec3, spawn: usize, health: f32) -> Self {
         Self {
-            health: Self::FULL_HEALTH,
+            health,
+            ended: false,
             teleported: false,
             teleports: 0,
             feet_before: feet,

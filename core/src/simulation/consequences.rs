@@ -2,28 +2,25 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Event, Life, Simulation, State,
+    Event, Life, Obstacle, Refusal, Sets, Simulation, State,
     components::{NO_VOLUME, Outcome},
     find,
     placing::put,
+    refusal::bad,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Effect, Mode, Mover, Trigger},
+    bodies::{Character, CharacterSettings, Effect, Mode, Mover, RigidBody, Trigger},
     collision::{Id, Layers},
-    level::Level,
-    math::Pose,
-    scene::Volume,
+    math::{Bounds, Pose, Random},
+    scene::{Rules, Volume},
 };
 
-/// Metres below the level at which something has fallen out of it.
-pub(super) const ABYSS: f32 = 20.0;
-/// Health lost in a second for each of the three depths.
-const BURNS: [(Layers, f32); 2] = [(Layers::LAVA, 40.0), (Layers::SLIME, 15.0)];
-/// Health lost in a second by one who is stuck in a solid for good, so that it starts again.
-const SUFFOCATION: f32 = 100.0;
+/// Metres from the origin beyond which no character goes, whatever the rules.
+const EDGE: Vec3 = Vec3::splat(1.0e6);
 /// The most signals under way. Triggers that fire each other in a loop could otherwise fill all memory.
 const MOST_SIGNALS: usize = 1 << 18;
 
@@ -101,20 +98,41 @@ fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
                 events.push(Event::Teleported { id });
             }
         }
-        Effect::Hurt(damage) => life.health -= damage,
+        Effect::Hurt(damage) if state.rules.harm => life.health -= damage,
+        Effect::Hurt(_) => {}
     }
 }
 
-fn has_fallen_out(character: &Character, level: &Level) -> bool {
-    let lost = !character.centre.abs().cmplt(glam::Vec3::splat(1.0e6)).all();
-    lost || (character.mode == Mode::Walk
-        && character.centre.y < level.bounds().min.y - ABYSS
-        && character.floor.is_none())
+/// Finds the box round all the ground there is, grown by the depth at which things have fallen out.
+pub(super) fn measure_arena(simulation: &mut Simulation) {
+    let Simulation { stage, world, sets, state, .. } = simulation;
+    let solids = world.query_mut::<hecs::Without<(&Obstacle, &Pose), &RigidBody>>().into_iter();
+    let solids = solids.map(|(obstacle, pose)| obstacle.collider.bounds_at(*pose));
+    let hosts = sets.ground.iter().map(|&(_, bottom)| Bounds { min: (-EDGE).with_y(bottom), max: EDGE });
+    let ground = solids.chain(hosts).fold(stage.level().bounds(), Bounds::union);
+    sets.arena = Some(ground.grown(Vec3::splat(state.rules.fall_depth.unwrap_or(f32::INFINITY))));
+}
+
+impl Sets {
+    /// Whether something at a point is too far below all the ground to come back.
+    #[inline]
+    pub(super) fn is_below_all(&self, point: Vec3) -> bool {
+        self.arena.is_some_and(|arena| point.y < arena.min.y)
+    }
+}
+
+fn is_lost(character: &Character) -> bool {
+    !character.centre.abs().cmplt(EDGE).all()
+}
+
+fn has_fallen_out(character: &Character, sets: &Sets) -> bool {
+    is_lost(character)
+        || (character.mode == Mode::Walk && sets.is_below_all(character.centre) && character.floor.is_none())
 }
 
 /// Whether [`resolve`] has anything to do for a character. Most ticks it has not.
 #[inline]
-pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome, level: &Level) -> bool {
+pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome, sets: &Sets) -> bool {
     let moved = &outcome.moved;
     moved.jumped
         || moved.landed.is_some()
@@ -125,10 +143,12 @@ pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome,
         || character.liquid.meets(Layers::LAVA | Layers::SLIME)
         || outcome.volumes[0].min(life.volumes[0]) != NO_VOLUME
         || life.health <= 0.0
-        || has_fallen_out(character, level)
+        || life.ended
+        || has_fallen_out(character, sets)
 }
 
 pub(super) fn resolve(simulation: &mut Simulation) {
+    let rules = simulation.state.rules;
     let mut eventful = std::mem::take(&mut simulation.scratch.in_order);
     eventful.clear();
     let all = simulation.world.query_mut::<(hecs::Entity, &Id, &Outcome)>().into_iter();
@@ -141,14 +161,15 @@ pub(super) fn resolve(simulation: &mut Simulation) {
             continue;
         };
         report(id, character, life, outcome, &mut simulation.events);
-        let burns = BURNS.iter().filter(|(liquid, _)| character.liquid.meets(*liquid));
+        let burns = [(Layers::LAVA, rules.lava), (Layers::SLIME, rules.slime)];
+        let burns = burns.iter().filter(|(liquid, _)| character.liquid.meets(*liquid));
         let harm = burns.map(|(_, rate)| rate * f32::from(character.immersion)).sum::<f32>()
-            + outcome.moved.crushed.map_or(0.0, |_| SUFFOCATION);
-        if character.mode == Mode::Walk {
+            + outcome.moved.crushed.map_or(0.0, |_| rules.suffocation);
+        if character.mode == Mode::Walk && rules.harm {
             life.health -= harm * simulation.state.tick_seconds;
         }
-        let (volumes, mut ended) =
-            (life.volumes, life.health <= 0.0 || has_fallen_out(character, simulation.stage.level()));
+        let fell = has_fallen_out(character, &simulation.sets);
+        let (volumes, mut ended) = (life.volumes, life.health <= 0.0 || fell);
         for trigger in volumes.into_iter().take_while(|&volume| volume != NO_VOLUME) {
             set_off(simulation, trigger, Some(id));
             let Some(life) = simulation.components::<&Life>(id) else { break };
@@ -158,8 +179,10 @@ pub(super) fn resolve(simulation: &mut Simulation) {
                 break;
             }
         }
-        if ended {
-            respawn(simulation, id, entity);
+        if ended && rules.respawn {
+            _ = simulation.respawn(id);
+        } else {
+            note_end(simulation, id, ended, fell);
         }
     }
     simulation.scratch.in_order = eventful;
@@ -191,13 +214,46 @@ fn report(id: Id, character: &Character, life: &mut Life, outcome: &Outcome, eve
     (life.at_wall, life.liquid, life.volumes) = (moved.wall.is_some(), character.liquid, outcome.volumes);
 }
 
-fn respawn(simulation: &mut Simulation, id: Id, entity: hecs::Entity) {
-    let Simulation { stage, world, state, sets, events, .. } = simulation;
-    if let Ok((character, settings, life)) =
-        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity)
-    {
-        (life.health, life.spawn) = (Life::FULL_HEALTH, state.random.below(stage.spawns().len()));
+/// Without respawning, the host hears once of each end, and the character goes on.
+fn note_end(simulation: &mut Simulation, id: Id, ended: bool, fell: bool) {
+    let Some((character, life)) = simulation.components::<(&mut Character, &mut Life)>(id) else { return };
+    if is_lost(character) {
+        (character.centre, character.velocity) = (character.centre.max(-EDGE).min(EDGE), Vec3::ZERO);
+    }
+    life.health = life.health.max(0.0);
+    if !std::mem::replace(&mut life.ended, ended) && ended {
+        simulation.events.push(Event::Died { id, fell });
+    }
+}
+
+impl Simulation {
+    /// The rules in force.
+    pub fn rules(&self) -> &Rules {
+        &self.state.rules
+    }
+
+    pub(super) fn set_rules(&mut self, rules: Rules) -> Result<(), Refusal> {
+        rules.validate().map_err(bad)?;
+        if std::mem::replace(&mut self.state.rules, rules).seed != rules.seed {
+            self.state.random = Random::new(rules.seed);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_health(&mut self, id: Id, health: f32) -> Result<(), Refusal> {
+        crate::internal::limits::size("health", health).map_err(bad)?;
+        self.wanted::<&mut Life>(id)?.health = health;
+        Ok(())
+    }
+
+    pub(super) fn respawn(&mut self, id: Id) -> Result<(), Refusal> {
+        let Self { stage, world, entities, state, sets, events, .. } = self;
+        let found = find(entities, id)
+            .map(|entity| world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));
+        let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
+        (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
         put(character, settings, life, stage.spawns()[life.spawn], &sets.space(stage));
         events.push(Event::Respawned { id });
+        Ok(())
     }
 }

@@ -50,4 +50,11 @@ pub enum Event {
     ContactEnded { body: Id, other: SolidId },
     /// A rigid body fell out of the level, and was removed.
     FellOut { body: Id },
+    /// Its health ran out or it `fell` out of the level, under rules without respawning.
+    Died { id: Id, fell: bool },
+    /// An entity lacked a component that its others need, and has been given a plain one. A rigid body that lacked its
+    /// `obstacle` is no longer a body.
+    Lacked { id: Id, component: String },
+    /// The point `to` has become the origin.
+    OriginMoved { to: Vec3 },
 }

@@ -1,17 +1,22 @@
-//! A host's own components and systems.
+//! A host's own components, systems and commands.
 
-use std::{any::TypeId, sync::Arc};
+use std::{any::TypeId, collections::BTreeMap, sync::Arc};
 
 use hecs::{Component, DynamicBundle};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Refusal, Simulation,
+    Command, Refusal, Simulation,
+    chunks::Supplier,
     components::Outcome,
     kinds::{self, Kind},
+    mending,
     refusal::bad,
 };
-use crate::collision::Id;
+use crate::{
+    collision::Id,
+    formats::stored::{self, Floats},
+};
 
 /// When in a tick a host's system runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,19 +26,35 @@ pub enum Phase {
     Start,
     /// After the cameras: for acting on the tick's events.
     End,
+    /// After movers, rigid bodies and minds, and before characters move: for having the last word on an intent.
+    BeforeCharacters,
+    /// After characters have moved, and before their events, triggers and harm: for correcting where they are.
+    AfterCharacters,
 }
 
 type System = Box<dyn Fn(&mut Simulation) + Send + Sync>;
+type Handler = Arc<dyn Fn(&mut Simulation, &[u8]) -> Result<Option<Id>, Refusal> + Send + Sync>;
 
 pub(super) struct Extensions {
     /// Ours, then the host's in order of name.
     pub kinds: Vec<Arc<dyn Kind>>,
     systems: Vec<(Phase, System)>,
+    handlers: BTreeMap<String, Handler>,
+    pub supplier: Option<Supplier>,
 }
 
 impl Default for Extensions {
     fn default() -> Self {
-        Self { kinds: kinds::built_in(), systems: Vec::new() }
+        Self { kinds: kinds::built_in(), systems: Vec::new(), handlers: BTreeMap::new(), supplier: None }
+    }
+}
+
+impl Command {
+    /// A command of yours, for the handler that [`Simulation::add_command`] has under `name`.
+    pub fn host(name: &str, value: &(impl Serialize + ?Sized)) -> Result<Self, Refusal> {
+        let mut data = Vec::new();
+        stored::write(&mut data, value).map_err(|cause| bad(format_args!("the command `{name}`: {cause}")))?;
+        Ok(Self::Host { name: name.to_owned(), data })
     }
 }
 
@@ -65,9 +86,41 @@ impl Simulation {
         self.extensions.systems.push((phase, Box::new(system)));
     }
 
+    /// Has `handler` carry out each [`Command::host`] of this name, in its turn among the tick's commands. It gives the id
+    /// of what it added, or refuses before it has changed anything. A name that is taken is refused.
+    ///
+    /// What holds for a system holds for it. Its value may come from a replay or a viewer, so check it; every number in
+    /// it is finite.
+    pub fn add_command<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        handler: impl Fn(&mut Self, T) -> Result<Option<Id>, Refusal> + Send + Sync + 'static,
+    ) -> Result<(), Refusal> {
+        if self.extensions.handlers.contains_key(name) {
+            return Err(bad(format_args!("the command `{name}` has a handler already")));
+        }
+        let own = name.to_owned();
+        let reading = move |simulation: &mut Self, mut data: &[u8]| match stored::read(&mut data, Floats::Finite) {
+            Ok(value) => handler(simulation, value),
+            Err(cause) => Err(bad(format_args!("the command `{own}` cannot be read: {cause}"))),
+        };
+        self.extensions.handlers.insert(name.to_owned(), Arc::new(reading));
+        Ok(())
+    }
+
+    pub(super) fn run_handler(&mut self, name: &str, data: &[u8]) -> Result<Option<Id>, Refusal> {
+        let handler = self.extensions.handlers.get(name).cloned();
+        let handler = handler.ok_or_else(|| bad(format_args!("the host has no command `{}`", name.escape_debug())))?;
+        // A replay runs the handler again, so what it applies is not recorded.
+        let journal = self.journal.take();
+        let added = handler(self, data);
+        self.journal = journal;
+        added
+    }
+
     /// Adds an entity with components of yours, and gives it an id. [`Command::Remove`](super::Command) removes it.
     ///
-    /// This is no command, so a replay repeats it only if a system does it.
+    /// This is no command, so a replay repeats it only if a system or a handler does it.
     pub fn add_entity(&mut self, components: impl DynamicBundle) -> Result<Id, Refusal> {
         self.room_for(1)?;
         Ok(self.spawn("", components))
@@ -84,10 +137,15 @@ impl Simulation {
     }
 
     pub(super) fn run_systems(&mut self, phase: Phase) {
+        if !self.extensions.systems.iter().any(|(own, _)| *own == phase) {
+            return;
+        }
         // A replay runs the systems again, so what they apply is not recorded.
         let (mut systems, journal) = (std::mem::take(&mut self.extensions.systems), self.journal.take());
         systems.iter().filter(|(own, _)| *own == phase).for_each(|(_, system)| system(self));
         systems.append(&mut self.extensions.systems);
         (self.extensions.systems, self.journal) = (systems, journal);
+        mending::mend(self);
+        self.notice_new_obstacles();
     }
 }

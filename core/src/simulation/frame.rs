@@ -33,6 +33,8 @@ pub struct Frame {
     pub cameras: Vec<CameraFrame>,
     /// The entities that have names.
     pub names: Vec<(Id, String)>,
+    /// [`Simulation::origin`]. When it changes, every place has moved the other way.
+    pub origin: [f64; 3],
 }
 
 /// A character in a [`Frame`].
@@ -57,7 +59,7 @@ pub struct CharacterFrame {
     pub feet: Vec3,
     /// See `feet`.
     pub feet_before: Vec3,
-    /// Of 100.
+    /// Of 100, unless the rules say otherwise.
     pub health: f32,
     /// Whether it jumped in place in this tick.
     pub teleported: bool,
@@ -135,7 +137,7 @@ impl Simulation {
             },
         );
         let solids = self.listed::<&Obstacle, _>(|id, obstacle| {
-            let Obstacle { collider, layers, look, before, after } = obstacle.clone();
+            let Obstacle { collider, layers, look, before, after, .. } = obstacle.clone();
             SolidFrame { id, collider, layers, look, pose: after, pose_before: before }
         });
         let triggers = self.listed::<(&Trigger, &Volume, &Pose), _>(|id, (trigger, volume, pose)| TriggerFrame {
@@ -144,11 +146,12 @@ impl Simulation {
             pose: *pose,
             off: trigger.off,
         });
-        let cameras = self.listed::<(&Camera, &Follows), _>(|id, (camera, follows)| CameraFrame {
+        let mut cameras = self.listed::<(&Camera, &Follows), _>(|id, (camera, follows)| CameraFrame {
             id,
             target: follows.0,
             camera: camera.clone(),
         });
+        cameras.extend(self.local_camera_frames());
         let names = self.listed::<&Name, _>(|id, name| (id, name.0.clone()));
         Frame {
             tick: self.state.tick,
@@ -158,6 +161,7 @@ impl Simulation {
             triggers,
             cameras,
             names,
+            origin: self.state.origin,
         }
     }
 

@@ -7,8 +7,8 @@ impl Simulation {
     /// Goes up whenever the same stage and commands come to give other bits.
     pub const VERSION: u32 = 2;
 
-    /// A number that changes with any bit of the state, registered components included. Runs that agree on it have not
-    /// diverged. Compare it only within one [`Self::VERSION`].
+    /// A number that changes with any bit of the state, registered components included. It leaves out what is only
+    /// shown: cameras, figures and looks. Runs that agree on it have not diverged. Compare it only within one [`Self::VERSION`].
     pub fn hash(&self) -> u64 {
         let mut hash = Fnv::START;
         hash.mix(&(&self.state, self.entities.len()));

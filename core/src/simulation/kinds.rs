@@ -5,7 +5,7 @@ use std::{any::TypeId, sync::Arc};
 use hecs::{Component, Entity, World};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Figure, Follows, Life, Name, Obstacle, Wander, find};
+use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, find};
 use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Intent, Mover, RigidBody, Trigger},
@@ -21,28 +21,33 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
     fn whole<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
         hashed_by(name, |component: &T, hash| hash.mix(component))
     }
+    /// Saved and rolled back, but no part of the hash: nothing else may depend on it.
+    fn shown<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
+        Arc::new(KindOf::<T> { name: name.to_owned(), hash: None, floats: Floats::Finite })
+    }
     fn hashed_by<T: Saved>(name: &'static str, hash: fn(&T, &mut Fnv)) -> Arc<dyn Kind> {
-        Arc::new(KindOf { name: name.to_owned(), hash, floats: Floats::Finite })
+        Arc::new(KindOf { name: name.to_owned(), hash: Some(hash), floats: Floats::Finite })
     }
     vec![
         whole::<Name>("name"),
         whole::<Character>("character"),
         whole::<Arc<CharacterSettings>>("character_settings"),
         whole::<Intent>("intent"),
+        whole::<Input>("input"),
         whole::<Life>("life"),
-        whole::<Figure>("figure"),
+        shown::<Figure>("figure"),
         whole::<Wander>("wander"),
         whole::<Mind>("mind"),
-        whole::<Camera>("camera"),
-        whole::<Follows>("follows"),
+        shown::<Camera>("camera"),
+        shown::<Follows>("follows"),
         whole::<Pose>("pose"),
         whole::<Velocity>("velocity"),
         whole::<Mover>("mover"),
         whole::<Trigger>("trigger"),
         whole::<RigidBody>("rigid_body"),
         // Colliders are large and no tick changes them, so their bounds stand for them.
-        hashed_by("obstacle", |Obstacle { collider, layers, look, before, after }, hash| {
-            hash.mix(&(collider.bounds(), layers, look, before, after))
+        hashed_by("obstacle", |Obstacle { collider, layers, look: _, before, after, chunk }, hash| {
+            hash.mix(&(collider.bounds(), layers, before, after, chunk))
         }),
         hashed_by("volume", |Volume { collider, rides }, hash| hash.mix(&(collider.bounds(), rides))),
     ]
@@ -51,7 +56,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
 /// A host's component. Its name is set apart from any that we may add.
 pub(super) fn hosts<T: Saved>(name: &str) -> Arc<dyn Kind> {
     let hash = |component: &T, hash: &mut Fnv| hash.mix(component);
-    Arc::new(KindOf { name: format!("{HOSTS}{name}"), hash, floats: Floats::Any })
+    Arc::new(KindOf { name: format!("{HOSTS}{name}"), hash: Some(hash), floats: Floats::Any })
 }
 
 pub(super) const HOSTS: &str = "host/";
@@ -66,6 +71,10 @@ pub(super) trait Kind: Send + Sync {
     fn component(&self) -> TypeId;
     /// Mixes in nothing if no entity has one, so that a new kind changes no hash.
     fn hash(&self, world: &World, entities: &[(Id, Entity)], hash: &mut Fnv);
+    /// `None` if the entity has none, or they are not hashed.
+    fn hash_one(&self, world: &World, entity: Entity) -> Option<u64>;
+    /// An entity's component, field by field.
+    fn describe(&self, world: &World, entity: Entity) -> Option<serde_json::Value>;
     /// `None` if no entity has one.
     fn copy(&self, world: &World, entities: &[(Id, Entity)]) -> Option<Box<dyn Column>>;
     /// Gives entities the components that [`Column::write`] wrote.
@@ -83,7 +92,7 @@ pub(super) trait Column: Send + Sync {
 
 struct KindOf<T> {
     name: String,
-    hash: fn(&T, &mut Fnv),
+    hash: Option<fn(&T, &mut Fnv)>,
     floats: Floats,
 }
 
@@ -116,11 +125,21 @@ impl<T: Saved> Kind for KindOf<T> {
     }
 
     fn hash(&self, world: &World, entities: &[(Id, Entity)], hash: &mut Fnv) {
-        let mut name = Some(&self.name);
+        let (Some(mix), mut name) = (self.hash, Some(&self.name)) else { return };
         each(world, entities, |id, component| {
             hash.mix(&(name.take(), id));
-            (self.hash)(component, hash);
+            mix(component, hash);
         });
+    }
+
+    fn hash_one(&self, world: &World, entity: Entity) -> Option<u64> {
+        let mut hash = Fnv::START;
+        self.hash?(&*world.get::<&T>(entity).ok()?, &mut hash);
+        Some(hash.0)
+    }
+
+    fn describe(&self, world: &World, entity: Entity) -> Option<serde_json::Value> {
+        Some(serde_json::to_value(&*world.get::<&T>(entity).ok()?).unwrap_or_default())
     }
 
     fn copy(&self, world: &World, entities: &[(Id, Entity)]) -> Option<Box<dyn Column>> {

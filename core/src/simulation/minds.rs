@@ -181,7 +181,7 @@ impl Simulation {
                 self.give_mind(id, mind);
             }
         }
-        self.spawn_bots(scene.bots, 0);
+        self.spawn_bots(scene.bots, self.state.rules.seed);
     }
 
     /// Adds roaming characters of the level's usual kind. Those that find the spawn points taken start on the routes.

@@ -4,17 +4,24 @@ mod animation;
 mod cameras;
 mod characters;
 mod checkpoint;
+mod chunks;
 mod commands;
 mod components;
 mod consequences;
+mod devices;
+mod difference;
 mod events;
 mod extensions;
 mod frame;
 mod hash;
+mod input;
 mod journal;
 mod kinds;
+mod local;
+mod mending;
 mod minds;
 mod movers;
+mod origin;
 mod placing;
 mod refusal;
 mod rigid;
@@ -28,24 +35,28 @@ mod workers;
 
 pub use animation::Figure;
 pub use checkpoint::Checkpoint;
+pub use chunks::Chunk;
 pub use commands::Command;
 pub use components::{Follows, Life, Name, Obstacle};
+pub use difference::Difference;
 pub use events::Event;
 pub use extensions::Phase;
 pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
+pub use input::Input;
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
+pub(crate) use soundness::check_character;
 #[cfg(all(feature = "threads", unix))]
 pub(crate) use soundness::{check_collider, check_frame};
 pub(crate) use storing::StoredState;
 use wander::Wander;
 
 use crate::{
-    collision::{DynamicSet, Id, Space},
+    collision::{DynamicSet, Id, Query, Space},
     internal::{Neighbours, OpenSpace},
-    math::Random,
-    scene::Stage,
+    math::{Bounds, Random},
+    scene::{Rules, Stage},
 };
 
 /// A stage in motion.
@@ -62,6 +73,7 @@ pub struct Simulation {
     scratch: Scratch,
     workers: workers::Workers,
     extensions: extensions::Extensions,
+    local: local::Local,
     /// Only while it is recorded.
     journal: Option<Box<journal::Journal>>,
     /// Only while there are rigid bodies.
@@ -79,6 +91,10 @@ struct State {
     next_spawn: usize,
     random: Random,
     signals: Vec<consequences::Signal>,
+    #[serde(default)]
+    rules: Rules,
+    #[serde(default)]
+    origin: [f64; 3],
 }
 
 /// Indexes of the entities, filled again in each tick.
@@ -89,6 +105,10 @@ struct Sets {
     volumes: DynamicSet,
     /// A command has added or removed an obstacle since `obstacles` was filled.
     obstacles_changed: bool,
+    /// The host's own geometry, and the height that it reaches down to.
+    ground: Option<(std::sync::Arc<dyn Query + Send + Sync>, f32)>,
+    /// The box that things can fall out of.
+    arena: Option<Bounds>,
 }
 
 /// Lists that are kept only so that a tick allocates nothing.
@@ -117,18 +137,37 @@ impl Simulation {
         simulation
     }
 
+    /// The same, with these rules in place of the scene's.
+    pub fn with_rules(stage: &Stage, rules: Rules) -> Result<Self, Refusal> {
+        let mut simulation = Self::empty(stage);
+        simulation.set_rules(rules)?;
+        simulation.spawn_stage();
+        Ok(simulation)
+    }
+
     fn empty(stage: &Stage) -> Self {
-        let random = Random::new(0);
+        let rules = stage.scene().rules;
+        let random = Random::new(rules.seed);
         Self {
             stage: stage.clone(),
             world: World::new(),
             entities: Vec::new(),
-            state: State { tick: 0, tick_seconds: 1.0 / 60.0, next_id: 0, next_spawn: 0, random, signals: Vec::new() },
+            state: State {
+                tick: 0,
+                tick_seconds: 1.0 / 60.0,
+                next_id: 0,
+                next_spawn: 0,
+                random,
+                signals: Vec::new(),
+                rules,
+                origin: [0.0; 3],
+            },
             events: Vec::new(),
             sets: Sets::default(),
             scratch: Scratch::default(),
             workers: workers::Workers::default(),
             extensions: extensions::Extensions::default(),
+            local: local::Local::default(),
             journal: None,
             #[cfg(feature = "rigid")]
             physics: None,
@@ -145,19 +184,24 @@ impl Simulation {
             }
         }
         self.state.tick += 1;
+        mending::mend(self);
         self.run_systems(Phase::Start);
         self.notice_new_obstacles();
         consequences::deliver_signals(self);
         movers::advance(self);
+        consequences::measure_arena(self);
         #[cfg(feature = "rigid")]
         rigid::system::advance(self);
         movers::carry_and_push(self);
         minds::advance(self);
+        self.run_systems(Phase::BeforeCharacters);
         characters::advance(self);
+        self.run_systems(Phase::AfterCharacters);
         consequences::resolve(self);
         animation::advance(self);
-        cameras::advance(self);
+        local::advance_cameras(self);
         self.run_systems(Phase::End);
+        input::end_tick(self);
         self.record_tick();
     }
 
@@ -204,7 +248,7 @@ impl Simulation {
 
     /// The entity that has an id, unless it has been removed.
     pub fn entity(&self, id: Id) -> Option<Entity> {
-        find(&self.entities, id)
+        find(&self.entities, id).or_else(|| find(&self.local.cameras, id))
     }
 
     /// A copy of one component of an entity.
@@ -224,13 +268,19 @@ impl Simulation {
 
     /// Some components of one entity.
     fn components<Q: hecs::Query>(&mut self, id: Id) -> Option<Q::Item<'_>> {
-        self.world.query_one_mut::<Q>(find(&self.entities, id)?).ok()
+        let entity = self.entity(id)?;
+        self.world.query_one_mut::<Q>(entity).ok()
     }
 }
 
 impl Sets {
     fn space<'a>(&'a self, stage: &'a Stage) -> Space<'a> {
-        Space::new(stage.level().solids(), &self.obstacles).with_characters(&self.characters)
+        self.solid_space(stage).with_characters(&self.characters)
+    }
+
+    /// Without the characters.
+    fn solid_space<'a>(&'a self, stage: &'a Stage) -> Space<'a> {
+        Space::new(stage.level().solids(), &self.obstacles).with_ground(self.ground.as_ref().map(|(own, _)| &**own))
     }
 }
 

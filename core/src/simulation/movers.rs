@@ -8,7 +8,7 @@ use hecs::Entity;
 use super::{Event, Life, Obstacle, Simulation, consequences, find, workers::Batch};
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Mover, Trigger},
-    collision::{DynamicSet, Id, Layers, SolidId, Space, Velocity},
+    collision::{DynamicSet, Id, Layers, SolidId, Velocity},
     internal::{OpenDynamicSet, ride},
     math::{Bounds, Pose},
     scene::Volume,
@@ -102,7 +102,7 @@ fn plan_displacements(simulation: &mut Simulation) {
     if moving.is_empty() {
         return;
     }
-    let space = Space::new(stage.level().solids(), &sets.obstacles);
+    let space = sets.solid_space(stage);
     let obstacle = |solid: SolidId| match solid {
         SolidId::Entity(id) => Some((id, world.get::<&Obstacle>(find(entities, id)?).ok()?)),
         _ => None,
@@ -149,7 +149,7 @@ fn stop_blocked(simulation: &mut Simulation) {
     for victims in pinned.chunk_by(|a, b| a.0 == b.0) {
         let (blocked, advanced) = (victims[0].0, &simulation.scratch.movers.advanced);
         let before = advanced.binary_search_by_key(&blocked, |(id, _)| *id).ok().map(|index| advanced[index].1.clone());
-        let damage = before.as_ref().map_or(0.0, |mover| mover.damage * dt);
+        let damage = before.as_ref().filter(|_| simulation.state.rules.harm).map_or(0.0, |mover| mover.damage * dt);
         if let Some((obstacle, pose, mover)) =
             simulation.components::<(&Obstacle, &mut Pose, Option<&mut Mover>)>(blocked)
         {

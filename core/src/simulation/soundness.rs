@@ -56,6 +56,7 @@ fn check_clock(tick: u64, tick_seconds: f32) -> Result<(), String> {
 #[cfg(all(feature = "threads", unix))]
 pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
     check_clock(frame.tick, frame.tick_seconds)?;
+    ensure(frame.origin.iter().all(|part| part.abs() < 1.0e30), "the origin is out of range")?;
     for seen in &frame.characters {
         check_character(&seen.character).and(near(seen.feet)).and(near(seen.feet_before))?;
         let sizes = seen.shape.half().to_array().into_iter().chain([seen.height, seen.eye_height]);
@@ -68,6 +69,7 @@ pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
 
 pub(super) fn check_state(state: &State, ids: &[Id]) -> Result<(), String> {
     check_clock(state.tick, state.tick_seconds)?;
+    state.rules.validate().map_err(|error| error.to_string())?;
     ensure(ids.len() <= MOST_ENTITIES, format_args!("there are more than {MOST_ENTITIES} entities"))?;
     let in_order = ids.is_sorted_by(|one, next| one < next) && ids.last().is_none_or(|last| last.0 < state.next_id);
     ensure(in_order, "the ids are out of order")
@@ -128,7 +130,7 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Resul
     })
 }
 
-fn check_character(character: &Character) -> Result<(), String> {
+pub(crate) fn check_character(character: &Character) -> Result<(), String> {
     near(character.centre)?;
     ensure(character.velocity.length().is_finite(), "a velocity is too high")?;
     ensure(character.gaze.yaw.abs() <= 360.0 && character.gaze.pitch.abs() <= 90.0, "its gaze is out of range")?;

@@ -30,10 +30,14 @@ impl Simulation {
         stage.fixtures().iter().for_each(|fixture| self.spawn_fixture(fixture, 2));
         movers::index(self);
         let after_fixtures = std::mem::replace(&mut self.state.next_id, 0);
-        add(self, &scene.player);
+        let rules = self.state.rules;
+        if rules.player {
+            add(self, &scene.player);
+        }
+        self.state.next_id = Self::PLAYER_CAMERA.0;
         let first_camera = scene.cameras.first().cloned().unwrap_or_default();
         self.spawn_camera(&first_camera);
-        self.entities.rotate_right(2);
+        self.entities.sort_by_key(|&(id, _)| id);
         self.state.next_id = after_fixtures;
 
         scene.characters.iter().for_each(|character| _ = add(self, character));
@@ -66,7 +70,7 @@ impl Simulation {
         self.spawn(name, (obstacle.after, Velocity::default(), obstacle))
     }
 
-    fn spawn_fixture(&mut self, fixture: &Fixture, first_id: u32) {
+    pub(super) fn spawn_fixture(&mut self, fixture: &Fixture, first_id: u32) {
         let Fixture { name, pose, solid, mover, trigger, volume, at_start } = fixture.clone();
         let mut builder = EntityBuilder::new();
         builder.add(pose);
@@ -99,7 +103,7 @@ impl Simulation {
                 self.stage.spawns()[index]
             }
         };
-        let (mut character, mut life) = (Character::default(), Life::new(spawn.at, index));
+        let (mut character, mut life) = (Character::default(), Life::new(spawn.at, index, self.state.rules.health));
         put(
             &mut character,
             &settings,
@@ -138,6 +142,10 @@ impl Simulation {
     }
 
     fn spawn_camera(&mut self, camera: &SceneCamera) {
-        self.spawn(&camera.name, (Camera::new(camera.settings.clone()), Follows(self.target_of(camera))));
+        let (scene, rules) = (self.stage.scene(), self.state.rules);
+        let follows_another = || scene.characters.iter().any(|other| Some(&other.name) == camera.target.as_ref());
+        if rules.cameras && (rules.player || follows_another()) {
+            self.spawn(&camera.name, (Camera::new(camera.settings.clone()), Follows(self.target_of(camera))));
+        }
     }
 }

@@ -4,8 +4,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Simulation, State, kinds::HOSTS, soundness};
-use crate::{bodies::CharacterSettings, collision::Id, formats::stored::Bytes};
+use super::{Checkpoint, Obstacle, Simulation, State, kinds::HOSTS, soundness};
+use crate::{
+    bodies::{Character, CharacterSettings},
+    collision::Id,
+    formats::stored::{self, Bytes},
+};
 
 /// A state that has not been vetted. Components stay encoded, since only a simulation knows its host's.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,6 +54,9 @@ impl Simulation {
             read.map_err(|cause| damaged(format!("a `{name}` component: {cause}")))?;
         }
         soundness::check_entities(&draft).map_err(damaged)?;
+        for &(_, entity) in &draft.entities {
+            draft.world.get::<&mut Obstacle>(entity).map_or(Ok(()), |mut obstacle| self.fill_chunk(&mut obstacle))?;
+        }
         draft.share_settings();
         #[cfg(feature = "rigid")]
         if let Some(solver) = solver {
@@ -84,6 +91,14 @@ impl Simulation {
         #[cfg(feature = "rigid")]
         self.physics.take();
     }
+}
+
+/// A character from a command, which may hold any numbers.
+pub(super) fn vetted(character: &Character) -> Result<Character, String> {
+    let mut bytes = Vec::new();
+    stored::write(&mut bytes, character)?;
+    let character = stored::read(&mut &bytes[..], stored::Floats::Finite)?;
+    soundness::check_character(&character).map(|()| character)
 }
 
 /// Equality would take minus zero for zero.

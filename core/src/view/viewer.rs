@@ -4,7 +4,7 @@ mod roaming;
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{
     DrawList, Overlay,
@@ -129,7 +129,11 @@ impl Viewer {
         if std::mem::replace(&mut self.player, input.player) != input.player {
             self.go_to(None);
         }
+        let origin = DVec3::from(self.now.frame.origin);
         self.now = self.timeline.advance(dt, input.speed);
+        let by = (origin - DVec3::from(self.now.frame.origin)).as_vec3();
+        let own = self.own.iter_mut().map(|own| &mut own.camera).chain(&mut self.observer);
+        own.filter(|_| by != Vec3::ZERO).for_each(|camera| camera.shift(by));
         let teleported = self.find_subject();
         self.place_obstacles();
         self.move_cameras(dt.min(LONGEST_STEP), input, teleported);

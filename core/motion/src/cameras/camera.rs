@@ -145,6 +145,22 @@ impl Camera {
         self.state.turn
     }
 
+    /// Moves it, its rig and all that it remembers by some metres, for when the whole world moves so.
+    pub fn shift(&mut self, by: Vec3) {
+        let State { before, now, shot, lagging, departure, .. } = &mut self.state;
+        let moments = [before, now].into_iter().flat_map(|at| [&mut at.eye, &mut at.centre, &mut at.station]);
+        let shot = [&mut shot.pose.eye, &mut shot.anchor, &mut shot.pivot, &mut shot.wanted];
+        moments.chain(shot).for_each(|point| *point += by);
+        lagging.shift(by);
+        departure.iter_mut().for_each(|departure| departure.shift(by));
+        match &mut self.settings.rig {
+            Rig::Fixed(fixed) => fixed.at += by,
+            Rig::Free(flight) => flight.from = flight.from.map(|from| from + by),
+            Rig::Rail(rail) => rail.points = rail.points.iter().map(|&point| point + by).collect(),
+            _ => {}
+        }
+    }
+
     /// Whether the boom is held shorter than there is room for, and so will grow even if nothing else moves.
     pub(crate) fn is_recovering(&self) -> bool {
         self.state.allowances.iter().any(Allowance::is_short)

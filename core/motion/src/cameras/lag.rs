@@ -108,6 +108,10 @@ impl Lagging {
     pub fn at(position: Vec3) -> Self {
         Self { position, velocity: Vec3::ZERO, held: position }
     }
+
+    pub(super) fn shift(&mut self, by: Vec3) {
+        (self.position, self.held) = (self.position + by, self.held + by);
+    }
 }
 
 impl Lag {

@@ -93,6 +93,10 @@ impl Departure {
         }
     }
 
+    pub fn shift(&mut self, by: Vec3) {
+        [&mut self.pose.eye, &mut self.pivot].into_iter().chain(&mut self.carried_from).for_each(|point| *point += by);
+    }
+
     pub fn blend(&self, new: &Rig, moment: &Moment, pivot: &mut Vec3, pose: &mut CameraPose) {
         let turned_from = self.turned_from.filter(|_| matches!(new, Rig::FirstPerson | Rig::Follow(_)));
         let turn = turned_from.map_or(Quat::IDENTITY, |from| moment.gaze.rotation() * from.conjugate());

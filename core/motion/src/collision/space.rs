@@ -19,12 +19,49 @@ pub struct Space<'a> {
     still: &'a StaticSet,
     moving: &'a DynamicSet,
     characters: Option<&'a DynamicSet>,
+    ground: Option<Ground<'a>>,
+}
+
+/// A host's own geometry.
+#[derive(Clone, Copy)]
+struct Ground<'a>(&'a (dyn Query + Send + Sync));
+
+impl std::fmt::Debug for Ground<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Ground")
+    }
+}
+
+impl Ground<'_> {
+    /// The earlier of its answer and ours, or the deeper. Ours wins a tie.
+    #[cold]
+    fn before(self, ours: Sweep, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let rank = |sweep: &Sweep| match sweep {
+            Sweep::Inside(overlap) => (-1.0, -overlap.depth),
+            Sweep::Hit(hit) => (hit.fraction, hit.gap),
+            Sweep::Clear => (2.0, 0.0),
+        };
+        let theirs = self.0.sweep(shape, from, motion, filter);
+        if rank(&theirs) < rank(&ours) { theirs } else { ours }
+    }
 }
 
 impl<'a> Space<'a> {
     /// Both sets as one [`Query`].
     pub fn new(still: &'a StaticSet, moving: &'a DynamicSet) -> Self {
-        Self { still, moving, characters: None }
+        Self { still, moving, characters: None, ground: None }
+    }
+
+    pub(crate) fn with_ground(self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self {
+        Self { ground: ground.map(|ground| Ground(ground)), ..self }
+    }
+
+    #[inline(always)]
+    fn finish(&self, nearest: &Nearest, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        match self.ground {
+            None => nearest.finish(),
+            Some(ground) => ground.before(nearest.finish(), shape, from, motion, filter),
+        }
     }
 
     /// Characters have a set of their own, since most queries pass through them.
@@ -55,7 +92,7 @@ impl<'a> Space<'a> {
     pub(crate) fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
         self.cast_moving(&Cast::new(shape, from, motion, filter), &mut nearest);
-        nearest.finish()
+        self.finish(&nearest, shape, from, motion, filter)
     }
 
     #[inline]
@@ -72,13 +109,14 @@ impl Query for Space<'_> {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.still.cast(&cast, &mut nearest);
         self.cast_moving(&cast, &mut nearest);
-        nearest.finish()
+        self.finish(&nearest, shape, from, motion, filter)
     }
 
     #[inline]
     fn contents(&self, point: Vec3, among: Layers) -> Layers {
         let sets = [Some(self.moving), self.characters].into_iter().flatten().filter(|set| set.holds_any(among));
-        sets.fold(self.still.contents(point, among), |found, set| found | set.contents(point, among))
+        let hosts = self.ground.map_or(Layers::NONE, |ground| ground.0.contents(point, among));
+        sets.fold(self.still.contents(point, among) | hosts, |found, set| found | set.contents(point, among))
     }
 }
 
@@ -115,7 +153,7 @@ impl Query for Surrounding<'_> {
         if self.members[0].is_some() || !self.covers(&cast) {
             self.cast_moving(&cast, &mut nearest);
         }
-        nearest.finish()
+        self.space.finish(&nearest, shape, from, motion, filter)
     }
 
     #[inline]

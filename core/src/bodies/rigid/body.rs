@@ -167,6 +167,12 @@ impl RigidBody {
         Ok(())
     }
 
+    /// Moves every place that it names.
+    pub(crate) fn shift(&mut self, by: Vec3) {
+        let points = self.impulses.iter_mut().filter_map(|(_, at)| at.as_mut());
+        points.chain(self.plane.iter_mut().map(|plane| &mut plane.position)).for_each(|point| *point += by);
+    }
+
     pub(crate) fn plane(&self) -> Option<Pose> {
         self.plane
     }

@@ -11,7 +11,7 @@ use crate::{
 };
 use crate::{
     internal::{OpenDynamicSet, level_wish},
-    simulation::{Event, Obstacle, Simulation, consequences::ABYSS, find},
+    simulation::{Event, Obstacle, Simulation, find},
 };
 
 /// Metres ahead at which a character pushes. Touching a body stops it dead, so with no reach it would stutter.
@@ -42,7 +42,8 @@ pub(crate) fn advance(simulation: &mut Simulation) {
         movers.sort_unstable_by_key(|mover| mover.id);
         bodies.sort_unstable_by_key(|body| body.id);
 
-        let (level, gravity, seconds) = (stage.level(), stage.usual_character().gravity, state.tick_seconds);
+        let gravity = state.rules.body_gravity.unwrap_or(stage.usual_character().gravity);
+        let (level, seconds) = (stage.level(), state.tick_seconds);
         let around = Surroundings { level: level.solids(), movers: &movers, walkers: &walkers, gravity, seconds };
         physics.get_or_insert_default().step(&mut bodies, &around, |touch| {
             events.push(match touch {
@@ -50,7 +51,7 @@ pub(crate) fn advance(simulation: &mut Simulation) {
                 Touch::Ended { body, other } => Event::ContactEnded { body, other },
             })
         });
-        let within = |body: &Free| body.pose.position.y > level.bounds().min.y - ABYSS || body.velocity.linear.y >= 0.0;
+        let within = |body: &Free| !sets.is_below_all(body.pose.position) || body.velocity.linear.y >= 0.0;
         fallen.extend(bodies.iter().filter(|body| !within(body)).map(|body| body.id));
     }
     if !fallen.is_empty() {

@@ -195,6 +195,11 @@ impl Character {
         *self = Self { centre, gaze, mode, crouched, jump_spent, liquid, immersion, ..Self::default() };
     }
 
+    /// Moves it and all that it remembers by some metres, for when the whole world moves so.
+    pub fn shift(&mut self, by: Vec3) {
+        self.centre += by;
+    }
+
     /// Whether it was launched a moment ago.
     pub(crate) fn is_thrown(&self) -> bool {
         self.coasting > 0.0

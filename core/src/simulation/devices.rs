@@ -1,0 +1,62 @@
+//! Movers and triggers that commands add.
+
+use super::{Follows, Name, Refusal, Simulation, refusal::bad};
+use crate::{
+    bodies::{Mover, Trigger},
+    collision::Id,
+    level::Solid,
+    scene::{Fixture, Fixtures, Look, SceneMover, SceneTrigger},
+};
+
+impl Simulation {
+    pub(super) fn add_mover(&mut self, written: &SceneMover) -> Result<Id, Refusal> {
+        written.check().map_err(bad)?;
+        let (collider, mut fixtures) = (Solid::collider(&written.solids).map_err(bad)?, Fixtures::default());
+        self.room_for_shape(&collider)?;
+        fixtures.add_mover(written, collider.into(), Look::GREY);
+        self.add_fixtures(fixtures, &written.name, &written.targets)
+    }
+
+    pub(super) fn add_trigger(&mut self, written: &SceneTrigger) -> Result<Id, Refusal> {
+        written.check().map_err(bad)?;
+        let mut fixtures = Fixtures::default();
+        fixtures.add_trigger(written);
+        self.add_fixtures(fixtures, &written.name, &written.targets)
+    }
+
+    /// The first is called `name`, and fires `targets`. A second is the volume that starts it, and is removed with it.
+    fn add_fixtures(&mut self, fixtures: Fixtures, name: &str, targets: &[String]) -> Result<Id, Refusal> {
+        let (others, first) = (self.devices_named(targets, name)?, self.next_id());
+        let fixtures: Vec<Fixture> = fixtures.link().ok_or_else(|| bad("it has too many targets"))?;
+        self.room_for(fixtures.len())?;
+        fixtures.iter().for_each(|fixture| self.spawn_fixture(fixture, first.0));
+        if let Some(trigger) = self.components::<&mut Trigger>(first) {
+            trigger.targets.splice(..0, others);
+        }
+        if let Some(starter) = self.entity(Id(first.0 + 1)) {
+            _ = self.world.insert_one(starter, Follows(first));
+        }
+        self.sets.obstacles_changed = true;
+        Ok(first)
+    }
+
+    /// The movers and triggers that have one of these names, in order. Only `own` may be the name of none.
+    fn devices_named(&self, names: &[String], own: &str) -> Result<Vec<Id>, Refusal> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        type Device<'a> = hecs::With<&'a Name, hecs::Or<&'a Mover, &'a Trigger>>;
+        let mut devices = self.listed::<Device, _>(|id, name| (name.0.to_lowercase(), id));
+        devices.sort_unstable();
+        let (mut ids, names) = (Vec::new(), names.iter().map(|name| name.to_lowercase()));
+        for name in names.collect::<std::collections::BTreeSet<_>>() {
+            let (from, count) = (devices.partition_point(|device| device.0 < name), ids.len());
+            ids.extend(devices[from..].iter().take_while(|device| device.0 == name).map(|device| device.1));
+            if ids.len() == count && (name.is_empty() || name != own.to_lowercase()) {
+                return Err(bad(format_args!("no mover or trigger is named `{name}`")));
+            }
+        }
+        ids.sort_unstable();
+        Ok(ids)
+    }
+}

@@ -1,0 +1,69 @@
+//! Cameras that only one peer has.
+
+use hecs::Entity;
+
+use super::{CameraFrame, Follows, Refusal, Simulation, cameras, components::FIRST_LOCAL, refusal::bad};
+use crate::{
+    cameras::{Camera, CameraSettings},
+    collision::Id,
+};
+
+const MOST_CAMERAS: usize = 1024;
+/// Seconds. To go back further is no rollback, but a new start.
+const LONGEST_ROLLBACK: f32 = 1.0;
+
+/// Their entities have no `Id` component, so nothing that keeps the state sees them.
+#[derive(Default)]
+pub(super) struct Local {
+    /// By id, in order.
+    pub cameras: Vec<(Id, Entity)>,
+    added: u32,
+    /// The latest tick that they have moved in.
+    shown: u64,
+    waiting: Vec<(Entity, Camera)>,
+}
+
+impl Simulation {
+    /// Adds a camera that is no part of the state. It changes neither the hash nor the ids of other entities, and stays
+    /// through restores and loads. While a rollback runs ticks again it waits, so that it moves once for each.
+    ///
+    /// Read it, command it and remove it by its id, as any other. It outlasts its target, which a rollback may bring back.
+    pub fn add_local_camera(&mut self, target: Id, settings: CameraSettings) -> Result<Id, Refusal> {
+        settings.validate().map_err(bad)?;
+        self.wanted::<&Id>(target)?;
+        let id = FIRST_LOCAL.checked_add(self.local.added).filter(|&id| id < u32::MAX);
+        let Some(id) = id.map(Id).filter(|_| self.local.cameras.len() < MOST_CAMERAS) else {
+            return Err(bad(format_args!("a simulation holds at most {MOST_CAMERAS} local cameras")));
+        };
+        self.local.added += 1;
+        self.local.cameras.push((id, self.world.spawn((Camera::new(settings), Follows(target)))));
+        Ok(id)
+    }
+
+    pub(super) fn remove_local_camera(&mut self, id: Id) {
+        self.local.cameras.retain(|&(own, entity)| own != id || self.world.despawn(entity).is_err());
+    }
+
+    pub(super) fn local_camera_frames(&self) -> impl Iterator<Item = CameraFrame> {
+        let frame = |id| Some(CameraFrame { id, target: self.get::<Follows>(id)?.0, camera: self.get(id)? });
+        self.local.cameras.iter().filter_map(move |&(id, _)| frame(id))
+    }
+}
+
+/// Moves every camera, and puts the local ones back if they have seen this tick before.
+pub(super) fn advance_cameras(simulation: &mut Simulation) {
+    let Simulation { world, local, state, .. } = simulation;
+    match local.shown.checked_sub(state.tick) {
+        Some(ticks) if ticks as f32 * state.tick_seconds < LONGEST_ROLLBACK => {
+            let copy =
+                |&(_, entity): &(Id, Entity)| Some((entity, Camera::clone(&*world.get::<&Camera>(entity).ok()?)));
+            local
+                .waiting
+                .extend(local.cameras.iter().filter_map(copy).filter(|(_, own)| *own.shot() != Default::default()));
+        }
+        _ => local.shown = state.tick,
+    }
+    cameras::advance(simulation);
+    let Simulation { world, local, .. } = simulation;
+    local.waiting.drain(..).for_each(|(entity, camera)| _ = world.insert_one(entity, camera));
+}

@@ -1,0 +1,58 @@
+//! Components that a host has left out, or taken away. Systems would pass over such an entity without a word.
+
+use std::sync::Arc;
+
+use hecs::{Component, Entity, EntityRef};
+
+use super::{Event, Life, Obstacle, Simulation, components::Outcome};
+use crate::{
+    bodies::{Character, CharacterSettings, Intent, Mover, RigidBody},
+    collision::{Id, Velocity},
+    math::Pose,
+    scene::Volume,
+};
+
+/// Gives each entity what its other components need, and says so.
+pub(super) fn mend(simulation: &mut Simulation) {
+    let (health, usual) =
+        (simulation.state.rules.health, |simulation: &Simulation| Arc::new(simulation.stage.usual_character().clone()));
+    give::<Character, _>(simulation, "character_settings", |simulation, _| Some(usual(simulation)));
+    give::<Character, _>(simulation, "intent", |_, _| Some(Intent::default()));
+    give::<Character, _>(simulation, "life", |_, entity| {
+        let feet = entity.get::<&Character>()?.feet(&*entity.get::<&Arc<CharacterSettings>>()?);
+        Some(Life::new(feet, 0, health))
+    });
+    give::<Character, _>(simulation, "", |_, _| Some(Outcome::default()));
+    give::<Mover, _>(simulation, "pose", |_, entity| Some(entity.get::<&Mover>()?.pose()));
+    give::<Obstacle, _>(simulation, "pose", |_, entity| Some(entity.get::<&Obstacle>()?.after));
+    give::<Obstacle, _>(simulation, "velocity", |_, _| Some(Velocity::default()));
+    give::<Volume, _>(simulation, "pose", |_, _| Some(Pose::default()));
+    // No shape can stand in for a body's own.
+    for (id, entity) in lacking::<RigidBody, Obstacle>(simulation) {
+        _ = simulation.world.remove_one::<RigidBody>(entity);
+        simulation.events.push(Event::Lacked { id, component: "obstacle".to_owned() });
+    }
+}
+
+/// In order of id.
+fn lacking<Has: Component, Needs: Component>(simulation: &mut Simulation) -> Vec<(Id, Entity)> {
+    let found = simulation.world.query_mut::<hecs::Without<hecs::With<(&Id, Entity), &Has>, &Needs>>();
+    let mut found: Vec<_> = found.into_iter().map(|(id, entity)| (*id, entity)).collect();
+    found.sort_unstable_by_key(|&(id, _)| id);
+    found
+}
+
+/// A component with no `name` is private, so nobody is told of it.
+fn give<Has: Component, Needs: Component>(
+    simulation: &mut Simulation,
+    name: &str,
+    make: impl Fn(&Simulation, EntityRef) -> Option<Needs>,
+) {
+    for (id, entity) in lacking::<Has, Needs>(simulation) {
+        let Some(component) = simulation.world.entity(entity).ok().and_then(|own| make(simulation, own)) else {
+            continue;
+        };
+        _ = simulation.world.insert_one(entity, component);
+        simulation.events.extend((!name.is_empty()).then(|| Event::Lacked { id, component: name.to_owned() }));
+    }
+}
