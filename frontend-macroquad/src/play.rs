@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use gardariki_core::{
     controls::{Action, Bindings, Choice, Key, Menu},
-    link::{Link, Role, Seat},
+    link::{Link, Role, Seat, Signals},
     scene::{Reloader, Source, Stage},
     simulation::Simulation,
     view::{Plan, Viewer, Visuals},
@@ -75,8 +75,9 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
             None => return Ok(()),
         },
     };
+    let signals = Signals::catch()?;
     let link = Link::start_with(Simulation::new(&stage), &arguments.replays)?;
-    let _server = arguments.socket.as_deref().map(|path| link.serve(path)).transpose()?;
+    let server = arguments.socket.as_deref().map(|path| link.serve(path)).transpose()?;
     let handle = link.handle();
     let replace = move |stage: Stage| handle.replace(Simulation::new(&stage));
     let mut game = Game {
@@ -98,7 +99,7 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
         quitting: false,
     };
     let mut stopwatch = arguments.frames.map(|frames| Stopwatch::new(launch, frames as usize));
-    while !game.quitting {
+    while !game.quitting && !signals.caught() {
         let (dt, screen) = (pace.next(stopwatch.is_none() || game.visuals.is_none()), Screen::measure());
         game.inputs.take().into_iter().for_each(|input| game.take(input, &screen));
         game.update(dt)?;
@@ -110,7 +111,10 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
             break;
         }
     }
-    Ok(link.finish()?)
+    link.finish()?;
+    drop(server);
+    signals.pass_on();
+    Ok(())
 }
 
 /// Shows the list until a map that opens is picked, or the user leaves.

@@ -5,7 +5,11 @@ use glam::Vec3;
 pub use crate::{
     bodies::character::{find_room, ride, steering::level_wish, walk_anywhere, walk_around},
     cameras::{clearance::near_volume, easing::smoothstep},
-    collision::{dynamic_set::Neighbours, space::Surrounding, static_set::ChosenSweep},
+    collision::{
+        dynamic_set::{Member, Neighbours},
+        space::Surrounding,
+        static_set::ChosenSweep,
+    },
     math::angles::{orientation, sin_cos, turn, wrap_degrees},
 };
 use crate::{

@@ -6,6 +6,7 @@
 mod mover;
 mod rigid;
 mod trigger;
+mod ways;
 
 #[doc(inline)]
 pub use gardariki_motion::bodies::*;
@@ -14,3 +15,4 @@ pub use rigid::{Body, BodyShape, Contact, Part, RigidBody};
 #[cfg(feature = "rigid")]
 pub(crate) use rigid::{Free, Guided, Physics, Surroundings, Touch, Walker};
 pub use trigger::{Effect, Trigger};
+pub(crate) use ways::{Way, Ways};

@@ -12,6 +12,9 @@ use crate::{
     math::Pose,
 };
 
+/// The most legs of a path in one tick. A path of no length would otherwise be run for ever.
+const MOST_LEGS: usize = 8;
+
 /// How a mover moves, about the place where it rests.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -234,6 +237,33 @@ impl Mover {
         }
     }
 
+    /// The most metres and radians a second at which it moves in the next `dt` seconds.
+    pub(crate) fn top_speeds(&self, dt: f32) -> (f32, f32) {
+        use std::f32::consts::TAU;
+        match self.motion {
+            Motion::Still => (0.0, 0.0),
+            Motion::Slide { .. } if self.is_out() || !(self.progress.outward || self.progress.along > 0.0) => {
+                (0.0, 0.0)
+            }
+            Motion::Slide { speed, .. } => (speed, 0.0),
+            Motion::Path { .. } => {
+                let (mut stop, mut left, mut fastest) = (self.progress.stop, dt + self.progress.waited, 0.0_f32);
+                let mut along = self.progress.along as f32;
+                for _ in 0..MOST_LEGS {
+                    let Some((from, (next, to))) = self.leg(stop).filter(|(from, _)| from.wait <= left) else { break };
+                    if from.at != to {
+                        fastest = fastest.max(from.speed);
+                    }
+                    (stop, left, along) = (next, left - from.wait - (from.at.distance(to) - along) / from.speed, 0.0);
+                }
+                (fastest, 0.0)
+            }
+            Motion::Bob { travel, period, .. } => (travel.length() * TAU / period, 0.0),
+            Motion::Spin { speed, .. } => (0.0, speed.abs().to_radians()),
+            Motion::Swing { angle, period, .. } => (0.0, angle.abs().to_radians() * TAU / period),
+        }
+    }
+
     /// A stop, and the index and place of the next. The last stop of a path that ends leads to itself.
     fn leg(&self, stop: usize) -> Option<(Stop, (usize, Vec3))> {
         let Motion::Path { stops, repeat_from } = &self.motion else { return None };
@@ -242,8 +272,6 @@ impl Mover {
     }
 
     fn run(&mut self, mut dt: f32) {
-        // A path of no length would otherwise be run for ever in one tick.
-        const MOST_LEGS: usize = 8;
         for _ in 0..MOST_LEGS {
             let Some((from, (next, to))) = self.leg(self.progress.stop) else { return };
             let pause = (from.wait - self.progress.waited).min(dt).max(0.0);

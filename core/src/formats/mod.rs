@@ -1,5 +1,7 @@
 //! Bytes to plain data: maps, shader scripts, images, and the archives and folders that games keep them in.
 
+#[cfg(feature = "files")]
+pub(crate) mod appender;
 pub(crate) mod bsp;
 #[cfg(feature = "files")]
 pub(crate) mod disk;

@@ -10,8 +10,10 @@ use serde::{
     de::{self, DeserializeOwned},
 };
 
-/// The newest version of the format.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+/// The format of a file that is written whole.
+const WHOLE: u32 = 1;
+/// The format of a replay that is written as it runs: the same, followed by any number of [`block`]s.
+const GROWING: u32 = 2;
 /// Bytes in the largest file.
 pub(crate) const LARGEST_FILE: usize = 1 << 30;
 /// The magic, the version, and the length and checksum of what follows.
@@ -71,12 +73,17 @@ impl Contents {
 
     /// A whole file.
     pub fn wrap(self, body: &[u8]) -> Vec<u8> {
-        let (length, checksum) = ((body.len() as u64).to_le_bytes(), Fnv::of(body).to_le_bytes());
-        [self.magic(), &FORMAT_VERSION.to_le_bytes()[..], &length, &checksum, body].concat()
+        [self.magic(), &WHOLE.to_le_bytes()[..], &seal(body), body].concat()
     }
 
-    /// The body of a file that is whole and of a known version.
-    pub fn unwrap(self, file: &[u8]) -> Result<&[u8], String> {
+    /// The start of a file that [`block`]s are appended to.
+    #[cfg(feature = "files")]
+    pub fn wrap_growing(self, body: &[u8]) -> Vec<u8> {
+        [self.magic(), &GROWING.to_le_bytes()[..], &seal(body), body].concat()
+    }
+
+    /// The body of a file that is sound and of a known version. If it is one that grew, also what its blocks hold.
+    pub fn unwrap(self, file: &[u8]) -> Result<(&[u8], Option<Vec<u8>>), String> {
         let (name, magic) = (self.name(), self.magic());
         if let Some(other) = [Self::Save, Self::Replay].iter().find(|other| file.starts_with(other.magic()))
             && *other != self
@@ -94,8 +101,10 @@ impl Contents {
         };
         let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
         let (version, length, checksum) = (number(&header[16..20]), number(&header[20..28]), number(&header[28..]));
-        if !(1..=u64::from(FORMAT_VERSION)).contains(&version) {
-            Err(format!("the {name} is of format version {version}, but this program reads 1 to {FORMAT_VERSION}"))
+        let (newest, grew) = (if self == Self::Replay { GROWING } else { WHOLE }, version == u64::from(GROWING));
+        let (body, blocks) = body.split_at(if grew { length.min(body.len() as u64) as usize } else { body.len() });
+        if !(1..=u64::from(newest)).contains(&version) {
+            Err(format!("the {name} is of format version {version}, but this program reads 1 to {newest}"))
         } else if file.len() > LARGEST_FILE {
             Err(format!("the {name} is larger than the limit of {} MiB", LARGEST_FILE >> 20))
         } else if (body.len() as u64) < length {
@@ -105,9 +114,34 @@ impl Contents {
         } else if Fnv::of(body) != checksum {
             Err(format!("the {name} is damaged: its checksum does not match"))
         } else {
-            Ok(body)
+            Ok((body, grew.then(|| sound_blocks(blocks))))
         }
     }
+}
+
+/// The length and the checksum of some bytes.
+fn seal(body: &[u8]) -> Vec<u8> {
+    [body.len() as u64, Fnv::of(body)].map(u64::to_le_bytes).concat()
+}
+
+/// Bytes as they are appended to a file.
+#[cfg(feature = "files")]
+pub(crate) fn block(body: &[u8]) -> Vec<u8> {
+    [&seal(body), body].concat()
+}
+
+/// What blocks hold, up to the first that a crash has torn.
+fn sound_blocks(mut blocks: &[u8]) -> Vec<u8> {
+    let mut held = Vec::new();
+    while let Some((length, _)) = blocks.split_first_chunk()
+        && let Some((header, rest)) = blocks.split_at_checked(16)
+        && let Some(body) = usize::try_from(u64::from_le_bytes(*length)).ok().and_then(|length| rest.get(..length))
+        && seal(body) == header
+    {
+        held.extend_from_slice(body);
+        blocks = &rest[body.len()..];
+    }
+    held
 }
 
 /// Appends one record.

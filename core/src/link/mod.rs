@@ -18,6 +18,8 @@ mod queue;
 mod runner;
 mod seat;
 mod seat_actions;
+#[cfg(feature = "cli")]
+mod signals;
 #[cfg(feature = "threads")]
 mod socket;
 
@@ -28,6 +30,8 @@ pub use message::{Message, Request, Snapshot, Update};
 #[cfg(feature = "threads")]
 pub use runner::Link;
 pub use seat::{Changes, Role, Seat};
+#[cfg(feature = "cli")]
+pub use signals::Signals;
 #[cfg(fuzzing)]
 pub use socket::fuzzing;
 #[cfg(feature = "threads")]

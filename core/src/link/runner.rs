@@ -31,7 +31,7 @@ type Ended = (Simulation, Option<Playback>);
 impl Link {
     /// Starts the thread. While paused, it sleeps.
     pub fn start(simulation: Simulation) -> Self {
-        Self::playing(simulation, None)
+        Self::playing(simulation, None, |_| ())
     }
 
     /// The same, recording to a file or playing one. Clients can only watch a replay, and it pauses at its end. A
@@ -39,17 +39,24 @@ impl Link {
     #[cfg(feature = "files")]
     pub fn start_with(mut simulation: Simulation, files: &ReplayArgs) -> Result<Self, SaveError> {
         let playback = files.begin(&mut simulation)?;
-        let mut link = Self::playing(simulation, playback);
+        let own_files = files.clone();
+        // A failure to write is told at the end, when the whole is written.
+        let mut link = Self::playing(simulation, playback, move |simulation| _ = own_files.keep_appending(simulation));
         link.files = files.clone();
         Ok(link)
     }
 
-    fn playing(simulation: Simulation, playback: Option<Playback>) -> Self {
+    /// `attend` is given the simulation whenever it is new.
+    fn playing(
+        simulation: Simulation,
+        playback: Option<Playback>,
+        attend: impl Fn(&Simulation) + Send + 'static,
+    ) -> Self {
         let mut hub = Hub::new();
         hub.playback = playback;
         Self {
             handle: hub.handle(),
-            thread: Some(thread::spawn(|| run(hub, simulation))),
+            thread: Some(thread::spawn(|| run(hub, simulation, attend))),
             #[cfg(feature = "files")]
             files: ReplayArgs::default(),
         }
@@ -98,12 +105,15 @@ impl Drop for Link {
     }
 }
 
-fn run(mut hub: Hub, mut simulation: Simulation) -> Ended {
+fn run(mut hub: Hub, mut simulation: Simulation, attend: impl Fn(&Simulation)) -> Ended {
     let mut last_tick = Instant::now();
     loop {
         hub.receive(&mut simulation);
         if hub.stopped {
             return (simulation, hub.playback);
+        }
+        if simulation.journal().is_some_and(|journal| journal.count == 0) {
+            attend(&simulation);
         }
         let now = Instant::now();
         let period = Duration::from_secs_f64(f64::from(simulation.tick_seconds()) / f64::from(hub.speed()));
@@ -122,6 +132,7 @@ fn run(mut hub: Hub, mut simulation: Simulation) -> Ended {
         }
         while last_tick + period <= now && now.elapsed() < LONGEST_BATCH {
             hub.tick(&mut simulation, &[]);
+            simulation.range_warning().into_iter().for_each(|warning| hub.handle().notify(warning));
             last_tick += period;
         }
         hub.publish(&simulation);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Playback, Replay, Save, SaveError};
 use crate::{
-    formats::{disk::read_signed_file, stored::LARGEST_FILE, write_atomically},
+    formats::{appender::Appender, disk::read_signed_file, stored::LARGEST_FILE, write_atomically},
     simulation::Simulation,
 };
 
@@ -47,7 +47,7 @@ impl Replay {
 #[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
 #[non_exhaustive]
 pub struct ReplayArgs {
-    /// Record the run, and write it to this file at the end
+    /// Record the run to this file
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", conflicts_with = "replay"))]
     pub record: Option<PathBuf>,
     /// Play a recorded run; SOURCE must be the level that it was recorded on
@@ -57,6 +57,8 @@ pub struct ReplayArgs {
 
 impl ReplayArgs {
     /// Starts the recording or the playback that is asked for. A path that cannot be written fails here, not at the end.
+    ///
+    /// A recording is appended to its file every second, on another thread, so that little is lost in a crash.
     pub fn begin(&self, simulation: &mut Simulation) -> Result<Option<Playback>, SaveError> {
         let play = |path: &PathBuf| Replay::read(path)?.play(simulation).map_err(|error| naming(path, error));
         let playback = self.replay.as_ref().map(play).transpose()?;
@@ -64,15 +66,31 @@ impl ReplayArgs {
             simulation.start_recording();
             // An old file stays until there is a new one, and a pipe gets only one.
             if !path.exists() || path.is_dir() {
-                self.finish(simulation, None)?;
+                write_atomically(path, Replay::of(simulation)?.to_growing_bytes()?).map_err(SaveError::new)?;
             }
+            self.keep_appending(simulation)?;
         }
         Ok(playback)
     }
 
-    /// Writes the recording. A playback that differed where equal bits were promised is an error.
+    /// Has a recording appended to its file from now on, unless it is already.
+    pub(crate) fn keep_appending(&self, simulation: &Simulation) -> Result<(), SaveError> {
+        if let (Some(path), Some(journal)) = (&self.record, simulation.journal())
+            && journal.appender.get().is_none()
+            && path.is_file()
+            // Such as /dev/stdout, which leads to its file only until that is first replaced.
+            && !(path.starts_with("/dev/fd") || path.starts_with("/proc") || path.parent() == Some(Path::new("/dev")))
+        {
+            let appender = Appender::start(path.clone(), Replay::of(simulation)?.to_growing_bytes()?);
+            _ = journal.appender.set(appender.map_err(|error| naming(path, error))?);
+        }
+        Ok(())
+    }
+
+    /// Writes the recording whole. A playback that differed where equal bits were promised is an error.
     pub fn finish(&self, simulation: &Simulation, playback: Option<&Playback>) -> Result<(), SaveError> {
         if let Some(path) = &self.record {
+            simulation.journal().and_then(|journal| journal.appender.get()).inspect(|appender| appender.close());
             Replay::of(simulation)?.write(path)?;
         }
         match (&self.replay, playback.and_then(Playback::divergence)) {

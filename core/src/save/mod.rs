@@ -54,7 +54,9 @@ fn encode(contents: Contents, value: &impl Serialize) -> Result<Vec<u8>, SaveErr
     Ok(file)
 }
 
-fn decode<T: DeserializeOwned>(contents: Contents, file: &[u8]) -> Result<T, SaveError> {
-    let mut body = contents.unwrap(file).map_err(SaveError::new)?;
-    stored::read(&mut body, Floats::Finite).map_err(|cause| SaveError::new(format_args!("it cannot be read: {cause}")))
+/// What a file holds, and what was appended to it if it is one that grew.
+fn decode<T: DeserializeOwned>(contents: Contents, file: &[u8]) -> Result<(T, Option<Vec<u8>>), SaveError> {
+    let (mut body, appended) = contents.unwrap(file).map_err(SaveError::new)?;
+    let read = stored::read(&mut body, Floats::Finite);
+    Ok((read.map_err(|cause| SaveError::new(format_args!("it cannot be read: {cause}")))?, appended))
 }

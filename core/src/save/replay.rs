@@ -15,6 +15,7 @@ use crate::{
 pub struct Replay {
     recorded: Recorded,
     count: u64,
+    cut_short: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,7 +35,16 @@ impl Replay {
     pub fn of(simulation: &Simulation) -> Result<Self, SaveError> {
         let journal = simulation.journal().ok_or_else(|| SaveError::new("the simulation is not being recorded"))?;
         let start = Saved::without_solver(&journal.start, simulation)?;
-        Ok(Self { recorded: Recorded { start, ticks: Bytes(journal.ticks.clone()) }, count: journal.count })
+        let recorded = Recorded { start, ticks: Bytes(journal.ticks.clone()) };
+        Ok(Self { recorded, count: journal.count, cut_short: false })
+    }
+
+    /// The start of a file that further ticks are appended to.
+    #[cfg(feature = "files")]
+    pub(super) fn to_growing_bytes(&self) -> Result<Vec<u8>, SaveError> {
+        let mut body = Vec::new();
+        stored::write(&mut body, &self.recorded).map_err(SaveError::new)?;
+        Ok(Contents::Replay.wrap_growing(&body))
     }
 
     /// The bytes of a replay file.
@@ -44,7 +54,12 @@ impl Replay {
 
     /// Reads the bytes of a replay file, made by this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        let mut recorded: Recorded = decode(Contents::Replay, bytes)?;
+        let (mut recorded, appended): (Recorded, _) = decode(Contents::Replay, bytes)?;
+        let cut_short = appended.is_some();
+        recorded.ticks.0.extend(appended.unwrap_or_default());
+        if cut_short && recorded.ticks.0.is_empty() {
+            return Err(SaveError::new("the replay is cut short: its program was stopped before the first tick"));
+        }
         // Replays pass between strangers, and this is the one part of a state that cannot be vetted.
         recorded.start.solver = None;
         let (mut rest, mut count) = (&recorded.ticks.0[..], 0);
@@ -53,7 +68,7 @@ impl Replay {
             next_tick(&mut rest)
                 .map_err(|cause| SaveError::new(format_args!("tick {count} is unreadable: {cause}")))?;
         }
-        Ok(Self { recorded, count })
+        Ok(Self { recorded, count, cut_short })
     }
 
     /// Its length.
@@ -107,6 +122,11 @@ impl Playback {
     /// How many ticks are still to be played.
     pub fn ticks_left(&self) -> u64 {
         self.left
+    }
+
+    /// Whether its program was killed, or is still recording. It then lacks the last second or so.
+    pub fn is_cut_short(&self) -> bool {
+        self.replay.cut_short
     }
 
     /// The first tick so far that did not come out as it was recorded.

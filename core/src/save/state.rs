@@ -71,7 +71,7 @@ impl Save {
 
     /// Reads the bytes of a save file, made by this release or an earlier one. Any bytes are safe to read and load.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        decode(Contents::Save, bytes).map(|saved| Self { saved, trusted: false })
+        decode(Contents::Save, bytes).map(|(saved, _)| Self { saved, trusted: false })
     }
 
     /// How many ticks had run.

@@ -29,10 +29,9 @@ fn stride(character: &Character, settings: &CharacterSettings, dt: f32) -> Vec3 
     (character.velocity.abs() + gain) * dt + Vec3::new(0.1, 0.3 + settings.step_height, 0.1)
 }
 
-/// Those that others can bump into go one at a time, in order of id, so that no two ever take the same place. The rest
-/// affect nobody, and go on all threads.
-pub(super) fn advance(simulation: &mut Simulation) {
-    let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
+/// Fills the set of characters with those that others can bump into, each with room for its next move, and lists them.
+pub(super) fn index(simulation: &mut Simulation) {
+    let Simulation { world, sets, scratch, state, .. } = simulation;
     let (dt, solid_ones) = (state.tick_seconds, &mut scratch.in_order);
     solid_ones.clear();
     for (entity, id, settings) in world.query_mut::<(hecs::Entity, &Id, &Arc<CharacterSettings>)>() {
@@ -46,10 +45,20 @@ pub(super) fn advance(simulation: &mut Simulation) {
     solid_ones.retain(|&(id, entity)| {
         let Ok((character, settings, ..)) = world.query_one_mut::<Walker>(entity) else { return false };
         let slack = stride(character, settings, dt);
-        sets.characters.add_roaming(id, settings.layers, character.shape(settings), character.centre, slack);
+        let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
+        sets.characters.add_roaming(id, layers, character.shape(settings), character.centre, slack);
         true
     });
     sets.characters.refresh();
+    sets.characters_changed = false;
+}
+
+/// Those that others can bump into go one at a time, in order of id, so that no two ever take the same place. The rest
+/// affect nobody, and go on all threads.
+pub(super) fn advance(simulation: &mut Simulation) {
+    index(simulation);
+    let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
+    let (dt, solid_ones) = (state.tick_seconds, &scratch.in_order);
     sets.characters.find_neighbours(&mut scratch.neighbours);
     for (index, &(_, entity)) in solid_ones.iter().enumerate() {
         let Ok((character, settings, intent, life, outcome, wander)) = world.query_one_mut::<Walker>(entity) else {
@@ -57,7 +66,10 @@ pub(super) fn advance(simulation: &mut Simulation) {
         };
         sets.characters.shift(index, Layers::NONE, Shape::POINT, character.centre);
         let neighbours = scratch.neighbours[index].all();
+        let (start, room) = (character.centre, character.shape(settings).half() + stride(character, settings, dt));
         advance_one((character, settings, intent, life, outcome, wander), stage, sets, neighbours, dt);
+        sets.characters_changed |=
+            ((character.centre - start).abs() + character.shape(settings).half()).cmpgt(room).any();
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
         sets.characters.shift(index, layers, character.shape(settings), character.centre);
     }

@@ -3,14 +3,14 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    Obstacle, Refusal, Simulation, State,
+    Obstacle, Refusal, Simulation, State, characters,
     components::Outcome,
     kinds::{Column, Kind},
     refusal::bad,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Mode},
-    collision::{Id, Layers, Velocity},
+    bodies::Character,
+    collision::{Id, Velocity},
     level::Level,
 };
 
@@ -79,7 +79,7 @@ impl Simulation {
         self.journal.iter_mut().for_each(|journal| journal.end());
         self.give_outcomes();
         self.index_obstacles();
-        self.index_characters();
+        characters::index(self);
         Ok(())
     }
 
@@ -113,15 +113,13 @@ impl Simulation {
         self.sets.obstacles_changed = false;
     }
 
-    pub(super) fn index_characters(&mut self) {
-        let set = &mut self.sets.characters;
-        set.clear();
-        for (id, character, settings) in self.world.query_mut::<(&Id, &Character, &Arc<CharacterSettings>)>() {
-            if settings.layers != Layers::NONE {
-                let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
-                set.add_upright(*id, layers, character.shape(settings), character.centre);
-            }
+    /// A restored simulation fills its sets afresh, so the original must not go on with stale ones.
+    pub(super) fn notice_changes(&mut self) {
+        if self.sets.obstacles_changed {
+            self.index_obstacles();
         }
-        set.refresh();
+        if self.sets.characters_changed {
+            characters::index(self);
+        }
     }
 }

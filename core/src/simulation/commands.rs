@@ -60,7 +60,7 @@ pub enum Command {
     /// Adds one solid that can be moved, made of `solids` about the origin of `pose`.
     AddSolid { solids: Vec<Solid>, pose: Pose },
     /// Moves an added solid over the next tick. It carries and pushes characters, and stays put if it would crush one.
-    /// A rigid body is put there at once.
+    /// If it suddenly goes over 2 m in a tick, it passes whoever is on the way. A rigid body is put there at once.
     MoveSolid { id: Id, pose: Pose },
     /// Removes an entity, and the cameras that follow it.
     Remove { id: Id },
@@ -92,6 +92,8 @@ pub enum Command {
     RebuildSolver,
     /// Gives a character a whole state, such as a server has sent.
     SetCharacter { id: Id, character: Box<Character> },
+    /// Puts an added solid or a rigid body somewhere at once. It carries nobody, and meets nothing on the way.
+    PlaceSolid { id: Id, pose: Pose },
 }
 
 impl std::str::FromStr for Command {
@@ -197,6 +199,7 @@ impl Simulation {
             Command::MoveSolid { id, ref pose } => {
                 *self.wanted::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
             }
+            Command::PlaceSolid { id, ref pose } => self.place_solid(id, pose)?,
             Command::AddBody(ref body) => return self.spawn_body(body).map(Some),
             Command::Strike { id, impulse, at } => {
                 self.wanted::<&mut RigidBody>(id)?.strike(impulse, at).map_err(bad)?

@@ -94,6 +94,7 @@ fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
         Effect::Teleport { to, speed } => {
             if let Some(&to) = to.get(state.random.below(to.len())) {
                 put(character, settings, life, to, &sets.space(stage));
+                sets.characters_changed = true;
                 character.launch(character.gaze.forward() * speed);
                 events.push(Event::Teleported { id });
             }
@@ -253,6 +254,7 @@ impl Simulation {
         let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
         (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
         put(character, settings, life, stage.spawns()[life.spawn], &sets.space(stage));
+        sets.characters_changed = true;
         events.push(Event::Respawned { id });
         Ok(())
     }

@@ -57,4 +57,7 @@ pub enum Event {
     Lacked { id: Id, component: String },
     /// The point `to` has become the origin.
     OriginMoved { to: Vec3 },
+    /// It is beyond the `range` in metres within which characters work at this tick rate, and may stick: move the level
+    /// nearer to the origin, or lower the rate. It is told once a second, of the lowest such id.
+    OutOfRange { id: Id, range: f32 },
 }

@@ -142,10 +142,13 @@ impl Simulation {
         }
         // A replay runs the systems again, so what they apply is not recorded.
         let (mut systems, journal) = (std::mem::take(&mut self.extensions.systems), self.journal.take());
-        systems.iter().filter(|(own, _)| *own == phase).for_each(|(_, system)| system(self));
+        systems.iter().filter(|(own, _)| *own == phase).for_each(|(_, system)| {
+            self.notice_changes();
+            system(self);
+        });
         systems.append(&mut self.extensions.systems);
         (self.extensions.systems, self.journal) = (systems, journal);
         mending::mend(self);
-        self.notice_new_obstacles();
+        self.notice_changes();
     }
 }

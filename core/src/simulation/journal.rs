@@ -1,6 +1,11 @@
 //! The way in for commands, and the note that is kept of them while a run is recorded.
 
+#[cfg(feature = "files")]
+use std::sync::OnceLock;
+
 use super::{Checkpoint, Command, Refusal, Simulation};
+#[cfg(feature = "files")]
+use crate::formats::appender::Appender;
 use crate::{collision::Id, formats::stored};
 
 /// Bytes at which a recording ends, well short of the largest file: days of one player's input.
@@ -14,6 +19,9 @@ pub(crate) struct Journal {
     pub count: u64,
     commands: Vec<Command>,
     ended: bool,
+    /// What takes each record to a file.
+    #[cfg(feature = "files")]
+    pub appender: OnceLock<Appender>,
 }
 
 impl Journal {
@@ -25,24 +33,29 @@ impl Journal {
 impl Simulation {
     /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing.
     pub fn apply(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
+        use Command as C;
         let changes_obstacles =
-            matches!(command, Command::AddSolid { .. } | Command::AddBody(_) | Command::Remove { .. });
-        if !changes_obstacles {
-            self.notice_new_obstacles();
+            matches!(command, C::AddSolid { .. } | C::AddBody(_) | C::Remove { .. } | C::PlaceSolid { .. });
+        // Those that come in every tick, and neither ask the sets anything nor change what is in them.
+        let is_routine = matches!(
+            command,
+            C::Intent { .. }
+                | C::Input { .. }
+                | C::Look { .. }
+                | C::Camera { .. }
+                | C::MoveSolid { .. }
+                | C::Strike { .. }
+        );
+        if self.sets.obstacles_changed && !changes_obstacles && !is_routine {
+            self.index_obstacles();
         }
         let added = self.carry_out(command)?;
         self.sets.obstacles_changed |= changes_obstacles;
+        self.sets.characters_changed |= !is_routine;
         if let Some(journal) = self.journal.as_mut().filter(|journal| !journal.ended) {
             journal.commands.push(command.clone());
         }
         Ok(added)
-    }
-
-    /// A restored simulation builds this set afresh, so the original must not go on with a stale one.
-    pub(super) fn notice_new_obstacles(&mut self) {
-        if self.sets.obstacles_changed {
-            self.index_obstacles();
-        }
     }
 
     /// Starts to record from this state, in place of any earlier recording. [`Replay::of`](crate::save::Replay::of)
@@ -53,8 +66,15 @@ impl Simulation {
     pub fn start_recording(&mut self) {
         self.forget_solver();
         let start = self.checkpoint();
-        self.journal =
-            Some(Box::new(Journal { start, ticks: Vec::new(), count: 0, commands: Vec::new(), ended: false }));
+        self.journal = Some(Box::new(Journal {
+            start,
+            ticks: Vec::new(),
+            count: 0,
+            commands: Vec::new(),
+            ended: false,
+            #[cfg(feature = "files")]
+            appender: OnceLock::new(),
+        }));
     }
 
     pub(crate) fn journal(&self) -> Option<&Journal> {
@@ -67,6 +87,8 @@ impl Simulation {
         if stored::write(&mut journal.ticks, &record).is_ok() && journal.ticks.len() <= LONGEST {
             journal.commands.clear();
             journal.count += 1;
+            #[cfg(feature = "files")]
+            journal.appender.get().inspect(|appender| appender.append(&journal.ticks[length..]));
         } else {
             journal.ticks.truncate(length);
             journal.end();

@@ -23,7 +23,9 @@ mod minds;
 mod movers;
 mod origin;
 mod placing;
+mod range;
 mod refusal;
+mod riding;
 mod rigid;
 mod soundness;
 mod spawning;
@@ -109,6 +111,8 @@ struct Sets {
     ground: Option<(std::sync::Arc<dyn Query + Send + Sync>, f32)>,
     /// The box that things can fall out of.
     arena: Option<Bounds>,
+    /// A character may have been added, changed or moved otherwise than `characters` says.
+    characters_changed: bool,
 }
 
 /// Lists that are kept only so that a tick allocates nothing.
@@ -186,7 +190,7 @@ impl Simulation {
         self.state.tick += 1;
         mending::mend(self);
         self.run_systems(Phase::Start);
-        self.notice_new_obstacles();
+        self.notice_changes();
         consequences::deliver_signals(self);
         movers::advance(self);
         consequences::measure_arena(self);
@@ -198,10 +202,12 @@ impl Simulation {
         characters::advance(self);
         self.run_systems(Phase::AfterCharacters);
         consequences::resolve(self);
+        range::report(self);
         animation::advance(self);
         local::advance_cameras(self);
         self.run_systems(Phase::End);
         input::end_tick(self);
+        self.notice_changes();
         self.record_tick();
     }
 
@@ -243,6 +249,7 @@ impl Simulation {
 
     /// For adding components and running systems of your own between ticks. Add and remove entities by [`Command`].
     pub fn world_mut(&mut self) -> &mut World {
+        (self.sets.obstacles_changed, self.sets.characters_changed) = (true, true);
         &mut self.world
     }
 
@@ -280,7 +287,12 @@ impl Sets {
 
     /// Without the characters.
     fn solid_space<'a>(&'a self, stage: &'a Stage) -> Space<'a> {
-        Space::new(stage.level().solids(), &self.obstacles).with_ground(self.ground.as_ref().map(|(own, _)| &**own))
+        self.ground_with(stage, &self.obstacles)
+    }
+
+    /// The level, the host's own ground, and only these obstacles.
+    fn ground_with<'a>(&'a self, stage: &'a Stage, obstacles: &'a DynamicSet) -> Space<'a> {
+        Space::new(stage.level().solids(), obstacles).with_ground(self.ground.as_ref().map(|(own, _)| &**own))
     }
 }
 

@@ -5,57 +5,91 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::Vec3;
 use hecs::Entity;
 
-use super::{Event, Life, Obstacle, Simulation, consequences, find, workers::Batch};
+use super::{
+    Event, Life, Obstacle, Refusal, Simulation,
+    commands::checked,
+    consequences, find,
+    riding::{Carrier, carried_between, follow},
+    workers::Batch,
+};
 use crate::{
-    bodies::{Character, CharacterSettings, Mode, Mover, Trigger},
+    bodies::{Character, CharacterSettings, Mode, Mover, RigidBody, Trigger, Way, Ways},
     collision::{DynamicSet, Id, Layers, SolidId, Velocity},
-    internal::{OpenDynamicSet, ride},
     math::{Bounds, Pose},
     scene::Volume,
 };
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// The obstacles that have moved in this tick.
-    moving: DynamicSet,
-    /// Each mover that has, and how it was before.
-    advanced: Vec<(Id, Mover)>,
+    pub ways: Ways,
+    /// The sliding movers that have reached their far end in this tick, unless they are stopped.
+    arriving: Vec<Id>,
     /// New centres for characters.
     displaced: Vec<(Entity, Vec3)>,
-    /// Each obstacle that must go back, and the character that it pins.
-    pinned: Vec<(Id, Id)>,
+    /// Each obstacle that must stop, the character that it pins, and the last moment at which it did not.
+    pinned: Vec<(Id, Id, f32)>,
+    /// Each obstacle that has been stopped in this tick, and by whom. In order.
+    stopped: Vec<(Id, Id)>,
 }
 
-/// Moves each mover on by its rule.
+impl Simulation {
+    /// Puts an added solid or a rigid body somewhere, as if it had been there all along.
+    pub(super) fn place_solid(&mut self, id: Id, to: &Pose) -> Result<(), Refusal> {
+        type Placed<'a> = (&'a mut Pose, &'a mut Obstacle, &'a mut Velocity, Option<&'a RigidBody>);
+        let (pose, obstacle, velocity, body) = self.wanted::<hecs::Without<Placed, &Mover>>(id)?;
+        *pose = checked(to)?;
+        (obstacle.before, obstacle.after) = (*pose, *pose);
+        if body.is_none() {
+            *velocity = Velocity::default();
+        }
+        Ok(())
+    }
+}
+
+/// `obstacle` is as the last tick left it.
+fn way_of(id: Id, obstacle: &Obstacle, to: Pose, rule: Option<(Mover, f32)>) -> Way {
+    Way::new(id, obstacle.layers, obstacle.collider.clone(), [obstacle.before, obstacle.after, to], rule)
+}
+
+/// Moves each mover on by its rule, and notes the way that each obstacle takes.
 pub(super) fn advance(simulation: &mut Simulation) {
     let Simulation { world, scratch, state, .. } = simulation;
-    scratch.movers.advanced.clear();
-    for (id, mover, pose) in world.query_mut::<(&Id, &mut Mover, &mut Pose)>() {
-        scratch.movers.advanced.push((*id, mover.clone()));
-        mover.advance(state.tick_seconds);
+    let (Scratch { ways, arriving, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
+    ways.all.clear();
+    arriving.clear();
+    for (&id, mover, pose, obstacle) in world.query_mut::<(&Id, &mut Mover, &mut Pose, Option<&Obstacle>)>() {
+        let before = mover.clone();
+        mover.advance(dt);
         *pose = mover.pose();
+        arriving.extend((mover.is_out() && !before.is_out()).then_some(id));
+        ways.all.extend(obstacle.map(|obstacle| way_of(id, obstacle, *pose, Some((before, dt)))));
     }
-    scratch.movers.advanced.sort_unstable_by_key(|(id, _)| *id);
-}
-
-/// Carries riders and pushes whoever is in the way. An obstacle that would pin someone goes back to where it was.
-pub(super) fn carry_and_push(simulation: &mut Simulation) {
-    for obstacle in simulation.world.query_mut::<&mut Obstacle>() {
+    type Any<'a> = (&'a Id, &'a mut Obstacle, &'a Pose, Option<hecs::Or<&'a Mover, &'a RigidBody>>);
+    for (&id, obstacle, pose, own_way) in world.query_mut::<Any>() {
+        ways.all.extend(own_way.is_none().then(|| way_of(id, obstacle, *pose, None)));
         obstacle.before = obstacle.after;
     }
+    ways.all.sort_unstable_by_key(|way| way.id);
+    ways.changed();
+    arriving.sort_unstable();
+}
+
+/// Carries riders and pushes whoever is in the way. An obstacle that would pin someone stops short of that.
+pub(super) fn carry_and_push(simulation: &mut Simulation) {
     type Starting<'a> = (&'a Character, &'a Arc<CharacterSettings>, &'a mut Life);
     simulation.workers.for_each::<Starting>(&simulation.world, Batch::Large, |(character, settings, life)| {
         (life.feet_before, life.teleported) = (character.feet(settings), std::mem::take(&mut life.just_placed));
     });
-    // Each round stops at least one obstacle, so this ends.
+    simulation.scratch.movers.stopped.clear();
+    // Each round stops an obstacle, and one that is stopped twice no longer moves, so this ends.
     loop {
-        index(simulation);
         plan_displacements(simulation);
         if simulation.scratch.movers.pinned.is_empty() {
             break;
         }
         stop_blocked(simulation);
     }
+    index(simulation);
     for &(entity, centre) in &simulation.scratch.movers.displaced {
         if let Ok(character) = simulation.world.query_one_mut::<&mut Character>(entity) {
             character.centre = centre;
@@ -66,9 +100,8 @@ pub(super) fn carry_and_push(simulation: &mut Simulation) {
 
 /// Fills the sets of obstacles and volumes from where they are now.
 pub(super) fn index(simulation: &mut Simulation) {
-    let Simulation { world, entities, sets, scratch, state, .. } = simulation;
-    let moving = &mut scratch.movers.moving;
-    [&mut sets.obstacles, &mut sets.volumes, &mut *moving].into_iter().for_each(DynamicSet::clear);
+    let Simulation { world, entities, sets, state, .. } = simulation;
+    [&mut sets.obstacles, &mut sets.volumes].into_iter().for_each(DynamicSet::clear);
     for (id, obstacle, pose, velocity) in world.query_mut::<(&Id, &mut Obstacle, &Pose, &mut Velocity)>() {
         obstacle.after = *pose;
         // A rigid body knows its own velocity.
@@ -76,16 +109,13 @@ pub(super) fn index(simulation: &mut Simulation) {
             *velocity = velocity_between(&obstacle.before, pose, state.tick_seconds);
         }
         sets.obstacles.add(*id, obstacle.layers, obstacle.collider.clone(), *pose, *velocity);
-        if obstacle.before != *pose {
-            moving.add(*id, obstacle.layers, obstacle.collider.clone(), *pose, *velocity);
-        }
     }
     for (id, volume, pose) in &mut world.query::<(&Id, &Volume, &mut Pose)>() {
         let carrier = volume.rides.and_then(|mover| world.get::<&Obstacle>(find(entities, mover)?).ok());
         *pose = carrier.map_or(*pose, |carrier| carrier.after);
         sets.volumes.add(*id, Layers::TRIGGER, volume.collider.clone(), *pose, Velocity::default());
     }
-    [&mut sets.obstacles, &mut sets.volumes, moving].into_iter().for_each(DynamicSet::refresh);
+    [&mut sets.obstacles, &mut sets.volumes].into_iter().for_each(DynamicSet::refresh);
 }
 
 fn velocity_between(before: &Pose, now: &Pose, dt: f32) -> Velocity {
@@ -96,83 +126,78 @@ fn velocity_between(before: &Pose, now: &Pose, dt: f32) -> Velocity {
 
 fn plan_displacements(simulation: &mut Simulation) {
     let Simulation { stage, world, entities, sets, scratch, workers, .. } = simulation;
-    let Scratch { moving, displaced, pinned, .. } = &mut scratch.movers;
+    let Scratch { ways, displaced, pinned, .. } = &mut scratch.movers;
     displaced.clear();
     pinned.clear();
-    if moving.is_empty() {
+    let has_moved = |(obstacle, pose): (&Obstacle, &Pose)| obstacle.before != *pose;
+    if !ways.all.iter().any(Way::moves) && !world.query_mut::<(&Obstacle, &Pose)>().into_iter().any(has_moved) {
         return;
     }
-    let space = sets.solid_space(stage);
-    let obstacle = |solid: SolidId| match solid {
-        SolidId::Entity(id) => Some((id, world.get::<&Obstacle>(find(entities, id)?).ok()?)),
-        _ => None,
+    ways.index();
+    let (ways, none) = (&*ways, DynamicSet::default());
+    let ground = sets.ground_with(stage, &none);
+    let carrier = |solid: SolidId, feet: Vec3| {
+        let SolidId::Entity(id) = solid else { return None };
+        let (before, after) = match ways.place_of(id).map(|place| &ways.all[place]) {
+            Some(way) if !way.jumps => return way.moves().then_some(Carrier::Way(way)),
+            Some(way) => (way.before, way.after),
+            None => {
+                let mut body = world.query_one::<(&Obstacle, &Pose)>(find(entities, id)?);
+                body.get().ok().map(|(obstacle, pose)| (obstacle.before, *pose))?
+            }
+        };
+        (before != after).then(|| Carrier::AtOnce(carried_between(before, after, feet)))
     };
     let found = Mutex::new((displaced, &mut *pinned));
     let found = || found.lock().unwrap_or_else(PoisonError::into_inner);
     type Rider<'a> = (Entity, &'a Id, &'a Character, &'a Arc<CharacterSettings>);
-    workers.for_each::<Rider>(world, Batch::Large, |(entity, id, character, settings)| {
-        let (shape, feet) = (character.shape(settings), character.feet(settings));
-        let floor =
-            character.floor.and_then(|floor| obstacle(floor.solid)).filter(|(_, floor)| floor.before != floor.after);
-        let near = |centre: Vec3| Bounds::around(centre, shape.half());
-        if character.mode == Mode::NoClip || (floor.is_none() && !moving.any_near(near(character.centre), Layers::ALL))
-        {
-            return;
-        }
-        let carried = floor.as_ref().map_or(Vec3::ZERO, |(_, floor)| carried_by(floor, feet));
-        match ride(character, settings, carried, &space) {
-            Ok(centre) => found().0.push((entity, centre)),
-            Err(_) => {
-                let hard = settings.collides_with.without(Layers::BODY);
-                for at in [character.centre, character.centre + carried] {
-                    moving.each_overlap(shape, at, hard.into(), |blocked| found().1.push((blocked, *id)));
-                }
-            }
+    workers.for_each::<Rider>(world, Batch::Large, |(entity, &id, character, settings)| {
+        let carrier = character.floor.and_then(|floor| carrier(floor.solid, character.feet(settings)));
+        let mut is_near = carrier.is_some();
+        ways.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
+        if is_near && character.mode != Mode::NoClip {
+            let blame = |by, moment| found().1.push((by, id, moment));
+            let centre = follow(*character, settings, carrier, (ways, ground), blame);
+            found().0.push((entity, centre));
         }
     });
-    pinned.sort_unstable();
-    pinned.dedup();
-}
-
-/// How far a point that rests on an obstacle goes with it. A velocity would make it spiral off a turntable.
-fn carried_by(obstacle: &Obstacle, point: Vec3) -> Vec3 {
-    let Obstacle { before, after, .. } = obstacle;
-    if before.rotation == after.rotation {
-        return after.position - before.position;
-    }
-    let arm = point - before.position;
-    (after.rotation * before.rotation.conjugate()).normalize() * arm - arm + (after.position - before.position)
+    pinned.sort_unstable_by_key(|&(by, id, _)| (by, id));
 }
 
 fn stop_blocked(simulation: &mut Simulation) {
-    let (pinned, dt) = (std::mem::take(&mut simulation.scratch.movers.pinned), simulation.state.tick_seconds);
+    let Simulation { world, entities, scratch, state, events, .. } = simulation;
+    let Scratch { ways, pinned, stopped, .. } = &mut scratch.movers;
     for victims in pinned.chunk_by(|a, b| a.0 == b.0) {
-        let (blocked, advanced) = (victims[0].0, &simulation.scratch.movers.advanced);
-        let before = advanced.binary_search_by_key(&blocked, |(id, _)| *id).ok().map(|index| advanced[index].1.clone());
-        let damage = before.as_ref().filter(|_| simulation.state.rules.harm).map_or(0.0, |mover| mover.damage * dt);
-        if let Some((obstacle, pose, mover)) =
-            simulation.components::<(&Obstacle, &mut Pose, Option<&mut Mover>)>(blocked)
-        {
-            *pose = obstacle.before;
-            if let (Some(mover), Some(before)) = (mover, before) {
-                *mover = before;
+        let by = victims[0].0;
+        let (Some(place), Some(entity)) = (ways.place_of(by), find(entities, by)) else { continue };
+        let is_again = stopped.binary_search_by_key(&by, |&(by, _)| by).is_ok();
+        let way = &mut ways.all[place];
+        way.stop_at(if is_again { 0.0 } else { victims.iter().map(|victim| victim.2).fold(1.0, f32::min) });
+        if let Ok((pose, mover)) = world.query_one_mut::<(&mut Pose, Option<&mut Mover>)>(entity) {
+            *pose = way.after;
+            if let (Some(mover), Some(then)) = (mover, way.mover(1.0)) {
+                *mover = then;
                 mover.turn_back();
             }
         }
-        for &(_, id) in victims {
-            simulation.events.push(Event::Crushed { id, by: SolidId::Entity(blocked) });
-            if let Some(life) = simulation.components::<&mut Life>(id) {
+        let damage =
+            way.rule.as_ref().filter(|_| state.rules.harm).map_or(0.0, |(mover, _)| mover.damage * state.tick_seconds);
+        for &(_, id, _) in victims {
+            let Err(place) = stopped.binary_search(&(by, id)) else { continue };
+            stopped.insert(place, (by, id));
+            events.push(Event::Crushed { id, by: SolidId::Entity(by) });
+            if let Some(Ok(life)) = find(entities, id).map(|victim| world.query_one_mut::<&mut Life>(victim)) {
                 life.health -= damage;
             }
         }
     }
-    simulation.scratch.movers.pinned = pinned;
+    ways.changed();
 }
 
 /// A sliding mover with a trigger fires its targets when it reaches its far end.
 fn report_arrivals(simulation: &mut Simulation) {
     let Simulation { world, entities, scratch, state, .. } = simulation;
-    for (id, _) in scratch.movers.advanced.iter().filter(|(_, before)| !before.is_out()) {
+    for id in &scratch.movers.arriving {
         if let Some(Ok((mover, trigger))) =
             find(entities, *id).map(|entity| world.query_one_mut::<(&Mover, &Trigger)>(entity))
             && mover.is_out()

@@ -87,7 +87,7 @@ impl Simulation {
         self.state.origin = (self.origin() + to.as_dvec3()).into();
         self.forget_solver();
         self.index_obstacles();
-        self.index_characters();
+        super::characters::index(self);
         self.events.push(Event::OriginMoved { to });
         Ok(())
     }

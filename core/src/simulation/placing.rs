@@ -3,8 +3,8 @@
 use super::Life;
 use crate::{
     bodies::{Character, CharacterSettings},
-    collision::Space,
-    internal::find_room,
+    collision::{DynamicSet, Space},
+    internal::{OpenSpace, find_room},
     level::Spawn,
     math::Gaze,
 };
@@ -13,7 +13,9 @@ use crate::{
 pub(super) fn put(character: &mut Character, settings: &CharacterSettings, life: &mut Life, to: Spawn, space: &Space) {
     character.teleport(to.at, settings);
     character.look(Gaze { yaw: to.yaw, pitch: 0.0 });
-    character.centre = find_room(character, settings, space).unwrap_or(character.centre);
+    // Others may have been placed since they were indexed, so all of them are left for the next tick to part from.
+    let nobody = DynamicSet::default();
+    character.centre = find_room(character, settings, &space.with_characters(&nobody)).unwrap_or(character.centre);
     (life.teleported, life.teleports, life.feet_before) =
         (true, life.teleports.wrapping_add(1), character.feet(settings));
 }

@@ -46,6 +46,7 @@ impl Simulation {
         // The stage has checked them.
         scene.bodies.iter().for_each(|body| _ = self.spawn_body(body));
         movers::index(self);
+        super::characters::index(self);
         let target = self.target_of(&first_camera);
         if let Some(follows) = self.components::<&mut Follows>(Self::PLAYER_CAMERA) {
             follows.0 = target;

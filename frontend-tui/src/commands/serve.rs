@@ -1,20 +1,13 @@
 //! `gardariki serve`: a simulation without a display, which viewers join and leave.
 
-use std::{
-    path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
-use gardariki_core::{save::ReplayArgs, scene::Source};
+use gardariki_core::{link::Signals, save::ReplayArgs, scene::Source};
 
 use crate::host::Host;
 
 #[derive(clap::Args)]
-#[command(after_help = "It runs until Ctrl-C or SIGTERM. Join it with `gardariki attach PATH`.")]
+#[command(after_help = "It runs until Ctrl-C, SIGTERM or SIGHUP. Join it with `gardariki attach PATH`.")]
 pub struct Serve {
     #[command(flatten)]
     source: Source,
@@ -28,19 +21,15 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> anyhow::Result<()> {
         let stage = super::open(&self.source)?;
-        // These end the loop, so that the socket is removed. SIGHUP is left alone, so that `nohup` works.
-        let stop = Arc::new(AtomicBool::new(false));
-        #[cfg(unix)]
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-            signal_hook::flag::register(signal, stop.clone())?;
-        }
+        // They end the loop, so that the recording is written and the socket removed.
+        let signals = Signals::catch()?;
         let host = Host::start(self.source, &stage, &self.replays)?;
         let _server = host.link.serve(&self.socket)?;
         crate::tell(&format!("serving {}; join with: gardariki attach {}", stage.name(), self.socket.display()));
         drop(stage);
 
         let mut told = None;
-        while !stop.load(Ordering::Relaxed) {
+        while !signals.caught() {
             std::thread::sleep(Duration::from_millis(100));
             let error = host.reloader.error();
             if let Some(error) = error.as_ref().filter(|_| error != told) {

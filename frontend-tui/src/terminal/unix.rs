@@ -17,7 +17,7 @@ use rustix::{
     termios::{self, OptionalActions, Termios},
 };
 use signal_hook::{
-    consts::{SIGCONT, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH},
+    consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH},
     iterator::Signals,
     low_level::emulate_default_handler,
 };
@@ -62,9 +62,9 @@ pub fn write(mut bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Starts the threads that report input and signals. SIGHUP is left fatal: there is no terminal left to restore.
+/// Starts the threads that report input and signals.
 pub fn listen(messages: SyncSender<Message>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGWINCH, SIGTSTP, SIGCONT, SIGINT, SIGTERM, SIGQUIT])?;
+    let mut signals = Signals::new([SIGWINCH, SIGTSTP, SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGQUIT])?;
     let events = messages.clone();
     thread::Builder::new().name("signals".into()).spawn(move || {
         for signal in &mut signals {

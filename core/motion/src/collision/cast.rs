@@ -296,7 +296,8 @@ impl Cast {
             }
             steps += 1;
             if distance < 1.02 * GAP || steps == MOST_STEPS {
-                let (rank, fraction) = (next.max(fraction - 1.0), next.max(fraction));
+                // No step so far may rank later, or the limit, and so the order of a tree, would decide what is found.
+                let (rank, fraction) = (next.max(if fraction > 0.0 { fraction } else { -1.0 }), next.max(fraction));
                 return Some(Contact { rank, fraction, normal, metres: distance.clamp(0.0, GAP), surface });
             }
             fraction = next;

@@ -33,8 +33,9 @@ enum Form {
     Upright(Shape, Vec3),
 }
 
+/// One member of a set, which can also be asked alone.
 #[derive(Clone, Debug)]
-pub(super) struct Member {
+pub struct Member {
     id: Id,
     layers: Layers,
     pose: Pose,
@@ -77,7 +78,7 @@ impl DynamicSet {
 
     /// Adds a collider.
     pub fn add(&mut self, id: Id, layers: Layers, collider: Arc<Collider>, pose: Pose, velocity: Velocity) {
-        self.members.push(Member { id, layers, pose, form: Form::Pieces(collider, velocity) });
+        self.members.push(Member::new(id, layers, collider, pose, velocity));
     }
 
     /// Adds a shape that does not turn, such as a character.
@@ -198,6 +199,11 @@ impl DynamicSet {
 }
 
 impl Member {
+    /// A collider at a pose.
+    pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, pose: Pose, velocity: Velocity) -> Self {
+        Self { id, layers, pose, form: Form::Pieces(collider, velocity) }
+    }
+
     fn bounds(&self) -> Bounds {
         match &self.form {
             Form::Pieces(collider, _) => collider.bounds_at(self.pose),
@@ -212,7 +218,7 @@ impl Member {
         }
     }
 
-    pub fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+    pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
         let id = SolidId::Entity(self.id);
         if !cast.filter.admits(id, self.every_layer()) {
             return;
@@ -245,6 +251,14 @@ impl Member {
 }
 
 impl Query for DynamicSet {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let mut nearest = Nearest::none();
+        self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
+        nearest.finish()
+    }
+}
+
+impl Query for Member {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);

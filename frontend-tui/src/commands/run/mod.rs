@@ -13,6 +13,7 @@ use anyhow::bail;
 use gardariki_core::{
     cameras::{Camera, CameraCommand, CameraSettings},
     formats::read_argument,
+    link::Signals,
     save::{Playback, ReplayArgs},
     scene::Source,
     simulation::{Command, Event, Simulation},
@@ -69,13 +70,16 @@ impl Arguments {
         let mut simulation = Simulation::new(&super::open(&self.source)?);
         simulation.set_threads(self.threads);
         self.populate(&mut simulation)?;
+        let signals = self.replays.record.is_some().then(Signals::catch).transpose()?;
         let mut playback = self.replays.begin(&mut simulation)?;
+        crate::warn(self.replays.replay.as_deref().zip(playback.as_ref()).and_then(|(path, it)| caveat(path, it)));
         let length = script.as_ref().map(Script::ticks).or(playback.as_ref().map(Playback::ticks_left));
         let ticks = self.ticks.or(length).unwrap_or(USUAL_TICKS);
 
-        let played = self.play(&mut simulation, ticks, script.as_ref(), playback.as_mut());
+        let played = self.play(&mut simulation, ticks, script.as_ref(), playback.as_mut(), signals.as_ref());
         // What has run is recorded even if nobody reads the trace any more.
         self.replays.finish(&simulation, playback.as_ref())?;
+        signals.into_iter().for_each(Signals::pass_on);
         let seconds = played?.as_secs_f64();
         crate::warn(playback.and_then(|playback| playback.divergence()).map(|divergence| divergence.to_string()));
         if !self.trace {
@@ -95,8 +99,10 @@ impl Arguments {
         ticks: u64,
         script: Option<&Script>,
         mut playback: Option<&mut Playback>,
+        signals: Option<&Signals>,
     ) -> anyhow::Result<Duration> {
         let (mut output, mut commands, mut stepping) = (crate::output::buffered(), Vec::new(), Duration::ZERO);
+        let mut has_warned = false;
         for _ in 0..ticks {
             commands.clear();
             script.iter().for_each(|script| script.commands(simulation, &mut commands));
@@ -110,6 +116,13 @@ impl Arguments {
             }
             if self.trace {
                 trace::write(&mut output, &simulation.frame())?;
+            }
+            if !has_warned && let Some(warning) = simulation.range_warning() {
+                crate::warn([warning]);
+                has_warned = true;
+            }
+            if signals.is_some_and(Signals::caught) {
+                break;
             }
         }
         output.flush()?;
@@ -135,6 +148,15 @@ impl Arguments {
         }
         Ok(())
     }
+}
+
+/// Why a replay may not be the whole of its run.
+fn caveat(path: &Path, playback: &Playback) -> Option<String> {
+    let (name, ticks) = (path.display(), playback.ticks_left());
+    if playback.is_cut_short() {
+        return Some(format!("{name}: the recording was never finished, and ends after {ticks} ticks"));
+    }
+    (ticks == 0).then(|| format!("{name}: the replay holds no ticks"))
 }
 
 fn read_script(path: &Path) -> anyhow::Result<Script> {

@@ -1,0 +1,121 @@
+//! One character, carried and pushed through a tick by the solids that move.
+//!
+//! The tick is cut into steps in which nothing gains on the character by more than a quarter of its width. So a wall is
+//! always met before it reaches the middle, and the shortest way out of it is ahead of it.
+
+use glam::Vec3;
+
+use crate::{
+    bodies::{Character, CharacterSettings, Way, Ways},
+    collision::{GAP, Id, Layers, Query, Space},
+    internal::ride,
+    math::{Bounds, Pose},
+};
+
+/// A mover that would need more, some 600 m in a tick, is held back as if it had pinned the character.
+const MOST_STEPS: usize = 4096;
+/// Radians that a floor turns in one step, so that a rider keeps to its arc.
+const MOST_TURN: f32 = 0.1;
+
+/// What a character stands on, if that moves.
+pub(super) enum Carrier<'a> {
+    Way(&'a Way),
+    /// A rigid body, or a solid that jumps, which takes it this far at once.
+    AtOnce(Vec3),
+}
+
+/// How far a point that rests on something goes with it. A velocity would make it spiral off a turntable.
+pub(super) fn carried_between(before: Pose, after: Pose, point: Vec3) -> Vec3 {
+    if before.rotation == after.rotation {
+        return after.position - before.position;
+    }
+    let arm = point - before.position;
+    (after.rotation * before.rotation.conjugate()).normalize() * arm - arm + (after.position - before.position)
+}
+
+/// Where a character ends. If it is pinned, `blame` is told by what, and the last moment at which it was not.
+pub(super) fn follow(
+    mut rider: Character,
+    settings: &CharacterSettings,
+    carrier: Option<Carrier>,
+    (ways, ground): (&Ways, Space),
+    mut blame: impl FnMut(Id, f32),
+) -> Vec3 {
+    let shape = rider.shape(settings);
+    let (half, hard) = (shape.half(), settings.collides_with.without(Layers::BODY | Layers::CHARACTER));
+    let (safe, size) = (half.min_element() / 2.0, half.length());
+    let mut blame_at = |places: [Vec3; 2], then: f32, moment: f32| {
+        let mut any = false;
+        ways.moving_near(Bounds::of(places).grown(half), |way| {
+            let solid = way.solid(then);
+            if places.iter().any(|&at| solid.overlap(shape, at, hard.into()).is_some()) {
+                blame(way.id, moment);
+                any = true;
+            }
+        });
+        any
+    };
+    let floor = match carrier {
+        Some(Carrier::Way(way)) => Some(way),
+        Some(Carrier::AtOnce(carried)) => {
+            match ride(&rider, settings, carried, &ways.at(0.0, ground)) {
+                Ok(centre) => rider.centre = centre,
+                Err(_) if blame_at([rider.centre, rider.centre + carried], 0.0, 0.0) => return rider.centre,
+                Err(_) => {}
+            }
+            None
+        }
+        None => None,
+    };
+
+    let (mut moment, mut longest, mut fastest) = (0.0, floor.map_or(1.0, |floor| MOST_TURN / floor.turn), floor);
+    for _ in 0..MOST_STEPS {
+        let (hull, feet) = (Bounds::around(rider.centre, half), rider.feet(settings));
+        let floor_speed = floor.map_or(0.0, |floor| floor.speed_at(rider.centre, size));
+        let (mut step, mut speed, mut is_alone) = (longest.min(1.0 - moment), floor_speed, true);
+        let mut limit = (f32::MAX, None);
+        ways.moving_near(hull.grown(Vec3::splat(floor_speed * step)), |way| {
+            if floor.is_none_or(|floor| floor.id != way.id) {
+                let bounds = way.collider.bounds_at(way.pose(moment));
+                let clear = (bounds.min - hull.max).max(hull.min - bounds.max).max_element().max(0.0);
+                let closing = way.speed_at(rider.centre, size) + floor_speed;
+                if ((clear + safe) / closing, Some(way.id)) < limit {
+                    (limit, fastest) = (((clear + safe) / closing, Some(way.id)), Some(way));
+                }
+                (speed, is_alone) = (speed.max(closing), false);
+            }
+        });
+        if is_alone && floor.is_none() {
+            return rider.centre;
+        }
+        step = step.min(limit.0);
+        let then = if step < 1.0 - moment { moment + step } else { 1.0 };
+        let carried = floor.map_or(Vec3::ZERO, |floor| carried_between(floor.pose(moment), floor.pose(then), feet));
+        let world = ways.at(then, ground);
+        let ridden = if is_alone || carried == Vec3::ZERO {
+            ride(&rider, settings, carried, &world)
+        } else {
+            // Others may travel with the floor, as a cabin's doors do, and are then not where the way begins.
+            ride(&rider, settings, carried, &ways.still(ground)).and_then(|centre| {
+                let mut carried_rider = rider;
+                carried_rider.centre = centre;
+                ride(&carried_rider, settings, Vec3::ZERO, &world)
+            })
+        };
+        let was_held_back = !ridden.is_ok_and(|centre| centre.distance(rider.centre + carried) <= safe);
+        match ridden {
+            // The floor has then gained on it, and may have walls.
+            _ if was_held_back && floor_speed * step > 1.01 * safe => longest = safe / floor_speed,
+            Ok(centre) => (rider.centre, moment) = (centre, then),
+            // A shallower overlap may have another way out.
+            Err(_) if speed * step > (safe / 16.0).max(GAP) => longest = step / 2.0,
+            Err(_) if blame_at([rider.centre, rider.centre + carried], then, moment) => return rider.centre,
+            Err(_) => moment = then,
+        }
+        if moment >= 1.0 {
+            return rider.centre;
+        }
+    }
+    fastest.into_iter().chain(floor).for_each(|way| blame(way.id, moment));
+    rider.centre
+}
