@@ -128,7 +128,11 @@ impl<'a> Course<'a> {
             let near = Bounds::around(centre, self.body.shape(false).half() + self.body.step_height);
             let mut count =
                 [&self.solids.0, &self.gates, &self.volumes].iter().map(|set| set.pieces_near(near)).sum::<usize>();
-            self.level.solids().near(near, Layers::ALL, |solid| count += 1 + solid.convex.planes().len() / 32);
+            let (solids, mut triangles) = (self.level.solids(), 0);
+            solids.convexes_near(near, Layers::ALL, |solid| count += 1 + solid.convex.planes().len() / 32);
+            solids.meshes_near(near, Layers::ALL, |_, mesh| mesh.placed.triangles_near(near, |_, _| triangles += 1));
+            // They are met eight at a time.
+            count += triangles / 8;
             crowd += CROWD_SAMPLING * count as u64;
         }
         self.effort.set((ticks + 1, crowd));

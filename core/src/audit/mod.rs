@@ -137,7 +137,8 @@ fn view_of(point: Vec3, routes: &Routes) -> Spawn {
 
 fn counts(stage: &Stage, routes: &Routes) -> Vec<(&'static str, usize)> {
     let (level, fixtures) = (stage.level(), stage.fixtures());
-    let mut solids: Vec<SolidId> = level.solids().all().iter().map(|solid| solid.id).collect();
+    let mut solids: Vec<SolidId> = level.solids().convexes().iter().map(|solid| solid.id).collect();
+    solids.extend(level.solids().meshes().iter().map(|mesh| mesh.id));
     solids.sort_unstable();
     solids.dedup();
     let curves = solids.iter().filter(|id| matches!(id, SolidId::Curve(_))).count();

@@ -9,7 +9,7 @@ use crate::{
     bodies::Effect,
     collision::{GAP, Layers, Query, Shape},
     formats::MapEntity,
-    level::{is_present, spawn_points},
+    level::{Geometry, is_present, spawn_points},
     scene::{Fixture, Stage},
 };
 
@@ -32,7 +32,9 @@ pub(super) fn is_buried(stage: &Stage, feet: Vec3) -> bool {
 fn spawns(stage: &Stage, found: &mut Vec<Finding>) {
     // A map's spawn points for team games are checked too, although no character here starts at them.
     let of_map = spawn_points(stage.level().entities()).map(|(entity, spawn)| (entity.class(), spawn.at));
-    let of_scene = stage.scene().spawns.iter().map(|spawn| ("a spawn point", spawn.at));
+    let is_marked = matches!(stage.level().geometry(), Geometry::Solids(_)) && stage.scene().spawns.is_empty();
+    let named = if is_marked { stage.level().named_spawns() } else { &stage.scene().spawns };
+    let of_scene = named.iter().map(|spawn| ("a spawn point", spawn.at));
     let all: Vec<_> = of_map.filter(|(class, _)| *class != "info_player_intermission").chain(of_scene).collect();
     if all.is_empty() {
         found.push(Finding::new(

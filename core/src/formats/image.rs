@@ -87,18 +87,31 @@ impl Image {
     pub(crate) fn load(files: &GameFiles, name: &str, allowance: &Allowance) -> Result<Self, String> {
         let path = find(files, name).ok_or_else(|| format!("no image {name}"))?;
         let bytes = files.read(&path).map_err(|error| error.to_string())?;
-        Self::decode(bytes, |pixels| allowance.take(pixels)).map_err(|cause| format!("{path}: {cause}"))
+        Self::decode(bytes, 4096, |pixels| allowance.take(pixels)).map_err(|cause| format!("{path}: {cause}"))
+    }
+
+    /// Decodes a texture of a glTF or an OBJ, and halves it until no side is longer than `side`.
+    pub(crate) fn decode_within(bytes: Vec<u8>, side: usize, allowance: &Allowance) -> Result<Self, String> {
+        let mut image = Self::decode(bytes, 8192, |pixels| allowance.take(pixels))?;
+        while image.width.max(image.height) > side {
+            image = image.halved();
+        }
+        Ok(image)
     }
 
     /// `admit` is asked before any pixel is decoded, so that files which fail at their very end are paid for too.
     #[cfg(feature = "images")]
-    fn decode(mut bytes: Vec<u8>, admit: impl FnOnce(usize) -> Result<(), String>) -> Result<Self, String> {
+    fn decode(
+        mut bytes: Vec<u8>,
+        most_side: usize,
+        admit: impl FnOnce(usize) -> Result<(), String>,
+    ) -> Result<Self, String> {
         use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
-        const MAX_SIDE: usize = 4096;
         // The contents say what kind it is, as names often lie. A TGA has no signature, only its type.
         let format = match &mut bytes[..] {
             [0xff, 0xd8, 0xff, ..] => ImageFormat::Jpeg,
             [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
+            [b'R', b'I', b'F', b'F', ..] => ImageFormat::WebP,
             [b'B', b'M', ..] => ImageFormat::Bmp,
             [_, _, kind @ (1..=3 | 9..=11), _, _, _, _, palette_bits, _, _, _, _, _, _, _, _, bits, descriptor, ..] => {
                 // Tools often declare the wrong number of alpha bits. The size of a pixel is the better witness.
@@ -118,8 +131,8 @@ impl Image {
         reader.limits(limits);
         let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
         let [width, height] = <[u32; 2]>::from(decoder.dimensions()).map(|side| side as usize);
-        if width.min(height) == 0 || width.max(height) > MAX_SIDE {
-            return Err(format!("it is {width} by {height} pixels; the limits are 1 and {MAX_SIDE} a side"));
+        if width.min(height) == 0 || width.max(height) > most_side {
+            return Err(format!("it is {width} by {height} pixels; the limits are 1 and {most_side} a side"));
         }
         admit(width * height)?;
         let decoded = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
@@ -127,7 +140,7 @@ impl Image {
     }
 
     #[cfg(not(feature = "images"))]
-    fn decode(_: Vec<u8>, _: impl FnOnce(usize) -> Result<(), String>) -> Result<Self, String> {
+    fn decode(_: Vec<u8>, _: usize, _: impl FnOnce(usize) -> Result<(), String>) -> Result<Self, String> {
         Err("built without the `images` feature".to_owned())
     }
 }

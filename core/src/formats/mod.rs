@@ -10,6 +10,7 @@ pub(crate) mod fields;
 pub(crate) mod game_files;
 pub(crate) mod image;
 pub(crate) mod md3;
+pub(crate) mod mesh_file;
 pub(crate) mod patch;
 pub(crate) mod shader;
 pub(crate) mod stored;

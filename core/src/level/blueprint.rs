@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Mat3A, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Daylight, Form, Geometry, LevelError, Parts, Spawn, Tally, check_colour, form, overlaps_exceed, partition,
-    parts::{Polygon, collider_of},
+    Daylight, Form, Geometry, LevelError, Library, Parts, Spawn, Tally, check_colour, compile::Compiled, form,
+    overlaps_exceed, partition, parts::Polygon, scale,
 };
 use crate::{
     collision::{Collider, Convex, Layers, SolidId, StaticSolid, SurfaceFlags},
     internal::orientation,
-    math::Pose,
 };
 
-/// The most times that the bounds of one piece of a level meet another's. A sheet of a million triangles has half as many.
+/// The most times that the bounds of one piece of a level meet another's.
 const MOST_OVERLAPS: usize = 1 << 25;
 
 /// A shape in a place.
@@ -47,6 +46,9 @@ pub struct Solid {
     pub copies: u32,
     /// Metres from each copy to the next.
     pub spacing: Vec3,
+    /// Multiplies its shape along its own X, Y and Z, and mirrors it where negative. A scene may give one number for all.
+    #[serde(deserialize_with = "scale::read")]
+    pub scale: Vec3,
 }
 
 impl Default for Solid {
@@ -71,40 +73,53 @@ impl Solid {
             ladder: false,
             copies: 1,
             spacing: Vec3::ZERO,
+            scale: Vec3::ONE,
         }
     }
 
-    /// The convex pieces of its shape, or what is wrong with it. The tally counts them once for each copy.
-    pub(crate) fn pieces(&self, tally: &mut Tally) -> Result<Vec<Convex>, String> {
+    /// What is wrong with it, as far as that is known before it is built.
+    pub(super) fn check(&self) -> Result<(), String> {
         self.colour.iter().try_for_each(|&colour| check_colour("colour", colour))?;
         let copies = form::count("copies", self.copies, 1)?;
         form::near(&[self.at, self.at + self.spacing * (copies - 1) as f32])?;
         if !(self.yaw + self.pitch + self.roll).is_finite() {
             return Err("an angle is not a finite number".to_owned());
         }
-        let pieces = self.shape.pieces()?;
-        pieces.iter().try_for_each(|piece| tally.add(piece, copies as usize))?;
+        if let Some(scale) = self.scale.to_array().into_iter().find(|scale| !(1e-6..=1e6).contains(&scale.abs())) {
+            return Err(format!("`scale` is {scale}, but its size must be from 0.000001 to 1000000"));
+        }
+        self.shape.check_mesh()
+    }
+
+    /// The convex pieces of its shape, or what is wrong with it. The tally counts them once for each copy.
+    pub(crate) fn pieces(&self, tally: &mut Tally) -> Result<Vec<Convex>, String> {
+        self.check()?;
+        let pieces = self.shape.pieces(self.scale)?;
+        pieces.iter().try_for_each(|piece| tally.add(piece, self.copies as usize))?;
         Ok(pieces)
     }
 
-    /// Each copy of each of its pieces, where it stands.
-    fn placed(&self, pieces: &[Convex]) -> impl Iterator<Item = Convex> {
-        let rotation = orientation(self.yaw, self.pitch, self.roll);
-        let poses = (0..self.copies).map(move |copy| Pose { position: self.at + self.spacing * copy as f32, rotation });
-        poses.flat_map(move |pose| pieces.iter().map(move |piece| piece.placed(pose).with_surface(self.surface())))
+    /// Where each copy is.
+    pub(super) fn origins(&self) -> impl Iterator<Item = Vec3> {
+        (0..self.copies).map(|copy| self.at + self.spacing * copy as f32)
+    }
+
+    /// Turns and scales a mesh. Right angles come out exact, so that level floors stay level.
+    pub(super) fn linear(&self) -> Mat3A {
+        let exact = |axis: Vec3A| {
+            Vec3A::select((axis - axis.round()).abs().cmplt(Vec3A::splat(1e-6)), axis.round() + 0.0, axis)
+        };
+        let turn = Mat3A::from_quat(orientation(self.yaw, self.pitch, self.roll));
+        let size = self.scale * self.shape.stretch();
+        Mat3A::from_cols(exact(turn.x_axis) * size.x, exact(turn.y_axis) * size.y, exact(turn.z_axis) * size.z)
     }
 
     /// Solids as one shape that can move. Those on the solid layer take the layers of whatever owns it.
     pub fn collider(solids: &[Self]) -> Result<Collider, LevelError> {
-        Self::collider_within(solids, &mut Tally::default())
+        Library::default().collider(solids, &mut Tally::default())
     }
 
-    /// The same, within what a tally still allows.
-    pub(crate) fn collider_within(solids: &[Self], tally: &mut Tally) -> Result<Collider, LevelError> {
-        compile(0, solids, tally).map(collider_of)
-    }
-
-    fn surface(&self) -> SurfaceFlags {
+    pub(super) fn surface(&self) -> SurfaceFlags {
         let unseen = self.layers.without(Layers::PLAYER_CLIP | Layers::TRIGGER) == Layers::NONE;
         let flags =
             [(self.slick, SurfaceFlags::SLICK), (self.ladder, SurfaceFlags::LADDER), (unseen, SurfaceFlags::HIDDEN)];
@@ -127,40 +142,32 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
-    pub(super) fn parts(&self) -> Result<Parts, LevelError> {
+    /// The solids of each model, the world's first.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &Vec<Solid>> {
+        [&self.solids].into_iter().chain(self.models.iter().map(|(_, solids)| solids))
+    }
+
+    pub(super) fn parts(&self, library: &Library) -> Result<Parts, LevelError> {
         self.light.check().map_err(LevelError::Light)?;
         let mut tally = Tally::default();
-        let solids = compile(0, &self.solids, &mut tally)?;
-        let bounds: Vec<_> = solids.iter().map(|solid| solid.convex.bounds()).collect();
+        let Compiled { solids, meshes, spawns: marked, volumes } = library.compile(0, &self.solids, &mut tally)?;
+        let bounds = solids.iter().map(|solid| solid.convex.bounds()).chain(meshes.iter().map(|it| it.placed.bounds()));
+        let bounds: Vec<_> = bounds.collect();
         if overlaps_exceed(MOST_OVERLAPS, &bounds, &bounds) {
             return Err(LevelError::TooLarge { what: "overlaps between solids", limit: MOST_OVERLAPS });
         }
         let mut polygons = polygons_of(0, &self.solids, &solids);
         let mut models = vec![Arc::new(Collider::new([]))];
         for (number, (_, written)) in (1..).zip(&self.models) {
-            let solids = compile(number, written, &mut tally)?;
-            polygons.extend(polygons_of(number, written, &solids));
-            models.push(Arc::new(collider_of(solids)));
+            let compiled = library.compile(number, written, &mut tally)?;
+            polygons.extend(polygons_of(number, written, &compiled.solids));
+            models.push(Arc::new(compiled.into_collider()));
         }
         let sound = |spawn: &&Spawn| form::near(&[spawn.at]).is_ok() && spawn.yaw.is_finite();
-        let spawns = self.spawns.iter().filter(sound).copied().collect();
-        let (tree, geometry) = (partition::build(&solids), Geometry::Solids(polygons));
-        Ok(Parts { geometry, solids, tree, models, spawns, warnings: Vec::new() })
+        let spawns = if self.spawns.is_empty() { marked } else { self.spawns.iter().filter(sound).copied().collect() };
+        let (tree, geometry) = (partition::build(&solids, &meshes), Geometry::Solids(polygons));
+        Ok(Parts { geometry, solids, meshes, tree, models, spawns, volumes, warnings: Vec::new() })
     }
-}
-
-/// All are counted before any is copied, so that too many are refused before they fill the memory.
-fn compile(model: usize, written: &[Solid], tally: &mut Tally) -> Result<Vec<StaticSolid>, LevelError> {
-    let pieces = |(index, solid): (usize, &Solid)| {
-        solid.pieces(tally).map_err(|cause| LevelError::Solid { model, index, cause })
-    };
-    let shapes: Vec<_> = written.iter().enumerate().map(pieces).collect::<Result<_, _>>()?;
-    let mut compiled = Vec::new();
-    for ((solid, pieces), index) in written.iter().zip(shapes).zip(0..) {
-        let id = if solid.shape.is_thin() { SolidId::Curve(index) } else { SolidId::Brush(index) };
-        compiled.extend(solid.placed(&pieces).map(|convex| StaticSolid { id, layers: solid.layers, convex }));
-    }
-    Ok(compiled)
 }
 
 /// The faces to draw of what was `compiled` from some solids.
@@ -168,7 +175,10 @@ fn polygons_of(model: usize, written: &[Solid], compiled: &[StaticSolid]) -> Vec
     let mut polygons = Vec::new();
     for pieces in compiled.chunk_by(|one, next| one.id == next.id) {
         let (SolidId::Brush(index) | SolidId::Curve(index)) = pieces[0].id else { continue };
-        let &Solid { ref material, colour, layers, .. } = &written[index as usize];
+        let &Solid { ref shape, ref material, colour, layers, .. } = &written[index as usize];
+        if shape.is_mesh() {
+            continue;
+        }
         let material = Arc::<str>::from(material.as_str());
         let faces = pieces.iter().flat_map(|piece| piece.convex.faces());
         polygons.extend(faces.filter(|(plane, _)| !plane.surface.has(SurfaceFlags::HIDDEN)).map(|(plane, corners)| {

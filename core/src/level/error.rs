@@ -30,4 +30,7 @@ pub enum LevelError {
         /// The most allowed.
         limit: usize,
     },
+    /// A file of triangles cannot be read. The text names it.
+    #[error("{0}")]
+    File(String),
 }

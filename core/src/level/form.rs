@@ -17,7 +17,7 @@ use crate::{
 
 const MOST_SEGMENTS: u32 = 256;
 const MOST_POINTS: usize = 4096;
-const MOST_TRIANGLES: usize = 1_000_000;
+const MOST_CELLS: u32 = 1024;
 
 /// The shape of a solid, in metres. Those with a size stand on their origin, which is the middle of their base.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +78,33 @@ pub enum Form {
         /// Three indices into them for each triangle.
         triangles: Vec<[u32; 3]>,
     },
+    /// The meshes of a glTF or an OBJ, where the file has them. The path starts at the scene file.
+    File(String),
+    /// Terrain from the grey levels of a PNG, whose first row lies at -Z. A transparent pixel makes a hole.
+    Heightmap {
+        /// Its path from the scene file.
+        image: String,
+        /// Width, the height that white stands for, and depth.
+        size: Vec3,
+    },
+    /// Terrain of rolling hills.
+    Hills {
+        /// Width, the most height, and depth.
+        size: Vec3,
+        /// How many squares of two triangles it has each way, up to 1,024. Default 256.
+        #[serde(default = "usual_cells")]
+        cells: u32,
+        /// Each gives other hills.
+        #[serde(default)]
+        seed: u64,
+        /// The radius of a flat place about the origin. Default 0.
+        #[serde(default)]
+        clearing: f32,
+    },
+}
+
+fn usual_cells() -> u32 {
+    256
 }
 
 fn sixteen() -> u32 {
@@ -85,13 +112,61 @@ fn sixteen() -> u32 {
 }
 
 impl Form {
-    /// Whether its pieces have no thickness.
-    pub(super) fn is_thin(&self) -> bool {
-        matches!(self, Self::Curve(_) | Self::Mesh { .. })
+    /// Whether it is made of packed triangles, and not of convex pieces.
+    pub(crate) fn is_mesh(&self) -> bool {
+        matches!(self, Self::Mesh { .. } | Self::File(_) | Self::Heightmap { .. } | Self::Hills { .. })
     }
 
-    /// Its convex pieces, or what is wrong with it.
-    pub(super) fn pieces(&self) -> Result<Vec<Convex>, String> {
+    /// The path that it names.
+    pub(crate) fn file(&self) -> Option<&str> {
+        match self {
+            Self::File(path) | Self::Heightmap { image: path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Terrain is made in a box of 1 m, and stretched by this.
+    pub(super) fn stretch(&self) -> Vec3 {
+        match self {
+            Self::Heightmap { size, .. } | Self::Hills { size, .. } => *size,
+            _ => Vec3::ONE,
+        }
+    }
+
+    /// What is wrong with a mesh, as far as that is known before it is built.
+    pub(super) fn check_mesh(&self) -> Result<(), String> {
+        standing(self.stretch())?;
+        match *self {
+            Self::Mesh { ref vertices, ref triangles } => {
+                let count = near(vertices)?.len();
+                let stray = triangles.as_flattened().iter().find(|&&index| index as usize >= count);
+                stray.map_or(Ok(()), |index| Err(format!("a triangle names vertex {index}, but there are {count}")))
+            }
+            Self::Hills { cells, .. } if !(1..=MOST_CELLS).contains(&cells) => {
+                Err(format!("`cells` is {cells}, but must be from 1 to {MOST_CELLS}"))
+            }
+            Self::Hills { clearing, .. } if clearing != 0.0 => positive("`clearing`", clearing).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Its convex pieces at a scale, or what is wrong with it. A mesh has none.
+    pub(super) fn pieces(&self, scale: Vec3) -> Result<Vec<Convex>, String> {
+        let scaled = |points: &[Vec3]| points.iter().map(|&point| point * scale).collect::<Vec<_>>();
+        match self {
+            _ if scale == Vec3::ONE => self.unscaled_pieces(),
+            Self::Curve(rows) => curve(&rows.iter().map(|row| scaled(row)).collect::<Vec<_>>()),
+            _ => {
+                let pieces = self.unscaled_pieces()?.into_iter();
+                let pieces = pieces.map(|piece| Ok(Convex::hull(near(&scaled(piece.vertices()))?)));
+                let pieces: Vec<Convex> = pieces.filter_map(Result::transpose).collect::<Result<_, String>>()?;
+                let is_lost = pieces.is_empty() && !self.is_mesh();
+                if is_lost { Err("at this `scale` it has no volume".to_owned()) } else { Ok(pieces) }
+            }
+        }
+    }
+
+    fn unscaled_pieces(&self) -> Result<Vec<Convex>, String> {
         match self {
             &Self::Box(x, y, z) => Ok(vec![Convex::cuboid(standing(vec3(x, y, z))?)]),
             &Self::Ramp(x, y, z) => {
@@ -110,7 +185,7 @@ impl Form {
             Self::Prism { outline, height } => prism(outline, positive("height", *height)?),
             Self::Hull(points) => Ok(vec![hull(few(points)?)?]),
             Self::Curve(rows) => curve(rows),
-            Self::Mesh { vertices, triangles } => mesh(near(vertices)?, triangles),
+            Self::Mesh { .. } | Self::File(_) | Self::Heightmap { .. } | Self::Hills { .. } => Ok(Vec::new()),
         }
     }
 }
@@ -224,14 +299,4 @@ fn curve(rows: &[Vec<Vec3>]) -> Result<Vec<Convex>, String> {
         few(&rows.concat())?.iter().map(|&position| Vertex { position, ..Vertex::default() }).collect();
     // Hand-written curves are few and often small, so they are cut more finely than a map's.
     Ok(facets(&Patch { points: &points, width, height }.tessellate(CURVE_TOLERANCE / 4.0)))
-}
-
-fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Vec<Convex>, String> {
-    if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
-        return Err(format!("a triangle names vertex {index}, but there are {}", vertices.len()));
-    }
-    if triangles.len() > MOST_TRIANGLES {
-        return Err(format!("it has more than {MOST_TRIANGLES} triangles"));
-    }
-    Ok(triangles.iter().filter_map(|corners| Convex::polygon(&corners.map(|index| vertices[index as usize]))).collect())
 }

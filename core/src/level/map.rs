@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::{
     Geometry, LevelError, Parts, crowding,
     facets::facets,
+    materials,
     parts::collider_of,
     spawns,
     tree::{Node, Tree},
 };
 use crate::{
-    collision::{Collider, Convex, Layers, Piece, Plane, SolidId, StaticSolid, SurfaceFlags},
+    collision::{Collider, Convex, Layers, Plane, SolidId, StaticSolid, SurfaceFlags},
     formats::{Bsp, bsp, patch::CURVE_TOLERANCE},
     internal::OpenConvex,
 };
@@ -40,7 +41,7 @@ pub(super) fn parts(map: Bsp) -> Result<Parts, LevelError> {
     for entity in map.entities().iter().filter(|entity| spawns::is_present(entity)) {
         if let Some(model) = entity.brush_model().and_then(|model| models.get(model)) {
             let origin = entity.origin();
-            placed.extend(model.pieces().map(Piece::bounds).map(|bounds| bounds.shifted(origin)));
+            placed.extend(model.solid_pieces(Layers::SOLID).map(|(piece, _)| piece.bounds().shifted(origin)));
         }
     }
     crowding::check(placed)?;
@@ -50,7 +51,16 @@ pub(super) fn parts(map: Bsp) -> Result<Parts, LevelError> {
         warnings.push(format!("brushes lump: {} brushes enclose nothing, and are left out", builder.shapeless));
     }
     let (tree, spawns) = (tree_of(&map, &solids)?, spawns::of_map(map.entities()));
-    Ok(Parts { geometry: Geometry::Map(Box::new(map)), solids, tree, models, spawns, warnings })
+    Ok(Parts {
+        geometry: Geometry::Map(Box::new(map)),
+        solids,
+        meshes: Vec::new(),
+        tree,
+        models,
+        spawns,
+        volumes: Vec::new(),
+        warnings,
+    })
 }
 
 fn at_most(limit: usize, what: &'static str, count: usize) -> Result<(), LevelError> {
@@ -79,8 +89,13 @@ impl Builder<'_> {
                 Plane { normal, distance, surface: surface_of(side.shader) }
             });
             let (id, layers) = (SolidId::Brush(index as u32), layers_of(brush.shader));
+            // A brush has one material. Footsteps want that of its top, and the brush's own is often caulk.
+            let drawn =
+                map.sides[brush.sides.clone()].iter().filter(|side| !surface_of(side.shader).has(SurfaceFlags::HIDDEN));
+            let top = drawn.max_by(|a, b| map.planes[a.plane].normal.y.total_cmp(&map.planes[b.plane].normal.y));
+            let material = materials::of_shader(top.map_or(brush.shader, |side| side.shader));
             match Convex::from_stored_planes(&planes.collect::<Vec<_>>()) {
-                Some(convex) => solids.push(StaticSolid { id, layers, convex }),
+                Some(convex) => solids.push(StaticSolid { id, layers, convex: convex.with_material(material) }),
                 None => self.shapeless += 1,
             }
         }
@@ -89,8 +104,9 @@ impl Builder<'_> {
             let (id, layers) = (SolidId::Curve(index as u32), layers_of(face.shader));
             if let Some(patch) = map.patch(face).filter(|_| layers != Layers::NONE) {
                 let facets = facets(&patch.tessellate(CURVE_TOLERANCE)).into_iter();
-                let surface = surface_of(face.shader);
-                solids.extend(facets.map(|facet| StaticSolid { id, layers, convex: facet.with_surface(surface) }));
+                let (surface, material) = (surface_of(face.shader), materials::of_shader(face.shader));
+                let facets = facets.map(|facet| facet.with_surface(surface).with_material(material));
+                solids.extend(facets.map(|convex| StaticSolid { id, layers, convex }));
             }
         }
         solids

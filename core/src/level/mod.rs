@@ -1,15 +1,21 @@
-//! The immutable BSP world, built from a map or from hand-written solids.
+//! The immutable BSP world, built from a map, from files of triangles, or from hand-written solids.
 
 mod blueprint;
+mod compile;
 mod crowding;
 mod daylight;
 mod error;
 mod facets;
 mod form;
 mod heaps;
+mod hills;
+mod kit;
+mod library;
 mod map;
+mod materials;
 mod partition;
 mod parts;
+mod scale;
 pub(crate) mod scenery;
 mod spawns;
 mod start;
@@ -28,6 +34,8 @@ pub use error::LevelError;
 pub use form::Form;
 use glam::Vec3;
 pub(crate) use heaps::overlaps_exceed;
+pub(crate) use kit::Marked;
+pub(crate) use library::Library;
 use parts::Parts;
 pub(crate) use parts::{Geometry, Polygon};
 use serde::{Deserialize, Serialize};
@@ -38,8 +46,11 @@ pub use tree::Leaf;
 use tree::Tree;
 
 use crate::{
-    collision::{Collider, Filter, Query, Shape, StaticSet, StaticSolid, Sweep},
-    formats::{Bsp, MapEntity},
+    collision::{Collider, Filter, Material, Mesh, Query, Shape, StaticSet, StaticSolid, Sweep},
+    formats::{
+        Bsp, GameFiles, MapEntity,
+        mesh_file::{MeshFile, MeshFiles},
+    },
     internal::OpenStaticSet,
     math::Bounds,
 };
@@ -61,7 +72,14 @@ pub struct Level {
     solids: StaticSet,
     tree: Tree,
     models: Vec<Arc<Collider>>,
+    /// Those that the level names.
     spawns: Vec<Spawn>,
+    /// The one that stands in for them, once it has been needed.
+    found_spawn: OnceLock<Spawn>,
+    volumes: Vec<Marked>,
+    library: Library,
+    /// For each leaf, its triangles among [`StaticSet::all`], once someone has asked.
+    triangles_in_leaves: OnceLock<Vec<Vec<u32>>>,
     bounds: Bounds,
     warnings: Vec<String>,
     /// What saves know it by, once one has asked.
@@ -69,30 +87,41 @@ pub struct Level {
 }
 
 impl Level {
-    /// Builds a level.
+    /// Builds a level that names no file.
     pub(crate) fn new(source: LevelSource) -> Result<Self, LevelError> {
-        let Parts { geometry, solids, tree, models, spawns, warnings } = match &source {
+        Self::with_files(source, MeshFiles::new())
+    }
+
+    pub(crate) fn with_files(source: LevelSource, files: MeshFiles) -> Result<Self, LevelError> {
+        let library = Library::new(files, &source);
+        Self::with_library(source, library)
+    }
+
+    /// The library must have been made for this source.
+    pub(crate) fn with_library(source: LevelSource, library: Library) -> Result<Self, LevelError> {
+        let Parts { geometry, solids, meshes, tree, models, spawns, volumes, mut warnings } = match &source {
             LevelSource::Map(bytes) => map::parts(Bsp::parse(bytes)?)?,
-            LevelSource::Solids(blueprint) => blueprint.parts()?,
+            LevelSource::Solids(blueprint) => blueprint.parts(&library)?,
         };
-        let bounds = solids.iter().map(|solid| solid.convex.bounds()).reduce(Bounds::union);
-        let bounds = bounds.unwrap_or(Bounds::around(Vec3::ZERO, Vec3::ZERO));
-        let fingerprint = OnceLock::new();
-        let mut level = Self {
+        warnings.extend(library.warnings());
+        let solids = StaticSet::with_meshes(solids, meshes);
+        let bounds = Some(solids.bounds()).filter(|bounds| !bounds.is_empty());
+        let (found_spawn, triangles_in_leaves, fingerprint) = Default::default();
+        Ok(Self {
             source,
             geometry,
-            solids: StaticSet::new(solids),
+            solids,
             tree,
             models,
             spawns,
-            bounds,
+            found_spawn,
+            volumes,
+            library,
+            triangles_in_leaves,
+            bounds: bounds.unwrap_or(Bounds::around(Vec3::ZERO, Vec3::ZERO)),
             warnings,
             fingerprint,
-        };
-        if level.spawns.is_empty() {
-            level.spawns.push(start::on_any_floor(&level.solids, &level.tree, bounds));
-        }
-        Ok(level)
+        })
     }
 
     /// Builds a level from the bytes of a `.bsp` file.
@@ -105,12 +134,49 @@ impl Level {
         Self::new(LevelSource::Solids(Blueprint { solids: solids.into_iter().collect(), ..Blueprint::default() }))
     }
 
+    /// Builds a level from the bytes of a `.glb`, `.gltf` or `.obj`. The buffers, materials and images that it names
+    /// are looked for in `files`, beside `path`.
+    pub fn from_file(path: &str, bytes: impl Into<Vec<u8>>, files: &GameFiles) -> Result<Self, LevelError> {
+        let file =
+            MeshFile::among(path, bytes.into(), files).map_err(|cause| LevelError::File(format!("{path}: {cause}")))?;
+        let solids = vec![Solid::new(Form::File(path.to_owned()), Vec3::ZERO)];
+        let source = LevelSource::Solids(Blueprint { solids, ..Blueprint::default() });
+        Self::with_files(source, [(path.to_owned(), Arc::new(file))].into()).map_err(|error| match error {
+            LevelError::Solid { cause, .. } => LevelError::File(cause),
+            other => other,
+        })
+    }
+
+    /// The name of a material that a hit or a floor gives: a file's material, a solid's, or a map's shader.
+    pub fn material_name(&self, material: Material) -> Option<&str> {
+        match (materials::shader_of(material), &self.geometry) {
+            (Some(shader), Geometry::Map(map)) => map.shaders.get(shader).map(|shader| shader.name.as_str()),
+            _ => self.library.materials.name(material),
+        }
+    }
+
+    pub(crate) fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// The meshes that movers and added solids may share with it. Some come more than once.
+    pub(crate) fn shared_meshes(&self) -> impl Iterator<Item = &Arc<Mesh>> {
+        self.library
+            .meshes()
+            .chain(self.models.iter().flat_map(|model| model.meshes()).map(|(placed, _)| placed.mesh()))
+    }
+
+    /// The nodes of its files that are marked as triggers.
+    pub(crate) fn volumes(&self) -> &[Marked] {
+        &self.volumes
+    }
+
     /// What it was built from.
     pub(crate) fn source(&self) -> &LevelSource {
         &self.source
     }
 
-    /// The world's own brushes and curves. Ask this about collision.
+    /// The world's own brushes, curves and meshes. Ask this about collision.
     #[inline]
     pub fn solids(&self) -> &StaticSet {
         &self.solids
@@ -121,8 +187,16 @@ impl Level {
         &self.models
     }
 
-    /// Where characters start. There is always one.
+    /// Where characters start. There is always one: if the level names none, the first call searches it for a place.
     pub fn spawns(&self) -> &[Spawn] {
+        if !self.spawns.is_empty() {
+            return &self.spawns;
+        }
+        std::slice::from_ref(self.found_spawn.get_or_init(|| start::search(&self.solids, &self.tree, self.bounds)))
+    }
+
+    /// The spawn points that it names itself.
+    pub(crate) fn named_spawns(&self) -> &[Spawn] {
         &self.spawns
     }
 
@@ -170,8 +244,22 @@ impl Level {
     }
 
     /// The brushes, and pieces of curves, that reach into a leaf. That there are some does not make the leaf solid.
+    ///
+    /// The triangles of meshes follow them. The first call makes those, as [`StaticSet::all`] does.
     pub fn solids_in_leaf(&self, leaf: usize) -> impl Iterator<Item = &StaticSolid> {
-        self.tree.solids_in(leaf).iter().map(|&index| &self.solids.all()[index as usize])
+        let all = self.solids.all();
+        let triangles = self.triangles_in_leaves.get_or_init(|| {
+            let mut leaves = vec![Vec::new(); self.tree.leaves.len()];
+            for (index, triangle) in (0..).zip(all).skip(self.solids.convexes().len()) {
+                self.tree.reached_by(&triangle.convex, &mut |leaf| leaves[leaf].push(index));
+            }
+            leaves
+        });
+        self.tree
+            .solids_in(leaf)
+            .iter()
+            .chain(triangles.get(leaf).into_iter().flatten())
+            .map(|&index| &all[index as usize])
     }
 
     /// Whether anything in cluster `to` may be seen from cluster `from`. From no cluster, everything may.

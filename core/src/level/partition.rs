@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::tree::{Node, Tree, span};
 use crate::{
-    collision::{Plane, StaticSolid},
+    collision::{Plane, StaticMesh, StaticSolid},
     math::Bounds,
 };
 
@@ -17,9 +17,10 @@ const JUDGING: usize = 96;
 /// Metres that a solid may poke through a plane and still be on one side. Less than a sweep's gap, so none is missed.
 const ON_PLANE: f32 = 1.0e-3;
 
-pub(super) fn build(solids: &[StaticSolid]) -> Tree {
-    let cell =
-        solids.iter().fold(Bounds::around(Vec3::ZERO, Vec3::ZERO), |all, solid| all.union(solid.convex.bounds()));
+/// Meshes only widen the leaves, since they have an index of their own.
+pub(super) fn build(solids: &[StaticSolid], meshes: &[StaticMesh]) -> Tree {
+    let all = solids.iter().map(|solid| solid.convex.bounds()).chain(meshes.iter().map(|mesh| mesh.placed.bounds()));
+    let cell = all.fold(Bounds::around(Vec3::ZERO, Vec3::ZERO), Bounds::union);
     let mut builder = Builder { solids, tree: Tree::default() };
     // A solid that is cut is listed on both sides. The allowance keeps that from multiplying without end.
     builder.divide((0..solids.len() as u32).collect(), cell.grown(Vec3::ONE), 0, 64.0 * solids.len() as f32);

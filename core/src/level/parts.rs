@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Spawn, tree::Tree};
+use super::{Marked, Spawn, tree::Tree};
 use crate::{
-    collision::{Collider, Layers, Piece, StaticSolid},
+    collision::{Collider, Layers, Piece, StaticMesh, StaticSolid},
     formats::Bsp,
 };
 
@@ -34,9 +34,11 @@ pub(crate) enum Geometry {
 pub(super) struct Parts {
     pub geometry: Geometry,
     pub solids: Vec<StaticSolid>,
+    pub meshes: Vec<StaticMesh>,
     pub tree: Tree,
     pub models: Vec<Arc<Collider>>,
     pub spawns: Vec<Spawn>,
+    pub volumes: Vec<Marked>,
     pub warnings: Vec<String>,
 }
 

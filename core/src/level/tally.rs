@@ -1,38 +1,60 @@
 //! The limits on how much hand-written shapes may add up to. Steps, sides, copies and props multiply.
 
-use crate::collision::{Collider, Convex, Piece};
+use crate::{
+    collision::{Collider, Convex, Layers, Piece},
+    formats::mesh_file::MOST_TRIANGLES,
+};
 
-/// A million triangles, or 375,000 boxes.
+/// 375,000 boxes.
 const MOST_CORNERS: usize = 3_000_000;
 /// Building a piece takes time in the square of its corners.
 const MOST_CORNER_PAIRS: usize = 1 << 26;
+/// Of meshes.
+const MOST_PLACINGS: usize = 1 << 21;
 
-/// Counts the corners of convex pieces.
+/// Counts the corners of convex pieces, and the triangles and placings of meshes.
 #[derive(Default)]
 pub(crate) struct Tally {
     corners: usize,
     pairs: usize,
+    triangles: usize,
+    placings: usize,
 }
 
 impl Tally {
     /// Counts some copies of a piece, and refuses them if they are too many.
     pub fn add(&mut self, piece: &Convex, copies: usize) -> Result<(), String> {
-        self.count(piece.vertices().len(), copies)
+        self.add_corners(piece.vertices().len(), copies)
     }
 
     pub fn add_collider(&mut self, collider: &Collider) -> Result<(), String> {
-        collider.pieces().try_for_each(|piece| match piece {
+        self.add_placings(collider.meshes().len())?;
+        collider.solid_pieces(Layers::SOLID).try_for_each(|(piece, _)| match piece {
             Piece::Convex(convex) => self.add(convex, 1),
-            Piece::Round { ends, .. } => self.count(ends.len(), 1),
+            Piece::Round { ends, .. } => self.add_corners(ends.len(), 1),
             _ => Ok(()),
         })
     }
 
-    pub fn corners(&self) -> usize {
-        self.corners
+    pub fn add_triangles(&mut self, triangles: usize) -> Result<(), String> {
+        self.triangles = self.triangles.saturating_add(triangles);
+        let fits = self.triangles <= MOST_TRIANGLES;
+        fits.then_some(())
+            .ok_or_else(|| format!("with this, the meshes have more than {MOST_TRIANGLES} triangles in all"))
     }
 
-    fn count(&mut self, corners: usize, copies: usize) -> Result<(), String> {
+    pub fn add_placings(&mut self, placings: usize) -> Result<(), String> {
+        self.placings = self.placings.saturating_add(placings);
+        let fits = self.placings <= MOST_PLACINGS;
+        fits.then_some(()).ok_or_else(|| format!("with this, meshes are placed more than {MOST_PLACINGS} times in all"))
+    }
+
+    /// A placing counts as one.
+    pub fn corners(&self) -> usize {
+        self.corners + self.placings
+    }
+
+    pub fn add_corners(&mut self, corners: usize, copies: usize) -> Result<(), String> {
         self.corners += corners * copies;
         self.pairs = self.pairs.saturating_add((corners * corners).saturating_mul(copies));
         if self.corners > MOST_CORNERS {

@@ -1,11 +1,13 @@
 //! Which level, and which rules, a file was made with.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::SaveError;
 use crate::{
     formats::stored::Fnv,
-    level::{Form, LevelSource, Solid},
+    level::{Form, Level, LevelSource, Solid},
     scene::Stage,
     simulation::Simulation,
 };
@@ -24,7 +26,7 @@ impl Origin {
     pub fn of(stage: &Stage) -> Self {
         Self {
             stage: stage.name().rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
-            level: *stage.level().fingerprint.get_or_init(|| fingerprint(stage.level().source())),
+            level: *stage.level().fingerprint.get_or_init(|| fingerprint(stage.level())),
             simulation_version: Simulation::VERSION,
             deterministic: cfg!(feature = "deterministic"),
         }
@@ -52,23 +54,28 @@ impl Origin {
 
 /// Stored files hold the result, so it must never change for a given source. It is made from what was written, not from
 /// what is built, and field by field, so that a new field counts only if it is added here. Looks do not count.
-fn fingerprint(source: &LevelSource) -> u64 {
-    let blueprint = match source {
+fn fingerprint(level: &Level) -> u64 {
+    let blueprint = match level.source() {
         LevelSource::Map(bytes) => return Fnv::of(bytes),
         LevelSource::Solids(blueprint) => blueprint,
     };
+    // A file counts by what it holds, since its path depends on where the program was started.
+    let files = level.library().files.iter().map(|(path, file)| (path.as_str(), file.fingerprint())).collect();
     let mut hash = Fnv::START;
-    for solids in [&blueprint.solids].into_iter().chain(blueprint.models.iter().map(|(_, solids)| solids)) {
+    for solids in blueprint.groups() {
         hash.mix(&solids.len());
-        for Solid { shape, at, yaw, pitch, roll, layers, slick, ladder, copies, spacing, .. } in solids {
+        for Solid { shape, at, yaw, pitch, roll, layers, slick, ladder, copies, spacing, scale, .. } in solids {
             hash.mix(&(at, yaw, pitch, roll, layers, slick, ladder, copies, spacing));
-            mix_form(shape, &mut hash);
+            mix_form(shape, &files, &mut hash);
+            if *scale != glam::Vec3::ONE {
+                hash.mix(&("scale", scale));
+            }
         }
     }
     hash.0
 }
 
-fn mix_form(form: &Form, hash: &mut Fnv) {
+fn mix_form(form: &Form, files: &BTreeMap<&str, u64>, hash: &mut Fnv) {
     match form {
         Form::Box(x, y, z) => hash.mix(&("box", x, y, z)),
         Form::Ramp(x, y, z) => hash.mix(&("ramp", x, y, z)),
@@ -81,5 +88,8 @@ fn mix_form(form: &Form, hash: &mut Fnv) {
         Form::Hull(points) => hash.mix(&("hull", points)),
         Form::Curve(rows) => hash.mix(&("curve", rows)),
         Form::Mesh { vertices, triangles } => hash.mix(&("mesh", vertices, triangles)),
+        Form::File(path) => hash.mix(&("file", files.get(path.as_str()))),
+        Form::Heightmap { image, size } => hash.mix(&("heightmap", files.get(image.as_str()), size)),
+        Form::Hills { size, cells, seed, clearing } => hash.mix(&("hills", size, cells, seed, clearing)),
     }
 }

@@ -11,6 +11,7 @@ mod room;
 mod routes;
 mod rules;
 mod schema;
+mod shape_files;
 #[cfg(feature = "files")]
 mod source;
 mod stage;
@@ -27,5 +28,5 @@ pub(crate) use routes::Bodies;
 pub use rules::Rules;
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
 #[cfg(feature = "files")]
-pub use source::Source;
+pub use source::{Source, Up};
 pub use stage::{Stage, StageError};

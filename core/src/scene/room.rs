@@ -19,7 +19,9 @@ const MOST_BOTS: usize = 100_000;
 const SPARE_BOTS: usize = 500;
 
 fn bounds_of_pieces(collider: &Collider, pose: Pose) -> impl Iterator<Item = Bounds> {
-    collider.pieces().map(move |piece| Bounds::of(piece.bounds().corners().map(|corner| pose.to_world(corner))))
+    let pieces = collider.solid_pieces(Layers::SOLID).map(|(piece, _)| piece.bounds());
+    let all = pieces.chain(collider.meshes().iter().map(|(placed, _)| placed.bounds()));
+    all.map(move |bounds| Bounds::of(bounds.corners().map(|corner| pose.to_world(corner))))
 }
 
 impl Stage {
@@ -33,7 +35,7 @@ impl Stage {
             tally.add_collider(&collider)
         })?;
         let mut all = free.clone();
-        all.extend(self.level().solids().all().iter().map(|solid| solid.convex.bounds()));
+        all.extend(self.level().solids().convexes().iter().map(|solid| solid.convex.bounds()));
         for fixture in self.fixtures() {
             let volume = fixture.volume.iter().map(|volume| &volume.collider);
             let colliders = fixture.solid.iter().map(|(collider, _)| collider).chain(volume);
@@ -49,7 +51,7 @@ impl Stage {
 
     /// Of those that can be bumped into. Those with no place of their own take the spawn points in turn.
     fn bounds_of_characters(&self) -> Vec<Bounds> {
-        let mut spawns = self.spawns().iter().cycle().map(|spawn| spawn.at);
+        let mut spawns = (0..).map(|turn| self.spawns()[turn % self.spawn_count()].at);
         let bounds = self.scene().characters.iter().filter_map(|character| {
             let (feet, settings) =
                 (character.at.or_else(|| spawns.next())?, character.settings.settings(self.usual_character()));

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Scene, Stage, StageError, check::Fault};
+use super::{Scene, Stage, StageError, check::Fault, stage::Found};
 use crate::{
     formats::{
         GameFiles,
         disk::read_file,
+        mesh_file::{Folders, MeshFile, refuse_foreign},
         text::{MOST_RON_BYTES, looks_like_ron, near_matches},
     },
-    level::{Level, Spawn},
+    level::{Form, Level, Solid, Spawn},
 };
 
 /// Bytes in the largest map.
@@ -20,8 +21,8 @@ const LARGEST_MAP: usize = 256 << 20;
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[non_exhaustive]
 pub struct Source {
-    /// A .ron scene, a .bsp, a .pk3 or game folder with --map, or a built-in scene: town (the default), movers, cameras,
-    /// probes or tumble
+    /// A .ron scene, a .glb, .gltf or .obj, a .bsp, a .pk3 or game folder with --map, or a built-in scene: town (the
+    /// default), movers, cameras, probes or tumble
     #[cfg_attr(feature = "cli", arg(id = "SOURCE"))]
     pub path: Option<PathBuf>,
     /// The map to open from a .pk3 or game folder
@@ -39,6 +40,22 @@ pub struct Source {
     /// Start the player here: its feet in metres with Y up, and optionally a yaw in degrees
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z[,YAW]", value_parser = place, allow_hyphen_values = true))]
     pub at: Option<Spawn>,
+    /// Metres in one unit of a .glb, .gltf or .obj; 0.01 suits one that was made in centimetres
+    #[cfg_attr(feature = "cli", arg(long, value_name = "S", value_parser = scale, allow_negative_numbers = true))]
+    pub scale: Option<f32>,
+    /// Which axis of such a file points up [default: y]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "AXIS", ignore_case = true))]
+    pub up: Option<Up>,
+}
+
+/// Which axis of a file points up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "axes")]
+pub enum Up {
+    Y,
+    Z,
 }
 
 impl Source {
@@ -63,6 +80,18 @@ impl Source {
 
     fn find(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
         let assets = open_all(self.assets.iter()).map_err(StageError::quoting)?;
+        let has = |endings: &[&str]| self.path.as_ref().filter(|path| endings.iter().any(|it| has_extension(path, it)));
+        if let Some(path) = has(&["glb", "gltf", "obj"]).filter(|path| self.map.is_none() && path.exists()) {
+            return self.open_meshes(path, assets);
+        }
+        // What is missing or of a foreign kind gets an error of its own.
+        let is_other =
+            self.path.as_ref().is_none_or(|path| path.extension().is_none()) || has(&["ron", "bsp", "pk3"]).is_some();
+        if (self.scale.is_some() || self.up.is_some()) && is_other {
+            return Err(StageError::quoting(
+                "--scale and --up are for a .glb, .gltf, .obj or .map; in a scene, solids have `scale`",
+            ));
+        }
         let path = match (&self.path, &self.map, built_in.first()) {
             (Some(path), ..) => path,
             (None, Some(map), _) if !self.assets.is_empty() => return open_map(map, assets),
@@ -104,8 +133,9 @@ impl Source {
         let folder = path.parent().unwrap_or(Path::new(""));
         // A pipe has no extension, and Notepad adds one of its own.
         if has_extension(path, "ron") || !has_extension(path, "bsp") && looks_like_ron(&bytes) {
-            return Stage::from_ron_with(&shown, &bytes, |scene| files_for(scene, folder, assets));
+            return Stage::from_ron_with(&shown, &bytes, |scene| self.files_for(scene, folder, assets));
         }
+        refuse_foreign(&bytes).map_err(|cause| StageError::new(&shown, cause))?;
         let level = Level::from_map(bytes).map_err(|error| StageError::new(&shown, error))?;
         // A map in a game's `maps` folder finds that game's textures.
         let game = std::path::absolute(path)
@@ -113,6 +143,33 @@ impl Source {
             .and_then(|path| GameFiles::open(path.parent().filter(|folder| folder.ends_with("maps"))?.parent()?).ok());
         Stage::from_level(&shown, level, game.unwrap_or_default().over(assets))
     }
+
+    /// A glTF or an OBJ is a scene of one solid.
+    fn open_meshes(&self, path: &Path, files: GameFiles) -> Result<Stage, StageError> {
+        let shown = path.display().to_string();
+        let solid = Solid {
+            scale: glam::Vec3::splat(self.scale.unwrap_or(1.0)),
+            pitch: if self.up == Some(Up::Z) { -90.0 } else { 0.0 },
+            ..Solid::new(Form::File(shown.clone()), glam::Vec3::ZERO)
+        };
+        let scene = Scene { solids: vec![solid], ..Scene::default() };
+        let shapes = scene.read_files(&|_| Folders { roots: self.assets.clone(), assets: &files }.open(path));
+        let stage = shapes.and_then(|shapes| Stage::build(&shown, scene, Found { files, map: None, shapes }));
+        let own_name = format!("{shown}: ");
+        let mut stage = stage
+            .map_err(|Fault { cause, .. }| StageError::new(&shown, cause.strip_prefix(&own_name).unwrap_or(&cause)))?;
+        let across = stage.level().bounds().size().max_element();
+        if across > 0.0 && across < 1.5 {
+            let warning = format!("it is {across:.2} m across, which is too small to walk in; try --scale 100");
+            stage.untidy = stage.untidy.iter().cloned().chain([warning]).collect();
+        }
+        Ok(stage)
+    }
+}
+
+#[cfg(feature = "cli")]
+fn scale(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|scale| (1e-6..=1e6).contains(scale)).ok_or("expected a number from 0.000001 to 1000000")
 }
 
 #[cfg(feature = "cli")]
@@ -148,9 +205,19 @@ pub(super) fn open_map(name: &str, files: GameFiles) -> Result<Stage, StageError
     Stage::from_level(name, level, files)
 }
 
-fn files_for(scene: &Scene, folder: &Path, assets: GameFiles) -> Result<(GameFiles, Option<Vec<u8>>), Fault> {
-    let fault = |field: &'static str| move |cause: String| Fault { path: vec![(field, None)], cause };
-    let own = open_all(scene.assets.iter().map(|path| folder.join(path))).map_err(fault("assets"))?;
-    let map = scene.map.iter().map(|map| folder.join(map)).find(|path| has_extension(path, "bsp") && path.is_file());
-    Ok((own.over(assets), map.map(|path| read(&path)).transpose().map_err(fault("map"))?))
+impl Source {
+    fn files_for(&self, scene: &Scene, folder: &Path, assets: GameFiles) -> Result<Found, Fault> {
+        let fault = |field: &'static str| move |cause: String| Fault { path: vec![(field, None)], cause };
+        let own: Vec<_> = scene.assets.iter().map(|path| folder.join(path)).collect();
+        let files = open_all(own.iter()).map_err(fault("assets"))?.over(assets);
+        let map =
+            scene.map.iter().map(|map| folder.join(map)).find(|path| has_extension(path, "bsp") && path.is_file());
+        let map = map.map(|path| read(&path)).transpose().map_err(fault("map"))?;
+        let folders = Folders { roots: [own, self.assets.clone(), vec![folder.to_owned()]].concat(), assets: &files };
+        let shapes = scene.read_files(&|path| match folder.join(path.replace('\\', "/")) {
+            on_disk if on_disk.exists() => folders.open(&on_disk),
+            _ => MeshFile::find(path, &files),
+        })?;
+        Ok(Found { files, map, shapes })
+    }
 }

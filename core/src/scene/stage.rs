@@ -7,9 +7,10 @@ use crate::{
     bodies::CharacterSettings,
     formats::{
         GameFiles,
+        mesh_file::{MeshFile, MeshFiles},
         text::{self, RonError, printable},
     },
-    level::{Blueprint, Level, LevelError, LevelSource, Solid, Spawn, Tally, spawn_points},
+    level::{Blueprint, Level, LevelError, LevelSource, Library, Solid, Spawn, Tally, spawn_points},
     math::MAP_UNITS_PER_METRE,
 };
 
@@ -38,6 +39,20 @@ impl StageError {
     /// For errors that name their file already.
     pub(super) fn quoting(error: impl Display) -> Self {
         Self::Unusable(error.to_string().lines().map(printable).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// What a scene names outside itself.
+pub(super) struct Found {
+    pub files: GameFiles,
+    /// The bytes of its map, if that is not among `files`.
+    pub map: Option<Vec<u8>>,
+    pub shapes: MeshFiles,
+}
+
+impl Found {
+    fn among(scene: &Scene, files: GameFiles) -> Result<Self, Fault> {
+        Ok(Self { shapes: scene.read_files(&|path| MeshFile::find(path, &files))?, files, map: None })
     }
 }
 
@@ -71,40 +86,47 @@ impl Stage {
         Self::assemble(name, level.into(), scene, files).map_err(|fault| StageError::new(name, fault))
     }
 
-    /// Checks a scene and builds its level. A map that it names is looked for in `files`.
+    /// Checks a scene and builds its level. The map and the files that it names are looked for in `files`.
     pub fn from_scene(name: &str, scene: Scene, files: GameFiles) -> Result<Self, StageError> {
-        Self::build(name, scene, files, None).map_err(|fault| StageError::new(name, fault))
+        let found = Found::among(&scene, files);
+        found.and_then(|found| Self::build(name, scene, found)).map_err(|fault| StageError::new(name, fault))
     }
 
     /// The same, from the bytes of a scene file. Errors give its line and column.
     pub fn from_ron(name: &str, bytes: &[u8], files: GameFiles) -> Result<Self, StageError> {
-        Self::from_ron_with(name, bytes, |_| Ok((files, None)))
+        Self::from_ron_with(name, bytes, |scene| Found::among(scene, files))
     }
 
-    /// `find` gives the game files for the parsed scene, and the bytes of its map if that is not among them.
+    /// `find` gives what the parsed scene names.
     pub(super) fn from_ron_with(
         name: &str,
         bytes: &[u8],
-        find: impl FnOnce(&Scene) -> Result<(GameFiles, Option<Vec<u8>>), Fault>,
+        find: impl FnOnce(&Scene) -> Result<Found, Fault>,
     ) -> Result<Self, StageError> {
         let scene: Scene = text::from_ron(name, bytes).map_err(StageError::quoting)?;
-        let stage = find(&scene).and_then(|(files, map)| Self::build(name, scene, files, map));
+        let stage = find(&scene).and_then(|found| Self::build(name, scene, found));
         stage.map_err(|fault| StageError::quoting(RonError::in_field(name, bytes, &fault.path, &fault.cause)))
     }
 
-    fn build(name: &str, scene: Scene, files: GameFiles, map: Option<Vec<u8>>) -> Result<Self, Fault> {
+    pub(super) fn build(name: &str, scene: Scene, Found { files, map, shapes }: Found) -> Result<Self, Fault> {
         scene.check_models(&files)?;
         let level = match &scene.map {
             Some(name) => {
                 let fault = |cause: String| Fault { path: vec![("map", None)], cause };
                 let bytes = map.map_or_else(|| files.read_map(name), Ok).map_err(|error| fault(error.to_string()))?;
-                Level::from_map(bytes).map_err(|error| fault(format!("{name}: {error}")))?
+                let level = Level::with_files(LevelSource::Map(bytes.into()), shapes);
+                let level = level.map_err(|error| fault(format!("{name}: {error}")))?;
+                scene.check_files(level.library())?;
+                level
             }
             None => {
                 let models = scene.movers.iter().map(|mover| (mover.at, mover.solids.clone())).collect();
                 let (spawns, light) = (scene.spawns.clone(), scene.light.clone());
                 let blueprint = Blueprint { solids: scene.all_solids()?, models, spawns, light };
-                Level::new(LevelSource::Solids(blueprint)).map_err(|error| fault_of(error, None))?
+                let source = LevelSource::Solids(blueprint);
+                let library = Library::new(shapes, &source);
+                scene.check_files(&library)?;
+                Level::with_library(source, library).map_err(|error| fault_of(error, None))?
             }
         };
         Self::assemble(name, Arc::new(level), scene, files)
@@ -121,10 +143,13 @@ impl Stage {
         let mut fixtures = Fixtures::default();
         let of_entities = map_fixtures::add_all(&level, usual.gravity, &mut fixtures);
         let of_entities = of_entities.map_err(|cause| Fault { path: Vec::new(), cause })?;
-        let untidy = level.warnings().iter().cloned().chain(of_entities).collect();
+        // Whoever shows a warning puts the stage's name before it.
+        let own_name = format!("{name}: ");
+        let of_level = level.warnings().iter().map(|text| text.strip_prefix(&own_name).unwrap_or(text).to_owned());
+        let untidy = of_level.chain(of_entities).collect();
         let mut tally = Tally::default();
         let mut plain = |solids: &[Solid], model| {
-            Solid::collider_within(solids, &mut tally).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
+            level.library().collider(solids, &mut tally).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
         };
         if is_map && !(scene.solids.is_empty() && scene.props.is_empty()) {
             fixtures.add_mover(&SceneMover::default(), plain(&scene.all_solids()?, 0)?, Look::GREY);
@@ -136,6 +161,7 @@ impl Stage {
             }
         }
         scene.triggers.iter().for_each(|trigger| fixtures.add_trigger(trigger));
+        scene.add_marked_triggers(&level, &mut fixtures);
         let too_many =
             || Fault { path: Vec::new(), cause: "triggers have over four million targets in all".to_owned() };
         let fixtures = fixtures.link().ok_or_else(too_many)?.into();
@@ -183,6 +209,11 @@ impl Stage {
     /// The scene's spawn points, or else the level's. There is always one.
     pub fn spawns(&self) -> &[Spawn] {
         if self.scene.spawns.is_empty() { self.level.spawns() } else { &self.scene.spawns }
+    }
+
+    /// How many there are, which is known without searching the level for one.
+    pub(crate) fn spawn_count(&self) -> usize {
+        if self.scene.spawns.is_empty() { self.level.named_spawns().len().max(1) } else { self.scene.spawns.len() }
     }
 
     /// What a character is like here unless it says otherwise: Quake III's on a map, else the modern one.

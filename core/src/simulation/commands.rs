@@ -192,7 +192,10 @@ impl Simulation {
             }
             Command::AddSolid { ref solids, ref pose } => {
                 self.room_for(1)?;
-                let (pose, collider) = (checked(pose)?, Arc::new(Solid::collider(solids).map_err(bad)?));
+                let (pose, collider) = (
+                    checked(pose)?,
+                    Arc::new(self.stage.level().library().collider(solids, &mut Tally::default()).map_err(bad)?),
+                );
                 self.room_for_shape(&collider)?;
                 return Ok(Some(self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose))));
             }

@@ -4,14 +4,15 @@ use super::{Follows, Name, Refusal, Simulation, refusal::bad};
 use crate::{
     bodies::{Mover, Trigger},
     collision::Id,
-    level::Solid,
+    level::Tally,
     scene::{Fixture, Fixtures, Look, SceneMover, SceneTrigger},
 };
 
 impl Simulation {
     pub(super) fn add_mover(&mut self, written: &SceneMover) -> Result<Id, Refusal> {
         written.check().map_err(bad)?;
-        let (collider, mut fixtures) = (Solid::collider(&written.solids).map_err(bad)?, Fixtures::default());
+        let collider = self.stage.level().library().collider(&written.solids, &mut Tally::default());
+        let (collider, mut fixtures) = (collider.map_err(bad)?, Fixtures::default());
         self.room_for_shape(&collider)?;
         fixtures.add_mover(written, collider.into(), Look::GREY);
         self.add_fixtures(fixtures, &written.name, &written.targets)

@@ -39,7 +39,7 @@ fn pose(pose: &Pose) -> Result<(), String> {
 }
 
 pub(crate) fn check_collider(collider: &Collider) -> Result<(), String> {
-    collider.pieces().try_for_each(|piece| match *piece {
+    collider.solid_pieces(crate::collision::Layers::SOLID).try_for_each(|(piece, _)| match *piece {
         Piece::Round { ends: [from, to], radius } => {
             near(from).and(near(to)).and(ensure(radius > 0.0 && radius <= FURTHEST, "a radius is out of range"))
         }

@@ -96,7 +96,7 @@ impl Simulation {
     }
 
     pub(super) fn spawn_character(&mut self, written: &SceneCharacter, settings: Arc<CharacterSettings>) -> Id {
-        let index = self.state.next_spawn % self.stage.spawns().len();
+        let index = self.state.next_spawn % self.stage.spawn_count();
         let spawn = match written.at {
             Some(at) => Spawn { at, yaw: 0.0 },
             None => {

@@ -3,12 +3,15 @@
 use glam::{Vec2, Vec3};
 
 use crate::{
-    collision::{Collider, Convex, Piece},
+    collision::{Collider, Convex, Layers, Piece},
     formats::bsp::Vertex,
     internal::sin_cos,
     level::scenery::planar_uv,
     math::Bounds,
 };
+
+/// Of a collider's meshes. What moves is copied for every picture.
+const MOST_TRIANGLES: usize = 1 << 19;
 
 /// Triangles in a space of their own.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,15 +49,22 @@ impl Mesh {
         parts.finish()
     }
 
-    /// The surface of each of a collider's pieces.
+    /// The surface of each of a collider's pieces, and both sides of up to half a million of its triangles.
     pub fn from_collider(collider: &Collider) -> Self {
         let mut parts = Parts::default();
-        for piece in collider.pieces() {
+        for (piece, _) in collider.solid_pieces(Layers::SOLID) {
             match piece {
                 Piece::Convex(convex) => convex.faces().for_each(|(_, corners)| parts.polygon(&corners)),
                 &Piece::Round { ends, radius } => parts.capsule(ends, radius),
                 _ => {}
             }
+        }
+        for (placed, _) in collider.meshes() {
+            placed.triangles_near(placed.bounds(), |_, [a, b, c]| {
+                if parts.triangles.len() < 2 * MOST_TRIANGLES {
+                    [[a, b, c], [a, c, b]].iter().for_each(|side| parts.polygon(side));
+                }
+            });
         }
         parts.finish()
     }

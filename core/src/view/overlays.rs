@@ -134,7 +134,8 @@ fn leaves(viewer: &Viewer, list: &mut DrawList) {
 
 fn level_solids(viewer: &Viewer, list: &mut DrawList, metres: f32, layers: Layers) {
     let (focus, mut found) = (viewer.focus(), Vec::new());
-    viewer.stage().level().solids().near(Bounds::around(focus, Vec3::splat(metres)), layers, |solid| {
+    let (solids, near) = (viewer.stage().level().solids(), Bounds::around(focus, Vec3::splat(metres)));
+    solids.convexes_near(near, layers, |solid| {
         let bounds = solid.convex.bounds();
         found.push((focus.distance(focus.max(bounds.min).min(bounds.max)), solid));
     });
@@ -150,6 +151,21 @@ fn level_solids(viewer: &Viewer, list: &mut DrawList, metres: f32, layers: Layer
         let eye = viewer.pose().eye;
         let mut wire = Wire::new(list, colour);
         solid.convex.edges().for_each(|[from, to]| wire.line(from.lerp(eye, 0.004), to.lerp(eye, 0.004)));
+    }
+    let mut triangles = Vec::new();
+    solids.meshes_near(near, layers, |_, mesh| {
+        let colour = if mesh.layers.meets(Layers::SOLID) { TEAL } else { VIOLET };
+        mesh.placed.triangles_near(near, |_, corners| {
+            let bounds = Bounds::of(corners);
+            triangles.push((focus.distance(focus.clamp(bounds.min, bounds.max)), colour, corners));
+        });
+    });
+    // A triangle has a quarter of the edges of a box.
+    if triangles.len() > 4 * MOST_SOLIDS {
+        triangles.select_nth_unstable_by(4 * MOST_SOLIDS, |a, b| a.0.total_cmp(&b.0));
+    }
+    for (_, colour, corners) in triangles.into_iter().take(4 * MOST_SOLIDS) {
+        Wire::new(list, colour).ring(&corners.map(|corner| corner.lerp(viewer.pose().eye, 0.004)));
     }
 }
 

@@ -4,12 +4,14 @@ use glam::Vec3;
 
 use super::{DrawList, Line, Point};
 use crate::{
-    collision::{Collider, Convex, Piece, Shape},
+    collision::{Collider, Convex, Layers, Piece, Shape},
     internal::sin_cos,
     math::{Bounds, Pose},
 };
 
 const CIRCLE_SIDES: usize = 16;
+/// A collider with more is shown by the bounds of its meshes.
+const MOST_TRIANGLES: usize = 2000;
 
 /// Adds lines of one colour to a draw list.
 pub(super) struct Wire<'a> {
@@ -55,7 +57,14 @@ impl<'a> Wire<'a> {
     }
 
     pub fn collider(&mut self, collider: &Collider, pose: Pose) {
-        for piece in collider.pieces() {
+        for (placed, _) in collider.meshes().iter().take(MOST_TRIANGLES) {
+            if collider.meshes().len() * placed.mesh().triangle_count() <= MOST_TRIANGLES {
+                placed.triangles_near(placed.bounds(), |_, corners| self.ring(&corners.map(|at| pose.to_world(at))));
+            } else {
+                self.bounds(Bounds::of(placed.bounds().corners().map(|corner| pose.to_world(corner))));
+            }
+        }
+        for (piece, _) in collider.solid_pieces(Layers::SOLID) {
             match piece {
                 Piece::Convex(convex) => self.convex(convex, pose),
                 Piece::Round { ends, radius } => self.round(ends.map(|end| pose.to_world(end)), *radius),

@@ -143,5 +143,10 @@ fn recognise(file: &[u8]) -> Result<(), String> {
         _ if file.is_empty() => "an empty file".to_owned(),
         _ => "not a map".to_owned(),
     };
-    Err(format!("this is {other}; only Quake III maps (IBSP 46 and 47) can be read"))
+    let cure = match other.as_str() {
+        "a Quake 1 map" | "a Quake 2 map" | "a Half-Life map" => ". Open its .map source, or export it as .glb or .obj",
+        "not a map" => ", and files named .glb, .gltf or .obj",
+        _ => "",
+    };
+    Err(format!("this is {other}; only Quake III maps (IBSP 46 and 47) can be read{cure}"))
 }

@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, ops::Range};
 use glam::{Vec3, Vec4};
 
 use light_grid::LightGrid;
-pub(crate) use solids::planar_uv;
+pub(crate) use solids::{paint_names, planar_uv};
 
 use super::{Geometry, Level, LevelSource};
 use crate::{

@@ -45,7 +45,7 @@ impl Scenery {
         scenery.lightmaps = charts::pack(&mut charts, &light);
         scenery.light_grid = baker.grid(charts::detailed_part(&charts).unwrap_or(level.bounds()));
 
-        let pools = level.solids().all().iter().filter(|solid| solid.layers.meets(Layers::LIQUID));
+        let pools = level.solids().convexes().iter().filter(|solid| solid.layers.meets(Layers::LIQUID));
         pools.take(MOST_POOLS).for_each(|pool| scenery.add_pool(pool));
         let (mut materials, mut rest) = (BTreeMap::new(), &charts[..]);
         for model in 0..level.models().len() {
@@ -103,10 +103,15 @@ impl Scenery {
     }
 }
 
+/// Saves hold their places in this order, so new ones go last.
+pub(crate) fn paint_names() -> impl Iterator<Item = &'static str> {
+    paints::PAINTS.iter().map(|paint| paint.name)
+}
+
 /// Whether solids lie so thickly on one another that every ray would meet a crowd of them.
 fn is_heaped(solids: &StaticSet) -> bool {
     const USUAL_NEIGHBOURS: usize = 128;
-    let bounds: Vec<_> = solids.all().iter().map(|solid| solid.convex.bounds()).collect();
+    let bounds: Vec<_> = solids.convexes().iter().map(|solid| solid.convex.bounds()).collect();
     overlaps_exceed(USUAL_NEIGHBOURS * bounds.len(), &bounds, &bounds)
 }
 
@@ -122,7 +127,7 @@ fn is_buried(polygon: &Polygon, solids: &StaticSet) -> bool {
     }
     let mut buried = false;
     if let Some(first) = lifted().next().filter(|_| polygon.model == 0) {
-        solids.near(Bounds::around(first, Vec3::splat(SLACK)), Layers::SOLID, |solid| {
+        solids.convexes_near(Bounds::around(first, Vec3::splat(SLACK)), Layers::SOLID, |solid| {
             let holds =
                 |point: Vec3| solid.convex.planes().all(|plane| plane.normal.dot(point) - plane.distance < SLACK);
             buried = buried || lifted().all(holds);

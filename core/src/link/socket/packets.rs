@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     collision::Collider,
-    formats::GameFiles,
+    formats::{GameFiles, mesh_file::MeshFiles},
     level::{Level, LevelSource},
     link::{
         Message, Request, Snapshot, Update,
@@ -31,6 +31,7 @@ pub(super) enum ToViewer {
     Stage {
         name: String,
         level: LevelSource,
+        meshes: MeshFiles,
         scene: Box<Scene>,
     },
     /// The frame's colliders are empty, and follow in order.
@@ -64,7 +65,8 @@ impl Shapes {
             Update::Message(message) => return ToViewer::Message(message),
             Update::Stage(stage) => {
                 let (level, scene) = (stage.level().source().clone(), Box::new(stage.scene().clone()));
-                return ToViewer::Stage { name: stage.name().to_owned(), level, scene };
+                let meshes = stage.level().library().files.clone();
+                return ToViewer::Stage { name: stage.name().to_owned(), level, meshes, scene };
             }
         };
         let empty = Arc::new(Collider::new([]));
@@ -81,8 +83,8 @@ impl Shapes {
     /// The update in a packet, if it makes sense. A stage gets the `files`.
     pub fn unpack(&mut self, packet: ToViewer, files: impl FnOnce() -> GameFiles) -> io::Result<Update> {
         match packet {
-            ToViewer::Stage { name, level, scene } => {
-                let level = Level::new(level).map_err(nonsense)?;
+            ToViewer::Stage { name, level, meshes, scene } => {
+                let level = Level::with_files(level, meshes).map_err(nonsense)?;
                 Stage::with_level(&name, level, *scene, files()).map(Update::Stage).map_err(nonsense)
             }
             ToViewer::Frame(snapshot, shapes) => self.unpack_frame(snapshot, shapes).map(Update::Message),

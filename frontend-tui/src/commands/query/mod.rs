@@ -23,10 +23,11 @@ const MOST_TIMED: usize = 1 << 22;
 #[derive(clap::Args)]
 #[command(mut_args(|flag| super::hidden_if(flag, &["bots", "model", "at"])))]
 #[command(after_help = "\
-In:  FROM_X FROM_Y FROM_Z TO_X TO_Y TO_Z HALF_X HALF_Y HALF_Z solid|player
+In:  FROM_X FROM_Y FROM_Z TO_X TO_Y TO_Z HALF_X HALF_Y HALF_Z solid|player [capsule]
 Out: miss | hit FRACTION NORMAL_X NORMAL_Y NORMAL_Z brush|curve | inside brush|curve
 
-Lengths are metres with Y up. HALF is half the box's size; zeros make a ray. Example:
+Lengths are metres with Y up. HALF is half the box's size; zeros make a ray.
+A capsule's radius is HALF_X, and HALF_Y reaches from its centre to its top. Example:
   echo 0 50 0  0 -50 0  0.3 0.9 0.3 player | gardariki query town")]
 pub struct Arguments {
     #[command(flatten)]

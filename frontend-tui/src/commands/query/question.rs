@@ -12,14 +12,18 @@ const LARGEST_NUMBER: f32 = 1.0e7;
 pub struct Question {
     from: Vec3,
     motion: Vec3,
-    half: Vec3,
+    shape: Shape,
     layers: Layers,
 }
 
 impl Question {
     pub fn parse(line: &str) -> anyhow::Result<Self> {
         ensure!(!line.contains(','), "it has a comma; write decimals with a point, and put spaces between numbers");
-        let words: Vec<&str> = line.split_whitespace().collect();
+        let mut words: Vec<&str> = line.split_whitespace().collect();
+        let is_capsule = words.len() > 1 && words.pop_if(|last| last.eq_ignore_ascii_case("capsule")).is_some();
+        if let (false, Some(word)) = (is_capsule, words.get(10).filter(|_| words.len() == 11)) {
+            bail!("expected nine numbers and a mask, but found 11 words; only `capsule` may follow, not `{word}`");
+        }
         let [numbers @ .., mask] = &words[..] else { bail!("the line is empty") };
         ensure!(words.len() == 10, "expected nine numbers and a mask, but found {} words", words.len());
         let number = |word: &&str| {
@@ -38,11 +42,12 @@ impl Question {
             "player" => Layers::PLAYER,
             _ => bail!("the mask is `{mask}`, but must be `solid` or `player`"),
         };
-        Ok(Self { from, motion: to - from, half, layers })
+        let capsule = Shape::Capsule { radius: half.x, half_height: half.y.max(half.x) };
+        Ok(Self { from, motion: to - from, shape: if is_capsule { capsule } else { Shape::Box { half } }, layers })
     }
 
     #[inline]
     pub fn ask(&self, solids: &StaticSet) -> Sweep {
-        solids.sweep(Shape::Box { half: self.half }, self.from, self.motion, self.layers.into())
+        solids.sweep(self.shape, self.from, self.motion, self.layers.into())
     }
 }

@@ -1,0 +1,118 @@
+//! What every reader of triangles gives.
+
+use std::borrow::Cow;
+
+use glam::{DAffine3, Vec2, Vec3, Vec4};
+
+use super::marks::Marks;
+
+/// In a file, counting a mesh once however often it is placed.
+pub(crate) const MOST_TRIANGLES: usize = 1 << 25;
+pub(super) const MOST_NODES: usize = 1 << 20;
+
+/// How much of a file is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Detail {
+    /// Enough to collide with.
+    Shape,
+    /// Also normals, texture coordinates, colours and images.
+    Looks,
+}
+
+/// Every index in it is in range, and every position is finite.
+#[derive(Default)]
+pub(crate) struct Description<'a> {
+    pub meshes: Vec<Vec<Primitive>>,
+    /// Those that place a mesh or mark a place, in the file's order.
+    pub nodes: Vec<Node>,
+    pub materials: Vec<Finish>,
+    pub pictures: Vec<Picture<'a>>,
+    pub warnings: Vec<String>,
+}
+
+/// Triangles of one material. Each of the last three lists is empty, or as long as `positions`.
+#[derive(Clone, Default)]
+pub(crate) struct Primitive {
+    pub positions: Vec<Vec3>,
+    /// Anticlockwise from the front.
+    pub triangles: Vec<[u32; 3]>,
+    pub material: Option<usize>,
+    /// Zero where the file gives none.
+    pub normals: Vec<Vec3>,
+    /// (0, 0) is the top left of the image.
+    pub uvs: Vec<Vec2>,
+    /// As a screen shows them.
+    pub colours: Vec<[u8; 4]>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    /// Without the suffixes that mark it.
+    pub name: String,
+    pub mesh: Option<usize>,
+    /// To the file's own space.
+    pub transform: DAffine3,
+    pub marks: Marks,
+}
+
+/// A material.
+#[derive(Clone)]
+pub(crate) struct Finish {
+    pub name: String,
+    /// As a screen shows it. `None` if the material is only a name.
+    pub colour: Option<Vec4>,
+    pub picture: Option<usize>,
+    /// Whether the picture's edges stretch outwards.
+    pub clamp: bool,
+    pub alpha: Alpha,
+    pub two_sided: bool,
+    pub unlit: bool,
+}
+
+impl Finish {
+    pub fn named(name: impl Into<String>) -> Self {
+        let name = name.into();
+        Self { name, colour: None, picture: None, clamp: false, alpha: Alpha::Opaque, two_sided: true, unlit: false }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Alpha {
+    Opaque,
+    /// What is less opaque than this is not drawn.
+    Cut(f32),
+    Blended,
+}
+
+/// An image that is still to be decoded.
+pub(crate) struct Picture<'a> {
+    pub name: String,
+    /// `None` if it is missing, or not wanted.
+    pub bytes: Option<Cow<'a, [u8]>>,
+}
+
+/// Counts what is read, before memory is taken for it.
+#[derive(Default)]
+pub(super) struct Budget {
+    triangles: usize,
+    vertices: usize,
+}
+
+impl Budget {
+    pub fn take(&mut self, triangles: usize, vertices: usize) -> Result<(), String> {
+        self.triangles = self.triangles.saturating_add(triangles);
+        self.vertices = self.vertices.saturating_add(vertices);
+        if self.triangles > MOST_TRIANGLES {
+            Err(format!("the file has more than the limit of {MOST_TRIANGLES} triangles"))
+        } else if self.vertices > 3 * MOST_TRIANGLES {
+            Err(format!("the file has more than the limit of {} vertices", 3 * MOST_TRIANGLES))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Bytes from 0 to 255 for channels from 0 to 1.
+pub(super) fn colour_bytes(colour: Vec4) -> [u8; 4] {
+    (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8)
+}

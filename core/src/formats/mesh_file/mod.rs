@@ -1,0 +1,225 @@
+//! Files of triangles, as modelling tools export them: glTF, OBJ and height maps.
+
+// Each reader is behind a feature, and what they share is idle without them.
+#![cfg_attr(not(all(feature = "gltf", feature = "obj")), allow(dead_code))]
+
+mod description;
+#[cfg(feature = "files")]
+mod disk;
+#[cfg(feature = "gltf")]
+mod gltf;
+mod heightmap;
+mod marks;
+#[cfg(feature = "obj")]
+mod obj;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+pub(crate) use description::{Alpha, Description, Detail, Finish, MOST_TRIANGLES, Node, Picture, Primitive};
+#[cfg(feature = "files")]
+pub(crate) use disk::Folders;
+pub(crate) use heightmap::Heights;
+pub(crate) use marks::Collision;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    FileError, GameFiles,
+    stored::{Bytes, Fnv},
+};
+
+/// Bytes in a file and all that it names.
+const MOST_BYTES: usize = (2 << 30) - 1;
+/// Of the files that one file names.
+const MOST_NAMED: usize = 1 << 14;
+
+/// The files that a scene's shapes name, by the paths that it gives.
+pub(crate) type MeshFiles = BTreeMap<String, Arc<MeshFile>>;
+
+/// A file's bytes with those of the buffers, material libraries and images that it names. It never needs the disk again.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct MeshFile {
+    bytes: Bytes,
+    /// By their paths from the file's folder. Those that were not found are left out.
+    named: BTreeMap<String, Bytes>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Gltf,
+    Obj,
+    Png,
+}
+
+/// Gives the bytes at a path from a file's folder, `None` if nothing is there, or the reason why it may not be read.
+type Fetch<'a> = dyn Fn(&str) -> Result<Option<Vec<u8>>, String> + 'a;
+
+/// Tells a file of a modelling tool that cannot be read what it is, and what to export.
+pub(crate) fn refuse_foreign(bytes: &[u8]) -> Result<(), String> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(300)]);
+    let starts = [
+        ("Kaydara FBX", "an FBX"),
+        ("; FBX", "an FBX"),
+        ("BLENDER", "Blender's own file"),
+        ("PXR-USDC", "a USD file"),
+        ("#usda", "a USD file"),
+        ("ply\n", "a PLY file"),
+        ("ply\r", "a PLY file"),
+    ];
+    let kind = starts.iter().find(|(known, _)| start.trim_start_matches('\u{feff}').starts_with(known)).map(|it| it.1);
+    match kind.or((start.contains("<?xml") && start.contains("<COLLADA")).then_some("a COLLADA file")) {
+        Some(kind) => {
+            Err(format!("this is {kind}, which cannot be read; export it as glTF 2.0 (.glb), as Blender can"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The contents say what a file is, as names often lie. An OBJ has no signature.
+fn format_of(bytes: &[u8]) -> Result<Format, String> {
+    let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    refuse_foreign(bytes)?;
+    match bytes {
+        [b'I', b'B', b'S', b'P', ..] => Err("this is a compiled map; a scene names one with `map`".to_owned()),
+        [b'g', b'l', b'T', b'F', ..] | [0xff, 0xfe, b'{', ..] | [0xfe, 0xff, 0, b'{', ..] => Ok(Format::Gltf),
+        [0x89, b'P', b'N', b'G', ..] => Ok(Format::Png),
+        _ if text.starts_with(b"{") => Ok(Format::Gltf),
+        _ if text.is_empty() => Err("the file is empty".to_owned()),
+        _ if text.starts_with(b"version https://git-lfs") => {
+            Err("this is a Git LFS pointer; fetch the file itself with `git lfs pull`".to_owned())
+        }
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Ok(Format::Obj),
+        _ if text.iter().take(64).any(|&byte| byte < 9) => {
+            Err("this is not a glTF, an OBJ or a PNG height map; export one of those".to_owned())
+        }
+        _ => Ok(Format::Obj),
+    }
+}
+
+impl MeshFile {
+    /// A file among a game's.
+    pub fn find(path: &str, files: &GameFiles) -> Result<Self, String> {
+        match files.read(path) {
+            Ok(bytes) => Self::among(path, bytes, files),
+            Err(FileError::Missing(_)) => Err("no such file".to_owned()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
+    /// A file whose bytes are at hand, and which would be at `path` among a game's files.
+    pub fn among(path: &str, bytes: Vec<u8>, files: &GameFiles) -> Result<Self, String> {
+        Self::gather(bytes, &|named| {
+            let whole = beside(path, named);
+            if is_absolute(named) || whole.starts_with("..") {
+                return Err(leaves(named));
+            }
+            match files.read(&whole) {
+                Ok(bytes) => Ok(Some(bytes)),
+                Err(FileError::Missing(_)) => Ok(None),
+                Err(error) => Err(error.to_string()),
+            }
+        })
+    }
+
+    fn gather(bytes: Vec<u8>, fetch: &Fetch) -> Result<Self, String> {
+        let mut gathered = Gathered { named: BTreeMap::new(), bytes: bytes.len(), asked: 0, fetch };
+        match format_of(&bytes)? {
+            #[cfg(feature = "gltf")]
+            Format::Gltf => gltf::gather(&bytes, &mut gathered)?,
+            #[cfg(feature = "obj")]
+            Format::Obj => obj::gather(&bytes, &mut gathered)?,
+            _ => _ = &mut gathered,
+        }
+        Ok(Self { bytes: Bytes(bytes), named: gathered.named })
+    }
+
+    /// Its meshes and where they stand.
+    #[allow(unreachable_patterns, unused_variables)]
+    pub fn describe(&self, detail: Detail) -> Result<Description<'_>, String> {
+        match format_of(&self.bytes.0)? {
+            #[cfg(feature = "gltf")]
+            Format::Gltf => gltf::read(self, detail),
+            #[cfg(feature = "obj")]
+            Format::Obj => obj::read(self, detail),
+            _ => Err("this program was built without the `gltf` or the `obj` feature, which reads it".to_owned()),
+        }
+    }
+
+    /// Its samples, if it is a height map.
+    pub fn heights(&self) -> Result<Heights, String> {
+        Heights::of_png(&self.bytes.0)
+    }
+
+    pub fn is_image(&self) -> bool {
+        format_of(&self.bytes.0) == Ok(Format::Png)
+    }
+
+    /// Its bytes and those of all that it names.
+    pub fn size(&self) -> usize {
+        self.named.values().chain([&self.bytes]).map(|bytes| bytes.0.len()).sum()
+    }
+
+    /// Of the file and its buffers. Saves hold it, so it must never change.
+    pub fn fingerprint(&self) -> u64 {
+        let looks = [".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".mtl"];
+        let is_shape = |path: &str| !looks.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending));
+        let mut hash = Fnv(Fnv::of(&self.bytes.0));
+        self.named.iter().filter(|(path, _)| is_shape(path)).for_each(|(_, bytes)| hash.mix(&Fnv::of(&bytes.0)));
+        hash.0
+    }
+
+    fn named(&self, path: &str) -> Option<&[u8]> {
+        self.named.get(path).map(|bytes| &bytes.0[..])
+    }
+}
+
+/// What a file names, so far.
+struct Gathered<'a> {
+    named: BTreeMap<String, Bytes>,
+    bytes: usize,
+    asked: usize,
+    fetch: &'a Fetch<'a>,
+}
+
+impl Gathered<'_> {
+    fn add(&mut self, path: &str) -> Result<Option<&[u8]>, String> {
+        if !self.named.contains_key(path) {
+            self.asked += 1;
+            if self.asked > MOST_NAMED {
+                return Err(format!("it names more than {MOST_NAMED} files"));
+            }
+            let Some(bytes) = (self.fetch)(path)? else { return Ok(None) };
+            self.bytes = self.bytes.saturating_add(bytes.len());
+            if self.bytes > MOST_BYTES {
+                return Err(format!("with what it names, it is larger than the limit of {} MiB", MOST_BYTES >> 20));
+            }
+            self.named.insert(path.to_owned(), Bytes(bytes));
+        }
+        Ok(self.named.get(path).map(|bytes| &bytes.0[..]))
+    }
+}
+
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.contains(':')
+}
+
+/// The path of what the file at `owner` calls `named`, with forward slashes, and with `..` at its start only.
+fn beside(owner: &str, named: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    let folder = owner.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder);
+    for part in folder.split(['/', '\\']).chain(named.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+fn leaves(path: &str) -> String {
+    format!("the path \"{path}\" leaves the level's folders; move that file beside the level, or export a .glb")
+}
+
+fn missing_texture(path: &str) -> String {
+    format!("no texture \"{path}\", so checks are drawn; put it there, or export a .glb with its images packed")
+}

@@ -1,0 +1,166 @@
+//! Solids as they are written, made into what collides.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::{Affine3A, Mat3A, Vec3};
+
+use super::{
+    Form, LevelError, Library, Solid, Spawn, Tally, form, hills,
+    kit::{Kit, Marked, Traits},
+    parts::collider_of,
+};
+use crate::{
+    collision::{Collider, Convex, Layers, PlacedMesh, SolidId, StaticMesh, StaticSolid, SurfaceFlags},
+    formats::stored::Fnv,
+    internal::{MAX_DISTANCE, orientation},
+    math::{Gaze, Pose},
+};
+
+/// A `Form::Mesh` with more triangles is too large for props to copy, so it is not worth looking for its equal.
+const MOST_COMPARED: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Compiled {
+    pub solids: Vec<StaticSolid>,
+    pub meshes: Vec<StaticMesh>,
+    pub spawns: Vec<Spawn>,
+    pub volumes: Vec<Marked>,
+}
+
+enum Ready {
+    Pieces(Vec<Convex>),
+    Kit(Arc<Kit>),
+}
+
+impl Library {
+    /// Solids as one shape that can move, within what a tally still allows.
+    pub fn collider(&self, solids: &[Solid], tally: &mut Tally) -> Result<Collider, LevelError> {
+        self.compile(0, solids, tally).map(Compiled::into_collider)
+    }
+
+    /// All are counted before any is copied, so that too many are refused before they fill the memory.
+    pub(super) fn compile(&self, model: usize, written: &[Solid], tally: &mut Tally) -> Result<Compiled, LevelError> {
+        let fault = |index: usize| move |cause| LevelError::Solid { model, index, cause };
+        let mut made = BTreeMap::new();
+        let ready = |(index, solid)| self.ready(solid, &mut made, tally).map_err(fault(index));
+        let shapes: Vec<_> = written.iter().enumerate().map(ready).collect::<Result<_, _>>()?;
+        let mut compiled = Compiled::default();
+        for ((solid, shape), index) in written.iter().zip(shapes).zip(0..) {
+            match shape {
+                Ready::Pieces(pieces) => compiled.add_pieces(solid, index, &pieces, self),
+                Ready::Kit(kit) => compiled.add_kit(solid, index, &kit, self).map_err(fault(index as usize))?,
+            }
+        }
+        Ok(compiled)
+    }
+
+    /// `made` holds the meshes so far, by a hash of their form, so that equal ones share their triangles.
+    fn ready(&self, solid: &Solid, made: &mut BTreeMap<u64, Arc<Kit>>, tally: &mut Tally) -> Result<Ready, String> {
+        if !solid.shape.is_mesh() {
+            return solid.pieces(tally).map(Ready::Pieces);
+        }
+        solid.check()?;
+        let kit = match solid.shape {
+            Form::Mesh { ref vertices, ref triangles } => {
+                let key = (triangles.len() <= MOST_COMPARED).then(|| {
+                    let mut hash = Fnv::START;
+                    hash.mix(&solid.shape);
+                    hash.0
+                });
+                match key.and_then(|key| made.get(&key)) {
+                    Some(kit) => kit.clone(),
+                    None => {
+                        tally.add_triangles(triangles.len())?;
+                        let kit = Arc::new(Kit::of_mesh(vertices, triangles)?);
+                        made.extend(key.map(|key| (key, kit.clone())));
+                        kit
+                    }
+                }
+            }
+            Form::Hills { size, cells, seed, clearing } => {
+                tally.add_triangles(2 * cells as usize * cells as usize)?;
+                Arc::new(Kit::of_heights(hills::heights(size, cells, seed, clearing), (size * solid.scale).abs())?)
+            }
+            _ => self.kit(&solid.shape)?,
+        };
+        let copies = solid.copies as usize;
+        tally.add_placings((kit.meshes.len() + kit.spawns.len()) * copies)?;
+        let mut hulls = kit.hulls.iter().map(|(corners, _)| corners).chain(kit.volumes.iter().map(|it| &it.shape));
+        hulls.try_for_each(|corners| tally.add_corners(corners.len(), copies))?;
+        Ok(Ready::Kit(kit))
+    }
+}
+
+impl Compiled {
+    pub fn into_collider(self) -> Collider {
+        let own = |layers: Layers| if layers == Layers::SOLID { Layers::NONE } else { layers };
+        let meshes = self.meshes.into_iter().filter(|mesh| mesh.layers != Layers::NONE);
+        let (collider, meshes) =
+            (collider_of(self.solids), meshes.map(|it| (it.placed, own(it.layers))).collect::<Vec<_>>());
+        if meshes.is_empty() { collider } else { collider.with_meshes(meshes) }
+    }
+
+    fn add_pieces(&mut self, solid: &Solid, index: u32, pieces: &[Convex], library: &Library) {
+        let id = if matches!(solid.shape, Form::Curve(_)) { SolidId::Curve(index) } else { SolidId::Brush(index) };
+        let (rotation, material) =
+            (orientation(solid.yaw, solid.pitch, solid.roll), library.materials.number(&solid.material));
+        for position in solid.origins() {
+            self.solids.extend(pieces.iter().map(|piece| {
+                let convex = piece.placed(Pose { position, rotation }).with_surface(solid.surface());
+                StaticSolid { id, layers: solid.layers, convex: convex.with_material(material) }
+            }));
+        }
+    }
+
+    fn add_kit(&mut self, solid: &Solid, index: u32, kit: &Kit, library: &Library) -> Result<(), String> {
+        let linear = solid.linear();
+        let rest = if linear == kit.baked { Mat3A::IDENTITY } else { linear * kit.baked.inverse() };
+        let usual = library.materials.number(&solid.material);
+        let resolved = |traits: Traits| {
+            let surface = SurfaceFlags(solid.surface().0 | traits.surface.0);
+            (traits.layers.unwrap_or(solid.layers), surface, traits.material.unwrap_or(usual))
+        };
+        let too_far = || {
+            let name = solid.shape.file().map(|path| format!("{path}: ")).unwrap_or_default();
+            format!(
+                "{name}it reaches beyond {MAX_DISTANCE} m from the origin; move it, or shrink it with --scale or `scale`"
+            )
+        };
+        for origin in solid.origins() {
+            let placing = Affine3A { matrix3: rest, translation: origin.into() };
+            for (mesh, own, traits) in kit.meshes.iter().filter(|(mesh, ..)| !mesh.bounds().is_empty()) {
+                let placed = PlacedMesh::new(mesh.clone(), placing * *own).ok_or_else(too_far)?;
+                form::near(&[placed.bounds().min, placed.bounds().max]).map_err(|_| too_far())?;
+                let (layers, surface, material) = resolved(*traits);
+                let placed = placed.with_surface(surface).with_first_material(material);
+                self.meshes.push(StaticMesh::new(SolidId::Curve(index), layers, placed));
+            }
+            // A hull that scaling has made too thin to have a volume is left out.
+            let hull = |corners: &[Vec3]| -> Result<Option<Convex>, String> {
+                let corners: Vec<Vec3> = corners.iter().map(|&corner| placing.transform_point3(corner)).collect();
+                Ok(Convex::hull(form::near(&corners).map_err(|_| too_far())?))
+            };
+            for (corners, traits) in &kit.hulls {
+                let (layers, surface, material) = resolved(*traits);
+                let convex = hull(corners)?.map(|hull| hull.with_surface(surface).with_material(material));
+                self.solids.extend(convex.map(|convex| StaticSolid { id: SolidId::Brush(index), layers, convex }));
+            }
+            for Marked { name, targets, shape } in &kit.volumes {
+                self.volumes.extend(hull(shape)?.map(|shape| Marked {
+                    name: name.clone(),
+                    targets: targets.clone(),
+                    shape,
+                }));
+            }
+            for marker in kit.spawns.iter().map(|&marker| placing * marker) {
+                // In a file whose Z is up, a marker's -Z points at the floor.
+                let [back, up] = [marker.z_axis, marker.y_axis].map(|axis| Vec3::from(axis).normalize_or_zero());
+                let facing = if back.y.abs() > up.y.abs() { up } else { -back };
+                let at = Vec3::from(marker.translation);
+                form::near(&[at]).map_err(|_| too_far())?;
+                self.spawns.push(Spawn { at, yaw: Gaze::along(facing).yaw });
+            }
+        }
+        Ok(())
+    }
+}

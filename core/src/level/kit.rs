@@ -1,0 +1,221 @@
+//! A file's or a form's triangles, made ready to be placed any number of times.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::{Affine3A, DAffine3, Mat3A, Vec2, Vec3, vec3};
+
+use super::Tally;
+use crate::{
+    collision::{Convex, Layers, Material, Mesh, SurfaceFlags},
+    formats::mesh_file::{Collision, Description, Heights, MOST_TRIANGLES, Node, Primitive},
+};
+
+/// Copies of a mesh with no more triangles are merged: each takes about as much memory as a placing, and is met sooner.
+const FEW_TRIANGLES: usize = 16;
+
+#[derive(Debug, Default)]
+pub(super) struct Kit {
+    /// The turning and scaling that all of it has had already. Sweeps are quickest on a mesh that needs no more.
+    pub baked: Mat3A,
+    pub meshes: Vec<(Arc<Mesh>, Affine3A, Traits)>,
+    /// The corners of each.
+    pub hulls: Vec<(Vec<Vec3>, Traits)>,
+    pub spawns: Vec<Affine3A>,
+    pub volumes: Vec<Marked<Vec<Vec3>>>,
+    pub warnings: Vec<String>,
+}
+
+/// How a part differs from the solid that places it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Traits {
+    pub layers: Option<Layers>,
+    pub surface: SurfaceFlags,
+    /// A hull's own, or what a mesh's numbers count from.
+    pub material: Option<Material>,
+}
+
+/// A node that is marked as a trigger.
+#[derive(Clone, Debug)]
+pub(crate) struct Marked<Shape = Convex> {
+    pub name: String,
+    pub targets: Arc<[String]>,
+    pub shape: Shape,
+}
+
+impl Kit {
+    pub fn of_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, String> {
+        let mesh = Mesh::new(vertices, triangles).map_err(|error| error.to_string())?;
+        Ok(Self { meshes: vec![(Arc::new(mesh), Affine3A::IDENTITY, Traits::default())], ..Self::default() })
+    }
+
+    /// Terrain that fills a box of 1 m which stands on the origin, baked to a size.
+    pub fn of_heights(mut heights: Heights, size: Vec3) -> Result<Self, String> {
+        let cell = Vec2::new(size.x / (heights.columns - 1) as f32, size.z / (heights.rows() - 1) as f32);
+        heights.samples.iter_mut().for_each(|height| *height *= size.y);
+        let mesh = Mesh::height_field(heights.columns, heights.samples, cell).map_err(|error| error.to_string())?;
+        let centring = Affine3A::from_translation(vec3(size.x, 0.0, size.z) / -2.0);
+        let meshes = vec![(Arc::new(mesh), centring, Traits::default())];
+        Ok(Self { baked: Mat3A::from_diagonal(size), meshes, ..Self::default() })
+    }
+
+    /// The nodes that share a mesh share its triangles, and the rest are merged into as few meshes as their marks allow.
+    pub fn of_file(file: Description, baked: Mat3A, first_material: Material) -> Result<Self, String> {
+        let Description { meshes, mut nodes, warnings, .. } = file;
+        let baking = DAffine3::from_mat3(baked.as_dmat3());
+        nodes.iter_mut().for_each(|node| node.transform = baking * node.transform);
+        let mut uses = vec![0; meshes.len()];
+        nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| uses[mesh] += 1);
+        let mut builder = Builder {
+            kit: Self { baked, warnings, ..Self::default() },
+            meshes,
+            uses,
+            first_material,
+            shared: BTreeMap::new(),
+            hulls: BTreeMap::new(),
+            merged: BTreeMap::new(),
+            merged_triangles: 0,
+            tally: Tally::default(),
+        };
+        for node in &nodes {
+            builder.add(node).map_err(|cause| format!("\"{}\": {cause}", node.name))?;
+        }
+        let Builder { mut kit, merged, .. } = { builder };
+        for (traits, soup) in merged.into_values() {
+            kit.meshes.push((soup.finish()?, Affine3A::IDENTITY, traits));
+        }
+        Ok(kit)
+    }
+}
+
+/// Triangles that are to be one mesh.
+#[derive(Default)]
+struct Soup {
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    runs: Vec<(u32, Material)>,
+}
+
+impl Soup {
+    fn add(&mut self, Primitive { mut positions, mut triangles, material, .. }: Primitive, transform: &DAffine3) {
+        let (first, mirrored) = (self.positions.len() as u32, transform.matrix3.determinant() < 0.0);
+        positions.iter_mut().for_each(|at| *at = transform.transform_point3(at.as_dvec3()).as_vec3());
+        for triangle in &mut triangles {
+            let [a, b, c] = triangle.map(|index| first + index);
+            *triangle = if mirrored { [a, c, b] } else { [a, b, c] };
+        }
+        self.runs.push((self.triangles.len() as u32, Material(material.unwrap_or(0) as u32)));
+        if self.triangles.is_empty() && first == 0 {
+            (self.positions, self.triangles) = (positions, triangles);
+        } else {
+            self.positions.extend(positions);
+            self.triangles.extend(triangles);
+        }
+    }
+
+    fn finish(self) -> Result<Arc<Mesh>, String> {
+        let mesh = Mesh::new(&self.positions, &self.triangles).map_err(|error| error.to_string())?;
+        Ok(Arc::new(mesh.with_materials(self.runs)))
+    }
+}
+
+struct Builder {
+    kit: Kit,
+    meshes: Vec<Vec<Primitive>>,
+    /// How many nodes name each mesh.
+    uses: Vec<usize>,
+    first_material: Material,
+    /// By the file's mesh, and by whether the triangles have materials.
+    shared: BTreeMap<(usize, bool), Arc<Mesh>>,
+    hulls: BTreeMap<usize, Option<Convex>>,
+    merged: BTreeMap<(Option<u32>, u32, bool), (Traits, Soup)>,
+    merged_triangles: usize,
+    tally: Tally,
+}
+
+impl Builder {
+    fn add(&mut self, node: &Node) -> Result<(), String> {
+        let Node { name, marks, transform, .. } = node;
+        let flags = [(marks.ladder, SurfaceFlags::LADDER), (marks.slick, SurfaceFlags::SLICK)];
+        let surface = SurfaceFlags(flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag.0).sum());
+        let traits = Traits { layers: marks.layers, surface, material: None };
+        let fills = marks.layers.is_some_and(|layers| layers.meets(Layers::LIQUID | Layers::FOG));
+        match node.mesh {
+            _ if marks.spawn => self.kit.spawns.push(transform.as_affine3a()),
+            _ if marks.trigger => match self.hull(node)? {
+                Some(shape) => {
+                    self.kit.volumes.push(Marked { name: name.clone(), targets: marks.targets.clone(), shape })
+                }
+                None => self.warn(name, "a trigger needs a simple mesh with a volume, such as a box"),
+            },
+            Some(mesh) if marks.collision != Collision::None => {
+                if marks.collision == Collision::Hull || fills {
+                    if let Some(corners) = self.hull(node)? {
+                        let own = self.meshes[mesh].first().and_then(|primitive| primitive.material);
+                        let material = own.map(|own| Material(self.first_material.0 + own as u32));
+                        self.kit.hulls.push((corners, Traits { material, ..traits }));
+                        return Ok(());
+                    }
+                    self.warn(name, "it is flat or too intricate to be filled, so only its triangles count; use a box");
+                }
+                self.add_triangles(mesh, transform, traits)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, node: &str, text: &str) {
+        self.kit.warnings.push(format!("\"{node}\": {text}"));
+    }
+
+    /// The corners of a node's convex hull. An empty stands for the cube that Blender draws for it.
+    fn hull(&mut self, node: &Node) -> Result<Option<Vec<Vec3>>, String> {
+        let hull = self.hulls.entry(node.mesh.unwrap_or(usize::MAX)).or_insert_with(|| {
+            let Some(mesh) = node.mesh else {
+                return Some(Convex::cuboid(crate::math::Bounds::around(Vec3::ZERO, Vec3::ONE)));
+            };
+            let corners = |it: &Primitive| {
+                it.triangles.as_flattened().iter().map(|&at| it.positions[at as usize]).collect::<Vec<_>>()
+            };
+            Convex::hull(&self.meshes[mesh].iter().flat_map(corners).collect::<Vec<_>>())
+        });
+        let Some(hull) = hull.as_ref().filter(|_| node.transform.matrix3.determinant() != 0.0) else { return Ok(None) };
+        self.tally.add(hull, 1)?;
+        Ok(Some(hull.vertices().iter().map(|at| node.transform.transform_point3(at.as_dvec3()).as_vec3()).collect()))
+    }
+
+    fn add_triangles(&mut self, mesh: usize, transform: &DAffine3, traits: Traits) -> Result<(), String> {
+        let traits_of = |has_material: bool| Traits { material: has_material.then_some(self.first_material), ..traits };
+        let placing = transform.as_affine3a();
+        let is_large = || self.meshes[mesh].iter().flat_map(|it| &it.triangles).nth(FEW_TRIANGLES).is_some();
+        if self.uses[mesh] > 1 && placing.matrix3.determinant().is_normal() && is_large() {
+            if !self.shared.contains_key(&(mesh, true)) {
+                let mut soups = [Soup::default(), Soup::default()];
+                for primitive in &self.meshes[mesh] {
+                    soups[usize::from(primitive.material.is_some())].add(primitive.clone(), &DAffine3::IDENTITY);
+                }
+                for (soup, has_material) in soups.into_iter().zip([false, true]) {
+                    self.shared.insert((mesh, has_material), soup.finish()?);
+                }
+            }
+            let parts = self.shared.range((mesh, false)..=(mesh, true)).filter(|(_, it)| it.triangle_count() > 0);
+            self.kit.meshes.extend(parts.map(|(&(_, has), shared)| (shared.clone(), placing, traits_of(has))));
+            return Ok(());
+        }
+        let own = &mut self.meshes[mesh];
+        for primitive in if self.uses[mesh] == 1 { std::mem::take(own) } else { own.clone() } {
+            self.merged_triangles += primitive.triangles.len().max(primitive.positions.len() / 3);
+            if self.merged_triangles > MOST_TRIANGLES {
+                return Err(format!("with its copies, the file has more than the limit of {MOST_TRIANGLES} triangles"));
+            }
+            let has_material = primitive.material.is_some();
+            let key = (traits.layers.map(Layers::bits), traits.surface.0, has_material);
+            self.merged
+                .entry(key)
+                .or_insert_with(|| (traits_of(has_material), Soup::default()))
+                .1
+                .add(primitive, transform);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! The files that a level has loaded. Commands may place these, and no others.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::{Mat3A, Vec3};
+
+use super::{Form, LevelSource, Solid, kit::Kit, materials::Materials};
+use crate::{
+    collision::Mesh,
+    formats::mesh_file::{Description, Detail, MeshFile, MeshFiles},
+    math::Bounds,
+};
+
+/// Of the meshes of all files. It is about 90 million triangles.
+const MOST_BYTES: u64 = 4 << 30;
+/// Of one file.
+const MOST_WARNINGS: usize = 20;
+
+#[derive(Debug, Default)]
+pub(crate) struct Library {
+    pub files: MeshFiles,
+    pub materials: Materials,
+    /// A file's fault is told when a solid asks for it, since that gives it a place.
+    kits: BTreeMap<String, Result<Arc<Kit>, String>>,
+}
+
+impl Library {
+    /// Builds each file's meshes, to suit the way that `source` places them.
+    pub fn new(files: MeshFiles, source: &LevelSource) -> Self {
+        let (mut library, mut uses) = (Self::default(), BTreeMap::<&str, Vec<&Solid>>::new());
+        if let LevelSource::Solids(blueprint) = source {
+            for solid in blueprint.groups().flatten() {
+                library.materials.add(&solid.material);
+                solid.shape.file().into_iter().for_each(|path| uses.entry(path).or_default().push(solid));
+            }
+        }
+        let mut bytes = 0;
+        for (path, file) in &files {
+            let kit = match bytes > MOST_BYTES {
+                true => Err(format!("the files before it fill the limit of {} GiB of meshes", MOST_BYTES >> 30)),
+                false => library.build(file, uses.get(path.as_str()).map_or(&[], Vec::as_slice)),
+            };
+            let meshes: BTreeMap<_, _> =
+                kit.iter().flat_map(|kit| &kit.meshes).map(|it| (Arc::as_ptr(&it.0), it.0.bytes())).collect();
+            bytes += meshes.into_values().map(|bytes| bytes as u64).sum::<u64>();
+            library.kits.insert(path.clone(), kit.map(Arc::new));
+        }
+        Self { files, ..library }
+    }
+
+    fn build(&mut self, file: &MeshFile, uses: &[&Solid]) -> Result<Kit, String> {
+        let sound: Vec<_> = uses.iter().filter(|solid| solid.check().is_ok()).collect();
+        if file.is_image() {
+            let size = sound.first().map_or(Vec3::ONE, |solid| (solid.scale * solid.shape.stretch()).abs());
+            return Kit::of_heights(file.heights()?, size);
+        }
+        let mut description = file.describe(Detail::Shape)?;
+        if description.meshes.iter().flatten().all(|primitive| primitive.triangles.is_empty()) {
+            return Err("it holds no triangles; export meshes, and not only points, lines or an empty scene".to_owned());
+        }
+        let mut linears = sound.iter().map(|solid| solid.linear());
+        let shared = linears.next().filter(|&first| linears.all(|other| other == first));
+        if let Some(warning) = shared.and_then(|linear| oversize(&description, linear)) {
+            description.warnings.insert(0, warning);
+        }
+        let names = std::mem::take(&mut description.materials).into_iter().map(|material| material.name);
+        let mut kit = Kit::of_file(description, shared.unwrap_or_default(), self.materials.add_all(names))?;
+        kit.warnings.dedup();
+        if kit.warnings.len() > MOST_WARNINGS {
+            let more = kit.warnings.drain(MOST_WARNINGS..).count();
+            kit.warnings.push(format!("and {more} more warnings"));
+        }
+        Ok(kit)
+    }
+
+    /// What a form that names a file is made of. Errors name the file.
+    pub(super) fn kit(&self, form: &Form) -> Result<Arc<Kit>, String> {
+        let path = form.file().unwrap_or_default();
+        let kit = match (self.files.get(path).map(|file| file.is_image()), self.kits.get(path), form) {
+            (Some(true), _, Form::File(_)) => Err("this is an image; for terrain, a scene says `Heightmap`".to_owned()),
+            (Some(false), _, Form::Heightmap { .. }) => Err("a height map must be a PNG, of 8 or 16 bits".to_owned()),
+            (_, Some(kit), _) => kit.clone(),
+            _ => Err("the stage has not loaded it; only a file that its scene names can be placed".to_owned()),
+        };
+        kit.map_err(|cause| format!("{path}: {cause}"))
+    }
+
+    /// Refuses a form whose file is broken.
+    pub fn check(&self, form: &Form) -> Result<(), String> {
+        form.file().map_or(Ok(()), |_| self.kit(form).map(drop))
+    }
+
+    fn sound_kits(&self) -> impl Iterator<Item = (&String, &Arc<Kit>)> {
+        self.kits.iter().filter_map(|(path, kit)| Some((path, kit.as_ref().ok()?)))
+    }
+
+    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
+        self.sound_kits().flat_map(|(path, kit)| kit.warnings.iter().map(move |warning| format!("{path}: {warning}")))
+    }
+
+    pub(super) fn meshes(&self) -> impl Iterator<Item = &Arc<Mesh>> {
+        self.sound_kits().flat_map(|(_, kit)| kit.meshes.iter().map(|(mesh, ..)| mesh))
+    }
+}
+
+/// A warning for what looks as if it were made in centimetres. Wide terrain is usual; walls that are all tall are not.
+fn oversize(file: &Description, linear: Mat3A) -> Option<String> {
+    /// Of nodes, and of triangles in a primitive.
+    const SAMPLES: usize = 256;
+    let (mut bounds, mut walls, mut sampled) = (Bounds::EMPTY, Vec::new(), 0);
+    for node in file.nodes.iter().step_by(file.nodes.len().div_ceil(SAMPLES).max(1)) {
+        let transform = node.transform.as_affine3a();
+        for primitive in node.mesh.iter().flat_map(|&mesh| &file.meshes[mesh]).take(SAMPLES) {
+            for triangle in primitive.triangles.iter().step_by(primitive.triangles.len().div_ceil(SAMPLES).max(1)) {
+                let [a, b, c] =
+                    triangle.map(|at| linear * transform.transform_point3(primitive.positions[at as usize]));
+                let own = Bounds::of([a, b, c]);
+                (bounds, sampled) = (bounds.union(own), sampled + 1);
+                let is_wall = (b - a).cross(c - a).try_normalize().is_some_and(|normal| normal.y.abs() < 0.1);
+                walls.extend(is_wall.then_some(own.size().y));
+            }
+        }
+    }
+    walls.sort_by(f32::total_cmp);
+    let wall = walls.get(walls.len() / 2).copied().filter(|_| walls.len() > sampled / 10).unwrap_or(0.0);
+    let across = bounds.size().max_element();
+    (across > 300.0 && wall > 30.0 || across > 1500.0 && wall > 2.0 || across > 8000.0).then(|| {
+        format!("it is {across:.0} m across, which looks too large; if it was made in centimetres, use --scale 0.01, or `scale: 0.01` in a scene")
+    })
+}
