@@ -201,7 +201,8 @@ impl<'a> Course<'a> {
         let (Some(mover), Some(collider)) = (device.mover, device.solid) else { return Role::Wall };
         // Each stop is an offset from rest, and the seconds that it takes to reach the next.
         let (stops, repeat_from): (Vec<(Vec3, f32)>, _) = match mover.motion {
-            Motion::Slide { .. } if switches.is_empty() => return Role::Wall,
+            Motion::Slide { .. } | Motion::Turn { .. } if switches.is_empty() => return Role::Wall,
+            Motion::Turn { .. } => (vec![(Vec3::ZERO, 0.0)], None),
             Motion::Slide { travel, speed, .. } => (vec![(Vec3::ZERO, travel.length() / speed), (travel, 0.0)], None),
             Motion::Bob { travel, period, .. } => (vec![(-travel, period / 2.0), (travel, period / 2.0)], Some(0)),
             Motion::Path { ref stops, repeat_from } => {
@@ -215,7 +216,7 @@ impl<'a> Course<'a> {
         };
         let deck = collider.bounds_at(mover.rest);
         let reach = Bounds::of(stops.iter().map(|stop| stop.0)).size();
-        let slides = matches!(mover.motion, Motion::Slide { .. });
+        let slides = mover.motion.stroke().is_some();
         let fits = |offset: Vec3| {
             let shape = self.body.shape(false);
             let centre = deck.centre().with_y(deck.max.y + shape.half().y + 2.0 * GAP) + offset;
@@ -233,7 +234,7 @@ impl<'a> Course<'a> {
             return Role::Carrier(first as u16);
         }
         // A button is set off by a volume that hugs it, and sinks too little to let anyone by.
-        let is_button = device.trigger.is_some() && reach.length() < self.body.width;
+        let is_button = device.trigger.is_some() && stops.len() > 1 && reach.length() < self.body.width;
         let surrounds = |&switch: &u32| {
             let volume = self.devices[switch as usize].bounds();
             volume.contains(deck.centre().with_y(volume.centre().y)) && volume.touches(deck)

@@ -14,5 +14,6 @@ pub use mover::{Motion, Mover, Stop};
 pub use rigid::{Body, BodyShape, Contact, Part, RigidBody};
 #[cfg(feature = "rigid")]
 pub(crate) use rigid::{Free, Guided, Physics, Surroundings, Touch, Walker};
+pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};
 pub(crate) use ways::{Way, Ways};

@@ -72,6 +72,19 @@ pub enum Motion {
         #[serde(default)]
         phase: f32,
     },
+    /// When fired it turns, waits and turns back: a door on a hinge. All that is said of a sliding mover holds for it.
+    Turn {
+        /// What it turns about, anticlockwise seen from the tip. Default: up.
+        #[serde(default = "up")]
+        axis: Vec3,
+        /// Degrees from rest to the far end.
+        angle: f32,
+        /// Degrees a second.
+        speed: f32,
+        /// Seconds at the far end after it was last fired. Default 3; negative, it stays.
+        #[serde(default = "three")]
+        wait: f32,
+    },
 }
 
 fn three() -> f32 {
@@ -109,6 +122,15 @@ impl Stop {
 }
 
 impl Motion {
+    /// For one that goes out when fired: how far, in metres or degrees, how fast, and how long it waits there.
+    pub(crate) fn stroke(&self) -> Option<(f32, f32, f32)> {
+        match *self {
+            Self::Slide { travel, speed, wait } => Some((travel.length(), speed, wait)),
+            Self::Turn { angle, speed, wait, .. } => Some((angle.abs(), speed, wait)),
+            _ => None,
+        }
+    }
+
     /// Refuses numbers that are not finite, and speeds and periods that are not above zero.
     pub fn validate(&self) -> Result<(), SettingError> {
         let positive = |field, value| limits::within(field, value, 1e-3..=limits::MOST);
@@ -132,6 +154,10 @@ impl Motion {
             Self::Spin { axis, speed } => {
                 positive("the axis's length", axis.length()).and(limits::number("speed", speed))
             }
+            Self::Turn { axis, angle, speed, wait } => positive("the axis's length", axis.length())
+                .and(limits::number("angle", angle))
+                .and(positive("speed", speed))
+                .and(limits::number("wait", wait)),
             Self::Swing { axis, angle, period, phase } => positive("the axis's length", axis.length())
                 .and(limits::number("angle", angle))
                 .and(positive("period", period))
@@ -193,25 +219,31 @@ impl Mover {
             Motion::Bob { travel, phase, .. } => shifted(travel * wave(phase)),
             Motion::Spin { axis, .. } => turned(axis, 360.0 * along as f32),
             Motion::Swing { axis, angle, phase, .. } => turned(axis, angle * wave(phase)),
+            Motion::Turn { axis, angle, .. } => turned(axis, (along as f32).copysign(angle)),
         }
     }
 
     /// Sends a sliding mover to its far end, or keeps it there.
     pub fn fire(&mut self) {
-        if matches!(self.motion, Motion::Slide { .. }) {
+        if self.motion.stroke().is_some() {
             (self.progress.outward, self.progress.waited) = (true, 0.0);
         }
     }
 
     /// Whether a sliding mover is at its far end.
     pub fn is_out(&self) -> bool {
-        matches!(self.motion, Motion::Slide { travel, .. } if self.progress.along >= f64::from(travel.length()))
+        self.motion.stroke().is_some_and(|(length, ..)| self.progress.along >= f64::from(length))
             && self.progress.outward
+    }
+
+    /// The index of the stop that a train is at, or has last left.
+    pub(crate) fn stop(&self) -> usize {
+        self.progress.stop
     }
 
     /// Makes a sliding mover go the other way, unless it crushes.
     pub(crate) fn turn_back(&mut self) {
-        if !self.crushes && matches!(self.motion, Motion::Slide { .. }) {
+        if !self.crushes && self.motion.stroke().is_some() {
             self.progress.outward = !self.progress.outward;
         }
     }
@@ -221,13 +253,14 @@ impl Mover {
         let cycle = |progress: &mut Progress, rate: f64| progress.along = (progress.along + f64::from(dt) * rate) % 1.0;
         match self.motion {
             Motion::Still => {}
-            Motion::Slide { wait, .. } if self.is_out() => {
+            Motion::Slide { wait, .. } | Motion::Turn { wait, .. } if self.is_out() => {
                 self.progress.waited = (self.progress.waited + dt).min(wait.max(0.0));
                 self.progress.outward = wait < 0.0 || self.progress.waited < wait;
             }
-            Motion::Slide { travel, speed, .. } => {
+            Motion::Slide { .. } | Motion::Turn { .. } => {
+                let (length, speed, _) = self.motion.stroke().unwrap_or_default();
                 let step = f64::from(if self.progress.outward { speed * dt } else { -speed * dt });
-                self.progress.along = (self.progress.along + step).min(f64::from(travel.length())).max(0.0);
+                self.progress.along = (self.progress.along + step).min(f64::from(length)).max(0.0);
             }
             Motion::Path { .. } => self.run(dt),
             Motion::Bob { period, .. } | Motion::Swing { period, .. } => {
@@ -242,10 +275,13 @@ impl Mover {
         use std::f32::consts::TAU;
         match self.motion {
             Motion::Still => (0.0, 0.0),
-            Motion::Slide { .. } if self.is_out() || !(self.progress.outward || self.progress.along > 0.0) => {
+            Motion::Slide { .. } | Motion::Turn { .. }
+                if self.is_out() || !(self.progress.outward || self.progress.along > 0.0) =>
+            {
                 (0.0, 0.0)
             }
             Motion::Slide { speed, .. } => (speed, 0.0),
+            Motion::Turn { speed, .. } => (0.0, speed.to_radians()),
             Motion::Path { .. } => {
                 let (mut stop, mut left, mut fastest) = (self.progress.stop, dt + self.progress.waited, 0.0_f32);
                 let mut along = self.progress.along as f32;

@@ -106,6 +106,21 @@ pub struct Trigger {
     pub toggles: bool,
     /// The tick in which it last went off.
     pub(crate) last: Option<u64>,
+    #[serde(default)]
+    pub(crate) firing: Firing,
+}
+
+/// How a map's trigger fires its targets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Firing {
+    #[default]
+    All,
+    /// One of them, picked at random.
+    One,
+    /// All of them every `wait` seconds. Firing it starts or stops that.
+    Timer,
+    /// On a train: each when it reaches the stop of that index.
+    ByStop,
 }
 
 impl Trigger {

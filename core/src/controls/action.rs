@@ -56,15 +56,29 @@ actions! {
     DrawMode [Char('b')] "Draw a body",
     Inspector [Char('i')] "Inspector",
     Plan [Tab] "Plan view (terminal)",
-    Maps [Char('m')] "List of maps",
+    Maps [Char('m')] "List of maps and scenes",
     Screenshot [F(12), Char('o')] "Screenshot",
     FullScreen [F(11)] "Full screen (window)",
     ReleaseMouse [Escape] "Release the mouse, or close",
     Help [Char('h'), Char('?'), F(1)] "Help",
     Quit [Char('q')] "Quit",
+    Tune [Char('t')] "Tune the settings",
 }
 
+pub(super) const GROUPS: [&str; 5] = ["Moving", "Camera", "Overlays", "Time", "Tools"];
+
 impl Action {
+    /// Its heading on the help screen.
+    pub(super) fn group(self) -> &'static str {
+        match self {
+            _ if self.is_held() || self <= Self::NextSpawn => GROUPS[0],
+            _ if self <= Self::Detach => GROUPS[1],
+            _ if self <= Self::HideOverlays => GROUPS[2],
+            _ if self <= Self::Faster => GROUPS[3],
+            _ => GROUPS[4],
+        }
+    }
+
     /// Whether it lasts while its key is down. The others happen once, on the press.
     pub fn is_held(self) -> bool {
         self <= Self::LookDown

@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Action, Key, action::ACTIONS};
+use super::{
+    Action, Key,
+    action::{ACTIONS, GROUPS},
+    gamepad::PadBindings,
+};
 use crate::formats::text::{RonError, from_ron, is_blank_ron, unique_keys};
 
 /// Which key does what, and how fast looking is.
@@ -18,12 +22,13 @@ pub struct Bindings {
     /// Degrees a second that the look keys turn; 140 by default.
     pub turn_speed: f32,
     keys: Vec<(Key, Action)>,
+    pub(crate) pad: PadBindings,
 }
 
 impl Default for Bindings {
     fn default() -> Self {
         let keys = ACTIONS.iter().flat_map(|&(action, keys, _)| keys.iter().map(move |&key| (key, action))).collect();
-        Self { mouse_sensitivity: 0.12, invert_mouse: false, turn_speed: 140.0, keys }
+        Self { mouse_sensitivity: 0.12, invert_mouse: false, turn_speed: 140.0, keys, pad: PadBindings::default() }
     }
 }
 
@@ -36,6 +41,7 @@ struct File {
     turn_speed: Option<f32>,
     #[serde(deserialize_with = "unique_keys")]
     keys: BTreeMap<Action, Vec<Key>>,
+    gamepad: PadBindings,
 }
 
 const VERSION: u32 = 1;
@@ -51,7 +57,10 @@ impl Bindings {
         if let Some(version) = file.version.filter(|&version| version != VERSION) {
             return refuse("version", format!("it is of version {version}, and this program reads version {VERSION}"));
         }
-        let mut bindings = Self { invert_mouse: file.invert_mouse, ..Self::default() };
+        if let Err(cause) = file.gamepad.check() {
+            return refuse("gamepad", cause);
+        }
+        let mut bindings = Self { invert_mouse: file.invert_mouse, pad: file.gamepad, ..Self::default() };
         for (name, given, kept, most) in [
             ("mouse_sensitivity", file.mouse_sensitivity, &mut bindings.mouse_sensitivity, 10.0),
             ("turn_speed", file.turn_speed, &mut bindings.turn_speed, 3600.0),
@@ -106,6 +115,31 @@ impl Bindings {
         self.keys.iter().find(|(bound, _)| *bound == key.plain()).map(|&(_, action)| action)
     }
 
+    /// Which key a press counts as. `place` is what a US keyboard has there, and `typed` what the user's own gives.
+    ///
+    /// Moving goes by place, so that its keys lie together in any layout. Commands, and whatever a file has bound, go
+    /// by the character, or by place where that means nothing, as in another alphabet.
+    pub fn key_for(&self, place: Key, typed: Option<char>) -> Key {
+        let is_usual =
+            |key: Key, action| ACTIONS.iter().any(|&(own, keys, _)| own == action && keys.contains(&key.plain()));
+        let goes_by_place = |key: Key| self.action(key).is_some_and(|action| action.is_held() && is_usual(key, action));
+        match typed.map(|letter| Key::Char(letter).plain()) {
+            _ if goes_by_place(place) => place,
+            Some(typed) if goes_by_place(typed) => place,
+            Some(typed @ Key::Char(letter)) if self.action(typed).is_some() || letter.is_ascii_alphabetic() => typed,
+            _ => place,
+        }
+    }
+
+    /// Text with each `{Action}` in it replaced by that action's main key.
+    pub(crate) fn with_keys(&self, text: &str) -> String {
+        let named = ACTIONS.iter().filter(|_| text.contains('{'));
+        named.fold(text.to_owned(), |text, &(action, ..)| {
+            let key = self.keys(action).next().map_or("(no key)".to_owned(), |key| key.to_string());
+            text.replace(&format!("{{{action:?}}}"), &key)
+        })
+    }
+
     /// The keys of an action, the main one first.
     pub fn keys(&self, action: Action) -> impl Iterator<Item = Key> {
         self.keys.iter().filter(move |(_, bound)| *bound == action).map(|&(key, _)| key)
@@ -115,6 +149,22 @@ impl Bindings {
     pub fn help(&self) -> Vec<(String, &'static str)> {
         let keys = |action| self.keys(action).map(|key| key.to_string()).collect::<Vec<_>>().join(" ");
         ACTIONS.iter().map(|&(action, _, help)| (keys(action), help)).filter(|(keys, _)| !keys.is_empty()).collect()
+    }
+
+    /// The same under headings.
+    pub fn help_groups(&self) -> Vec<(&'static str, Vec<(String, &'static str)>)> {
+        let is_in =
+            |group: &str, help: &str| ACTIONS.iter().any(|&(action, _, own)| own == help && action.group() == group);
+        let lines = |group: &'static str| {
+            (group, self.help().into_iter().filter(|(_, help)| is_in(group, help)).collect::<Vec<_>>())
+        };
+        GROUPS.into_iter().map(lines).filter(|(_, lines)| !lines.is_empty()).collect()
+    }
+
+    /// What each of a gamepad's buttons does.
+    pub fn gamepad_help(&self) -> Vec<(String, &'static str)> {
+        let help = |action| ACTIONS.iter().find(|(own, ..)| *own == action).map_or("", |&(.., help)| help);
+        self.pad.all().map(|(button, action)| (format!("{button:?}"), help(action))).collect()
     }
 
     /// The keys that a newcomer needs, in one line.
@@ -180,10 +230,11 @@ mod tests {
 
     #[test]
     fn a_mistake_is_shown_with_its_place_and_what_was_meant() {
-        assert_eq!(
-            error("(\n  keys: {Forwad: []},\n)"),
-            "keys.ron:2:10: unknown name `Forwad`; did you mean `Forward`?\n      keys: {Forwad: []},\n             ^"
+        let shown = error("(\n  keys: {Forwad: []},\n)");
+        assert!(
+            shown.starts_with("keys.ron:2:10: unknown name `Forwad`; did you mean `Forward`? There are Forward, Back")
         );
+        assert!(shown.ends_with("\n      keys: {Forwad: []},\n             ^"));
         assert!(error("(invert_mose: true)").contains("did you mean `invert_mouse`?"));
         assert!(error("(keys: {Jump: [\"spac\"]})").contains("did you mean `Space`?"));
         assert!(error("(turn_speed: NaN)").contains("`turn_speed` is NaN"));

@@ -1,5 +1,7 @@
 //! Held actions, as an intent and a turn.
 
+use glam::Vec2;
+
 use super::Action;
 use crate::{bodies::Intent, internal::with, math::Gaze};
 
@@ -38,25 +40,30 @@ impl Held {
         self.down | self.pressed != 0
     }
 
-    /// What has been asked since the last reading, `dt` seconds ago. `turn_speed` is in degrees a second.
-    pub fn read(&mut self, dt: f32, turn_speed: f32) -> (Intent, Gaze) {
+    /// What has been asked since the last reading, `dt` seconds ago. `turn_speed` is in degrees a second, and so is
+    /// the second of a gamepad's sticks.
+    pub fn read(&mut self, dt: f32, turn_speed: f32, [walk, look]: [Vec2; 2]) -> (Intent, Gaze) {
         let (on, pressed) = (self.down | self.pressed, std::mem::take(&mut self.pressed));
         let is = |action| on & bit(action) != 0;
         let pace = if is(Action::Slow) { SLOW } else { 1.0 };
-        let axis = |plus, minus| (f32::from(is(plus)) - f32::from(is(minus))) * pace;
+        let axis =
+            |plus, minus, stick: f32| (f32::from(is(plus)) - f32::from(is(minus)) + stick).clamp(-1.0, 1.0) * pace;
         let seconds = |action| match (is(action), pressed & bit(action) != 0) {
             (false, _) => 0.0,
             (true, fresh) => dt.min(if fresh { LONGEST_FIRST_TURN } else { LONGEST_TURN }),
         };
-        let turn = |plus, minus| (seconds(plus) - seconds(minus)) * turn_speed * pace;
+        let turn = |plus, minus, stick: f32| {
+            ((seconds(plus) - seconds(minus)) * turn_speed + stick * dt.min(LONGEST_TURN)) * pace
+        };
         let intent = with!(
             Intent::default(),
-            forward = axis(Action::Forward, Action::Back),
-            right = axis(Action::StrafeRight, Action::StrafeLeft),
+            forward = axis(Action::Forward, Action::Back, walk.y),
+            right = axis(Action::StrafeRight, Action::StrafeLeft, walk.x),
             jump = is(Action::Jump),
             crouch = is(Action::Crouch)
         );
-        let (yaw, pitch) = (turn(Action::LookLeft, Action::LookRight), turn(Action::LookUp, Action::LookDown));
+        let (yaw, pitch) =
+            (turn(Action::LookLeft, Action::LookRight, -look.x), turn(Action::LookUp, Action::LookDown, look.y));
         (intent, Gaze { yaw, pitch: pitch * PITCH_RATE })
     }
 }
@@ -70,15 +77,18 @@ mod tests {
         let mut held = Held::default();
         held.press(Action::Jump);
         held.release(Action::Jump);
-        assert_eq!([held.read(0.0, 0.0).0.jump, held.read(0.0, 0.0).0.jump, held.any()], [true, false, false]);
+        assert_eq!(
+            [held.read(0.0, 0.0, [Vec2::ZERO; 2]).0.jump, held.read(0.0, 0.0, [Vec2::ZERO; 2]).0.jump, held.any()],
+            [true, false, false]
+        );
     }
 
     #[test]
     fn a_look_key_turns_by_time_but_not_by_the_wait_before_it() {
         let mut held = Held::default();
         held.press(Action::LookRight);
-        assert!((held.read(60.0, 90.0).1.yaw + 3.0).abs() < 1e-5);
+        assert!((held.read(60.0, 90.0, [Vec2::ZERO; 2]).1.yaw + 3.0).abs() < 1e-5);
         held.press(Action::LookRight);
-        assert_eq!(held.read(0.1, 90.0).1, Gaze { yaw: -9.0, pitch: 0.0 });
+        assert_eq!(held.read(0.1, 90.0, [Vec2::ZERO; 2]).1, Gaze { yaw: -9.0, pitch: 0.0 });
     }
 }

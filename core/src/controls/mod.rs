@@ -2,12 +2,16 @@
 
 mod action;
 mod bindings;
+mod gamepad;
 mod held;
 mod key;
 mod menu;
+mod tuner;
 
 pub use action::Action;
 pub use bindings::Bindings;
+pub use gamepad::{Button, Gamepad};
 pub(crate) use held::Held;
 pub use key::Key;
 pub use menu::{Choice, Menu};
+pub(crate) use tuner::{Tuned, Tuner, Turn};

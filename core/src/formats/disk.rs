@@ -24,6 +24,7 @@ pub(crate) fn read_file(path: &Path, most: usize) -> io::Result<Vec<u8>> {
 
 /// The same, but of a file that does not start with `signature` it gives only that many bytes.
 pub(crate) fn read_signed_file(path: &Path, most: usize, signature: &[u8]) -> io::Result<Vec<u8>> {
+    super::watch::note_read(path);
     let (file, mut start) = (open(path, File::options().read(true))?, Vec::new());
     (&file).take(signature.len() as u64).read_to_end(&mut start)?;
     if start != signature {

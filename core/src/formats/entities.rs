@@ -1,17 +1,20 @@
 //! The text in which a map lists its spawn points, doors, triggers and the like.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::tokens::{Tokens, leading_number};
-use crate::{internal::MAX_DISTANCE, math::from_map};
+use crate::{
+    internal::{MAX_DISTANCE, turn},
+    math::from_map,
+};
 
-const MAX_ENTITIES: usize = 1 << 16;
+pub(super) const MAX_ENTITIES: usize = 1 << 16;
 /// Of one entity, and of all.
-const MAX_KEYS: usize = 1 << 10;
-const MAX_PAIRS: usize = 1 << 20;
+pub(super) const MAX_KEYS: usize = 1 << 10;
+pub(super) const MAX_PAIRS: usize = 1 << 20;
 /// Of a key or a value.
-const MAX_WORD_BYTES: usize = 1 << 16;
+pub(super) const MAX_WORD_BYTES: usize = 1 << 16;
 
 /// One entity of a map, as written: values are in map units, with Z up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +58,12 @@ impl MapEntity {
     /// Its pitch, yaw and roll in the map's own terms, from `angles` or else `angle`.
     pub(crate) fn angles(&self) -> [f32; 3] {
         self.vector("angles").unwrap_or([0.0, self.number("angle").unwrap_or(0.0), 0.0])
+    }
+
+    /// Those angles as a turn in the world.
+    pub(crate) fn rotation(&self) -> Quat {
+        let [pitch, yaw, roll] = self.angles();
+        turn(Vec3::Y, yaw % 360.0) * turn(Vec3::NEG_Z, pitch % 360.0) * turn(Vec3::X, roll % 360.0)
     }
 
     /// The number of the brush model that its `model` key names, as in `*3`. It may be one that the map lacks.

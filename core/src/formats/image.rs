@@ -87,12 +87,23 @@ impl Image {
     pub(crate) fn load(files: &GameFiles, name: &str, allowance: &Allowance) -> Result<Self, String> {
         let path = find(files, name).ok_or_else(|| format!("no image {name}"))?;
         let bytes = files.read(&path).map_err(|error| error.to_string())?;
-        Self::decode(bytes, 4096, |pixels| allowance.take(pixels)).map_err(|cause| format!("{path}: {cause}"))
+        Self::decode(bytes, 4096, |[width, height]| allowance.take(width * height))
+            .map_err(|cause| format!("{path}: {cause}"))
+    }
+
+    /// The width and height of the image of a name, without decoding it.
+    pub(crate) fn size_of(files: &GameFiles, name: &str) -> Option<[usize; 2]> {
+        let mut size = None;
+        let note = |sides| {
+            size = Some(sides);
+            Err(String::new())
+        };
+        Self::decode(files.read(&find(files, name)?).ok()?, 4096, note).err().and(size)
     }
 
     /// Decodes a texture of a glTF or an OBJ, and halves it until no side is longer than `side`.
     pub(crate) fn decode_within(bytes: Vec<u8>, side: usize, allowance: &Allowance) -> Result<Self, String> {
-        let mut image = Self::decode(bytes, 8192, |pixels| allowance.take(pixels))?;
+        let mut image = Self::decode(bytes, 8192, |[width, height]| allowance.take(width * height))?;
         while image.width.max(image.height) > side {
             image = image.halved();
         }
@@ -104,7 +115,7 @@ impl Image {
     fn decode(
         mut bytes: Vec<u8>,
         most_side: usize,
-        admit: impl FnOnce(usize) -> Result<(), String>,
+        admit: impl FnOnce([usize; 2]) -> Result<(), String>,
     ) -> Result<Self, String> {
         use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
         // The contents say what kind it is, as names often lie. A TGA has no signature, only its type.
@@ -134,13 +145,13 @@ impl Image {
         if width.min(height) == 0 || width.max(height) > most_side {
             return Err(format!("it is {width} by {height} pixels; the limits are 1 and {most_side} a side"));
         }
-        admit(width * height)?;
+        admit([width, height])?;
         let decoded = DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?;
         Ok(Self { width, height, pixels: decoded.into_rgba8().as_chunks().0.to_vec() })
     }
 
     #[cfg(not(feature = "images"))]
-    fn decode(_: Vec<u8>, _: usize, _: impl FnOnce(usize) -> Result<(), String>) -> Result<Self, String> {
+    fn decode(_: Vec<u8>, _: usize, _: impl FnOnce([usize; 2]) -> Result<(), String>) -> Result<Self, String> {
         Err("built without the `images` feature".to_owned())
     }
 }

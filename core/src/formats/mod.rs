@@ -5,6 +5,7 @@ pub(crate) mod appender;
 pub(crate) mod bsp;
 #[cfg(feature = "files")]
 pub(crate) mod disk;
+pub(crate) mod editor_map;
 mod entities;
 pub(crate) mod fields;
 pub(crate) mod game_files;
@@ -15,8 +16,11 @@ pub(crate) mod patch;
 pub(crate) mod shader;
 pub(crate) mod stored;
 pub mod text;
-mod tokens;
+pub(crate) mod tokens;
 mod vertex;
+pub(crate) mod wad;
+#[cfg(feature = "files")]
+pub(crate) mod watch;
 
 pub(crate) use bsp::Bsp;
 pub use bsp::BspError;

@@ -8,7 +8,7 @@ pub(crate) use ron_file::MOST_RON_BYTES;
 pub use ron_file::RonError;
 #[cfg(feature = "files")]
 pub(crate) use ron_file::looks_like_ron;
-pub(crate) use ron_file::{from_ron, is_blank_ron, unique_keys, unknown};
+pub(crate) use ron_file::{from_ron, is_blank_ron, ron_options, ron_words, unique_keys, unknown};
 pub(crate) use ron_tokens::Step;
 
 /// Why bytes are not text.

@@ -30,6 +30,14 @@ pub enum LevelError {
         /// The most allowed.
         limit: usize,
     },
+    /// The text of an editor's `.map` cannot be read.
+    #[error("line {line}: {cause}")]
+    Text {
+        /// Where, from 1.
+        line: usize,
+        /// What is wrong there.
+        cause: String,
+    },
     /// A file of triangles cannot be read. The text names it.
     #[error("{0}")]
     File(String),

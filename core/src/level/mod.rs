@@ -4,6 +4,7 @@ mod blueprint;
 mod compile;
 mod crowding;
 mod daylight;
+pub(crate) mod editor;
 mod error;
 mod facets;
 mod form;
@@ -62,6 +63,8 @@ pub(crate) enum LevelSource {
     Map(Arc<[u8]>),
     /// Hand-written solids.
     Solids(Blueprint),
+    /// The `.map` of an editor.
+    Editor(Arc<editor::EditorMap>),
 }
 
 /// A world that never changes. Share it between threads in an [`Arc`].
@@ -101,6 +104,7 @@ impl Level {
     pub(crate) fn with_library(source: LevelSource, library: Library) -> Result<Self, LevelError> {
         let Parts { geometry, solids, meshes, tree, models, spawns, volumes, mut warnings } = match &source {
             LevelSource::Map(bytes) => map::parts(Bsp::parse(bytes)?)?,
+            LevelSource::Editor(map) => map::parts(map.compile()?)?,
             LevelSource::Solids(blueprint) => blueprint.parts(&library)?,
         };
         warnings.extend(library.warnings());

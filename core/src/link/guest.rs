@@ -74,7 +74,8 @@ impl Guest {
             return Ok(());
         }
         let scene = simulation.stage().scene();
-        let character = SceneCharacter { settings: scene.player.settings.clone(), ..SceneCharacter::default() };
+        let name = (2..).map(crate::view::player_name).find(|name| simulation.find(name).is_none()).unwrap_or_default();
+        let character = SceneCharacter { name, settings: scene.player.settings.clone(), ..SceneCharacter::default() };
         let settings = Box::new(scene.cameras.first().map(|camera| camera.settings.clone()).unwrap_or_default());
         self.player = simulation.apply(&Command::AddCharacter(Box::new(character)))?;
         self.player.map_or(Ok(()), |target| simulation.apply(&Command::AddCamera { target, settings }).map(drop))

@@ -7,7 +7,8 @@ use crate::simulation::Simulation;
 
 pub(super) enum Order {
     Join(Port),
-    Replace(Box<Simulation>),
+    /// With whether players keep their places.
+    Replace(Box<Simulation>, bool),
     Notify(String),
     #[cfg(feature = "threads")]
     Stop,
@@ -35,7 +36,12 @@ impl Handle {
 
     /// Runs another simulation in place of this one. The clients stay, and those who played get a character in it.
     pub fn replace(&self, simulation: Simulation) {
-        self.order(Order::Replace(Box::new(simulation)));
+        self.order(Order::Replace(Box::new(simulation), false));
+    }
+
+    /// The same, but if its stage has the name of the one that runs, each player keeps its place, gaze and camera.
+    pub fn reload(&self, simulation: Simulation) {
+        self.order(Order::Replace(Box::new(simulation), true));
     }
 
     /// Shows every client a message.

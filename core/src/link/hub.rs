@@ -148,20 +148,16 @@ impl Hub {
                 self.guests.push(Guest::new(self.joined, port));
                 self.joined += 1;
             }
-            Order::Replace(_) if self.playback.is_some() => self.notify("a replay is playing, so the scene stays"),
-            Order::Replace(new) => self.replace(*new, simulation),
+            Order::Replace(..) if self.playback.is_some() => self.notify("a replay is playing, so the scene stays"),
+            Order::Replace(new, keeps_places) => self.replace(*new, keeps_places, simulation),
             Order::Notify(text) => self.notify(&text),
             #[cfg(feature = "threads")]
             Order::Stop => self.stopped = true,
         }
     }
 
-    fn replace(&mut self, mut new: Simulation, simulation: &mut Simulation) {
-        if simulation.journal().is_some() {
-            new.start_recording();
-            self.notify("the recording starts again with this scene");
-        }
-        *simulation = new;
+    fn replace(&mut self, new: Simulation, keeps_places: bool, simulation: &mut Simulation) {
+        let old = std::mem::replace(simulation, new);
         let (dropped, mut players) = (std::mem::take(&mut self.queue), Vec::new());
         for (index, guest) in self.guests.iter_mut().enumerate() {
             guest.port.publish(Update::Stage(simulation.stage().clone()));
@@ -171,7 +167,17 @@ impl Hub {
             players.extend(guest.player.take().map(|player| (player, index)));
         }
         players.sort_unstable();
-        players.into_iter().for_each(|(_, index)| self.grant(index, Request::Play, simulation));
+        for (was, index) in players {
+            self.grant(index, Request::Play, simulation);
+            let is_same = keeps_places && old.stage().name() == simulation.stage().name();
+            if let Some(id) = self.guests[index].player.filter(|_| is_same) {
+                super::carry::player((&old, was), simulation, id);
+            }
+        }
+        if old.journal().is_some() {
+            simulation.start_recording();
+            self.notify("the recording starts again with this scene");
+        }
     }
 
     fn notify(&self, text: &str) {

@@ -6,6 +6,7 @@
 //! Without the `threads` feature there is no `Link` and no socket. A [`Hub`] and its seats then need neither threads nor
 //! a clock, as long as nothing waits.
 
+mod carry;
 mod client;
 mod guest;
 mod handle;
@@ -18,6 +19,7 @@ mod queue;
 mod runner;
 mod seat;
 mod seat_actions;
+mod seat_tuning;
 #[cfg(feature = "cli")]
 mod signals;
 #[cfg(feature = "threads")]

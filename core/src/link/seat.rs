@@ -2,24 +2,25 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::{Client, Closed, Message, Request, Snapshot, Update, look::Turns};
 use crate::{
-    bodies::Intent,
+    bodies::{CharacterSettings, Intent},
     cameras::{Camera, CameraCommand, Rig},
     collision::Id,
-    controls::{Action, Bindings, Held, Key},
+    controls::{Action, Bindings, Gamepad, Held, Key, Tuner},
     formats::text::printable,
     math::Gaze,
     scene::Stage,
     simulation::{Command, Event},
-    view::{ViewInput, Viewer},
+    view::{Overlay, ROUTES_LEGEND, ViewInput, Viewer},
 };
 
 /// Seconds for which a notice is shown, and how many more for each of its letters.
 const NOTICE_SECONDS: (f32, f32) = (2.0, 0.06);
 const MOST_NOTICES: usize = 4;
+const MOST_SIGN_LETTERS: usize = 400;
 const MOST_NOTICE_LINES: usize = 8;
 /// What one notch of the wheel makes of the boom's length.
 const ZOOM_STEP: f32 = 0.85;
@@ -67,6 +68,14 @@ pub struct Seat {
     /// Each with its seconds left.
     notices: VecDeque<(String, f32)>,
     pub(super) drawing: bool,
+    pub(super) tuning: bool,
+    pub(super) tuner: Tuner,
+    /// The player's settings, once they have been tuned.
+    pub(super) character: Option<CharacterSettings>,
+    pad: Gamepad,
+    /// Finds the routes for their overlay.
+    #[cfg(feature = "threads")]
+    pub(super) survey: Option<std::thread::JoinHandle<()>>,
     pub(super) changed: bool,
     /// The first failure to send since the last update.
     failure: Option<Closed>,
@@ -91,6 +100,12 @@ impl Seat {
             rig: 0,
             notices: VecDeque::new(),
             drawing: false,
+            tuning: false,
+            tuner: Tuner::default(),
+            character: None,
+            pad: Gamepad::default(),
+            #[cfg(feature = "threads")]
+            survey: None,
             changed: false,
             failure: None,
         };
@@ -151,7 +166,17 @@ impl Seat {
 
     /// Ends every held action, as when the window loses the keyboard.
     pub fn release_all(&mut self) {
-        self.held = Held::default();
+        (self.held, self.pad) = Default::default();
+    }
+
+    /// A gamepad is now like this. The actions that are the front-end's own to do are returned.
+    pub fn gamepad(&mut self, pad: &Gamepad) -> Vec<Action> {
+        let actions =
+            |pad: &Gamepad| Vec::from_iter(pad.down.iter().filter_map(|&button| self.bindings.pad.action(button)));
+        let (before, now) = (actions(&self.pad), actions(pad));
+        self.pad.clone_from(pad);
+        before.iter().filter(|action| !now.contains(action)).for_each(|&action| self.release(action));
+        now.iter().filter(|action| !before.contains(action)).filter_map(|&action| self.press(action)).collect()
     }
 
     /// Turns by these degrees: left and up.
@@ -206,7 +231,10 @@ impl Seat {
         self.changed |= self.notices.len() != shown;
         let stage = self.receive()?;
 
-        let (intent, turn) = self.held.read(dt, self.bindings.turn_speed);
+        let [walk, look] = self.bindings.pad.read(&self.pad);
+        let (intent, turn) = self.held.read(dt, self.bindings.turn_speed, [walk, look * self.bindings.pad.turn_speed]);
+        self.changed |= [walk, look] != [Vec2::ZERO; 2];
+        self.survey_routes();
         self.look(turn.yaw, turn.pitch);
         if let Some(snapshot) = self.snapshot.clone() {
             let look = self.turns.foresee(&snapshot);
@@ -255,13 +283,23 @@ impl Seat {
             self.asked.take_if(|asked| frame.cameras.iter().any(|shown| shown.camera.settings == asked.settings));
             return false;
         };
-        let mut viewer = Viewer::new(stage, frame);
-        if let Some(old) = &self.viewer {
+        let (mut viewer, mut rig) = (Viewer::new(stage, frame), 0);
+        let character = self.character.take();
+        if let Some(mut old) = self.viewer.take() {
             old.overlays().for_each(|overlay| viewer.show(overlay, true));
+            let [was, is] = [&old, &viewer].map(Viewer::stage);
+            if was.name() == is.name() {
+                let [before, now] =
+                    [was, is].map(|stage| stage.scene().player.settings.settings(stage.usual_character()));
+                (self.character, rig) = (character.filter(|_| before == now), self.rig);
+                viewer.take_over(&mut old);
+            }
             // An error about the old scene, most likely, which has now been put right.
             self.notices.retain(|(text, _)| !text.contains('\n'));
         }
-        (self.viewer, self.told, self.asked, self.rig) = (Some(viewer), (None, Vec3::ZERO), None, 0);
+        (self.viewer, self.told, self.asked, self.rig) = (Some(viewer), (None, Vec3::ZERO), None, rig);
+        #[cfg(feature = "threads")]
+        drop(self.survey.take());
         true
     }
 
@@ -312,7 +350,16 @@ impl Seat {
             status += "  paused";
         }
         let notices = self.notices.iter().flat_map(|(text, _)| text.lines().take(MOST_NOTICE_LINES).map(printable));
-        std::iter::once(status).chain(notices).collect()
+        let routes = self.viewer.as_ref().filter(|viewer| viewer.shows(Overlay::Routes));
+        let legend =
+            routes.map(|viewer| if viewer.awaits_routes { "routes: surveying..." } else { ROUTES_LEGEND }.to_owned());
+        std::iter::once(status).chain(notices).chain(legend).collect()
+    }
+
+    /// What the scene's sign says where the player now is, with this seat's own keys in it. It is safe to print.
+    pub fn sign(&self) -> Option<String> {
+        let text: String = self.viewer.as_ref()?.sign()?.text.chars().take(MOST_SIGN_LETTERS).collect();
+        Some(printable(&self.bindings.with_keys(&text)))
     }
 
     fn speed_text(&self) -> String {

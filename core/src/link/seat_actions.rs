@@ -48,6 +48,8 @@ impl Seat {
                 }
             }),
             Action::DrawMode => self.toggle_drawing(),
+            Action::ReleaseMouse if self.drawing => self.toggle_drawing(),
+            Action::Tune => self.toggle_tuning(),
             Action::ZoomIn => self.zoom(1.0),
             Action::ZoomOut => self.zoom(-1.0),
             Action::Detach => self.viewer.iter_mut().for_each(Viewer::next_detachment),
@@ -84,6 +86,20 @@ impl Seat {
     fn toggle(&mut self, overlay: Overlay) {
         if let Some(viewer) = &mut self.viewer {
             viewer.show(overlay, !viewer.shows(overlay));
+        }
+    }
+
+    /// A large level takes seconds to survey, so the overlay waits for a thread to do that.
+    pub(super) fn survey_routes(&mut self) {
+        #[cfg(feature = "threads")]
+        if let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.shows(Overlay::Routes)) {
+            if self.survey.is_none() {
+                let stage = viewer.stage().clone();
+                self.survey =
+                    std::thread::Builder::new().spawn(move || drop(stage.routes(stage.usual_character()))).ok();
+            }
+            let waits = self.survey.as_ref().is_some_and(|survey| !survey.is_finished());
+            self.changed |= std::mem::replace(&mut viewer.awaits_routes, waits) != waits;
         }
     }
 

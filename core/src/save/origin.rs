@@ -57,6 +57,11 @@ impl Origin {
 fn fingerprint(level: &Level) -> u64 {
     let blueprint = match level.source() {
         LevelSource::Map(bytes) => return Fnv::of(bytes),
+        LevelSource::Editor(map) => {
+            let mut hash = Fnv(Fnv::of(map.text.as_bytes()));
+            hash.mix(&(map.frame.scale, map.frame.y_up));
+            return hash.0;
+        }
         LevelSource::Solids(blueprint) => blueprint,
     };
     // A file counts by what it holds, since its path depends on where the program was started.

@@ -59,6 +59,8 @@ pub(crate) struct Fixture {
     pub trigger: Option<Trigger>,
     pub volume: Option<Volume>,
     pub at_start: bool,
+    /// The map's entity that it stands for. None for one that only serves another, and for a scene's.
+    pub entity: Option<usize>,
 }
 
 /// Fixtures whose targets are still names.

@@ -5,14 +5,14 @@ use std::{
     sync::Arc,
 };
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::fixtures::{Fixture, Fixtures, Look, Volume, deck};
 use crate::{
-    bodies::{Effect, Motion, Mover, Stop, Trigger},
-    collision::Piece,
-    formats::{MapEntity, text::printable},
-    internal::{MAX_DISTANCE, turn},
+    bodies::{Effect, Firing, Motion, Mover, Stop, Trigger},
+    collision::{Collider, Id, Layers, Piece, SurfaceFlags},
+    formats::{MapEntity, editor_map::Family, text::printable},
+    internal::MAX_DISTANCE,
     level::{Geometry, Level, Spawn, gaze_of, is_present},
     math::{Bounds, MAP_UNITS_PER_METRE, Pose},
 };
@@ -39,10 +39,15 @@ pub(super) fn add_all(level: &Level, gravity: f32, fixtures: &mut Fixtures) -> R
     for entity in level.entities().iter().filter(|entity| !entity.is_in_world()) {
         reader.note(entity, "is too far from the origin, and is left out");
     }
-    for entity in entities {
+    for (number, entity) in level.entities().iter().enumerate().filter(|(_, entity)| is_present(entity)) {
+        reader.entity = Some(number);
         match entity.class() {
             "func_timer" => reader.add_trigger(entity, fixtures),
             class if class.starts_with("func_") || class == "script_mover" => reader.add_mover(entity, fixtures),
+            // A game of the designer's own has classes of its own.
+            class if reader.family.is_some() && entity.brush_model().is_some() && !class.starts_with("trigger") => {
+                reader.add_mover(entity, fixtures)
+            }
             _ => reader.add_trigger(entity, fixtures),
         }
         if fixtures.count() > MOST_FIXTURES {
@@ -52,9 +57,12 @@ pub(super) fn add_all(level: &Level, gravity: f32, fixtures: &mut Fixtures) -> R
             return Err(format!("entities lump: pads, teleporters and trains lead to more than {MOST_PLACES} places"));
         }
     }
-    let warning = |((class, fault), count): ((&str, &str), usize)| {
+    let warning = |((class, fault), (count, first)): ((&str, &str), (usize, Option<usize>))| {
         let times = if count > 1 { format!(" ({count} times)") } else { String::new() };
-        printable(&format!("entities lump: \"{class:.40}\" {fault}{times}"))
+        let place = first
+            .and_then(|first| level.line_of(first))
+            .map_or("entities lump".to_owned(), |line| format!("line {line}"));
+        printable(&format!("{place}: \"{class:.40}\" {fault}{times}"))
     };
     Ok(reader.untidy.into_iter().take(MOST_WARNINGS).map(warning).collect())
 }
@@ -63,6 +71,8 @@ pub(super) fn add_all(level: &Level, gravity: f32, fixtures: &mut Fixtures) -> R
 struct Target {
     at: Vec3,
     yaw: f32,
+    /// Map units from it down to the feet of one who arrives there.
+    above_feet: f32,
     /// If it is a `path_corner`.
     corner: Option<Corner>,
 }
@@ -78,15 +88,22 @@ struct Corner {
 struct Reader<'a> {
     level: &'a Level,
     gravity: f32,
+    /// That of an editor's map.
+    family: Option<Family>,
+    /// The number of the entity that is being read.
+    entity: Option<usize>,
     /// Each `targetname` in lower case, and its place in `named`.
     names: HashMap<String, usize>,
     named: Vec<Vec<Target>>,
+    spellings: Vec<String>,
     /// Each team of doors: its first, and the box round them all.
     teams: HashMap<String, (&'a MapEntity, Bounds)>,
     /// How many of `MOST_PLACES` there are so far.
     places: usize,
-    /// How many entities of each class had each fault.
-    untidy: BTreeMap<(&'a str, &'static str), usize>,
+    /// How many entities of each class had each fault, and the first of them.
+    untidy: BTreeMap<(&'a str, &'static str), (usize, Option<usize>)>,
+    /// The teams that doors make by touching, by their models.
+    touching: HashMap<usize, String>,
 }
 
 fn number(entity: &MapEntity, key: &str, default: f32) -> f32 {
@@ -106,9 +123,8 @@ fn name_of(entity: &MapEntity) -> String {
     entity.get("targetname").unwrap_or_default().to_owned()
 }
 
-/// A name that no entity can have, since a value holds no quote.
-fn team_of(door: &MapEntity) -> Option<String> {
-    door.get("team").map(|team| format!("\"{team}"))
+fn is_door(entity: &MapEntity) -> bool {
+    matches!(entity.class(), "func_door" | "func_door_rotating" | "func_door_secret")
 }
 
 fn targets_of(entity: &MapEntity) -> Vec<String> {
@@ -128,31 +144,46 @@ fn axis_of(entity: &MapEntity, x: u32, y: u32) -> Vec3 {
     [(x, Vec3::X), (y, Vec3::NEG_Z)].into_iter().find(|&(bit, _)| flag(entity, bit)).map_or(Vec3::Y, |(_, axis)| axis)
 }
 
-fn rotation_of(entity: &MapEntity) -> Quat {
-    let [pitch, yaw, roll] = entity.angles();
-    turn(Vec3::Y, yaw % 360.0) * turn(Vec3::NEG_Z, pitch % 360.0) * turn(Vec3::X, roll % 360.0)
+/// Unseen, and solid only to characters, who can climb any side of it.
+fn ladder(model: &Collider, pose: Pose) -> Fixture {
+    let rungs = model.solid_pieces(Layers::SOLID).filter_map(|(piece, _)| match piece {
+        Piece::Convex(convex) => {
+            Some((Piece::Convex(convex.clone().with_surface(SurfaceFlags::LADDER)), Layers::PLAYER_CLIP))
+        }
+        _ => None,
+    });
+    Fixture { pose, solid: Some((Arc::new(rungs.collect::<Vec<_>>().into()), Look::Hidden)), ..Fixture::default() }
 }
 
 impl<'a> Reader<'a> {
     fn new(level: &'a Level, gravity: f32, entities: &[&'a MapEntity]) -> Self {
-        let (names, named, teams, untidy) = Default::default();
-        let mut reader = Self { level, gravity, names, named, teams, places: 0, untidy };
+        let (names, named, spellings, teams, untidy, touching) = Default::default();
+        let family = level.authored().map(|authored| authored.family);
+        let mut reader =
+            Self { level, gravity, family, entity: None, names, named, spellings, teams, places: 0, untidy, touching };
         let mut with_names = Vec::new();
         for (entity, name) in entities.iter().filter_map(|&entity| Some((entity, entity.get("targetname")?))) {
             let next = reader.names.len();
             with_names.push((entity, *reader.names.entry(name.to_lowercase()).or_insert(next)));
         }
         reader.named.resize_with(reader.names.len(), Vec::new);
+        reader.spellings.resize(reader.names.len(), String::new());
         for (entity, name) in with_names {
+            reader.spellings[name] = name_of(entity);
             let corner = (entity.class() == "path_corner").then(|| Corner {
                 wait: number(entity, "wait", 0.0).max(0.0),
                 speed: entity.number("speed").filter(|&speed| speed != 0.0),
                 next: reader.name_aimed_at(entity),
             });
-            reader.named[name].push(Target { at: entity.origin(), yaw: gaze_of(entity).yaw, corner });
+            // A player's origin, 24 above the feet, goes one unit above the target, or 27 above Quake's.
+            let above_feet = if entity.class() == "info_teleport_destination" { -3.0 } else { 23.0 };
+            reader.named[name].push(Target { at: entity.origin(), yaw: gaze_of(entity).yaw, above_feet, corner });
         }
-        for &door in entities.iter().filter(|entity| entity.class() == "func_door") {
-            if let (Some(team), Some((_, bounds))) = (team_of(door), reader.model_of(door)) {
+        if family == Some(Family::Quake) {
+            reader.team_touching_doors(entities);
+        }
+        for &door in entities.iter().filter(|entity| is_door(entity)) {
+            if let (Some(team), Some((_, bounds))) = (reader.team_of(door), reader.model_of(door)) {
                 let team = reader.teams.entry(team).or_insert((door, Bounds::EMPTY));
                 team.1 = team.1.union(bounds.shifted(door.origin()));
             }
@@ -161,7 +192,31 @@ impl<'a> Reader<'a> {
     }
 
     fn note(&mut self, entity: &'a MapEntity, fault: &'static str) {
-        *self.untidy.entry((entity.class(), fault)).or_default() += 1;
+        self.untidy.entry((entity.class(), fault)).or_insert((0, self.entity)).0 += 1;
+    }
+
+    /// Whether it is an editor's map for one of the games before Quake III, whose defaults are slower.
+    fn is_old(&self) -> bool {
+        matches!(self.family, Some(Family::Quake | Family::Quake2))
+    }
+
+    /// A name that no entity can have, since a value holds no quote.
+    fn team_of(&self, door: &MapEntity) -> Option<String> {
+        door.get("team").map(|team| format!("\"{team}")).or_else(|| self.touching.get(&door.brush_model()?).cloned())
+    }
+
+    /// In Quake, doors that touch open together, unless a flag keeps them apart.
+    fn team_touching_doors(&mut self, entities: &[&MapEntity]) {
+        let doors =
+            entities.iter().filter(|entity| entity.class() == "func_door" && !flag(entity, 4)).take(4 * MOST_CHOICES);
+        let placed =
+            |door: &&MapEntity| self.model_of(door).map(|(model, bounds)| (model, bounds.shifted(door.origin())));
+        let doors: Vec<(usize, Bounds)> = doors.filter_map(placed).collect();
+        for (index, &(model, bounds)) in doors.iter().enumerate() {
+            let earlier = doors[..index].iter().find(|(_, other)| other.touches(bounds));
+            let team = earlier.map_or(format!("\"*{model}"), |(other, _)| self.touching[other].clone());
+            self.touching.insert(model, team);
+        }
     }
 
     /// The number of its brush model, and that model's bounds grown by a unit, as the game measures them.
@@ -194,12 +249,26 @@ impl<'a> Reader<'a> {
             (travel, nonzero(entity, "speed", speed) * UNIT, nonzero(entity, "wait", wait))
         };
         let phase = number(entity, "phase", 0.0);
+        let ((door_speed, door_wait), mut relays) =
+            (if self.is_old() { (100.0, 3.0) } else { (400.0, 2.0) }, Vec::new());
         let motion = match entity.class() {
+            "func_ladder" => {
+                fixtures.add(ladder(&self.level.models()[model], rest), Vec::new());
+                return;
+            }
+            "func_door_rotating" => {
+                let (axis, mut angle) = (axis_of(entity, 64, 128), nonzero(entity, "distance", 90.0));
+                angle = if flag(entity, 2) { -angle } else { angle };
+                if flag(entity, 1) {
+                    (rest.rotation, angle) = (crate::internal::turn(axis, angle % 360.0), -angle);
+                }
+                Motion::Turn { axis, angle, speed: nonzero(entity, "speed", 100.0), wait: nonzero(entity, "wait", 3.0) }
+            }
             // The last two are other games' floors and walls.
             "func_static" | "func_wall" | "script_mover" => Motion::Still,
-            "func_door" => {
-                let (mut travel, speed, wait) = slide(8.0, 400.0, 2.0);
-                if flag(entity, 1) {
+            "func_door" | "func_door_secret" => {
+                let (mut travel, speed, wait) = slide(8.0, door_speed, door_wait);
+                if flag(entity, 1) && entity.class() == "func_door" {
                     (rest.position, travel) = (rest.position + travel, -travel);
                 }
                 Motion::Slide { travel, speed, wait }
@@ -219,53 +288,74 @@ impl<'a> Reader<'a> {
             }
             "func_rotating" => Motion::Spin { axis: axis_of(entity, 4, 8), speed: nonzero(entity, "speed", 100.0) },
             "func_pendulum" => {
-                rest.rotation = rotation_of(entity);
+                rest.rotation = entity.rotation();
                 let length = bounds.min.y.abs().max(8.0 * UNIT);
                 let period = std::f32::consts::TAU * libm::sqrtf(3.0 * length / self.gravity);
                 Motion::Swing { axis: rest.rotation * Vec3::X, angle: number(entity, "speed", 30.0), period, phase }
             }
-            "func_train" => self.path_of(entity),
+            "func_train" => self.path_of(entity, &mut relays),
+            _ if self.family.is_some() => {
+                self.note(entity, "is of an unknown class, and is kept still");
+                Motion::Still
+            }
             _ => return self.note(entity, "is of an unknown class, and is left out"),
         };
         let is_intricate = |piece: &Piece| matches!(piece, Piece::Convex(it) if it.planes().len() > MOST_TURNING_SIDES);
-        let turns = matches!(motion, Motion::Spin { .. } | Motion::Swing { .. });
+        let turns = matches!(motion, Motion::Spin { .. } | Motion::Swing { .. } | Motion::Turn { .. });
         let fault = match motion.validate() {
             Err(_) => Some("has numbers or a path that make no sense, and is kept still"),
-            _ if turns && self.level.models()[model].pieces().any(is_intricate) => {
+            _ if turns
+                && self.level.models()[model].solid_pieces(Layers::SOLID).any(|(piece, _)| is_intricate(piece)) =>
+            {
                 Some("has a brush with too many sides to turn, and is kept still")
             }
             _ => None,
         };
         fault.into_iter().for_each(|fault| self.note(entity, fault));
         let (motion, rest) = if fault.is_none() { (motion, rest) } else { (Motion::Still, Pose::at(entity.origin())) };
-        let (slides, is_door) = (matches!(motion, Motion::Slide { .. }), entity.class() == "func_door");
+        let (slides, is_door) = (motion.stroke().is_some(), is_door(entity));
         let damage = match motion {
             Motion::Bob { .. } | Motion::Swing { .. } => DEADLY,
             _ => (nonzero(entity, "dmg", 2.0) * FRAMES_A_SECOND).clamp(0.0, DEADLY),
         };
-        let mover = Mover { damage, crushes: is_door && flag(entity, 4), ..Mover::new(motion, rest) };
+        let mover = Mover {
+            damage,
+            crushes: is_door && flag(entity, 4) && self.family != Some(Family::Quake),
+            ..Mover::new(motion, rest)
+        };
+        // Each corner fires what shares its name with the next, through a relay of its own.
+        let relay = |name: Option<String>| {
+            fixtures
+                .add(Fixture { trigger: Some(Trigger::default()), ..Fixture::default() }, name.into_iter().collect())
+        };
+        let relays: Vec<Id> =
+            if relays.iter().any(Option::is_some) { relays.into_iter().map(relay).collect() } else { Vec::new() };
+        let by_stop =
+            (!relays.is_empty()).then(|| Trigger { firing: Firing::ByStop, ..Trigger::new(Effect::None, relays) });
+        let targets = if by_stop.is_some() { Vec::new() } else { targets_of(entity) };
         let fixture = Fixture {
+            entity: self.entity,
             name: name_of(entity),
             pose: mover.pose(),
             solid: Some((self.level.models()[model].clone(), Look::Model(model))),
             mover: Some(mover),
-            trigger: (slides && entity.get("target").is_some()).then(Trigger::default),
+            trigger: (slides && entity.get("target").is_some()).then(Trigger::default).or(by_stop),
             ..Fixture::default()
         };
-        let id = fixtures.add(fixture, targets_of(entity));
+        let id = fixtures.add(fixture, targets);
 
         // There are no weapons, so what the game opens by shooting opens by touch.
         let unnamed = entity.get("targetname").is_none();
         match entity.class() {
             "func_button" => fixtures.add_starter(bounds, rest, id, true, None),
             "func_plat" if unnamed => fixtures.add_starter(deck(bounds, 33.0 * UNIT), rest, id, true, None),
-            "func_door" => {
-                let team = team_of(entity);
+            _ if is_door => {
+                let team = self.team_of(entity);
                 let alone = (entity, bounds.shifted(entity.origin()));
                 let (first, all) = team.as_ref().and_then(|team| self.teams.get(team)).copied().unwrap_or(alone);
                 fixtures.answer_to(team.as_deref().unwrap_or_default(), id);
                 fixtures.answer_to(&name_of(first), id);
-                if number(entity, "health", 0.0) > 0.0 {
+                if number(entity, "health", 0.0) > 0.0 || unnamed && entity.class() == "func_door_secret" {
                     fixtures.add_starter(bounds, rest, id, true, team);
                 } else if unnamed && std::ptr::eq(first, entity) {
                     let reach = Vec3::AXES[all.size().min_position()] * 120.0 * UNIT;
@@ -276,7 +366,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn path_of(&mut self, train: &MapEntity) -> Motion {
+    /// `fired` gets, for each stop, the name that it fires if anything but a corner has that.
+    fn path_of(&mut self, train: &MapEntity, fired: &mut Vec<Option<String>>) -> Motion {
         let (origin, speed) = (train.origin(), nonzero(train, "speed", 100.0));
         let (mut names, mut stops, mut repeat_from) = (Vec::new(), Vec::new(), None);
         let mut name = self.name_aimed_at(train);
@@ -285,6 +376,8 @@ impl<'a> Reader<'a> {
             if repeat_from.is_some() || stops.len() == MOST_CHOICES {
                 break;
             }
+            let fires = self.targets(corner.next).any(|target| target.corner.is_none());
+            fired.push(corner.next.filter(|_| fires).map(|next| self.spellings[next].clone()));
             names.push(std::mem::replace(&mut name, corner.next));
             stops.push(Stop {
                 at: at - origin,
@@ -303,16 +396,21 @@ impl<'a> Reader<'a> {
         let effect = |effect: Effect| (Trigger::new(effect, []), Vec::new());
         let relay = |delay: f32, wait: f32| (Trigger { delay, wait, ..Trigger::default() }, targets_of(entity));
         let (trigger, targets) = match entity.class() {
+            "trigger_push" if self.is_old() && entity.get("target").is_none() => {
+                let velocity = direction_of(entity) * nonzero(entity, "speed", 1000.0) * 10.0 * UNIT;
+                effect(Effect::Push(velocity.x, velocity.y, velocity.z))
+            }
+            "trigger_once" | "trigger_secret" => relay(number(entity, "delay", 0.0), -1.0),
+            "trigger_relay" => relay(number(entity, "delay", 0.0), 0.0),
             "trigger_push" => effect(throw(entity.origin() + model.map_or(Vec3::ZERO, |(_, bounds)| bounds.centre()))),
             "target_push" if entity.get("target").is_some() => effect(throw(entity.origin())),
             "target_push" => {
                 let velocity = direction_of(entity) * nonzero(entity, "speed", 1000.0) * UNIT;
                 effect(Effect::Push(velocity.x, velocity.y, velocity.z))
             }
-            "trigger_teleport" if flag(entity, 1) => return,
+            "trigger_teleport" if flag(entity, 1) && !self.is_old() => return,
             "trigger_teleport" | "target_teleporter" => {
-                // The player's origin goes one unit above the target, and is 24 above the feet.
-                let spawn = |to: &Target| Spawn { at: to.at - Vec3::Y * 23.0 * UNIT, yaw: to.yaw };
+                let spawn = |to: &Target| Spawn { at: to.at - Vec3::Y * to.above_feet * UNIT, yaw: to.yaw };
                 effect(Effect::Teleport { to: aimed_at().map(spawn).collect::<Arc<_>>(), speed: 400.0 * UNIT })
             }
             "trigger_hurt" => {
@@ -322,13 +420,19 @@ impl<'a> Reader<'a> {
             }
             "target_kill" => effect(Effect::Hurt(DEADLY)),
             // These are for one team only, and nobody is on a team.
-            "trigger_multiple" | "target_relay" if flag(entity, 1 | 2) => return,
+            "trigger_multiple" | "target_relay" if flag(entity, 1 | 2) && !self.is_old() => return,
             "trigger_multiple" => {
                 relay(0.0, Some(number(entity, "wait", 0.5)).filter(|&wait| wait > 0.0).unwrap_or(-1.0))
             }
+            "target_relay" if flag(entity, 4) => {
+                (Trigger { firing: Firing::One, ..Trigger::default() }, targets_of(entity))
+            }
             "target_relay" | "trigger_always" => relay(0.0, 0.0),
             "target_delay" => relay(number(entity, "delay", nonzero(entity, "wait", 1.0)), 0.0),
-            "func_timer" if flag(entity, 1) => relay(number(entity, "wait", 1.0), 0.0),
+            "func_timer" => {
+                let wait = number(entity, "wait", 1.0).max(0.0);
+                (Trigger { firing: Firing::Timer, wait, off: true, ..Trigger::default() }, targets_of(entity))
+            }
             _ => return,
         };
         self.places += match &trigger.effect {
@@ -336,18 +440,15 @@ impl<'a> Reader<'a> {
             Effect::Teleport { to, .. } => to.len(),
             _ => 0,
         };
-        let is_timer = entity.class() == "func_timer";
         let fixture = Fixture {
+            entity: self.entity,
             name: name_of(entity),
             pose: Pose::at(entity.origin()),
             trigger: Some(if trigger.validate().is_ok() { trigger } else { Trigger::default() }),
             volume: model.map(|(model, _)| Volume::new(self.level.models()[model].clone())),
-            at_start: is_timer || entity.class() == "trigger_always",
+            at_start: entity.class() == "func_timer" && flag(entity, 1) || entity.class() == "trigger_always",
             ..Fixture::default()
         };
-        // A timer is a delay that also fires itself.
-        let own_name = is_timer.then(|| format!("\"\"{}", fixtures.count()));
-        let id = fixtures.add(fixture, targets.into_iter().chain(own_name.clone()).collect());
-        fixtures.answer_to(&own_name.unwrap_or_default(), id);
+        fixtures.add(fixture, targets);
     }
 }

@@ -1,6 +1,7 @@
 //! Scene files, and finding and opening whatever a user names as a level.
 
 mod check;
+mod editor_map;
 mod fixtures;
 mod map_fixtures;
 mod models;
@@ -26,7 +27,7 @@ pub use props::{Prefab, Prop};
 pub use reload::Reloader;
 pub(crate) use routes::Bodies;
 pub use rules::Rules;
-pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
+pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Sign, Starts};
 #[cfg(feature = "files")]
 pub use source::{Source, Up};
 pub use stage::{Stage, StageError};

@@ -1,52 +1,93 @@
-//! Opening a source again when its file is saved, and opening other maps, without holding up a front-end.
+//! Opening a source again when one of its files is saved, and opening other levels, without holding up a front-end.
 
 use std::{
-    path::Path,
     sync::{Arc, Mutex},
     thread,
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::{Source, Stage, StageError, source::open_map};
-use crate::formats::GameFiles;
+use crate::{
+    formats::{
+        GameFiles,
+        watch::{Stamps, reads_of, stamp},
+    },
+    level::editor::Frame,
+};
 
-/// A file must look the same twice in a row, this far apart, before it is read: an editor may be halfway through it.
+/// Files must look the same twice in a row, this far apart, before they are read: an editor may be halfway through.
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 /// A thread that makes new stages. It ends when this is dropped.
 #[derive(Debug)]
 pub struct Reloader {
-    maps: Sender<(String, GameFiles)>,
+    orders: Sender<Order>,
     error: Arc<Mutex<Option<StageError>>>,
+    /// The source's own name if it is a file, and the built-in scenes'.
+    names: Vec<String>,
+}
+
+enum Order {
+    Open(String, GameFiles),
+    Watch(Stage),
+}
+
+struct Watcher {
+    source: Source,
+    built_in: &'static [(&'static str, &'static str)],
+    /// Whether the source is what is shown.
+    is_shown: bool,
+    /// The files that the last attempt read by their paths, and the game files of the last stage.
+    read: Stamps,
+    files: GameFiles,
 }
 
 impl Reloader {
-    /// Watches the scene, map or pk3 file that `source` names, and gives `deliver` a new stage each time it is saved.
-    /// `built_in` is as for [`Source::open`].
+    /// Watches the file that `source` names, and gives `deliver` a new stage each time it is saved. From then on it
+    /// also watches every other file of that stage. `built_in` is as for [`Source::open`].
     pub fn start(
         source: Source,
         built_in: &'static [(&str, &str)],
         mut deliver: impl FnMut(Stage) + Send + 'static,
     ) -> Self {
-        let (maps, orders) = crossbeam_channel::unbounded();
-        let error = Arc::new(Mutex::new(None));
-        let (shared, loaded) = (Arc::clone(&error), source.path.as_deref().and_then(stamp));
+        let ((orders, arriving), error) = (crossbeam_channel::unbounded(), Arc::new(Mutex::new(None)));
+        let (shared, own) = (Arc::clone(&error), source.path.iter().filter(|path| path.is_file()));
+        let read = own.clone().map(|path| (path.clone(), stamp(path))).collect();
+        let own = own.filter(|_| source.map.is_none()).map(|path| path.display().to_string());
+        let names = own.chain(built_in.iter().map(|(name, _)| name.to_string())).collect();
         let report = move |opened: Result<Stage, StageError>| {
             if let Ok(mut error) = shared.lock() {
                 *error = opened.as_ref().err().cloned();
             }
             opened.into_iter().for_each(&mut deliver);
         };
-        thread::spawn(move || watch(source, built_in, loaded, &orders, report));
-        Self { maps, error }
+        let watcher = Watcher { source, built_in, is_shown: true, read, files: GameFiles::default() };
+        thread::spawn(move || watcher.run(&arriving, report));
+        Self { orders, error, names }
     }
 
-    /// Opens a map from these files in place of the source, which is then watched no longer.
+    /// Watches every file of the stage that the source first opened as: its map, models, WADs, scripts and textures.
+    pub fn watching(self, stage: &Stage) -> Self {
+        self.order(Order::Watch(stage.clone()));
+        self
+    }
+
+    /// What [`Self::open_map`] can open: the source's own file, the built-in scenes, and the maps among `files`.
+    pub fn choices(&self, files: &GameFiles) -> Vec<String> {
+        let maps = files.maps();
+        self.names.iter().filter(|name| !maps.contains(name)).cloned().chain(maps.clone()).collect()
+    }
+
+    /// Opens one of the [`Self::choices`] in place of the source, which is watched again only if it is that.
     pub fn open_map(&self, name: &str, files: &GameFiles) {
+        self.order(Order::Open(name.to_owned(), files.clone()));
+    }
+
+    fn order(&self, order: Order) {
         // The thread outlives the sender, unless `deliver` has panicked and said so.
-        let _ = self.maps.send((name.to_owned(), files.clone()));
+        let _ = self.orders.send(order);
     }
 
     /// Why the last attempt gave no stage, until one does. Show it, and keep the old stage running.
@@ -55,36 +96,52 @@ impl Reloader {
     }
 }
 
-type Stamp = (SystemTime, u64);
-
-fn stamp(path: &Path) -> Option<Stamp> {
-    let file = path.metadata().ok().filter(|file| file.is_file())?;
-    Some((file.modified().ok()?, file.len()))
-}
-
-fn watch(
-    mut source: Source,
-    built_in: &[(&str, &str)],
-    mut loaded: Option<Stamp>,
-    orders: &Receiver<(String, GameFiles)>,
-    mut report: impl FnMut(Result<Stage, StageError>),
-) {
-    let mut last_seen = loaded;
-    loop {
-        match orders.recv_timeout(LOOK_EVERY) {
-            Ok((name, files)) => report(
-                open_map(&name, files).and_then(|stage| stage.with_bots(source.bots)).inspect(|_| source.path = None),
-            ),
-            Err(RecvTimeoutError::Disconnected) => return,
-            Err(RecvTimeoutError::Timeout) => {
-                let now = source.path.as_deref().and_then(stamp);
-                // Many editors save by taking the file away for a moment.
-                if std::mem::replace(&mut last_seen, now) == now && now.is_some() && now != loaded {
-                    loaded = now;
-                    report(source.open(built_in));
+impl Watcher {
+    fn run(mut self, orders: &Receiver<Order>, mut report: impl FnMut(Result<Stage, StageError>)) {
+        let mut last_seen = Stamps::new();
+        loop {
+            match orders.recv_timeout(LOOK_EVERY) {
+                Ok(Order::Watch(stage)) => self.adopt(&stage),
+                Ok(Order::Open(name, files)) => report(self.open(&name, files)),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) if self.is_shown => {
+                    let known = self.files.stamps().into_iter().chain(self.read.clone()).collect::<Stamps>();
+                    let changed =
+                        known.into_iter().map(|(path, then)| (stamp(&path), then, path)).filter(|it| it.0 != it.1);
+                    let changed: Stamps = changed.map(|(now, _, path)| (path, now)).collect();
+                    // Many editors save by taking the file away for a moment.
+                    let is_away = self.source.path.as_ref().is_some_and(|path| changed.get(path) == Some(&None));
+                    if std::mem::replace(&mut last_seen, changed) == last_seen && !last_seen.is_empty() && !is_away {
+                        self.read.append(&mut last_seen);
+                        report(self.reload());
+                    }
                 }
+                Err(RecvTimeoutError::Timeout) => {}
             }
         }
+    }
+
+    fn adopt(&mut self, stage: &Stage) {
+        (self.read, self.files) = (Stamps::clone(&stage.read), stage.files().clone());
+    }
+
+    /// After a failure, what mends it may be in the old stage's files or in a new one.
+    fn reload(&mut self) -> Result<Stage, StageError> {
+        let (opened, read) = reads_of(|| self.source.open(self.built_in));
+        self.read.extend(read);
+        opened.inspect(|stage| self.adopt(stage))
+    }
+
+    fn open(&mut self, name: &str, files: GameFiles) -> Result<Stage, StageError> {
+        let stage = match self.built_in.iter().find(|(known, _)| *known == name) {
+            _ if files.maps().iter().any(|map| map == name) => open_map(name, Frame::USUAL, files),
+            Some((name, text)) => Stage::from_ron(name, text.as_bytes(), files),
+            None if self.source.path.as_ref().is_some_and(|path| path.display().to_string() == name) => {
+                return self.reload().inspect(|_| self.is_shown = true);
+            }
+            None => open_map(name, Frame::USUAL, files),
+        };
+        stage?.with_bots(self.source.bots).inspect(|_| self.is_shown = false)
     }
 }
 

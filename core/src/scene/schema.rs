@@ -19,7 +19,7 @@ pub struct Scene {
     /// The format's version. Left out, 1.
     #[serde(deserialize_with = "known_version")]
     pub version: u32,
-    /// A map's name in the game folders, or the path of a `.bsp` from the scene file.
+    /// A map's name in the game folders, or the path of a `.bsp` or a `.map` from the scene file.
     pub map: Option<String>,
     /// Game folders and pk3s, as paths from the scene file. Later ones win.
     pub assets: Vec<String>,
@@ -51,6 +51,8 @@ pub struct Scene {
     pub triggers: Vec<SceneTrigger>,
     /// Rigid bodies.
     pub bodies: Vec<Body>,
+    /// Words for whoever comes near a place.
+    pub signs: Vec<Sign>,
 }
 
 impl Scene {
@@ -78,6 +80,7 @@ impl Default for Scene {
             movers: Vec::new(),
             triggers: Vec::new(),
             bodies: Vec::new(),
+            signs: Vec::new(),
         }
     }
 }
@@ -112,6 +115,25 @@ pub struct SceneCharacter {
     pub wander: Option<u64>,
     /// What steers it. It names other characters as cameras do.
     pub mind: Option<MindSettings<String>>,
+}
+
+/// Words that a front-end shows near a place. They take no part in the simulation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Sign {
+    /// The place, in metres.
+    pub at: Vec3,
+    /// Metres from it within which the words show; 5 by default.
+    pub reach: f32,
+    /// Up to 400 letters. An action's name in braces, such as `{Jump}`, becomes its key.
+    pub text: String,
+}
+
+impl Default for Sign {
+    fn default() -> Self {
+        Self { at: Vec3::ZERO, reach: 5.0, text: String::new() }
+    }
 }
 
 /// A camera to add.

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Scene, Stage, StageError, check::Fault, stage::Found};
+use super::{Scene, Stage, StageError, check::Fault, editor_map, stage::Found};
 use crate::{
     formats::{
         GameFiles,
         disk::read_file,
         mesh_file::{Folders, MeshFile, refuse_foreign},
         text::{MOST_RON_BYTES, looks_like_ron, near_matches},
+        watch::reads_of,
     },
-    level::{Form, Level, Solid, Spawn},
+    level::{Form, Level, LevelSource, Solid, Spawn, editor::Frame},
 };
 
 /// Bytes in the largest map.
@@ -21,8 +22,8 @@ const LARGEST_MAP: usize = 256 << 20;
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[non_exhaustive]
 pub struct Source {
-    /// A .ron scene, a .glb, .gltf or .obj, a .bsp, a .pk3 or game folder with --map, or a built-in scene: town (the
-    /// default), movers, cameras, probes or tumble
+    /// A .ron scene, a .glb, .gltf or .obj, a .map, a .bsp, a .pk3 or game folder with --map, or a built-in scene: town
+    /// (the default), movers, cameras, probes or tumble
     #[cfg_attr(feature = "cli", arg(id = "SOURCE"))]
     pub path: Option<PathBuf>,
     /// The map to open from a .pk3 or game folder
@@ -40,10 +41,11 @@ pub struct Source {
     /// Start the player here: its feet in metres with Y up, and optionally a yaw in degrees
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z[,YAW]", value_parser = place, allow_hyphen_values = true))]
     pub at: Option<Spawn>,
-    /// Metres in one unit of a .glb, .gltf or .obj; 0.01 suits one that was made in centimetres
+    /// Metres in one unit of a .glb, .gltf or .obj; 0.01 suits one that was made in centimetres. A .map, at 32 units
+    /// to the metre, is multiplied by it
     #[cfg_attr(feature = "cli", arg(long, value_name = "S", value_parser = scale, allow_negative_numbers = true))]
     pub scale: Option<f32>,
-    /// Which axis of such a file points up [default: y]
+    /// Which axis of such a file points up [default: y, and z for a .map]
     #[cfg_attr(feature = "cli", arg(long, value_name = "AXIS", ignore_case = true))]
     pub up: Option<Up>,
 }
@@ -66,7 +68,9 @@ impl Source {
 
     /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
     pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
-        let mut stage = self.find(built_in)?.with_bots(self.bots)?;
+        let (found, read) = reads_of(|| self.find(built_in));
+        let mut stage = found?.with_bots(self.bots)?;
+        stage.read = read.into();
         if let Some(Spawn { at, yaw }) = self.at {
             super::check_place(at, yaw).map_err(StageError::quoting)?;
             let player = &mut std::sync::Arc::make_mut(&mut stage.scene).player;
@@ -78,23 +82,34 @@ impl Source {
         }
     }
 
+    fn frame(&self) -> Frame {
+        Frame { scale: self.scale.unwrap_or(1.0), y_up: self.up == Some(Up::Y) }
+    }
+
     fn find(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
-        let assets = open_all(self.assets.iter()).map_err(StageError::quoting)?;
+        let mut assets = open_all(self.assets.iter()).map_err(StageError::quoting)?;
         let has = |endings: &[&str]| self.path.as_ref().filter(|path| endings.iter().any(|it| has_extension(path, it)));
         if let Some(path) = has(&["glb", "gltf", "obj"]).filter(|path| self.map.is_none() && path.exists()) {
             return self.open_meshes(path, assets);
         }
+        if let Some(path) = has(&["map"]).filter(|path| self.map.is_none() && path.is_file()) {
+            let source = editor_map::open(path, self.frame(), &mut assets)?;
+            return stage_of(&path.display().to_string(), source, assets);
+        }
         // What is missing or of a foreign kind gets an error of its own.
         let is_other =
             self.path.as_ref().is_none_or(|path| path.extension().is_none()) || has(&["ron", "bsp", "pk3"]).is_some();
-        if (self.scale.is_some() || self.up.is_some()) && is_other {
+        if (self.scale.is_some() || self.up.is_some())
+            && is_other
+            && !self.map.as_deref().is_some_and(editor_map::is_named)
+        {
             return Err(StageError::quoting(
                 "--scale and --up are for a .glb, .gltf, .obj or .map; in a scene, solids have `scale`",
             ));
         }
         let path = match (&self.path, &self.map, built_in.first()) {
             (Some(path), ..) => path,
-            (None, Some(map), _) if !self.assets.is_empty() => return open_map(map, assets),
+            (None, Some(map), _) if !self.assets.is_empty() => return open_map(map, self.frame(), assets),
             (None, Some(_), _) => {
                 return Err(StageError::quoting("--map needs a .pk3 or a game folder to choose from"));
             }
@@ -108,7 +123,7 @@ impl Source {
         if is_game && (scene.is_none() || self.map.is_some()) {
             let own = GameFiles::open(path).map_err(StageError::quoting)?;
             return match (&self.map, &own.maps()[..]) {
-                (Some(map), _) | (None, [map]) => open_map(map, own.over(assets)),
+                (Some(map), _) | (None, [map]) => open_map(map, self.frame(), own.over(assets)),
                 (None, []) => Err(StageError::new(shown, "holds no maps")),
                 (None, maps) => Err(StageError::NeedsMap { folder: shown, maps: maps.to_vec() }),
             };
@@ -117,7 +132,9 @@ impl Source {
             let names: Vec<&str> = built_in.iter().map(|(name, _)| *name).collect();
             let hint = match near_matches(&shown, names.iter().copied()).first() {
                 Some(meant) => format!("; did you mean the built-in scene `{meant}`?"),
-                None if path.extension().is_none() => format!("; the built-in scenes are {}", names.join(", ")),
+                None if path.extension().is_none() && !names.is_empty() => {
+                    format!("; the built-in scenes are {}", names.join(", "))
+                }
                 None => String::new(),
             };
             return Err(StageError::new(shown, format_args!("no such file or folder{hint}")));
@@ -198,21 +215,29 @@ fn open_all(mut paths: impl Iterator<Item = impl AsRef<Path>>) -> Result<GameFil
     })
 }
 
-pub(super) fn open_map(name: &str, files: GameFiles) -> Result<Stage, StageError> {
-    let bytes = files.read_map(name).map_err(StageError::quoting)?;
-    let name = name.strip_suffix(".bsp").unwrap_or(name);
-    let level = Level::from_map(bytes).map_err(|error| StageError::new(format_args!("maps/{name}.bsp"), error))?;
-    Stage::from_level(name, level, files)
+pub(super) fn open_map(name: &str, frame: Frame, mut files: GameFiles) -> Result<Stage, StageError> {
+    let source = editor_map::any_map(name, frame, &mut files)?;
+    stage_of(name.strip_suffix(".bsp").unwrap_or(name), source, files)
+}
+
+fn stage_of(name: &str, source: LevelSource, files: GameFiles) -> Result<Stage, StageError> {
+    let file = if matches!(source, LevelSource::Map(_)) { format!("maps/{name}.bsp") } else { name.to_owned() };
+    Stage::from_level(name, Level::new(source).map_err(|error| StageError::new(file, error))?, files)
 }
 
 impl Source {
     fn files_for(&self, scene: &Scene, folder: &Path, assets: GameFiles) -> Result<Found, Fault> {
         let fault = |field: &'static str| move |cause: String| Fault { path: vec![(field, None)], cause };
         let own: Vec<_> = scene.assets.iter().map(|path| folder.join(path)).collect();
-        let files = open_all(own.iter()).map_err(fault("assets"))?.over(assets);
-        let map =
-            scene.map.iter().map(|map| folder.join(map)).find(|path| has_extension(path, "bsp") && path.is_file());
-        let map = map.map(|path| read(&path)).transpose().map_err(fault("map"))?;
+        let mut files = open_all(own.iter()).map_err(fault("assets"))?.over(assets);
+        let map = scene.map.iter().map(|map| folder.join(map)).find(|path| path.is_file()).and_then(|path| match () {
+            _ if has_extension(&path, "bsp") => Some(read(&path).map(|bytes| LevelSource::Map(bytes.into()))),
+            _ if has_extension(&path, "map") => {
+                Some(editor_map::open(&path, Frame::USUAL, &mut files).map_err(|it| it.to_string()))
+            }
+            _ => None,
+        });
+        let map = map.transpose().map_err(fault("map"))?;
         let folders = Folders { roots: [own, self.assets.clone(), vec![folder.to_owned()]].concat(), assets: &files };
         let shapes = scene.read_files(&|path| match folder.join(path.replace('\\', "/")) {
             on_disk if on_disk.exists() => folders.open(&on_disk),

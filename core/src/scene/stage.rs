@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use super::{Fixture, Look, Scene, SceneMover, check::Fault, fixtures::Fixtures, map_fixtures};
+use super::{Fixture, Look, Scene, SceneMover, check::Fault, editor_map, fixtures::Fixtures, map_fixtures};
 use crate::{
     bodies::CharacterSettings,
     formats::{
@@ -10,7 +10,7 @@ use crate::{
         mesh_file::{MeshFile, MeshFiles},
         text::{self, RonError, printable},
     },
-    level::{Blueprint, Level, LevelError, LevelSource, Library, Solid, Spawn, Tally, spawn_points},
+    level::{Blueprint, Level, LevelError, LevelSource, Library, Solid, Spawn, Tally, editor::Frame, spawn_points},
     math::MAP_UNITS_PER_METRE,
 };
 
@@ -45,8 +45,8 @@ impl StageError {
 /// What a scene names outside itself.
 pub(super) struct Found {
     pub files: GameFiles,
-    /// The bytes of its map, if that is not among `files`.
-    pub map: Option<Vec<u8>>,
+    /// Its map, if that is not among `files`.
+    pub map: Option<LevelSource>,
     pub shapes: MeshFiles,
 }
 
@@ -68,6 +68,9 @@ pub struct Stage {
     /// What was repaired or left out of the level and its entities.
     pub(crate) untidy: Arc<[String]>,
     pub(super) surveyed: super::routes::Surveyed,
+    /// The files that were read by their paths to make it.
+    #[cfg(feature = "files")]
+    pub(super) read: Arc<crate::formats::watch::Stamps>,
 }
 
 impl Stage {
@@ -108,13 +111,13 @@ impl Stage {
         stage.map_err(|fault| StageError::quoting(RonError::in_field(name, bytes, &fault.path, &fault.cause)))
     }
 
-    pub(super) fn build(name: &str, scene: Scene, Found { files, map, shapes }: Found) -> Result<Self, Fault> {
+    pub(super) fn build(name: &str, scene: Scene, Found { mut files, map, shapes }: Found) -> Result<Self, Fault> {
         scene.check_models(&files)?;
         let level = match &scene.map {
             Some(name) => {
                 let fault = |cause: String| Fault { path: vec![("map", None)], cause };
-                let bytes = map.map_or_else(|| files.read_map(name), Ok).map_err(|error| fault(error.to_string()))?;
-                let level = Level::with_files(LevelSource::Map(bytes.into()), shapes);
+                let source = map.map_or_else(|| editor_map::any_map(name, Frame::USUAL, &mut files), Ok);
+                let level = Level::with_files(source.map_err(|error| fault(error.to_string()))?, shapes);
                 let level = level.map_err(|error| fault(format!("{name}: {error}")))?;
                 scene.check_files(level.library())?;
                 level
@@ -133,7 +136,7 @@ impl Stage {
     }
 
     fn assemble(name: &str, level: Arc<Level>, scene: Scene, files: GameFiles) -> Result<Self, Fault> {
-        let is_map = matches!(level.source(), LevelSource::Map(_));
+        let is_map = !matches!(level.source(), LevelSource::Solids(_));
         let mut usual = if is_map { CharacterSettings::quake() } else { CharacterSettings::modern() };
         if let Some(gravity) = level.entities().first().and_then(|world| world.number("gravity")) {
             usual.gravity = (gravity / MAP_UNITS_PER_METRE).clamp(0.0, 1000.0);
@@ -167,6 +170,8 @@ impl Stage {
         let fixtures = fixtures.link().ok_or_else(too_many)?.into();
         let stage = Self {
             surveyed: Arc::default(),
+            #[cfg(feature = "files")]
+            read: Arc::default(),
             name: name.to_owned(),
             level,
             scene: Arc::new(scene),
@@ -188,7 +193,7 @@ impl Stage {
     pub(crate) fn map_name(&self) -> Option<&str> {
         let path = self.scene.map.as_deref().unwrap_or(&self.name);
         let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        matches!(self.level.source(), LevelSource::Map(_)).then(|| file.strip_suffix(".bsp").unwrap_or(file))
+        (!matches!(self.level.source(), LevelSource::Solids(_))).then(|| file.strip_suffix(".bsp").unwrap_or(file))
     }
 
     /// The level.

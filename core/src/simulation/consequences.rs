@@ -13,7 +13,7 @@ use super::{
     refusal::bad,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Effect, Mode, Mover, RigidBody, Trigger},
+    bodies::{Character, CharacterSettings, Effect, Firing, Mode, Mover, RigidBody, Trigger},
     collision::{Id, Layers},
     math::{Bounds, Pose, Random},
     scene::{Rules, Volume},
@@ -43,7 +43,11 @@ pub(super) fn signal(state: &mut State, delay: f32, target: Id, by: Option<Id>) 
 
 pub(super) fn fire_targets(state: &mut State, trigger: &Trigger, by: Option<Id>) {
     let room = MOST_SIGNALS.saturating_sub(state.signals.len());
-    trigger.targets.iter().take(room).for_each(|&target| signal(state, trigger.delay, target, by));
+    let targets = match trigger.firing {
+        Firing::One if trigger.targets.len() > 1 => &trigger.targets[state.random.below(trigger.targets.len())..][..1],
+        _ => &trigger.targets,
+    };
+    targets.iter().take(room).for_each(|&target| signal(state, trigger.delay, target, by));
 }
 
 pub(super) fn deliver_signals(simulation: &mut Simulation) {
@@ -56,6 +60,16 @@ pub(super) fn deliver_signals(simulation: &mut Simulation) {
             Some((Some(mover), _)) => {
                 mover.fire();
                 mover.started_by = by;
+            }
+            // A timer keeps itself going by signals in its own name.
+            Some((None, Some(timer))) if timer.firing == Firing::Timer => {
+                timer.off ^= by != Some(target);
+                let (timer, state) = (timer.clone(), &mut simulation.state);
+                state.signals.retain(|signal| (signal.target, signal.by) != (target, Some(target)));
+                if !timer.off {
+                    fire_targets(state, &timer, None);
+                    signal(state, timer.wait, target, Some(target));
+                }
             }
             Some((None, Some(trigger))) if trigger.toggles => trigger.off = !trigger.off,
             _ => set_off(simulation, target, by),

@@ -13,7 +13,7 @@ use super::{
     workers::Batch,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Mode, Mover, RigidBody, Trigger, Way, Ways},
+    bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trigger, Way, Ways},
     collision::{DynamicSet, Id, Layers, SolidId, Velocity},
     math::{Bounds, Pose},
     scene::Volume,
@@ -22,7 +22,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Scratch {
     pub ways: Ways,
-    /// The sliding movers that have reached their far end in this tick, unless they are stopped.
+    /// The movers that have reached their far end, or a stop, in this tick, unless they are stopped.
     arriving: Vec<Id>,
     /// New centres for characters.
     displaced: Vec<(Entity, Vec3)>,
@@ -61,7 +61,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
         let before = mover.clone();
         mover.advance(dt);
         *pose = mover.pose();
-        arriving.extend((mover.is_out() && !before.is_out()).then_some(id));
+        arriving.extend((mover.is_out() && !before.is_out() || mover.stop() != before.stop()).then_some(id));
         ways.all.extend(obstacle.map(|obstacle| way_of(id, obstacle, *pose, Some((before, dt)))));
     }
     type Any<'a> = (&'a Id, &'a mut Obstacle, &'a Pose, Option<hecs::Or<&'a Mover, &'a RigidBody>>);
@@ -200,9 +200,12 @@ fn report_arrivals(simulation: &mut Simulation) {
     for id in &scratch.movers.arriving {
         if let Some(Ok((mover, trigger))) =
             find(entities, *id).map(|entity| world.query_one_mut::<(&Mover, &Trigger)>(entity))
-            && mover.is_out()
         {
-            consequences::fire_targets(state, trigger, mover.started_by);
+            match trigger.targets.get(mover.stop()).filter(|_| trigger.firing == Firing::ByStop) {
+                Some(&corner) => consequences::signal(state, 0.0, corner, None),
+                None if mover.is_out() => consequences::fire_targets(state, trigger, mover.started_by),
+                None => {}
+            }
         }
     }
 }

@@ -72,7 +72,7 @@ impl Simulation {
     }
 
     pub(super) fn spawn_fixture(&mut self, fixture: &Fixture, first_id: u32) {
-        let Fixture { name, pose, solid, mover, trigger, volume, at_start } = fixture.clone();
+        let Fixture { name, pose, solid, mover, trigger, volume, at_start, .. } = fixture.clone();
         let mut builder = EntityBuilder::new();
         builder.add(pose);
         if let Some((collider, look)) = solid {

@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     animation::{Animation, Movement},
+    collision::Id,
     formats::md3::ModelAllowance,
     internal::wrap_degrees,
     math::{Bounds, Gaze},
@@ -104,7 +105,9 @@ impl Figures {
             }
             model => {
                 list.warnings.extend(model.and_then(|model| model.as_ref().err()).cloned());
-                self.folk.draw(list, character.id, &posture);
+                // Players who join one after another wear different coats, whatever their ids.
+                let player = super::player_number(&now.frame, character.id);
+                self.folk.draw(list, player.map_or(character.id, |number| Id(number.wrapping_sub(1))), &posture);
             }
         }
         if character.character.immersion == 0 {

@@ -61,6 +61,8 @@ impl Viewer {
     pub fn status(&self) -> String {
         let mut parts = vec![printable(self.stage().name())];
         parts.extend(self.camera().map(|camera| camera_label(&camera.settings)));
+        let own = self.player.and_then(|id| super::player_number(self.frame(), id)).filter(|&number| number > 1);
+        parts.extend(own.map(super::player_name));
         if !self.is_at_home() {
             parts.push(format!(
                 "watching {}",
@@ -96,7 +98,16 @@ impl Viewer {
             ("cluster", cluster.map_or("none".into(), |cluster| cluster.to_string())),
         ];
         if let Some(found) = character(frame, self.subject()) {
-            let state = &found.character;
+            let (state, [x, y, z]) =
+                (&found.character, found.feet.to_array().map(|part| (part * 100.0).round() / 100.0 + 0.0));
+            let yaw = state.gaze.yaw.round() + 0.0;
+            facts.insert(3, ("feet", format!("at: ({x}, {y}, {z}), yaw: {yaw}")));
+            if self.stage().map_name().is_some() {
+                // A spawn point's origin is 24 units above the feet, and its angle starts at +X.
+                let [x, y, z] = to_map(found.feet).map(|units| units.round() + 0.0);
+                let angle = (yaw + 90.0).rem_euclid(360.0);
+                facts.insert(4, ("as a spawn", format!(r#""origin" "{x} {y} {}" "angle" "{angle}""#, z + 24.0)));
+            }
             let floor = state.floor.map(|floor| format!(" on {}", solid_label(frame, floor.solid))).unwrap_or_default();
             facts.push(("ground", word(state.ground) + &floor + if state.crouched { ", crouched" } else { "" }));
             if state.immersion > 0 {

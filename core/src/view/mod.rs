@@ -3,12 +3,15 @@
 //! [`Visuals`] holds a level's triangles and textures. Given a camera and a [`DrawList`] of moving things, it makes
 //! a [`Plan`] that a renderer draws from first batch to last, with no knowledge of maps or materials.
 
+mod captions;
 mod cast;
 mod deform;
 mod draw_list;
 mod figures;
 mod inspect;
 mod layer;
+#[cfg(feature = "threads")]
+mod loader;
 mod materials;
 mod mesh;
 mod overlays;
@@ -32,6 +35,8 @@ mod wire;
 pub use draw_list::{DrawList, Line, MeshDraw, ModelDraw, Point};
 pub use figures::Model;
 pub use layer::{Haze, Layer, Ripple, Sheen};
+#[cfg(feature = "threads")]
+pub use loader::Loader;
 pub use mesh::Mesh;
 pub use overlays::Overlay;
 #[cfg(feature = "cli")]
@@ -40,7 +45,13 @@ pub use plan::{Batch, Plan};
 pub use textures::Texture;
 pub use viewer::{ViewInput, Viewer};
 pub use visuals::Visuals;
-pub(crate) use {sketch::Sketch, subject::home_camera, viewer::turned};
+pub(crate) use {
+    captions::{player_name, player_number},
+    routes::ROUTES_LEGEND,
+    sketch::Sketch,
+    subject::home_camera,
+    viewer::turned,
+};
 
 pub use crate::formats::{
     bsp::Vertex,

@@ -12,6 +12,10 @@ const FAR: f32 = 24.0;
 const LIFT: Vec3 = Vec3::new(0.0, 0.08, 0.0);
 const AHEAD: [u8; 3] = [255, 255, 255];
 
+/// What the colours mean.
+pub(crate) const ROUTES_LEGEND: &str = "routes: green walk, olive crouch, blue swim, orange drop, yellow jump or climb, \
+    red pad, violet teleporter, cyan ride, white a mind's way";
+
 fn colour(way: Way) -> [u8; 3] {
     match way {
         Way::Walk => [60, 190, 90],
@@ -27,6 +31,9 @@ fn colour(way: Way) -> [u8; 3] {
 
 /// The routes are those of the level's usual character.
 pub(super) fn draw(viewer: &Viewer, list: &mut DrawList) {
+    if viewer.awaits_routes {
+        return;
+    }
     let (stage, focus) = (viewer.stage(), viewer.focus());
     for (from, to, way) in stage.routes(stage.usual_character()).links() {
         let reach = if matches!(way, Way::Pad | Way::Teleport | Way::Ride) { FAR } else { NEAR };

@@ -82,6 +82,8 @@ pub struct Viewer {
     /// Looks at the camera from outside.
     pub(super) observer: Option<Camera>,
     overlays: Vec<Overlay>,
+    /// Whether another thread is still surveying the routes, so that asking for them would wait.
+    pub(crate) awaits_routes: bool,
     /// The stroke that is being drawn.
     pub(crate) sketch: Option<super::Sketch>,
     moving: DynamicSet,
@@ -107,6 +109,7 @@ impl Viewer {
             own: None,
             observer: None,
             overlays: Vec::new(),
+            awaits_routes: false,
             sketch: None,
             moving: DynamicSet::default(),
             shot: Shot::default(),
@@ -116,6 +119,13 @@ impl Viewer {
         };
         viewer.update(0.0, &ViewInput::new(Lens::default().aspect));
         viewer
+    }
+
+    /// Goes on looking where another viewer did, whose stage was an earlier save of this one.
+    pub(crate) fn take_over(&mut self, old: &mut Self) {
+        let is_there = |visit: &Visit| !matches!(*visit, Visit::Spawn(spawn) if spawn >= self.stage.spawns().len());
+        (self.player, self.visit, self.observer) = (old.player, old.visit.filter(is_there), old.observer.take());
+        self.own = old.own.take().filter(|_| !self.is_at_home());
     }
 
     /// Takes a newer frame of the same stage. Frames may be skipped.

@@ -74,8 +74,17 @@ enum Shape {
 impl Visuals {
     /// Loads what a stage's level needs. `progress` hears how many textures are decoded, and of how many, from any thread.
     pub fn load(stage: &Stage, progress: &(dyn Fn(usize, usize) + Sync)) -> Self {
+        Self::of(stage, Scenery::of(stage.level(), stage.map_name().unwrap_or_default(), stage.files()), progress)
+    }
+
+    /// The same without light and shadow, to show while [`Self::load`] works those out. `None` unless the level is an
+    /// editor's `.map`, for which that takes seconds.
+    pub fn unlit(stage: &Stage, progress: &(dyn Fn(usize, usize) + Sync)) -> Option<Self> {
+        Some(Self::of(stage, Scenery::of_editor_map(stage.level(), stage.files(), false)?, progress))
+    }
+
+    fn of(stage: &Stage, mut scenery: Scenery, progress: &(dyn Fn(usize, usize) + Sync)) -> Self {
         let (level, files) = (stage.level().clone(), stage.files());
-        let mut scenery = Scenery::of(&level, stage.map_name().unwrap_or_default(), files);
         let mut warnings = std::mem::take(&mut scenery.warnings);
         let mut library = Library::default();
         library.add("the level's own scripts".to_owned(), std::mem::take(&mut scenery.scripts), &mut warnings);

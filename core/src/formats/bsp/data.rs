@@ -14,7 +14,7 @@ pub(crate) const LIGHTMAP_SIDE: usize = 128;
 ///
 /// Every index and range in it is in bounds, every position is finite, the nodes form a tree of bounded depth,
 /// and model 0 exists.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Bsp {
     pub(crate) entities: Vec<MapEntity>,
     pub(crate) shaders: Vec<Shader>,
@@ -38,7 +38,9 @@ pub struct Bsp {
     /// Ambient RGB, directed RGB, polar angle and azimuth, in the map's own axes and order.
     pub(crate) light_grid: Vec<[u8; 8]>,
     pub(crate) visibility: Option<Visibility>,
-    pub(super) warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    /// Only if it was compiled here, from an editor's file.
+    pub(crate) authored: Option<super::Authored>,
 }
 
 /// A material's name, with the flags that the map compiler gave it.

@@ -1,5 +1,6 @@
 //! Quake III maps (IBSP 46 and 47), checked once so that nothing later needs to.
 
+mod authored;
 #[cfg(test)]
 pub(crate) mod builder;
 mod check;
@@ -11,6 +12,7 @@ mod records;
 mod tests;
 
 pub use super::vertex::Vertex;
+pub(crate) use authored::Authored;
 pub(crate) use data::*;
 pub use error::BspError;
 
@@ -18,9 +20,6 @@ impl Bsp {
     /// Reads and checks a map.
     pub fn parse(bytes: &[u8]) -> Result<Self, BspError> {
         let map = records::read(&lumps::Lumps::find(bytes)?)?;
-        check::tree(&map)?;
-        check::totals(&map)?;
-        check::indices(&map)?;
-        Ok(map)
+        map.check().map(|()| map)
     }
 }

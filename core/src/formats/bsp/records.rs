@@ -59,6 +59,7 @@ pub(super) fn read(lumps: &Lumps) -> Result<Bsp, BspError> {
         faces,
         visibility,
         warnings,
+        authored: None,
     })
 }
 

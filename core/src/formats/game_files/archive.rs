@@ -26,6 +26,7 @@ pub(super) struct Archive {
 
 impl Archive {
     pub fn open(path: &Path) -> Result<Self, FileError> {
+        crate::formats::watch::note_read(path);
         let metadata = path.metadata().map_err(|error| unreadable(path.display(), error))?;
         // Opening a pipe would wait for ever.
         if !metadata.is_file() {

@@ -7,17 +7,18 @@ use std::{
 };
 
 use super::{FileError, GameFiles, Store, archive::Archive, read_bounded, unreadable};
+use crate::formats::watch::{Log, Stamps};
 
 pub(super) fn open_game(root: &Path) -> Result<GameFiles, FileError> {
     fs::read_dir(root).map_err(|error| unreadable(root.display(), error))?;
-    let mut files = GameFiles { stores: vec![Arc::new(Folder(root.to_owned()))], warnings: Vec::new() };
+    let mut files = GameFiles { stores: vec![Arc::new(Folder(root.to_owned(), Log::default()))], warnings: Vec::new() };
     let mut names = names_in(root);
     // Upper case, as the game has it, puts `_` after the letters.
     names.sort_by_key(|name| name.to_ascii_uppercase());
     for name in names.iter().rev() {
         let (path, lower) = (root.join(name), name.to_ascii_lowercase());
         if lower.ends_with(".pk3dir") && path.is_dir() {
-            files.stores.push(Arc::new(Folder(path)));
+            files.stores.push(Arc::new(Folder(path, Log::default())));
         } else if lower.ends_with(".pk3") {
             match Archive::open(&path) {
                 Ok(archive) => files.stores.push(Arc::new(archive)),
@@ -29,15 +30,21 @@ pub(super) fn open_game(root: &Path) -> Result<GameFiles, FileError> {
 }
 
 /// Searched when asked and never walked, since it may be somebody's whole home folder.
-struct Folder(PathBuf);
+struct Folder(PathBuf, Log);
 
 impl Folder {
     fn find(&self, path: &str) -> Option<PathBuf> {
-        path.split('/').try_fold(self.0.clone(), |folder, part| {
-            let as_spelled = Some(folder.join(part)).filter(|path| path.exists());
-            as_spelled
-                .or_else(|| Some(folder.join(names_in(&folder).iter().find(|name| name.eq_ignore_ascii_case(part))?)))
-        })
+        let found = path.split('/').try_fold(self.0.clone(), |folder, part| {
+            let as_spelled = folder.join(part);
+            let in_any_case =
+                || Some(folder.join(names_in(&folder).iter().find(|name| name.eq_ignore_ascii_case(part))?));
+            if as_spelled.exists() { Ok(as_spelled) } else { in_any_case().ok_or(as_spelled) }
+        });
+        // Maps are listed for a menu, and editors leave their backups among them.
+        if path != "maps" {
+            self.1.note(found.as_ref().unwrap_or_else(|missing| missing));
+        }
+        found.ok()
     }
 }
 
@@ -55,6 +62,10 @@ impl Store for Folder {
     fn list(&self, folder: &str) -> Vec<String> {
         let names = self.find(folder).map(|found| names_in(&found)).unwrap_or_default();
         names.iter().filter_map(|name| super::canonical(&format!("{folder}/{name}"))).collect()
+    }
+
+    fn stamps(&self) -> Stamps {
+        self.1.stamps()
     }
 }
 

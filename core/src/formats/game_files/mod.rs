@@ -14,6 +14,8 @@ use std::{
 };
 
 use super::text::{near_matches, printable};
+#[cfg(feature = "files")]
+use super::watch::Stamps;
 
 /// Why a file could not be had.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +50,12 @@ pub(crate) trait Store: Send + Sync {
 
     /// The paths directly inside a folder, in the store's own order.
     fn list(&self, folder: &str) -> Vec<String>;
+
+    /// What on disk its answers so far depend on.
+    #[cfg(feature = "files")]
+    fn stamps(&self) -> Stamps {
+        Stamps::new()
+    }
 }
 
 /// A stack of archives and folders, searched as Quake III does. Cheap to clone, and readable from many threads.
@@ -131,6 +139,12 @@ impl GameFiles {
             };
             FileError::NoSuchMap { name: name.to_owned(), advice }
         })
+    }
+
+    /// The files on disk that have been read through it, and the places where one was looked for in vain.
+    #[cfg(all(feature = "files", feature = "threads"))]
+    pub(crate) fn stamps(&self) -> Stamps {
+        self.stores.iter().flat_map(|store| store.stamps()).collect()
     }
 
     /// The archives that were skipped, and why.

@@ -12,6 +12,7 @@ use crate::{
 const MAX_STAGES: usize = 16;
 const MAX_FRAMES: usize = 64;
 const MAX_CHANGES: usize = 8;
+const MAX_PARMS: usize = 64;
 const MAX_WORD_BYTES: usize = 1024;
 
 /// Parses from just inside a script's opening brace. Also gives the line and cause of the first directive left out.
@@ -25,6 +26,16 @@ pub(super) fn parse(tokens: &mut Tokens) -> (Script, Option<(usize, String)>) {
             parser.script_directive(&token.text.to_ascii_lowercase(), &mut script)
         };
         parser.recover(understood, token.text);
+    }
+    // Later games of the family multiply here, and their scripts count on it. Quake III would paint over the texture.
+    if let [.., before, last] = &mut script.stages[..]
+        && last.map == Map::Lightmap
+        && last.blend.is_none()
+        && matches!(before.map, Map::Images { .. })
+    {
+        last.blend = Some(Blend::FILTER);
+        last.depth_equal |= before.alpha_test.is_some();
+        last.depth_write = false;
     }
     (script, parser.fault)
 }
@@ -122,7 +133,11 @@ impl Parser<'_, '_> {
                     _ => return None,
                 }
             }
-            "surfaceparm" => script.no_draw |= self.word()? == "nodraw",
+            "surfaceparm" => {
+                let parm = self.word()?;
+                script.no_draw |= parm == "nodraw";
+                push(&mut script.compiler.parms, parm, MAX_PARMS);
+            }
             "polygonoffset" => script.decal = true,
             "nomipmaps" | "nomipmap" => script.no_mipmaps = true,
             "portal" => script.sort = Some(sort::PORTAL),
@@ -140,8 +155,24 @@ impl Parser<'_, '_> {
             }
             "nopicmip" | "entitymergable" | "nocompress" => {}
             "tesssize" | "light" | "clamptime" => self.skip_line(),
-            _ if ["qer", "q3map", "q3gl"].iter().any(|tool| keyword.starts_with(tool)) => self.skip_line(),
+            _ if ["qer", "q3map", "q3gl"].iter().any(|tool| keyword.starts_with(tool)) => {
+                self.for_compiler(keyword, &mut script.compiler);
+                self.skip_line();
+            }
             _ => return None,
+        }
+        Some(())
+    }
+
+    /// The game ignores these, so a malformed one is no fault.
+    fn for_compiler(&mut self, keyword: &str, told: &mut ForCompiler) -> Option<()> {
+        match keyword {
+            "qer_editorimage" => told.editor_image = self.word(),
+            "q3map_lightimage" => told.light_image = self.word(),
+            "q3map_surfacelight" => told.surface_light = self.number()?,
+            "q3map_skylight" => told.sky_light = self.number()?,
+            "q3map_sun" | "q3map_sunext" | "q3gl2_sun" => push(&mut told.suns, self.numbers()?, MAX_CHANGES)?,
+            _ => {}
         }
         Some(())
     }

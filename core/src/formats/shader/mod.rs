@@ -50,6 +50,22 @@ pub(crate) struct Script {
     pub sky: Option<Sky>,
     /// The colour, and the metres of it that hide everything.
     pub fog: Option<(Vec3, f32)>,
+    pub compiler: ForCompiler,
+}
+
+/// What a script tells the map compiler. Light is in that compiler's units.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ForCompiler {
+    /// The words of its `surfaceparm` lines.
+    pub parms: Vec<String>,
+    /// The image that an editor shows, whose size texture coordinates are counted in.
+    pub editor_image: Option<String>,
+    /// The image whose colour its light has.
+    pub light_image: Option<String>,
+    pub surface_light: f32,
+    pub sky_light: f32,
+    /// Each one's red, green, blue, brightness, bearing and elevation.
+    pub suns: Vec<[f32; 6]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

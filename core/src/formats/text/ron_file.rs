@@ -64,13 +64,51 @@ pub(crate) fn from_ron<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<
     {
         return Err(RonError::at(file, &text, offset, &format!("the file has more than {MOST_STRUCTS} structs")));
     }
-    let options = Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
-        .with_recursion_limit(MOST_NESTING);
-    options.from_str(&text).map_err(|error| {
-        let (offset, cause) = explain(&text, &error);
+    ron_options().from_str(&text).map_err(|error| {
+        let (offset, cause) = explain(&text, &error, &|text| ron_options().from_str::<T>(text).err());
         RonError::at(file, &text, offset, &cause)
     })
+}
+
+pub(crate) fn ron_options() -> Options {
+    Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+        .with_recursion_limit(MOST_NESTING)
+}
+
+/// The words, whole numbers and punctuation of text that `ron` wrote, each with where it starts.
+pub(crate) fn ron_words(text: &str) -> Vec<(usize, &str)> {
+    let (mut words, is_mark) = (Vec::<(usize, &str)>::new(), |word: &str| "()[],:".contains(word));
+    for (at, token) in tokens(text, 0..text.len()) {
+        match words.last_mut() {
+            Some((start, last)) if *start + last.len() == at && !is_mark(last) && !is_mark(token) => {
+                *last = &text[*start..at + token.len()];
+            }
+            _ => words.push((at, token)),
+        }
+    }
+    words
+}
+
+type Reread<'a> = &'a dyn Fn(&str) -> Option<SpannedError>;
+
+/// For values where named fields belong. The reader lists those fields when it is given a wrong one.
+fn named_form(text: &str, fault: usize, reread: Reread) -> Option<(usize, String)> {
+    let (mut name, mut last, mut open) = ("", "", None);
+    for (at, token) in tokens(text, 0..text.len()).take_while(|&(at, _)| at < fault) {
+        match token {
+            "(" => (name, open) = (last, Some(at + 1)),
+            ":" | ")" => open = None,
+            _ => {}
+        }
+        last = token;
+    }
+    let Error::NoSuchStructField { expected, .. } = reread(&format!("{}unheard: 0", &text[..open?]))?.code else {
+        return None;
+    };
+    let name = if name.starts_with(char::is_uppercase) { name } else { "" };
+    let fields: Vec<String> = expected.iter().map(|field| format!("{field}: ..")).collect();
+    Some((open?, format!("these values need their names: write `{name}({})`", fields.join(", "))))
 }
 
 /// Whether a file holds nothing but comments.
@@ -99,12 +137,17 @@ fn struct_starts(text: &str) -> impl Iterator<Item = usize> {
 }
 
 /// The offset and the cause of a failure to parse.
-fn explain(text: &str, SpannedError { code, span }: &SpannedError) -> (usize, String) {
+fn explain(text: &str, SpannedError { code, span }: &SpannedError, reread: Reread) -> (usize, String) {
     let [start, end] = [span.start, span.end].map(|place| {
         let line: usize = text.split_inclusive('\n').take(place.line - 1).map(str::len).sum();
         text[line..].char_indices().nth(place.col - 1).map_or(text.len(), |(at, _)| line + at)
     });
+    let wants_name = matches!(code, Error::SuggestRawIdentifier(_) | Error::ExpectedIdentifier);
+    if let Some(form) = wants_name.then(|| named_form(text, end, reread)).flatten() {
+        return form;
+    }
     match code {
+        Error::SuggestRawIdentifier(found) => (start, format!("expected a name, found `{found}`")),
         Error::NoSuchStructField { expected, found, .. } => (start, unknown("field", found, expected)),
         Error::NoSuchEnumVariant { expected, found, .. } => (start, unknown("name", found, expected)),
         Error::MissingStructField { field, .. } => (end, format!("the field `{field}` is missing")),
@@ -148,7 +191,7 @@ fn advice(before: &str, after: &str) -> Option<&'static str> {
 /// Says that `found` is not among the `known`, and what may have been meant.
 pub(crate) fn unknown(kind: &str, found: &str, known: &[&str]) -> String {
     match near_matches(found, known.iter().copied()).first() {
-        Some(meant) => format!("unknown {kind} `{found}`; did you mean `{meant}`?"),
+        Some(meant) => format!("unknown {kind} `{found}`; did you mean `{meant}`? There are {}", known.join(", ")),
         None => format!("unknown {kind} `{found}`; there are {}", known.join(", ")),
     }
 }

@@ -48,7 +48,9 @@ impl Scenery {
             scenery.models.push(first..scenery.surfaces.len());
         }
         for fog in &map.fogs {
-            let material = scenery.material(&fog.shader_name, &mut materials);
+            // A compiler takes the `fog` key of a Quake map, a density and a colour, for the name of a script.
+            let name = if fog.shader_name.contains(char::is_alphabetic) { &fog.shader_name } else { "" };
+            let material = scenery.material(name, &mut materials);
             scenery.fogs.push(fog_volume(map, fog, material));
         }
         let leaves = if map.visibility.is_some() { &map.leaves[..] } else { &[] };

@@ -1,8 +1,10 @@
 //! What a level looks like: triangles, their materials' names, and light. Made only by those who draw.
 
+mod editor;
 mod light_grid;
 mod lightmaps;
 mod map;
+mod props;
 mod solids;
 
 use std::{collections::BTreeMap, ops::Range};
@@ -78,7 +80,8 @@ impl Scenery {
     /// `name` is the map's, if the level is one.
     pub fn of(level: &Level, name: &str, files: &GameFiles) -> Self {
         match (level.geometry(), level.source()) {
-            (Geometry::Map(map), _) => Self::of_map(map, name, files),
+            (_, LevelSource::Editor(_)) => Self::of_editor_map(level, files, true).unwrap_or_default(),
+            (Geometry::Map(map), _) => Self::of_map(map, name, files).with_props(map, None, files),
             (Geometry::Solids(polygons), LevelSource::Solids(blueprint)) => Self::of_solids(level, polygons, blueprint),
             (Geometry::Solids(_), LevelSource::Map(_)) => Self::default(),
         }

@@ -152,7 +152,7 @@ fn bytes(colour: Vec3) -> [u8; 4] {
     (colour.extend(1.0) * 255.0 + 0.5).to_array().map(|channel| channel as u8)
 }
 
-fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
+pub(super) fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
     #[cfg(feature = "threads")]
     use rayon::prelude::*;
 

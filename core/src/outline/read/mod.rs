@@ -3,6 +3,8 @@
 mod columns;
 mod json;
 #[cfg(feature = "svg")]
+mod paint;
+#[cfg(feature = "svg")]
 mod svg;
 #[cfg(feature = "svg")]
 mod svg_limits;

@@ -1,9 +1,13 @@
-//! The shapes of an SVG drawing. Each subpath is a ring, in the units of the view box, with Y turned up.
+//! The shapes of an SVG drawing. What a browser would paint becomes rings, in the units of the view box, with Y turned up.
 
 use glam::DVec2;
 use usvg::{Group, Node, roxmltree, tiny_skia_path::PathSegment};
 
-use super::{ReadError, Rings, check_count, svg_limits};
+use super::{
+    ReadError, Rings, check_count,
+    paint::{self, Fill},
+    svg_limits,
+};
 
 /// Turns off what is no part of a shape's outline, and could be drawn again at each of its points.
 const PLAIN: &str = "* { marker-start: none !important; marker-mid: none !important; marker-end: none !important; \
@@ -16,11 +20,12 @@ pub(super) fn rings(text: &str, flatness: f64) -> Result<Rings, ReadError> {
     let xml = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: svg_limits::MAX_NODES, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(text, xml).map_err(|error| invalid(&error))?;
     svg_limits::check_document(&document).map_err(ReadError::new)?;
-    // Without its view box, the drawing is not scaled to the page.
-    let mut text = text.to_owned();
-    if let Some(view_box) = document.root_element().attribute_node("viewBox") {
-        text.replace_range(view_box.range(), "");
-    }
+    // Without a width and a height the page is the view box, so the drawing is not scaled to it.
+    let (root, mut text) = (document.root_element(), text.to_owned());
+    let view_box = root.attribute("viewBox").and_then(|text| text.parse::<svgtypes::ViewBox>().ok());
+    let sizes = root.attributes().filter(|size| view_box.is_some() && matches!(size.name(), "width" | "height"));
+    sizes.rev().for_each(|size| text.replace_range(size.range(), ""));
+    let corner = view_box.map_or(DVec2::ZERO, |view_box| DVec2::new(view_box.x, -view_box.y));
     let options =
         usvg::Options { max_depth: svg_limits::MAX_DEPTH, style_sheet: Some(PLAIN.into()), ..Default::default() };
     let mut resolvers = usvg::Resolvers::default();
@@ -28,16 +33,20 @@ pub(super) fn rings(text: &str, flatness: f64) -> Result<Rings, ReadError> {
     resolvers.image_href.resolve_data = Box::new(|_, _, _, _| None);
     let tree = usvg::Tree::from_str(&text, &options, &resolvers).map_err(|error| invalid(&error))?;
 
-    let mut pen = Pen { rings: Vec::new(), count: 0, flatness };
+    let mut pen = Pen { shapes: Vec::new(), rings: Vec::new(), corner, count: 0, flatness };
     pen.group(tree.root())?;
-    if pen.rings.is_empty() {
+    if pen.shapes.is_empty() {
         return Err(ReadError::new("the SVG has no visible path or shape; convert text to paths first"));
     }
-    Ok(pen.rings)
+    paint::covered(pen.shapes)
 }
 
 struct Pen {
+    shapes: Vec<(Fill, Rings)>,
+    /// Of the shape that is being followed.
     rings: Rings,
+    /// Where the page starts, in the view box.
+    corner: DVec2,
     count: usize,
     flatness: f64,
 }
@@ -45,16 +54,24 @@ struct Pen {
 impl Pen {
     fn group(&mut self, group: &Group) -> Result<(), ReadError> {
         group.children().iter().try_for_each(|node| match node {
-            Node::Group(group) => self.group(group),
+            Node::Group(group) if group.opacity().get() > 0.0 => self.group(group),
             Node::Path(path) if path.is_visible() => self.path(path),
             _ => Ok(()),
         })
     }
 
     fn path(&mut self, path: &usvg::Path) -> Result<(), ReadError> {
+        let shows = |opacity: usvg::Opacity| opacity.get() > 0.0;
+        let fill = match path.fill().filter(|fill| shows(fill.opacity())).map(usvg::Fill::rule) {
+            Some(usvg::FillRule::NonZero) => Fill::NonZero,
+            Some(usvg::FillRule::EvenOdd) => Fill::EvenOdd,
+            None if path.stroke().is_some_and(|stroke| shows(stroke.opacity())) => Fill::None,
+            None => return Ok(()),
+        };
+        let corner = self.corner;
         let place = |mut point: usvg::tiny_skia_path::Point| {
             path.abs_transform().map_point(&mut point);
-            DVec2::new(point.x.into(), (-point.y).into())
+            corner + DVec2::new(point.x.into(), (-point.y).into())
         };
         for segment in path.data().segments() {
             match segment {
@@ -69,6 +86,7 @@ impl Pen {
             }
             check_count(self.count)?;
         }
+        self.shapes.push((fill, std::mem::take(&mut self.rings)));
         Ok(())
     }
 

@@ -72,3 +72,32 @@ fn svg_is_read_in_its_own_units_with_y_up() {
     assert!(svg("<text>a</text>").unwrap_err().contains("no visible path"));
     assert!(svg(&"<g>".repeat(200_000)).unwrap_err().contains("not valid SVG"));
 }
+
+#[cfg(feature = "svg")]
+#[test]
+fn svg_covers_what_a_browser_paints() {
+    const SQUARE: &str = r#"<rect x="4" y="4" width="4" height="4"/>"#;
+    let cases = [
+        (r#"<rect width="50%" height="25%"/>"#.to_owned(), 50.0),
+        (format!(r##"<symbol id="a" viewBox="0 0 40 40">{SQUARE}</symbol><use href="#a"/>"##), 4.0),
+        (format!(r#"<rect width="20" height="20" opacity="0"/>{SQUARE}"#), 16.0),
+        (format!(r#"<g style="opacity: 0"><rect width="20" height="20"/></g>{SQUARE}"#), 16.0),
+        (
+            format!(r#"<rect width="20" height="20" fill="transparent"/><path d="M0 0h9v9z" fill="none"/>{SQUARE}"#),
+            16.0,
+        ),
+        (r#"<path fill-rule="evenodd" d="M0 0h10v10H0V0L1 1h8v8H1V1z"/>"#.to_owned(), 36.0),
+        (r#"<path d="M0 0h10v10H0zM1 1h8v8H1z"/>"#.to_owned(), 100.0),
+        (r#"<path d="M0 0h10v10H0zM1 1v8h8V1z"/>"#.to_owned(), 36.0),
+        (format!(r#"<rect x="6" y="6" width="4" height="4"/>{SQUARE}"#), 28.0),
+        (format!(r#"<g fill="none" stroke="red"><rect width="10" height="10"/>{SQUARE}</g>"#), 84.0),
+    ];
+    for (inside, area) in cases {
+        let page = r#"xmlns="http://www.w3.org/2000/svg" height="3in" viewBox="-2 -2 20 20" width="1in""#;
+        let rings = rings(&format!("<svg {page}>{inside}</svg>")).unwrap();
+        let found = crate::outline::decompose(&rings, &Default::default()).unwrap().area;
+        assert!((found - area).abs() < 1e-3, "{inside}: {found}");
+    }
+    let moved = rings(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="-8 5 9 9"><path d="M0 0h2.5L-1-3z"/></svg>"#);
+    assert_eq!(moved.unwrap(), [TRIANGLE]);
+}

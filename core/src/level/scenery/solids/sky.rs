@@ -15,7 +15,7 @@ use crate::{
 const SIDE: usize = 256;
 
 impl Scenery {
-    pub(super) fn add_sky(&mut self, light: &Daylight) {
+    pub(in crate::level::scenery) fn add_sky(&mut self, light: &Daylight) {
         let to_sun = light.sun.forward();
         let place = |pixel: usize| 2.0 * pixel as f32 / (SIDE - 1) as f32 - 1.0;
         self.images.extend(on_all_cores(&SKY_SIDES, |&(ending, [middle, right, up])| {

@@ -1,0 +1,275 @@
+//! A character's and a camera's settings as a list of values to change. It is made from their RON, so it has every
+//! setting that a scene has.
+
+use std::ops::Range;
+
+use ron::{Error, extensions::Extensions, ser::PrettyConfig};
+use serde::Serialize;
+
+use super::Key;
+use crate::{
+    bodies::{CharacterSettings, CharacterTuning},
+    cameras::CameraSettings,
+    formats::text::{ron_options, ron_words},
+};
+
+/// The unit of a setting whose name is, or ends in, one of these words. The first that fits counts.
+const UNITS: [(&str, &[&str]); 8] = [
+    ("deg/s", &["turn_speed"]),
+    ("m/s", &["speed"]),
+    ("m/s2", &["gravity"]),
+    ("s", &["time", "seconds", "buffer", "cooldown", "wait", "hold", "smoothing", "look_ahead"]),
+    ("deg", &["slope_limit", "fov", "pitch", "yaw", "degrees"]),
+    ("/s", &["acceleration", "friction", "hertz"]),
+    ("N", &["strength"]),
+    (
+        "m",
+        &[
+            "height",
+            "width",
+            "distance",
+            "shoulder",
+            "zoom",
+            "fade",
+            "near",
+            "far",
+            "metres",
+            "dead_zone",
+            "at",
+            "from",
+        ],
+    ),
+];
+/// The picture decides it.
+const NOT_SHOWN: &str = "lens.aspect";
+
+/// What is tuned.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tuned {
+    pub character: CharacterSettings,
+    pub camera: CameraSettings,
+}
+
+/// One value in the text of some settings.
+struct Knob {
+    of_camera: bool,
+    path: String,
+    /// A number, `true`, `false`, or the name of a choice.
+    word: String,
+    /// With the brackets of a choice that has any.
+    span: Range<usize>,
+}
+
+/// What a key did.
+pub(crate) enum Turn {
+    /// It is not one of the panel's.
+    Passed,
+    Taken,
+    Changed(Box<Tuned>),
+    Refused(String),
+    Write,
+    Close,
+}
+
+/// The panel's cursor, and a number that is being typed.
+#[derive(Default)]
+pub(crate) struct Tuner {
+    pub chosen: usize,
+    typed: String,
+}
+
+/// As a scene is written, on one line.
+fn text_of(value: &impl Serialize) -> String {
+    let style = PrettyConfig::new().compact_structs(true).compact_arrays(true).compact_maps(true);
+    ron_options().to_string_pretty(value, style.extensions(Extensions::empty())).unwrap_or_default()
+}
+
+/// The values in the text of a struct, but for those in lists.
+fn knobs_in(text: &str, of_camera: bool) -> Vec<Knob> {
+    let (words, mut knobs) = (ron_words(text), Vec::<Knob>::new());
+    // For each bracket that is open: the field or the count reached in it, and the knob whose choice it belongs to.
+    let (mut open, mut lists) = (Vec::<(String, Option<usize>)>::new(), 0);
+    for (index, &(at, word)) in words.iter().enumerate() {
+        let next = words.get(index + 1).map(|&(_, next)| next);
+        match (word, open.last_mut()) {
+            ("[", _) => lists += 1,
+            ("]", _) => lists -= 1,
+            _ if lists > 0 => {}
+            ("(", _) => {
+                open.push(("1".to_owned(), knobs.len().checked_sub(1).filter(|&last| knobs[last].span.end == at)))
+            }
+            (")", _) => {
+                open.pop().and_then(|(_, choice)| choice).into_iter().for_each(|choice| knobs[choice].span.end = at + 1)
+            }
+            (",", Some((place, _))) => {
+                *place = place.parse().map_or(String::new(), |count: u32| (count + 1).to_string())
+            }
+            (":", _) => {}
+            (_, Some((place, _))) if next == Some(":") => *place = word.to_owned(),
+            _ => {
+                let path = open.iter().map(|(place, _)| place.as_str()).collect::<Vec<_>>().join(".");
+                knobs.push(Knob { of_camera, path, word: word.to_owned(), span: at..at + word.len() });
+            }
+        }
+    }
+    knobs.retain(|knob| knob.path != NOT_SHOWN);
+    knobs
+}
+
+/// Each field of a struct's text, with its name.
+fn fields_in(text: &str) -> Vec<&str> {
+    let (mut fields, mut depth, mut start) = (Vec::new(), 0, 1);
+    for (at, word) in ron_words(text) {
+        depth += i32::from(matches!(word, "(" | "[")) - i32::from(matches!(word, ")" | "]"));
+        if depth == 0 || depth == 1 && word == "," {
+            fields.push(text[std::mem::replace(&mut start, at + 1)..at].trim());
+        }
+    }
+    fields
+}
+
+fn unit_of(knob: &Knob) -> &'static str {
+    let name = knob.path.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or_default();
+    let fits = |word: &&str| name.strip_suffix(word).is_some_and(|start| start.is_empty() || start.ends_with('_'));
+    let unit = UNITS.iter().find(|(_, words)| words.iter().any(fits));
+    unit.filter(|_| knob.word.parse::<f32>().is_ok()).map_or("", |(unit, _)| unit)
+}
+
+/// The next round number up or down, about a twentieth away.
+fn stepped(value: f64, up: bool) -> f64 {
+    let size = (value.abs() * if up == (value > 0.0) { 1.001 } else { 0.999 }).max(0.1);
+    let decade = libm::pow(10.0, libm::floor(libm::log10(size)));
+    let step =
+        decade / [(2.0, 10.0), (5.0, 5.0)].iter().find(|(below, _)| size < below * decade).map_or(2.0, |it| it.1);
+    let steps = if up { libm::floor(value / step + 1.001) } else { libm::ceil(value / step - 1.001) };
+    libm::round(steps * step * 1e4) / 1e4
+}
+
+impl Tuned {
+    pub fn text(&self, of_camera: bool) -> String {
+        if of_camera { text_of(&self.camera) } else { text_of(&self.character) }
+    }
+
+    fn knobs(&self) -> Vec<Knob> {
+        [false, true].into_iter().flat_map(|of_camera| knobs_in(&self.text(of_camera), of_camera)).collect()
+    }
+
+    fn parse(&self, knob: &Knob, value: &str) -> Result<Self, Error> {
+        let (mut text, mut changed) = (self.text(knob.of_camera), self.clone());
+        text.replace_range(knob.span.clone(), value);
+        match knob.of_camera {
+            true => changed.camera = ron_options().from_str(&text)?,
+            false => changed.character = ron_options().from_str::<CharacterTuning>(&text)?.settings(&self.character),
+        }
+        Ok(changed)
+    }
+
+    fn with(&self, knob: &Knob, value: &str) -> Result<Self, String> {
+        let changed = self.parse(knob, value).map_err(|_| format!("`{}` cannot be {value}", knob.path))?;
+        changed.character.validate().and(changed.camera.validate()).map_err(|error| error.to_string())?;
+        Ok(changed)
+    }
+
+    fn nudged(&self, knob: &Knob, up: bool) -> Result<Self, String> {
+        let values = match (knob.word.parse::<i64>(), knob.word.parse::<f64>(), knob.word.parse::<bool>()) {
+            (Ok(count), ..) => vec![(count + if up { 1 } else { -1 }).to_string()],
+            (_, Ok(number), _) => vec![stepped(number, up).to_string()],
+            (.., Ok(on)) => vec![(!on).to_string()],
+            // The reader lists the choices when it is given a wrong one.
+            _ => match self.parse(knob, "Unheard") {
+                Err(Error::NoSuchEnumVariant { expected, .. }) => {
+                    let mut names = expected.to_vec();
+                    names.rotate_left(expected.iter().position(|&name| name == knob.word).unwrap_or(0));
+                    names.remove(0);
+                    if !up {
+                        names.reverse();
+                    }
+                    names.iter().flat_map(|name| [name.to_string(), format!("{name}()")]).collect()
+                }
+                _ => vec!["()".to_owned(), "1".to_owned()],
+            },
+        };
+        let first_sound = values
+            .iter()
+            .map(|value| self.with(knob, value))
+            .reduce(|first, later| first.or_else(|error| later.or(Err(error))));
+        first_sound.unwrap_or_else(|| Ok(self.clone()))
+    }
+
+    /// A scene with the fields that differ from a level's `usual` character, and from the default camera.
+    pub fn scene_text(&self, usual: &CharacterSettings) -> String {
+        let base = Self { character: usual.clone(), camera: CameraSettings::default() };
+        let [character, camera] = [false, true].map(|of_camera| {
+            let (own, base) = (self.text(of_camera), base.text(of_camera));
+            let differing = fields_in(&own).into_iter().filter(|field| !fields_in(&base).contains(field));
+            differing.map(|field| format!("        {field},\n")).collect::<String>()
+        });
+        format!("(\n    player: (settings: (\n{character}    )),\n    cameras: [(settings: (\n{camera}    ))],\n)\n")
+    }
+}
+
+impl Tuner {
+    pub const HINT: &str = "arrows choose and change  digits type  Backspace reset  Enter write  Esc close";
+
+    /// `first` is what the scene has, which Backspace goes back to.
+    pub fn key(&mut self, key: Key, now: &Tuned, first: &Tuned) -> Turn {
+        const PAGE: isize = 10;
+        let knobs = now.knobs();
+        self.chosen = self.chosen.min(knobs.len() - 1);
+        let (knob, typed) = (&knobs[self.chosen], std::mem::take(&mut self.typed));
+        let changed =
+            |outcome: Result<Tuned, String>| outcome.map_or_else(Turn::Refused, |new| Turn::Changed(new.into()));
+        let step = match key {
+            Key::Left | Key::Right => return changed(now.nudged(knob, key == Key::Right)),
+            Key::Enter if typed.is_empty() => return Turn::Write,
+            Key::Enter => return changed(now.with(knob, &typed)),
+            Key::Escape if typed.is_empty() => return Turn::Close,
+            Key::Backspace if typed.is_empty() => {
+                let same =
+                    first.knobs().into_iter().find(|old| (old.of_camera, &old.path) == (knob.of_camera, &knob.path));
+                return same.map_or(Turn::Taken, |old| changed(now.with(knob, &first.text(old.of_camera)[old.span])));
+            }
+            Key::Backspace => {
+                self.typed = typed[..typed.len() - 1].to_owned();
+                0
+            }
+            Key::Char(digit @ ('0'..='9' | '.' | ',' | '-')) => {
+                self.typed = format!("{typed:.9}{}", if digit == ',' { '.' } else { digit });
+                0
+            }
+            Key::Escape => 0,
+            Key::Up => -1,
+            Key::Down => 1,
+            Key::PageUp => -PAGE,
+            Key::PageDown => PAGE,
+            Key::Home => isize::MIN,
+            Key::End => isize::MAX,
+            _ => {
+                self.typed = typed;
+                return Turn::Passed;
+            }
+        };
+        self.chosen = self.chosen.saturating_add_signed(step).min(knobs.len() - 1);
+        Turn::Taken
+    }
+
+    /// A line for each value. A star marks those that differ from `first`.
+    pub fn lines(&self, now: &Tuned, first: &Tuned) -> Vec<String> {
+        let first = first.knobs();
+        let line = |(index, knob): (usize, &Knob)| {
+            let is_as_it_was = first
+                .iter()
+                .any(|old| (old.of_camera, &old.path, &old.word) == (knob.of_camera, &knob.path, &knob.word));
+            let value = match knob.word.parse::<f64>() {
+                _ if index == self.chosen && !self.typed.is_empty() => format!("{}_", self.typed),
+                Ok(number) => (libm::round(number * 1e3) / 1e3).to_string(),
+                Err(_) => knob.word.clone(),
+            };
+            let name = format!("{}{}", if knob.of_camera { "camera " } else { "" }, knob.path);
+            let marks =
+                [(index == self.chosen, '>'), (!is_as_it_was, '*')].map(|(on, mark)| if on { mark } else { ' ' });
+            format!("{}{name:24.24}{value:>11.11} {:5}{}", marks[0], unit_of(knob), marks[1])
+        };
+        now.knobs().iter().enumerate().map(line).collect()
+    }
+}

@@ -1,0 +1,41 @@
+//! What building a map in memory needs, and what is kept of the editor's file that it was built from.
+
+use super::{Bsp, BspError, Face, FaceKind, Vertex, check};
+use crate::formats::editor_map::Family;
+
+/// What a compiled map would have had no more use for.
+#[derive(Clone, Debug)]
+pub(crate) struct Authored {
+    pub family: Family,
+    /// The line at which each entity starts.
+    pub lines: Vec<usize>,
+    /// The faces whose texture coordinates are in texels, and not yet in repeats of their image.
+    pub in_texels: Vec<usize>,
+    /// Faces that shine by their own flags, and how brightly.
+    pub shining: Vec<(usize, f32)>,
+}
+
+impl Bsp {
+    /// Adds a face that is lit by its vertices. Its triangles are anticlockwise, and count from its first vertex.
+    pub(crate) fn add_face(
+        &mut self,
+        shader: usize,
+        fog: Option<usize>,
+        kind: FaceKind,
+        vertices: Vec<Vertex>,
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+    ) {
+        let (first_vertex, first_index) = (self.vertices.len(), self.indices.len());
+        self.vertices.extend(vertices);
+        self.indices.extend(triangles.into_iter().flat_map(|[a, b, c]| [a, c, b]));
+        let (vertices, indices) = (first_vertex..self.vertices.len(), first_index..self.indices.len());
+        self.faces.push(Face { shader, fog, kind, vertices, indices, lightmap: -3 });
+    }
+
+    /// Holds it to the limits of a file.
+    pub(crate) fn check(&self) -> Result<(), BspError> {
+        check::tree(self)?;
+        check::totals(self)?;
+        check::indices(self)
+    }
+}

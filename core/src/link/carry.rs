@@ -1,0 +1,44 @@
+//! Taking a player over from a simulation to the one that its saved file has become.
+
+use std::sync::Arc;
+
+use crate::{
+    bodies::{Character, CharacterSettings},
+    cameras::{Camera, CameraCommand},
+    collision::Id,
+    level::Spawn,
+    simulation::{Command, Follows, Simulation},
+};
+
+fn camera_on(simulation: &Simulation, player: Id) -> Option<(Id, hecs::Entity)> {
+    let mut cameras = simulation.world().query::<hecs::With<(&Id, hecs::Entity, &Follows), &Camera>>();
+    cameras.iter().filter(|(.., follows)| follows.0 == player).map(|(&id, entity, _)| (id, entity)).min()
+}
+
+/// What was changed in play stays so, unless the file has changed it too.
+pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id) -> Option<()> {
+    let (character, settings) = (old.get::<Character>(was)?, old.get::<Arc<CharacterSettings>>(was)?);
+    let [(old_player, old_camera), (new_player, new_camera)] = [old, &*new].map(|simulation| {
+        let (stage, scene) = (simulation.stage(), simulation.stage().scene());
+        (scene.player.settings.settings(stage.usual_character()), scene.cameras.first().map(|it| it.settings.clone()))
+    });
+    let (feet, entity) = (character.feet(&settings), new.entity(id)?);
+    if old_player == new_player {
+        new.world_mut().insert_one(entity, settings).ok()?;
+    }
+    // A teleport finds room, if the place has been built over.
+    let commands = [
+        Command::Mode { id, mode: character.mode },
+        Command::Teleport { id, to: Spawn::new(feet, character.gaze.yaw) },
+        Command::Look { id, gaze: character.gaze },
+    ];
+    commands.iter().for_each(|command| _ = new.apply(command));
+    new.world_mut().get::<&mut Character>(entity).ok()?.velocity = character.velocity;
+
+    let mut camera = old.get::<Camera>(camera_on(old, was)?.0)?;
+    if old_camera != new_camera {
+        camera.apply(&CameraCommand::Switch { to: Box::new(new_camera.unwrap_or_default()), seconds: 0.0 }).ok()?;
+    }
+    let (_, entity) = camera_on(new, id)?;
+    new.world_mut().insert_one(entity, camera).ok()
+}

@@ -1,0 +1,88 @@
+//! The tuning panel, as a front-end sees it.
+
+use super::Seat;
+use crate::{
+    bodies::CharacterTuning,
+    cameras::CameraCommand,
+    controls::{Key, Tuned, Tuner, Turn},
+    formats::text::ron_options,
+    simulation::Command,
+};
+
+impl Seat {
+    /// The keys of the tuning panel, in one line.
+    pub const TUNING_HINT: &str = Tuner::HINT;
+
+    /// The settings in force or on their way, and the scene's own.
+    fn tuned(&self) -> Option<[Tuned; 2]> {
+        let viewer = self.viewer.as_ref()?;
+        let (stage, camera) = (viewer.stage(), self.asked.as_ref().or(viewer.camera())?);
+        let first = Tuned {
+            character: stage.scene().player.settings.settings(stage.usual_character()),
+            camera: stage.scene().cameras.first().map(|camera| camera.settings.clone()).unwrap_or_default(),
+        };
+        let character = self.character.clone().unwrap_or_else(|| first.character.clone());
+        let mut camera = camera.settings.clone();
+        camera.lens.aspect = first.camera.lens.aspect;
+        Some([Tuned { character, camera }, first])
+    }
+
+    pub(super) fn toggle_tuning(&mut self) {
+        self.tuning = !self.tuning;
+    }
+
+    /// If the tuning panel is open: up to `rows` of its lines, all as long, and which of those is chosen.
+    pub fn tuning_lines(&self, rows: usize) -> Option<(Vec<String>, usize)> {
+        let [now, first] = self.tuning.then(|| self.tuned())??;
+        let (lines, rows) = (self.tuner.lines(&now, &first), rows.max(1));
+        let chosen = self.tuner.chosen.min(lines.len() - 1);
+        Some((lines.into_iter().skip(chosen / rows * rows).take(rows).collect(), chosen % rows))
+    }
+
+    /// Offers a key's press or repeat to the tuning panel, and says whether that took it.
+    pub fn tuning_key(&mut self, key: Key) -> bool {
+        let Some([now, first]) = self.tuning.then(|| self.tuned()).flatten() else { return false };
+        match self.tuner.key(key, &now, &first) {
+            Turn::Passed => return false,
+            Turn::Taken => {}
+            Turn::Close => self.tuning = false,
+            Turn::Refused(cause) => self.notify(cause),
+            Turn::Write => self.write_tuning(),
+            Turn::Changed(new) if new.camera != now.camera => {
+                self.tell_camera(CameraCommand::Switch { to: Box::new(new.camera), seconds: 0.0 });
+            }
+            Turn::Changed(new) => match (self.player(), whole(&new)) {
+                (Some(id), Some(settings)) => {
+                    self.send(Command::Tune { id, settings });
+                    self.character = Some(new.character);
+                }
+                _ => self.notify("only a player has a character to tune"),
+            },
+        }
+        self.changed = true;
+        true
+    }
+
+    /// A scene that gives its player and its camera the settings in force. Paste its two fields into another.
+    pub fn tuning_text(&self) -> Option<String> {
+        let [now, _] = self.tuned()?;
+        Some(now.scene_text(self.viewer.as_ref()?.stage().usual_character()))
+    }
+
+    fn write_tuning(&mut self) {
+        #[cfg(feature = "files")]
+        if let Some(text) = self.tuning_text() {
+            let mut names = (1..).map(|number| format!("tuning-{number:03}.ron"));
+            let name = names.find(|name| !std::path::Path::new(name).exists()).unwrap_or_default();
+            let written = crate::formats::write_atomically(&name, text);
+            self.notify(
+                written.map_or_else(|error| error.to_string(), |()| format!("saved {name}; paste it into a scene")),
+            );
+        }
+    }
+}
+
+/// A tuning that names every setting.
+fn whole(tuned: &Tuned) -> Option<Box<CharacterTuning>> {
+    ron_options().from_str::<CharacterTuning>(&tuned.text(false)).ok().map(Box::new)
+}

@@ -1,0 +1,68 @@
+//! Loading visuals on another thread, so that a front-end goes on drawing and answering.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+    thread,
+};
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::Visuals;
+use crate::scene::Stage;
+
+/// Turns stages into [`Visuals`]: first [unlit](Visuals::unlit) ones, where there are such, and then the whole.
+pub struct Loader {
+    stage: Option<Stage>,
+    /// The visuals of the newest stage, and whether more are to come.
+    arriving: Option<Receiver<(Visuals, bool)>>,
+    share_done: Arc<AtomicU32>,
+    /// Holds a token while no light is being worked out, so that quick saves do not pile that work up.
+    turn: (Sender<()>, Receiver<()>),
+}
+
+impl Default for Loader {
+    fn default() -> Self {
+        let turn = crossbeam_channel::bounded(1);
+        _ = turn.0.send(());
+        Self { stage: None, arriving: None, share_done: Arc::default(), turn }
+    }
+}
+
+impl Loader {
+    /// Starts on a stage, and forgets any other. It says whether the last one was an earlier save of the same, whose
+    /// visuals can be shown meanwhile.
+    pub fn start(&mut self, stage: &Stage) -> bool {
+        let (send, arriving) = crossbeam_channel::unbounded();
+        (self.arriving, self.share_done) = (Some(arriving), Arc::default());
+        let (own, share_done, (give_back, take)) = (stage.clone(), Arc::clone(&self.share_done), self.turn.clone());
+        thread::spawn(move || {
+            let progress = |done, total| share_done.store((done as f32 / total as f32).to_bits(), Relaxed);
+            let Some(unlit) = Visuals::unlit(&own, &progress) else {
+                return drop(send.send((Visuals::load(&own, &progress), false)));
+            };
+            _ = send.send((unlit, true));
+            _ = take.recv();
+            // The loader lets go of its share when it starts on another stage.
+            if Arc::strong_count(&share_done) > 1 {
+                _ = send.send((Visuals::load(&own, &|_, _| ()), false));
+            }
+            _ = give_back.send(());
+        });
+        self.stage.replace(stage.clone()).is_some_and(|last| last.name() == stage.name())
+    }
+
+    /// Visuals that have become ready, to show in place of any before them.
+    pub fn poll(&mut self) -> Option<Visuals> {
+        let (visuals, more) = self.arriving.as_ref()?.try_iter().last()?;
+        self.arriving.take_if(|_| !more);
+        Some(visuals)
+    }
+
+    /// While it works: how many of the textures it has decoded, from 0 to 1.
+    pub fn progress(&self) -> Option<f32> {
+        self.arriving.as_ref().map(|_| f32::from_bits(self.share_done.load(Relaxed)))
+    }
+}
