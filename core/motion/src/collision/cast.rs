@@ -29,7 +29,7 @@ pub(super) struct Cast {
     pub filter: Filter,
     pub shape: Rounded,
     /// Metres of motion along the axis with most.
-    longest: f32,
+    pub longest: f32,
 }
 
 /// What an index needs of a cast: a box of half-size `reach`, on its way.

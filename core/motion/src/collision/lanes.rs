@@ -36,6 +36,17 @@ pub(super) trait Lanes:
     fn highest(self) -> f32;
     fn to_array(self) -> [f32; 8];
 
+    /// In each row, copies the chosen `lanes` of `from` to follow the first `count` of `to`. The rest may change.
+    #[inline(always)]
+    fn append<const ROWS: usize>(to: &mut [[u32; 8]; ROWS], mut count: u32, from: &[[u32; 8]; ROWS], mut lanes: u32) {
+        while lanes != 0 {
+            for row in 0..ROWS {
+                to[row][count as usize % 8] = from[row][lanes.trailing_zeros() as usize % 8];
+            }
+            (count, lanes) = (count + 1, lanes & (lanes - 1));
+        }
+    }
+
     #[inline(always)]
     fn spread(vector: Vec3) -> [Self; 3] {
         [Self::splat(vector.x), Self::splat(vector.y), Self::splat(vector.z)]
@@ -55,6 +66,8 @@ pub(super) fn three(lanes: f32x4) -> Vec3 {
 }
 
 /// Work that can be done with any kind of lanes. Its `run`, and all that it calls with them, must always be inlined.
+///
+/// It must not inline `wide`'s reductions or glam's square roots. They hold an SSE instruction as assembly, which stalls among AVX ones.
 pub(super) trait Job {
     fn run<L: Lanes>(self);
 }
@@ -147,7 +160,7 @@ impl Lanes for f32x8 {
 /// `wide` chooses its instructions when compiling, and a plain build may assume only SSE2.
 ///
 /// Sound because `Avx2` cannot be named outside this module, and a job is run with it only once the processor has been
-/// seen to have AVX2. The casts are between plain arrays of floats of the same size.
+/// seen to have AVX2. The casts are between plain arrays of numbers of the same size.
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "instructions chosen at run time; docs/performance.md has the gain")]
 mod avx2 {
@@ -161,11 +174,11 @@ mod avx2 {
     /// Gives the job back if it cannot be run.
     #[inline(always)]
     pub fn try_run<J: Job>(job: J) -> Option<J> {
-        #[target_feature(enable = "avx2")]
+        #[target_feature(enable = "avx2,popcnt,bmi1")]
         fn run(job: impl Job) {
             job.run::<Avx2>();
         }
-        if !is_x86_feature_detected!("avx2") {
+        if !(is_x86_feature_detected!("avx2") & is_x86_feature_detected!("popcnt") & is_x86_feature_detected!("bmi1")) {
             return Some(job);
         }
         unsafe { run(job) };
@@ -186,7 +199,32 @@ mod avx2 {
         BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps,
     }
 
+    /// For each set of lanes, their numbers in order, four bits each.
+    static CHOSEN: [u32; 256] = {
+        let (mut table, mut lanes) = ([0; 256], 1_usize);
+        while lanes < 256 {
+            table[lanes] = table[lanes & (lanes - 1)] << 4 | lanes.trailing_zeros();
+            lanes += 1;
+        }
+        table
+    };
+
     impl Lanes for Avx2 {
+        #[inline(always)]
+        fn append<const ROWS: usize>(to: &mut [[u32; 8]; ROWS], count: u32, from: &[[u32; 8]; ROWS], lanes: u32) {
+            unsafe {
+                let chosen = _mm256_set1_epi32((u64::from(CHOSEN[lanes as usize % 256]) << (4 * count)) as i32);
+                let sources = _mm256_srlv_epi32(chosen, _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+                let kept =
+                    _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+                for row in 0..ROWS {
+                    let moved = _mm256_permutevar8x32_epi32(transmute::<[u32; 8], __m256i>(from[row]), sources);
+                    let merged = _mm256_blendv_epi8(moved, transmute::<[u32; 8], __m256i>(to[row]), kept);
+                    to[row] = transmute::<__m256i, [u32; 8]>(merged);
+                }
+            }
+        }
+
         inlined! {
             fn load(stored: &f32x8) -> Self = Self(unsafe { transmute::<[f32; 8], __m256>(*stored.as_array()) });
             fn splat(value: f32) -> Self = Self(unsafe { _mm256_set1_ps(value) });

@@ -11,9 +11,12 @@ use super::{
 use crate::math::Bounds;
 
 /// Metres of motion up to which the box round the whole way is a good enough filter.
-const SHORT: f32 = 1.5;
+pub(super) const SHORT: f32 = 1.5;
 /// The most children that a walk can put off. Only a pile of overlapping solids needs more.
 const WAITING: usize = 128;
+
+/// More items than a character often has within reach.
+pub(super) const FEW: usize = 32;
 
 /// Eight children.
 #[derive(Clone, Debug)]
@@ -117,6 +120,38 @@ impl<const OCTETS: usize> Tree<OCTETS> {
     #[inline(always)]
     pub fn along_widely(&self, way: &Way, nearest: &mut Nearest, visit: &mut impl FnMut(u32, &mut Nearest)) {
         lanes::run(Along { tree: self, way, nearest, visit });
+    }
+
+    /// Lists the items whose bounds touch `bounds`, if they are few. It goes level by level, so that the nodes of one
+    /// are fetched together.
+    #[inline(always)]
+    pub fn few_touching<'a, L: Lanes>(&self, bounds: Bounds, found: &'a mut [u32; FEW]) -> Option<&'a [u32]> {
+        let (min, max) = (L::spread(bounds.min), L::spread(bounds.max));
+        let (mut nodes, mut next, mut queued, mut count) = ([0; FEW], 0, usize::from(!self.nodes.is_empty()), 0);
+        while next < queued {
+            let (node, mut lanes) = (&self.nodes[nodes[next % FEW] as usize], 0);
+            for (octet, Octet { sides, .. }) in node.iter().enumerate() {
+                let mut meets = L::load(&sides[0][0]).at_most(max[0]) & min[0].at_most(L::load(&sides[0][1]));
+                for axis in 1..3 {
+                    meets = meets
+                        & L::load(&sides[axis][0]).at_most(max[axis])
+                        & min[axis].at_most(L::load(&sides[axis][1]));
+                }
+                lanes |= meets.bits() << (8 * octet);
+            }
+            if queued.max(count) + lanes.count_ones() as usize >= FEW {
+                return None;
+            }
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize % (8 * OCTETS);
+                let child = node[lane / 8].children[lane % 8];
+                (nodes[queued % FEW], found[count % FEW]) = (child, child ^ ITEM);
+                (queued, count) = (queued + usize::from(child < ITEM), count + usize::from(child >= ITEM));
+                lanes &= lanes - 1;
+            }
+            next += 1;
+        }
+        found.get(..count)
     }
 
     pub fn bytes(&self) -> usize {

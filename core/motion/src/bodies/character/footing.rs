@@ -45,6 +45,51 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             .map_or(Below::Steep, |floor| Below::Floor(at, floor))
     }
 
+    /// The same, for a hull that was walking. One that has come to lean on something steep keeps its footing while it
+    /// would slide no more than a step, as among skirtings and clutter. It would otherwise fall and land in every tick.
+    #[inline(always)]
+    pub fn below_walker(&self, from: Vec3, distance: f32) -> Below {
+        match self.below(from, distance) {
+            Below::Steep => self.support(from, distance, true).unwrap_or(Below::Steep),
+            below => below,
+        }
+    }
+
+    /// The same, for a hull that is falling. One that is wedged just above a floor has landed.
+    pub fn below_faller(&self, from: Vec3, distance: f32) -> Below {
+        match self.below(from, distance) {
+            Below::Steep => self.support(from, distance, false).unwrap_or(Below::Steep),
+            below => below,
+        }
+    }
+
+    /// What holds up a hull that leans on something steep.
+    #[inline(never)]
+    fn support(&self, from: Vec3, distance: f32, walking: bool) -> Option<Below> {
+        let Sweep::Hit(steep) = self.sweep(from, Vec3::NEG_Y * distance) else { return None };
+        let at = from - Vec3::Y * (distance * steep.fraction);
+        let mut path = Path::at(at, None);
+        path.meet(steep);
+        self.slide_on(&mut path, Vec3::NEG_Y * (2.0 * self.step_height), true);
+        let within_a_step = |lower: Vec3| at.y - lower.y <= self.step_height + GAP;
+        if let Below::Floor(lower, floor) = self.below(path.at, self.step_height) {
+            let floor = Floor { above_feet: floor.above_feet - (at.y - lower.y), ..floor };
+            let holds = if walking { within_a_step(lower) } else { at.y - lower.y < 0.02 };
+            return holds.then_some(Below::Floor(at, floor));
+        }
+        // The crease between steep things is a floor if it is itself gentle enough.
+        let way = path.steer(Vec3::NEG_Y);
+        let normal = (Vec3::Y + way).try_normalize().filter(|&normal| self.is_walkable(normal))?;
+        let reach = Vec3::NEG_Y * (self.shape.half().y + self.step_height);
+        match self.world.ray(at, reach, self.filter) {
+            _ if path.walls().len() < 2 || !within_a_step(path.at) => None,
+            Sweep::Hit(hit) if self.is_walkable(hit.normal) && (walking || at.y - path.at.y < 0.02) => {
+                Some(Below::Floor(at, floor(&hit, self.shape.half().y + reach.y * hit.fraction - GAP)))
+            }
+            _ => walking.then(|| Below::Floor(at, Floor { normal, ..floor(&steep, 0.0) })),
+        }
+    }
+
     /// Metres above the feet at which the hull touches a surface with this normal.
     #[inline]
     fn touch_above_feet(&self, normal: Vec3) -> f32 {

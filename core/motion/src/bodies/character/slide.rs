@@ -183,7 +183,19 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
         if hit.gap > SOUND_GAP {
             return at;
         }
-        let motion = way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5));
-        at + motion * self.sweep(at, motion).fraction()
+        self.back_away(at, way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5)))
+    }
+
+    /// Goes up a slope or along a second wall if that is in the way, since the gap would otherwise go on wearing.
+    #[inline(never)]
+    fn back_away(&self, at: Vec3, motion: Vec3) -> Vec3 {
+        match self.sweep(at, motion) {
+            Sweep::Hit(other) => {
+                let rest = (motion * (1.0 - other.fraction)).reject_from_normalized(other.normal);
+                let at = at + motion * other.fraction;
+                at + rest * self.sweep(at, rest).fraction()
+            }
+            sweep => at + motion * sweep.fraction(),
+        }
     }
 }

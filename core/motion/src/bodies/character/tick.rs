@@ -195,7 +195,8 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         self.character.velocity.y = 0.0;
         let (step, at) = (self.settings.step_height, self.character.centre);
         let reach = step + 2.0 * GAP + wanted.abs().max_element().min(step) + (at.y - from.y).max(0.0);
-        let below = travelled.stepped_onto.map_or_else(|| self.body.below(at, reach), |floor| Below::Floor(at, floor));
+        let below =
+            travelled.stepped_onto.map_or_else(|| self.body.below_walker(at, reach), |floor| Below::Floor(at, floor));
         match below {
             Below::Floor(at, new_floor) => {
                 self.stand(at, new_floor);
@@ -234,7 +235,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
                 if velocity.y > 0.0 { Below::Nothing } else { Below::Floor(at, floor) }
             }
             (None, true) => self.body.below(at, self.settings.step_height + 2.0 * GAP),
-            (None, false) if leans && velocity.y <= 0.0 => self.body.below(at, 0.02),
+            (None, false) if leans && velocity.y <= 0.0 => self.body.below_faller(at, 0.02),
             (None, false) if leans => Below::Steep,
             (None, false) => Below::Nothing,
         };

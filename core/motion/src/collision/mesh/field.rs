@@ -4,20 +4,10 @@ use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
 use wide::f32x8;
 
 use super::{FURTHEST, MOST, MeshError};
-use crate::{
-    collision::{
-        cast::{Nearest, Way},
-        lanes::three,
-        tree::Tree,
-        triangles::{Eight, Meeting},
-    },
-    math::Bounds,
-};
+use crate::{collision::triangles::Eight, math::Bounds};
 
 /// Cells along the side of a tile. Long sweeps find tiles in a tree.
 const TILE: u32 = 8;
-/// The number of a triangle that is in a hole, or beyond the edge.
-pub(super) const ABSENT: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub(super) struct Field {
@@ -140,7 +130,7 @@ impl Field {
         if absent != 0 {
             let gone = lanes(std::array::from_fn(|lane| (absent >> lane & 1) as f32)).simd_gt(f32x8::ZERO);
             for part in eight.corners.as_flattened_mut() {
-                *part = gone.select(f32x8::splat(1.0e12), *part);
+                *part = gone.select(f32x8::splat(Eight::ABSENT.1), *part);
             }
             for (lane, number) in eight.numbers.iter_mut().enumerate() {
                 *number |= 0_u32.wrapping_sub(absent >> lane & 1);
@@ -149,31 +139,28 @@ impl Field {
         eight
     }
 
-    pub fn cast(&self, tiles: &Tree<2>, way: &Way, meeting: &Meeting, nearest: &mut Nearest) {
-        let bounds = way.bounds();
-        let [first, end] = self.cells_of(bounds);
-        if end.saturating_sub(first).max_element() <= TILE / 2 + 2 {
-            return self.eights_in([first, end], [bounds.min.y, bounds.max.y], |eight| meeting.against(eight, nearest));
-        }
-        let (from, motion, reach) = (three(way.from), three(way.motion), three(way.reach));
-        let pace = (1.0 / motion.abs().max(Vec3::splat(1e-7)).copysign(motion)).xz();
-        tiles.along_widely(way, nearest, &mut |index, nearest| {
-            // Each strip of the tile is met by only a part of the way, which reaches only a part of the strip.
-            let [first, end] = self.tile(index);
-            for z in (first.y..end.y).step_by(2) {
-                let (first, end) = (first.with_y(z), end.with_y((z + 2).min(end.y)));
-                let one = (first.as_vec2() * self.cell - reach.xz() - from.xz()) * pace;
-                let other = (end.as_vec2() * self.cell + reach.xz() - from.xz()) * pace;
-                let (enters, leaves) =
-                    (one.min(other).max_element().max(0.0), one.max(other).min_element().min(nearest.limit()));
-                if enters <= leaves {
-                    let (start, stop) = (from + motion * enters, from + motion * leaves);
-                    let part = Bounds { min: start.min(stop), max: start.max(stop) }.grown(reach);
-                    let [low, high] = self.cells_of(part);
-                    let cells = [first.with_x(low.x.max(first.x)), end.with_x(high.x.min(end.x))];
-                    self.eights_in(cells, [part.min.y, part.max.y], |eight| meeting.against(eight, nearest));
-                }
+    /// Visits the cells of a tile that a box may meet on its way, up to the fraction `limit`.
+    #[inline(always)]
+    pub fn eights_along(&self, tile: u32, [from, motion, reach]: [Vec3; 3], limit: f32, mut visit: impl FnMut(&Eight)) {
+        let (pace, [first, end]) = ((1.0 / motion.abs().max(Vec3::splat(1e-7)).copysign(motion)).xz(), self.tile(tile));
+        // Each strip of the tile is met by only a part of the way, which reaches only a part of the strip.
+        for z in (first.y..end.y).step_by(2) {
+            let (first, end) = (first.with_y(z), end.with_y((z + 2).min(end.y)));
+            let one = (first.as_vec2() * self.cell - reach.xz() - from.xz()) * pace;
+            let other = (end.as_vec2() * self.cell + reach.xz() - from.xz()) * pace;
+            let (enters, leaves) = (one.min(other).max_element().max(0.0), one.max(other).min_element().min(limit));
+            if enters <= leaves {
+                let (start, stop) = (from + motion * enters, from + motion * leaves);
+                let part = Bounds { min: start.min(stop), max: start.max(stop) }.grown(reach);
+                let [low, high] = self.cells_of(part);
+                let cells = [first.with_x(low.x.max(first.x)), end.with_x(high.x.min(end.x))];
+                self.eights_in(
+                    cells,
+                    [part.min.y, part.max.y],
+                    #[inline(always)]
+                    |eight| visit(eight),
+                );
             }
-        });
+        }
     }
 }

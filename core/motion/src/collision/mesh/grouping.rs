@@ -80,8 +80,10 @@ pub(super) fn eights(
         let (group, mut eight);
         ((group, rest), eight) = (rest.split_at(usize::from(size)), Eight::ZERO);
         for lane in 0..8 {
-            let number = group.get(lane).unwrap_or(&group[0]).number;
-            eight.set(lane, number, longest_edge_first(corners_of(number)));
+            match group.get(lane) {
+                Some(&Item { number, .. }) => eight.set(lane, number, longest_edge_first(corners_of(number))),
+                None => eight.set(lane, Eight::ABSENT.0, [Vec3::splat(Eight::ABSENT.1); 3]),
+            }
         }
         eights.push(eight);
         bounds.push(group.iter().fold(Bounds::EMPTY, |bounds, item| bounds.union(item.bounds)));

@@ -1,5 +1,6 @@
 //! Triangle meshes and height fields, which any number of placed copies share.
 
+mod casting;
 mod field;
 mod grouping;
 mod placed;
@@ -15,12 +16,7 @@ pub(super) use placed::Copies;
 pub use placed::PlacedMesh;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Material,
-    cast::{Nearest, Way},
-    tree::Tree,
-    triangles::{Eight, Meeting},
-};
+use super::{Material, tree::Tree, triangles::Eight};
 use crate::math::{Bounds, Random};
 
 /// The most triangles in a mesh, and the most samples in a height field.
@@ -153,9 +149,9 @@ impl Mesh {
     /// Visits each triangle whose bounds touch `bounds`, once.
     fn triangles_near(&self, bounds: Bounds, visit: &mut dyn FnMut(u32, [Vec3; 3])) {
         self.eights_near(bounds, |eight| {
-            for lane in (0..8).filter(|&lane| lane == 0 || eight.numbers[lane] != eight.numbers[0]) {
+            for lane in 0..8 {
                 let corners = eight.get(lane);
-                if eight.numbers[lane] != field::ABSENT && Bounds::of(corners).touches(bounds) {
+                if eight.numbers[lane] != Eight::ABSENT.0 && Bounds::of(corners).touches(bounds) {
                     visit(eight.numbers[lane], corners);
                 }
             }
@@ -167,19 +163,6 @@ impl Mesh {
         match &self.form {
             Form::Triangles(eights) => self.tree.touching(bounds, |index| visit(&eights[index as usize])),
             Form::Field(field) => field.eights_near(bounds, visit),
-        }
-    }
-
-    /// Holds a cast against the triangles along its `way`, which is in the mesh's own space.
-    #[inline(always)]
-    fn cast(&self, way: &Way, meeting: &Meeting, nearest: &mut Nearest) {
-        match &self.form {
-            Form::Triangles(eights) => {
-                self.tree.along_widely(way, nearest, &mut |index, nearest| {
-                    meeting.against(&eights[index as usize], nearest)
-                });
-            }
-            Form::Field(field) => field.cast(&self.tree, way, meeting, nearest),
         }
     }
 }

@@ -15,19 +15,20 @@ use crate::collision::{
 /// Metres within which a way must come to be stopped at all. Planes pushed out by the whole gap would meet in corners
 /// that stand proud of a flush wall, and catch what slides along it.
 const NEAR: f32 = 0.4 * GAP;
-/// The face is pushed out a little less, so that it is entered after any bevel that lies in it.
-const NEAR_FACE: f32 = 0.9 * NEAR;
+/// Metres by which a face ranks as nearer than it is, so that it comes before any edge that is flush with it.
+const PROUD: f32 = 0.1 * GAP;
 
 /// What is left of the way in each lane.
 struct Clip<L> {
     live: u32,
     graze: f32,
-    /// The fractions at which the box comes near the triangle, leaves it, must stop, and would touch it. `enters` is
+    /// The fractions at which the box comes near the triangle, leaves it, must stop, and would pass its edges. `enters` is
     /// -1 at least; while the box is behind every plane, it is the least depth less 2.
     enters: L,
     leaves: L,
     stops: L,
     touches: L,
+    face: Vectors<L>,
     /// Of the plane that is entered.
     normal: Vectors<L>,
     height: L,
@@ -35,18 +36,19 @@ struct Clip<L> {
 
 impl<L: Lanes> Clip<L> {
     #[inline(always)]
-    fn cut(&mut self, normal: Vectors<L>, height: L, approach: L, near: f32) {
+    fn cut(&mut self, normal: Vectors<L>, height: L, approach: L) {
         let zero = L::splat(0.0);
         let (in_front, pace) = (zero.below(height), L::splat(1.0) / approach.abs().most(L::splat(TINY)));
         self.live &= !(in_front & approach.at_most(harmless(height, self.graze))).bits();
-        let crossing = (height - L::splat(near)) * pace;
+        let crossing = (height - L::splat(NEAR)) * pace;
         let enters = in_front.choose(crossing.most(L::splat(-1.0)), height - L::splat(2.0));
         let later = self.enters.below(enters);
         (self.normal, self.height) = (Vectors::choose(later, normal, self.normal), later.choose(height, self.height));
         self.enters = self.enters.most(enters);
         self.leaves = approach.below(zero).choose(self.leaves.least(zero - crossing), self.leaves);
         self.stops = self.stops.most((height - L::splat(GAP)) * pace);
-        self.touches = self.touches.most(height * pace);
+        let is_edge = in_front & normal.dot(self.face).below(L::splat(0.999_99));
+        self.touches = is_edge.choose(self.touches.most(height * pace), self.touches);
     }
 
     #[inline(always)]
@@ -57,10 +59,10 @@ impl<L: Lanes> Clip<L> {
 }
 
 #[inline(always)]
-pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, nearest: &mut Nearest) {
+pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, lanes: u32, nearest: &mut Nearest) {
     let (zero, one, far) = (L::splat(0.0), L::splat(1.0), L::splat(-1.0e9));
     let triangles = meeting.load::<L>(eight);
-    let live = triangles.touching(Vectors::splat(meeting.bounds[0]), Vectors::splat(meeting.bounds[1])).bits();
+    let live = lanes & triangles.touching(Vectors::splat(meeting.bounds[0]), Vectors::splat(meeting.bounds[1])).bits();
     if live == 0 {
         return;
     }
@@ -75,26 +77,21 @@ pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, nearest: &mut Ne
         enters,
         leaves,
         stops: zero,
-        touches: zero,
+        touches: zero - one,
+        face: faces.normal,
         normal: faces.normal,
         height: zero,
     };
-    clip.cut(faces.normal, face_height, approach, NEAR_FACE);
+    clip.cut(faces.normal, face_height, approach);
     if !clip.is_open(nearest.limit()) {
         return;
     }
-    let by_face = clip.enters;
-    clip.cut(
-        faces.normal * (zero - one),
-        faces.exists.choose(zero - faces.distance - reach, far),
-        zero - approach,
-        NEAR,
-    );
+    clip.cut(faces.normal * (zero - one), faces.exists.choose(zero - faces.distance - reach, far), zero - approach);
     let (low, high) = (triangles.low - half, triangles.high + half);
     for axis in 0..3 {
         let normal = Vectors::splat(glam::Vec3::AXES[axis]);
-        clip.cut(normal, zero - high.part(axis), zero - motion.part(axis), NEAR);
-        clip.cut(normal * (zero - one), low.part(axis), motion.part(axis), NEAR);
+        clip.cut(normal, zero - high.part(axis), zero - motion.part(axis));
+        clip.cut(normal * (zero - one), low.part(axis), motion.part(axis));
     }
     if !clip.is_open(nearest.limit()) {
         return;
@@ -111,7 +108,7 @@ pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, nearest: &mut Ne
             let outwards = zero.below(across.dot(to_third)).choose(zero - one, one);
             let normal = across * (outwards / square.most(L::splat(TINY)).sqrt());
             let height = L::splat(TINY).below(square).choose(zero - normal.dot(start) - normal.abs().dot(half), far);
-            clip.cut(normal, height, zero - normal.dot(motion), NEAR);
+            clip.cut(normal, height, zero - normal.dot(motion));
         }
         if !clip.is_open(nearest.limit()) {
             return;
@@ -121,9 +118,12 @@ pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, nearest: &mut Ne
     // A box that is sunk in a floor leaves by its face, and not by an edge that the next triangle hides.
     let inside = clip.enters.below(L::splat(-1.0));
     let sunk = inside & faces.are_under(&triangles, Vectors::splat(glam::Vec3::ZERO), 0.0);
-    let (normal, height) = (Vectors::choose(sunk, faces.normal, clip.normal), sunk.choose(face_height, clip.height));
-    // Edges rank by when they would be touched, which is after any face that they are flush with has come near.
-    let rank = clip.enters.at_most(by_face).choose(by_face, clip.touches);
+    // Contacts rank by when they would be real, since the margins of flush triangles stand out unevenly.
+    let touches_face = ((face_height - L::splat(PROUD)) / approach.most(L::splat(TINY))).most(L::splat(-0.99));
+    let (by_face, rank) =
+        (sunk | zero.below(face_height) & clip.touches.below(touches_face), clip.touches.most(touches_face));
+    let (normal, height) =
+        (Vectors::choose(by_face, faces.normal, clip.normal), by_face.choose(face_height, clip.height));
     let centre = motion * clip.stops;
     let contacts = Contacts {
         rank: inside.choose(L::splat(INSIDE) * (L::splat(2.0) - height), rank.least(L::splat(1.0e9))),

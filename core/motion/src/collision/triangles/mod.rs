@@ -8,9 +8,11 @@ mod boxes;
 mod capsules;
 mod face;
 mod rays;
+mod sieve;
 
 use glam::{Affine3A, Mat3, Vec3};
-use wide::f32x8;
+pub(super) use sieve::{Gathering, Sighting};
+use wide::{bytemuck, f32x8};
 
 use super::{
     cast::{Cast, Contact, Nearest, Owner, Place},
@@ -19,8 +21,8 @@ use super::{
     mesh::PlacedMesh,
 };
 
-/// Eight triangles. Each begins with its longest edge. A spare lane repeats another, or is far away.
-#[derive(Clone, Debug)]
+/// Eight triangles. Each begins with its longest edge. A spare lane is [`Eight::ABSENT`], and far away.
+#[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub(super) struct Eight {
     /// By corner, then by axis.
@@ -28,8 +30,26 @@ pub(super) struct Eight {
     pub numbers: [u32; 8],
 }
 
+#[expect(unsafe_code, reason = "it is ten rows of 32 bytes with no padding, and any bits are valid")]
+const _: () = {
+    unsafe impl bytemuck::Zeroable for Eight {}
+    unsafe impl bytemuck::Pod for Eight {}
+};
+
 impl Eight {
+    /// The number of a spare lane, and where its corners are.
+    pub const ABSENT: (u32, f32) = (u32::MAX, 1.0e12);
     pub const ZERO: Self = Self { corners: [[f32x8::ZERO; 3]; 3], numbers: [0; 8] };
+
+    #[inline(always)]
+    fn rows(&self) -> &[[u32; 8]; 10] {
+        bytemuck::cast_ref(self)
+    }
+
+    #[inline(always)]
+    fn rows_mut(&mut self) -> &mut [[u32; 8]; 10] {
+        bytemuck::cast_mut(self)
+    }
 
     #[inline(always)]
     pub fn set(&mut self, lane: usize, number: u32, corners: [Vec3; 3]) {
@@ -91,15 +111,21 @@ impl<'a> Meeting<'a> {
         Self { cast, placed, owner, copy, matrix, offset, back, shape, motion, bounds, graze: cast.graze() }
     }
 
-    /// Offers the contacts with eight triangles.
+    /// Metres of motion along the axis with most.
     #[inline(always)]
-    pub fn against(&self, eight: &Eight, nearest: &mut Nearest) {
+    pub fn longest(&self) -> f32 {
+        self.cast.longest
+    }
+
+    /// Offers the contacts with the triangles in some lanes.
+    #[inline(always)]
+    pub fn against(&self, eight: &Eight, lanes: u32, nearest: &mut Nearest) {
         if self.shape.radius > 0.0 {
-            lanes::run(Against::<0> { meeting: self, eight, nearest });
+            lanes::run(Against::<0> { meeting: self, eight, lanes, nearest });
         } else if self.shape.core == Vec3::ZERO {
-            lanes::run(Against::<1> { meeting: self, eight, nearest });
+            lanes::run(Against::<1> { meeting: self, eight, lanes, nearest });
         } else {
-            lanes::run(Against::<2> { meeting: self, eight, nearest });
+            lanes::run(Against::<2> { meeting: self, eight, lanes, nearest });
         }
     }
 
@@ -161,7 +187,8 @@ impl<'a> Meeting<'a> {
         }
         if !on_face {
             let placed = |corner: Vec3| self.matrix.map_or(corner, |matrix| matrix * corner) + self.offset;
-            point = nearest_on_triangle(point, eight.get(lane).map(placed));
+            let [a, b, c] = eight.get(lane);
+            point = nearest_on_triangle(point, [placed(a), placed(b), placed(c)]);
         }
         if let Some(back) = self.back {
             (contact.normal, point) = (back * contact.normal, back * point);
@@ -218,17 +245,18 @@ struct Contacts<L> {
 struct Against<'a, const SHAPE: u8> {
     meeting: &'a Meeting<'a>,
     eight: &'a Eight,
+    lanes: u32,
     nearest: &'a mut Nearest,
 }
 
 impl<const SHAPE: u8> Job for Against<'_, SHAPE> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { meeting, eight, nearest } = self;
+        let Self { meeting, eight, lanes, nearest } = self;
         match SHAPE {
-            0 => capsules::sweep::<L>(meeting, eight, nearest),
-            1 => rays::sweep::<L>(meeting, eight, nearest),
-            _ => boxes::sweep::<L>(meeting, eight, nearest),
+            0 => capsules::sweep::<L>(meeting, eight, lanes, nearest),
+            1 => rays::sweep::<L>(meeting, eight, lanes, nearest),
+            _ => boxes::sweep::<L>(meeting, eight, lanes, nearest),
         }
     }
 }
