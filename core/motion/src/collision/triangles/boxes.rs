@@ -124,6 +124,7 @@ pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, lanes: u32, near
         (sunk | zero.below(face_height) & clip.touches.below(touches_face), clip.touches.most(touches_face));
     let (normal, height) =
         (Vectors::choose(by_face, faces.normal, clip.normal), by_face.choose(face_height, clip.height));
+    let rank = zero.below(clip.stops).choose(rank.most(clip.stops), rank);
     let centre = motion * clip.stops;
     let contacts = Contacts {
         rank: inside.choose(L::splat(INSIDE) * (L::splat(2.0) - height), rank.least(L::splat(1.0e9))),

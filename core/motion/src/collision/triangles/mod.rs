@@ -2,7 +2,8 @@
 //!
 //! Only corners are stored. Planes and edges are worked out when a cast gets there, about the cast's own start, where
 //! single precision is most exact. Each lane's answer depends on its own triangle alone, so neither the grouping of
-//! triangles nor the order of visits changes a result.
+//! triangles nor the order of visits changes a result. For that, no lane may be dropped for a fraction beyond the
+//! limit unless its rank would be beyond it too.
 
 mod boxes;
 mod capsules;
