@@ -233,6 +233,7 @@ impl Game {
         let viewer = self.fixed_view.as_ref().or(self.seat.viewer());
         let (Some(viewer), Some(visuals)) = (viewer, &mut self.visuals) else { return Ok(()) };
         let (camera, size) = (viewer.pose(), Screen::pixels());
+        visuals.set_rows(size.y as usize);
         visuals.plan(&camera, viewer.draw_list(), viewer.time(), &mut self.plan);
         self.plan.add_strokes(viewer.draw_list(), &camera, LINE_THICKNESS.max(1.0 / size.y));
         report_warnings(visuals);

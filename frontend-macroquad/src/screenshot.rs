@@ -24,6 +24,7 @@ pub fn take_one(stage: Stage, picture: PictureArgs, path: PathBuf) -> Result<()>
     let loading = Loading::start(stage.clone());
     display::run(Window { size: (64, 64), full_screen: false, antialias: false, vsync: false }, async move {
         let (viewer, mut visuals, mut plan) = (picture.compose(&stage), loading.finish(), Plan::default());
+        visuals.set_rows(picture.size().1);
         visuals.plan(&viewer.pose(), viewer.draw_list(), viewer.time(), &mut plan);
         report_warnings(&mut visuals);
         Ok(Gpu::default().capture(&visuals, &plan, &viewer.pose(), picture.size())?.save_png(path)?)

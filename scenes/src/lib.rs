@@ -7,4 +7,5 @@ pub const ALL: &[(&str, &str)] = &[
     ("movers", include_str!("../movers.ron")),
     ("cameras", include_str!("../cameras.ron")),
     ("probes", include_str!("../probes.ron")),
+    ("terrain", include_str!("../terrain.ron")),
 ];

@@ -124,7 +124,7 @@ fn oversize(file: &Description, linear: Mat3A) -> Option<String> {
     walls.sort_by(f32::total_cmp);
     let wall = walls.get(walls.len() / 2).copied().filter(|_| walls.len() > sampled / 10).unwrap_or(0.0);
     let across = bounds.size().max_element();
-    (across > 300.0 && wall > 30.0 || across > 1500.0 && wall > 2.0 || across > 8000.0).then(|| {
+    (across > 300.0 && wall > 30.0 || across > 1000.0 && wall > 2.0 || across > 8000.0).then(|| {
         format!("it is {across:.0} m across, which looks too large; if it was made in centimetres, use --scale 0.01, or `scale: 0.01` in a scene")
     })
 }

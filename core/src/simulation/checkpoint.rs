@@ -16,7 +16,7 @@ use crate::{
 
 /// A simulation's whole state at one moment, for rollback. To keep one on disk, use [`Save`](crate::save::Save).
 pub struct Checkpoint {
-    level: Arc<Level>,
+    pub(super) level: Arc<Level>,
     pub(super) state: State,
     pub(super) ids: Vec<Id>,
     /// Only the kinds that some entity has.

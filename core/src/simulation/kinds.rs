@@ -1,6 +1,9 @@
 //! The one list of the components that are state. Checkpoints, saves and the hash all go by it.
 
-use std::{any::TypeId, sync::Arc};
+use std::{
+    any::{Any, TypeId},
+    sync::Arc,
+};
 
 use hecs::{Component, Entity, World};
 use serde::{Serialize, de::DeserializeOwned};
@@ -83,7 +86,7 @@ pub(super) trait Kind: Send + Sync {
 }
 
 /// Copies of every component of one kind.
-pub(super) trait Column: Send + Sync {
+pub(super) trait Column: Any + Send + Sync {
     /// Leaves these, and no others of their kind, in a world that has the entities that they were copied from.
     fn paste(&self, world: &mut World, entities: &[(Id, Entity)]);
     /// One record of an id and a component for each.

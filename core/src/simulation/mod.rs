@@ -29,6 +29,7 @@ mod riding;
 mod rigid;
 mod soundness;
 mod spawning;
+mod stage_meshes;
 mod storing;
 #[cfg(test)]
 mod tests;

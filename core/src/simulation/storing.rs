@@ -1,10 +1,15 @@
 //! A simulation's state as a file holds it.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Obstacle, Simulation, State, kinds::HOSTS, soundness};
+use super::{
+    Checkpoint, Obstacle, Simulation, State,
+    kinds::{Column, HOSTS},
+    soundness,
+    stage_meshes::{self, NamedMesh, StageMeshes},
+};
 use crate::{
     bodies::{Character, CharacterSettings},
     collision::Id,
@@ -18,16 +23,24 @@ pub(crate) struct StoredState {
     ids: Vec<Id>,
     /// Each kind's name and records.
     components: Vec<(String, Bytes)>,
+    /// What the obstacles among them lack.
+    #[serde(default)]
+    stage_meshes: Vec<NamedMesh>,
 }
 
 impl StoredState {
     pub fn of(checkpoint: &Checkpoint) -> Result<Self, String> {
-        let components = checkpoint.columns.iter().map(|(kind, column)| match column.write() {
+        let mut stage_meshes = Vec::new();
+        let mut write = |column: &dyn Column| match (column as &dyn Any).downcast_ref::<Vec<(Id, Obstacle)>>() {
+            Some(obstacles) => stage_meshes::take_out(obstacles, &checkpoint.level, &mut stage_meshes).write(),
+            None => column.write(),
+        };
+        let components = checkpoint.columns.iter().map(|(kind, column)| match write(&**column) {
             Ok(bytes) => Ok((kind.name().to_owned(), Bytes(bytes))),
             Err(cause) => Err(format!("the component `{}` cannot be stored: {cause}", kind.name())),
         });
         let components = components.collect::<Result<_, _>>()?;
-        Ok(Self { state: checkpoint.state.clone(), ids: checkpoint.ids.clone(), components })
+        Ok(Self { state: checkpoint.state.clone(), ids: checkpoint.ids.clone(), components, stage_meshes })
     }
 
     pub fn tick(&self) -> u64 {
@@ -52,6 +65,11 @@ impl Simulation {
             })?;
             let read = kind.read(&bytes.0, &mut draft.world, &draft.entities);
             read.map_err(|cause| damaged(format!("a `{name}` component: {cause}")))?;
+        }
+        let meshes = StageMeshes::of(self.stage.level());
+        for named in stored.stage_meshes.chunk_by(|one, next| one.obstacle == next.obstacle) {
+            let obstacle = draft.components::<&mut Obstacle>(named[0].obstacle);
+            meshes.put_back(obstacle.ok_or_else(|| damaged("a mesh belongs to no obstacle".into()))?, named)?;
         }
         soundness::check_entities(&draft).map_err(damaged)?;
         for &(_, entity) in &draft.entities {

@@ -20,7 +20,7 @@ use crate::{
     },
     level::{
         Level,
-        scenery::{Lighting, Scenery},
+        scenery::{Lighting, Scenery, Surface},
     },
     math::{Bounds, Pose},
     scene::Stage,
@@ -28,6 +28,8 @@ use crate::{
 
 /// Fading figures come last: first their depth, then their colour. Otherwise a face would show through its own head.
 const FADING: [f32; 2] = [f32::MAX / 2.0, f32::MAX];
+/// By which a distant mesh may be drawn wrongly.
+const FLAW_PIXELS: f32 = 1.25;
 
 /// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
 ///
@@ -39,6 +41,8 @@ pub struct Visuals {
     materials: Materials,
     model_bounds: Vec<Bounds>,
     visible: VisibleSet,
+    /// Rows of pixels in a picture.
+    rows: f32,
     items: Vec<Item>,
     warnings: Vec<String>,
     reported: BTreeSet<String>,
@@ -107,7 +111,13 @@ impl Visuals {
             .map(|model| surfaces_of(model).fold(Bounds::EMPTY, |all, one| all.union(one.bounds)))
             .collect();
         let (visible, items, reported) = Default::default();
-        Self { level, scenery, materials, model_bounds, visible, items, warnings, reported }
+        Self { level, scenery, materials, model_bounds, visible, rows: 720.0, items, warnings, reported }
+    }
+
+    /// Says how many rows of pixels the pictures have; 720 until then. The distant parts of large meshes are planned
+    /// with as few triangles as look right at that size.
+    pub fn set_rows(&mut self, rows: usize) {
+        self.rows = rows.max(1) as f32;
     }
 
     /// The level's own vertices, which never change.
@@ -223,13 +233,17 @@ impl Visuals {
         if plan.layers.len() == first_layer {
             return;
         }
+        // Metres, one metre away.
+        let unseen_flaw = FLAW_PIXELS * 2.0 * camera.lens.spread().1 / self.rows;
         let script = &material.script;
         for item in items {
             let (vertex, index) = (plan.vertices.len(), plan.indices.len());
             match item.shape {
                 Shape::Surface(surface, _) if !moving => {
-                    plan.indices
-                        .extend_from_slice(&self.scenery.indices[self.scenery.surfaces[surface].indices.clone()]);
+                    let Surface { indices, bounds, coarser, .. } = &self.scenery.surfaces[surface];
+                    let unseen = || unseen_flaw * camera.eye.distance(camera.eye.clamp(bounds.min, bounds.max));
+                    let indices = coarser.iter().rfind(|it| it.flaw < unseen()).map_or(indices, |it| &it.indices);
+                    plan.indices.extend_from_slice(&self.scenery.indices[indices.clone()]);
                     continue;
                 }
                 Shape::Surface(surface, model) => {

@@ -81,6 +81,7 @@ impl Renderer {
     /// Textures are filtered for pixels `blur` times their size, for a picture that will be shrunk.
     pub fn draw(&mut self, visuals: &mut Visuals, subject: &Subject, size: (usize, usize), blur: f32) {
         let Self { picture, plan, contenders, owners, runs, spans } = self;
+        visuals.set_rows(size.1);
         visuals.plan(&subject.camera, subject.list, subject.seconds, plan);
         picture.clear(size, 0);
         let viewport = Viewport { width: size.0, height: size.1, near: subject.camera.lens.near };

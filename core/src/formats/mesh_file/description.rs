@@ -30,6 +30,15 @@ pub(crate) struct Description<'a> {
     pub warnings: Vec<String>,
 }
 
+impl Description<'_> {
+    /// Counting every copy.
+    pub fn triangles_placed(&self) -> usize {
+        let counts: Vec<usize> =
+            self.meshes.iter().map(|mesh| mesh.iter().map(|it| it.triangles.len()).sum()).collect();
+        self.nodes.iter().filter_map(|node| node.mesh).fold(0, |sum, mesh| counts[mesh].saturating_add(sum))
+    }
+}
+
 /// Triangles of one material. Each of the last three lists is empty, or as long as `positions`.
 #[derive(Clone, Default)]
 pub(crate) struct Primitive {

@@ -56,6 +56,16 @@ pub(crate) struct Surface {
     pub bounds: Bounds,
     /// If it is flat: its normal, and minus its distance from the origin.
     pub plane: Option<Vec4>,
+    /// What may stand in for it at a distance, from the finest on.
+    pub coarser: Vec<Coarser>,
+}
+
+/// Fewer triangles over a surface's vertices.
+#[derive(Clone, Debug)]
+pub(crate) struct Coarser {
+    /// Metres by which it differs.
+    pub flaw: f32,
+    pub indices: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +110,7 @@ impl Scenery {
         let (vertices, indices) = (first_vertex..self.vertices.len(), first_index..self.indices.len());
         let bounds = Bounds::of(self.vertices[vertices.clone()].iter().map(|vertex| vertex.position));
         let plane = self.common_plane(indices.clone());
-        self.surfaces.push(Surface { material, lighting, fog, vertices, indices, bounds, plane });
+        self.surfaces.push(Surface { material, lighting, fog, vertices, indices, bounds, plane, coarser: Vec::new() });
     }
 
     fn common_plane(&self, indices: Range<usize>) -> Option<Vec4> {

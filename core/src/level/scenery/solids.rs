@@ -1,8 +1,9 @@
-//! The scenery of hand-written solids: generated textures, baked light and a sky.
+//! The scenery of solids and meshes: generated textures, baked light and a sky.
 
 mod bake;
 mod charts;
 mod field;
+mod meshes;
 mod noise;
 mod paints;
 mod patterns;
@@ -12,7 +13,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
 
-use self::{bake::Baker, charts::Chart, paints::Paint};
+use self::{bake::Baker, charts::Chart, meshes::Meshes, paints::Paint};
 use super::{FogVolume, Lighting, Scenery};
 use crate::{
     collision::{Layers, Query, Shape, StaticSet, StaticSolid},
@@ -43,24 +44,29 @@ impl Scenery {
         charts::size(&mut charts, |chart| baker.has_sharp_shadows(chart));
         let light = on_all_cores(&charts, |chart| baker.light(chart));
         scenery.lightmaps = charts::pack(&mut charts, &light);
-        scenery.light_grid = baker.grid(charts::detailed_part(&charts).unwrap_or(level.bounds()));
+        // Terrain is left out, since its light is even and it would make the grid coarse.
+        let meshes = level.solids().meshes().iter().map(|mesh| mesh.placed.bounds());
+        let detailed = meshes.filter(|mesh| mesh.size().max_element() < 200.0).chain(charts::detailed_part(&charts));
+        scenery.light_grid = baker.grid(detailed.reduce(Bounds::union).unwrap_or(level.bounds()));
 
         let pools = level.solids().convexes().iter().filter(|solid| solid.layers.meets(Layers::LIQUID));
         pools.take(MOST_POOLS).for_each(|pool| scenery.add_pool(pool));
         let (mut materials, mut rest) = (BTreeMap::new(), &charts[..]);
-        for model in 0..level.models().len() {
+        let mut meshes = Meshes::new(level, &baker);
+        for (model, solids) in blueprint.groups().enumerate() {
             let first = scenery.surfaces.len();
             let own;
             (own, rest) = rest.split_at(rest.partition_point(|chart| chart.polygon.model == model));
             for chart in own {
-                let name = paints::name_of(chart.polygon);
+                let name = paints::name_for(&chart.polygon.material, chart.polygon.layers);
                 let (material, paint) = *materials.entry(name).or_insert_with(|| scenery.add_material(name));
                 scenery.add_polygon(chart, material, paint);
             }
+            solids.iter().filter(|it| it.shape.is_mesh()).for_each(|it| meshes.add(&mut scenery, it, rest_of(model)));
             scenery.models.push(first..scenery.surfaces.len());
         }
-        let paints: BTreeMap<_, _> =
-            materials.values().filter_map(|(_, paint)| paint.map(|it| (it.name, it))).collect();
+        let paints = materials.values().filter_map(|&(_, paint)| paint).chain(meshes.paints());
+        let paints: BTreeMap<_, _> = paints.map(|paint| (paint.name, paint)).collect();
         scenery.add_paints(&paints.into_values().collect::<Vec<_>>());
         scenery.add_sky(&blueprint.light);
         scenery
@@ -111,7 +117,8 @@ pub(crate) fn paint_names() -> impl Iterator<Item = &'static str> {
 /// Whether solids lie so thickly on one another that every ray would meet a crowd of them.
 fn is_heaped(solids: &StaticSet) -> bool {
     const USUAL_NEIGHBOURS: usize = 128;
-    let bounds: Vec<_> = solids.convexes().iter().map(|solid| solid.convex.bounds()).collect();
+    let meshes = solids.meshes().iter().map(|mesh| mesh.placed.bounds());
+    let bounds: Vec<_> = solids.convexes().iter().map(|solid| solid.convex.bounds()).chain(meshes).collect();
     overlaps_exceed(USUAL_NEIGHBOURS * bounds.len(), &bounds, &bounds)
 }
 

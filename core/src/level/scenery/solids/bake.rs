@@ -41,6 +41,13 @@ pub(super) struct Baker<'a> {
     disc: [Vec2; EDGE_RAYS],
 }
 
+/// Which rays are cast for a mesh's vertex.
+#[derive(Clone, Copy)]
+pub(super) struct Rays {
+    pub sky: bool,
+    pub sun: bool,
+}
+
 /// Evenly spread points in the unit disc, from its middle outwards.
 fn sunflower<const N: usize>() -> [Vec2; N] {
     std::array::from_fn(|seed| Vec2::from(sin_cos(seed as f32 * 137.507_77)) * ((seed as f32 + 0.5) / N as f32).sqrt())
@@ -76,6 +83,36 @@ impl<'a> Baker<'a> {
             texels.push(bytes(shown(sky.at(at.as_vec2() / last, self.bounce) + direct)));
         }
         texels
+    }
+
+    /// The light on a mesh's vertex, which `inwards` takes to the middle of a triangle of its own.
+    ///
+    /// Indoors the sun would reach nothing, so without its ray it shines through walls, and gives each slope a shade.
+    pub fn on_vertex(&self, position: Vec3, normal: Vec3, inwards: Vec3, rays: Rays) -> Vec3 {
+        const REACH: f32 = 2.5;
+        // A vertex is often in a corner, or buried in what its face runs into.
+        let point = position + (inwards * 0.5).clamp_length_max(0.4) + normal * 2.0 * LIFT;
+        let aside = Vec3::Y.cross(self.to_sun).normalize_or(Vec3::X);
+        let around =
+            self.bounce.lerp(self.skylight, 0.5 + 0.5 * normal.y) * (0.85 + 0.25 * normal.y + 0.22 * normal.dot(aside));
+        let mut sun = self.sun_on(normal) * if rays.sun { 1.0 } else { 0.8 };
+        if rays.sun && sun != Vec3::ZERO && self.is_open(point + normal * 0.1, self.to_sun * SUN_REACH) != Some(true) {
+            sun = Vec3::ZERO;
+        }
+        // What is near one corner of a large face says little about the rest.
+        let (mut light, weight) = (around + sun, (1.2 - inwards.length() / 6.0).clamp(0.0, 1.0));
+        if rays.sky && weight > 0.0 {
+            let (across, along) = normal.any_orthonormal_pair();
+            let open = self.hemisphere.iter().skip(2).step_by(4).map(|local| {
+                let way = across * local.x + along * local.y + normal * local.z;
+                self.solids.ray(point, way * REACH, Layers::SOLID.into()).fraction()
+            });
+            light *= 1.0 - 0.7 * weight * (1.0 - open.sum::<f32>() / SKY_RAYS as f32);
+        }
+        for lamp in self.lamps {
+            light += self.lamp_at(point, lamp) * normal.dot((lamp.at - point).normalize_or_zero()).max(0.0);
+        }
+        shown(light)
     }
 
     fn sun_on(&self, normal: Vec3) -> Vec3 {

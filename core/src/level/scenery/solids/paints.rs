@@ -8,7 +8,7 @@ use super::{bytes, charts::Chart, on_all_cores, patterns};
 use crate::{
     collision::Layers,
     formats::{Image, text::near_matches},
-    level::{Polygon, scenery::Scenery},
+    level::scenery::Scenery,
 };
 
 /// Texels along a texture.
@@ -89,15 +89,32 @@ pub(super) fn depths_of(liquid: Layers) -> &'static str {
     named.iter().find(|(layer, _)| layer.meets(liquid)).map_or("depths/water", |(_, name)| name)
 }
 
-pub(super) fn name_of(polygon: &Polygon) -> &str {
+/// What is drawn for a solid with this material on these layers.
+pub(super) fn name_for(material: &str, layers: Layers) -> &str {
     let by_layer = [(Layers::LAVA, "lava"), (Layers::SLIME, "slime"), (Layers::WATER, "water"), (Layers::FOG, "mist")];
-    match &*polygon.material {
-        "" => by_layer.iter().find(|(layer, _)| layer.meets(polygon.layers)).map_or("checks", |(_, name)| name),
+    match material {
+        "" => by_layer.iter().find(|(layer, _)| layer.meets(layers)).map_or("checks", |(_, name)| name),
         name => name,
     }
 }
 
 impl Paint {
+    /// After which it repeats on a mesh.
+    pub fn metres(&self) -> f32 {
+        match self.fit {
+            Fit::Tiled(metres) | Fit::Bays(metres, _) => metres,
+            Fit::Once => 1.0,
+        }
+    }
+
+    pub fn is_matt(&self) -> bool {
+        matches!(self.finish, Finish::Matt)
+    }
+
+    pub fn is_unlit(&self) -> bool {
+        matches!(self.finish, Finish::Molten | Finish::Glowing | Finish::Misty)
+    }
+
     pub fn uv(&self, chart: &Chart, point: Vec3) -> Vec2 {
         let share = chart.share(point);
         match self.fit {

@@ -1,0 +1,176 @@
+//! A mesh's materials, as scripts and images.
+
+use std::{collections::BTreeMap, fmt::Write};
+
+use glam::{Vec3, Vec4};
+
+use super::super::{
+    TEXTURE_METRES, on_all_cores,
+    paints::{self, Paint},
+};
+use crate::{
+    collision::Layers,
+    formats::{
+        Image,
+        image::Allowance,
+        mesh_file::{Alpha, Description, Finish},
+        stored::Fnv,
+    },
+    level::{Solid, scenery::Scenery},
+};
+
+/// Of a level's images: as they are decoded, and as they are kept for one file.
+const MOST_DECODED_PIXELS: usize = 1 << 30;
+const MOST_KEPT_PIXELS: usize = 96 << 20;
+
+/// How some triangles are drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Coat {
+    /// One of the scenery's.
+    pub material: usize,
+    pub tint: Vec4,
+    pub unlit: bool,
+    /// With some, the file's texture coordinates are not used, and the texture repeats after so many metres.
+    pub tile: Option<f32>,
+}
+
+/// A decoded image among the scenery's.
+#[derive(Clone)]
+pub(super) struct Texture {
+    name: String,
+    /// The shares of its pixels that are see-through at all, and that are partly so.
+    clear: f32,
+    misty: f32,
+}
+
+pub(super) struct Coats {
+    scripts: BTreeMap<String, usize>,
+    by_name: BTreeMap<String, (usize, Option<&'static Paint>)>,
+    pixels: Allowance,
+}
+
+impl Coats {
+    pub fn new() -> Self {
+        Self { scripts: BTreeMap::new(), by_name: BTreeMap::new(), pixels: Allowance::new(MOST_DECODED_PIXELS) }
+    }
+
+    pub fn paints(&self) -> impl Iterator<Item = &'static Paint> {
+        self.by_name.values().filter_map(|&(_, paint)| paint)
+    }
+
+    /// Decodes a file's images into the scenery.
+    pub fn textures(&self, scenery: &mut Scenery, path: &str, file: &Description) -> Vec<Option<Texture>> {
+        let count = file.pictures.iter().filter(|picture| picture.bytes.is_some()).count();
+        let side = 1 << (MOST_KEPT_PIXELS / count.max(1)).isqrt().clamp(16, 4096).ilog2();
+        let mut decoded = on_all_cores(&file.pictures, |picture| {
+            picture.bytes.as_ref().map(|bytes| Image::decode_within(bytes.to_vec(), side, &self.pixels))
+        });
+        // The renderers cut at one half. A higher cut is made by the tint, and a lower one here.
+        let mut scaled = vec![false; decoded.len()];
+        for finish in &file.materials {
+            if let (Some(picture), Alpha::Cut(cut @ ..0.5)) = (finish.picture, finish.alpha)
+                && let Some(Ok(image)) = &mut decoded[picture]
+                && !std::mem::replace(&mut scaled[picture], true)
+            {
+                image
+                    .pixels
+                    .iter_mut()
+                    .for_each(|[.., alpha]| *alpha = ((f32::from(*alpha) + 0.01) * 0.5 / cut.max(1e-6)) as u8);
+            }
+        }
+        let keep = |(image, picture): (Option<Result<Image, String>>, &crate::formats::mesh_file::Picture)| {
+            let image =
+                image?.map_err(|cause| scenery.warnings.push(format!("{path}: {}: {cause}", picture.name))).ok()?;
+            let share = |test: fn(u8) -> bool| {
+                image.pixels.iter().filter(|pixel| test(pixel[3])).count() as f32 / image.pixels.len() as f32
+            };
+            let name = format!("mesh/image{}", scenery.images.len());
+            let texture = Texture {
+                name: name.clone(),
+                clear: share(|alpha| alpha < 255),
+                misty: share(|alpha| (16..240).contains(&alpha)),
+            };
+            scenery.images.insert(name, image);
+            Some(texture)
+        };
+        decoded.into_iter().zip(&file.pictures).map(keep).collect()
+    }
+
+    fn script(&mut self, scenery: &mut Scenery, two_sided: bool, stage: &str) -> usize {
+        let body = format!("{}{{ {stage} rgbGen vertex\n}}", if two_sided { "cull none " } else { "" });
+        *self.scripts.entry(body).or_insert_with_key(|body| {
+            let name = format!("mesh/coat{}", scenery.materials.len());
+            let _ = writeln!(scenery.scripts, "{name} {{ {body} }}");
+            scenery.materials.push(name);
+            scenery.materials.len() - 1
+        })
+    }
+
+    /// A built-in material, or one of a game's.
+    pub fn named(&mut self, scenery: &mut Scenery, name: &str, colour: Option<Vec3>, two_sided: bool) -> Coat {
+        let (mut material, paint) = *self.by_name.entry(name.to_owned()).or_insert_with(|| scenery.add_material(name));
+        if let Some(paint) = paint.filter(|paint| paint.is_matt()) {
+            material = self.script(scenery, two_sided, &format!("map {}", paint.name));
+        }
+        let tint = colour.or(paint.map(|paint| paint.colour)).unwrap_or(Vec3::ONE).extend(1.0);
+        Coat {
+            material,
+            tint,
+            unlit: paint.is_some_and(|paint| paint.is_unlit()),
+            tile: Some(paint.map_or(TEXTURE_METRES, Paint::metres)),
+        }
+    }
+
+    /// For triangles with no material of their own.
+    pub fn of_solid(&mut self, scenery: &mut Scenery, solid: &Solid, layers: Layers, has_colours: bool) -> Coat {
+        match paints::name_for(&solid.material, layers) {
+            "checks" if has_colours && solid.material.is_empty() => Coat {
+                material: self.script(scenery, true, "map $whiteimage"),
+                tint: Vec4::ONE,
+                unlit: false,
+                tile: None,
+            },
+            name => self.named(scenery, name, solid.colour, true),
+        }
+    }
+
+    /// `textures` are the file's. `sheer` says whether any vertex is see-through.
+    pub fn of_finish(
+        &mut self,
+        scenery: &mut Scenery,
+        finish: &Finish,
+        textures: &[Option<Texture>],
+        sheer: bool,
+    ) -> Coat {
+        let texture = finish.picture.map(|picture| textures[picture].as_ref());
+        let Some(mut tint) = finish.colour.filter(|_| !matches!(texture, Some(None))) else {
+            // A pale colour for each name tells apart the materials that are missing.
+            let [red, green, blue, ..] =
+                Fnv::of(format!("{} pale", finish.name).as_bytes()).to_le_bytes().map(f32::from);
+            return self.named(
+                scenery,
+                "checks",
+                Some(0.68 + Vec3::new(red, green, blue) / 255.0 * 0.2),
+                finish.two_sided,
+            );
+        };
+        let texture = texture.flatten();
+        let sheer = sheer || tint.w < 1.0;
+        let (clear, misty) = texture.map_or((0.0, 0.0), |texture| (texture.clear, texture.misty));
+        let alpha = match finish.alpha {
+            _ if !sheer && clear == 0.0 => "",
+            Alpha::Opaque => "",
+            // Leaves are often exported as blended, but only a cut-out hides what is behind it.
+            Alpha::Blended if sheer || misty > 0.1 => "blendFunc blend",
+            Alpha::Blended => "alphaFunc GE128",
+            Alpha::Cut(cut) => {
+                tint.w = (tint.w * 0.5 / cut.max(if texture.is_some() { 0.5 } else { 1e-6 })).min(1.0);
+                "alphaFunc GE128"
+            }
+        };
+        let (verb, image) =
+            (if finish.clamp { "clampMap" } else { "map" }, texture.map_or("$whiteimage", |it| &it.name));
+        let material = self.script(scenery, finish.two_sided, &format!("{verb} {image} {alpha}"));
+        Coat { material, tint, unlit: finish.unlit, tile: None }
+    }
+}
