@@ -3,7 +3,9 @@
 use glam::Vec3;
 
 pub use crate::{
-    bodies::character::{find_room, ride, steering::level_wish, walk_anywhere, walk_around},
+    bodies::character::{
+        drive::walk_driven, find_room, ride, steering::level_wish, up::tilted_to, walk_anywhere, walk_around,
+    },
     cameras::{clearance::near_volume, easing::smoothstep},
     collision::{
         dynamic_set::{Member, Neighbours},
@@ -15,7 +17,7 @@ pub use crate::{
 use crate::{
     bodies::{Character, CharacterSettings, ProbeRig},
     cameras::{Camera, Rig},
-    collision::{Convex, DynamicSet, Filter, Id, Layers, Plane, Query, Shape, Space, StaticSet, Sweep},
+    collision::{Convex, DynamicSet, Filter, Id, Layers, Plane, Query, Shape, SolidId, Space, StaticSet, Sweep},
     math::Bounds,
 };
 
@@ -54,10 +56,18 @@ macro_rules! open {
 }
 
 open!(OpenCamera for Camera { fn is_recovering(self: &Self) -> bool; });
-open!(OpenCharacter for Character { fn is_thrown(self: &Self) -> bool; });
+open!(OpenCharacter for Character {
+    fn is_thrown(self: &Self) -> bool;
+    fn carrier(self: &Self) -> Option<SolidId>;
+    fn carry_to(self: &mut Self, centre: Vec3);
+});
 open!(OpenConvex for Convex { fn from_stored_planes(planes: &[Plane]) -> Option<Self>; });
 open!(OpenRig for Rig { fn turns_alone(self: &Self) -> bool; });
-open!(OpenSettings for CharacterSettings { fn eye_above_feet(self: &Self, crouched: bool) -> f32; });
+open!(OpenSettings for CharacterSettings {
+    fn eye_above_feet(self: &Self, crouched: bool) -> f32;
+    fn met(self: &Self) -> Layers;
+    fn can_tilt(self: &Self) -> bool;
+});
 open!(OpenProbeRig for ProbeRig {
     fn worn_by(self: &Self, character: &Character, settings: &CharacterSettings) -> (Self, Vec3);
 });

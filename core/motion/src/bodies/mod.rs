@@ -4,12 +4,14 @@
 //! can call it on its own geometry.
 
 pub(crate) mod character;
+mod gravity;
 pub(crate) mod limits;
 mod probes;
 
 pub use character::{
-    Character, CharacterSettings, CharacterTuning, Floor, Ground, Handling, Hull, Intent, Mode, Moved, Preset,
-    move_character,
+    Character, CharacterContact, CharacterSettings, CharacterTuning, Contacts, Drive, Floor, Ground, Handling, Hull,
+    Intent, Ledge, Mode, Move, Moved, Moves, Preset, Refusing, Sensor, Wall, drive_character, move_character,
 };
+pub use gravity::Gravity;
 pub use limits::SettingError;
 pub use probes::{Probe, ProbeReading, ProbeRig, Probes, Senses};

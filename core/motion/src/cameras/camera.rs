@@ -1,6 +1,6 @@
 //! The camera component, what it follows, and what it can be told.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -23,7 +23,7 @@ pub struct Target {
     pub eye: Vec3,
     /// The middle of the body. It stands in for the eye while something presses into that.
     pub centre: Vec3,
-    /// Where it looks.
+    /// Where it looks, in its own frame.
     pub gaze: Gaze,
     /// Metres a second.
     pub velocity: Vec3,
@@ -35,6 +35,10 @@ pub struct Target {
     pub teleported: bool,
     /// Its own solid, which never blocks the camera.
     pub solid: Option<SolidId>,
+    /// Takes its own frame, whose +Y is its up, to the world. Every rig works in that frame.
+    pub orientation: Quat,
+    /// A second point to keep in the picture: a lock-on.
+    pub other: Option<Vec3>,
 }
 
 impl Target {
@@ -49,6 +53,8 @@ impl Target {
             step_offset: 0.0,
             teleported: false,
             solid: None,
+            orientation: Quat::IDENTITY,
+            other: None,
         }
     }
 
@@ -58,13 +64,17 @@ impl Target {
             velocity: character.velocity,
             eye_height: settings.eye_above_feet(character.crouched),
             step_offset: character.step_offset,
+            orientation: character.orientation(),
             ..Self::new(character.centre, character.eye(settings), character.gaze)
         }
     }
 
     pub(super) fn is_finite(&self) -> bool {
         let heights = self.eye_height + self.step_offset;
-        (self.eye + self.centre + self.velocity + (self.gaze.yaw + self.gaze.pitch + heights)).is_finite()
+        let points = self.eye + self.centre + self.velocity + self.other.unwrap_or_default();
+        (points + (self.gaze.yaw + self.gaze.pitch + heights)).is_finite()
+            && self.orientation.length_squared() > 0.5
+            && self.orientation.is_finite()
     }
 }
 
@@ -101,6 +111,12 @@ pub(super) struct State {
     pub velocity: Vec3,
     pub shaking: Shaking,
     pub departure: Option<Departure>,
+    /// Whether a lock-on has its gaze, or is still giving it back.
+    #[serde(default)]
+    pub locked: bool,
+    /// Metres from the target to where a rig that cannot turn round it looks.
+    #[serde(default)]
+    pub between: Vec3,
 }
 
 /// What a camera can be told.
@@ -138,6 +154,16 @@ impl Camera {
     /// The gaze of its rig at the last update, before lag, aim and shake.
     pub fn gaze(&self) -> Gaze {
         self.state.now.gaze
+    }
+
+    /// The frame that this gaze is in. It is the target's, but eases through a sudden change of up.
+    pub fn orientation(&self) -> Quat {
+        self.state.now.orientation
+    }
+
+    /// Whether a lock-on turns it, so that a player's looking does not.
+    pub fn is_locked(&self) -> bool {
+        self.state.locked
     }
 
     /// What [`CameraCommand::Turn`] last set, less any recentring since.

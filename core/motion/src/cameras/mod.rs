@@ -9,6 +9,7 @@ pub(crate) mod clearance;
 pub(crate) mod easing;
 mod lag;
 mod lens;
+mod lock;
 mod moment;
 mod rail;
 mod rig;

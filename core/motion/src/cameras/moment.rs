@@ -4,7 +4,10 @@ use glam::{FloatExt, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{CameraPose, CameraSettings, Rig, Status, easing::smoothstep};
-use crate::{collision::SolidId, math::Gaze};
+use crate::{
+    collision::SolidId,
+    math::{Gaze, Pose},
+};
 
 /// What a camera gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,9 +50,32 @@ pub(super) struct Moment {
     pub limits: [Option<f32>; 2],
     /// The metres that each then had.
     pub lengths: [f32; 2],
+    /// The frame that the rig works in.
+    #[serde(default)]
+    pub orientation: Quat,
+    /// Metres added to the eye by a lock-on, and while that frame trails the target's.
+    #[serde(default)]
+    pub sway: Vec3,
 }
 
 impl Moment {
+    /// The target's eye as it is shown.
+    pub fn head(&self) -> Vec3 {
+        self.eye + self.orientation * Vec3::Y * self.lift + self.sway
+    }
+
+    /// Its frame about the target's eye.
+    pub fn frame(&self) -> Pose {
+        Pose { position: self.eye, rotation: self.orientation }
+    }
+
+    /// What places the rig, as it is in that frame.
+    pub fn in_frame(&self) -> Self {
+        let (station, back) = (self.frame().to_local(self.station), self.orientation.conjugate());
+        let (drift, sway) = (back * self.drift, back * self.sway);
+        Self { eye: Vec3::ZERO, orientation: Quat::IDENTITY, station, drift, sway, ..*self }
+    }
+
     pub fn blend(&self, next: &Self, part: f32) -> Self {
         let point = |from: Vec3, to: Vec3| from + (to - from) * part;
         let lengths = [0, 1].map(|leg| self.lengths[leg].lerp(next.lengths[leg], part));
@@ -65,6 +91,8 @@ impl Moment {
             blended: self.blended.lerp(next.blended, part),
             limits: [0, 1].map(|leg| self.limits[leg].or(next.limits[leg]).map(|_| lengths[leg])),
             lengths,
+            orientation: self.frame().blend(&next.frame(), part).rotation,
+            sway: point(self.sway, next.sway),
         }
     }
 }
@@ -79,6 +107,9 @@ pub(super) struct Departure {
     /// The gaze then, if the old rig turned with it.
     turned_from: Option<Quat>,
     pub seconds: f32,
+    /// The frame that the old rig worked in.
+    #[serde(default)]
+    pub orientation: Quat,
 }
 
 impl Departure {
@@ -90,7 +121,16 @@ impl Departure {
             carried_from: (turns || old.rig.boom().is_some()).then_some(now.eye),
             turned_from: turns.then(|| now.gaze.rotation()),
             seconds,
+            orientation: now.orientation,
         }
+    }
+
+    /// As it is in the frame of a moment. A rig that moved with the target has tilted with it too.
+    pub fn in_frame(&self, now: &Moment) -> Self {
+        let frame = self.carried_from.map_or(now.frame(), |position| Pose { position, rotation: self.orientation });
+        let (eye, rotation) = (frame.to_local(self.pose.eye), frame.rotation.conjugate() * self.pose.rotation);
+        let (pose, carried_from) = (CameraPose { eye, rotation, ..self.pose }, self.carried_from.map(|_| Vec3::ZERO));
+        Self { pose, pivot: frame.to_local(self.pivot), carried_from, ..*self }
     }
 
     pub fn shift(&mut self, by: Vec3) {

@@ -1,12 +1,12 @@
 //! From a camera's state to a cleared pose, at a tick or between two.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::{
     Camera, CameraPose, Clearance, Cleared, FlightCollision, Lens, Obstacles, Rig, Status, aim, clear_by_corner_rays,
     clearance::{Way, sweep_out},
     easing::smoothstep,
-    moment::{Moment, Shot},
+    moment::{Departure, Moment, Shot},
 };
 use crate::{collision::Query, math::Gaze};
 
@@ -18,7 +18,7 @@ impl Camera {
     pub fn shot_between(&self, world: &(impl Query + ?Sized), fraction: f32, look: Option<Gaze>, lens: Lens) -> Shot {
         let fraction = if fraction < 1.0 { fraction.max(0.0) } else { 1.0 };
         let mut moment = self.state.before.blend(&self.state.now, fraction);
-        match (&self.settings.rig, look.filter(|look| (look.yaw + look.pitch).is_finite())) {
+        match (&self.settings.rig, look.filter(|look| (look.yaw + look.pitch).is_finite() && !self.state.locked)) {
             (Rig::FirstPerson | Rig::Free(_), Some(look)) => moment.gaze = look,
             (Rig::Follow(boom) | Rig::Orbit(boom), Some(look)) if !boom.swing => moment.gaze = boom.limit(look),
             _ => {}
@@ -32,8 +32,23 @@ impl Camera {
 
     /// The start of the boom and the pose at its end: rig, lag, aim, blend and shake.
     fn wanted(&self, moment: &Moment, lens: Lens) -> (Vec3, CameraPose) {
+        let departure = self.state.departure.filter(|departure| moment.blended < departure.seconds);
+        if moment.orientation == Quat::IDENTITY && departure.is_none_or(|old| old.orientation == Quat::IDENTITY) {
+            return self.wanted_upright(moment, departure, lens);
+        }
+        let (frame, departure) = (moment.frame(), departure.map(|departure| departure.in_frame(moment)));
+        let (pivot, pose) = self.wanted_upright(&moment.in_frame(), departure, lens);
+        let (eye, rotation) = (frame.to_world(pose.eye), (frame.rotation * pose.rotation).normalize());
+        match self.settings.rig {
+            // To the bit, so that it is not taken for a shoulder.
+            Rig::Free(_) => (moment.station, CameraPose { eye, rotation, ..pose }),
+            _ => (frame.to_world(pivot), CameraPose { eye, rotation, ..pose }),
+        }
+    }
+
+    fn wanted_upright(&self, moment: &Moment, departure: Option<Departure>, lens: Lens) -> (Vec3, CameraPose) {
         let rig = &self.settings.rig;
-        let mut pose = CameraPose::new(moment.eye + Vec3::Y * moment.lift, moment.gaze, lens);
+        let mut pose = CameraPose::new(moment.head(), moment.gaze, lens);
         let mut pivot = pose.eye;
         match (rig, rig.boom()) {
             (_, Some(boom)) => {
@@ -52,7 +67,7 @@ impl Camera {
                 pose = CameraPose::new(eye, Gaze::along(pivot - eye), lens);
             }
         }
-        if let Some(departure) = self.state.departure.filter(|departure| moment.blended < departure.seconds) {
+        if let Some(departure) = departure {
             departure.blend(rig, moment, &mut pivot, &mut pose);
         }
         if moment.shake != Default::default() {
@@ -77,6 +92,8 @@ impl Camera {
         };
         let clearer = Clearer { world, clearance, obstacles: self.obstacles() };
         let mut anchor = anchors[0];
+        // A rig that looks between two things is cleared straight from the target.
+        let pivot = if self.state.between == Vec3::ZERO { pivot } else { anchor };
         let mut first =
             clearer.way(anchor, CameraPose { eye: if pivot == anchor { wanted.eye } else { pivot }, ..wanted });
         if first.end.status == Status::Buried && anchors[1] != anchor {
@@ -100,7 +117,7 @@ impl Camera {
             wanted: wanted.eye,
             status: cleared.status,
             blocker: cleared.blocker,
-            fade: smoothstep(invisible, opaque, cleared.pose.eye.distance(moment.eye + Vec3::Y * moment.lift)),
+            fade: smoothstep(invisible, opaque, cleared.pose.eye.distance(moment.head() - self.state.between)),
         }
     }
 }

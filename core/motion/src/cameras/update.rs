@@ -1,21 +1,25 @@
 //! One tick of a camera.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::{
-    Camera, Flight, FlightCollision, Lagging, Recentre, Rig, Target,
+    Camera, CameraPose, Flight, FlightCollision, Lagging, Recentre, Rig, Target,
     camera::State,
     easing::{approach, decay},
+    lock,
     moment::Moment,
 };
 use crate::{
     bodies::CharacterSettings,
     collision::{Filter, GAP, Query, Shape, Sweep},
-    math::{Gaze, wrap_degrees},
+    math::{Gaze, turn, wrap_degrees},
 };
 
 /// Metres, or degrees, a second at which easing covers its last stretch.
 const SLOWEST_EASING: f32 = 0.05;
+/// Seconds in which two thirds of a sudden change of up is shown, and degrees a second that are shown at once.
+const TILT_SECONDS: f32 = 0.15;
+const SLOWEST_TILT: f32 = 90.0;
 /// Metres. Less cannot be seen, and without any the clearance needs one sweep instead of three.
 const LEAST_LIFT: f32 = 2e-4;
 /// Walls that a flying camera slides along in one tick: two make a crease, and three a corner.
@@ -64,12 +68,18 @@ fn start_afresh(camera: &mut Camera, target: &Target) {
     let mut state = State { eye_height: target.eye_height, ..State::default() };
     (state.ignore, state.departure, state.shaking) = (old.ignore, old.departure, old.shaking);
     state.flight = old.flight;
+    state.now.orientation = if old.departure.is_some() { old.now.orientation } else { target.orientation.normalize() };
     state.now.distance = rig.boom().map_or(0.0, |boom| boom.distance);
     match rig {
         Rig::Orbit(_) => state.turn = target.gaze,
         Rig::Rail(rail) => state.along = rail.ride(None, target.eye, 0.0),
         Rig::Free(flight) => {
-            state.turn = if old.started { old.shot.pose.gaze() } else { target.gaze };
+            state.turn = if old.started {
+                CameraPose { rotation: state.now.orientation.conjugate() * old.shot.pose.rotation, ..old.shot.pose }
+                    .gaze()
+            } else {
+                target.gaze
+            };
             state.now.station = flight.from.unwrap_or(if old.started { old.shot.pose.eye } else { target.eye });
         }
         _ => {}
@@ -83,7 +93,15 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
     let Camera { settings, state } = camera;
     state.eye_height = approach(state.eye_height, target.eye_height, settings.smoothing, SLOWEST_EASING, dt);
     let lift = target.step_offset + (state.eye_height - target.eye_height);
+    let mut sway = lock::between(&settings.rig, state, target, dt);
+    if state.now.orientation != target.orientation {
+        state.now.orientation = tilt(state.now.orientation, target.orientation.normalize(), dt);
+        let behind =
+            (state.now.orientation * Vec3::Y - target.orientation * Vec3::Y) * target.eye.distance(target.centre);
+        sway += if behind.length() < LEAST_LIFT { Vec3::ZERO } else { behind };
+    }
     let mut now = Moment {
+        sway,
         eye: target.eye,
         centre: target.centre,
         gaze: target.gaze,
@@ -92,11 +110,15 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
         ..state.now
     };
     if let Some(boom) = settings.rig.boom() {
-        now.distance = approach(now.distance, boom.distance, settings.smoothing, SLOWEST_EASING, dt);
+        let distance = boom.distance.max(lock::least_distance(settings, state.between));
+        now.distance = approach(now.distance, distance, settings.smoothing, SLOWEST_EASING, dt);
     }
-    let head = now.eye + Vec3::Y * now.lift;
+    let head = now.head();
     let lagging_point = match &settings.rig {
-        Rig::FirstPerson => None,
+        Rig::FirstPerson => {
+            now.gaze = lock::gaze(settings, state, target, now.gaze, dt);
+            None
+        }
         Rig::Free(flight) => {
             let filter = obstacles.filter(obstacles.layers | obstacles.see_through);
             (now.station, now.gaze) = (fly(flight, state, world, filter, dt), state.turn);
@@ -108,8 +130,9 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
             if let Some(recentre) = &boom.recentre {
                 swing_back(recentre, state, rest, dt);
             }
-            now.gaze = boom.limit(Gaze { yaw: base.yaw + state.turn.yaw, pitch: base.pitch + state.turn.pitch });
-            Some(if boom.swing { head - now.gaze.forward() * now.distance } else { head })
+            let own = boom.limit(Gaze { yaw: base.yaw + state.turn.yaw, pitch: base.pitch + state.turn.pitch });
+            now.gaze = lock::gaze(settings, state, target, own, dt);
+            Some(if boom.swing { head - now.orientation * now.gaze.forward() * now.distance } else { head })
         }
         Rig::Overhead(overhead) => {
             now.gaze = Gaze { yaw: overhead.yaw, pitch: overhead.pitch };
@@ -135,6 +158,15 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
     now
 }
 
+fn tilt(from: Quat, to: Quat, dt: f32) -> Quat {
+    let apart = from.conjugate() * to;
+    let degrees = 2.0 * libm::atan2f(apart.xyz().length(), apart.w.abs()).to_degrees();
+    match approach(degrees, 0.0, TILT_SECONDS, SLOWEST_TILT, dt) {
+        0.0 => to,
+        left => (from * turn(apart.xyz().normalize_or_zero() * apart.w.signum(), degrees - left)).normalize(),
+    }
+}
+
 fn swing_back(recentre: &Recentre, state: &mut State, rest: Gaze, dt: f32) {
     let easing = (state.idle + dt - recentre.wait).min(dt);
     state.idle = (state.idle + dt).min(recentre.wait);
@@ -150,6 +182,7 @@ fn fly(flight: &Flight, state: &mut State, world: &(impl Query + ?Sized), filter
     let (from, gaze, input, velocity) = (state.now.station, state.turn, state.flight, &mut state.velocity);
     let wish =
         (gaze.right() * input.x + Vec3::Y * input.y + gaze.forward() * input.z).clamp_length_max(1.0) * flight.speed;
+    let wish = state.now.orientation * wish;
     *velocity = wish + (*velocity - wish) * decay(flight.seconds, dt);
     if velocity.distance(wish) < SLOWEST_EASING {
         *velocity = wish;

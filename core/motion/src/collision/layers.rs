@@ -10,7 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Layers(u32);
 
-const NAMES: [&str; 9] = ["solid", "player_clip", "water", "slime", "lava", "fog", "character", "body", "trigger"];
+const NAMES: [&str; 10] =
+    ["solid", "player_clip", "water", "slime", "lava", "fog", "character", "body", "trigger", "one_way"];
 const FIRST_USER_BIT: u32 = 16;
 
 impl Layers {
@@ -36,6 +37,8 @@ impl Layers {
     pub const BODY: Self = Self(1 << 7);
     /// Volumes that notice who enters them.
     pub const TRIGGER: Self = Self(1 << 8);
+    /// Floors that hold a character from above, and let it pass from every other side.
+    pub const ONE_WAY: Self = Self(1 << 9);
     /// Water, slime and lava.
     pub const LIQUID: Self = Self::WATER.with(Self::SLIME).with(Self::LAVA);
     /// The parts of a level that stop a character: solid and player clip.
@@ -137,6 +140,10 @@ impl SurfaceFlags {
     pub const LADDER: Self = Self(0x8);
     /// Is not drawn.
     pub const HIDDEN: Self = Self(0x80);
+    /// Marks a character's floor that is on [`Layers::ONE_WAY`].
+    pub const ONE_WAY: Self = Self(1 << 29);
+    /// Belongs to a scene's conveyor.
+    pub const CONVEYOR: Self = Self(1 << 30);
 
     /// Whether any flag of `other` is set.
     #[inline]

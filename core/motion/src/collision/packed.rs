@@ -139,7 +139,7 @@ impl Packed {
             }
         };
         if let Some(contact) = clip.contact(cast, &solids[index as usize].convex, nearest.limit(), slant_in_front, side)
-            && cast.filter.ignore != Some(record.id)
+            && !cast.filter.ignores(record.id)
         {
             nearest.offer(contact, Owner { solid: record.id, layers: record.layers }, index, |contact| {
                 let [low, high]: [f32x4; 2] = wide::bytemuck::cast(record.axial);

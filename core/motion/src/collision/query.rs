@@ -84,6 +84,8 @@ pub struct Filter {
     pub layers: Layers,
     /// Never this one: usually the asker.
     pub ignore: Option<SolidId>,
+    /// Nor these, if there is an `ignore`. Free places repeat a solid.
+    pub(crate) refused: Option<[SolidId; 3]>,
 }
 
 impl Filter {
@@ -95,14 +97,31 @@ impl Filter {
     /// Whether a solid on `layers` counts.
     #[inline]
     pub fn admits(self, solid: SolidId, layers: Layers) -> bool {
-        self.layers.meets(layers) && self.ignore != Some(solid)
+        self.layers.meets(layers) && !self.ignores(solid)
+    }
+
+    #[inline]
+    pub(crate) fn ignores(&self, solid: SolidId) -> bool {
+        self.ignore.is_some_and(|one| one == solid || self.refused.is_some_and(|more| more.contains(&solid)))
+    }
+
+    /// Blind to one more solid, unless it has no room for that, or was blind to it already.
+    pub(crate) fn also_ignoring(self, solid: SolidId) -> Option<Self> {
+        let refused = match (self.ignore, self.refused) {
+            _ if self.ignores(solid) => return None,
+            (None, _) => return Some(self.ignoring(solid)),
+            (_, None) => [solid; 3],
+            (_, Some([first, second, third])) if second == third => [solid, first, second],
+            _ => return None,
+        };
+        Some(Self { refused: Some(refused), ..self })
     }
 }
 
 impl From<Layers> for Filter {
     #[inline]
     fn from(layers: Layers) -> Self {
-        Self { layers, ignore: None }
+        Self { layers, ignore: None, refused: None }
     }
 }
 

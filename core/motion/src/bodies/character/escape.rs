@@ -23,9 +23,9 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
 
     pub fn ride(&self, character: &Character, carried: Vec3) -> Result<Vec3, SolidId> {
         let (hard, mut at) = (self.without(SOFT), character.centre);
-        if let Some(floor) = character.floor.filter(|_| carried != Vec3::ZERO) {
+        if let Some(floor) = character.carrier().filter(|_| carried != Vec3::ZERO) {
             // The floor has moved already, so it may be in the way of the very motion that follows it.
-            let past_floor = hard.filtered(hard.filter.ignoring(floor.solid));
+            let past_floor = hard.filtered(hard.filter.ignoring(floor));
             at = past_floor.slide(past_floor.push_out(at)?, carried, None, false).at;
         }
         hard.push_out(at)

@@ -1,13 +1,24 @@
 //! A character that walks, slides, steps, jumps, swims and climbs through any [`Query`].
 
+mod contacts;
+pub(crate) mod drive;
 mod escape;
 mod footing;
+mod moves;
+mod one_way;
+mod platform;
+mod sensor;
 mod settings;
 mod slide;
 pub(crate) mod steering;
 mod tick;
+pub(crate) mod up;
 
-use glam::Vec3;
+pub use contacts::{CharacterContact, Contacts, Refusing};
+pub use drive::{Drive, drive_character};
+use glam::{Quat, Vec3};
+pub use moves::{Move, Moves};
+pub use sensor::{Ledge, Sensor, Wall};
 use serde::{Deserialize, Serialize};
 pub use settings::{CharacterSettings, CharacterTuning, Handling, Hull, Preset};
 
@@ -27,14 +38,20 @@ pub struct Intent {
     pub right: f32,
     /// Jumps once a press. Swims and flies upwards while held.
     pub jump: bool,
-    /// Crouches while held. Swims and flies downwards.
+    /// Crouches while held. Swims and flies downwards. With `jump`, it drops through a one-way floor.
     pub crouch: bool,
+    /// Runs at its `sprint_speed` while held.
+    #[serde(default)]
+    pub sprint: bool,
+    /// Dashes once a press, if it has a `dash_speed`.
+    #[serde(default)]
+    pub dash: bool,
 }
 
 impl Intent {
     /// Moving forward and to the right, each from -1 to 1.
     pub const fn moving(forward: f32, right: f32) -> Self {
-        Self { forward, right, jump: false, crouch: false }
+        Self { forward, right, jump: false, crouch: false, sprint: false, dash: false }
     }
 
     /// The same, with jump pressed or not.
@@ -45,6 +62,16 @@ impl Intent {
     /// The same, with crouch held or not.
     pub const fn with_crouch(self, crouch: bool) -> Self {
         Self { crouch, ..self }
+    }
+
+    /// The same, with sprint held or not.
+    pub const fn with_sprint(self, sprint: bool) -> Self {
+        Self { sprint, ..self }
+    }
+
+    /// The same, with dash pressed or not.
+    pub const fn with_dash(self, dash: bool) -> Self {
+        Self { dash, ..self }
     }
 }
 
@@ -111,7 +138,7 @@ pub struct Character {
     pub centre: Vec3,
     /// Metres a second. On the ground it is level, and relative to the floor.
     pub velocity: Vec3,
-    /// Where it looks, and so which way is forward.
+    /// Where it looks in its [own frame](Self::orientation), and so which way is forward.
     pub gaze: Gaze,
     /// How it gets about.
     pub mode: Mode,
@@ -137,6 +164,12 @@ pub struct Character {
     jump_allowed: f32,
     /// Seconds for which it is still free of friction, and of ladders.
     coasting: f32,
+    #[serde(default)]
+    orientation: Quat,
+    #[serde(default)]
+    platform: Option<platform::Platform>,
+    #[serde(default)]
+    moves: moves::State,
 }
 
 /// What happened to a character in one tick.
@@ -155,6 +188,10 @@ pub struct Moved {
     pub impact: f32,
     /// It is squeezed by this solid, and there is no way out.
     pub crushed: Option<SolidId>,
+    /// It began these moves.
+    pub began: Moves,
+    /// These are over. A momentary one only begins.
+    pub ended: Moves,
 }
 
 impl Character {
@@ -163,22 +200,29 @@ impl Character {
         Self { centre: feet.into() + Vec3::Y * (settings.shape(false).half().y + GAP), ..Self::default() }
     }
 
-    /// Its hull, as it stands or crouches now.
+    /// Its hull in the world, as it stands or crouches now.
     #[inline]
     pub fn shape(&self, settings: &CharacterSettings) -> Shape {
-        settings.shape(self.crouched)
+        let shape = settings.shape(self.crouched);
+        if self.is_upright() { shape } else { up::tilted(shape, self.orientation) }
     }
 
     /// The middle of the underside of its hull.
     #[inline]
     pub fn feet(&self, settings: &CharacterSettings) -> Vec3 {
-        self.centre - Vec3::Y * self.shape(settings).half().y
+        self.centre - self.up() * settings.shape(self.crouched).half().y
     }
 
     /// Its eye, without smoothing.
     #[inline]
     pub fn eye(&self, settings: &CharacterSettings) -> Vec3 {
-        self.feet(settings) + Vec3::Y * settings.eye_above_feet(self.crouched)
+        self.feet(settings) + self.up() * settings.eye_above_feet(self.crouched)
+    }
+
+    /// The moves that it made in the last tick.
+    #[inline]
+    pub fn moves(&self) -> Moves {
+        self.moves.active
     }
 
     /// Sets the gaze, with the pitch kept between straight down and straight up. One that is not finite is ignored.
@@ -190,14 +234,17 @@ impl Character {
 
     /// Puts it at rest with its feet at a point. If that is in a solid, the next tick moves it out.
     pub fn teleport(&mut self, feet: impl Into<Vec3>, settings: &CharacterSettings) {
-        let centre = feet.into() + Vec3::Y * (self.shape(settings).half().y + GAP);
-        let Self { gaze, mode, crouched, jump_spent, liquid, immersion, .. } = *self;
-        *self = Self { centre, gaze, mode, crouched, jump_spent, liquid, immersion, ..Self::default() };
+        let centre = feet.into() + self.up() * (settings.shape(self.crouched).half().y + GAP);
+        let Self { gaze, mode, crouched, jump_spent, liquid, immersion, orientation, .. } = *self;
+        let moves = self.moves.afresh();
+        *self =
+            Self { centre, gaze, mode, crouched, jump_spent, liquid, immersion, orientation, moves, ..Self::default() };
     }
 
     /// Moves it and all that it remembers by some metres, for when the whole world moves so.
     pub fn shift(&mut self, by: Vec3) {
-        self.centre += by;
+        let floor = self.floor.iter_mut().map(|floor| &mut floor.point);
+        floor.chain(&mut self.moves.plane).chain([&mut self.centre]).for_each(|point| *point += by);
     }
 
     /// Whether it was launched a moment ago.
@@ -210,22 +257,14 @@ impl Character {
         const FREE_SECONDS: f32 = 0.16;
         (self.velocity, self.coasting) = (velocity.into(), FREE_SECONDS);
         (self.floor, self.ground, self.jump_allowed) = (None, Ground::Air, 0.0);
+        self.platform = None;
+        self.moves.interrupt();
     }
-}
 
-/// Runs `$work` with `$world` seen through the character's probe rig, if it has one.
-///
-/// Rigs are slow anyway, so they share one copy of the code for all kinds of world.
-macro_rules! by_hull_or_probes {
-    ($settings:ident, $world:ident, $work:expr) => {
-        if !matches!($settings.probes, Probes::Off)
-            && let Some($world) = &Rigged::of($settings, &Borrowed($world) as &dyn Query)
-        {
-            $work
-        } else {
-            $work
-        }
-    };
+    #[inline]
+    fn can_walk(&self, dt: f32) -> bool {
+        dt > 0.0 && (self.centre + self.velocity * dt).is_finite()
+    }
 }
 
 /// Moves a character through one tick of `dt` seconds. It allocates nothing, and never ends inside a solid that it
@@ -240,13 +279,10 @@ pub fn move_character(
     world: &(impl Query + ?Sized),
     dt: f32,
 ) -> Moved {
-    if let Some(floor) = character.floor.filter(|floor| floor.velocity != Vec3::ZERO && dt > 0.0) {
-        match ride(character, settings, floor.velocity * dt, &Borrowed(world)) {
-            Ok(centre) => character.centre = centre,
-            Err(solid) => return Moved { crushed: Some(solid), ..Moved::default() },
-        }
+    match platform::carry(character, settings, world, dt) {
+        Ok(()) => walk(character, settings, intent, world, dt),
+        Err(solid) => Moved { crushed: Some(solid), ..Moved::default() },
     }
-    walk(character, settings, intent, world, dt)
 }
 
 /// Where a character is after its floor has carried it and movers have pushed it, or the solid that crushes it.
@@ -256,7 +292,9 @@ pub fn ride(
     carried: Vec3,
     world: &dyn Query,
 ) -> Result<Vec3, SolidId> {
-    by_hull_or_probes!(settings, world, slide::Body::new(character, settings, world).ride(character, carried))
+    let rigged = Rigged::of(settings, world);
+    let world = rigged.as_ref().map_or(world, |rigged| rigged as &dyn Query);
+    slide::Body::new(character, settings, world).ride(character, carried)
 }
 
 /// The nearest centre at which a character that has just been placed is free.
@@ -283,7 +321,7 @@ pub fn walk_anywhere(
     world: &dyn Query,
     dt: f32,
 ) -> Moved {
-    walk(character, settings, intent, world, dt)
+    drive::walk_driven(character, settings, intent, &Drive::NONE, world, dt, None)
 }
 
 /// The part of a tick that the character makes by itself.
@@ -294,8 +332,9 @@ fn walk(
     world: &(impl Query + ?Sized),
     dt: f32,
 ) -> Moved {
-    if !(dt > 0.0 && (character.centre + character.velocity * dt).is_finite()) {
-        return Moved::default();
+    let is_plain = !settings.has_moves() & !character.moves.in_use & character.is_upright();
+    if is_plain && matches!(settings.probes, Probes::Off) && character.can_walk(dt) {
+        return tick::advance(character, settings, intent, &Drive::NONE, world, dt, None);
     }
-    by_hull_or_probes!(settings, world, tick::advance(character, settings, intent, world, dt))
+    walk_anywhere(character, settings, intent, &Borrowed(world), dt)
 }

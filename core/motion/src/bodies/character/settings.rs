@@ -15,11 +15,11 @@ use crate::{
 /// One map unit, in metres.
 const UNIT: f32 = 1.0 / MAP_UNITS_PER_METRE;
 
-/// The shape of a character's body. It stays upright and never turns.
+/// The shape of a character's body. It does not turn with the gaze.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Hull {
-    /// A box along the world's axes. The cheapest, and what Quake III's maps are made for.
+    /// A box along the world's axes. The cheapest, and what Quake III's maps are made for. Its up is always +Y.
     Box,
     /// A capsule, which rolls off edges and round corners.
     Capsule,
@@ -52,6 +52,7 @@ macro_rules! settings {
     ($($(#[$doc:meta])* $name:ident: $kind:ty = $modern:expr, $quake:expr;)*) => {
         /// What a character is like. The default is [`Self::modern`].
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
         #[non_exhaustive]
         pub struct CharacterSettings {
             $($(#[$doc])* #[doc = concat!("\n\nModern: `", stringify!($modern), "`. Quake III: `", stringify!($quake), "`.")]
@@ -155,6 +156,38 @@ settings! {
     layers: Layers = Layers::CHARACTER, Layers::CHARACTER;
     /// The layers that stop it.
     collides_with: Layers = CharacterSettings::OBSTACLES, CharacterSettings::OBSTACLES;
+    /// Metres a second while sprint is held, if that is more than `speed`. Zero is off.
+    sprint_speed: f32 = 0.0, 0.0;
+    /// The part of its upward speed, up to 1, that a jump loses when the key is let go. Zero is off.
+    jump_cut: f32 = 0.0, 0.0;
+    /// How often it can jump again before it lands, up to 255.
+    air_jumps: u32 = 0, 0;
+    /// Metres a second of a dash, which is level and ignores gravity. Zero is off.
+    dash_speed: f32 = 0.0, 0.0;
+    /// Seconds that a dash lasts.
+    dash_time: f32 = 0.2, 0.2;
+    /// Seconds after a dash before the next.
+    dash_cooldown: f32 = 0.0, 0.0;
+    /// How often it can dash in the air before it lands, up to 255.
+    air_dashes: u32 = 1, 1;
+    /// Metres a second at which it falls, at most, while it pushes at a wall. Zero is off.
+    wall_slide_speed: f32 = 0.0, 0.0;
+    /// Metres a second at which a jump takes it away from a wall. Zero is off.
+    wall_jump_speed: f32 = 0.0, 0.0;
+    /// Metres a second at which it falls, at most. Zero is no limit.
+    max_fall_speed: f32 = 0.0, 0.0;
+    /// Whether it keeps from walking off a drop of more than `step_height`. It can still jump off.
+    stops_at_ledges: bool = false, false;
+    /// Metres above the feet of the highest ledge that it climbs while forward and jump are held. Zero is off.
+    mantle_height: f32 = 0.0, 0.0;
+    /// Metres a second at which it does so.
+    mantle_speed: f32 = 5.0, 5.0;
+    /// Degrees a second at which its facing turns towards its movement. At zero it faces where it looks.
+    turn_speed: f32 = 0.0, 0.0;
+    /// Whether its gaze and facing turn with the floor that it stands on.
+    turns_with_floor: bool = false, false;
+    /// The level normal of a plane that it keeps to, such as (0, 0, 1) for a side view. Zero is off.
+    plane_normal: Vec3 = Vec3::ZERO, Vec3::ZERO;
 }
 
 impl Default for CharacterSettings {
@@ -175,7 +208,7 @@ impl CharacterSettings {
         Self { probes, width, height, eye_height, crouch_height, crouch_eye_height, step_height, ..Self::quake() }
     }
 
-    /// The hull, standing or crouched.
+    /// The hull, standing or crouched, in the character's own frame.
     #[inline]
     pub fn shape(&self, crouched: bool) -> Shape {
         let (radius, half_height) = (self.width / 2.0, if crouched { self.crouch_height } else { self.height } / 2.0);
@@ -189,6 +222,28 @@ impl CharacterSettings {
     #[inline]
     pub(crate) fn eye_above_feet(&self, crouched: bool) -> f32 {
         if crouched { self.crouch_eye_height } else { self.eye_height }
+    }
+
+    /// The layers that its feet meet: one-way floors hold whoever solids stop.
+    #[inline]
+    pub(crate) fn met(&self) -> Layers {
+        self.collides_with | if self.collides_with.meets(Layers::SOLID) { Layers::ONE_WAY } else { Layers::NONE }
+    }
+
+    /// Whether it can have another up than +Y.
+    #[inline]
+    pub(crate) fn can_tilt(&self) -> bool {
+        self.hull == Hull::Capsule && matches!(self.probes, Probes::Off)
+    }
+
+    /// Whether any move is on. Every tick asks, so it has no branches.
+    #[inline]
+    pub(super) fn has_moves(&self) -> bool {
+        let Self { sprint_speed, jump_cut, dash_speed, wall_slide_speed, wall_jump_speed, max_fall_speed, .. } = *self;
+        let speeds = [sprint_speed, jump_cut, dash_speed, wall_slide_speed, wall_jump_speed, max_fall_speed];
+        let rest = [self.mantle_height, self.turn_speed, self.plane_normal.x, self.plane_normal.z];
+        let switches = self.air_jumps | u32::from(self.stops_at_ledges | self.turns_with_floor);
+        speeds.into_iter().chain(rest).fold(switches, |any, value| any | value.to_bits()) != 0
     }
 
     /// Refuses numbers that are not finite, are negative, or do not fit together.
@@ -206,6 +261,20 @@ impl CharacterSettings {
         }
         sizes!(speed crouch_speed swim_speed ladder_speed fly_speed acceleration air_acceleration swim_acceleration);
         sizes!(friction stop_speed liquid_friction gravity jump_speed climb_out_speed coyote_time jump_buffer);
+        sizes!(sprint_speed dash_speed dash_time dash_cooldown wall_slide_speed wall_jump_speed max_fall_speed turn_speed);
+        limits::within("jump_cut", self.jump_cut, 0.0..=1.0)?;
+        limits::within("air_jumps", self.air_jumps as f32, 0.0..=255.0)?;
+        limits::within("air_dashes", self.air_dashes as f32, 0.0..=255.0)?;
+        limits::within("mantle_height", self.mantle_height, 0.0..=1000.0)?;
+        limits::within("mantle_speed", self.mantle_speed, 0.1..=1000.0)?;
+        if self.dash_speed > 0.0 {
+            limits::within("dash_speed", self.dash_speed, 0.0..=1000.0)?;
+            limits::within("dash_time", self.dash_time, 0.001..=60.0)?;
+        }
+        limits::vector("plane_normal", self.plane_normal)?;
+        if self.plane_normal.y != 0.0 {
+            return Err(limits::refusal("`plane_normal` must be level: its Y must be 0"));
+        }
         self.probes.validate()
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Character, CharacterSettings};
 use crate::{
     bodies::Probes,
-    collision::{Filter, GAP, Hit, Overlap, Query, Shape, Sweep},
+    collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, Sweep},
     math::sin_cos,
 };
 
@@ -20,6 +20,8 @@ pub(super) struct Body<'a, Q: ?Sized> {
     pub world: &'a Q,
     pub shape: Shape,
     pub filter: Filter,
+    /// The one-way layer, if that holds it.
+    one_way: Layers,
     pub step_height: f32,
     pub by_probes: bool,
     slope_limit: f32,
@@ -118,6 +120,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
             world,
             shape: character.shape(settings),
             filter: settings.collides_with.into(),
+            one_way: settings.met() & Layers::ONE_WAY,
             step_height: settings.step_height,
             by_probes: !matches!(settings.probes, Probes::Off),
             slope_limit: settings.slope_limit,
@@ -126,7 +129,18 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
 
     #[inline(always)]
     pub fn sweep(&self, from: Vec3, motion: Vec3) -> Sweep {
-        self.world.sweep(self.shape, from, motion, self.filter)
+        let sweep = self.world.sweep(
+            self.shape,
+            from,
+            motion,
+            Filter { layers: self.filter.layers | self.one_way, ..self.filter },
+        );
+        match sweep {
+            Sweep::Hit(Hit { layers, .. }) | Sweep::Inside(Overlap { layers, .. }) if layers.meets(self.one_way) => {
+                self.sweep_among_one_ways(from, motion)
+            }
+            _ => sweep,
+        }
     }
 
     #[inline]
@@ -138,13 +152,13 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
     /// Moves by `wanted`, following `ground` if there is any, and any walkable ground it meets if it `may_land`.
     pub fn slide(&self, from: Vec3, wanted: Vec3, ground: Option<Vec3>, may_land: bool) -> Path {
         let mut path = Path::at(from, ground);
-        self.slide_on(&mut path, wanted, may_land);
+        self.slide_on(&mut path, wanted, may_land, |_| {});
         path
     }
 
-    /// The same, for a path that may know of a wall already.
+    /// The same, for a path that may know of a wall already. `touch` is told of each hit.
     #[inline(always)]
-    pub fn slide_on(&self, path: &mut Path, wanted: Vec3, may_land: bool) {
+    pub fn slide_on(&self, path: &mut Path, wanted: Vec3, may_land: bool, mut touch: impl FnMut(&Hit)) {
         let (mut left, mut nudge) = (1.0, Vec3::ZERO);
         for _ in 0..MOST_SWEEPS {
             let motion = path.steer(wanted * left);
@@ -163,6 +177,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
                     break;
                 }
             };
+            touch(&hit);
             path.at = self.with_gap(path.at + motion * hit.fraction, &hit, hit.normal);
             (left, nudge) = (left * (1.0 - hit.fraction), Vec3::ZERO);
             // Stopped by what it was already sliding along: the world's normals are not exact, so steer a little away.

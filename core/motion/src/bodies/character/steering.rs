@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Character, CharacterSettings, Handling, Intent};
+use super::{Character, CharacterSettings, Drive, Handling, Intent};
 use crate::{collision::SurfaceFlags, math::sin_cos};
 
 /// Degrees below level that a climber must look for forward to mean down.
@@ -15,7 +15,7 @@ fn axes(intent: &Intent) -> [f32; 2] {
     [within_range(intent.forward), within_range(intent.right)]
 }
 
-/// The level direction asked for, no longer than 1.
+/// The level direction asked for, in the character's own frame, no longer than 1.
 #[inline]
 pub fn level_wish(character: &Character, intent: &Intent) -> Vec3 {
     let ([forward, right], (sin, cos)) = (axes(intent), sin_cos(character.gaze.yaw));
@@ -48,26 +48,27 @@ fn slowed(velocity: Vec3, loss: impl FnOnce(f32) -> f32) -> Vec3 {
 
 /// The level velocity after a tick on foot or in the air.
 #[inline]
-pub(super) fn on_foot(character: &Character, settings: &CharacterSettings, wish: Vec3, dt: f32) -> Vec3 {
-    let depth = f32::from(character.immersion);
+pub(super) fn on_foot(character: &Character, settings: &CharacterSettings, drive: &Drive, wish: Vec3, dt: f32) -> Vec3 {
+    let (depth, speed) = (f32::from(character.immersion), drive.speed.unwrap_or(settings.speed));
+    let (friction, acceleration) = (settings.friction * drive.grip, settings.acceleration * drive.grip);
     let top_speed = match character.floor {
         Some(_) if character.crouched => settings.crouch_speed,
-        Some(_) => settings.speed * (1.0 - depth / 6.0),
-        None => settings.speed,
+        Some(_) => speed * (1.0 - depth / 6.0),
+        None => speed,
     };
     let (velocity, wish) = (character.velocity.with_y(0.0), wish * top_speed);
     let grips =
         character.coasting == 0.0 && character.floor.is_some_and(|floor| !floor.surface.has(SurfaceFlags::SLICK));
     let braked = |least: f32| {
-        slowed(velocity, |speed| (settings.friction * speed.max(least) + settings.liquid_friction * depth * speed) * dt)
+        slowed(velocity, |speed| (friction * speed.max(least) + settings.liquid_friction * depth * speed) * dt)
     };
     match (settings.handling, grips) {
         (_, true) if wish == Vec3::ZERO => braked(settings.stop_speed),
         // A half-pressed stick must not lose to the braking that brings an idle body to rest.
         (Handling::Quake, true) => {
-            pushed(braked(settings.stop_speed.min(1.25 * wish.length())), wish, settings.acceleration, dt)
+            pushed(braked(settings.stop_speed.min(1.25 * wish.length())), wish, acceleration, dt)
         }
-        (Handling::Direct, true) => velocity.move_towards(wish, settings.acceleration * settings.speed * dt),
+        (Handling::Direct, true) => velocity.move_towards(wish, acceleration * speed * dt),
         (Handling::Quake, false) => pushed(velocity, wish, settings.air_acceleration, dt),
         (Handling::Direct, false) => {
             pushed(velocity, wish, settings.air_acceleration, dt).clamp_length_max(velocity.length().max(wish.length()))

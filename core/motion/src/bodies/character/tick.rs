@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::{
-    Character, CharacterSettings, Floor, Ground, Intent, Mode, Moved,
+    Character, CharacterSettings, Contacts, Drive, Floor, Ground, Intent, Mode, Move, Moved, Moves,
     escape::SOFT,
     footing::{Below, Step},
+    platform::Platform,
     slide::{Body, Path},
     steering,
 };
@@ -22,16 +23,20 @@ const STEP_EASING: f32 = 14.0;
 /// Metres at which a ladder can still be held.
 const LADDER_REACH: f32 = 0.1;
 
+/// For an upright character.
 pub(super) fn advance(
     character: &mut Character,
     settings: &CharacterSettings,
     intent: &Intent,
+    drive: &Drive,
     world: &(impl Query + ?Sized),
     dt: f32,
+    mut contacts: Option<&mut Contacts>,
 ) -> Moved {
     if character.mode == Mode::NoClip {
-        character.velocity = steering::flying(character, settings, intent, dt);
-        character.centre += character.velocity * dt;
+        character.velocity = drive.velocity.unwrap_or_else(|| steering::flying(character, settings, intent, dt));
+        (character.centre, character.platform) =
+            (character.centre + character.velocity * dt + drive.displacement, None);
         (character.floor, character.wall, character.ground, character.step_offset) = (None, None, Ground::Air, 0.0);
         return Moved::default();
     }
@@ -39,7 +44,9 @@ pub(super) fn advance(
     let mut body = Body::new(character, settings, world);
     for attempt in 0..4 {
         let before = *character;
-        let mut tick = Tick { character, settings, intent, body, dt, moved: Moved::default() };
+        let (mut contacts, extra) = (contacts.as_deref_mut(), drive.displacement);
+        contacts.iter_mut().for_each(|contacts| contacts.clear());
+        let mut tick = Tick { character, settings, intent, drive, body, dt, extra, contacts, moved: Moved::default() };
         let Err(overlap) = tick.run() else { return tick.moved };
         *character = before;
         let hard = body.without(SOFT);
@@ -69,12 +76,17 @@ struct Travelled {
     walls: usize,
 }
 
+/// While it runs, the velocity of a character in the air is relative to the platform that it left.
 struct Tick<'a, Q: ?Sized> {
     character: &'a mut Character,
     settings: &'a CharacterSettings,
     intent: &'a Intent,
+    drive: &'a Drive,
     body: Body<'a, Q>,
     dt: f32,
+    /// Metres to go besides those of its velocity.
+    extra: Vec3,
+    contacts: Option<&'a mut Contacts>,
     moved: Moved,
 }
 
@@ -84,11 +96,17 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     fn run(&mut self) -> Result<(), Overlap> {
         self.count_down();
         self.character.velocity = self.character.velocity.clamp(Vec3::splat(-FASTEST), Vec3::splat(FASTEST));
+        if let Some(platform) = &mut self.character.platform {
+            self.character.velocity -= platform.velocity;
+            self.extra += platform.velocity * self.dt - std::mem::take(&mut platform.carried);
+        }
         let flies = self.character.mode == Mode::Fly;
         let swims = self.character.immersion >= 2 && self.character.coasting == 0.0;
         self.crouch(self.intent.crouch && !flies && !swims);
         if flies {
-            self.character.velocity = steering::flying(self.character, self.settings, self.intent, self.dt);
+            self.change_platform(None);
+            let flight = || steering::flying(self.character, self.settings, self.intent, self.dt);
+            self.character.velocity = self.drive.velocity.unwrap_or_else(flight);
             self.drift(Ground::Air)?;
         } else {
             let wish = steering::level_wish(self.character, self.intent);
@@ -100,6 +118,10 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
                 self.go_on_foot(wish)?;
             }
             self.take_ladder(wish);
+        }
+        if let Some(platform) = self.character.platform {
+            self.character.velocity += platform.velocity;
+            self.character.platform.take_if(|platform| platform.velocity == Vec3::ZERO);
         }
         self.measure_liquid();
         Ok(())
@@ -146,26 +168,43 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         };
     }
 
-    /// Leaves the floor with its speed, but is not dragged down by it.
+    /// It has been carried by the floor in this tick, and keeps its speed.
     fn leave_floor(&mut self) {
-        if let Some(floor) = self.character.floor.take() {
-            self.character.velocity += floor.velocity.with_y(floor.velocity.y.max(0.0));
+        if let Some(Floor { solid, velocity, .. }) = self.character.floor.take() {
+            self.character.platform = Some(Platform { solid, velocity, carried: Vec3::ZERO });
         }
     }
 
+    /// Makes its velocity relative to another solid, or to none, before it moves.
+    fn change_platform(&mut self, hold: Option<&Hit>) {
+        let old = self.character.inherited_velocity();
+        self.character.platform =
+            hold.map(|&Hit { solid, velocity, .. }| Platform { solid, velocity, carried: Vec3::ZERO });
+        let gain = self.character.inherited_velocity() - old;
+        (self.character.velocity, self.extra) = (self.character.velocity - gain, self.extra + gain * self.dt);
+    }
+
     fn jump(&mut self) {
-        self.character.velocity.y = self.settings.jump_speed;
+        match self.character.floor.filter(|floor| self.intent.crouch && floor.surface.has(SurfaceFlags::ONE_WAY)) {
+            Some(floor) => {
+                self.character.centre = self.body.sunk(self.character.centre, floor.normal, floor.velocity);
+                self.moved.began = Moves::NONE.with(Move::Drop);
+            }
+            None => (self.character.velocity.y, self.moved.jumped) = (self.settings.jump_speed, true),
+        }
         self.leave_floor();
         let character = &mut *self.character;
         (character.jump_spent, character.jump_wanted, character.jump_allowed) = (self.intent.jump, 0.0, 0.0);
-        self.moved.jumped = true;
     }
 
     fn go_on_foot(&mut self, mut wish: Vec3) -> Result<(), Overlap> {
         let may_jump = self.character.floor.is_some() || self.character.jump_allowed > 0.0;
-        if may_jump && self.character.jump_wanted > 0.0 {
+        if self.drive.weightless {
+            self.character.velocity.y = self.drive.velocity.unwrap_or(self.character.velocity).y;
+        }
+        if may_jump && self.character.jump_wanted > 0.0 && !self.drive.weightless {
             self.jump();
-        } else if self.character.velocity.y > 0.0 {
+        } else if self.character.velocity.y.max(self.extra.y) > 0.0 {
             self.leave_floor();
         }
         // Pushing at a steep slope must not hold a body up on it.
@@ -173,7 +212,10 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             let downhill = slope.with_y(0.0).normalize_or_zero();
             wish -= downhill * (0.75 * wish.dot(downhill).min(0.0));
         }
-        let level = steering::on_foot(self.character, self.settings, wish, self.dt);
+        let level = self
+            .drive
+            .velocity
+            .unwrap_or_else(|| steering::on_foot(self.character, self.settings, self.drive, wish, self.dt));
         self.character.velocity = level.with_y(self.character.velocity.y);
         match self.character.floor {
             Some(floor) => self.walk(floor),
@@ -185,12 +227,12 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let (from, normal) = (self.character.centre, floor.normal);
         let mut wanted = self.character.velocity.with_y(0.0) * self.dt;
         // Speed is measured along the slope.
-        let mut slope_rise = 0.0;
-        if normal.y < 1.0 && wanted != Vec3::ZERO {
-            let rise = -wanted.dot(normal) / normal.y;
-            let part = wanted.length() / wanted.with_y(rise).length();
-            (wanted, slope_rise) = (wanted * part, rise * part);
+        let rise = |level: Vec3| if normal.y < 1.0 { -level.dot(normal) / normal.y } else { 0.0 };
+        if normal.y < 1.0 && wanted.length_squared() > 0.0 {
+            wanted *= wanted.length() / wanted.with_y(rise(wanted)).length();
         }
+        let wanted = wanted + self.extra.with_y(0.0);
+        let slope_rise = rise(wanted);
         let travelled = self.travel(wanted, Some(&floor), true)?;
         self.character.velocity.y = 0.0;
         let (step, at) = (self.settings.step_height, self.character.centre);
@@ -219,11 +261,12 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     }
 
     fn fall(&mut self) -> Result<(), Overlap> {
-        let (from, pull) = (self.character.centre, self.settings.gravity * self.dt);
+        let (from, pull) =
+            (self.character.centre, if self.drive.weightless { 0.0 } else { self.settings.gravity * self.dt });
         // The mean of the speeds before and after gives the same arc at any tick rate.
-        let wanted = (self.character.velocity - Vec3::Y * (pull / 2.0)) * self.dt;
+        let wanted = (self.character.velocity - Vec3::Y * (pull / 2.0)) * self.dt + self.extra;
         self.character.velocity.y -= pull;
-        let velocity = self.character.velocity;
+        let (velocity, inherited) = (self.character.velocity, self.character.inherited_velocity());
         let thrown_up = self.character.coasting > 0.0 && velocity.y > 0.0;
         let travelled = self.travel(wanted, None, !thrown_up)?;
         self.character.ground = Ground::Air;
@@ -242,9 +285,13 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         match below {
             Below::Floor(at, floor) => {
                 // What an edge turned of the fall into level speed would carry it off again.
-                let level = if leans { velocity } else { self.character.velocity };
+                let level = if leans {
+                    velocity + inherited
+                } else {
+                    self.character.velocity + self.character.inherited_velocity()
+                };
                 self.character.velocity = (level - floor.velocity).with_y(0.0);
-                self.moved.landed = Some((floor.velocity.y - velocity.y).max(0.0));
+                self.moved.landed = Some((floor.velocity.y - inherited.y - velocity.y).max(0.0));
                 self.stand(at, floor);
             }
             Below::Steep => {
@@ -262,7 +309,9 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
 
     fn swim(&mut self, wish: Vec3) -> Result<(), Overlap> {
         self.leave_floor();
-        self.character.velocity = steering::swimming(self.character, self.settings, self.intent, self.dt);
+        self.change_platform(None);
+        let stroke = || steering::swimming(self.character, self.settings, self.intent, self.dt);
+        self.character.velocity = self.drive.velocity.unwrap_or_else(stroke);
         self.drift(Ground::Swimming)?;
         if self.character.immersion == 2 && self.character.wall.is_some_and(|wall| wall.dot(wish) < -0.3) {
             // The bank is low enough if there is room on it at the top of the leap.
@@ -283,26 +332,32 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let is_ladder = |wall: &Hit| wall.surface.has(SurfaceFlags::LADDER) && wall.normal.y.abs() < 0.7;
         if let Some(ladder) = self.moved.wall.filter(is_ladder)
             && self.character.coasting == 0.0
+            && self.drive.velocity.is_none()
             && steering::climbing(self.character, self.settings, wish, ladder.normal).y
                 > 0.3 * self.settings.ladder_speed
         {
-            (self.character.floor, self.character.ground) = (None, Ground::Ladder);
+            self.leave_floor();
+            self.character.ground = Ground::Ladder;
         }
     }
 
-    /// The normal of the ladder that it still holds.
-    fn ladder(&self, wish: Vec3) -> Option<Vec3> {
+    /// The ladder that it still holds.
+    fn ladder(&self, wish: Vec3) -> Option<Hit> {
         let character = &self.character;
         let wall = character.wall.filter(|_| character.ground == Ground::Ladder && character.coasting == 0.0)?;
         let Sweep::Hit(hit) = self.body.sweep(character.centre, -wall * LADDER_REACH) else { return None };
         let descends = steering::climbing(character, self.settings, wish, wall).y < 0.0;
         let at_foot = descends && matches!(self.body.below(character.centre, 0.02), Below::Floor(..));
-        (hit.surface.has(SurfaceFlags::LADDER) && !at_foot).then_some(wall)
+        (hit.surface.has(SurfaceFlags::LADDER) && !at_foot && self.drive.velocity.is_none())
+            .then_some(Hit { normal: wall, ..hit })
     }
 
-    fn climb(&mut self, wish: Vec3, ladder: Vec3) -> Result<(), Overlap> {
+    fn climb(&mut self, wish: Vec3, hold: Hit) -> Result<(), Overlap> {
+        self.change_platform(Some(&hold));
+        let (ladder, platform) = (hold.normal, self.character.platform);
         if self.character.jump_wanted > 0.0 {
             self.character.launch(ladder * self.settings.ladder_speed);
+            self.character.platform = platform;
             self.jump();
             return self.fall();
         }
@@ -314,7 +369,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
 
     /// Moves by the velocity, with no gravity and no floor.
     fn drift(&mut self, ground: Ground) -> Result<(), Overlap> {
-        let (from, wanted) = (self.character.centre, self.character.velocity * self.dt);
+        let (from, wanted) = (self.character.centre, self.character.velocity * self.dt + self.extra);
         if wanted.length_squared() < 1e-12 {
             self.body.world.overlap(self.body.shape, from, self.body.filter).map_or(Ok(()), Err)?;
         }
@@ -334,10 +389,11 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         if let Some(normal) = pressed
             && let Some(wall) = self.body.high_wall(from, normal)
         {
+            note(&mut self.contacts, &wall);
             path.meet(wall);
         }
         let known_high = path.walls().len();
-        self.body.slide_on(&mut path, wanted, may_land);
+        self.body.slide_on(&mut path, wanted, may_land, |hit| note(&mut self.contacts, hit));
         path.inside.map_or(Ok(()), Err)?;
         let mut stepped_onto = None;
         if path.walls().len() > known_high
@@ -345,15 +401,38 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             && let Some(step) = self.try_step(wanted, floor, &path, low_wall)
         {
             (path, stepped_onto) = (step.path, step.floor);
+            self.contacts.iter_mut().for_each(|contacts| contacts.clear());
+            path.first_wall.iter().for_each(|wall| note(&mut self.contacts, wall));
         }
 
         let velocity = self.character.velocity;
         (self.character.centre, self.character.velocity) = (path.at, path.steer(velocity));
         self.moved.wall = path.first_wall.filter(|wall| !self.body.is_walkable(wall.normal));
         self.character.wall = self.moved.wall.map(|wall| wall.normal);
-        self.moved.impact = self.moved.wall.map_or(0.0, |wall| (wall.velocity - velocity).dot(wall.normal).max(0.0));
+        if let Some(wall) = &self.moved.wall {
+            let own = floor.map_or_else(|| self.character.inherited_velocity(), |floor| floor.velocity);
+            let (normal, closing) = (wall.normal, (wall.velocity - own).dot(wall.normal));
+            self.moved.impact = (closing - velocity.dot(normal)).max(0.0);
+            if closing != 0.0 && !wall.layers.meets(Layers::CHARACTER) {
+                // What comes at one who stands has pushed already, and a loose body never throws it.
+                let pushes = floor.is_none() && !wall.layers.meets(SOFT);
+                if (closing < 0.0 || pushes) && floor.is_none_or(|floor| floor.solid != wall.solid) {
+                    self.keep_pace(&path, velocity, normal * closing);
+                }
+            }
+        }
         let (walls, leans) = (path.walls().len(), path.walls().iter().any(|(normal, _)| normal.y > 0.01));
         Ok(Travelled { stepped_onto, landed: path.ground.is_some(), leans, walls })
+    }
+
+    /// Turns a velocity along walls of which the first moves, relative to what carries it, at `pace`.
+    #[cold]
+    fn keep_pace(&mut self, path: &Path, velocity: Vec3, pace: Vec3) {
+        self.character.velocity = path.steer(velocity - pace);
+        match &mut self.character.platform {
+            Some(platform) => platform.velocity += pace,
+            None => self.character.velocity += pace,
+        }
     }
 
     fn try_step(&self, wanted: Vec3, floor: Option<&Floor>, blocked: &Path, low_wall: Vec3) -> Option<Step> {
@@ -369,7 +448,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     fn stand(&mut self, at: Vec3, floor: Floor) {
         let character = &mut *self.character;
         (character.centre, character.floor, character.ground) = (at, Some(floor), Ground::Ground);
-        character.jump_allowed = self.settings.coyote_time + self.dt / 2.0;
+        (character.platform, character.jump_allowed) = (None, self.settings.coyote_time + self.dt / 2.0);
     }
 
     fn note_step(&mut self, rise: f32) {
@@ -378,5 +457,12 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             self.character.step_offset = (self.character.step_offset - rise).clamp(-most, most);
             self.moved.stepped = Some(rise);
         }
+    }
+}
+
+#[inline(always)]
+fn note(contacts: &mut Option<&mut Contacts>, hit: &Hit) {
+    if let Some(contacts) = contacts {
+        contacts.add(hit.into());
     }
 }

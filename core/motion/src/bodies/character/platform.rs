@@ -1,0 +1,78 @@
+//! Keeping with a moving floor while off it, so that a jump on a steady platform is like one on still ground.
+//!
+//! Solids move before characters do, so one that is in the air is carried with its platform like a rider. That is only
+//! a detour: its own move then aims for where its velocity would have taken it.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Character, CharacterSettings, escape::SOFT, ride};
+use crate::collision::{Query, SolidId, Sweep, query::Borrowed};
+
+/// Metres below the feet within which a platform is looked for.
+const REACH: f32 = 4.0;
+
+/// The moving solid that a character in the air came from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Platform {
+    pub solid: SolidId,
+    /// The part of the character's velocity that it gave. Steering leaves this part alone.
+    pub velocity: Vec3,
+    /// Metres that the character has been carried since its last own move.
+    pub carried: Vec3,
+}
+
+impl Character {
+    /// The solid that takes it along: its floor, or the moving one that it left.
+    #[inline]
+    pub(crate) fn carrier(&self) -> Option<SolidId> {
+        self.floor.map(|floor| floor.solid).or(self.platform.map(|platform| platform.solid))
+    }
+
+    /// Puts it where moving solids have carried and pushed it.
+    #[inline]
+    pub(crate) fn carry_to(&mut self, centre: Vec3) {
+        if let Some(platform) = &mut self.platform {
+            platform.carried += centre - self.centre;
+        }
+        self.centre = centre;
+    }
+
+    /// The part of its velocity that it has from the moving floor that it left. On the ground it is zero.
+    #[inline]
+    pub fn inherited_velocity(&self) -> Vec3 {
+        self.platform.map_or(Vec3::ZERO, |platform| platform.velocity)
+    }
+
+    /// Takes it off its floor before a tick of `dt` seconds, and leaves it at rest beside a solid that has a velocity.
+    pub(super) fn hang_on(&mut self, solid: SolidId, velocity: Vec3, dt: f32) {
+        let by_floor = self.floor.take().map(|floor| floor.velocity * dt);
+        let carried = by_floor.or(self.platform.map(|platform| platform.carried)).unwrap_or_default();
+        (self.velocity, self.platform) = (velocity, Some(Platform { solid, velocity, carried }));
+    }
+}
+
+/// Carries a character by its floor's velocity, or by that of the platform under it. Fails with what crushes it.
+#[inline]
+pub(super) fn carry(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    world: &(impl Query + ?Sized),
+    dt: f32,
+) -> Result<(), SolidId> {
+    let velocity = match (&character.floor, &character.platform) {
+        (Some(floor), _) => floor.velocity,
+        (None, Some(platform)) => {
+            let down = character.up() * -(settings.height / 2.0 + REACH);
+            match world.ray(character.centre + platform.velocity * dt, down, settings.met().without(SOFT).into()) {
+                Sweep::Hit(hit) if hit.solid == platform.solid => hit.velocity,
+                _ => Vec3::ZERO,
+            }
+        }
+        (None, None) => Vec3::ZERO,
+    };
+    if velocity != Vec3::ZERO && dt > 0.0 {
+        character.carry_to(ride(character, settings, velocity * dt, &Borrowed(world))?);
+    }
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! Which way is down.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{SettingError, limits};
+use crate::math::Bounds;
+
+/// Which way things fall. How fast they do is a character's or a body's own setting.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Gravity {
+    /// Along a direction, of any length but zero.
+    Along(f32, f32, f32),
+    /// Towards a point, in metres.
+    Towards(f32, f32, f32),
+}
+
+impl Default for Gravity {
+    fn default() -> Self {
+        Self::DOWN
+    }
+}
+
+impl Gravity {
+    /// Along -Y.
+    pub const DOWN: Self = Self::Along(0.0, -1.0, 0.0);
+
+    /// The unit direction of a fall from a point. At the very point that it pulls towards, it is zero.
+    pub fn down_at(self, point: Vec3) -> Vec3 {
+        match self {
+            Self::Along(x, y, z) => Vec3::new(x, y, z).normalize_or_zero(),
+            Self::Towards(x, y, z) => (Vec3::new(x, y, z) - point).normalize_or_zero(),
+        }
+    }
+
+    /// Whether a point has fallen more than `margin` metres past all of `bounds`.
+    pub fn has_lost(self, point: Vec3, bounds: Bounds, margin: f32) -> bool {
+        let down = self.down_at(point);
+        let lowest = Vec3::select(down.cmpgt(Vec3::ZERO), bounds.max, bounds.min);
+        (point - lowest).dot(down) > margin
+    }
+
+    /// Refuses numbers that are not finite, and a direction of no length.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        let (Self::Along(x, y, z) | Self::Towards(x, y, z)) = *self;
+        limits::vector("gravity", Vec3::new(x, y, z))?;
+        if matches!(self, Self::Along(..)) && Vec3::new(x, y, z).length() < 1e-6 {
+            return Err(limits::refusal("`gravity` is along no direction; to float, set a character's `gravity` to 0"));
+        }
+        Ok(())
+    }
+}
