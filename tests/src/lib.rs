@@ -57,6 +57,8 @@ pub fn openarena() -> PathBuf {
 #[doc = include_str!("../../docs/cameras.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/frontends.md")]
+#[doc = include_str!("../../docs/netcode.md")]
 #[doc = include_str!("../../docs/outlines.md")]
+#[doc = include_str!("../../docs/streaming.md")]
 #[doc = include_str!("../../docs/terminal.md")]
 struct Pages;

@@ -6,8 +6,8 @@
 // - A function that returns a GkStatus other than GK_OK has written no result, and gk_last_error() says why.
 // - A handle is a number that is never used twice. Zero is null. A null or destroyed one is an error, never a crash.
 // - A pointer is read only during the call. It must not be null unless that is allowed, or its count is zero.
-// - Settings begin with their size, so that they can grow. Fill them with their _default function, then change them.
-//   Every other struct keeps its layout for good.
+// - A struct that begins with its size can grow. Fill it with its _default function, then change it; where a function
+//   fills one for you, pass sizeof it. Every other struct keeps its layout for good.
 // - Any thread may call. A call on an object that another call is using fails with GK_BUSY.
 // - Lists of constants may grow. Pass over values that you do not know.
 
@@ -34,6 +34,48 @@
 
 // It is on a ladder.
 #define GK_GROUND_LADDER 4
+
+// When fired it goes `travel` metres at `speed`, waits for `wait` and comes back: a door or a lift.
+#define GK_MOTION_SLIDE 0
+
+// It runs round its `stops` at `speed`, and waits at each for `wait`.
+#define GK_MOTION_PATH 1
+
+// It goes `travel` metres to each side, once in a `period`.
+#define GK_MOTION_BOB 2
+
+// It turns about `axis` at `speed` degrees a second.
+#define GK_MOTION_SPIN 3
+
+// It swings about `axis` by `angle` degrees to each side, once in a `period`.
+#define GK_MOTION_SWING 4
+
+// Only being fired starts it.
+#define GK_STARTS_WHEN_FIRED 0
+
+// So does a character within `reach` metres.
+#define GK_STARTS_WHEN_NEAR 1
+
+// So does one that touches it.
+#define GK_STARTS_WHEN_TOUCHED 2
+
+// So does one that stands on it.
+#define GK_STARTS_WHEN_RIDDEN 3
+
+// It only fires its target, and makes events.
+#define GK_EFFECT_NONE 0
+
+// It sets the character's velocity to `vector`.
+#define GK_EFFECT_PUSH 1
+
+// It throws the character in an arc whose top is at `vector`.
+#define GK_EFFECT_THROW 2
+
+// It puts the character's feet at `vector`, with a yaw of `amount` degrees.
+#define GK_EFFECT_TELEPORT 3
+
+// It takes `amount` of health.
+#define GK_EFFECT_HURT 4
 
 // An id that names nothing.
 #define GK_NO_ID 4294967295
@@ -86,6 +128,27 @@
 // A rigid body fell out of the level, and was removed.
 #define GK_EVENT_FELL_OUT 16
 
+// Its health ran out, under rules without respawning.
+#define GK_EVENT_DIED 17
+
+// It fell out of the level, under rules without respawning.
+#define GK_EVENT_FELL 18
+
+// A system, a viewer or a replay has made `point` the origin. `id` is GK_NO_ID.
+#define GK_EVENT_ORIGIN_MOVED 19
+
+// After the commands, and before anything moves.
+#define GK_PHASE_START 0
+
+// After the cameras: for acting on the tick's events.
+#define GK_PHASE_END 1
+
+// After movers, rigid bodies and minds, and before characters move.
+#define GK_PHASE_BEFORE_CHARACTERS 2
+
+// After characters have moved, and before their events, triggers and harm.
+#define GK_PHASE_AFTER_CHARACTERS 3
+
 // Nothing.
 #define GK_SOLID_NONE 0
 
@@ -131,6 +194,9 @@
 // A face that can be climbed.
 #define GK_SURFACE_LADDER (1 << 3)
 
+// Room that is enough for any packed character, in this release and in every later one.
+#define GK_PACKED_CHARACTER_BYTES 1024
+
 // Vouches that your own program wrote the save, so that rigid bodies too go on bit for bit. Their solver's private
 // state is then used, which cannot be vetted: a forged one can crash the process. Without this flag any bytes are safe.
 #define GK_LOAD_TRUSTED (1 << 0)
@@ -147,7 +213,7 @@
 // In the target's eye.
 #define GK_RIG_FIRST_PERSON 1
 
-// The id of the player, whom every simulation starts with.
+// The id of the player, whom a simulation starts with unless its rules say otherwise.
 #define GK_PLAYER 0
 
 // The id of its first camera.
@@ -201,6 +267,65 @@ typedef uint32_t GkStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A point or a vector.
+typedef struct GkVec3 {
+  float x;
+  float y;
+  float z;
+} GkVec3;
+
+// A rigid body, about its centre.
+typedef struct GkBodySettings {
+  // Set by gk_body_settings_default.
+  size_t size;
+  // What gk_simulation_find knows it by. May be null.
+  const char *name;
+  // Up to 256 points, whose convex hull is its shape. With none, `shape` and `half` are.
+  const struct GkVec3 *points;
+  // How many there are.
+  size_t point_count;
+  // GK_SHAPE_BOX or GK_SHAPE_CAPSULE. A capsule that is as wide as it is tall is a ball.
+  uint32_t shape;
+  // Metres from its centre to each side.
+  struct GkVec3 half;
+  // Where it is.
+  struct GkVec3 at;
+  // Degrees turned left.
+  float yaw;
+  // Degrees that its -Z side is tipped up.
+  float pitch;
+  // Degrees that its +X side is tipped up.
+  float roll;
+  // Metres a second at the start.
+  struct GkVec3 velocity;
+  // Degrees a second at the start, about its direction.
+  struct GkVec3 spin;
+  // Kilograms. Zero is its volume times `density`.
+  float mass;
+  // Kilograms a cubic metre.
+  float density;
+  // At 0 it slides on any slope.
+  float friction;
+  // The part of its speed that it keeps in a bounce, from 0 to 1.
+  float bounce;
+  // About the slope on which a round body stops rolling.
+  float rolling_resistance;
+  // Whether it is locked to the XY plane that it starts in.
+  bool planar;
+  // Whether it stops costing time once at rest.
+  bool can_sleep;
+  // Whether it is swept against other bodies, as a bullet must be.
+  bool continuous;
+  // Whether it makes GK_EVENT_CONTACT_ events.
+  bool report_contacts;
+} GkBodySettings;
+
+// A level, and the characters, cameras and solids in it.
+typedef struct GkSimulation {
+  // Zero is null.
+  uint64_t key;
+} GkSimulation;
+
 // A perspective projection.
 typedef struct GkLens {
   // The vertical field of view, in degrees.
@@ -244,13 +369,6 @@ typedef struct GkCamera {
   // Zero is null.
   uint64_t key;
 } GkCamera;
-
-// A point or a vector.
-typedef struct GkVec3 {
-  float x;
-  float y;
-  float z;
-} GkVec3;
 
 // Names what a sweep met.
 typedef struct GkSolid {
@@ -466,11 +584,85 @@ typedef struct GkCharacterState {
   bool crouched;
 } GkCharacterState;
 
-// A level, and the characters, cameras and solids in it.
-typedef struct GkSimulation {
-  // Zero is null.
-  uint64_t key;
-} GkSimulation;
+// A solid that moves by a rule.
+typedef struct GkMoverSettings {
+  // Set by gk_mover_settings_default.
+  size_t size;
+  // What triggers call it. May be null.
+  const char *name;
+  // The name that a sliding one fires at its far end. May be null.
+  const char *target;
+  // The corners of a path, in metres from `at`.
+  const struct GkVec3 *stops;
+  // How many there are.
+  size_t stop_count;
+  // Where its origin rests.
+  struct GkVec3 at;
+  // A GK_MOTION_ constant, which says what the next seven fields mean.
+  uint32_t motion;
+  // Metres.
+  struct GkVec3 travel;
+  // A direction.
+  struct GkVec3 axis;
+  // Metres or degrees a second.
+  float speed;
+  // Seconds. Negative, a sliding one stays at its far end.
+  float wait;
+  // Seconds.
+  float period;
+  // The part of a period by which it lags.
+  float phase;
+  // Degrees.
+  float angle;
+  // A GK_STARTS_ constant, for a sliding one.
+  uint32_t starts;
+  // Metres.
+  float reach;
+  // Health that a pinned character loses in a second.
+  float damage;
+  // Whether a sliding one keeps pressing on a pinned character instead of turning back.
+  bool crushes;
+} GkMoverSettings;
+
+// A volume that notices characters, or a relay.
+typedef struct GkTriggerSettings {
+  // Set by gk_trigger_settings_default.
+  size_t size;
+  // What others call it. May be null.
+  const char *name;
+  // The name that it fires. May be null.
+  const char *target;
+  // The middle of its volume's base.
+  struct GkVec3 at;
+  // Its volume's width, height and depth. With all zero it has none, and goes off only when fired.
+  struct GkVec3 extent;
+  // A GK_EFFECT_ constant, which says what the next two fields mean.
+  uint32_t effect;
+  // A velocity or a place.
+  struct GkVec3 vector;
+  // Degrees or health.
+  float amount;
+  // Seconds before its target is fired.
+  float delay;
+  // Seconds before it can go off again. Negative, it goes off only once.
+  float wait;
+  // Whether it starts switched off.
+  bool off;
+  // Whether firing it switches it on or off.
+  bool toggles;
+} GkTriggerSettings;
+
+// Buttons and axes that mean nothing to the library, for your systems to read.
+typedef struct GkInput {
+  // Set by gk_input_default.
+  size_t size;
+  // A bit for each button that is held.
+  uint64_t buttons;
+  // When it is read in a system: the buttons that have gone down in this tick.
+  uint64_t pressed;
+  // Any finite numbers.
+  float axes[8];
+} GkInput;
 
 // What the pieces must be like.
 typedef struct GkOutlineSettings {
@@ -518,6 +710,34 @@ typedef struct GkPieces {
   double lost_area;
 } GkPieces;
 
+// What a simulation does of its own accord.
+typedef struct GkRules {
+  // Set by gk_rules_default.
+  size_t size;
+  // Varies the picks among spawn points and triggers' destinations, and the scene's bots.
+  uint64_t seed;
+  // What a character starts with.
+  float health;
+  // Health lost in a second with the feet in lava: twice that at the waist, and three times at the eyes.
+  float lava;
+  // The same for slime.
+  float slime;
+  // Health lost in a second by one who is stuck in a solid for good.
+  float suffocation;
+  // Metres below all the ground at which something has fallen out. Negative, it never has.
+  float fall_depth;
+  // Metres a second squared, for rigid bodies. Negative, the gravity of the level's usual character.
+  float body_gravity;
+  // Whether anything takes health away.
+  bool harm;
+  // Whether one who dies or falls out starts again. Otherwise there is only GK_EVENT_DIED or GK_EVENT_FELL.
+  bool respawn;
+  // Whether a simulation starts with the scene's player.
+  bool player;
+  // Whether it starts with the scene's cameras, or the usual one.
+  bool cameras;
+} GkRules;
+
 // A simulation's whole state at one moment, for rollback.
 typedef struct GkCheckpoint {
   // Zero is null.
@@ -542,9 +762,27 @@ typedef struct GkEvent {
   struct GkVec3 normal;
 } GkEvent;
 
+// A piece of the world. Make it on any thread; saves and replays hold only its name and a hash of its shape.
+typedef struct GkChunk {
+  // Zero is null.
+  uint64_t key;
+} GkChunk;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Fills `settings`, which has `size` bytes, for a wooden crate of 1 m.
+GkStatus gk_body_settings_default(struct GkBodySettings *settings, size_t size);
+
+// Adds a rigid body.
+GkStatus gk_simulation_add_body(struct GkSimulation simulation, const struct GkBodySettings *settings, uint32_t *id);
+
+// Strikes a rigid body with an impulse in newton seconds, at a point of the world or, if that is null, its centre of mass.
+GkStatus gk_simulation_strike(struct GkSimulation simulation,
+                              uint32_t id,
+                              struct GkVec3 impulse,
+                              const struct GkVec3 *at);
 
 // Makes a camera, which takes its place at its first update.
 GkStatus gk_camera_create(const struct GkCameraSettings *settings, struct GkCamera *camera);
@@ -554,6 +792,9 @@ GkStatus gk_camera_destroy(struct GkCamera camera);
 
 // Gives it other settings, blending to them over `seconds`. Zero is a cut.
 GkStatus gk_camera_switch(struct GkCamera camera, const struct GkCameraSettings *settings, float seconds);
+
+// Moves it and all that it remembers by some metres, for when you move your whole world so.
+GkStatus gk_camera_shift(struct GkCamera camera, struct GkVec3 by);
 
 // Moves it on by `dt` seconds, from 0 to 1, and clears it against your geometry.
 GkStatus gk_camera_update(struct GkCamera camera,
@@ -582,14 +823,50 @@ GkStatus gk_character_move(struct GkCharacter character,
                            float dt,
                            struct GkMoved *moved);
 
+// The same, through a simulation as of its last tick, which does not know of it: for a client's predicted character.
+GkStatus gk_character_move_in(struct GkCharacter character,
+                              struct GkIntent intent,
+                              struct GkSimulation simulation,
+                              float dt,
+                              struct GkMoved *moved);
+
 // Puts it at rest with its feet at a point. If that is in a solid, its next move takes it out.
 GkStatus gk_character_teleport(struct GkCharacter character, struct GkVec3 feet);
 
 // Throws it: sets its velocity, and frees it from the ground for a moment.
 GkStatus gk_character_launch(struct GkCharacter character, struct GkVec3 velocity);
 
+// Moves it and all that it remembers by some metres, for when you move your whole world so.
+GkStatus gk_character_shift(struct GkCharacter character, struct GkVec3 by);
+
+// Gives it other settings. Its feet stay where they are.
+GkStatus gk_character_tune(struct GkCharacter character, const struct GkCharacterSettings *settings);
+
 // Tells how it is now.
 GkStatus gk_character_state(struct GkCharacter character, struct GkCharacterState *state);
+
+// Fills `settings`, which has `size` bytes, for a door that rises 3 m when it is fired.
+GkStatus gk_mover_settings_default(struct GkMoverSettings *settings, size_t size);
+
+// Adds a mover, whose shape is given as to gk_simulation_add_solid. Its target must be there already.
+GkStatus gk_simulation_add_mover(struct GkSimulation simulation,
+                                 const struct GkMoverSettings *settings,
+                                 const struct GkVec3 *vertices,
+                                 size_t vertex_count,
+                                 const uint32_t *indices,
+                                 size_t index_count,
+                                 uint32_t *id);
+
+// Fills `settings`, which has `size` bytes, for a relay that does nothing.
+GkStatus gk_trigger_settings_default(struct GkTriggerSettings *settings, size_t size);
+
+// Adds a trigger. Its target must be there already.
+GkStatus gk_simulation_add_trigger(struct GkSimulation simulation,
+                                   const struct GkTriggerSettings *settings,
+                                   uint32_t *id);
+
+// Fires a mover or a trigger.
+GkStatus gk_simulation_fire(struct GkSimulation simulation, uint32_t id);
 
 // Sets what a character's keys ask for. It holds until it is replaced.
 GkStatus gk_simulation_intent(struct GkSimulation simulation, uint32_t id, struct GkIntent intent);
@@ -599,6 +876,18 @@ GkStatus gk_simulation_look(struct GkSimulation simulation, uint32_t id, float y
 
 // Puts a character at rest with its feet at a point, or at the nearest place with room.
 GkStatus gk_simulation_teleport(struct GkSimulation simulation, uint32_t id, struct GkVec3 feet, float yaw);
+
+// Throws a character at a velocity, and frees it from the ground for a moment.
+GkStatus gk_simulation_launch(struct GkSimulation simulation, uint32_t id, struct GkVec3 velocity);
+
+// Gives a character other settings. Its feet stay where they are.
+GkStatus gk_simulation_tune(struct GkSimulation simulation, uint32_t id, const struct GkCharacterSettings *settings);
+
+// Gives a camera other settings, blending to them over `seconds`. Zero is a cut.
+GkStatus gk_simulation_switch_camera(struct GkSimulation simulation,
+                                     uint32_t id,
+                                     const struct GkCameraSettings *settings,
+                                     float seconds);
 
 // Adds a character. Here and below, `id` gets the new entity's, and may be null.
 GkStatus gk_simulation_add_character(struct GkSimulation simulation,
@@ -644,6 +933,76 @@ GkStatus gk_simulation_shot(struct GkSimulation simulation, uint32_t id, struct 
 // Gives the pose of a mover, a rigid body, an added solid or a trigger.
 GkStatus gk_simulation_pose(struct GkSimulation simulation, uint32_t id, struct GkPose *pose);
 
+// Fills `input`, which has `size` bytes, with nothing pressed.
+GkStatus gk_input_default(struct GkInput *input, size_t size);
+
+// Sets an entity's input. It holds until it is replaced, and is recorded as an intent is.
+GkStatus gk_simulation_set_input(struct GkSimulation simulation, uint32_t id, const struct GkInput *input);
+
+// Fills `input`, which has `size` bytes, with an entity's.
+GkStatus gk_simulation_input(struct GkSimulation simulation, uint32_t id, struct GkInput *input, size_t size);
+
+// Keeps bytes of yours on an entity. They are saved, rolled back, hashed and replayed with it, so zero any padding.
+GkStatus gk_simulation_set_data(struct GkSimulation simulation, uint32_t id, const void *bytes, size_t length);
+
+// Copies as many of an entity's bytes as fit in `room`, and gives how many it has: none, until they are set.
+GkStatus gk_simulation_data(struct GkSimulation simulation, uint32_t id, void *bytes, size_t room, size_t *length);
+
+// Calls `system` in every tick, in a GK_PHASE_. Its `simulation` is a handle that lasts for that call; use no other.
+//
+// What it does is not recorded, since a replay calls it again. Keep its state in gk_simulation_set_data.
+GkStatus gk_simulation_add_system(struct GkSimulation simulation,
+                                  uint32_t phase,
+                                  void (*system)(void *user, struct GkSimulation simulation),
+                                  void *user);
+
+// Has `handler` carry out each command of yours that is sent under `name`. It is called as a system is, and returns
+// false to refuse, before it has changed anything. The bytes may come from a replay or a viewer, so check them.
+GkStatus gk_simulation_add_handler(struct GkSimulation simulation,
+                                   const char *name,
+                                   bool (*handler)(void *user,
+                                                   struct GkSimulation simulation,
+                                                   const void *bytes,
+                                                   size_t length),
+                                   void *user);
+
+// Carries out a command of yours, which is recorded as the library's are.
+GkStatus gk_simulation_send(struct GkSimulation simulation, const char *name, const void *bytes, size_t length);
+
+// Adds a camera that is no part of the state: it changes neither the hash nor other entities' ids, and stays through
+// restores and loads. Read it, switch it and remove it by its id.
+GkStatus gk_simulation_add_local_camera(struct GkSimulation simulation,
+                                        const struct GkCameraSettings *settings,
+                                        uint32_t target,
+                                        uint32_t *id);
+
+// Drops all that the rigid bodies' solver remembers. When every peer does so at one tick, a newcomer that has loaded a
+// save of that tick, without GK_LOAD_TRUSTED, goes on with the same bits.
+GkStatus gk_simulation_rebuild_solver(struct GkSimulation simulation);
+
+// Finds the first entity and field in which two simulations differ. `text` names both and the two values, or is null
+// if there is none; it lasts until the next such call on `simulation`. `id` is GK_NO_ID unless it is in an entity.
+GkStatus gk_simulation_difference(struct GkSimulation simulation,
+                                  struct GkSimulation other,
+                                  uint32_t *id,
+                                  const char **text);
+
+// Copies a character's whole state, without its settings, in a small form that every later release reads.
+GkStatus gk_character_pack(struct GkCharacter character, void *bytes, size_t room, size_t *length);
+
+// Takes on a packed state, and from there moves bit for bit as its original. Any bytes are safe.
+GkStatus gk_character_unpack(struct GkCharacter character, const void *bytes, size_t length);
+
+// gk_character_pack, for a character in a simulation.
+GkStatus gk_simulation_pack_character(struct GkSimulation simulation,
+                                      uint32_t id,
+                                      void *bytes,
+                                      size_t room,
+                                      size_t *length);
+
+// gk_character_unpack, for a character in a simulation.
+GkStatus gk_simulation_unpack_character(struct GkSimulation simulation, uint32_t id, const void *bytes, size_t length);
+
 // Fills `settings`, which has `size` bytes, with what Box2D accepts.
 GkStatus gk_outline_settings_default(struct GkOutlineSettings *settings, size_t size);
 
@@ -660,6 +1019,47 @@ GkStatus gk_outline_pieces(struct GkOutline outline, struct GkPieces *pieces);
 
 // Frees an outline.
 GkStatus gk_outline_destroy(struct GkOutline outline);
+
+// Starts to record from this state, in place of any earlier recording. A restore or a load ends it.
+GkStatus gk_simulation_record(struct GkSimulation simulation);
+
+// Gives the bytes of a replay file, with every tick so far. They last until the next gk_simulation_recording or
+// gk_simulation_destroy of this simulation.
+GkStatus gk_simulation_recording(struct GkSimulation simulation, const void **bytes, size_t *length);
+
+// Takes on the state that a replay began in, and gives its length. Add your systems and handlers first.
+GkStatus gk_simulation_replay(struct GkSimulation simulation, const void *bytes, size_t length, uint64_t *ticks);
+
+// Runs the replay's next tick, in place of gk_simulation_step. `diverged` gets the first tick so far that did not come
+// out as it was recorded, or zero.
+GkStatus gk_simulation_replay_step(struct GkSimulation simulation, uint64_t *diverged);
+
+// Fills `rules`, which has `size` bytes, with those of a game like Quake.
+GkStatus gk_rules_default(struct GkRules *rules, size_t size);
+
+// Starts a simulation with an empty level, for ground that comes in chunks or from your callbacks.
+GkStatus gk_simulation_create(const struct GkRules *rules, struct GkSimulation *simulation);
+
+// Goes back to tick 0, under these rules. Your systems, handlers and callbacks stay.
+GkStatus gk_simulation_restart(struct GkSimulation simulation, const struct GkRules *rules);
+
+// Fills `rules`, which has `size` bytes, with those in force.
+GkStatus gk_simulation_rules(struct GkSimulation simulation, struct GkRules *rules, size_t size);
+
+// Changes the rules from now on. `player` and `cameras` count only at a start.
+GkStatus gk_simulation_set_rules(struct GkSimulation simulation, const struct GkRules *rules);
+
+// Sets the ticks in a second, from 1 to 10,000.
+GkStatus gk_simulation_set_tick_rate(struct GkSimulation simulation, float rate);
+
+// Gives a character's health.
+GkStatus gk_simulation_health(struct GkSimulation simulation, uint32_t id, float *health);
+
+// Sets a character's health.
+GkStatus gk_simulation_set_health(struct GkSimulation simulation, uint32_t id, float health);
+
+// Puts a character at any spawn point, with full health.
+GkStatus gk_simulation_respawn(struct GkSimulation simulation, uint32_t id);
 
 // Copies the whole state.
 GkStatus gk_simulation_checkpoint(struct GkSimulation simulation, struct GkCheckpoint *checkpoint);
@@ -718,7 +1118,7 @@ GkStatus gk_simulation_events(struct GkSimulation simulation, const struct GkEve
 // Gives how many ticks have run.
 GkStatus gk_simulation_tick(struct GkSimulation simulation, uint64_t *tick);
 
-// Gives a number that changes with any bit of the state. Runs that agree on it have not diverged.
+// Gives a number that changes with any bit of the state, cameras apart. Runs that agree on it have not diverged.
 GkStatus gk_simulation_hash(struct GkSimulation simulation, uint64_t *hash);
 
 // Sweeps a shape through the level, solids and characters as of the last tick. It stops 4 mm short of what it hits.
@@ -733,6 +1133,49 @@ const char *gk_last_error(void);
 
 // The library's version, such as "0.1.0".
 const char *gk_version(void);
+
+// Makes a chunk of triangles, three indices each. Its name must be enough for you to make it again.
+GkStatus gk_chunk_from_mesh(const char *name,
+                            const struct GkVec3 *vertices,
+                            size_t vertex_count,
+                            const uint32_t *indices,
+                            size_t index_count,
+                            struct GkChunk *chunk);
+
+// Makes a chunk of `count` heights, `cell` metres apart, in rows of `columns` from -Z. The first is at x = z = 0, and
+// NaN is a hole. Neighbours share the samples of their border.
+GkStatus gk_chunk_from_heights(const char *name,
+                               const float *heights,
+                               size_t count,
+                               size_t columns,
+                               float cell,
+                               struct GkChunk *chunk);
+
+// Frees a chunk's handle. Simulations that it has been added to keep it.
+GkStatus gk_chunk_destroy(struct GkChunk chunk);
+
+// Adds a chunk without copying it. gk_simulation_remove takes it away again.
+GkStatus gk_simulation_add_chunk(struct GkSimulation simulation,
+                                 struct GkChunk chunk,
+                                 struct GkPose pose,
+                                 uint32_t *id);
+
+// Has `supply` asked for each chunk that a save or a replay names and the simulation lacks. It returns a new handle,
+// which is freed for you, or a null one. Names from other people's files may be any text.
+GkStatus gk_simulation_supply_chunks(struct GkSimulation simulation,
+                                     struct GkChunk (*supply)(void *user, const char *name),
+                                     void *user);
+
+// Makes the point `to` the origin, by moving everything the other way. The level must be empty.
+GkStatus gk_simulation_move_origin(struct GkSimulation simulation, struct GkVec3 to);
+
+// Gives x, y and z of the origin, in metres from where it began.
+GkStatus gk_simulation_origin(struct GkSimulation simulation, double *origin);
+
+// Makes characters, cameras and sweeps meet your geometry too, which reaches down to the height `bottom`. Rigid bodies
+// do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the step then
+// runs to its end and fails.
+GkStatus gk_simulation_set_ground(struct GkSimulation simulation, const struct GkWorld *world, float bottom);
 
 // Fills `world`, which has `size` bytes, with no callbacks.
 GkStatus gk_world_default(struct GkWorld *world, size_t size);

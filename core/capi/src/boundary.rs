@@ -1,7 +1,7 @@
 //! Reading what C points at.
 
 use std::{
-    ffi::{CStr, c_char},
+    ffi::{CStr, c_char, c_void},
     path::PathBuf,
 };
 
@@ -29,6 +29,46 @@ pub(crate) unsafe fn array<'a, T>(first: *const T, count: usize, name: &str) -> 
 pub(crate) unsafe fn text<'a>(first: *const c_char) -> Option<&'a [u8]> {
     // SAFETY: it is not null, and the caller vouches for the rest.
     (!first.is_null()).then(|| unsafe { CStr::from_ptr(first) }.to_bytes())
+}
+
+/// As [`text`], for one that is required.
+pub(crate) unsafe fn utf8<'a>(first: *const c_char, name: &str) -> Outcome<&'a str> {
+    // SAFETY: the caller vouches for it.
+    str::from_utf8(given(unsafe { text(first) }, name)?).map_err(|_| bad_value(format_args!("`{name}` is not UTF-8")))
+}
+
+/// As [`text`], for an entity's name.
+pub(crate) unsafe fn name(first: *const c_char) -> Option<String> {
+    // SAFETY: the caller vouches for it.
+    unsafe { text(first) }.map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+}
+
+/// `bytes` must be null, or point at `room` bytes that can be written.
+pub(crate) unsafe fn copy_out(from: &[u8], bytes: *mut c_void, room: usize) -> Outcome {
+    if from.len() > room {
+        return Err(bad_value(format_args!("`room` is {room}, and {} bytes are needed", from.len())));
+    }
+    if !from.is_empty() {
+        given((!bytes.is_null()).then_some(()), "bytes")?;
+        // SAFETY: it is not null, and there is room.
+        unsafe { bytes.cast::<u8>().copy_from_nonoverlapping(from.as_ptr(), from.len()) };
+    }
+    Ok(())
+}
+
+/// What a host wants passed to a callback that a simulation keeps.
+pub(crate) struct User(pub *mut c_void);
+
+// SAFETY: it is only ever handed back, within one of the host's own calls.
+unsafe impl Send for User {}
+// SAFETY: as above.
+unsafe impl Sync for User {}
+
+impl User {
+    /// A closure that named the field would capture the bare pointer.
+    pub fn get(&self) -> *mut c_void {
+        self.0
+    }
 }
 
 /// As [`text`]. Any bytes on Unix, and UTF-8 elsewhere.

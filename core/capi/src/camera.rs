@@ -131,6 +131,12 @@ pub unsafe extern "C" fn gk_camera_switch(
     })
 }
 
+/// Moves it and all that it remembers by some metres, for when you move your whole world so.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_camera_shift(camera: GkCamera, by: GkVec3) -> GkStatus {
+    guarded(|| camera.with(|camera| by.checked("by").map(|by| camera.shift(by))))
+}
+
 /// Moves it on by `dt` seconds, from 0 to 1, and clears it against your geometry.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_camera_update(

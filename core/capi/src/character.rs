@@ -3,13 +3,14 @@
 use std::mem::MaybeUninit;
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, Ground, Intent, move_character},
+    bodies::{Character, CharacterSettings, CharacterTuning, Ground, Intent, Moved, move_character},
     cameras::Target,
+    collision::Query,
     math::Gaze,
 };
 
 use crate::{
-    GkCharacterSettings, GkSolid, GkStatus, GkTarget, GkVec3, GkWorld,
+    GkCharacterSettings, GkSimulation, GkSolid, GkStatus, GkTarget, GkVec3, GkWorld,
     boundary::given,
     handles::{Handle, handle},
     settings::character_tuning,
@@ -26,13 +27,46 @@ pub struct GkCharacter {
 }
 
 pub(crate) struct Walker {
-    character: Character,
-    settings: CharacterSettings,
+    pub character: Character,
+    pub settings: CharacterSettings,
     /// Since it last moved, and before that move.
     teleported: [bool; 2],
 }
 
 handle!(GkCharacter, Walker, "character");
+
+impl Walker {
+    /// A move that it has not made yet.
+    fn draft(&self, intent: GkIntent, world: &dyn Query, dt: f32) -> Outcome<(Character, Moved)> {
+        let (mut draft, dt) = (self.character, checked_seconds(dt)?);
+        GkVec3 { x: intent.forward, y: intent.right, z: 0.0 }.checked("intent")?;
+        let met = move_character(&mut draft, &self.settings, &intent.into(), world, dt);
+        Ok((draft, met))
+    }
+
+    fn keep(&mut self, (draft, met): (Character, Moved), moved: Option<&mut MaybeUninit<GkMoved>>) {
+        (self.character, self.teleported) = (draft, [false, self.teleported[0]]);
+        if let Some(moved) = moved {
+            moved.write(GkMoved {
+                landed: met.landed.unwrap_or_default(),
+                stepped: met.stepped.unwrap_or_default(),
+                wall: GkSolid::or_none(met.wall.map(|wall| wall.solid)),
+                wall_normal: met.wall.map(|wall| wall.normal.into()).unwrap_or_default(),
+                impact: met.impact,
+                crushed: GkSolid::or_none(met.crushed),
+                jumped: met.jumped,
+            });
+        }
+    }
+
+    pub fn tune(&mut self, tuning: &CharacterTuning) -> Outcome {
+        let settings = tuning.settings(&self.settings);
+        settings.validate().map_err(bad_value)?;
+        let rise = self.character.feet(&self.settings) - self.character.feet(&settings);
+        (self.character.centre, self.settings) = (self.character.centre + rise, settings);
+        Ok(())
+    }
+}
 
 /// What a player's keys ask of a character.
 #[repr(C)]
@@ -177,27 +211,29 @@ pub unsafe extern "C" fn gk_character_move(
 ) -> GkStatus {
     guarded(|| {
         // SAFETY: the caller vouches for the pointer and the callbacks.
-        let (world, dt) = (unsafe { Callbacks::new(world) }?, checked_seconds(dt)?);
-        GkVec3 { x: intent.forward, y: intent.right, z: 0.0 }.checked("intent")?;
-        let met = character.with(|walker| {
-            let mut draft = walker.character;
-            let met = move_character(&mut draft, &walker.settings, &intent.into(), &world, dt);
-            world.finish()?;
-            (walker.character, walker.teleported) = (draft, [false, walker.teleported[0]]);
-            Ok(met)
-        })?;
-        if let Some(moved) = moved {
-            moved.write(GkMoved {
-                landed: met.landed.unwrap_or_default(),
-                stepped: met.stepped.unwrap_or_default(),
-                wall: GkSolid::or_none(met.wall.map(|wall| wall.solid)),
-                wall_normal: met.wall.map(|wall| wall.normal.into()).unwrap_or_default(),
-                impact: met.impact,
-                crushed: GkSolid::or_none(met.crushed),
-                jumped: met.jumped,
-            });
-        }
-        Ok(())
+        let world = unsafe { Callbacks::new(world) }?;
+        character.with(|walker| {
+            let draft = walker.draft(intent, &world, dt)?;
+            world.finish().map(|()| walker.keep(draft, moved))
+        })
+    })
+}
+
+/// The same, through a simulation as of its last tick, which does not know of it: for a client's predicted character.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_move_in(
+    character: GkCharacter,
+    intent: GkIntent,
+    simulation: GkSimulation,
+    dt: f32,
+    moved: Option<&mut MaybeUninit<GkMoved>>,
+) -> GkStatus {
+    guarded(|| {
+        character.with(|walker| {
+            let draft = simulation.with(|hosted| walker.draft(intent, &hosted.simulation.space(), dt))?;
+            walker.keep(draft, moved);
+            Ok(())
+        })
     })
 }
 
@@ -217,6 +253,19 @@ pub extern "C" fn gk_character_teleport(character: GkCharacter, feet: GkVec3) ->
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_character_launch(character: GkCharacter, velocity: GkVec3) -> GkStatus {
     guarded(|| character.with(|walker| velocity.checked("velocity").map(|velocity| walker.character.launch(velocity))))
+}
+
+/// Moves it and all that it remembers by some metres, for when you move your whole world so.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_shift(character: GkCharacter, by: GkVec3) -> GkStatus {
+    guarded(|| character.with(|walker| by.checked("by").map(|by| walker.character.shift(by))))
+}
+
+/// Gives it other settings. Its feet stay where they are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_character_tune(character: GkCharacter, settings: *const GkCharacterSettings) -> GkStatus {
+    // SAFETY: the caller vouches for the pointer.
+    guarded(|| character.with(|walker| walker.tune(&unsafe { character_tuning(settings) }?)))
 }
 
 /// Tells how it is now.

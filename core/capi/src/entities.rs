@@ -4,7 +4,7 @@ use std::{ffi::c_char, mem::MaybeUninit, sync::Arc};
 
 use gardariki_core::{
     bodies::{Character, CharacterSettings},
-    cameras::Camera,
+    cameras::{Camera, CameraCommand},
     collision::{Id, SolidId},
     glam::Vec3,
     level::{Form, Solid, Spawn},
@@ -15,17 +15,17 @@ use gardariki_core::{
 
 use crate::{
     GkCameraSettings, GkCharacterSettings, GkCharacterState, GkIntent, GkPose, GkShot, GkSimulation, GkStatus, GkVec3,
-    boundary::{array, given, text},
+    boundary::{given, text},
     handles::Handle,
     settings::{camera_settings, character_tuning},
-    simulation::{answer, mesh},
+    simulation::{answer, triangles},
     status::{Outcome, bad_value, guarded},
 };
 
 /// An id that names nothing.
 pub const GK_NO_ID: u32 = 0xFFFF_FFFF;
 
-fn apply(
+pub(crate) fn apply(
     simulation: GkSimulation,
     id: Option<&mut MaybeUninit<u32>>,
     command: impl FnOnce() -> Outcome<Command>,
@@ -37,7 +37,7 @@ fn apply(
     })
 }
 
-fn component<T: Clone + Send + Sync + 'static>(simulation: &Simulation, id: u32) -> Outcome<T> {
+pub(crate) fn component<T: Clone + Send + Sync + 'static>(simulation: &Simulation, id: u32) -> Outcome<T> {
     Ok(simulation.get(Id(id)).ok_or(Refusal::NoSuchEntity(Id(id)))?)
 }
 
@@ -57,6 +57,40 @@ pub extern "C" fn gk_simulation_look(simulation: GkSimulation, id: u32, yaw: f32
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_teleport(simulation: GkSimulation, id: u32, feet: GkVec3, yaw: f32) -> GkStatus {
     apply(simulation, None, || Ok(Command::Teleport { id: Id(id), to: Spawn::new(feet, yaw) }))
+}
+
+/// Throws a character at a velocity, and frees it from the ground for a moment.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_simulation_launch(simulation: GkSimulation, id: u32, velocity: GkVec3) -> GkStatus {
+    apply(simulation, None, || Ok(Command::Launch { id: Id(id), velocity: velocity.into() }))
+}
+
+/// Gives a character other settings. Its feet stay where they are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_simulation_tune(
+    simulation: GkSimulation,
+    id: u32,
+    settings: *const GkCharacterSettings,
+) -> GkStatus {
+    // SAFETY: the caller vouches for the pointer.
+    apply(simulation, None, || {
+        Ok(Command::Tune { id: Id(id), settings: unsafe { character_tuning(settings) }?.into() })
+    })
+}
+
+/// Gives a camera other settings, blending to them over `seconds`. Zero is a cut.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_simulation_switch_camera(
+    simulation: GkSimulation,
+    id: u32,
+    settings: *const GkCameraSettings,
+    seconds: f32,
+) -> GkStatus {
+    apply(simulation, None, || {
+        // SAFETY: the caller vouches for the pointer.
+        let to = Box::new(unsafe { camera_settings(settings) }?);
+        Ok(Command::Camera { id: Id(id), command: CameraCommand::Switch { to, seconds } })
+    })
 }
 
 /// Adds a character. Here and below, `id` gets the new entity's, and may be null.
@@ -103,14 +137,21 @@ pub unsafe extern "C" fn gk_simulation_add_solid(
 ) -> GkStatus {
     apply(simulation, id, || {
         // SAFETY: the caller vouches for the arrays.
-        let form = unsafe {
-            match index_count {
-                0 => Form::Hull(array(vertices, vertex_count, "vertices")?.iter().copied().map(Vec3::from).collect()),
-                _ => mesh(vertices, vertex_count, indices, index_count)?,
-            }
-        };
-        Ok(Command::AddSolid { solids: vec![Solid::new(form, Vec3::ZERO)], pose: pose.into() })
+        let solids = vec![unsafe { solid(vertices, vertex_count, indices, index_count) }?];
+        Ok(Command::AddSolid { solids, pose: pose.into() })
     })
+}
+
+/// The arrays must be as [`triangles`] wants them.
+pub(crate) unsafe fn solid(
+    vertices: *const GkVec3,
+    vertex_count: usize,
+    indices: *const u32,
+    index_count: usize,
+) -> Outcome<Solid> {
+    // SAFETY: the caller vouches for both.
+    let (vertices, triangles) = unsafe { triangles(vertices, vertex_count, indices, index_count) }?;
+    Ok(Solid::new(if index_count == 0 { Form::Hull(vertices) } else { Form::Mesh { vertices, triangles } }, Vec3::ZERO))
 }
 
 /// Moves an added solid over the next tick. It carries and pushes characters, and stays put if it would crush one.

@@ -5,7 +5,7 @@ use gardariki_core::{
     simulation::Event,
 };
 
-use crate::{GkSolid, GkVec3};
+use crate::{GK_NO_ID, GkSolid, GkVec3};
 
 /// It came down at `amount` metres a second.
 pub const GK_EVENT_LANDED: u32 = 1;
@@ -39,6 +39,12 @@ pub const GK_EVENT_CONTACT_BEGAN: u32 = 14;
 pub const GK_EVENT_CONTACT_ENDED: u32 = 15;
 /// A rigid body fell out of the level, and was removed.
 pub const GK_EVENT_FELL_OUT: u32 = 16;
+/// Its health ran out, under rules without respawning.
+pub const GK_EVENT_DIED: u32 = 17;
+/// It fell out of the level, under rules without respawning.
+pub const GK_EVENT_FELL: u32 = 18;
+/// A system, a viewer or a replay has made `point` the origin. `id` is GK_NO_ID.
+pub const GK_EVENT_ORIGIN_MOVED: u32 = 19;
 
 /// Something that happened in a tick. Fields that its kind does not mention are zero.
 #[repr(C)]
@@ -89,6 +95,8 @@ impl GkEvent {
             },
             Event::ContactEnded { body, other } => between(GK_EVENT_CONTACT_ENDED, body, other),
             Event::FellOut { body } => plain(GK_EVENT_FELL_OUT, body),
+            Event::Died { id, fell } => plain(if fell { GK_EVENT_FELL } else { GK_EVENT_DIED }, id),
+            Event::OriginMoved { to } => Self { point: to.into(), ..plain(GK_EVENT_ORIGIN_MOVED, Id(GK_NO_ID)) },
             _ => return None,
         })
     }

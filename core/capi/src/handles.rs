@@ -28,10 +28,14 @@ pub(crate) trait Handle: Copy {
     fn key(self) -> u64;
 
     fn holding(object: Self::Object) -> Self {
+        Self::sharing(Arc::new(Mutex::new(object)))
+    }
+
+    fn sharing(object: Arc<Mutex<Self::Object>>) -> Self {
         let mut table = table();
         table.last_key += 1;
         let key = table.last_key;
-        table.objects.insert(key, Arc::new(Mutex::new(object)));
+        table.objects.insert(key, object);
         Self::from_key(key)
     }
 

@@ -6,28 +6,42 @@
 #![expect(unsafe_code, reason = "C hands over raw pointers, and finds functions by their unmangled names")]
 #![expect(clippy::missing_safety_doc, reason = "the header states the one contract that all functions share")]
 
+mod bodies;
 mod boundary;
 mod camera;
 mod character;
+mod devices;
 mod entities;
 mod events;
+mod game;
 mod geometry;
 mod handles;
+mod netcode;
 mod outline;
+mod replays;
+mod rules;
 mod saves;
 mod settings;
 mod simulation;
 mod status;
+mod streaming;
 mod world;
 
+pub use bodies::*;
 pub use camera::*;
 pub use character::*;
+pub use devices::*;
 pub use entities::*;
 pub use events::*;
+pub use game::*;
 pub use geometry::*;
+pub use netcode::*;
 pub use outline::*;
+pub use replays::*;
+pub use rules::*;
 pub use saves::*;
 pub use settings::*;
 pub use simulation::*;
 pub use status::*;
+pub use streaming::*;
 pub use world::*;

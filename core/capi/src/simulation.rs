@@ -1,8 +1,9 @@
 //! A whole simulation: making one, stepping it, and letting viewers in.
 
 use std::{
-    ffi::{c_char, c_void},
+    ffi::{CString, c_char, c_void},
     mem::MaybeUninit,
+    sync::Arc,
 };
 
 use gardariki_core::{
@@ -10,6 +11,7 @@ use gardariki_core::{
     glam::Vec3,
     level::{Form, Level, Solid},
     link::{Hub, Server},
+    save::Playback,
     scene::{Source, Stage},
     simulation::Simulation,
 };
@@ -18,7 +20,8 @@ use crate::{
     GkEvent, GkHit, GkStatus, GkSweep, GkVec3,
     boundary::{self, array, given, text},
     handles::{Handle, handle},
-    status::{Outcome, bad_file, bad_value, guarded, system_error},
+    status::{Failure, Outcome, bad_file, bad_value, guarded, system_error},
+    streaming::Ground,
 };
 
 /// A level, and the characters, cameras and solids in it.
@@ -34,40 +37,70 @@ pub(crate) struct Hosted {
     /// What C has been lent.
     events: Vec<GkEvent>,
     pub save: Vec<u8>,
+    pub recording: Vec<u8>,
+    pub difference: Option<CString>,
     socket: Option<(Server, Hub)>,
+    pub playback: Option<Playback>,
+    pub ground: Option<Arc<Ground>>,
+    /// Whether this is what a system or a handler has been given.
+    pub is_lent: bool,
+}
+
+impl Hosted {
+    pub fn new(simulation: Simulation) -> Self {
+        let (events, save, recording, difference, socket, playback, ground, is_lent) = Default::default();
+        Self { simulation, events, save, recording, difference, socket, playback, ground, is_lent }
+    }
+
+    /// For what cannot be done in the middle of a tick.
+    pub fn own(&mut self) -> Outcome<&mut Self> {
+        let busy = || Failure(GkStatus::GkBusy, "a system or a handler cannot do that".to_owned());
+        if self.is_lent { Err(busy()) } else { Ok(self) }
+    }
+
+    pub fn note_events(&mut self) {
+        self.events.clear();
+        self.events.extend(self.simulation.events().iter().filter_map(GkEvent::of));
+    }
+
+    pub fn end_step(&mut self) -> Outcome {
+        self.note_events();
+        self.ground.iter().try_for_each(|ground| ground.check())
+    }
 }
 
 handle!(GkSimulation, Hosted, "simulation");
 
-/// The id of the player, whom every simulation starts with.
+/// The id of the player, whom a simulation starts with unless its rules say otherwise.
 pub const GK_PLAYER: u32 = 0;
 /// The id of its first camera.
 pub const GK_PLAYER_CAMERA: u32 = 1;
 
 const _: () = assert!(GK_PLAYER == Simulation::PLAYER.0 && GK_PLAYER_CAMERA == Simulation::PLAYER_CAMERA.0);
 
-fn create(made: Option<&mut MaybeUninit<GkSimulation>>, stage: impl FnOnce() -> Outcome<Stage>) -> GkStatus {
+pub(crate) fn create(made: Option<&mut MaybeUninit<GkSimulation>>, stage: impl FnOnce() -> Outcome<Stage>) -> GkStatus {
     guarded(|| {
-        let (made, simulation) = (given(made, "simulation")?, Simulation::new(&stage()?));
-        made.write(GkSimulation::holding(Hosted { simulation, events: Vec::new(), save: Vec::new(), socket: None }));
+        let (made, mut simulation) = (given(made, "simulation")?, Simulation::new(&stage()?));
+        crate::game::prepare(&mut simulation)?;
+        made.write(GkSimulation::holding(Hosted::new(simulation)));
         Ok(())
     })
 }
 
 /// The arrays must be as [`array`] wants them.
-pub(crate) unsafe fn mesh(
+pub(crate) unsafe fn triangles(
     vertices: *const GkVec3,
     vertex_count: usize,
     indices: *const u32,
     index_count: usize,
-) -> Outcome<Form> {
+) -> Outcome<(Vec<Vec3>, Vec<[u32; 3]>)> {
     // SAFETY: the caller vouches for both.
     let (vertices, indices) =
         unsafe { (array(vertices, vertex_count, "vertices")?, array(indices, index_count, "indices")?) };
     let (triangles, []) = indices.as_chunks() else {
         return Err(bad_value(format_args!("`index_count` is {index_count}, which is no multiple of 3")));
     };
-    Ok(Form::Mesh { vertices: vertices.iter().copied().map(Vec3::from).collect(), triangles: triangles.to_vec() })
+    Ok((vertices.iter().copied().map(Vec3::from).collect(), triangles.to_vec()))
 }
 
 /// Starts a simulation from a .ron scene, a .bsp map, or a .pk3 or game folder. `map` chooses from the last two, and may
@@ -124,8 +157,9 @@ pub unsafe extern "C" fn gk_simulation_from_mesh(
 ) -> GkStatus {
     create(simulation, || {
         // SAFETY: the caller vouches for the arrays.
-        let form = unsafe { mesh(vertices, vertex_count, indices, index_count) }?;
-        let level = Level::from_solids([Solid::new(form, Vec3::ZERO)]).map_err(bad_value)?;
+        let (vertices, triangles) = unsafe { triangles(vertices, vertex_count, indices, index_count) }?;
+        let level =
+            Level::from_solids([Solid::new(Form::Mesh { vertices, triangles }, Vec3::ZERO)]).map_err(bad_value)?;
         Stage::from_level("mesh", level, GameFiles::default()).map_err(bad_value)
     })
 }
@@ -140,7 +174,8 @@ pub extern "C" fn gk_simulation_destroy(simulation: GkSimulation) -> GkStatus {
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_step(simulation: GkSimulation) -> GkStatus {
     guarded(|| {
-        simulation.with(|Hosted { simulation, events, socket, .. }| {
+        simulation.with(|hosted| {
+            let Hosted { simulation, events, socket, .. } = hosted.own()?;
             events.clear();
             match socket {
                 Some((_, hub)) => {
@@ -150,8 +185,7 @@ pub extern "C" fn gk_simulation_step(simulation: GkSimulation) -> GkStatus {
                 }
                 None => simulation.step(&[]),
             }
-            events.extend(simulation.events().iter().filter_map(GkEvent::of));
-            Ok(())
+            hosted.end_step()
         })
     })
 }
@@ -192,7 +226,7 @@ pub extern "C" fn gk_simulation_tick(simulation: GkSimulation, tick: Option<&mut
     answer(simulation, (tick, "tick"), |simulation| Ok(simulation.tick()))
 }
 
-/// Gives a number that changes with any bit of the state. Runs that agree on it have not diverged.
+/// Gives a number that changes with any bit of the state, cameras apart. Runs that agree on it have not diverged.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_hash(simulation: GkSimulation, hash: Option<&mut MaybeUninit<u64>>) -> GkStatus {
     answer(simulation, (hash, "hash"), |simulation| Ok(simulation.hash()))
@@ -214,7 +248,7 @@ pub extern "C" fn gk_simulation_sweep(
 pub unsafe extern "C" fn gk_simulation_serve(simulation: GkSimulation, path: *const c_char) -> GkStatus {
     guarded(|| {
         simulation.with(|hosted| {
-            if let Some((server, hub)) = hosted.socket.take() {
+            if let Some((server, hub)) = hosted.own()?.socket.take() {
                 drop(server);
                 hub.close(&mut hosted.simulation);
             }

@@ -2,11 +2,12 @@
 
 use std::{fmt, sync::Arc};
 
+use glam::Affine3A;
 use serde::{Deserialize, Serialize};
 
 use super::{Obstacle, Refusal, Simulation, commands::checked, refusal::bad, soundness::check_collider};
 use crate::{
-    collision::{Collider, Id, Layers, Query},
+    collision::{Collider, Id, Layers, Mesh, Piece, PlacedMesh, Query},
     formats::stored::Fnv,
     math::Pose,
     scene::Look,
@@ -29,16 +30,38 @@ pub(super) type Supplier = Box<dyn Fn(&str) -> Option<Chunk> + Send + Sync>;
 impl Chunk {
     /// A chunk of this shape, in a space of its own. Its name must be enough for you to build it again.
     pub fn new(name: &str, collider: impl Into<Arc<Collider>>) -> Result<Self, Refusal> {
-        let (collider, mut hash) = (collider.into(), Fnv::START);
+        let collider = collider.into();
         check_collider(&collider).map_err(|cause| bad(format_args!("the chunk `{name}`: {cause}")))?;
-        hash.mix(&collider);
-        Ok(Self { name: name.into(), hash: hash.0, collider: Some(collider) })
+        Ok(Self { name: name.into(), hash: fingerprint(&collider), collider: Some(collider) })
+    }
+
+    /// A chunk of one mesh or height field.
+    pub fn from_mesh(name: &str, mesh: impl Into<Arc<Mesh>>) -> Result<Self, Refusal> {
+        let placed = PlacedMesh::new(mesh.into(), Affine3A::IDENTITY);
+        let placed = placed.ok_or_else(|| bad(format_args!("the chunk `{name}` is out of range")))?;
+        Self::new(name, Collider::new([]).with_meshes(vec![(placed, Layers::NONE)]))
     }
 
     /// What it was called.
     pub fn name(&self) -> &str {
         &self.name
     }
+}
+
+/// Stored files hold the result, so it must never change for a given shape.
+fn fingerprint(collider: &Collider) -> u64 {
+    let mut hash = Fnv::START;
+    for (piece, layers) in collider.solid_pieces(Layers::SOLID) {
+        match piece {
+            Piece::Convex(convex) => hash.mix(&(layers, convex.vertices())),
+            Piece::Round { ends, radius } => hash.mix(&(layers, ends, radius)),
+            _ => {}
+        }
+    }
+    for (placed, layers) in collider.meshes() {
+        hash.mix(&(layers, placed.mesh().content_hash(), placed.transform().to_cols_array(), placed.surface()));
+    }
+    hash.0
 }
 
 impl PartialEq for Chunk {

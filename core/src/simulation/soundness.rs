@@ -12,7 +12,7 @@ use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Mover, RigidBody, Trigger},
     cameras::Camera,
-    collision::{Collider, Id, Piece, Velocity},
+    collision::{Collider, Id, Layers, Piece, Velocity},
     math::Pose,
     scene::{Bodies, Look, Stage, Volume},
 };
@@ -39,7 +39,9 @@ fn pose(pose: &Pose) -> Result<(), String> {
 }
 
 pub(crate) fn check_collider(collider: &Collider) -> Result<(), String> {
-    collider.solid_pieces(crate::collision::Layers::SOLID).try_for_each(|(piece, _)| match *piece {
+    let meshes = collider.meshes().iter().map(|(placed, _)| placed.bounds()).filter(|bounds| !bounds.is_empty());
+    meshes.flat_map(|bounds| [bounds.min, bounds.max]).try_for_each(near)?;
+    collider.solid_pieces(Layers::NONE).try_for_each(|(piece, _)| match *piece {
         Piece::Round { ends: [from, to], radius } => {
             near(from).and(near(to)).and(ensure(radius > 0.0 && radius <= FURTHEST, "a radius is out of range"))
         }

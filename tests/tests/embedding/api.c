@@ -84,6 +84,7 @@ static void character_and_camera_on_our_own_world(void) {
   OK(gk_character_state(character, &state));
   OK(gk_camera_update(camera, &state.target, &world, DT, &shot));
   EXPECT(shot.clear && shot.blocker.index == 42 && shot.pose.position.y > 0 && shot.pose.position.y < 0.3);
+  OK(gk_camera_shift(camera, (GkVec3){64, 0, 0}));
   lens.rig = GK_RIG_FIRST_PERSON;
   OK(gk_camera_switch(camera, &lens, 0));
   OK(gk_camera_update(camera, &state.target, &world, DT, &shot));
@@ -210,6 +211,224 @@ static void saves_and_sockets(void) {
   OK(gk_checkpoint_destroy(checkpoint)), OK(gk_simulation_destroy(one)), OK(gk_simulation_destroy(other));
 }
 
+static GkVec3 feet_of(GkSimulation simulation, uint32_t id) {
+  GkCharacterState state = {0};
+  OK(gk_simulation_character(simulation, id, &state));
+  return state.feet;
+}
+
+// Counts the events of a kind in so many ticks.
+static int happen(GkSimulation simulation, uint32_t kind, int ticks) {
+  const GkEvent *events;
+  size_t count, found = 0;
+  while (ticks--) {
+    OK(gk_simulation_step(simulation)), OK(gk_simulation_events(simulation, &events, &count));
+    while (count--) found += events[count].kind == kind;
+  }
+  return found;
+}
+
+// A level square of 40 m at y = 0, from x = z = 0.
+static GkChunk supply_meadow(void *user, const char *name) {
+  GkChunk chunk = {0};
+  ++*(int *)user;
+  if (strcmp(name, "meadow") == 0) OK(gk_chunk_from_heights(name, (float[9]){0}, 9, 3, 20, &chunk));
+  return chunk;
+}
+
+// The player stands in the middle of a meadow, at the origin, and does not respawn.
+static GkSimulation on_a_meadow(void) {
+  GkRules rules;
+  GkSimulation simulation;
+  GkChunk meadow = supply_meadow(&(int){0}, "meadow");
+  OK(gk_rules_default(&rules, sizeof rules));
+  rules.respawn = false;
+  OK(gk_simulation_create(&rules, &simulation));
+  OK(gk_simulation_add_chunk(simulation, meadow, (GkPose){{-20, 0, -20}, {.w = 1}}, NULL));
+  OK(gk_chunk_destroy(meadow));
+  run(simulation, 40);
+  return simulation;
+}
+
+static void rules_movers_triggers_and_bodies(void) {
+  const GkVec3 wedge[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  GkSimulation simulation = on_a_meadow();
+  GkRules rules;
+  GkMoverSettings mover;
+  GkTriggerSettings trigger;
+  GkBodySettings body;
+  GkPose pose;
+  uint32_t gate, trap, ball;
+  float health;
+  OK(gk_simulation_rules(simulation, &rules, sizeof rules)), EXPECT(!rules.respawn && rules.body_gravity < 0);
+  rules.health = 250, rules.body_gravity = 0;
+  OK(gk_simulation_set_rules(simulation, &rules));
+  OK(gk_mover_settings_default(&mover, sizeof mover));
+  OK(gk_trigger_settings_default(&trigger, sizeof trigger));
+  OK(gk_body_settings_default(&body, sizeof body));
+  mover.name = trigger.target = "gate", mover.at.x = 9;
+  trigger.effect = GK_EFFECT_HURT, trigger.amount = 30, trigger.wait = -1, trigger.extent = (GkVec3){2, 2, 2};
+  body.shape = GK_SHAPE_CAPSULE, body.at.y = 9, body.mass = 2;
+  FAILS(gk_simulation_add_trigger(simulation, &trigger, NULL), GK_BAD_VALUE, "`gate`");
+  OK(gk_simulation_add_mover(simulation, &mover, wedge, 4, NULL, 0, &gate));
+  OK(gk_simulation_add_trigger(simulation, &trigger, &trap));
+  OK(gk_simulation_add_body(simulation, &body, &ball));
+  OK(gk_simulation_strike(simulation, ball, (GkVec3){2, 0, 0}, NULL));
+  OK(gk_simulation_set_tick_rate(simulation, 30));
+  run(simulation, 60);
+  OK(gk_simulation_pose(simulation, gate, &pose)), NEAR(pose.position.y, 3);
+  OK(gk_simulation_pose(simulation, ball, &pose)), NEAR(pose.position.x, 2), NEAR(pose.position.y, 9);
+  OK(gk_simulation_fire(simulation, gate));
+  OK(gk_simulation_health(simulation, GK_PLAYER, &health)), NEAR(health, 70);
+  OK(gk_simulation_set_health(simulation, GK_PLAYER, 0)), EXPECT(happen(simulation, GK_EVENT_DIED, 5) == 1);
+  OK(gk_simulation_respawn(simulation, GK_PLAYER));
+  OK(gk_simulation_health(simulation, GK_PLAYER, &health)), NEAR(health, 250);
+  OK(gk_simulation_launch(simulation, GK_PLAYER, (GkVec3){-40, 9, 0})), EXPECT(happen(simulation, GK_EVENT_FELL, 99) == 1);
+
+  rules.player = false;
+  OK(gk_simulation_restart(simulation, &rules));
+  FAILS(gk_simulation_health(simulation, GK_PLAYER, &health), GK_NO_SUCH_ENTITY, "entity 0");
+  rules.fall_depth = NAN, mover.motion = 99;
+  FAILS(gk_simulation_set_rules(simulation, &rules), GK_BAD_VALUE, "`fall_depth`");
+  FAILS(gk_simulation_add_mover(simulation, &mover, wedge, 4, NULL, 0, NULL), GK_BAD_VALUE, "`motion` is 99");
+  OK(gk_simulation_destroy(simulation));
+}
+
+static void chunks_the_origin_and_our_own_ground(void) {
+  const GkVec3 shelf[] = {{-5, 0, -5}, {5, 0, -5}, {0, 0, 5}};
+  GkSimulation simulation = on_a_meadow(), other;
+  GkChunk chunk;
+  const void *bytes;
+  size_t length;
+  double origin[3];
+  int asked = 0;
+  OK(gk_simulation_move_origin(simulation, (GkVec3){1024, 0, 0}));
+  OK(gk_simulation_origin(simulation, origin)), EXPECT(origin[0] == 1024 && origin[2] == 0);
+  uint64_t hash = run(simulation, 9);
+  NEAR(feet_of(simulation, GK_PLAYER).x, -1024), NEAR(feet_of(simulation, GK_PLAYER).y, 0);
+  OK(gk_simulation_save(simulation, &bytes, &length)), OK(gk_simulation_from_scene("()", 2, &other));
+  FAILS(gk_simulation_load(other, bytes, length, 0), GK_BAD_FILE, "`meadow`");
+  OK(gk_simulation_supply_chunks(other, supply_meadow, &asked));
+  OK(gk_simulation_load(other, bytes, length, 0)), EXPECT(asked == 1 && run(other, 0) == hash);
+  FAILS(gk_chunk_from_heights("odd", (float[5]){0}, 5, 3, 1, &chunk), GK_BAD_VALUE, "");
+  OK(gk_chunk_from_mesh("shelf", shelf, 3, (uint32_t[]){0, 1, 2}, 3, &chunk));
+  OK(gk_simulation_add_chunk(other, chunk, (GkPose){{0, 5, 0}, {.w = 1}}, NULL)), OK(gk_chunk_destroy(chunk));
+  OK(gk_simulation_teleport(other, GK_PLAYER, (GkVec3){0, 6, 0}, 0));
+  run(other, 40), NEAR(feet_of(other, GK_PLAYER).y, 5);
+
+  Belt belt = {0};
+  GkWorld world;
+  OK(gk_world_default(&world, sizeof world));
+  world.user = &belt, world.sweep = sweep_belt;
+  OK(gk_simulation_set_ground(simulation, &world, 0));
+  OK(gk_simulation_teleport(simulation, GK_PLAYER, (GkVec3){0, 1, 0}, 0));
+  run(simulation, 40), NEAR(feet_of(simulation, GK_PLAYER).y, 0);
+  belt.talks_nonsense = true;
+  FAILS(gk_simulation_step(simulation), GK_BAD_VALUE, "NaN");
+  OK(gk_simulation_set_ground(simulation, NULL, 0)), EXPECT(happen(simulation, GK_EVENT_FELL, 120) == 1);
+  OK(gk_simulation_destroy(simulation)), OK(gk_simulation_destroy(other));
+}
+
+// Button 3 throws the player up, if they have the fuel.
+static void jetpack(void *user, GkSimulation simulation) {
+  GkInput input;
+  uint8_t fuel = 0;
+  size_t length;
+  *(GkSimulation *)user = simulation;
+  OK(gk_simulation_input(simulation, GK_PLAYER, &input, sizeof input));
+  OK(gk_simulation_data(simulation, GK_PLAYER, &fuel, 1, &length));
+  if (!(input.pressed & 1 << 3) || !fuel--) return;
+  OK(gk_simulation_set_data(simulation, GK_PLAYER, &fuel, 1));
+  OK(gk_simulation_launch(simulation, GK_PLAYER, (GkVec3){0, input.axes[0], 0}));
+  FAILS(gk_simulation_step(simulation), GK_BUSY, "cannot");
+}
+
+static bool refuel(void *user, GkSimulation simulation, const void *bytes, size_t length) {
+  (void)user;
+  return length == 1 && gk_simulation_set_data(simulation, GK_PLAYER, bytes, length) == GK_OK;
+}
+
+static void a_game_of_our_own_is_recorded_and_replayed(void) {
+  GkSimulation both[] = {on_a_meadow(), on_a_meadow()}, game = both[0], again = both[1], lent;
+  GkInput input;
+  const void *bytes;
+  const char *text;
+  size_t length;
+  uint64_t ticks, diverged = 1;
+  uint32_t id;
+  for (int index = 0; index < 2; index++) {
+    OK(gk_simulation_add_system(both[index], GK_PHASE_BEFORE_CHARACTERS, jetpack, &lent));
+    OK(gk_simulation_add_handler(both[index], "refuel", refuel, NULL));
+  }
+  OK(gk_simulation_record(game));
+  FAILS(gk_simulation_send(game, "refuel", "ab", 2), GK_BAD_VALUE, "`refuel` has refused");
+  FAILS(gk_simulation_send(game, "reful", NULL, 0), GK_BAD_VALUE, "no command `reful`");
+  OK(gk_simulation_send(game, "refuel", &(uint8_t){2}, 1));
+  OK(gk_input_default(&input, sizeof input));
+  input.axes[0] = 4;
+  int landings = 0;
+  for (int turn = 0; turn < 6; turn++) {
+    input.buttons ^= 1 << 3;
+    OK(gk_simulation_set_input(game, GK_PLAYER, &input));
+    landings += happen(game, GK_EVENT_LANDED, 40);
+  }
+  EXPECT(landings == 2);
+  FAILS(gk_simulation_step(lent), GK_STALE_HANDLE, "");
+
+  OK(gk_simulation_recording(game, &bytes, &length));
+  OK(gk_simulation_replay(again, bytes, length, &ticks)), EXPECT(ticks == 240);
+  while (ticks--) OK(gk_simulation_replay_step(again, &diverged));
+  FAILS(gk_simulation_replay_step(again, &diverged), GK_BAD_VALUE, "ticks left");
+  OK(gk_simulation_difference(game, again, &id, &text)), EXPECT(!diverged && !text && id == GK_NO_ID);
+  OK(gk_simulation_set_health(again, GK_PLAYER, 1));
+  OK(gk_simulation_difference(game, again, &id, &text)), EXPECT(id == GK_PLAYER && strstr(text, "life.health"));
+  OK(gk_simulation_destroy(game)), OK(gk_simulation_destroy(again));
+}
+
+static void peers_and_a_predicted_character(void) {
+  GkSimulation server, peer;
+  GkCameraSettings lens;
+  GkShot shot;
+  const void *save;
+  size_t length;
+  uint32_t camera;
+  OK(gk_simulation_open("yard.ron", NULL, &server)), OK(gk_simulation_open("yard.ron", NULL, &peer));
+  run(server, 30);
+  OK(gk_camera_settings_default(&lens, sizeof lens));
+  OK(gk_simulation_add_local_camera(peer, &lens, GK_PLAYER, &camera));
+  OK(gk_simulation_save(server, &save, &length)), OK(gk_simulation_load(peer, save, length, 0));
+  OK(gk_simulation_rebuild_solver(server)), OK(gk_simulation_rebuild_solver(peer));
+  lens.rig = GK_RIG_FIRST_PERSON;
+  OK(gk_simulation_switch_camera(peer, camera, &lens, 0));
+  EXPECT(run(server, 60) == run(peer, 60));
+  OK(gk_simulation_shot(peer, camera, &shot)), NEAR(shot.pose.position.x, feet_of(peer, GK_PLAYER).x);
+  OK(gk_simulation_destroy(server)), OK(gk_simulation_destroy(peer));
+
+  GkCharacterSettings settings;
+  GkCharacter own;
+  GkCharacterState state;
+  char packed[GK_PACKED_CHARACTER_BYTES];
+  const GkIntent onwards = {.forward = 1};
+  server = on_a_meadow();
+  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
+  OK(gk_character_create(&settings, (GkVec3){0}, &own));
+  settings.speed = 2, settings.height = 2.4f, settings.layers = 0;
+  OK(gk_character_tune(own, &settings)), OK(gk_simulation_tune(server, GK_PLAYER, &settings)), run(server, 1);
+  OK(gk_character_state(own, &state)), NEAR(state.feet.y, 0), NEAR(state.half.y, 1.2);
+  FAILS(gk_simulation_pack_character(server, GK_PLAYER, packed, 8, &length), GK_BAD_VALUE, "`room` is 8");
+  OK(gk_simulation_pack_character(server, GK_PLAYER, packed, sizeof packed, &length));
+  FAILS(gk_character_unpack(own, packed, length - 1), GK_BAD_VALUE, "cannot be read");
+  OK(gk_character_unpack(own, packed, length));
+  for (int tick = 0; tick < 60; tick++) OK(gk_character_move_in(own, onwards, server, DT, NULL));
+  OK(gk_simulation_intent(server, GK_PLAYER, onwards)), run(server, 60);
+  OK(gk_character_state(own, &state)), EXPECT(state.feet.z < -1.5 && state.feet.z == feet_of(server, GK_PLAYER).z);
+  OK(gk_character_shift(own, (GkVec3){8, 0, 0})), OK(gk_character_pack(own, packed, sizeof packed, &length));
+  OK(gk_simulation_unpack_character(server, GK_PLAYER, packed, length)), NEAR(feet_of(server, GK_PLAYER).x, 8);
+  settings.width = -1;
+  FAILS(gk_character_tune(own, &settings), GK_BAD_VALUE, "`width`");
+  OK(gk_character_destroy(own)), OK(gk_simulation_destroy(server));
+}
+
 static void an_outline(void) {
   const GkVec2 letter_l[] = {{0, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 2}, {0, 2}};
   GkOutlineSettings settings;
@@ -256,6 +475,10 @@ int main(int argc, char **argv) {
     character_and_camera_on_our_own_world();
     a_simulation_on_our_own_mesh();
     saves_and_sockets();
+    rules_movers_triggers_and_bodies();
+    chunks_the_origin_and_our_own_ground();
+    a_game_of_our_own_is_recorded_and_replayed();
+    peers_and_a_predicted_character();
     an_outline();
   }
   return failures ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -142,6 +142,18 @@ fn a_bevy_app_follows_the_simulation() {
 }
 
 #[test]
+#[ignore = "needs the crates of ggrs, and a few minutes to build them"]
+fn ggrs_finds_no_desync_in_its_sync_test_or_with_a_late_joiner() {
+    let netcode = |task: &str| {
+        let mut cargo = cargo(&repository().join("core/examples/netcode"));
+        cargo.args([task, "--quiet", "--target-dir"]).arg(libraries().with_file_name("netcode"));
+        cargo
+    };
+    assert!(output(&mut netcode("test")).contains("1 passed"));
+    assert!(output(netcode("run").arg("900")).ends_with("no desync in 900 frames\n"));
+}
+
+#[test]
 fn the_rust_examples_run() {
     let mut cargo = cargo(repository());
     cargo.args(["build", "--quiet", "--workspace", "--examples"]);
@@ -151,6 +163,8 @@ fn the_rust_examples_run() {
     let jumps = run("simulation");
     let distances: Vec<f32> = jumps.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     assert!(distances.len() == 2 && distances[0] == distances[1] && distances[0] > 1.0, "{jumps}");
+    let terrain = output(Command::new(libraries().join("examples/terrain")).arg("0.6"));
+    assert!(terrain.contains("0.6 km: ") && terrain.ends_with("loads alike\n"), "{terrain}");
     assert!(run("walk").starts_with("up the ramp"));
     assert!(run("link").starts_with("the watcher saw the player pass 2 m"));
 }

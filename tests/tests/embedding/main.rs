@@ -5,5 +5,8 @@ mod determinism;
 mod extending;
 mod hosts;
 mod kept;
+mod netcode;
 mod play;
 mod replays;
+mod rules;
+mod streaming;
