@@ -11,9 +11,10 @@ mod ways;
 #[doc(inline)]
 pub use gardariki_motion::bodies::*;
 pub use mover::{Motion, Mover, Stop};
-pub use rigid::{Body, BodyShape, Contact, Part, RigidBody};
+pub(crate) use rigid::Jointed;
+pub use rigid::{Body, BodyShape, Contact, Joint, JointKind, Motor, Part, RigidBody};
 #[cfg(feature = "rigid")]
-pub(crate) use rigid::{Free, Guided, Physics, Surroundings, Touch, Walker};
+pub(crate) use rigid::{Free, Physics, Surroundings, Touch, Walker};
 pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};
 pub(crate) use ways::{Way, Ways};

@@ -87,6 +87,9 @@ impl Way {
         if moment >= 1.0 || self.travel + self.turn == 0.0 {
             return self.after;
         }
+        if moment == 0.0 {
+            return self.before;
+        }
         self.mover(moment).map_or_else(|| self.before.blend(&self.after, moment), |mover| mover.pose())
     }
 
@@ -157,6 +160,12 @@ impl Ways {
     #[inline]
     pub fn moving_near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way)) {
         self.each(bounds, MOVING, visit);
+    }
+
+    /// The same, of all.
+    #[cfg(feature = "rigid")]
+    pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way)) {
+        self.each(bounds, STILL | MOVING, visit);
     }
 
     #[inline]

@@ -139,6 +139,17 @@ impl Scene {
             camera.target.iter().try_for_each(|target| reference("character", target, &characters))
         })?;
 
+        let bodies: HashSet<&str> = self.bodies.iter().map(|body| body.name.as_str()).collect();
+        let solids = self.movers.iter().map(|mover| mover.name.as_str()).chain(bodies.iter().copied()).collect();
+        each("joints", &self.joints, |joint| {
+            reference("body", &joint.body, &bodies)?;
+            joint.to.iter().try_for_each(|to| reference("body or mover", to, &solids))?;
+            if joint.to.as_ref() == Some(&joint.body) {
+                return Err("a body cannot be joined to itself".to_owned());
+            }
+            joint.validate().map_err(|error| error.to_string())
+        })?;
+
         let own = self.movers.iter().map(|mover| &mover.name).chain(self.triggers.iter().map(|trigger| &trigger.name));
         let fireable: HashSet<&str> = own.map(String::as_str).chain(in_map).collect();
         let targets =

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::{Prefab, Prop, Rules};
 use crate::{
     agents::MindSettings,
-    bodies::{Body, CharacterTuning, Effect, Motion},
+    bodies::{Body, CharacterTuning, Effect, Joint, Motion},
     cameras::CameraSettings,
     level::{Daylight, Solid, Spawn},
 };
@@ -53,6 +53,8 @@ pub struct Scene {
     pub bodies: Vec<Body>,
     /// Words for whoever comes near a place.
     pub signs: Vec<Sign>,
+    /// What holds rigid bodies to one another, to movers or to the world.
+    pub joints: Vec<Joint<String>>,
 }
 
 impl Scene {
@@ -81,6 +83,7 @@ impl Default for Scene {
             triggers: Vec::new(),
             bodies: Vec::new(),
             signs: Vec::new(),
+            joints: Vec::new(),
         }
     }
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     agents::{Mind, MindSettings},
-    bodies::{Body, Character, CharacterSettings, CharacterTuning, Intent, Mode, Mover, RigidBody},
+    bodies::{Body, Character, CharacterSettings, CharacterTuning, Intent, Joint, Mode, Motor, Mover, RigidBody},
     cameras::{Camera, CameraCommand, CameraSettings},
     collision::{Collider, Id, Layers},
     level::{Solid, Spawn, Tally},
@@ -94,6 +94,10 @@ pub enum Command {
     SetCharacter { id: Id, character: Box<Character> },
     /// Puts an added solid or a rigid body somewhere at once. It carries nobody, and meets nothing on the way.
     PlaceSolid { id: Id, pose: Pose },
+    /// Adds a joint. `Remove` takes it away, and so does the loss of either end.
+    AddJoint(Box<Joint>),
+    /// Gives a hinge or a slider another motor, or none.
+    Motor { id: Id, motor: Option<Motor> },
 }
 
 impl std::str::FromStr for Command {
@@ -203,6 +207,8 @@ impl Simulation {
                 *self.wanted::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
             }
             Command::PlaceSolid { id, ref pose } => self.place_solid(id, pose)?,
+            Command::AddJoint(ref joint) => return self.spawn_joint(joint, joint.body, joint.to).map(Some),
+            Command::Motor { id, motor } => self.set_motor(id, motor)?,
             Command::AddBody(ref body) => return self.spawn_body(body).map(Some),
             Command::Strike { id, impulse, at } => {
                 self.wanted::<&mut RigidBody>(id)?.strike(impulse, at).map_err(bad)?

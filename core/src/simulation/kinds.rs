@@ -11,7 +11,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, find};
 use crate::{
     agents::Mind,
-    bodies::{Character, CharacterSettings, Intent, Mover, RigidBody, Trigger},
+    bodies::{Character, CharacterSettings, Intent, Jointed, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Id, Velocity},
     formats::stored::{self, Floats, Fnv},
@@ -48,6 +48,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
         whole::<Mover>("mover"),
         whole::<Trigger>("trigger"),
         whole::<RigidBody>("rigid_body"),
+        whole::<Jointed>("joint"),
         // Colliders are large and no tick changes them, so their bounds stand for them.
         hashed_by("obstacle", |Obstacle { collider, layers, look: _, before, after, chunk }, hash| {
             hash.mix(&(collider.bounds(), layers, before, after, chunk))

@@ -10,7 +10,7 @@ use hecs::EntityRef;
 use super::{Life, Obstacle, Simulation, State, components::MOST_ENTITIES};
 use crate::{
     agents::Mind,
-    bodies::{Character, CharacterSettings, Mover, RigidBody, Trigger},
+    bodies::{Character, CharacterSettings, Jointed, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, Id, Layers, Piece, Velocity},
     math::Pose,
@@ -123,6 +123,10 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Resul
         ensure(cfg!(feature = "rigid"), "it is a rigid body, and this build lacks the `rigid` feature")?;
         body.plane().iter().try_for_each(pose)?;
         body.validate().map_err(|error| error.to_string())
+    })?;
+    with(entity, |joint: &Jointed| {
+        ensure(entity.has::<Pose>() && !entity.has::<Obstacle>(), "a joint's components do not go together")?;
+        joint.frames.iter().try_for_each(pose).and(joint.validate().map_err(|error| error.to_string()))
     })?;
     with(entity, |volume: &Volume| check_collider(&volume.collider))?;
     with(entity, |obstacle: &Obstacle| {

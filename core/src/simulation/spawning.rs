@@ -45,6 +45,7 @@ impl Simulation {
         scene.cameras.iter().skip(1).for_each(|camera| self.spawn_camera(camera));
         // The stage has checked them.
         scene.bodies.iter().for_each(|body| _ = self.spawn_body(body));
+        self.spawn_scene_joints(&scene.joints);
         movers::index(self);
         super::characters::index(self);
         let target = self.target_of(&first_camera);

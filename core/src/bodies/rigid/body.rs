@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Metres a second. The solver lets nothing move faster.
-const FASTEST: f32 = 400.0;
+pub(super) const FASTEST: f32 = 400.0;
 
 /// A rigid body to spawn, in a scene or by a command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

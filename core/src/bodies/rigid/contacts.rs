@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
 
 use super::{Contact, RigidBody, Walker, convert};
-use crate::collision::{Collider, Id, Piece, SolidId};
+use crate::collision::{Collider, Id, Layers, Piece, SolidId};
 
 /// Newtons with which a character pushes.
 const STRENGTH: f32 = 1500.0;
@@ -74,7 +74,9 @@ pub(super) fn resist_rolling(
     shape: &Collider,
 ) {
     let radius = |piece: &Piece| if let Piece::Round { radius, .. } = *piece { Some(radius) } else { None };
-    let Some(radius) = shape.pieces().filter_map(radius).reduce(f32::max) else { return };
+    let Some(radius) = shape.solid_pieces(Layers::BODY).filter_map(|(piece, _)| radius(piece)).reduce(f32::max) else {
+        return;
+    };
     let body = &mut world.bodies[handle];
     if world.narrow_phase.contact_pairs_with(body.colliders()[0]).any(|pair| pair.has_any_active_contact()) {
         // A torque of resistance × weight × radius, on a ball's inertia of 0.4 × mass × radius².

@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::{math::Pose as Placement, prelude as rapier};
 
 use crate::{
-    collision::{Convex, Id, Piece, Shape, SolidId, Velocity},
+    collision::{Collider, Convex, Id, Layers, Piece, Shape, SolidId, Velocity},
     math::Pose,
 };
 
@@ -52,33 +52,44 @@ pub(super) fn upright(shape: Shape) -> rapier::SharedShape {
     }
 }
 
-/// One collider for some pieces; `None` if there are none.
-pub(super) fn collider<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> Option<rapier::ColliderBuilder> {
-    let shapes = |piece: &Piece| match *piece {
-        Piece::Convex(ref convex) => shapes(convex),
+/// What no body can move. Its friction is a factor on a body's, so that the body's own figure holds against it.
+pub(super) fn unyielding(shape: rapier::SharedShape, friction: f32) -> rapier::ColliderBuilder {
+    let collider = rapier::ColliderBuilder::new(shape).density(0.0).friction(friction);
+    collider.friction_combine_rule(rapier::CoefficientCombineRule::Multiply)
+}
+
+/// One collider for all of a body.
+pub(super) fn collider(body: &Collider) -> rapier::ColliderBuilder {
+    let shapes: Vec<_> = body.solid_pieces(Layers::BODY).flat_map(|(piece, _)| shapes(piece)).collect();
+    match &shapes[..] {
+        [] => rapier::ColliderBuilder::default(),
+        [(at, shape)] => rapier::ColliderBuilder::new(shape.clone()).translation(*at),
+        _ => rapier::ColliderBuilder::compound(
+            shapes.into_iter().map(|(at, shape)| (Placement::from_translation(at), shape)).collect(),
+        ),
+    }
+}
+
+pub(super) fn shapes(piece: &Piece) -> Vec<(Vec3, rapier::SharedShape)> {
+    match *piece {
+        Piece::Convex(ref convex) => convex_shapes(convex),
         Piece::Round { ends: [one, other], radius } if one == other => vec![(one, rapier::SharedShape::ball(radius))],
         Piece::Round { ends: [one, other], radius } => {
             vec![(Vec3::ZERO, rapier::SharedShape::capsule(one, other, radius))]
         }
         _ => Vec::new(),
-    };
-    join(pieces.into_iter().flat_map(shapes).collect())
-}
-
-pub(super) fn convex_collider(convex: &Convex) -> Option<rapier::ColliderBuilder> {
-    join(shapes(convex))
-}
-
-fn join(shapes: Vec<(Vec3, rapier::SharedShape)>) -> Option<rapier::ColliderBuilder> {
-    if let [(at, shape)] = &shapes[..] {
-        return Some(rapier::ColliderBuilder::new(shape.clone()).translation(*at));
     }
-    let placed: Vec<_> = shapes.into_iter().map(|(at, shape)| (Placement::from_translation(at), shape)).collect();
-    (!placed.is_empty()).then(|| rapier::ColliderBuilder::compound(placed))
+}
+
+/// About its own middle. `None` if it has no area.
+pub(super) fn triangle([a, b, c]: [Vec3; 3]) -> Option<(Vec3, rapier::SharedShape)> {
+    let middle = (a + b + c) / 3.0;
+    let has_area = (b - a).cross(c - a).length() > 1e-6;
+    has_area.then(|| (middle, rapier::SharedShape::triangle(a - middle, b - middle, c - middle)))
 }
 
 /// Shapes about their own middle, where 32 bits are most exact. What has no volume becomes triangles.
-fn shapes(convex: &Convex) -> Vec<(Vec3, rapier::SharedShape)> {
+pub(super) fn convex_shapes(convex: &Convex) -> Vec<(Vec3, rapier::SharedShape)> {
     let (bounds, vertices) = (convex.bounds(), convex.vertices());
     let (centre, half) = (bounds.centre(), bounds.size() / 2.0);
     let is_vertex = |corner: &Vec3| vertices.iter().any(|vertex| vertex.abs_diff_eq(*corner, 1e-4));

@@ -8,12 +8,23 @@ mod contacts;
 #[cfg(feature = "rigid")]
 mod convert;
 #[cfg(feature = "rigid")]
+mod ground;
+mod joint;
+#[cfg(feature = "rigid")]
+mod joints;
+#[cfg(feature = "rigid")]
 mod physics;
+#[cfg(feature = "rigid")]
+mod seams;
 mod shape;
+#[cfg(feature = "rigid")]
+mod tunnelling;
 
 pub use body::{Body, Contact, RigidBody};
 #[cfg(feature = "rigid")]
 pub(crate) use contacts::Touch;
+pub(crate) use joint::Jointed;
+pub use joint::{Joint, JointKind, Motor};
 #[cfg(feature = "rigid")]
-pub(crate) use physics::{Free, Guided, Physics, Surroundings, Walker};
+pub(crate) use physics::{Free, Physics, Surroundings, Walker};
 pub use shape::{BodyShape, Part};

@@ -3,22 +3,25 @@
 //! Each step first makes the mirror agree with what it is given, so a body that is new, gone or moved by hand needs no
 //! other call, and an empty mirror rebuilds itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
 use serde::{Deserialize, Serialize};
 
-use super::{RigidBody, Touch, contacts, convert};
+use super::{
+    Jointed, RigidBody, Touch, body::FASTEST, contacts, convert, ground::Ground, joints, seams::Seams, tunnelling,
+};
 use crate::{
-    collision::{Collider, Id, Layers, Shape, SolidId, StaticSet, SurfaceFlags, Velocity},
+    bodies::{Way, Ways},
+    collision::{Collider, DynamicSet, Id, Layers, Piece, Shape, SolidId, Space, StaticSet, Velocity},
     math::Pose,
 };
 
-/// Metres round a body within which the level is always mirrored.
-const REACH: f32 = 0.5;
-/// Metres a second beyond which a mover or character has jumped in place, and flings nothing.
-const JUMP_SPEED: f32 = 100.0;
+/// Metres round a body's way within which the ground is mirrored.
+const REACH: f32 = 0.1;
+/// Metres a second beyond which a character has jumped in place, and flings nothing.
+const JUMP_SPEED: f32 = 150.0;
 
 /// A rigid body's components.
 pub(crate) struct Free<'a> {
@@ -27,14 +30,6 @@ pub(crate) struct Free<'a> {
     pub collider: &'a Collider,
     pub pose: &'a mut Pose,
     pub velocity: &'a mut Velocity,
-}
-
-/// A mover, where it is at the end of the tick.
-pub(crate) struct Guided<'a> {
-    pub id: Id,
-    pub collider: &'a Collider,
-    pub layers: Layers,
-    pub pose: Pose,
 }
 
 /// A character, where it is at the end of the tick.
@@ -53,8 +48,10 @@ pub(crate) struct Walker {
 /// All that bodies meet, besides one another. Lists are in order of id.
 pub(crate) struct Surroundings<'a> {
     pub level: &'a StaticSet,
-    pub movers: &'a [Guided<'a>],
+    pub ways: &'a Ways,
     pub walkers: &'a [Walker],
+    /// Each with its own entity's pose.
+    pub joints: &'a [(Id, Jointed, Pose)],
     /// Metres a second squared, downwards.
     pub gravity: f32,
     pub seconds: f32,
@@ -64,10 +61,10 @@ pub(crate) struct Surroundings<'a> {
 pub(crate) struct Physics {
     world: PhysicsWorld,
     mirrors: BTreeMap<Id, Mirror>,
-    /// The level's solids that a body has come near, by index. The rest cost neither time nor memory.
-    mirrored_solids: BTreeSet<u32>,
-    /// What planar bodies are jointed to.
-    ground: Option<rapier::RigidBodyHandle>,
+    joints: BTreeMap<Id, rapier::ImpulseJointHandle>,
+    ground: Ground,
+    /// What stands for the world in joints.
+    anchor: Option<rapier::RigidBodyHandle>,
 }
 
 impl Clone for Physics {
@@ -84,12 +81,8 @@ impl Clone for Physics {
             impulse_joints: self.world.impulse_joints.clone(),
             ..PhysicsWorld::default()
         };
-        Self {
-            world,
-            mirrors: self.mirrors.clone(),
-            mirrored_solids: self.mirrored_solids.clone(),
-            ground: self.ground,
-        }
+        let Self { mirrors, joints, ground, anchor, .. } = self;
+        Self { world, mirrors: mirrors.clone(), joints: joints.clone(), ground: ground.clone(), anchor: *anchor }
     }
 }
 
@@ -122,17 +115,28 @@ impl Physics {
         // With its contacts clustered, a compound that lies on a sphere and a box rocks for ever.
         self.world.integration_parameters.contact_clustering = false;
         self.remove_missing(bodies, around);
-        let handles: Vec<_> = bodies.iter_mut().map(|free| self.mirror_body(free, around.level)).collect();
-        self.mirror_level_near(&handles, around);
-        around.movers.iter().for_each(|mover| self.mirror_mover(mover));
+        let handles: Vec<_> = bodies.iter_mut().map(|free| self.mirror_body(free)).collect();
+        let any_new = around.ways.all.iter().fold(false, |any, way| self.mirror_obstacle(way) | any);
         around.walkers.iter().for_each(|walker| self.mirror_walker(walker));
+        self.mirror_joints(around);
+        self.mirror_ground(bodies, &handles, around, any_new);
 
-        self.world.step();
+        let none = DynamicSet::default();
+        let level = Space::new(around.level, &none);
+        self.world.step_with_events(&Seams(&around.ways.at(0.0, level)), &());
 
+        let bullets = bodies.iter().zip(&handles).filter(|(free, _)| free.body.continuous);
+        let bullets: Vec<_> = bullets.map(|(free, &handle)| (handle, *free.pose, free.collider)).collect();
+        tunnelling::meet_bullets(&mut self.world, &bullets);
         for (free, handle) in bodies.iter_mut().zip(handles) {
-            let was_asleep = std::mem::replace(&mut free.body.asleep, self.world.bodies[handle].is_sleeping());
-            self.world.bodies[handle].reset_forces(false);
-            self.world.bodies[handle].reset_torques(false);
+            let mirror = &mut self.world.bodies[handle];
+            if let Some(to) = tunnelling::kept_out(free.collider, *free.pose, convert::pose(mirror), around.ways, level)
+            {
+                mirror.set_position(convert::placement(to), true);
+            }
+            let was_asleep = std::mem::replace(&mut free.body.asleep, mirror.is_sleeping());
+            mirror.reset_forces(false);
+            mirror.reset_torques(false);
             if !free.body.asleep {
                 contacts::resist_rolling(&mut self.world, handle, free.body.rolling_resistance, free.collider);
             }
@@ -144,17 +148,29 @@ impl Physics {
         }
     }
 
+    /// An obstacle that has jumped, or that begins to move, is mirrored anew.
     fn remove_missing(&mut self, bodies: &[Free], around: &Surroundings) {
-        self.mirrors.retain(|id, mirror| {
-            let present = match self.world.bodies[mirror.handle].is_dynamic() {
-                true => bodies.binary_search_by_key(id, |free| free.id).is_ok(),
-                false if mirror.shape.is_some() => around.walkers.binary_search_by_key(id, |walker| walker.id).is_ok(),
-                false => around.movers.binary_search_by_key(id, |mover| mover.id).is_ok(),
+        self.mirrors.retain(|&id, mirror| {
+            let body = &self.world.bodies[mirror.handle];
+            let is_current =
+                |way: &Way| convert::pose(body) == way.pose(0.0) && (body.is_kinematic() || way.pose(0.0) == way.after);
+            let present = match body.is_dynamic() {
+                true => bodies.binary_search_by_key(&id, |free| free.id).is_ok(),
+                false if mirror.shape.is_some() => around.walkers.binary_search_by_key(&id, |walker| walker.id).is_ok(),
+                false => around.ways.place_of(id).is_some_and(|place| is_current(&around.ways.all[place])),
             };
             if !present {
                 self.world.remove_body(mirror.handle);
+                self.ground.forget(id);
             }
             present
+        });
+        self.joints.retain(|id, &mut handle| {
+            let present = around.joints.binary_search_by_key(id, |joint| joint.0).is_ok();
+            if !present {
+                self.world.remove_impulse_joint(handle);
+            }
+            present && self.world.impulse_joints.contains(handle)
         });
     }
 
@@ -173,33 +189,36 @@ impl Physics {
         handle
     }
 
+    fn anchor(&mut self) -> rapier::RigidBodyHandle {
+        *self.anchor.get_or_insert_with(|| self.world.insert_body(rapier::RigidBodyBuilder::fixed()))
+    }
+
     fn insert_body(&mut self, free: &Free) -> rapier::RigidBodyHandle {
         let body = &*free.body;
-        let collider = convert::collider(free.collider.pieces()).unwrap_or_default();
+        let collider = convert::collider(free.collider);
         let collider = collider.friction(body.friction);
         let collider = collider.restitution(body.bounce).restitution_combine_rule(rapier::CoefficientCombineRule::Max);
         let collider = if let Some(mass) = body.mass { collider.mass(mass) } else { collider.density(body.density) };
         let builder = rapier::RigidBodyBuilder::dynamic().pose(convert::placement(*free.pose));
         // Even a sleeper starts awake: rapier finds no contacts for one that is added asleep, and it sinks on waking.
         let builder = builder.can_sleep(body.can_sleep).ccd_enabled(body.continuous);
+        // The limit on turning keeps sweeps sound, but a ball's do not depend on how it turns.
+        let builder = builder.allow_fast_rotation(ball_radius(free.collider).is_some());
         let handle = self.insert(free.id, builder, Some(collider), None);
         self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
 
         if let Some(plane) = body.plane {
             use rapier::JointAxesMask as Axes;
-            let ground = *self.ground.get_or_insert_with(|| self.world.insert_body(rapier::RigidBodyBuilder::fixed()));
+            let ground = self.anchor();
             let joint = rapier::GenericJointBuilder::new(Axes::LIN_Z | Axes::ANG_X | Axes::ANG_Y);
             self.world.impulse_joints.insert(ground, handle, joint.local_frame1(convert::placement(plane)), false);
         }
         handle
     }
 
-    fn mirror_body(&mut self, free: &mut Free, level: &StaticSet) -> rapier::RigidBodyHandle {
+    fn mirror_body(&mut self, free: &mut Free) -> rapier::RigidBodyHandle {
         let known = self.mirrors.get(&free.id).map(|mirror| mirror.handle);
         let handle = known.unwrap_or_else(|| self.insert_body(free));
-        if known.is_none() {
-            self.mirror_level(handle, REACH, level);
-        }
         let mirror = &self.world.bodies[handle];
         if (convert::pose(mirror), convert::velocity(mirror)) != (*free.pose, *free.velocity) {
             let mirror = &mut self.world.bodies[handle];
@@ -212,47 +231,68 @@ impl Physics {
             let mirror = &mut self.world.bodies[handle];
             mirror.apply_impulse_at_point(impulse, at.unwrap_or(mirror.center_of_mass()), true);
         }
+        if let Some(radius) = ball_radius(free.collider)
+            && let spin = self.world.bodies[handle].angvel()
+            && spin.length() * radius > FASTEST
+        {
+            self.world.bodies[handle].set_angvel(spin.normalize_or_zero() * FASTEST / radius, true);
+        }
         handle
     }
 
-    /// Any body may be struck by the fastest, and fly off at twice its speed within the tick.
-    fn mirror_level_near(&mut self, handles: &[rapier::RigidBodyHandle], around: &Surroundings) {
-        let speeds = handles.iter().map(|&handle| self.world.bodies[handle].linvel().length());
-        let fastest = speeds.fold(0.0, f32::max).min(self.world.integration_parameters.max_linear_velocity());
-        let travel = 2.0 * fastest * around.seconds;
-        for &handle in handles {
-            if travel > REACH || !self.world.bodies[handle].is_sleeping() {
-                self.mirror_level(handle, REACH + travel, around.level);
+    /// A body that is struck within the tick may fly beyond what is mirrored, which `tunnelling` then mends.
+    fn mirror_ground(
+        &mut self,
+        bodies: &[Free],
+        handles: &[rapier::RigidBodyHandle],
+        around: &Surroundings,
+        any_new: bool,
+    ) {
+        let (Self { world, ground, mirrors, .. }, dt) = (self, around.seconds);
+        let (tidies, mut obstacles) = (ground.begin_tidying(), Vec::new());
+        for (free, &handle) in bodies.iter().zip(handles) {
+            let (body, bounds) = (&world.bodies[handle], free.collider.bounds_at(*free.pose));
+            let swing = (body.angvel().length() * dt).min(1.0) * bounds.size().length() / 2.0;
+            let travel = (body.linvel() + world.gravity * dt).clamp_length_max(FASTEST) * dt;
+            let bounds = bounds.union(bounds.shifted(travel)).grown(Vec3::splat(REACH + swing));
+            if tidies || any_new || !body.is_sleeping() {
+                ground.mirror_level(world, around.level, bounds);
+                around.ways.near(bounds, |way| obstacles.push(way));
+            } else {
+                around.ways.moving_near(bounds, |way| obstacles.push(way));
             }
+            obstacles.sort_unstable_by_key(|way| way.id);
+            obstacles.drain(..).for_each(|way| ground.mirror_obstacle(world, way, mirrors[&way.id].handle, bounds));
+        }
+        if tidies {
+            ground.tidy(world);
         }
     }
 
-    fn mirror_level(&mut self, handle: rapier::RigidBodyHandle, reach: f32, level: &StaticSet) {
-        let body = &self.world.bodies[handle];
-        let collider = &self.world.colliders[body.colliders()[0]];
-        let place = *body.position() * collider.position_wrt_parent().copied().unwrap_or_default();
-        let ball = collider.shape().compute_bounding_sphere(&place);
-        let bounds = crate::math::Bounds::around(ball.center, Vec3::splat(ball.radius + reach));
-        level.near(bounds, Layers::SOLID, |solid| {
-            let index = level.all().element_offset(solid).unwrap_or_default();
-            if self.mirrored_solids.insert(index as u32)
-                && let Some(collider) = convert::convex_collider(&solid.convex)
-            {
-                let slick = solid.convex.planes().any(|plane| plane.surface.has(SurfaceFlags::SLICK));
-                let collider = unyielding(collider).friction(if slick { 0.0 } else { 1.0 });
-                self.world.insert_collider(collider.user_data(convert::label(solid.id)), None);
-            }
+    /// True if it is new. Until it first moves it is fixed, since rapier sweeps all bodies against those.
+    fn mirror_obstacle(&mut self, way: &Way) -> bool {
+        let (known, start) = (self.mirrors.get(&way.id).map(|mirror| mirror.handle), way.pose(0.0));
+        let handle = known.unwrap_or_else(|| {
+            let fixed = || rapier::RigidBodyBuilder::fixed().pose(convert::placement(start));
+            self.insert(way.id, if start == way.after { fixed() } else { guided_body(start) }, None, None)
         });
+        if start != way.after {
+            self.world.bodies[handle].set_next_kinematic_position(convert::placement(way.after));
+        }
+        known.is_none()
     }
 
-    fn mirror_mover(&mut self, mover: &Guided) {
-        if let Some(mirror) = self.mirrors.get(&mover.id) {
-            return self.guide(mirror.handle, mover.pose);
+    fn mirror_joints(&mut self, around: &Surroundings) {
+        for (id, joint, place) in around.joints {
+            let (anchor, end) = (self.anchor(), |id| self.mirrors.get(&id).map(|mirror| mirror.handle));
+            let (Some(base), Some(body)) = (joint.to.map_or(Some(anchor), end), end(joint.body)) else { continue };
+            let insert = || self.world.insert_impulse_joint(base, body, joints::describe(joint, *place));
+            let handle = *self.joints.entry(*id).or_insert_with(insert);
+            joints::drive(&mut self.world, handle, joint, *place);
+            if joint.to.and_then(|to| around.ways.place_of(to)).is_some_and(|place| around.ways.all[place].moves()) {
+                self.world.wake_up(body, true);
+            }
         }
-        let solid =
-            mover.collider.pieces_on(mover.layers).filter(|(_, layers)| layers.meets(Layers::SOLID | Layers::BODY));
-        let collider = convert::collider(solid.map(|(piece, _)| piece)).map(unyielding);
-        self.insert(mover.id, guided_body(mover.pose), collider, None);
     }
 
     fn mirror_walker(&mut self, walker: &Walker) {
@@ -273,7 +313,7 @@ impl Physics {
         };
         let Some(mirror) = self.mirrors.get_mut(&walker.id) else {
             // Without friction, feet do not drag along what they walk on.
-            let collider = unyielding(rapier::ColliderBuilder::new(convert::upright(shape))).friction(0.0);
+            let collider = convert::unyielding(convert::upright(shape), 0.0);
             self.insert(walker.id, guided_body(pose), Some(collider), Some(shape));
             return;
         };
@@ -301,7 +341,10 @@ fn guided_body(pose: Pose) -> rapier::RigidBodyBuilder {
     rapier::RigidBodyBuilder::kinematic_position_based().pose(convert::placement(pose))
 }
 
-/// Its friction is a factor on a body's, so that the body's own figure holds against it.
-fn unyielding(collider: rapier::ColliderBuilder) -> rapier::ColliderBuilder {
-    collider.friction(1.0).friction_combine_rule(rapier::CoefficientCombineRule::Multiply)
+fn ball_radius(collider: &Collider) -> Option<f32> {
+    let mut pieces = collider.solid_pieces(Layers::BODY);
+    match (pieces.next(), pieces.next()) {
+        (Some((&Piece::Round { ends: [one, other], radius }, _)), None) if one == other => Some(radius),
+        _ => None,
+    }
 }

@@ -1,5 +1,6 @@
 //! Adding rigid bodies.
 
+mod joints;
 #[cfg(feature = "rigid")]
 pub(super) mod system;
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use hecs::{Entity, With, Without, World};
+use hecs::{Entity, With, World};
 
 use crate::{
-    bodies::{Character, CharacterSettings, Free, Guided, Intent, Mode, RigidBody, Surroundings, Touch, Walker},
+    bodies::{Character, CharacterSettings, Free, Intent, Jointed, Mode, RigidBody, Surroundings, Touch, Walker},
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
     math::{Bounds, Pose},
 };
@@ -23,28 +23,26 @@ const MOST_WALKERS: usize = 1024;
 
 /// Runs after movers have moved and before characters do, so that bodies carry and push characters as movers do.
 pub(crate) fn advance(simulation: &mut Simulation) {
-    let Simulation { stage, world, entities, state, events, sets, physics, .. } = simulation;
+    let Simulation { stage, world, entities, state, events, sets, scratch, physics, .. } = simulation;
+    let joints = whole_joints(world, entities);
     if world.query_mut::<&RigidBody>().into_iter().next().is_none() {
         *physics = None;
         return;
     }
     let walkers = walkers(world, entities, &sets.obstacles, state.tick_seconds);
+    let ways = &mut scratch.movers.ways;
+    ways.index();
     let mut fallen = Vec::new();
     {
-        let mut others = world.query::<Without<(&Id, &Obstacle, &Pose), &RigidBody>>();
-        let mut movers: Vec<Guided> = (others.iter())
-            .map(|(&id, Obstacle { collider, layers, .. }, &pose)| Guided { id, collider, layers: *layers, pose })
-            .collect();
         let mut own = world.query::<(&Id, &mut RigidBody, &Obstacle, &mut Pose, &mut Velocity)>();
         let mut bodies: Vec<Free> = (own.iter())
             .map(|(&id, body, Obstacle { collider, .. }, pose, velocity)| Free { id, body, collider, pose, velocity })
             .collect();
-        movers.sort_unstable_by_key(|mover| mover.id);
         bodies.sort_unstable_by_key(|body| body.id);
 
         let gravity = state.rules.body_gravity.unwrap_or(stage.usual_character().gravity);
         let (level, seconds) = (stage.level(), state.tick_seconds);
-        let around = Surroundings { level: level.solids(), movers: &movers, walkers: &walkers, gravity, seconds };
+        let around = Surroundings { level: level.solids(), ways, walkers: &walkers, joints: &joints, gravity, seconds };
         physics.get_or_insert_default().step(&mut bodies, &around, |touch| {
             events.push(match touch {
                 Touch::Began(contact) => Event::ContactBegan(contact),
@@ -54,9 +52,28 @@ pub(crate) fn advance(simulation: &mut Simulation) {
         let within = |body: &Free| !sets.is_below_all(body.pose.position) || body.velocity.linear.y >= 0.0;
         fallen.extend(bodies.iter().filter(|body| !within(body)).map(|body| body.id));
     }
-    if !fallen.is_empty() {
-        entities.retain(|&(id, entity)| fallen.binary_search(&id).is_err() || world.despawn(entity).is_err());
-        events.extend(fallen.into_iter().map(|body| Event::FellOut { body }));
+    remove(world, entities, &fallen);
+    events.extend(fallen.into_iter().map(|body| Event::FellOut { body }));
+}
+
+/// The joints, in order of id. Those that have lost an end are removed.
+fn whole_joints(world: &mut World, entities: &mut Vec<(Id, Entity)>) -> Vec<(Id, Jointed, Pose)> {
+    let all = world.query_mut::<(&Id, &Jointed, &Pose)>().into_iter();
+    let mut joints: Vec<_> = all.map(|(id, joint, place)| (*id, *joint, *place)).collect();
+    joints.sort_unstable_by_key(|joint| joint.0);
+    let is_broken = |(_, joint, _): &mut (Id, Jointed, Pose)| {
+        !find(entities, joint.body).is_some_and(|body| world.satisfies::<&RigidBody>(body))
+            || joint.to.is_some_and(|to| !find(entities, to).is_some_and(|to| world.satisfies::<&Obstacle>(to)))
+    };
+    let broken: Vec<Id> = joints.extract_if(.., is_broken).map(|joint| joint.0).collect();
+    remove(world, entities, &broken);
+    joints
+}
+
+/// `ids` are in order.
+fn remove(world: &mut World, entities: &mut Vec<(Id, Entity)>, ids: &[Id]) {
+    if !ids.is_empty() {
+        entities.retain(|&(id, entity)| ids.binary_search(&id).is_err() || world.despawn(entity).is_err());
     }
 }
 
