@@ -70,7 +70,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         let at = from - Vec3::Y * (distance * steep.fraction);
         let mut path = Path::at(at, None);
         path.meet(steep);
-        self.slide_on(&mut path, Vec3::NEG_Y * (2.0 * self.step_height), true);
+        self.slide_on(&mut path, Vec3::NEG_Y * (2.0 * self.step_height), true, |_| {});
         let within_a_step = |lower: Vec3| at.y - lower.y <= self.step_height + GAP;
         if let Below::Floor(lower, floor) = self.below(path.at, self.step_height) {
             let floor = Floor { above_feet: floor.above_feet - (at.y - lower.y), ..floor };
