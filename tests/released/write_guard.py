@@ -51,7 +51,7 @@ class Crate:
                 name = f"std::{middle[0]}::{last}"
             else:
                 name = f"{first.removesuffix('_core').removesuffix('_builder')}::{last}"
-        return name.replace("serde::DeserializeOwned", "serde::de::DeserializeOwned") + self.arguments(path["args"])
+        return str(name).replace("serde::DeserializeOwned", "serde::de::DeserializeOwned") + self.arguments(path["args"])
 
     def arguments(self, arguments: Json) -> str:
         if not arguments:

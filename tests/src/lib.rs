@@ -1,6 +1,7 @@
 //! What the end-to-end tests and the benchmarks share.
 
 pub mod maps;
+pub mod meshes;
 mod xvfb;
 
 use std::{

@@ -5,3 +5,4 @@ mod character;
 mod commands;
 mod playing;
 mod refereed;
+mod triangles;

@@ -15,19 +15,20 @@ use crate::collision::{
 /// Metres within which a way must come to be stopped at all. Planes pushed out by the whole gap would meet in corners
 /// that stand proud of a flush wall, and catch what slides along it.
 const NEAR: f32 = 0.4 * GAP;
-/// Metres by which a face ranks as nearer than it is, so that it comes before any edge that is flush with it.
-const PROUD: f32 = 0.1 * GAP;
+/// Metres of the way by which a face ranks early, so that it comes before any edge that is flush with it.
+const LEAD: f32 = 0.1 * GAP;
 
 /// What is left of the way in each lane.
 struct Clip<L> {
     live: u32,
     graze: f32,
-    /// The fractions at which the box comes near the triangle, leaves it, must stop, and would pass its edges. `enters` is
-    /// -1 at least; while the box is behind every plane, it is the least depth less 2.
+    /// The fractions at which the box comes near the triangle, is no longer near, must stop, would pass its edges, and
+    /// would part from it. `enters` is -1 at least; while the box is behind every plane, it is the least depth less 2.
     enters: L,
     leaves: L,
     stops: L,
     touches: L,
+    parts: L,
     face: Vectors<L>,
     /// Of the plane that is entered.
     normal: Vectors<L>,
@@ -46,6 +47,7 @@ impl<L: Lanes> Clip<L> {
         (self.normal, self.height) = (Vectors::choose(later, normal, self.normal), later.choose(height, self.height));
         self.enters = self.enters.most(enters);
         self.leaves = approach.below(zero).choose(self.leaves.least(zero - crossing), self.leaves);
+        self.parts = approach.below(zero).choose(self.parts.least(zero - height * pace), self.parts);
         self.stops = self.stops.most((height - L::splat(GAP)) * pace);
         let is_edge = in_front & normal.dot(self.face).below(L::splat(0.999_99));
         self.touches = is_edge.choose(self.touches.most(height * pace), self.touches);
@@ -78,6 +80,7 @@ pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, lanes: u32, near
         leaves,
         stops: zero,
         touches: zero - one,
+        parts: leaves,
         face: faces.normal,
         normal: faces.normal,
         height: zero,
@@ -119,9 +122,14 @@ pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, lanes: u32, near
     let inside = clip.enters.below(L::splat(-1.0));
     let sunk = inside & faces.are_under(&triangles, Vectors::splat(glam::Vec3::ZERO), 0.0);
     // Contacts rank by when they would be real, since the margins of flush triangles stand out unevenly.
-    let touches_face = ((face_height - L::splat(PROUD)) / approach.most(L::splat(TINY))).most(L::splat(-0.99));
-    let (by_face, rank) =
-        (sunk | zero.below(face_height) & clip.touches.below(touches_face), clip.touches.most(touches_face));
+    // A near miss counts only if nothing else does.
+    let (touches_face, lead) =
+        (face_height / approach.most(L::splat(TINY)), L::splat(LEAD / meeting.longest().max(GAP)));
+    let touches = clip.touches.most(touches_face);
+    let by_face = sunk | zero.below(face_height) & touches.below(touches_face + lead);
+    let rank = (touches - lead * L::splat(0.25))
+        .at_most(clip.parts)
+        .choose(touches - (by_face & (lead - (touches - touches_face))), touches.most(one));
     let (normal, height) =
         (Vectors::choose(by_face, faces.normal, clip.normal), by_face.choose(face_height, clip.height));
     let rank = zero.below(clip.stops).choose(rank.most(clip.stops), rank);

@@ -149,7 +149,8 @@ fn advance<L: Lanes>(
         if arrived != 0 {
             let on_axis = Vectors::choose(over, foot, Vectors { y: centre.y + up, ..centre });
             let contacts = Contacts {
-                rank: inside.choose(inside_rank(distance), next.most(zero.below(fraction).choose(fraction, zero - one))),
+                rank: inside
+                    .choose(inside_rank(distance), next.most(zero.below(fraction).choose(fraction, zero - one))),
                 fraction: next.most(fraction),
                 normal,
                 metres: inside.choose(zero - distance, distance.most(zero).least(gap)),
