@@ -15,9 +15,13 @@ use super::{
 use crate::{
     bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trigger, Way, Ways},
     collision::{DynamicSet, Id, Layers, SolidId, Velocity},
+    internal::OpenCharacter,
     math::{Bounds, Pose},
     scene::Volume,
 };
+
+/// Metres from what it has left within which a character in the air is still taken along.
+const ESCORT: f32 = 4.0;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -92,7 +96,7 @@ pub(super) fn carry_and_push(simulation: &mut Simulation) {
     index(simulation);
     for &(entity, centre) in &simulation.scratch.movers.displaced {
         if let Ok(character) = simulation.world.query_one_mut::<&mut Character>(entity) {
-            character.centre = centre;
+            character.carry_to(centre);
         }
     }
     report_arrivals(simulation);
@@ -136,10 +140,15 @@ fn plan_displacements(simulation: &mut Simulation) {
     ways.index();
     let (ways, none) = (&*ways, DynamicSet::default());
     let ground = sets.ground_with(stage, &none);
-    let carrier = |solid: SolidId, feet: Vec3| {
+    let carrier = |solid: SolidId, character: &Character, feet: Vec3| {
         let SolidId::Entity(id) = solid else { return None };
+        if character.floor.is_none() {
+            let left = world.get::<&Obstacle>(find(entities, id)?).ok()?;
+            left.collider.bounds_at(left.before).grown(Vec3::splat(ESCORT)).contains(feet).then_some(())?;
+        }
         let (before, after) = match ways.place_of(id).map(|place| &ways.all[place]) {
             Some(way) if !way.jumps => return way.moves().then_some(Carrier::Way(way)),
+            Some(_) if character.floor.is_none() => return None,
             Some(way) => (way.before, way.after),
             None => {
                 let mut body = world.query_one::<(&Obstacle, &Pose)>(find(entities, id)?);
@@ -152,7 +161,7 @@ fn plan_displacements(simulation: &mut Simulation) {
     let found = || found.lock().unwrap_or_else(PoisonError::into_inner);
     type Rider<'a> = (Entity, &'a Id, &'a Character, &'a Arc<CharacterSettings>);
     workers.for_each::<Rider>(world, Batch::Large, |(entity, &id, character, settings)| {
-        let carrier = character.floor.and_then(|floor| carrier(floor.solid, character.feet(settings)));
+        let carrier = character.carrier().and_then(|solid| carrier(solid, character, character.feet(settings)));
         let mut is_near = carrier.is_some();
         ways.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
         if is_near && character.mode != Mode::NoClip {

@@ -6,8 +6,6 @@ use rapier3d::prelude::{self as rapier, PhysicsWorld};
 use super::{Contact, RigidBody, Walker, convert};
 use crate::collision::{Collider, Id, Layers, Piece, SolidId};
 
-/// Newtons with which a character pushes.
-const STRENGTH: f32 = 1500.0;
 /// Kilograms that a character weighs on a body.
 const WEIGHT: f32 = 80.0;
 /// A load of many times its own mass would squeeze a body out from under the character.
@@ -47,20 +45,21 @@ fn nearest(world: &PhysicsWorld, body: rapier::RigidBodyHandle, point: Vec3) -> 
 /// A character's sweeps stop short of bodies, so it moves them by a force, which a heavy one can resist.
 pub(super) fn push(world: &mut PhysicsWorld, walker: &Walker, handle: rapier::RigidBodyHandle, normal: Vec3) {
     // Pushing as near the height of its centre of mass as the character can reach does not topple it.
-    let (half, middle) = (walker.shape.half().y, world.bodies[handle].center_of_mass().y);
-    let point = nearest(world, handle, walker.centre + Vec3::Y * (middle - walker.centre.y).max(-half).min(half));
-    let (body, direction) = (&mut world.bodies[handle], (-normal).with_y(0.0).normalize_or_zero());
+    let (up, half) = (walker.up, walker.shape.reach(walker.up));
+    let height = (world.bodies[handle].center_of_mass() - walker.centre).dot(up);
+    let point = nearest(world, handle, walker.centre + up * height.max(-half).min(half));
+    let (body, direction) = (&mut world.bodies[handle], (-normal).reject_from_normalized(up).normalize_or_zero());
     let lag = (walker.wish - body.velocity_at_point(point)).dot(direction);
     if lag > 0.0 {
         // A push off centre moves its point several times as much as it moves the body.
-        let force = STRENGTH.min(0.25 * body.mass() * lag / world.integration_parameters.dt);
+        let force = walker.strength.min(0.25 * body.mass() * lag / world.integration_parameters.dt);
         body.add_force_at_point(direction * force, point, true);
     }
 }
 
 /// Puts a character's weight on the body that it stands on.
 pub(super) fn weigh(world: &mut PhysicsWorld, walker: &Walker, floor: rapier::RigidBodyHandle) {
-    let point = nearest(world, floor, walker.centre - Vec3::Y * walker.shape.half().y);
+    let point = nearest(world, floor, walker.centre - walker.up * walker.shape.reach(walker.up));
     let body = &mut world.bodies[floor];
     // One who stands still lets it sleep.
     body.add_force_at_point(world.gravity * WEIGHT.min(MOST_LOAD * body.mass()), point, walker.wish != Vec3::ZERO);

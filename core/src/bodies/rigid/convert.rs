@@ -43,11 +43,12 @@ pub(super) fn solid(collider: &rapier::Collider) -> SolidId {
     }
 }
 
-pub(super) fn upright(shape: Shape) -> rapier::SharedShape {
+pub(super) fn hull(shape: Shape) -> rapier::SharedShape {
     match shape {
         Shape::Capsule { radius, half_height } => {
             rapier::SharedShape::capsule_y((half_height - radius).max(0.0), radius)
         }
+        Shape::Tilted { radius, axis } => rapier::SharedShape::capsule(-axis, axis, radius),
         _ => rapier::SharedShape::cuboid(shape.half().x, shape.half().y, shape.half().z),
     }
 }

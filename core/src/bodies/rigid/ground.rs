@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What stops a body.
-pub(super) const FIRM: Layers = Layers::SOLID.with(Layers::BODY);
+pub(super) const FIRM: Layers = Layers::SOLID.with(Layers::BODY).with(Layers::ONE_WAY);
 /// The parts that may be added, beyond as many again as were last in use, before those left behind are removed.
 const SPARE: usize = 256;
 

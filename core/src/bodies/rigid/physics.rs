@@ -37,6 +37,9 @@ pub(crate) struct Walker {
     pub id: Id,
     pub shape: Shape,
     pub centre: Vec3,
+    pub up: Vec3,
+    /// Newtons.
+    pub strength: f32,
     /// Metres a second at which it would go, were nothing in its way.
     pub wish: Vec3,
     /// The rigid body that it stands on.
@@ -305,15 +308,16 @@ impl Physics {
             contacts::push(&mut self.world, walker, blocker.handle, normal);
         }
         // The solver cannot move a character, which would therefore hold down the body that it stands on.
-        let lift = if walker.floor.is_some() { 0.4 * walker.shape.half().y } else { 0.0 };
-        let pose = Pose::at(walker.centre + Vec3::Y * lift / 2.0);
+        let lift = if walker.floor.is_some() { 0.4 * walker.shape.reach(walker.up) } else { 0.0 };
+        let pose = Pose::at(walker.centre + walker.up * lift / 2.0);
         let shape = match walker.shape {
             Shape::Capsule { radius, half_height } => Shape::Capsule { radius, half_height: half_height - lift / 2.0 },
+            Shape::Tilted { radius, axis } => Shape::Tilted { radius, axis: axis.move_towards(Vec3::ZERO, lift / 2.0) },
             shape => Shape::Box { half: shape.half() - Vec3::Y * lift / 2.0 },
         };
         let Some(mirror) = self.mirrors.get_mut(&walker.id) else {
             // Without friction, feet do not drag along what they walk on.
-            let collider = convert::unyielding(convert::upright(shape), 0.0);
+            let collider = convert::unyielding(convert::hull(shape), 0.0);
             self.insert(walker.id, guided_body(pose), Some(collider), Some(shape));
             return;
         };
@@ -321,7 +325,7 @@ impl Physics {
         let collider = self.world.bodies[handle].colliders()[0];
 
         if reshaped {
-            self.world.colliders[collider].set_shape(convert::upright(shape));
+            self.world.colliders[collider].set_shape(convert::hull(shape));
             self.world.bodies[handle].set_position(convert::placement(pose), true);
         }
         self.guide(handle, pose);

@@ -94,15 +94,16 @@ fn walkers(world: &World, entities: &[(Id, Entity)], obstacles: &DynamicSet, dt:
         _ => None,
     };
     let walker = |(&id, character, settings, intent): (&Id, &Character, &Arc<CharacterSettings>, &Intent)| {
-        let (shape, wish) = (character.shape(settings), level_wish(character, intent));
+        let (shape, up) = (character.shape(settings), character.up());
+        let wish = character.orientation() * level_wish(character, intent);
         let blocker = match obstacles.sweep(shape, character.centre, wish * ARMS_LENGTH, Layers::BODY.into()) {
-            Sweep::Hit(hit) if hit.normal.y < 0.7 => body(hit.solid).map(|id| (id, hit.normal)),
+            Sweep::Hit(hit) if hit.normal.dot(up) < 0.7 => body(hit.solid).map(|id| (id, hit.normal)),
             _ => None,
         };
         // Its floor has yet to carry it in this tick.
         let centre = character.centre + character.floor.map_or_else(Default::default, |floor| floor.velocity * dt);
         let floor = character.floor.and_then(|floor| body(floor.solid));
-        Walker { id, shape, centre, wish: wish * settings.speed, floor, blocker }
+        Walker { id, shape, centre, up, strength: settings.strength, wish: wish * settings.speed, floor, blocker }
     };
     let mut walkers: Vec<Walker> = characters.iter().filter(meets_bodies).map(walker).collect();
     walkers.sort_unstable_by_key(|walker| walker.id);

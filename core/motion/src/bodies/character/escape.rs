@@ -72,6 +72,23 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         None
     }
 
+    /// Goes some metres out of what yields. From another character it goes along a wall that is in the way, since that
+    /// one may be in the very same place, and be stopped by it too.
+    #[cold]
+    pub fn part(&self, at: Vec3, overlap: &Overlap, distance: f32) -> Vec3 {
+        let go = |way: Vec3| at + way * distance * self.sweep(at, way * distance).fraction();
+        let wall = match self.sweep(at, overlap.normal * distance) {
+            Sweep::Hit(hit) if hit.fraction < 0.5 && overlap.layers.meets(Layers::CHARACTER) => hit.normal,
+            _ => return go(overlap.normal),
+        };
+        let along = wall.cross(Vec3::Y).normalize_or_zero();
+        let along = if along.dot(overlap.normal) < 0.0 { -along } else { along };
+        let (ahead, aside) = (go(overlap.normal), go(along));
+        let aside =
+            if aside.distance(at) < distance / 2.0 && along.dot(overlap.normal) < 0.2 { go(-along) } else { aside };
+        if aside.distance(at) > ahead.distance(at) { aside } else { ahead }
+    }
+
     /// Any free place nearby.
     pub fn escape(&self, at: Vec3) -> Option<Vec3> {
         self.push_out(at).ok().or_else(|| self.room_near(at))

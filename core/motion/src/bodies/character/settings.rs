@@ -142,6 +142,9 @@ settings! {
     liquid_friction: f32 = 1.0, 1.0;
     /// Metres a second at which an idle swimmer tries to sink. Negative floats.
     sink_speed: f32 = -0.5, 60.0 * UNIT;
+    /// Newtons with which it pushes rigid bodies in a simulation. It slides one of up to this many kilograms, divided by
+    /// that body's friction and gravity.
+    strength: f32 = 1500.0, 1500.0;
     /// Metres a second squared, downwards.
     gravity: f32 = 20.0, 800.0 * UNIT;
     /// Metres a second upwards at the start of a jump.
@@ -260,7 +263,7 @@ impl CharacterSettings {
             ($($name:ident)*) => { $(limits::size(stringify!($name), self.$name)?;)* };
         }
         sizes!(speed crouch_speed swim_speed ladder_speed fly_speed acceleration air_acceleration swim_acceleration);
-        sizes!(friction stop_speed liquid_friction gravity jump_speed climb_out_speed coyote_time jump_buffer);
+        sizes!(strength friction stop_speed liquid_friction gravity jump_speed climb_out_speed coyote_time jump_buffer);
         sizes!(sprint_speed dash_speed dash_time dash_cooldown wall_slide_speed wall_jump_speed max_fall_speed turn_speed);
         limits::within("jump_cut", self.jump_cut, 0.0..=1.0)?;
         limits::within("air_jumps", self.air_jumps as f32, 0.0..=255.0)?;

@@ -57,8 +57,7 @@ pub(super) fn advance(
             }
         } else if attempt == 0 {
             let distance = (overlap.depth + GAP).min(PARTING_SPEED * dt);
-            character.centre +=
-                overlap.normal * distance * hard.sweep(character.centre, overlap.normal * distance).fraction();
+            character.centre = hard.part(character.centre, &overlap, distance);
         } else {
             body = body.without(overlap.layers);
         }
