@@ -9,6 +9,7 @@ const EXAMPLES: &str = "\
 Examples:
   gardariki-demo                        The built-in town
   gardariki-demo yard.ron               A scene, which is reloaded whenever it is saved
+  gardariki-demo keep.map               A map from TrenchBroom or Radiant, likewise
   gardariki-demo baseoa                 Choose from a game folder's maps
   gardariki-demo baseoa --map oa_dm1 --screenshot out.png --size 800x600 --eye=8,-2.5,-44 --yaw=90
 
@@ -30,6 +31,9 @@ pub struct Arguments {
     /// Push the mouse forward to look down
     #[arg(long)]
     pub invert_mouse: bool,
+    /// The gamepad to read on Linux, such as /dev/input/js1 [default: the first]
+    #[arg(long, value_name = "DEVICE")]
+    pub gamepad: Option<PathBuf>,
     /// Start in full screen
     #[arg(long)]
     pub full_screen: bool,

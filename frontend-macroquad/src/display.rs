@@ -3,10 +3,17 @@
 use std::{cell::Cell, env::var_os, panic, rc::Rc};
 
 use anyhow::{Result, bail};
-use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform};
+use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform, WaylandDecorations};
 
 const ADVICE: &str = "To play in this terminal, run `gardariki` with the same arguments \
     (in the repository: cargo run --release --bin gardariki).\nFor one picture: gardariki shot --out picture.png";
+
+pub const TITLE: &str = "Gardariki";
+
+/// On X11 it is one of a kind, for the window to be found by: miniquad does not tell its number.
+pub fn first_title() -> String {
+    if is_x11() { format!("{TITLE} {}", std::process::id()) } else { TITLE.to_owned() }
+}
 
 /// How the window is to be.
 pub struct Window {
@@ -37,7 +44,7 @@ fn is_set(variable: &str) -> bool {
 /// Opens the window and runs `main` in it, until that ends or the window is closed.
 pub fn run(window: Window, main: impl Future<Output = Result<()>> + 'static) -> Result<()> {
     let settings = Conf {
-        window_title: "Gardariki".to_owned(),
+        window_title: first_title(),
         window_width: window.size.0 as i32,
         window_height: window.size.1 as i32,
         high_dpi: true,
@@ -47,6 +54,8 @@ pub fn run(window: Window, main: impl Future<Output = Result<()>> + 'static) -> 
         platform: Platform {
             linux_backend: if is_x11() { LinuxBackend::X11Only } else { LinuxBackend::WaylandOnly },
             linux_wm_class: "gardariki",
+            // With libdecor 0.1, miniquad fails an assertion.
+            wayland_decorations: WaylandDecorations::ServerWithMiniquadFallback,
             swap_interval: Some(window.vsync.into()),
             ..Platform::default()
         },

@@ -1,10 +1,16 @@
 //! The window's events, in the order they came and in the core's terms.
 
-use gardariki_core::{controls::Key, glam::Vec2};
+use gardariki_core::{
+    controls::{Bindings, Key},
+    glam::Vec2,
+};
 use macroquad::{
     input::{set_cursor_grab, show_mouse, utils},
     miniquad::{EventHandler, KeyCode, KeyMods, MouseButton},
 };
+
+#[cfg(target_os = "linux")]
+use crate::x11::X11;
 
 /// miniquad listens to every X11 device, and so hears each motion of a captured mouse from the mouse itself, from the
 /// pointer that it drives, and again through the grab.
@@ -12,11 +18,12 @@ const X11_RAW_REPEATS: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Input {
+    /// The key that the press counts as under the bindings.
     Down(Key),
     /// A key that is held repeats.
     Repeat(Key),
     Up(Key),
-    /// A letter, as the keyboard's layout and modifiers make it.
+    /// A letter, as the keyboard's layout and modifiers make it. It comes before the press that typed it.
     Typed(char),
     /// The mouse moved by so many pixels, rightwards and downwards.
     Moved(Vec2),
@@ -26,23 +33,108 @@ pub enum Input {
     FocusLost,
 }
 
+/// What miniquad says. Its keys are places on the keyboard, and it may not know them.
+enum Event {
+    Press(Option<Key>),
+    Release(Key),
+    Letter(char),
+    Other(Input),
+}
+
 pub struct Inputs {
     subscriber: usize,
-    queue: Vec<Input>,
+    events: Vec<Event>,
+    /// The place of each key that is down, and what it counted as. miniquad's own list goes stale without the focus.
+    down: Vec<(Key, Key)>,
     /// In pixels from the top left. While the mouse is captured, only its changes mean anything.
     pointer: Vec2,
     captured: bool,
+    #[cfg(target_os = "linux")]
+    x11: Option<X11>,
+    /// Where X11 last had the captured pointer, and whether it is a mouse, which stays wherever it is put.
+    #[cfg(target_os = "linux")]
+    held_pointer: (Option<Vec2>, bool),
 }
 
 impl Inputs {
     pub fn new() -> Self {
-        Self { subscriber: utils::register_input_subscriber(), queue: Vec::new(), pointer: Vec2::ZERO, captured: false }
+        Self {
+            subscriber: utils::register_input_subscriber(),
+            events: Vec::new(),
+            down: Vec::new(),
+            pointer: Vec2::ZERO,
+            captured: false,
+            #[cfg(target_os = "linux")]
+            x11: crate::display::is_x11().then(X11::connect).flatten(),
+            #[cfg(target_os = "linux")]
+            held_pointer: (None, false),
+        }
     }
 
     /// What has happened since the last call.
-    pub fn take(&mut self) -> Vec<Input> {
+    pub fn take(&mut self, bindings: &Bindings) -> Vec<Input> {
         utils::repeat_all_miniquad_input(self, self.subscriber);
-        std::mem::take(&mut self.queue)
+        #[cfg(target_os = "linux")]
+        self.ask_x11();
+        let (events, mut inputs) = (std::mem::take(&mut self.events), Vec::new());
+        for (index, event) in events.iter().enumerate() {
+            match *event {
+                Event::Press(place) => {
+                    // X11 sends a key's letter before it, and the others after it.
+                    let beside = if crate::display::is_x11() { index.wrapping_sub(1) } else { index + 1 };
+                    let typed = if let Some(&Event::Letter(letter)) = events.get(beside) { Some(letter) } else { None };
+                    inputs.extend(typed.map(Input::Typed));
+                    inputs.extend(self.press(place, typed, bindings));
+                }
+                Event::Release(place) => {
+                    inputs.extend(self.down.extract_if(.., |down| down.0 == place).map(|(_, key)| Input::Up(key)));
+                }
+                Event::Letter(_) => {}
+                Event::Other(input) => {
+                    self.down.retain(|_| input != Input::FocusLost);
+                    inputs.push(input);
+                }
+            }
+        }
+        inputs
+    }
+
+    fn press(&mut self, place: Option<Key>, typed: Option<char>, bindings: &Bindings) -> Vec<Input> {
+        let Some(place) = place else {
+            // Its release will not be known either.
+            return typed.map(Key::Char).into_iter().flat_map(|key| [Input::Down(key), Input::Up(key)]).collect();
+        };
+        if let Some(&(_, key)) = self.down.iter().find(|down| down.0 == place) {
+            return vec![Input::Repeat(key)];
+        }
+        let key = bindings.key_for(place, typed);
+        self.down.push((place, key));
+        vec![Input::Down(key)]
+    }
+
+    /// miniquad's raw motion also holds the wheel's, and a tablet's whole coordinates. So the view follows the pointer
+    /// itself, and the raw motion only tells whether that can be put back in the middle.
+    #[cfg(target_os = "linux")]
+    fn ask_x11(&mut self) {
+        let asks = |_: &&X11| self.captured || !self.down.is_empty();
+        let Some((x11, (at, up))) = self.x11.as_ref().filter(asks).and_then(|x11| Some((x11, x11.pointer()?))) else {
+            return;
+        };
+        if self.captured {
+            let motions = self.events.extract_if(.., |event| matches!(event, Event::Other(Input::Moved(_))));
+            let raw: Vec2 =
+                motions.map(|event| if let Event::Other(Input::Moved(by)) = event { by } else { Vec2::ZERO }).sum();
+            let (last, is_mouse) = &mut self.held_pointer;
+            let (moved, middle) = (at - last.unwrap_or(at), (crate::screen::Screen::pixels() / 2.0).round());
+            if moved != Vec2::ZERO && raw != Vec2::ZERO {
+                *is_mouse = raw.length() < 4.0 * moved.length() + 8.0;
+            }
+            let is_put_back = *is_mouse && at != middle && x11.shift_pointer(middle - at).is_some();
+            *last = Some(if is_put_back { middle } else { at });
+            self.events.push(Event::Other(Input::Moved(moved)));
+        }
+        // A release outside the window never arrives.
+        self.events.extend(up.into_iter().map(Event::Release));
     }
 
     pub fn pointer(&self) -> Vec2 {
@@ -58,19 +150,33 @@ impl Inputs {
         if std::mem::replace(&mut self.captured, captured) != captured {
             set_cursor_grab(captured);
             show_mouse(!captured);
+            #[cfg(target_os = "linux")]
+            {
+                self.held_pointer = (Some(self.pointer), false);
+            }
         }
     }
 
-    fn button(&mut self, button: MouseButton, place: Vec2, input: fn(Key) -> Input) {
+    /// miniquad names an X11 key by what it types without Shift.
+    fn place(&self, code: KeyCode, _down: bool) -> Option<Key> {
+        #[cfg(target_os = "linux")]
+        if let Some(place) = self.x11.as_ref().and_then(|x11| x11.next_place(_down)) {
+            // A key that has been made into Escape, or the like, stays that.
+            return key(code).filter(|key| !matches!(key, Key::Char(_))).or(Some(place));
+        }
+        key(code)
+    }
+
+    fn button(&mut self, button: MouseButton, place: Vec2) -> Option<Key> {
         if !self.captured {
             self.pointer = place;
         }
-        self.queue.extend(match button {
-            MouseButton::Left => Some(input(Key::MouseLeft)),
-            MouseButton::Right => Some(input(Key::MouseRight)),
-            MouseButton::Middle => Some(input(Key::MouseMiddle)),
+        match button {
+            MouseButton::Left => Some(Key::MouseLeft),
+            MouseButton::Right => Some(Key::MouseRight),
+            MouseButton::Middle => Some(Key::MouseMiddle),
             MouseButton::Unknown => None,
-        });
+        }
     }
 }
 
@@ -79,42 +185,46 @@ impl EventHandler for Inputs {
 
     fn draw(&mut self) {}
 
-    fn key_down_event(&mut self, code: KeyCode, _: KeyMods, repeat: bool) {
-        self.queue.extend(key(code).map(if repeat { Input::Repeat } else { Input::Down }));
+    fn key_down_event(&mut self, code: KeyCode, _: KeyMods, _: bool) {
+        self.events.push(Event::Press(self.place(code, true)));
     }
 
     fn key_up_event(&mut self, code: KeyCode, _: KeyMods) {
-        self.queue.extend(key(code).map(Input::Up));
+        self.events.extend(self.place(code, false).map(Event::Release));
     }
 
     fn char_event(&mut self, letter: char, _: KeyMods, _: bool) {
         // Some platforms report the arrows and function keys as letters of the private-use range.
         if !letter.is_control() && letter < '\u{e000}' {
-            self.queue.push(Input::Typed(letter));
+            self.events.push(Event::Letter(letter));
         }
     }
 
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
         let before = std::mem::replace(&mut self.pointer, Vec2::new(x, y));
         let repeats = if self.captured && crate::display::is_x11() { X11_RAW_REPEATS } else { 1.0 };
-        self.queue.push(Input::Moved((self.pointer - before) / repeats));
+        self.events.push(Event::Other(Input::Moved((self.pointer - before) / repeats)));
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.button(button, Vec2::new(x, y), Input::Down);
+        if let Some(key) = self.button(button, Vec2::new(x, y)) {
+            // A button never repeats, so if it seems to be down, its release was lost.
+            self.events.extend([Event::Release(key), Event::Press(Some(key))]);
+        }
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.button(button, Vec2::new(x, y), Input::Up);
+        let key = self.button(button, Vec2::new(x, y));
+        self.events.extend(key.map(Event::Release));
     }
 
     fn mouse_wheel_event(&mut self, _: f32, y: f32) {
         // A notch is 1 on some platforms and 120 on others.
-        self.queue.push(Input::Wheel(y.clamp(-1.0, 1.0)));
+        self.events.push(Event::Other(Input::Wheel(y.clamp(-1.0, 1.0))));
     }
 
     fn window_minimized_event(&mut self) {
-        self.queue.push(Input::FocusLost);
+        self.events.push(Event::Other(Input::FocusLost));
     }
 }
 

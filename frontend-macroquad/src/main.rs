@@ -2,14 +2,16 @@
 
 mod arguments;
 mod display;
+mod gamepad;
 mod gpu;
 mod input;
-mod loading;
 mod pace;
 mod panels;
 mod play;
 mod screen;
 mod screenshot;
+#[cfg(target_os = "linux")]
+mod x11;
 
 use std::{
     io::{self, Write},
@@ -20,7 +22,7 @@ use std::{
 use anyhow::{Context, Result};
 use arguments::Arguments;
 use clap::{CommandFactory, Parser, error::ErrorKind};
-use gardariki_core::{controls::Bindings, formats::text::printable, scene::StageError};
+use gardariki_core::{controls::Bindings, formats::text::printable, scene::StageError, view::Visuals};
 
 fn main() -> ExitCode {
     let launch = Instant::now();
@@ -35,6 +37,11 @@ fn main() -> ExitCode {
 /// Writes to standard error. If that is closed there is nobody left to tell.
 fn tell(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", message.lines().map(printable).collect::<Vec<_>>().join("\n"));
+}
+
+/// Tells what the visuals have found missing since the last call.
+fn report_warnings(visuals: &mut Visuals) {
+    visuals.take_warnings().iter().for_each(|warning| tell("warning", warning));
 }
 
 /// Names standard output in an error from writing to it.

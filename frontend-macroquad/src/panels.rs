@@ -1,42 +1,74 @@
-//! What is written over the picture: the HUD, help, the inspector, the list of maps, errors and progress.
+//! What is written over the picture: the HUD, help, the inspector, the tuning panel, the list of maps, errors and progress.
 
 use gardariki_core::{
-    controls::{Bindings, Choice, Key, Menu},
+    controls::{Bindings, Choice, Key, Menu, help_columns},
+    formats::text::wrap,
     glam::Vec2,
 };
 
 use crate::{
     input::Input,
-    screen::{ACCENT, ALARM, FAINT, PANEL, PLAIN, SHADE, Screen},
+    screen::{ACCENT, ALARM, FAINT, HEADING, PANEL, PLAIN, SHADE, SOLID, Screen},
 };
 
 /// Where the names of a menu start.
 const LIST_CORNER: (usize, usize) = (2, 3);
+const TUNING_CORNER: (usize, usize) = (2, 5);
 
 /// A few lines at the top, and the keys at the bottom.
 pub fn hud(screen: &Screen, lines: &[String], hint: &str) {
-    screen.panel((2, 1), lines, PLAIN, SHADE);
+    let lines: Vec<String> = lines.iter().flat_map(|line| wrap(line, screen.columns.saturating_sub(4))).collect();
+    screen.panel((2, 1), &lines, PLAIN, SHADE);
     screen.panel((2, screen.rows.saturating_sub(2)), &[hint], PLAIN, SHADE);
 }
 
-/// Every key, in as many columns as the window's height calls for. What still does not fit is scrolled by some lines.
-pub fn help(screen: &Screen, bindings: &Bindings, scroll: &mut usize) {
-    let mut entries = bindings.help();
+/// A scene's sign, in the middle above the keys.
+pub fn sign(screen: &Screen, text: &str) {
+    let lines = wrap(text, screen.columns.saturating_sub(4).min(72));
+    let (left, _) = centred(screen, (lines.iter().map(|line| line.chars().count()).max().unwrap_or(0), 0));
+    screen.panel((left, screen.rows.saturating_sub(lines.len() + 4)), &lines, ACCENT, PANEL);
+}
+
+pub fn name_tags(screen: &Screen, tags: &[(Vec2, String)]) {
+    for (place, name) in tags {
+        let (column, row) = screen.place_of((Vec2::new(place.x, -place.y) + 1.0) / 2.0 * Screen::pixels());
+        screen.panel((column.saturating_sub(name.len() / 2), row), &[name], PLAIN, SHADE);
+    }
+}
+
+pub fn tuning_rows(screen: &Screen) -> usize {
+    screen.rows.saturating_sub(TUNING_CORNER.1 + 3)
+}
+
+pub fn tuning(screen: &Screen, lines: &[String], chosen: usize) {
+    screen.panel(TUNING_CORNER, lines, PLAIN, PANEL);
+    screen.write((TUNING_CORNER.0, TUNING_CORNER.1 + chosen), &lines[chosen], ACCENT);
+}
+
+/// Which of the lines that [`tuning`] draws is under the pointer.
+pub fn tuning_line_at(screen: &Screen, lines: &[String], pointer: Vec2) -> Option<usize> {
+    let (column, row) = screen.place_of(pointer);
+    row.checked_sub(TUNING_CORNER.1)
+        .filter(|&line| lines.get(line).is_some_and(|text| column < TUNING_CORNER.0 + text.len()))
+}
+
+/// Every key under its heading, in as many columns as fit. What still does not is scrolled by some lines.
+pub fn help(screen: &Screen, bindings: &Bindings, has_gamepad: bool, scroll: &mut usize) {
+    let mut groups = bindings.help_groups();
     let mouse = [("Click", "Look with the mouse"), ("Right drag", "Look around"), ("Wheel", "Zoom")];
-    entries.extend(mouse.map(|(keys, what)| (keys.to_owned(), what)));
-    let key_width = entries.iter().map(|(keys, _)| keys.chars().count()).max().unwrap_or(0) + 2;
-    let width = key_width + entries.iter().map(|(_, what)| what.len()).max().unwrap_or(0) + 3;
-    let columns = entries.len().div_ceil(screen.rows.saturating_sub(8).clamp(1, 24)).min(screen.columns / width).max(1);
-    let lines = entries.len().div_ceil(columns);
+    groups.push(("Mouse", mouse.map(|(keys, what)| (keys.to_owned(), what)).to_vec()));
+    groups.extend(has_gamepad.then(|| ("Gamepad", bindings.gamepad_help())));
+    let (columns, width) = help_columns(groups, "terminal", screen.columns.saturating_sub(2));
+    let lines = columns.iter().map(Vec::len).max().unwrap_or(0);
     let shown = if lines <= screen.rows { lines } else { screen.rows.saturating_sub(1).max(1) };
     *scroll = (*scroll).min(lines - shown);
-    let size = (columns * width - 3, shown + usize::from(shown < lines));
+    let size = (columns.len() * width - 2, shown + usize::from(shown < lines));
     let (left, top) = centred(screen, size);
-    screen.fill((left.saturating_sub(1), top.saturating_sub(1)), (size.0 + 2, size.1 + 2), PANEL);
-    for (column, entries) in entries.chunks(lines).enumerate() {
-        for (row, (keys, what)) in entries.iter().skip(*scroll).take(shown).enumerate() {
-            screen.write((left + column * width, top + row), keys, ACCENT);
-            screen.write((left + column * width + key_width, top + row), what, PLAIN);
+    screen.fill((left.saturating_sub(1), top.saturating_sub(1)), (size.0 + 2, size.1 + 2), SOLID);
+    for (column, entries) in (left..).step_by(width).zip(&columns) {
+        for (row, (keys, what)) in (top..).zip(entries.iter().skip(*scroll).take(shown)) {
+            screen.write((column, row), keys, ACCENT);
+            screen.write((column + keys.chars().count(), row), what, if keys.is_empty() { HEADING } else { PLAIN });
         }
     }
     if shown < lines {
@@ -86,7 +118,7 @@ pub fn progress(screen: &Screen, name: &str, share_done: f32) {
 pub fn maps(screen: &Screen, menu: &mut Menu) {
     menu.fit(screen.columns.saturating_sub(2 * LIST_CORNER.0), screen.rows.saturating_sub(LIST_CORNER.1 + 3));
     screen.fill((0, 0), (screen.columns + 1, screen.rows + 1), PANEL);
-    screen.write((LIST_CORNER.0 + 2, 1), &format!("Maps: {}", menu.heading()), ACCENT);
+    screen.write((LIST_CORNER.0 + 2, 1), &format!("Maps and scenes: {}", menu.heading()), ACCENT);
     for ((column, row), text, chosen) in menu.lines() {
         screen.write((LIST_CORNER.0 + column, LIST_CORNER.1 + row), &text, if chosen { ACCENT } else { PLAIN });
     }

@@ -11,17 +11,17 @@ use gardariki_core::{
     link::{Link, Role, Seat, Signals},
     scene::{Reloader, Source, Stage},
     simulation::Simulation,
-    view::{Plan, Viewer, Visuals},
+    view::{Loader, Plan, Viewer, Visuals},
 };
 use macroquad::window::{next_frame, set_fullscreen};
 
 use crate::{
     arguments::Arguments,
+    gamepad::Gamepads,
     gpu::Gpu,
     input::{Input, Inputs},
-    loading::{Loading, report_warnings},
     pace::{Pace, Stopwatch},
-    panels,
+    panels, report_warnings,
     screen::Screen,
     screenshot,
 };
@@ -49,15 +49,17 @@ struct Game {
     inputs: Inputs,
     gpu: Gpu,
     plan: Plan,
-    loading: Option<Loading>,
-    /// None while the first are loading, and any later ones.
+    gamepads: Gamepads,
+    has_gamepad: bool,
+    loader: Loader,
+    /// None while those of another level are loading.
     visuals: Option<Visuals>,
     /// Shown in place of the seat's view, for timing one view.
     fixed_view: Option<Viewer>,
     panel: Option<Panel>,
     inspecting: bool,
-    /// Whether the last input opened the list of maps. Its key's letter may follow, and is not meant for the search.
-    list_is_new: bool,
+    /// What the last press typed.
+    typed: Option<char>,
     dragging: bool,
     /// Whether the left button is down in the draw mode.
     sketching: bool,
@@ -79,19 +81,21 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
     let link = Link::start_with(Simulation::new(&stage), &arguments.replays)?;
     let server = arguments.socket.as_deref().map(|path| link.serve(path)).transpose()?;
     let handle = link.handle();
-    let replace = move |stage: Stage| handle.replace(Simulation::new(&stage));
+    let replace = move |stage: Stage| handle.reload(Simulation::new(&stage));
     let mut game = Game {
         seat: Seat::new(link.client(), bindings, Role::Play),
-        reloader: Reloader::start(arguments.source, gardariki_scenes::ALL, replace),
+        reloader: Reloader::start(arguments.source, gardariki_scenes::ALL, replace).watching(&stage),
         inputs,
         gpu: Gpu::default(),
         plan: Plan::default(),
-        loading: None,
+        gamepads: Gamepads::new(arguments.gamepad),
+        has_gamepad: false,
+        loader: Loader::default(),
         visuals: None,
         fixed_view: arguments.picture.chooses_view().then(|| arguments.picture.compose(&stage)),
         panel: None,
         inspecting: false,
-        list_is_new: false,
+        typed: None,
         dragging: false,
         sketching: false,
         full_screen: arguments.full_screen,
@@ -101,7 +105,7 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
     let mut stopwatch = arguments.frames.map(|frames| Stopwatch::new(launch, frames as usize));
     while !game.quitting && !signals.caught() {
         let (dt, screen) = (pace.next(stopwatch.is_none() || game.visuals.is_none()), Screen::measure());
-        game.inputs.take().into_iter().for_each(|input| game.take(input, &screen));
+        game.inputs.take(game.seat.bindings()).into_iter().for_each(|input| game.take(input, &screen));
         game.update(dt)?;
         game.draw_level()?;
         game.draw_panels(&screen, pace.rate);
@@ -123,7 +127,7 @@ async fn choose_map(maps: Vec<String>, source: &mut Source, inputs: &mut Inputs,
     loop {
         pace.next(true);
         let screen = Screen::measure();
-        for input in inputs.take() {
+        for input in inputs.take(&Bindings::default()) {
             let Some(choice) = panels::steer_maps(&screen, &mut menu, input, inputs.pointer()) else { continue };
             let Choice::Picked(name) = choice else { return None };
             source.map = Some(name);
@@ -140,9 +144,8 @@ async fn choose_map(maps: Vec<String>, source: &mut Source, inputs: &mut Inputs,
 
 impl Game {
     fn take(&mut self, input: Input, screen: &Screen) {
-        if std::mem::take(&mut self.list_is_new) && matches!(input, Input::Typed(_)) {
-            return;
-        }
+        let typed =
+            std::mem::replace(&mut self.typed, if let Input::Typed(letter) = input { Some(letter) } else { None });
         if let Some(Panel::Maps(menu)) = &mut self.panel {
             let choice = panels::steer_maps(screen, menu, input, self.inputs.pointer());
             if let (Some(Choice::Picked(name)), Some(viewer)) = (&choice, self.seat.viewer()) {
@@ -155,6 +158,9 @@ impl Game {
             *scroll = scroll.saturating_add_signed(lines);
             return;
         }
+        if self.panel.is_none() && self.tune(input, typed, screen) {
+            return;
+        }
         match input {
             Input::Down(Key::MouseLeft) if self.seat.is_drawing() => self.pen(true),
             Input::Up(Key::MouseLeft) if self.sketching => self.pen(false),
@@ -165,7 +171,10 @@ impl Game {
                 if key == Key::MouseRight {
                     self.dragging = down;
                 }
-                if let Some(action) = self.seat.key(key, down) {
+                // A panel closes before the draw mode does.
+                let closes =
+                    down && self.panel.is_some() && self.seat.bindings().action(key) == Some(Action::ReleaseMouse);
+                if let Some(action) = if closes { Some(Action::ReleaseMouse) } else { self.seat.key(key, down) } {
                     self.act(action);
                 }
                 if self.seat.is_drawing() {
@@ -177,6 +186,26 @@ impl Game {
             Input::FocusLost => self.let_go(),
             Input::Moved(_) | Input::Repeat(_) | Input::Typed(_) => {}
         }
+    }
+
+    /// Says whether the tuning panel took an input. A free pointer chooses a line, and its wheel changes the value.
+    fn tune(&mut self, input: Input, typed: Option<char>, screen: &Screen) -> bool {
+        let pointed = || {
+            let (lines, chosen) =
+                self.seat.tuning_lines(panels::tuning_rows(screen)).filter(|_| !self.inputs.is_captured())?;
+            Some(panels::tuning_line_at(screen, &lines, self.inputs.pointer())? as isize - chosen as isize)
+        };
+        let (lines, change) = match input {
+            Input::Down(Key::MouseLeft) => (pointed(), None),
+            Input::Wheel(notches) if notches != 0.0 => {
+                (pointed(), Some(if notches > 0.0 { Key::Right } else { Key::Left }))
+            }
+            Input::Down(key) | Input::Repeat(key) => return self.seat.tuning_key(typed.map_or(key, Key::Char)),
+            _ => return false,
+        };
+        let Some(lines) = lines else { return false };
+        let steps = std::iter::repeat_n(if lines < 0 { Key::Up } else { Key::Down }, lines.unsigned_abs());
+        steps.chain(change).all(|key| self.seat.tuning_key(key))
     }
 
     fn pen(&mut self, down: bool) {
@@ -199,13 +228,11 @@ impl Game {
                 self.full_screen = !self.full_screen;
                 set_fullscreen(self.full_screen);
             }
-            Action::Maps => match self.seat.viewer().map(|viewer| viewer.stage().files().maps()) {
-                Some(maps) if !maps.is_empty() => {
-                    self.let_go();
-                    (self.panel, self.list_is_new) = (Some(Panel::Maps(Menu::new(maps))), true);
-                }
-                _ => self.seat.notify("no maps here: start with a game folder, or add one with --assets"),
-            },
+            Action::Maps => {
+                self.let_go();
+                let choices = self.seat.viewer().map(|viewer| self.reloader.choices(viewer.stage().files()));
+                self.panel = choices.map(Menu::new).map(Panel::Maps);
+            }
             _ => {}
         }
     }
@@ -213,18 +240,26 @@ impl Game {
     fn let_go(&mut self) {
         self.seat.release_all();
         self.inputs.capture(false);
-        self.dragging = false;
+        (self.dragging, self.sketching) = (false, false);
     }
 
     fn update(&mut self, dt: f32) -> Result<()> {
         let size = Screen::pixels();
-        if self.seat.update(dt, size.x / size.y)?.stage {
-            self.loading = self.seat.viewer().map(|viewer| Loading::start(viewer.stage().clone()));
-            self.visuals = None;
-            self.gpu.forget_level();
+        let pad = self.gamepads.read();
+        if std::mem::replace(&mut self.has_gamepad, pad.is_some()) != pad.is_some() {
+            self.seat.notify(if pad.is_some() { "a gamepad is connected" } else { "the gamepad is gone" });
         }
-        if let Some(loaded) = self.loading.take_if(|loading| loading.is_finished()) {
-            self.visuals = Some(loaded.finish());
+        self.seat.gamepad(&pad.unwrap_or_default()).into_iter().for_each(|action| self.act(action));
+        let is_new = self.seat.update(dt, size.x / size.y)?.stage;
+        if let Some(stage) = self.seat.viewer().map(Viewer::stage).filter(|_| is_new) {
+            stage.warnings().for_each(|warning| crate::tell("warning", warning));
+            if !self.loader.start(stage) {
+                self.visuals = None;
+            }
+        }
+        if let Some(loaded) = self.loader.poll() {
+            self.visuals = Some(loaded);
+            self.gpu.forget_level();
         }
         Ok(())
     }
@@ -247,11 +282,22 @@ impl Game {
     }
 
     fn draw_panels(&mut self, screen: &Screen, frame_rate: f32) {
-        match (&mut self.panel, &self.loading, self.seat.viewer()) {
+        match (&mut self.panel, self.loader.progress(), self.seat.viewer()) {
             (Some(Panel::Maps(menu)), ..) => panels::maps(screen, menu),
-            (_, Some(loading), Some(viewer)) => panels::progress(screen, viewer.stage().name(), loading.share_done()),
-            (Some(Panel::Help(scroll)), ..) => panels::help(screen, self.seat.bindings(), scroll),
-            _ => panels::hud(screen, &self.seat.hud(), &self.hint()),
+            (_, Some(share), Some(viewer)) if self.visuals.is_none() => {
+                panels::progress(screen, viewer.stage().name(), share)
+            }
+            (Some(Panel::Help(scroll)), ..) => panels::help(screen, self.seat.bindings(), self.has_gamepad, scroll),
+            (None, loading, viewer) => {
+                let (mut lines, tuning) = (self.seat.hud(), self.seat.tuning_lines(panels::tuning_rows(screen)));
+                lines[0] += if loading.is_some() { "  loading..." } else { "" };
+                viewer.iter().for_each(|viewer| panels::name_tags(screen, &viewer.name_tags()));
+                match &tuning {
+                    Some((lines, chosen)) => panels::tuning(screen, lines, *chosen),
+                    None => self.seat.sign().iter().for_each(|text| panels::sign(screen, text)),
+                }
+                panels::hud(screen, &lines, &if tuning.is_some() { Seat::TUNING_HINT.to_owned() } else { self.hint() });
+            }
         }
         if self.inspecting && self.panel.is_none() {
             let drawn = format!(

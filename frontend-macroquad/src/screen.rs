@@ -8,6 +8,8 @@ use macroquad::prelude::{
 pub const PLAIN: Color = Color::new(0.94, 0.94, 0.92, 1.0);
 pub const FAINT: Color = Color::new(0.72, 0.74, 0.76, 1.0);
 pub const ACCENT: Color = Color::new(1.0, 0.8, 0.36, 1.0);
+pub const HEADING: Color = Color::new(0.5, 0.8, 1.0, 1.0);
+pub const SOLID: Color = Color::new(0.04, 0.05, 0.07, 1.0);
 pub const SHADE: Color = Color::new(0.04, 0.05, 0.07, 0.7);
 pub const PANEL: Color = Color::new(0.04, 0.05, 0.07, 0.88);
 pub const ALARM: Color = Color::new(0.36, 0.05, 0.04, 0.92);

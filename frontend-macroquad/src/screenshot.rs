@@ -10,20 +10,23 @@ use gardariki_core::{
     cameras::CameraPose,
     formats::Image,
     scene::Stage,
-    view::{PictureArgs, Plan},
+    view::{PictureArgs, Plan, Visuals},
 };
 
 use crate::{
     display::{self, Window},
     gpu::Gpu,
-    loading::{Loading, report_warnings},
+    report_warnings,
 };
 
 /// `--screenshot`. The window is there only for its OpenGL context: the picture is drawn off the screen.
 pub fn take_one(stage: Stage, picture: PictureArgs, path: PathBuf) -> Result<()> {
-    let loading = Loading::start(stage.clone());
+    stage.warnings().for_each(|warning| crate::tell("warning", warning));
+    let own = stage.clone();
+    let loading = std::thread::spawn(move || Visuals::load(&own, &|_, _| ()));
     display::run(Window { size: (64, 64), full_screen: false, antialias: false, vsync: false }, async move {
-        let (viewer, mut visuals, mut plan) = (picture.compose(&stage), loading.finish(), Plan::default());
+        let (viewer, mut plan) = (picture.compose(&stage), Plan::default());
+        let mut visuals = loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         visuals.set_rows(picture.size().1);
         visuals.plan(&viewer.pose(), viewer.draw_list(), viewer.time(), &mut plan);
         report_warnings(&mut visuals);

@@ -1,4 +1,4 @@
-//! A simulation in this process, which starts afresh whenever its file is saved.
+//! A simulation in this process, which is reloaded whenever one of its files is saved.
 
 use gardariki_core::{
     link::Link,
@@ -17,7 +17,7 @@ impl Host {
     pub fn start(source: Source, stage: &Stage, replays: &ReplayArgs) -> anyhow::Result<Self> {
         let link = Link::start_with(Simulation::new(stage), replays)?;
         let handle = link.handle();
-        let deliver = move |stage| handle.replace(Simulation::new(&stage));
-        Ok(Self { link, reloader: Reloader::start(source, gardariki_scenes::ALL, deliver) })
+        let deliver = move |stage| handle.reload(Simulation::new(&stage));
+        Ok(Self { link, reloader: Reloader::start(source, gardariki_scenes::ALL, deliver).watching(stage) })
     }
 }

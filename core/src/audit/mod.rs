@@ -5,13 +5,15 @@ mod reach;
 #[cfg(test)]
 mod tests;
 mod textures;
+mod wiring;
 
 use glam::Vec3;
 
 use crate::{
     agents::Routes,
     collision::SolidId,
-    level::Spawn,
+    formats::MapEntity,
+    level::{Level, Spawn, editor::AS_CHECKS},
     math::{Bounds, Gaze},
     scene::Stage,
 };
@@ -37,12 +39,18 @@ pub enum Fault {
     UnreachableSpawn,
     /// No route comes near an item.
     UnreachableItem,
-    /// A place can be entered, but neither left nor died in.
+    /// A place can be entered, but never left alive.
     Pit,
     /// A walker can fall out of the world without meeting a hurt volume.
     Leak,
     /// Something was repaired or left out while loading, or the level was too large to survey.
     Untidy,
+    /// Nothing fires a door or a lift.
+    NeverFired,
+    /// No route comes to a trigger.
+    UnreachableTrigger,
+    /// A solid names a material that there is not.
+    UnknownMaterial,
 }
 
 impl Fault {
@@ -64,6 +72,9 @@ impl Fault {
             Self::Pit => "pit",
             Self::Leak => "leak",
             Self::Untidy => "untidy",
+            Self::NeverFired => "never-fired",
+            Self::UnreachableTrigger => "unreachable-trigger",
+            Self::UnknownMaterial => "unknown-material",
         }
     }
 }
@@ -80,6 +91,8 @@ pub struct Finding {
     pub at: Option<Vec3>,
     /// Where to stand to see it.
     pub view: Option<Spawn>,
+    /// What to look for in the level's file, such as `line 340`, `entity 12 (func_door)` or `trigger "goal"`.
+    pub source: Option<String>,
 }
 
 /// What the check made of a level.
@@ -96,7 +109,11 @@ pub struct Report {
 
 impl Finding {
     fn new(fault: Fault, at: Vec3, message: impl Into<String>) -> Self {
-        Self { fault, message: message.into(), at: Some(at), view: None }
+        Self { fault, message: message.into(), at: Some(at), view: None, source: None }
+    }
+
+    fn of(self, source: impl Into<Option<String>>) -> Self {
+        Self { source: source.into(), ..self }
     }
 
     fn general(fault: Fault, message: impl Into<String>) -> Self {
@@ -107,10 +124,12 @@ impl Finding {
 /// Checks a stage for its usual character. It surveys the routes, so it takes as long as [`Stage::routes`].
 pub fn check(stage: &Stage) -> Report {
     let routes = stage.routes(stage.usual_character());
-    let mut found: Vec<Finding> = stage.untidy.iter().map(|text| Finding::general(Fault::Untidy, text)).collect();
+    let kind = |text: &str| if text.contains(AS_CHECKS) { Fault::MissingTexture } else { Fault::Untidy };
+    let mut found: Vec<Finding> = stage.untidy.iter().map(|text| Finding::general(kind(text), text)).collect();
     placement::check(stage, &mut found);
     textures::check(stage, &mut found);
     reach::check(stage, &routes, &mut found);
+    wiring::check(stage, &mut found);
     found.sort_by_key(|finding| finding.fault);
 
     let mut findings = Vec::new();
@@ -123,6 +142,38 @@ pub fn check(stage: &Stage) -> Report {
         findings.extend((more > 0).then(|| Finding::general(kind[0].fault, format!("and {more} more of this kind"))));
     }
     Report { counts: counts(stage, &routes), bounds: stage.level().bounds(), findings }
+}
+
+/// A map's entity, by its number.
+fn entity_source(level: &Level, number: usize) -> String {
+    let place = level.line_of(number).map_or(format!("entity {number}"), |line| format!("line {line}"));
+    format!("{place} ({:.40})", level.entities()[number].class())
+}
+
+fn source_of(level: &Level, entity: &MapEntity) -> Option<String> {
+    level.entities().element_offset(entity).map(|number| entity_source(level, number))
+}
+
+/// The mover or trigger of an index. `None` for one that only serves another.
+fn fixture_source(stage: &Stage, index: usize) -> Option<String> {
+    let (fixture, kind) =
+        (&stage.fixtures()[index], if stage.fixtures()[index].mover.is_some() { "mover" } else { "trigger" });
+    match fixture.entity {
+        Some(entity) => Some(entity_source(stage.level(), entity)),
+        None if !fixture.name.is_empty() => Some(format!("{kind} \"{}\"", fixture.name)),
+        None => {
+            let mut triggers = stage.scene().triggers.iter().map(|trigger| (trigger.at, trigger.size.is_some()));
+            let number = match fixture.mover.as_ref() {
+                Some(mover) => stage
+                    .scene()
+                    .movers
+                    .iter()
+                    .position(|it| (it.at, &it.motion) == (mover.rest.position, &mover.motion)),
+                None => triggers.position(|it| it == (fixture.pose.position, fixture.volume.is_some())),
+            };
+            Some(format!("{kind} {}", number? + 1))
+        }
+    }
 }
 
 /// The nearest safe place that is a few steps from a point, facing it.

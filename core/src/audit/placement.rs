@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use glam::Vec3;
 
-use super::{Fault, Finding};
+use super::{Fault, Finding, fixture_source, source_of, wiring::targeted};
 use crate::{
     bodies::Effect,
     collision::{GAP, Layers, Query, Shape},
-    formats::MapEntity,
+    formats::{MapEntity, editor_map::Family},
     level::{Geometry, is_present, spawn_points},
     scene::{Fixture, Stage},
 };
@@ -16,7 +16,22 @@ use crate::{
 pub(super) fn check(stage: &Stage, found: &mut Vec<Finding>) {
     spawns(stage, found);
     targets(stage, found);
-    stage.fixtures().iter().for_each(|fixture| arrivals(stage, fixture, found));
+    let (targeted, mut arriving) = (targeted(stage), Vec::new());
+    // Maps also use the classes of pads and teleporters as mere markers, for others to aim at.
+    for (index, fixture) in
+        stage.fixtures().iter().enumerate().filter(|(index, it)| it.volume.is_some() || targeted[*index])
+    {
+        let first = arriving.len();
+        arrivals(stage, fixture, &mut arriving);
+        arriving[first..].iter_mut().for_each(|finding| finding.source = fixture_source(stage, index));
+    }
+    // Many may aim at one point.
+    let mut places = HashSet::new();
+    found.extend(
+        arriving
+            .into_iter()
+            .filter(|it| places.insert((it.fault.name(), it.at.map(|at| at.to_array().map(f32::to_bits))))),
+    );
 }
 
 /// Whether a character with its feet at a point is in a solid by more than it could step out of.
@@ -29,13 +44,21 @@ pub(super) fn is_buried(stage: &Stage, feet: Vec3) -> bool {
     })
 }
 
+/// Each spawn point of any kind, with what to look for in the file.
+pub(super) fn all_spawns(stage: &Stage) -> Vec<(&str, Vec3, Option<String>)> {
+    let level = stage.level();
+    let of_map =
+        spawn_points(level.entities()).map(|(entity, spawn)| (entity.class(), spawn.at, source_of(level, entity)));
+    let is_marked = matches!(level.geometry(), Geometry::Solids(_)) && stage.scene().spawns.is_empty();
+    let named = if is_marked { level.named_spawns() } else { &stage.scene().spawns };
+    let of_scene =
+        named.iter().zip(1..).map(|(spawn, number)| ("a spawn point", spawn.at, Some(format!("spawn {number}"))));
+    of_map.filter(|(class, ..)| *class != "info_player_intermission").chain(of_scene).collect()
+}
+
 fn spawns(stage: &Stage, found: &mut Vec<Finding>) {
     // A map's spawn points for team games are checked too, although no character here starts at them.
-    let of_map = spawn_points(stage.level().entities()).map(|(entity, spawn)| (entity.class(), spawn.at));
-    let is_marked = matches!(stage.level().geometry(), Geometry::Solids(_)) && stage.scene().spawns.is_empty();
-    let named = if is_marked { stage.level().named_spawns() } else { &stage.scene().spawns };
-    let of_scene = named.iter().map(|spawn| ("a spawn point", spawn.at));
-    let all: Vec<_> = of_map.filter(|(class, _)| *class != "info_player_intermission").chain(of_scene).collect();
+    let all = all_spawns(stage);
     if all.is_empty() {
         found.push(Finding::new(
             Fault::NoSpawn,
@@ -43,8 +66,8 @@ fn spawns(stage: &Stage, found: &mut Vec<Finding>) {
             "there is no spawn point; characters start here",
         ));
     }
-    for (what, feet) in all.into_iter().filter(|&(_, feet)| is_buried(stage, feet)) {
-        found.push(Finding::new(Fault::SpawnInSolid, feet, format!("{what} is inside a solid")));
+    for (what, feet, source) in all.into_iter().filter(|&(_, feet, _)| is_buried(stage, feet)) {
+        found.push(Finding::new(Fault::SpawnInSolid, feet, format!("{what} is inside a solid")).of(source));
     }
 }
 
@@ -57,6 +80,10 @@ fn targets(stage: &Stage, found: &mut Vec<Finding>) {
     let targeted: HashSet<String> =
         entities().filter_map(|entity| entity.get("target")).map(str::to_lowercase).collect();
     let needs_target = |entity: &&MapEntity| match entity.class() {
+        // Before Quake III, a pad pushes along its angle.
+        "trigger_push" if level.authored().is_some_and(|it| it.family != Family::Quake3) => {
+            entity.get("target").is_some()
+        }
         "trigger_push" | "trigger_teleport" => true,
         // Maps also use it as a mere marker, for a trigger_teleport to aim at.
         "target_teleporter" => {
@@ -73,7 +100,7 @@ fn targets(stage: &Stage, found: &mut Vec<Finding>) {
         };
         let bounds = entity.brush_model().and_then(|model| level.models().get(model)).map(|model| model.bounds());
         let middle = bounds.filter(|bounds| !bounds.is_empty()).map_or(Vec3::ZERO, |bounds| bounds.centre());
-        found.push(Finding::new(Fault::NoTarget, entity.origin() + middle, message));
+        found.push(Finding::new(Fault::NoTarget, entity.origin() + middle, message).of(source_of(level, entity)));
     }
 }
 

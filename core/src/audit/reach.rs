@@ -2,11 +2,15 @@
 
 use glam::Vec3;
 
-use super::{Fault, Finding, placement::is_buried};
+use super::{
+    Fault, Finding,
+    placement::{all_spawns, is_buried},
+    source_of, wiring,
+};
 use crate::{
     agents::Routes,
     formats::MapEntity,
-    level::{Level, Spawn, is_present},
+    level::{Level, Spawn, is_present, spawn_points},
     math::MAP_UNITS_PER_METRE,
     scene::Stage,
 };
@@ -19,6 +23,10 @@ const MOST_ITEMS: usize = 10_000;
 const PICK_UP: f32 = 44.0 / MAP_UNITS_PER_METRE;
 /// Metres within which leaks count as one.
 const SAME_LEAK: f32 = 20.0;
+/// Metres within which items are out of reach for the same cause.
+const SAME_ITEMS: f32 = 5.0;
+/// Square metres of a ledge from which one can only fall, up to which that is no fault.
+const LEDGE: f32 = 8.0;
 
 /// Those with a name are left out: another entity hands them over, and they are often walled in.
 pub(super) fn items(level: &Level) -> impl Iterator<Item = &MapEntity> {
@@ -33,16 +41,15 @@ pub(super) fn check(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
         let message = "the level is too large to survey in full, so what can be reached is not checked";
         return found.push(Finding::general(Fault::Untidy, message));
     }
-    let starts = || routes.starts.iter().take(stage.spawns().len()).flatten().copied();
+    // The routes start from the stage's spawn points, then from those of teams.
+    let teams =
+        spawn_points(stage.level().entities()).filter(|(entity, _)| entity.class().starts_with("team_")).count();
+    let starts = || routes.starts.iter().take(stage.spawns().len() + teams).flatten().copied();
     let reached = routes.reached_from(starts());
     spawns(stage, routes, found);
     unreached_items(stage, routes, &reached, found);
-    pits(
-        routes,
-        &reached,
-        &routes.leading_to(starts().chain(routes.perils.iter().chain(&routes.leaks).copied())),
-        found,
-    );
+    wiring::unreached_triggers(stage, routes, &reached, found);
+    pits(routes, &reached, &routes.leading_to(starts()), found);
 
     let mut leaks: Vec<Vec3> = Vec::new();
     for feet in routes.leaks.iter().filter(|&&node| reached[node as usize]).map(|&node| routes.feet(node)) {
@@ -70,6 +77,7 @@ fn spawns(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
             main = (before - ungrouped.len(), reached, leads);
         }
     }
+    let (sources, mut parts) = (all_spawns(stage), Vec::new());
     for (&spawn, start) in stage.spawns().iter().zip(starts) {
         let message = match start.map(|node| (main.1[node as usize], main.2[node as usize])) {
             Some((true, true)) => continue,
@@ -79,9 +87,38 @@ fn spawns(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
             Some((true, false)) => "the other spawn points cannot be reached from this one",
             Some((false, false)) => "there is no way between this spawn point and the others",
         };
-        found
-            .push(Finding { view: start.and(Some(spawn)), ..Finding::new(Fault::UnreachableSpawn, spawn.at, message) });
+        let same_part = |(part, _): &&mut (Vec<bool>, Vec<Finding>)| {
+            start.is_some_and(|node| part.get(node as usize) == Some(&true))
+        };
+        let source = sources.iter().find(|(_, at, _)| *at == spawn.at).and_then(|(.., source)| source.clone());
+        let finding =
+            Finding { view: start.and(Some(spawn)), ..Finding::new(Fault::UnreachableSpawn, spawn.at, message) }
+                .of(source);
+        match parts.iter_mut().find(same_part) {
+            Some((_, findings)) => findings.push(finding),
+            None => {
+                let ways = start
+                    .filter(|_| parts.len() < MOST_GROUPS)
+                    .map(|node| (routes.reached_from([node]), routes.leading_to([node])));
+                let part =
+                    ways.iter().flat_map(|(to, back)| to.iter().zip(back).map(|(to, back)| *to && *back)).collect();
+                parts.push((part, vec![finding]));
+            }
+        }
     }
+    found.extend(parts.into_iter().map(|(_, findings)| as_one(findings, "more spawn points there")));
+}
+
+/// The first of some findings that have one cause.
+fn as_one(mut findings: Vec<Finding>, others: &str) -> Finding {
+    let (more, mut first) = (findings.len() - 1, findings.swap_remove(0));
+    if more > 0 {
+        first.message += &format!(
+            "; the same goes for {more} {}",
+            if more == 1 { others.replacen("s ", " ", 1) } else { others.to_owned() }
+        );
+    }
+    first
 }
 
 fn unreached_items(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut Vec<Finding>) {
@@ -98,15 +135,23 @@ fn unreached_items(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut
                 && (-PICK_UP..body.height + jump).contains(&offset.y)
         };
         if !routes.around(at, 3).any(|node| reached[node as usize] && is_near(node)) {
-            missed.push((item.class(), at));
+            missed.push((item, at));
         }
     }
     if !missed.is_empty() {
         stage.replay_leaps(routes, |centre| missed.retain(|(_, at)| (*at - centre).abs().max_element() > PICK_UP));
     }
-    for (class, at) in missed {
-        found.push(Finding::new(Fault::UnreachableItem, at, format!("no route was found to {class}")));
+    let mut heaps: Vec<Vec<Finding>> = Vec::new();
+    for (item, at) in missed {
+        let finding = Finding::new(Fault::UnreachableItem, at, format!("no route was found to {}", item.class()));
+        let finding = finding.of(source_of(stage.level(), item));
+        let is_near = |other: &Finding| other.at.is_some_and(|other| other.distance(at) < SAME_ITEMS);
+        match heaps.iter_mut().find(|heap| heap.iter().any(is_near)) {
+            Some(heap) => heap.push(finding),
+            None => heaps.push(vec![finding]),
+        }
     }
+    found.extend(heaps.into_iter().map(|heap| as_one(heap, "more items near it")));
 }
 
 /// One finding for each connected set of nodes that are `reached` and not `free`, at its lowest node.
@@ -115,21 +160,22 @@ fn pits(routes: &Routes, reached: &[bool], free: &[bool], found: &mut Vec<Findin
     let inner = routes.ends().filter(|ends| ends.iter().all(|&node| is_trap(node)));
     let mut ends: Vec<[u32; 2]> = inner.flat_map(|[from, to]| [[from, to], [to, from]]).collect();
     ends.sort_unstable();
-    let mut seen = vec![false; reached.len()];
+    let (mut seen, deadly) =
+        (vec![false; reached.len()], routes.leading_to(routes.perils.iter().chain(&routes.leaks).copied()));
     for first in (0..reached.len() as u32).filter(|&node| is_trap(node)) {
-        let (mut open, mut places) = (vec![first], Vec::new());
+        let (mut open, mut places, mut ends_life) = (vec![first], Vec::new(), true);
         while let Some(node) = open.pop() {
             if !std::mem::replace(&mut seen[node as usize], true) {
                 places.push(routes.feet(node));
+                ends_life &= deadly[node as usize];
                 let beside = &ends[ends.partition_point(|link| link[0] < node)..];
                 open.extend(beside.iter().take_while(|link| link[0] == node).map(|link| link[1]));
             }
         }
-        if let Some(&at) = places.iter().min_by(|a, b| a.y.total_cmp(&b.y)) {
-            let message = format!(
-                "no way out was found from this pit, of about {:.0} square metres",
-                routes.area_of(places.len()).ceil()
-            );
+        let area = routes.area_of(places.len()).ceil();
+        if let Some(&at) = places.iter().min_by(|a, b| a.y.total_cmp(&b.y)).filter(|_| !ends_life || area > LEDGE) {
+            let but = if ends_life { ", but for dying" } else { "" };
+            let message = format!("no way out was found from this pit, of about {area:.0} square metres{but}");
             found.push(Finding { view: Some(Spawn { at, yaw: 0.0 }), ..Finding::new(Fault::Pit, at, message) });
         }
     }

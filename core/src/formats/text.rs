@@ -69,6 +69,20 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
+/// Breaks text into lines of up to `width` letters, at spaces where it can.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut parts = Vec::new();
+    for mut rest in text.lines() {
+        while let Some((end, letter)) = rest.char_indices().nth(width.max(1)) {
+            let cut = rest[..end + letter.len_utf8()].rfind(' ').filter(|&cut| cut > 0).unwrap_or(end);
+            parts.push(rest[..cut].to_owned());
+            rest = rest[cut..].trim_start();
+        }
+        parts.push(rest.to_owned());
+    }
+    parts
+}
+
 /// Up to five of the `known` names that `wanted` may be a slip for, the likeliest first.
 pub(crate) fn near_matches<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = wanted.chars().take(100).collect::<String>().to_lowercase();

@@ -297,6 +297,12 @@ impl Seat {
             // An error about the old scene, most likely, which has now been put right.
             self.notices.retain(|(text, _)| !text.contains('\n'));
         }
+        if viewer.stage().level().authored().is_some() {
+            let warnings: Vec<_> =
+                viewer.stage().warnings().take(MOST_NOTICES).map(|text| format!("{text:.160}")).collect();
+            self.notices.retain(|(text, _)| !text.starts_with("line "));
+            warnings.into_iter().for_each(|warning| self.notify(warning));
+        }
         (self.viewer, self.told, self.asked, self.rig) = (Some(viewer), (None, Vec3::ZERO), None, rig);
         #[cfg(feature = "threads")]
         drop(self.survey.take());

@@ -128,7 +128,8 @@ struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     fn new(grid: &'a Grid, shown: &'a mut Shown, bytes: &'a mut Vec<u8>, coarseness: usize) -> Self {
-        let price = PRICES[coarseness] * grid.style.glyphs.pixels();
+        // The console's cells are exact, since a cheaper one might need a bright background.
+        let price = if grid.style.console { 0 } else { PRICES[coarseness] * grid.style.glyphs.pixels() };
         Self { grid, style: grid.style, shown, bytes, price, cursor: None }
     }
 
@@ -338,7 +339,12 @@ impl<'a> Pass<'a> {
         }
         let Pen { foreground, background } = self.changes(&cell);
         if foreground.or(background).is_some() {
-            text.add(b"\x1b[").color(foreground, 30).color(background, 40).end(b'm');
+            text.add(b"\x1b[");
+            match foreground.and_then(|color| color.index).filter(|_| self.style.console) {
+                Some(index) => text.number(if index < 8 { 22 } else { 1 }).number(30 + usize::from(index % 8)),
+                None => text.color(foreground, 30),
+            };
+            text.color(background, 40).end(b'm');
         }
         let pen = &mut self.shown.pen;
         *pen = Pen { foreground: foreground.or(pen.foreground), background: background.or(pen.background) };

@@ -95,6 +95,7 @@ impl Grid {
                     _ if self.style.glyphs == Glyphs::Ascii => self.ascii(pixels[0], picture, corner),
                     Colors::None => self.dithered(pixels, column * across, row * down),
                     Colors::Truecolor => two_colors(pixels, Colors::Truecolor),
+                    colors if self.style.console => on_dark(blocks_or_shade(pixels, colors), self.style.glyphs),
                     colors => blocks_or_shade(pixels, colors),
                 };
             }
@@ -225,6 +226,21 @@ fn blocks_or_shade(pixels: &[Rgb], colors: Colors) -> Cell {
         0 => Cell::flat(background),
         _ => Cell { content: SHADES[usize::from(quarters - 1)], foreground, background },
     }
+}
+
+/// The same cell of sixteen colours, or the nearest, with one of the eight dark ones behind it.
+fn on_dark(cell: Cell, glyphs: Glyphs) -> Cell {
+    let is_bright = |color: Color| color.index >= Some(8);
+    let Cell { content, foreground, background } = cell;
+    let swapped = match content {
+        _ if !is_bright(background) => return cell,
+        _ if is_bright(foreground) => Content::Blocks(glyphs.full_mask()),
+        Content::Blocks(mask) => Content::Blocks(glyphs.full_mask() ^ mask),
+        Content::Shade(_, ..128) => Content::Shade('▓', 192),
+        other => other,
+    };
+    let behind = if is_bright(foreground) { Color::indexed(0) } else { foreground };
+    Cell { content: swapped, foreground: background, background: behind }
 }
 
 #[cfg(test)]

@@ -46,4 +46,6 @@ pub struct Style {
     pub glyphs: Glyphs,
     /// Matters only without colour, where more ink is then darker.
     pub light_background: bool,
+    /// The Linux console, where a bright colour is bold text, and no background can be one.
+    pub console: bool,
 }

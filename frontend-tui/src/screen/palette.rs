@@ -51,7 +51,7 @@ impl Color {
     pub fn nearest(rgb: Rgb, colors: Colors) -> Self {
         static NEAREST: Memo = Memo::new();
         let search = |wanted| {
-            let error = |index: &u8| unlikeness(wanted, Self::indexed(*index).rgb);
+            let error = |index: &u8| unlikeness(wanted, Self::indexed(*index).rgb, colors);
             [around(wanted, colors).into_iter().min_by_key(error).unwrap_or(0), 0, 0]
         };
         match colors {
@@ -95,7 +95,11 @@ pub fn nearest_blend(rgb: Rgb, colors: Colors) -> (Color, Color, u8) {
                 let (first, second) = (Color::indexed(first).rgb, Color::indexed(second).rgb);
                 // The dots of a shade show, the more so the further apart their colours are.
                 let grain = if quarters == 0 { 0 } else { 150 + difference(first, second) / 80 };
-                unlikeness(wanted, mix(second, first, u32::from(quarters) * 64)) + grain
+                // Olive dots on pink do not look brown, whatever their mean.
+                let off_hue =
+                    |rgb: Rgb| if colors == Colors::Basic { 0 } else { turned(wanted, rgb).powi(2) as u32 * 12 };
+                let grain = grain + if quarters == 0 { 0 } else { off_hue(first) + off_hue(second) };
+                unlikeness(wanted, mix(second, first, u32::from(quarters) * 64), colors) + grain
             };
             // Each colour alone, a quarter of each in each other, and each pair half and half.
             let distinct = |code: &usize| [code & 15 == code >> 4 & 15, true, code & 15 < code >> 4 & 15][code >> 8];
@@ -122,16 +126,24 @@ fn around(rgb: Rgb, colors: Colors) -> [u8; 16] {
 
 /// How badly `offered` stands in for `wanted`. Palettes have few dull colours, and a wall looks far better in grey
 /// than in patches of olive and purple, so losing colour costs less than gaining it or changing its hue.
-fn unlikeness(wanted: Rgb, offered: Rgb) -> u32 {
-    let split = |rgb: Rgb| {
-        let light = f32::from(luminance(rgb));
-        (light, Vec2::new(f32::from(rgb[0]) - light, (f32::from(rgb[2]) - light) * 0.8))
-    };
+fn unlikeness(wanted: Rgb, offered: Rgb, colors: Colors) -> u32 {
     let ((light, hue), (offered_light, offered_hue)) = (split(wanted), split(offered));
-    let along = hue.normalize_or(Vec2::X);
-    let (gained, turned) = ((offered_hue - hue).dot(along), offered_hue.perp_dot(along));
+    let (gained, turned) = ((offered_hue - hue).dot(hue.normalize_or(Vec2::X)), turned(wanted, offered));
     let gained_weight = if gained > 0.0 { 8.0 } else { 4.0 };
-    (16.0 * (light - offered_light).powi(2) + gained_weight * gained * gained + 10.0 * turned * turned) as u32
+    // Among 256 there is always a grey of the right lightness to fall back on.
+    let turned_weight = if colors == Colors::Basic { 10.0 } else { 60.0 };
+    (16.0 * (light - offered_light).powi(2) + gained_weight * gained * gained + turned_weight * turned * turned) as u32
+}
+
+/// A colour's lightness, and its hue as far from grey as it is strong.
+fn split(rgb: Rgb) -> (f32, Vec2) {
+    let light = f32::from(luminance(rgb));
+    (light, Vec2::new(f32::from(rgb[0]) - light, (f32::from(rgb[2]) - light) * 0.8))
+}
+
+/// How much of `offered` is of another hue than `wanted`.
+fn turned(wanted: Rgb, offered: Rgb) -> f32 {
+    split(offered).1.perp_dot(split(wanted).1.normalize_or(Vec2::X))
 }
 
 #[inline]
@@ -164,6 +176,18 @@ mod tests {
             let found = Color::nearest(rgb, Colors::Indexed);
             assert!(found.index >= Some(16), "{index}");
             assert!(index < 16 || difference(found.rgb, rgb) <= 160, "{index} became {found:?}");
+        }
+    }
+
+    #[test]
+    fn browns_turn_neither_olive_nor_pink_in_256_colours() {
+        for (red, share) in (60..200).step_by(7).flat_map(|red| [55, 65, 75].map(|share| (red, share))) {
+            let brown = [red, red * (100 + share) / 200, red * share / 100].map(|channel: u32| channel as u8);
+            let (first, second, quarters) = nearest_blend(brown, Colors::Indexed);
+            let shown = [Color::nearest(brown, Colors::Indexed), second, if quarters == 0 { second } else { first }];
+            for [red, green, blue] in shown.map(|color| color.rgb) {
+                assert!(red == blue || red > green && green > blue, "{brown:?} became {:?}", [red, green, blue]);
+            }
         }
     }
 

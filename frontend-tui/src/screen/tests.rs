@@ -10,7 +10,9 @@ const SIZE: (usize, usize) = (40, 12);
 fn styles() -> impl Iterator<Item = Style> {
     let glyphs = [Glyphs::Half, Glyphs::Quadrants, Glyphs::Sextants, Glyphs::Ascii];
     let colors = [Colors::Truecolor, Colors::Indexed, Colors::Basic, Colors::None];
-    colors.into_iter().flat_map(move |colors| glyphs.map(|glyphs| Style { colors, glyphs, light_background: false }))
+    colors
+        .into_iter()
+        .flat_map(move |colors| glyphs.map(|glyphs| Style { colors, glyphs, light_background: false, console: false }))
 }
 
 fn emulator() -> vt100::Parser {
@@ -108,4 +110,21 @@ fn control_characters_in_text_are_shown_and_not_obeyed() {
     let mut terminal = emulator();
     terminal.process(Encoder::default().encode(&grid, 1 << 20));
     assert!(terminal.screen().contents().starts_with("a?]0;title????2J?b"));
+}
+
+#[test]
+fn the_linux_console_is_sent_only_what_it_can_show() {
+    for glyphs in [Glyphs::Half, Glyphs::Ascii] {
+        let grid = scene(Style { colors: Colors::Basic, glyphs, light_background: false, console: true }, 1);
+        let (mut encoder, mut terminal) = (Encoder::default(), emulator());
+        (0..40).for_each(|_| terminal.process(encoder.encode(&grid, 600)));
+        assert!(encoder.is_settled());
+        for (index, cell) in grid.cells.iter().enumerate() {
+            let shown = terminal.screen().cell((index / SIZE.0) as u16, (index % SIZE.0) as u16).unwrap();
+            assert!(matches!(shown.bgcolor(), vt100::Color::Idx(0..8) | vt100::Color::Default), "{cell:?}");
+            if let (Content::Blocks(1..) | Content::Shade(..), Some(index)) = (cell.content, cell.foreground.index) {
+                assert_eq!((shown.fgcolor(), shown.bold()), (vt100::Color::Idx(index % 8), index >= 8));
+            }
+        }
+    }
 }

@@ -17,8 +17,12 @@ impl Abilities {
         let variable = |name| variable(name).filter(|value| !value.is_empty()).map(|value| value.to_lowercase());
         let term = variable("TERM").unwrap_or_default();
         let named = |parts: &[&str]| parts.iter().any(|part| term.contains(part));
+        // GNU screen hands on the outer terminal's COLORTERM, but has no true colour. tmux often takes its name.
+        let in_screen = variable("TMUX").is_none() && (variable("STY").is_some() || term.starts_with("screen"));
         let detected = if variable("NO_COLOR").is_some() {
             Colors::None
+        } else if in_screen {
+            if named(&["256"]) { Colors::Indexed } else { Colors::Basic }
         } else if matches!(variable("COLORTERM").as_deref(), Some("truecolor" | "24bit"))
             || named(&["direct", "truecolor", "kitty", "alacritty", "ghostty", "wezterm", "foot", "contour"])
             || cfg!(windows)
@@ -31,7 +35,8 @@ impl Abilities {
         } else {
             Colors::Basic
         };
-        let may_be_better = named(&["xterm", "tmux"]) && matches!(detected, Colors::Indexed | Colors::Basic);
+        let may_be_better =
+            !in_screen && named(&["xterm", "tmux"]) && matches!(detected, Colors::Indexed | Colors::Basic);
         let ask_truecolor = colors.is_none() && may_be_better;
         let colors = colors.unwrap_or(detected);
 
@@ -40,7 +45,8 @@ impl Abilities {
         let utf8 = locale.as_ref().is_none_or(|locale| locale.replace('-', "").contains("utf8"));
         let best = if utf8 && colors != Colors::None { Glyphs::Half } else { Glyphs::Ascii };
         let ask_utf8 = glyphs.is_none() && locale.is_none() && best != Glyphs::Ascii;
-        let style = Style { colors, glyphs: glyphs.unwrap_or(best), light_background: false };
+        let console = colors == Colors::Basic && term.starts_with("linux");
+        let style = Style { colors, glyphs: glyphs.unwrap_or(best), light_background: false, console };
         Self { style, releases: false, ask_truecolor, ask_utf8 }
     }
 
@@ -89,6 +95,9 @@ mod tests {
             (None, "NO_COLOR= COLORTERM=truecolor TERM=vt100", Colors::Truecolor, Glyphs::Half),
             (None, "TERM=screen-256color LANG=en_GB.UTF-8", Colors::Indexed, Glyphs::Half),
             (None, "TERM=linux LC_ALL=C LANG=en_GB.UTF-8", Colors::Basic, Glyphs::Ascii),
+            (None, "TERM=screen.xterm-256color STY=7.pts COLORTERM=truecolor", Colors::Indexed, Glyphs::Half),
+            (None, "TERM=screen COLORTERM=truecolor", Colors::Basic, Glyphs::Half),
+            (None, "TERM=screen TMUX=/a COLORTERM=truecolor", Colors::Truecolor, Glyphs::Half),
             (None, "TERM=vt220", Colors::None, Glyphs::Ascii),
         ] {
             let style = detect(flag, environment).style;

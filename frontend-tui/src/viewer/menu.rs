@@ -28,7 +28,7 @@ pub fn input(menu: &mut Menu, input: Input) -> Option<Choice> {
 pub fn draw(menu: &mut Menu, grid: &mut Grid) {
     menu.fit(grid.columns, grid.rows.saturating_sub(TOP + 1));
     grid.fill(grid.area(), Ink::Plain);
-    grid.write(2, 0, &format!("Maps  {}", menu.heading()), Ink::Accent);
+    grid.write(2, 0, &format!("Maps and scenes  {}", menu.heading()), Ink::Accent);
     for ((column, row), text, chosen) in menu.lines() {
         grid.write(column, TOP + row, &text, if chosen { Ink::Chosen } else { Ink::Plain });
     }

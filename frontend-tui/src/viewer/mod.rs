@@ -17,11 +17,10 @@ use std::{
 use anyhow::anyhow;
 use gardariki_core::{
     controls::{Bindings, Choice, Menu},
-    formats::GameFiles,
     link::{Client, Role, Seat},
     save::ReplayArgs,
     scene::{Source, Stage},
-    view::Visuals,
+    view::Loader,
 };
 
 use self::{
@@ -81,6 +80,7 @@ struct Viewer<'a> {
     /// Why the host's file was not reloaded, or its map not opened.
     error: Option<String>,
     session: Option<Session>,
+    loader: Loader,
     menu: Option<Menu>,
     meter: Meter,
     warnings: &'a mut Vec<String>,
@@ -107,6 +107,7 @@ pub fn run(options: &Options, origin: Origin) -> anyhow::Result<()> {
         folder: None,
         error: None,
         session: None,
+        loader: Loader::default(),
         menu: None,
         meter,
         warnings: &mut warnings,
@@ -184,10 +185,10 @@ impl Viewer<'_> {
             Some(Wish::Quit) => return Ok(false),
             Some(Wish::Maps) => {
                 session.keyboard.release_all();
-                let files = session.seat.viewer().filter(|_| self.host.is_some()).map(|viewer| viewer.stage().files());
-                self.menu = files.map(GameFiles::maps).filter(|maps| !maps.is_empty()).map(Menu::new);
+                let own = self.host.as_ref().zip(session.seat.viewer());
+                self.menu = own.map(|(host, viewer)| Menu::new(host.reloader.choices(viewer.stage().files())));
                 if self.menu.is_none() {
-                    session.seat.notify("there are no other maps to open here");
+                    session.seat.notify("only the program that serves can open another level");
                 }
             }
             None => {}
@@ -218,14 +219,20 @@ impl Viewer<'_> {
         session.keyboard.tell(&mut session.seat, now);
         self.stale |= changes.picture || session.painter.as_ref().is_some_and(Painter::is_adapting);
         if let Some(viewer) = session.seat.viewer().filter(|_| changes.stage) {
-            session.painter = Some(Painter::new(Visuals::load(viewer.stage(), &|_, _| ())));
-            self.warnings.extend(viewer.stage().warnings().map(str::to_owned));
-            self.last_update = Instant::now();
+            if !self.loader.start(viewer.stage()) {
+                session.painter = None;
+            }
+            // Those of an earlier save no longer hold.
+            *self.warnings = viewer.stage().warnings().map(str::to_owned).collect();
+        }
+        if let Some(visuals) = self.loader.poll() {
+            (session.painter, self.stale) = (Some(Painter::new(visuals)), true);
         }
         let error = self.host.as_ref().and_then(|host| host.reloader.error()).map(|error| error.to_string());
         self.stale |= std::mem::replace(&mut self.error, error) != self.error;
         if let Some(painter) = &mut session.painter {
-            self.warnings.extend(painter.visuals.take_warnings());
+            let fresh = painter.visuals.take_warnings().into_iter().filter(|warning| !self.warnings.contains(warning));
+            self.warnings.extend(fresh.collect::<Vec<_>>());
             self.warnings.truncate(MOST_WARNINGS);
         }
         Ok(())

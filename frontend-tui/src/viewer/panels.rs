@@ -1,6 +1,10 @@
-//! The text around the picture: the status lines, the inspector and the help screen.
+//! The text around the picture: the status lines, signs, the tuning panel, the inspector and the help screen.
 
-use gardariki_core::controls::Bindings;
+use gardariki_core::{
+    controls::{Bindings, help_columns},
+    formats::text::wrap,
+    glam::Vec2,
+};
 
 use crate::screen::{Area, Grid, Ink};
 
@@ -8,6 +12,9 @@ use crate::screen::{Area, Grid, Ink};
 const INSPECTOR_COLUMNS: usize = 40;
 /// A screen with fewer rows is all picture.
 const FEWEST_ROWS_FOR_TEXT: usize = 4;
+
+/// Rows above the tuning panel, which are left to the status lines.
+pub const TUNING_TOP: usize = 3;
 
 pub struct Layout {
     pub picture: Area,
@@ -74,22 +81,41 @@ pub fn inspector(grid: &mut Grid, area: Area, facts: &[(String, String)], entiti
 
 /// Gives how far it could be scrolled, of the lines asked for.
 pub fn help(grid: &mut Grid, bindings: &Bindings, releases: bool, scroll: usize) -> usize {
-    let mut entries: Vec<_> = bindings.help().into_iter().filter(|entry| !entry.1.ends_with("(window)")).collect();
-    entries.push(("Drag".into(), "Look, or move the plan"));
-    entries.push(("PageUp/Down".into(), "Scroll, or move the cut"));
-    if !releases {
-        entries.push(("Shift+walk".into(), "Keep walking"));
-    }
-    let indent = entries.iter().map(|entry| entry.0.chars().count()).max().unwrap_or(0) + 1;
-    let width = indent + entries.iter().map(|entry| entry.1.len()).max().unwrap_or(0) + 1;
-    let lines = entries.len().div_ceil((grid.columns / width).clamp(1, 3));
+    let mut own = vec![("Drag".into(), "Look, or move the plan"), ("PgUp PgDn".into(), "Scroll, or move the cut")];
+    own.extend((!releases).then(|| ("Shift+walk".into(), "Keep walking")));
+    let groups = bindings.help_groups().into_iter().chain([("Terminal", own)]).collect();
+    let (columns, width) = help_columns(groups, "window", grid.columns + 1);
     grid.fill(grid.area(), Ink::Plain);
-    scrolled(grid, grid.area(), lines, scroll, |grid, line, row| {
-        for (column, (keys, what)) in entries.iter().skip(line).step_by(lines).enumerate() {
-            grid.write(1 + column * width, row, keys, Ink::Accent);
-            grid.write(1 + column * width + indent, row, what.trim_end_matches(" (terminal)"), Ink::Plain);
+    scrolled(grid, grid.area(), columns.iter().map(Vec::len).max().unwrap_or(0), scroll, |grid, line, row| {
+        for (column, entries) in (1..).step_by(width).zip(&columns) {
+            let Some((keys, what)) = entries.get(line) else { continue };
+            let column = grid.write(column, row, keys, Ink::Accent);
+            grid.write(column, row, what, if keys.is_empty() { Ink::Chosen } else { Ink::Plain });
         }
     })
+}
+
+/// A scene's sign, at the foot of the picture, unless it would cover much of that.
+pub fn sign(grid: &mut Grid, area: Area, text: &str) {
+    let lines = wrap(text, area.columns.saturating_sub(2).min(100));
+    for (line, row) in
+        lines.iter().zip(area.rows.saturating_sub(lines.len())..).filter(|_| 4 * lines.len() <= area.rows)
+    {
+        grid.write(area.columns.saturating_sub(line.chars().count() + 2) / 2, row, &format!(" {line} "), Ink::Accent);
+    }
+}
+
+pub fn name_tags(grid: &mut Grid, area: Area, tags: &[(Vec2, String)]) {
+    for (place, name) in tags {
+        let cell = (Vec2::new(place.x, -place.y) + 1.0) / 2.0 * Vec2::new(area.columns as f32, area.rows as f32);
+        grid.write((cell.x as usize).saturating_sub(name.len() / 2), cell.y as usize, name, Ink::Plain);
+    }
+}
+
+pub fn tuning(grid: &mut Grid, lines: &[String], chosen: usize) {
+    for (index, line) in lines.iter().enumerate() {
+        grid.write(0, TUNING_TOP + index, line, if index == chosen { Ink::Chosen } else { Ink::Plain });
+    }
 }
 
 fn scrolled(
@@ -113,18 +139,4 @@ fn scrolled(
 pub fn message(grid: &mut Grid, text: &str) {
     grid.fill(grid.area(), Ink::Plain);
     grid.write(grid.columns.saturating_sub(text.chars().count()) / 2, grid.rows / 2, text, Ink::Plain);
-}
-
-/// Breaks at spaces where it can.
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut parts = Vec::new();
-    for mut rest in text.lines() {
-        while let Some((end, letter)) = rest.char_indices().nth(width.max(1)) {
-            let cut = rest[..end + letter.len_utf8()].rfind(' ').filter(|&cut| cut > 0).unwrap_or(end);
-            parts.push(rest[..cut].to_owned());
-            rest = rest[cut..].trim_start();
-        }
-        parts.push(rest.to_owned());
-    }
-    parts
 }

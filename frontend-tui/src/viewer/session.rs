@@ -69,6 +69,11 @@ impl Session {
     }
 
     fn key(&mut self, event: KeyEvent, releases: bool) -> Option<Wish> {
+        // With Shift, the arrows still look around.
+        let key = event.typed.map_or(event.key, Key::Char);
+        if self.help.is_none() && (!event.shift || event.typed.is_some()) && self.seat.tuning_key(key) {
+            return None;
+        }
         let action = Keyboard::action(self.seat.bindings(), event);
         let pages = match event.key {
             Key::PageUp => -1,
@@ -189,7 +194,10 @@ impl Session {
         lines.extend(error.map(str::to_owned));
         match self.plan {
             _ if layout.picture.columns == 0 => {}
-            None => painter.perspective(grid, layout.picture, viewer),
+            None => {
+                painter.perspective(grid, layout.picture, viewer);
+                panels::name_tags(grid, layout.picture, &viewer.name_tags());
+            }
             Some(plan) => {
                 let height = painter.plan(grid, layout.picture, viewer, plan);
                 lines.push(format!(
@@ -198,6 +206,16 @@ impl Session {
                 ));
                 hint = "arrows pan  Shift+arrows look  +/- zoom  PgUp/PgDn cut  Home centre  Esc back".into();
             }
+        }
+        match self.seat.tuning_lines(layout.picture.rows.saturating_sub(panels::TUNING_TOP)) {
+            Some((lines, chosen)) => {
+                panels::tuning(grid, &lines, chosen);
+                hint = Seat::TUNING_HINT.into();
+            }
+            None if self.plan.is_none() => {
+                self.seat.sign().iter().for_each(|text| panels::sign(grid, layout.picture, text))
+            }
+            None => {}
         }
         panels::status(grid, layout.picture.columns, &lines, &hint);
         if let Some(scroll) = &mut self.inspector {

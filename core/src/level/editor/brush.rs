@@ -84,15 +84,14 @@ impl<'a> Brush<'a> {
     }
 }
 
-/// Quake III's compiler adds the faces' contents together. The older ones go by a face that is no plain wall.
+/// Quake III's compiler goes by the first face. The older ones go by any face that is no plain wall.
 fn contents_of(faces: &[(&Face, Kind)], family: Family) -> u32 {
     let kinds = || faces.iter().map(|(_, kind)| kind);
-    let all = kinds().fold(0, |all, kind| all | kind.contents);
-    let is_hollow =
-        kinds().any(|kind| kind.contents & SOLID == 0 && (family != Family::Quake3 || kind.surface & HINT != 0));
+    let hollow = kinds().find(|kind| kind.contents & SOLID == 0);
+    let deciding = hollow.filter(|_| family != Family::Quake3).or(kinds().next()).map_or(0, |kind| kind.contents);
     // One can see into a brush through a face that is left out, but not through caulk.
-    let has_gap = kinds().any(|kind| kind.contents & SOLID == 0);
-    all & !u32::from(is_hollow) | if has_gap { TRANSLUCENT } else { 0 }
+    let gap = if hollow.is_some() { TRANSLUCENT } else { 0 };
+    kinds().fold(deciding | gap, |all, kind| all | kind.contents & (DETAIL | TRANSLUCENT | ORIGIN))
 }
 
 fn cause(mut planes: Vec<collision::Plane>) -> String {

@@ -65,6 +65,8 @@ const PARMS: [(&str, bool, u32, u32); 27] = [
     ("nosteps", true, 0, 0x2000),
     ("dust", true, 0, 0x4_0000),
 ];
+/// The words by which the warning about missing textures is known.
+pub(crate) const AS_CHECKS: &str = "drawn as checks";
 /// Names that are listed in the warning about missing textures.
 const MOST_NAMED: usize = 12;
 
@@ -119,8 +121,8 @@ pub(super) fn missing(textures: &[Texture], kinds: &[Kind], missing_wads: &[Stri
     }
     match names.len() {
         0 => None,
-        1 => Some(format!("a texture is missing, and is drawn as checks: {listed}{more}")),
-        count => Some(format!("{count} textures are missing, and are drawn as checks: {listed}{more}")),
+        1 => Some(format!("a texture is missing, and is {AS_CHECKS}: {listed}{more}")),
+        count => Some(format!("{count} textures are missing, and are {AS_CHECKS}: {listed}{more}")),
     }
 }
 

@@ -11,7 +11,7 @@ mod space;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-pub(crate) use materials::{Texture, bits};
+pub(crate) use materials::{AS_CHECKS, Texture, bits};
 use serde::{Deserialize, Serialize};
 
 use super::{Geometry, Level, LevelError, overlaps_exceed};

@@ -51,6 +51,8 @@ fn viewer_command(source: &Source, view: Spawn) -> String {
     words.extend(source.path.as_deref().map(path));
     words.extend(source.map.iter().map(|map| format!("--map {}", quoted(map))));
     words.extend(source.assets.iter().map(|folder| format!("--assets {}", path(folder))));
+    words.extend(source.scale.map(|scale| format!("--scale {scale}")));
+    words.extend(source.up.map(|up| format!("--up {up:?}").to_lowercase()));
     words.push(format!("--at={},{}", joined(metres(view.at), ","), view.yaw.round() + 0.0));
     words.join(" ")
 }
@@ -73,6 +75,7 @@ pub(super) fn text(levels: &[Checked], summary: &str) -> String {
                 line(format!("  bounds ({low}) to ({high}) m, or ({map_low}) to ({map_high}) in map units"));
                 for finding in &report.findings {
                     line(format!("  {}[{}]: {}", severity(finding), finding.fault.name(), finding.message));
+                    finding.source.iter().for_each(|source| line(format!("    see {source}")));
                     if let (Some(at), Some(view)) = (finding.at, finding.view) {
                         let (at, in_map) = (joined(metres(at), ", "), joined(map_units(at), " "));
                         line(format!("    at ({at}) m, or ({in_map}) in map units"));
@@ -97,7 +100,7 @@ fn level_json(level: &Checked) -> Value {
         let command = view.map(|view| viewer_command(&level.source, view));
         json!({
             "severity": severity, "kind": kind, "message": message,
-            "at": at.map(metres), "map_at": at.map(map_units), "command": command,
+            "at": at.map(metres), "map_at": at.map(map_units), "command": command, "source": null,
         })
     };
     let report = match &level.report {
@@ -108,8 +111,11 @@ fn level_json(level: &Checked) -> Value {
         }
     };
     let counts: Value = report.counts.iter().copied().collect();
-    let findings =
-        report.findings.iter().map(|it| finding_json(severity(it), it.fault.name(), &it.message, it.at, it.view));
+    let findings = report.findings.iter().map(|it| {
+        let mut finding = finding_json(severity(it), it.fault.name(), &it.message, it.at, it.view);
+        finding["source"] = json!(it.source);
+        finding
+    });
     json!({
         "name": level.name,
         "counts": counts,
