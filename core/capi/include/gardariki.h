@@ -194,6 +194,9 @@
 // A face that can be climbed.
 #define GK_SURFACE_LADDER (1 << 3)
 
+// The triangle of a surface that is no mesh.
+#define GK_NO_TRIANGLE 4294967295
+
 // Room that is enough for any packed character, in this release and in every later one.
 #define GK_PACKED_CHARACTER_BYTES 1024
 
@@ -664,6 +667,22 @@ typedef struct GkInput {
   float axes[8];
 } GkInput;
 
+// Where a surface is touched, and what it is made of there.
+typedef struct GkTouch {
+  // Set by the function that fills it.
+  size_t size;
+  // Whether anything is touched. If not, the rest is zero, and GK_NO_TRIANGLE.
+  bool touches;
+  // Metres. Of a box that lies flat on the surface, this is one point of many.
+  struct GkVec3 point;
+  // The surface's unit normal.
+  struct GkVec3 normal;
+  // Which triangle of a mesh it is, counting from zero as you gave them, or GK_NO_TRIANGLE.
+  uint32_t triangle;
+  // Zero, or a number for gk_simulation_material_name.
+  uint32_t material;
+} GkTouch;
+
 // What the pieces must be like.
 typedef struct GkOutlineSettings {
   // Set by gk_outline_settings_default.
@@ -969,6 +988,27 @@ GkStatus gk_simulation_add_handler(struct GkSimulation simulation,
 // Carries out a command of yours, which is recorded as the library's are.
 GkStatus gk_simulation_send(struct GkSimulation simulation, const char *name, const void *bytes, size_t length);
 
+// Starts a simulation from the bytes of a .glb, or of a .gltf or an .obj that needs no other file. `scale` is the
+// metres in one of its units.
+GkStatus gk_simulation_from_file(const void *bytes, size_t length, float scale, struct GkSimulation *simulation);
+
+// The same as gk_simulation_sweep, and it also fills `touch`, which has `size` bytes, for GK_SWEEP_HIT.
+GkStatus gk_simulation_sweep_touch(struct GkSimulation simulation,
+                                   const struct GkSweep *sweep,
+                                   struct GkHit *hit,
+                                   struct GkTouch *touch,
+                                   size_t size);
+
+// Fills `floor`, which has `size` bytes, with what a character stands on. Footsteps go by its material.
+GkStatus gk_simulation_floor(struct GkSimulation simulation, uint32_t id, struct GkTouch *floor, size_t size);
+
+// The same for a character that is in no simulation. On a GkWorld, only the point and the normal are known.
+GkStatus gk_character_floor(struct GkCharacter character, struct GkTouch *floor, size_t size);
+
+// Writes a material's name, and a zero after it, into `room` bytes: that of a file's material, a solid's, or a map's
+// shader. It is empty if there is none.
+GkStatus gk_simulation_material_name(struct GkSimulation simulation, uint32_t material, char *name, size_t room);
+
 // Adds a camera that is no part of the state: it changes neither the hash nor other entities' ids, and stays through
 // restores and loads. Read it, switch it and remove it by its id.
 GkStatus gk_simulation_add_local_camera(struct GkSimulation simulation,
@@ -1088,9 +1128,11 @@ GkStatus gk_character_settings_default(struct GkCharacterSettings *settings, siz
 // Fills `settings`, which has `size` bytes, for a camera that follows on a 4 m boom.
 GkStatus gk_camera_settings_default(struct GkCameraSettings *settings, size_t size);
 
-// Starts a simulation from a .ron scene, a .bsp map, or a .pk3 or game folder. `map` chooses from the last two, and may
+// Starts a simulation from a .ron scene, a .glb, .gltf or .obj, a .bsp map, or a .pk3 or game folder. `map` chooses from the last two, and may
 // be null.
-GkStatus gk_simulation_open(const char *path, const char *map, struct GkSimulation *simulation);
+GkStatus gk_simulation_open(const char *path,
+                            const char *map,
+                            struct GkSimulation *simulation);
 
 // Starts a simulation from the bytes of a scene file.
 GkStatus gk_simulation_from_scene(const void *bytes, size_t length, struct GkSimulation *simulation);

@@ -103,7 +103,7 @@ pub(crate) unsafe fn triangles(
     Ok((vertices.iter().copied().map(Vec3::from).collect(), triangles.to_vec()))
 }
 
-/// Starts a simulation from a .ron scene, a .bsp map, or a .pk3 or game folder. `map` chooses from the last two, and may
+/// Starts a simulation from a .ron scene, a .glb, .gltf or .obj, a .bsp map, or a .pk3 or game folder. `map` chooses from the last two, and may
 /// be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_open(

@@ -102,7 +102,7 @@ impl GkHit {
     };
 
     /// `None` if it makes no sense.
-    fn answer(&self, motion: Vec3) -> Option<Sweep> {
+    fn answer(&self, shape: Shape, from: Vec3, motion: Vec3) -> Option<Sweep> {
         if self.result == GK_SWEEP_CLEAR {
             return Some(Sweep::Clear);
         }
@@ -112,6 +112,15 @@ impl GkHit {
             GK_SWEEP_HIT if self.fraction.is_finite() => {
                 let mut hit = Hit::touching(self.fraction.clamp(0.0, 1.0), motion, normal, solid);
                 (hit.layers, hit.surface) = (layers, SurfaceFlags(self.surface));
+                // A capsule touches with the round of one end. For a box, the middle of its reach must do.
+                let end = match shape {
+                    Shape::Capsule { radius, half_height } if normal.y != 0.0 => {
+                        Vec3::Y * (radius - half_height).min(0.0) * normal.y.signum()
+                    }
+                    _ => Vec3::ZERO,
+                };
+                let reach = shape.reach(normal) + end.dot(normal) + hit.gap;
+                hit.point = from + motion * hit.fraction + end - normal * reach;
                 hit.velocity = self.velocity.checked("velocity").ok()?;
                 Some(Sweep::Hit(hit))
             }
@@ -127,6 +136,10 @@ impl GkHit {
 
 impl GkSweep {
     pub(crate) fn through(&self, world: &impl Query) -> Outcome<GkHit> {
+        self.cast(world).map(GkHit::from)
+    }
+
+    pub(crate) fn cast(&self, world: &impl Query) -> Outcome<Sweep> {
         let half = self.half.checked("half")?;
         let shape = match self.shape {
             _ if half.min_element() < 0.0 => return Err(bad_value(format_args!("`half` is {half}"))),
@@ -136,6 +149,12 @@ impl GkSweep {
         };
         let mut filter = Filter::from(Layers::from_bits(self.layers));
         filter.ignore = self.ignore.id();
+        Ok(world.sweep(shape, self.from.checked("from")?, self.motion.checked("motion")?, filter))
+    }
+}
+
+impl From<Sweep> for GkHit {
+    fn from(sweep: Sweep) -> Self {
         let met = |result, normal: Vec3, solid: SolidId, layers: Layers| GkHit {
             result,
             normal: normal.into(),
@@ -143,7 +162,7 @@ impl GkSweep {
             layers: layers.bits(),
             ..GkHit::CLEAR
         };
-        Ok(match world.sweep(shape, self.from.checked("from")?, self.motion.checked("motion")?, filter) {
+        match sweep {
             Sweep::Clear => GkHit { solid: GkSolid::default(), layers: 0, ..GkHit::CLEAR },
             Sweep::Hit(Hit { fraction, normal, solid, layers, surface, velocity, .. }) => {
                 let (surface, velocity) = (surface.0, velocity.into());
@@ -152,7 +171,7 @@ impl GkSweep {
             Sweep::Inside(Overlap { depth, normal, solid, layers, .. }) => {
                 GkHit { fraction: 0.0, depth, ..met(GK_SWEEP_INSIDE, normal, solid, layers) }
             }
-        })
+        }
     }
 }
 
@@ -192,7 +211,7 @@ impl Query for Callbacks {
             // SAFETY: whoever made `self` vouched for the callback, and both values outlive the call.
             unsafe { callback(self.world.user, &sweep, &mut hit) };
         }
-        match hit.answer(motion) {
+        match hit.answer(shape, from, motion) {
             // A host with no layers of its own answers for its walls whatever it is asked about.
             Some(_) if hit.layers & sweep.layers == 0 => Sweep::Clear,
             Some(answer) => answer,

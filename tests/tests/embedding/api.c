@@ -185,6 +185,49 @@ static void a_simulation_on_our_own_mesh(void) {
   FAILS(gk_simulation_step(simulation), GK_STALE_HANDLE, "simulation");
 }
 
+static void points_triangles_and_materials(void) {
+  const char *obj = "v -2 1 -2\nv -2 1 2\nv 2 1 2\nv 2 1 -2\nusemtl snow\nf 1 2 3\nusemtl gravel\nf 1 3 4\n";
+  GkSimulation simulation;
+  FAILS(gk_simulation_from_file("f 1 2 3", 7, 1, &simulation), GK_BAD_FILE, "line 1");
+  OK(gk_simulation_from_file(obj, strlen(obj), 2, &simulation));
+  GkSweep ray = {GK_SHAPE_BOX, {0, 0, 0}, {3, 9, -1}, {0, -9, 0}, GK_LAYER_SOLID, {0, 0}};
+  GkHit hit;
+  GkTouch touch;
+  char name[7];
+  FAILS(gk_simulation_sweep_touch(simulation, &ray, &hit, &touch, 3), GK_BAD_VALUE, "size");
+  OK(gk_simulation_sweep_touch(simulation, &ray, &hit, &touch, sizeof touch));
+  EXPECT(hit.result == GK_SWEEP_HIT && touch.touches && touch.triangle == 1 && touch.size == sizeof touch);
+  NEAR(touch.point.y, 2);
+  FAILS(gk_simulation_material_name(simulation, touch.material, name, 6), GK_BAD_VALUE, "7 bytes");
+  OK(gk_simulation_material_name(simulation, touch.material, name, sizeof name));
+  EXPECT(strcmp(name, "gravel") == 0);
+
+  GkVec3 feet = {-3, 2.1f, 1};
+  GkCharacter walker;
+  GkCharacterSettings settings;
+  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
+  OK(gk_character_create(&settings, feet, &walker));
+  OK(gk_character_floor(walker, &touch, sizeof touch));
+  EXPECT(!touch.touches && touch.triangle == GK_NO_TRIANGLE);
+  OK(gk_simulation_teleport(simulation, GK_PLAYER, feet, 0));
+  for (int tick = 0; tick < 20; tick++) OK(gk_simulation_step(simulation));
+  OK(gk_simulation_floor(simulation, GK_PLAYER, &touch, sizeof touch));
+  OK(gk_simulation_material_name(simulation, touch.material, name, sizeof name));
+  EXPECT(touch.triangle == 0 && strcmp(name, "snow") == 0);
+  NEAR(touch.point.x, -3);
+
+  Belt belt = {0};
+  GkWorld world;
+  OK(gk_world_default(&world, sizeof world));
+  world.user = &belt;
+  world.sweep = sweep_belt;
+  for (int tick = 0; tick < 60; tick++) OK(gk_character_move(walker, IDLE, &world, DT, NULL));
+  OK(gk_character_floor(walker, &touch, sizeof touch));
+  EXPECT(touch.touches && touch.material == 0 && fabs(touch.point.y) + fabs(touch.point.x + 3) < 0.02);
+  OK(gk_character_destroy(walker));
+  OK(gk_simulation_destroy(simulation));
+}
+
 static void saves_and_sockets(void) {
   GkSimulation one, other;
   GkCheckpoint checkpoint;
@@ -474,6 +517,7 @@ int main(int argc, char **argv) {
   } else {
     character_and_camera_on_our_own_world();
     a_simulation_on_our_own_mesh();
+    points_triangles_and_materials();
     saves_and_sockets();
     rules_movers_triggers_and_bodies();
     chunks_the_origin_and_our_own_ground();

@@ -1,6 +1,7 @@
 //! What users hand us: maps, outlines, and the files that they type.
 
 mod maps;
+mod meshes;
 mod shapes;
 mod typed;
 

@@ -26,6 +26,25 @@ struct Cell {
     region: Option<usize>,
 }
 
+/// Its sums are over its cells.
+struct Region {
+    first: usize,
+    cells: f32,
+    worth: f32,
+    heights: f32,
+    bounds: Bounds,
+}
+
+impl Region {
+    /// Some levels are cut out of a block, whose top is wider than all that is meant to be walked.
+    fn is_carved_below(&self, top: &Self) -> bool {
+        self.worth > top.worth / 4.0
+            && self.worth > 0.6 * self.cells
+            && self.heights / self.cells < top.heights / top.cells - 2.0 * HEADROOM
+            && top.bounds.contains(self.bounds.centre().with_y(top.bounds.centre().y))
+    }
+}
+
 pub(super) struct Regions<'a> {
     solids: &'a StaticSet,
     corner: Vec2,
@@ -115,20 +134,26 @@ impl<'a> Regions<'a> {
                 }
             }
         }
-        let mut most = 0.0;
-        for region in 0..self.cells.len() {
-            let (mut waiting, mut worth) = (vec![region], 0.0);
+        let mut regions = Vec::new();
+        for first in 0..self.cells.len() {
+            let (mut waiting, mut region) =
+                (vec![first], Region { first, cells: 0.0, worth: 0.0, heights: 0.0, bounds: Bounds::EMPTY });
             while let Some(cell) = waiting.pop() {
                 let cell = &mut self.cells[cell];
                 if cell.region.is_none() {
-                    (cell.region, worth) = (Some(region), worth + cell.worth);
+                    (cell.region, region.bounds) = (Some(first), region.bounds.union(Bounds::of([cell.feet])));
+                    (region.cells, region.worth) = (region.cells + 1.0, region.worth + cell.worth);
+                    region.heights += cell.feet.y;
                     waiting.extend(&cell.neighbours);
                 }
             }
-            if worth > most {
-                (most, self.best) = (worth, Some(region));
-            }
+            regions.extend((region.cells > 0.0).then_some(region));
         }
+        let by_worth = |a: &&Region, b: &&Region| a.worth.total_cmp(&b.worth);
+        let largest = regions.iter().rev().max_by(by_worth);
+        let carved =
+            largest.and_then(|top| regions.iter().filter(|region| region.is_carved_below(top)).max_by(by_worth));
+        self.best = carved.or(largest).map(|region| region.first);
     }
 
     /// Whether a walker can get from a spot into the largest region.

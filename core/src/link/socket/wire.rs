@@ -21,7 +21,7 @@ const MORE: u32 = 1 << 31;
 /// The largest message from a viewer. A drawn outline has a few kilobytes.
 pub(super) const MOST_FROM_VIEWER: usize = 1 << 20;
 /// The largest message to a viewer: a map or file at its own limit, with room for what goes with it.
-pub(super) const MOST_TO_VIEWER: usize = 272 << 20;
+pub(super) const MOST_TO_VIEWER: usize = 2064 << 20;
 
 pub(super) fn nonsense(what: impl ToString) -> io::Error {
     io::Error::new(ErrorKind::InvalidData, what.to_string())

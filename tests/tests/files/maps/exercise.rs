@@ -33,7 +33,20 @@ pub fn map(bytes: &[u8]) -> bool {
     }
     let Ok(level) = Level::from_map(file) else { return false };
     let Ok(stage) = Stage::from_level("map", level, GameFiles::default()) else { return false };
-    let mut simulation = Simulation::new(&stage);
+    play(&stage)
+}
+
+/// A glTF, an OBJ or a height map, and then the file `b` that it may name.
+pub fn mesh(bytes: &[u8]) -> bool {
+    let (file, named) = split(bytes);
+    let shape = if file.starts_with(b"\x89") { "Heightmap(image: \"a\", size: (9, 2, 9))" } else { "File(\"a\")" };
+    let scene = format!("(solids: [(shape: {shape})], light: (clouds: 0))");
+    let files = GameFiles::in_memory([("a", file), ("b", named)]);
+    Stage::from_ron("a.ron", scene.as_bytes(), files).is_ok_and(|stage| play(&stage))
+}
+
+fn play(stage: &Stage) -> bool {
+    let mut simulation = Simulation::new(stage);
     simulation.set_threads(1);
     simulation.step(&[Command::TickRate(10.0)]);
     for tick in 0..12 {
@@ -45,7 +58,7 @@ pub fn map(bytes: &[u8]) -> bool {
     assert!(frame.solids.iter().all(|it| it.pose.position.is_finite() && it.pose.rotation.is_finite()));
     let viewer = Viewer::new(stage.clone(), frame);
     assert!(viewer.pose().eye.is_finite());
-    draw(&mut Visuals::load(&stage, &|_, _| ()), &viewer.pose(), viewer.draw_list());
+    draw(&mut Visuals::load(stage, &|_, _| ()), &viewer.pose(), viewer.draw_list());
     true
 }
 

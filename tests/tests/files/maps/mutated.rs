@@ -63,6 +63,24 @@ fn busy_map(entities: &str) -> Vec<u8> {
 }
 
 #[test]
+fn meshes() {
+    use crate::meshes::{fixture::*, pictures::textured};
+    let heights = png(3, &[0, 9, 0, 80, 0, 0, 0, 0, 255], image::ExtendedColorType::L8);
+    let marked = Gltf::of(&cube()).with(|file| {
+        file.node(serde_json::json!({"mesh": 0, "name": "a-trigger", "scale": [1, 2, -1], "translation": [3, 0, 0]}));
+        file.node(serde_json::json!({"name": "spawn", "rotation": [0, 1, 0, 0], "extras": {"layer": "water"}}));
+    });
+    let packed = Gltf::of(&grid(4.0, 3, |x, _| x / 4.0)).with(|file| {
+        file.pack(0, 12, "ATTRIBUTES");
+        file.pack(1, 4, "TRIANGLES");
+    });
+    let obj = "mtllib b\no a-convcol\nv 0 0 0 1 0 0\nv 0 0 4\nv 2 0 4\nv 2 1 2\nv 4 0 2\nv 4 0 0\nvt 0 1\nvn 0 1 0\n\
+        usemtl m\nf 1/1/1 2 3 4 5 6\ng b\nf -1 -2 -3\n----\nnewmtl m\nKd 1 0 1\nd 0.5\nmap_Kd -s 1 1 c.png";
+    let split = [&marked.text("b"), DIVIDER, &marked.binary].concat();
+    survives("mesh", exercise::mesh, &[textured(&heights).glb(), split, packed.glb(), obj.into(), heights], 100);
+}
+
+#[test]
 fn maps() {
     let entities = [
         "{ classname func_door model *1 angle -1 speed 100 wait 1 lip 8 team a dmg 2 spawnflags 5 health 0 }",

@@ -9,4 +9,4 @@ mod mutations;
 mod ordinary;
 #[cfg(target_os = "linux")]
 mod output;
-mod shell;
+pub mod shell;

@@ -28,7 +28,7 @@ pub(super) fn cut(corners: &[u32], positions: &[Vec3], triangles: &mut Vec<[u32;
 }
 
 /// `None` for a ring that crosses itself again and again, which no set of its own corners could cover.
-fn concave(ring: &Vec<[f64; 2]>) -> Option<Vec<[usize; 3]>> {
+fn concave(ring: &[[f64; 2]]) -> Option<Vec<[usize; 3]>> {
     crate::outline::crossings_of(ring).filter(|&crossings| crossings <= ring.len())?;
     let cut = ring.triangulate().to_triangulation::<u32>();
     // The triangulator rounds the points and gives them in an order of its own.

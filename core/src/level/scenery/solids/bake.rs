@@ -95,7 +95,7 @@ impl<'a> Baker<'a> {
         let aside = Vec3::Y.cross(self.to_sun).normalize_or(Vec3::X);
         let around =
             self.bounce.lerp(self.skylight, 0.5 + 0.5 * normal.y) * (0.85 + 0.25 * normal.y + 0.22 * normal.dot(aside));
-        let mut sun = self.sun_on(normal) * if rays.sun { 1.0 } else { 0.8 };
+        let mut sun = self.sun_on(normal) * if rays.sun { 1.0 } else { 0.55 + 0.25 * normal.y };
         if rays.sun && sun != Vec3::ZERO && self.is_open(point + normal * 0.1, self.to_sun * SUN_REACH) != Some(true) {
             sun = Vec3::ZERO;
         }

@@ -1,0 +1,97 @@
+//! What designers say about nodes.
+
+use gardariki_core::{
+    audit,
+    bodies::Intent,
+    collision::{Layers, Query, SurfaceFlags},
+    glam::{Vec3, vec3},
+    level::Level,
+    simulation::{Command, Simulation},
+    view::Visuals,
+};
+use serde_json::{Value, json};
+
+use super::{fixture::*, probe::*};
+
+/// A floor at -1 m, and a cube about the origin with this name and these properties.
+fn marked(name: &str, extras: Value) -> Gltf {
+    let mut file = Gltf::of(&grid(40.0, 1, |_, _| -1.0));
+    let mesh = file.mesh(&cube(), None);
+    file.node(json!({"mesh": mesh, "name": name, "extras": extras}));
+    file
+}
+
+/// Whether the cube stops a ray, what fills it, and whether it is drawn.
+fn nature(file: &Gltf) -> (bool, Layers, bool) {
+    let stage = stage("(solids: [(shape: File(\"a.glb\"))])", &[("a.glb", file.glb())]).unwrap();
+    let is_drawn = Visuals::load(&stage, &|_, _| ()).vertices().iter().any(|vertex| vertex.position.y > 0.0);
+    let level = stage.level();
+    (height(level, 0.1, 0.2) == Some(1.0), level.solids().contents(Vec3::ZERO, Layers::ALL), is_drawn)
+}
+
+#[test]
+fn names_and_properties_say_what_collides_and_what_is_drawn() {
+    let none = Layers::NONE;
+    let cases = [
+        ("deep_water", json!({"author": "me"}), (true, none, true)),
+        ("Wall_COLONLY.001", json!(null), (true, none, false)),
+        ("Rock-convcol", json!({}), (true, Layers::SOLID, true)),
+        ("Vine-nocol", json!({}), (false, none, true)),
+        ("Sketch$noimp", json!({}), (false, none, false)),
+        ("Pond-water", json!({}), (false, Layers::WATER, true)),
+        (
+            "Cube",
+            json!({"collision": "convex", "layers": "user2, player_clip", "visible": 0}),
+            (false, Layers::user(2) | Layers::PLAYER_CLIP, false),
+        ),
+    ];
+    for (name, extras, wanted) in cases {
+        assert_eq!(nature(&marked(name, extras)), wanted, "{name}");
+    }
+    let mut grouped = marked("Leaf", json!({}));
+    grouped.json["scenes"][0]["nodes"] = json!([0]);
+    grouped.node(json!({"name": "Plants", "extras": {"collision": false}, "children": [1]}));
+    assert_eq!(nature(&grouped), (false, none, true));
+}
+
+#[test]
+fn surfaces_are_marked_and_a_senseless_mark_is_a_warning() {
+    let surface = |level: Level| hit(level.solids(), 0.1, 0.2).unwrap().surface;
+    assert_eq!(surface(level(marked("Rungs-ladder-col", json!({})).glb())), SurfaceFlags::LADDER);
+    assert_eq!(surface(level(marked("Rink", json!({"slick": true})).glb())), SurfaceFlags::SLICK);
+    assert_eq!(surface(level("o Rungs-ladder\ng part\nv -1 0 -1\nv 0 0 2\nv 2 0 0\nf 1 2 3")), SurfaceFlags::LADDER);
+    let level = level(marked("Pond", json!({"layer": "watter"})).glb());
+    assert!(level.warnings()[0].contains("node 1 (\"Pond\"): no layer \"watter\""), "{:?}", level.warnings());
+}
+
+#[test]
+fn a_marked_spawn_and_trigger_move_with_their_solid_and_work_with_the_scene() {
+    let mut file = marked("Exit-trigger", json!({}));
+    file.node(json!({"name": "Spawn.001", "translation": [0, -1, 3]}));
+    let scene = "(solids: [(shape: File(\"a.glb\"), at: (100, 0, 0), yaw: 90, scale: 2)],
+        triggers: [(name: \"exit\", effect: Teleport(to: [(at: (120, -2, 20))]))])";
+    let stage = stage(scene, &[("a.glb", file.glb())]).unwrap();
+    let [spawn] = stage.spawns() else { panic!() };
+    assert!(spawn.at.distance(vec3(106.0, -2.0, 0.0)) < 1e-3 && (spawn.yaw - 90.0).abs() < 1e-2, "{spawn:?}");
+
+    let mut simulation = Simulation::new(&stage);
+    simulation.step(&[Command::Intent { id: Simulation::PLAYER, intent: Intent::moving(1.0, 0.0) }]);
+    (0..70).for_each(|_| simulation.step(&[]));
+    assert!(simulation.frame().characters[0].feet.x > 119.0);
+}
+
+#[test]
+fn bots_roam_a_marked_level_and_the_check_passes_it() {
+    let mut file = Gltf::of(&grid(10.0, 10, |x, z| (x * z / 30.0).abs()));
+    let mesh = file.mesh(&cube(), None);
+    file.node(json!({"mesh": mesh, "name": "Fence-clip", "scale": [4.5, 9, 4.5]}));
+    file.node(json!({"name": "player-spawn", "translation": [0, 0.1, 0]}));
+    let stage = stage("(solids: [(shape: File(\"a.glb\"))], bots: 2)", &[("a.glb", file.glb())]).unwrap();
+    assert_eq!(audit::check(&stage).findings, []);
+    let (mut simulation, mut walked) = (Simulation::new(&stage), 0.0);
+    for _ in 0..240 {
+        simulation.step(&[]);
+        walked += simulation.frame().characters[1..].iter().map(|bot| bot.feet.distance(bot.feet_before)).sum::<f32>();
+    }
+    assert!(walked > 4.0, "{walked}");
+}

@@ -1,0 +1,13 @@
+//! Levels of triangles: glTF, OBJ and height maps.
+
+#[cfg(target_os = "linux")]
+mod commands;
+pub mod fixture;
+mod gltf;
+mod marks;
+mod obj;
+pub mod pictures;
+mod placing;
+mod probe;
+mod samples;
+mod start;
