@@ -54,6 +54,7 @@ pub fn openarena() -> PathBuf {
 /// Compiles and runs the examples of these pages.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/blender.md")]
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/cameras.md")]
 #[doc = include_str!("../../docs/embedding.md")]
