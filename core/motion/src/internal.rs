@@ -1,10 +1,14 @@
-//! What `gardariki-core` needs beyond the public API. It may change in any release.
+//! What `gardariki-core` and our bindings need beyond the public API. It may change in any release.
 
 use glam::Vec3;
 
 pub use crate::{
     bodies::character::{
         drive::walk_driven, find_room, ride, steering::level_wish, up::tilted_to, walk_anywhere, walk_around,
+    },
+    bodies::{
+        riding::{Carrier, carried_between, follow, is_escorted},
+        ways::{Rule, Way, Ways, velocity_between},
     },
     cameras::{clearance::near_volume, easing::smoothstep},
     collision::{
@@ -13,6 +17,7 @@ pub use crate::{
         static_set::ChosenSweep,
     },
     math::angles::{orientation, sin_cos, turn, wrap_degrees},
+    world::{Walker, World},
 };
 use crate::{
     bodies::{Character, CharacterSettings, ProbeRig},

@@ -6,7 +6,6 @@
 mod mover;
 mod rigid;
 mod trigger;
-mod ways;
 
 #[doc(inline)]
 pub use gardariki_motion::bodies::*;
@@ -17,4 +16,6 @@ pub use rigid::{Body, BodyShape, Contact, Joint, JointKind, Motor, Part, RigidBo
 pub(crate) use rigid::{Free, Physics, Surroundings, Touch, Walker};
 pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};
-pub(crate) use ways::{Way, Ways};
+
+pub(crate) type Way = crate::internal::Way<Mover>;
+pub(crate) type Ways = crate::internal::Ways<Mover>;

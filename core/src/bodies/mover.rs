@@ -322,3 +322,17 @@ impl Mover {
         }
     }
 }
+
+impl crate::internal::Rule for Mover {
+    fn pose(&self) -> Pose {
+        self.pose()
+    }
+
+    fn advance(&mut self, dt: f32) {
+        self.advance(dt);
+    }
+
+    fn top_speeds(&self, dt: f32) -> (f32, f32) {
+        self.top_speeds(dt)
+    }
+}

@@ -26,7 +26,7 @@ pub(super) fn any_map(name: &str, frame: Frame, files: &mut GameFiles) -> Result
 }
 
 /// The map's WADs are put under `files`. `beside` reads one from where the map says it is.
-fn read(
+pub(super) fn read(
     (name, bytes): (&str, &[u8]),
     frame: Frame,
     files: &mut GameFiles,

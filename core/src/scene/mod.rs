@@ -2,6 +2,7 @@
 
 mod check;
 mod editor_map;
+mod fetched;
 mod fixtures;
 mod map_fixtures;
 mod models;
@@ -20,6 +21,8 @@ mod stage;
 mod tests;
 
 pub(crate) use check::place as check_place;
+#[doc(hidden)]
+pub use fetched::Fetched;
 pub(crate) use fixtures::{Fixture, Fixtures};
 pub use fixtures::{Look, Volume};
 pub use props::{Prefab, Prop};

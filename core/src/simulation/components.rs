@@ -72,6 +72,11 @@ impl Obstacle {
         Self { collider, layers, look, before: pose, after: pose, chunk: None }
     }
 
+    /// Where it was before the last tick, and after it. Draw it between the two.
+    pub fn poses(&self) -> [Pose; 2] {
+        [self.before, self.after]
+    }
+
     /// The chunk that it was added as, if it is one.
     pub fn chunk(&self) -> Option<&Chunk> {
         self.chunk.as_ref()
@@ -104,6 +109,11 @@ pub struct Life {
 }
 
 impl Life {
+    /// Where its feet were before the last tick. After a teleport, that is where they are.
+    pub fn feet_before(&self) -> Vec3 {
+        self.feet_before
+    }
+
     pub(super) fn new(feet: Vec3, spawn: usize, health: f32) -> Self {
         Self {
             health,

@@ -25,7 +25,6 @@ mod origin;
 mod placing;
 mod range;
 mod refusal;
-mod riding;
 mod rigid;
 mod soundness;
 mod spawning;

@@ -5,23 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::Vec3;
 use hecs::Entity;
 
-use super::{
-    Event, Life, Obstacle, Refusal, Simulation,
-    commands::checked,
-    consequences, find,
-    riding::{Carrier, carried_between, follow},
-    workers::Batch,
-};
+use super::{Event, Life, Obstacle, Refusal, Simulation, commands::checked, consequences, find, workers::Batch};
 use crate::{
     bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trigger, Way, Ways},
     collision::{DynamicSet, Id, Layers, SolidId, Velocity},
-    internal::OpenCharacter,
+    internal::{Carrier, OpenCharacter, carried_between, follow, is_escorted, velocity_between},
     math::{Bounds, Pose},
     scene::Volume,
 };
-
-/// Metres from what it has left within which a character in the air is still taken along.
-const ESCORT: f32 = 4.0;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -122,12 +113,6 @@ pub(super) fn index(simulation: &mut Simulation) {
     [&mut sets.obstacles, &mut sets.volumes].into_iter().for_each(DynamicSet::refresh);
 }
 
-fn velocity_between(before: &Pose, now: &Pose, dt: f32) -> Velocity {
-    let turn = now.rotation * before.rotation.conjugate();
-    let angular = if now.rotation == before.rotation { Vec3::ZERO } else { turn.xyz() * 2.0_f32.copysign(turn.w) / dt };
-    Velocity { linear: (now.position - before.position) / dt, angular }
-}
-
 fn plan_displacements(simulation: &mut Simulation) {
     let Simulation { stage, world, entities, sets, scratch, workers, .. } = simulation;
     let Scratch { ways, displaced, pinned, .. } = &mut scratch.movers;
@@ -144,7 +129,7 @@ fn plan_displacements(simulation: &mut Simulation) {
         let SolidId::Entity(id) = solid else { return None };
         if character.floor.is_none() {
             let left = world.get::<&Obstacle>(find(entities, id)?).ok()?;
-            left.collider.bounds_at(left.before).grown(Vec3::splat(ESCORT)).contains(feet).then_some(())?;
+            is_escorted(&left.collider, left.before, feet).then_some(())?;
         }
         let (before, after) = match ways.place_of(id).map(|place| &ways.all[place]) {
             Some(way) if !way.jumps => return way.moves().then_some(Carrier::Way(way)),

@@ -7,6 +7,10 @@ pub(crate) mod character;
 mod gravity;
 pub(crate) mod limits;
 mod probes;
+#[expect(missing_docs, reason = "only `internal` shows it")]
+pub(crate) mod riding;
+#[expect(missing_docs, reason = "only `internal` shows it")]
+pub(crate) mod ways;
 
 pub use character::{
     Character, CharacterContact, CharacterSettings, CharacterTuning, Contacts, Drive, Floor, Ground, Handling, Hull,

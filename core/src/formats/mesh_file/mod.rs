@@ -120,6 +120,20 @@ impl MeshFile {
         })
     }
 
+    /// A file that a host reads for us. What it names stays below its own folder, or below the one that `read` starts at.
+    pub fn fetched(path: &str, read: fn(&str) -> Option<Vec<u8>>) -> Result<Self, String> {
+        let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+        Self::gather(read(path).ok_or("no such file")?, &|named| {
+            let tidy = beside("", named);
+            if is_absolute(named)
+                || tidy.starts_with("..") && (is_absolute(path) || beside(path, named).starts_with(".."))
+            {
+                return Err(leaves(named));
+            }
+            Ok(read(&format!("{folder}{tidy}")))
+        })
+    }
+
     fn gather(bytes: Vec<u8>, fetch: &Fetch) -> Result<Self, String> {
         let mut gathered = Gathered { named: BTreeMap::new(), bytes: bytes.len(), asked: 0, fetch };
         match format_of(&bytes)? {

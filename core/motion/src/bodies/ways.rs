@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
-use super::Mover;
 use crate::{
-    collision::{Collider, DynamicSet, Filter, GAP, Id, Layers, Query, Shape, Space, Sweep, Velocity},
-    internal::{Member, OpenDynamicSet},
+    collision::{
+        Collider, DynamicSet, Filter, GAP, Id, Layers, Query, Shape, Space, Sweep, Velocity, dynamic_set::Member,
+    },
     math::{Bounds, Pose},
 };
 
@@ -17,15 +17,23 @@ const JUMP: f32 = 2.0;
 const STILL: Layers = Layers::user(0);
 const MOVING: Layers = Layers::user(1);
 
+/// What moves a mover.
+pub trait Rule: Clone {
+    fn pose(&self) -> Pose;
+    fn advance(&mut self, dt: f32);
+    /// The most metres and radians a second in the next `dt` seconds.
+    fn top_speeds(&self, dt: f32) -> (f32, f32);
+}
+
 /// An obstacle's way through a tick. Moments run from 0 to 1.
-pub(crate) struct Way {
+pub struct Way<R> {
     pub id: Id,
     pub layers: Layers,
     pub collider: Arc<Collider>,
     pub before: Pose,
     pub after: Pose,
     /// A mover as it was, and the seconds by which it goes on.
-    pub rule: Option<(Mover, f32)>,
+    pub rule: Option<(R, f32)>,
     /// It is at `after` from the start, and passes through nothing on the way.
     pub jumps: bool,
     /// The metres and radians that it would go, at its fastest all through the tick.
@@ -39,9 +47,16 @@ fn turn_between(from: Quat, to: Quat) -> Vec3 {
     if from == to { Vec3::ZERO } else { turn.xyz() * (4.0 / (1.0 + turn.w.abs())).copysign(turn.w) }
 }
 
-impl Way {
+/// The velocity that takes one pose to another in `dt` seconds.
+pub fn velocity_between(before: &Pose, now: &Pose, dt: f32) -> Velocity {
+    let turn = now.rotation * before.rotation.conjugate();
+    let angular = if now.rotation == before.rotation { Vec3::ZERO } else { turn.xyz() * 2.0_f32.copysign(turn.w) / dt };
+    Velocity { linear: (now.position - before.position) / dt, angular }
+}
+
+impl<R: Rule> Way<R> {
     /// `poses` are those before the last tick, before this one and after it.
-    pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, poses: [Pose; 3], rule: Option<(Mover, f32)>) -> Self {
+    pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, poses: [Pose; 3], rule: Option<(R, f32)>) -> Self {
         let [earlier, before, after] = poses;
         let mut way = Self { id, layers, collider, before, after, rule, jumps: false, travel: 0.0, turn: 0.0 };
         if let Some((mover, seconds)) = &way.rule {
@@ -75,7 +90,7 @@ impl Way {
     }
 
     /// Its mover at a moment.
-    pub fn mover(&self, moment: f32) -> Option<Mover> {
+    pub fn mover(&self, moment: f32) -> Option<R> {
         let (mut mover, seconds) = self.rule.clone()?;
         if seconds * moment > 0.0 {
             mover.advance(seconds * moment);
@@ -124,16 +139,21 @@ impl Way {
 }
 
 /// The ways of all obstacles but rigid bodies.
-#[derive(Default)]
-pub(crate) struct Ways {
+pub struct Ways<R> {
     /// In order of id.
-    pub all: Vec<Way>,
+    pub all: Vec<Way<R>>,
     /// The bounds of each, under its place in that list.
     index: DynamicSet,
     indexed: bool,
 }
 
-impl Ways {
+impl<R> Default for Ways<R> {
+    fn default() -> Self {
+        Self { all: Vec::new(), index: DynamicSet::default(), indexed: false }
+    }
+}
+
+impl<R: Rule> Ways<R> {
     /// To be called after any change to the list.
     pub fn changed(&mut self) {
         self.indexed = false;
@@ -158,42 +178,41 @@ impl Ways {
 
     /// Visits those that move within some bounds, in no set order.
     #[inline]
-    pub fn moving_near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way)) {
+    pub fn moving_near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way<R>)) {
         self.each(bounds, MOVING, visit);
     }
 
     /// The same, of all.
-    #[cfg(feature = "rigid")]
-    pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way)) {
+    pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way<R>)) {
         self.each(bounds, STILL | MOVING, visit);
     }
 
     #[inline]
-    fn each<'a>(&'a self, bounds: Bounds, kinds: Layers, mut visit: impl FnMut(&'a Way)) {
+    fn each<'a>(&'a self, bounds: Bounds, kinds: Layers, mut visit: impl FnMut(&'a Way<R>)) {
         let shape = Shape::Box { half: bounds.size() / 2.0 + 2.0 * GAP };
         self.index.each_overlap(shape, bounds.centre(), kinds.into(), |Id(place)| visit(&self.all[place as usize]));
     }
 
     /// The ground and all of them at a moment.
-    pub fn at<'a>(&'a self, moment: f32, ground: Space<'a>) -> Midway<'a> {
+    pub fn at<'a>(&'a self, moment: f32, ground: Space<'a>) -> Midway<'a, R> {
         Midway { ground, ways: self, moment, kinds: STILL | MOVING }
     }
 
     /// The ground and those of them that do not move.
-    pub fn still<'a>(&'a self, ground: Space<'a>) -> Midway<'a> {
+    pub fn still<'a>(&'a self, ground: Space<'a>) -> Midway<'a, R> {
         Midway { ground, ways: self, moment: 1.0, kinds: STILL }
     }
 }
 
 /// The world at one moment of a tick.
-pub(crate) struct Midway<'a> {
+pub struct Midway<'a, R> {
     ground: Space<'a>,
-    ways: &'a Ways,
+    ways: &'a Ways<R>,
     moment: f32,
     kinds: Layers,
 }
 
-impl Query for Midway<'_> {
+impl<R: Rule> Query for Midway<'_, R> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let rank = |sweep: &Sweep| match sweep {
             Sweep::Inside(overlap) => (-1.0 - overlap.depth, Some(overlap.solid)),

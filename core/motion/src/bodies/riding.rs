@@ -5,10 +5,13 @@
 
 use glam::Vec3;
 
+use super::{
+    Character, CharacterSettings,
+    character::ride,
+    ways::{Rule, Way, Ways},
+};
 use crate::{
-    bodies::{Character, CharacterSettings, Way, Ways},
-    collision::{GAP, Id, Layers, Query, Space},
-    internal::ride,
+    collision::{Collider, GAP, Id, Layers, Query, Space},
     math::{Bounds, Pose},
 };
 
@@ -16,16 +19,23 @@ use crate::{
 const MOST_STEPS: usize = 4096;
 /// Radians that a floor turns in one step, so that a rider keeps to its arc.
 const MOST_TURN: f32 = 0.1;
+/// Metres from what it has left within which a character in the air is still taken along.
+const ESCORT: f32 = 4.0;
 
 /// What a character stands on, if that moves.
-pub(super) enum Carrier<'a> {
-    Way(&'a Way),
+pub enum Carrier<'a, R> {
+    Way(&'a Way<R>),
     /// A rigid body, or a solid that jumps, which takes it this far at once.
     AtOnce(Vec3),
 }
 
+/// Whether a solid still takes along a character that has jumped off it.
+pub fn is_escorted(left: &Collider, pose: Pose, feet: Vec3) -> bool {
+    left.bounds_at(pose).grown(Vec3::splat(ESCORT)).contains(feet)
+}
+
 /// How far a point that rests on something goes with it. A velocity would make it spiral off a turntable.
-pub(super) fn carried_between(before: Pose, after: Pose, point: Vec3) -> Vec3 {
+pub fn carried_between(before: Pose, after: Pose, point: Vec3) -> Vec3 {
     if before.rotation == after.rotation {
         return after.position - before.position;
     }
@@ -34,11 +44,11 @@ pub(super) fn carried_between(before: Pose, after: Pose, point: Vec3) -> Vec3 {
 }
 
 /// Where a character ends. If it is pinned, `blame` is told by what, and the last moment at which it was not.
-pub(super) fn follow(
+pub fn follow<R: Rule>(
     mut rider: Character,
     settings: &CharacterSettings,
-    carrier: Option<Carrier>,
-    (ways, ground): (&Ways, Space),
+    carrier: Option<Carrier<R>>,
+    (ways, ground): (&Ways<R>, Space),
     mut blame: impl FnMut(Id, f32),
 ) -> Vec3 {
     let shape = rider.shape(settings);
