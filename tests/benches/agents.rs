@@ -1,6 +1,8 @@
 //! On each OpenArena map: how long routes take to build, how often a bot arrives, and what 200 bots cost.
 //!
 //! `cargo bench --bench agents -- [--pairs N] [--seed S] [--why] [--no-crowd] [MAP...]`
+//!
+//! With `--far`, the slowest ticks on two made-up levels that are too large to search whole.
 
 #[path = "../tests/play/agents/journey.rs"]
 mod journey;
@@ -13,7 +15,7 @@ use gardariki_core::{
     level::{Level, Spawn},
     math::Random,
     scene::Stage,
-    simulation::{Command, Simulation},
+    simulation::{Command, Event, Simulation},
 };
 
 const BOTS: u32 = 200;
@@ -59,7 +61,38 @@ fn summarise(what: &str, mut values: Vec<(f64, String)>) {
     }
 }
 
+/// Prints how long a scene takes to start, and how long its ticks take.
+fn time_ticks(what: &str, scene: &str, ticks: usize) {
+    let stage = Stage::from_ron("far", scene.as_bytes(), GameFiles::default()).expect("a scene");
+    let ((mut simulation, start), mut arrivals) = (timed(|| Simulation::new(&stage)), 0);
+    let tick = |_| {
+        let seconds = timed(|| simulation.step(&[])).1;
+        arrivals += simulation.events().iter().filter(|event| matches!(event, Event::Arrived { .. })).count();
+        (seconds * 1000.0, format!("tick {}", simulation.tick()))
+    };
+    summarise(&format!("{what}: milliseconds a tick"), (0..ticks).map(tick).collect());
+    let places = stage.routes(stage.usual_character()).places();
+    println!("  {places} places, surveyed in {start:.1} s at the start; {arrivals} arrivals");
+}
+
+fn far() {
+    let mut random = Random::new(1);
+    let wall = |_| {
+        let [x, z, yaw] = [240.0, 240.0, 180.0].map(|most| random.between(-most, most));
+        format!("(shape: Box(15, 3, 1), at: ({x}, 0, {z}), yaw: {yaw}),")
+    };
+    let floor =
+        |side: u32| format!("spawns: [(at: (0, 0, 0))], solids: [(shape: Box({side}, 1, {side}), at: (0, -1, 0)),");
+    let walls: String = (0..300).map(wall).collect();
+    time_ticks("100 bots on 500 m with 300 walls", &format!("(bots: 100, {} {walls}])", floor(500)), 4000);
+    let beyond = "(shape: Box(1, 4, 30), at: (1470, 0, 0))], player: (mind: (goal: GoTo(2000, 0, 0)))";
+    time_ticks("a goal 2 km away", &format!("({} {beyond})", floor(5000)), 30_000);
+}
+
 fn main() {
+    if std::env::args().any(|argument| argument == "--far") {
+        return far();
+    }
     let files = GameFiles::open(gardariki_tests::openarena()).expect("the game folder opens");
     let (mut pairs, mut seed, mut why, mut crowd, mut maps) = (20, 1, false, true, Vec::new());
     let mut arguments = std::env::args().skip(1);

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Crowd, Goal, MindSettings, Neighbour, Planner, Reaction, Routes,
+    overland::Overland,
     pilot::{Wish, halt_at, head, swims},
     travel::{Progress, Travel, any_way},
 };
@@ -21,6 +22,10 @@ const TURNING: f32 = 540.0;
 const RETHINK: f32 = 0.5;
 /// Seconds that it spends on the last stretch, from a goal's node to the goal itself.
 const LAST_STRETCH: f32 = 1.5;
+/// Metres nearer that routes must bring it to a destination beyond them, to be worth following.
+const WORTH_A_ROUTE: f32 = 20.0;
+/// Metres that it roams or flees at a time, where there are no haunts.
+const RAMBLE: f32 = 30.0;
 
 /// What a mind is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +65,22 @@ pub struct Mind {
     stop: usize,
     /// Where it last saw the cause of its reaction, and the seconds for which it still remembers.
     seen: Option<(Vec3, f32)>,
+    #[serde(default)]
+    leg: Leg,
+    #[serde(default)]
+    overland: Overland,
+}
+
+/// How it is getting to its destination.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Leg {
+    /// The routes lead there.
+    #[default]
+    Routes,
+    /// They lead part of the way.
+    Gateway,
+    /// It has left them.
+    Overland,
 }
 
 /// Where another character is.
@@ -83,6 +104,8 @@ pub(crate) struct Situation<'a> {
     /// Whether it jumped in place in the last tick.
     pub teleported: bool,
     pub presses_on_mover: bool,
+    /// Whether there are chunks, or a host's own ground, which no survey covers.
+    pub has_more_ground: bool,
     pub dt: f32,
 }
 
@@ -104,8 +127,8 @@ impl Mind {
     pub(crate) fn new(id: Id, settings: MindSettings) -> Self {
         let random =
             Random::new(Random::new(settings.seed).bits() ^ Random::new(u64::from(id.0)).bits().rotate_left(17));
-        let (activity, destination, travel, closing, wait, stop, seen) = Default::default();
-        Self { settings, activity, random, destination, travel, closing, wait, stop, seen }
+        let (activity, destination, travel, closing, wait, stop, seen, leg, overland) = Default::default();
+        Self { settings, activity, random, destination, travel, closing, wait, stop, seen, leg, overland }
     }
 
     /// What it was told.
@@ -172,14 +195,18 @@ impl Mind {
     /// The point to head for now.
     fn choose(&mut self, routes: &Routes, feet: Vec3, now: &Situation) -> Option<Vec3> {
         let haunts = || routes.haunts.iter().map(|&haunt| routes.feet(haunt));
-        let any_haunt = |random: &mut Random| haunts().nth(random.below(routes.haunts.len()));
+        // The floor is looked for below the point.
+        let ramble =
+            |way: Vec3| now.has_more_ground.then(|| feet + (way.with_y(0.0).normalize_or(Vec3::X) + Vec3::Y) * RAMBLE);
+        let any_haunt =
+            |random: &mut Random| haunts().nth(random.below(routes.haunts.len())).or_else(|| ramble(any_way(random)));
         match (self.seen, &self.settings.on_sight, &self.settings.goal) {
             (Some((at, _)), Some(Reaction::Chase(_)), _) => Some(at),
             (Some(_), Some(Reaction::Flee(_)), _) if self.activity == Activity::NoRoute => any_haunt(&mut self.random),
             (Some((at, _)), Some(Reaction::Flee(_)), _) => {
                 // The best refuge is far from the other, and not past them.
                 let worth = |haunt: &Vec3| haunt.distance(at) - 0.8 * haunt.distance(feet);
-                haunts().max_by(|a, b| worth(a).total_cmp(&worth(b)))
+                haunts().max_by(|a, b| worth(a).total_cmp(&worth(b))).or_else(|| ramble(feet - at))
             }
             (.., Goal::Stay) => None,
             (.., Goal::GoTo(point)) => Some(*point),
@@ -202,6 +229,7 @@ impl Mind {
         }
         self.wait = if moves_on && activity == Activity::Arrived { self.settings.wait } else { RETHINK };
         (self.activity, self.destination, self.closing) = (activity, None, None);
+        (self.leg, self.overland) = Default::default();
         self.travel.reset();
     }
 
@@ -221,7 +249,11 @@ impl Mind {
                 return Wish::default();
             }
             match routes.nearest(floor, &now.space) {
-                Some(node) => self.travel.aim(node),
+                Some(node) => {
+                    self.leg = Leg::Routes;
+                    self.travel.aim(node);
+                }
+                None if now.has_more_ground || !routes.complete => self.aim_beyond(routes, feet, floor),
                 // Someone who is out of reach for the moment is looked for where they last were.
                 None if self.destination.is_some() => return self.pursue(planner, me, now),
                 None => {
@@ -240,6 +272,29 @@ impl Mind {
             };
         }
         self.pursue(planner, me, now)
+    }
+
+    /// Sets off for a destination that the routes do not reach.
+    fn aim_beyond(&mut self, routes: &Routes, feet: Vec3, destination: Vec3) {
+        let helps = |&node: &u32| routes.feet(node).distance(destination) + WORTH_A_ROUTE < feet.distance(destination);
+        let gateway = if self.leg == Leg::Overland { None } else { routes.gateway(destination).filter(helps) };
+        self.leg = gateway.map_or(Leg::Overland, |_| Leg::Gateway);
+        gateway.into_iter().for_each(|node| self.travel.aim(node));
+    }
+
+    /// One tick off the routes.
+    fn cross(&mut self, routes: &Routes, me: &Character, now: &Situation, pace: f32) -> Wish {
+        let offset = self.destination.map_or(Vec3::ZERO, |destination| destination - me.feet(now.body));
+        if offset.with_y(0.0).length() < routes.spacing {
+            // Its ground may not have been there when it was chosen.
+            self.destination = self.destination.map(|destination| routes.floor_below(destination, &now.space));
+            self.closing = Some(0.0);
+            return Wish::default();
+        }
+        self.overland.advance(me, now, offset, now.body.speed * pace, &mut self.random).unwrap_or_else(|| {
+            self.end(Activity::NoRoute);
+            Wish::default()
+        })
     }
 
     fn pursue(&mut self, planner: &mut Planner, me: &Character, now: &Situation) -> Wish {
@@ -266,7 +321,16 @@ impl Mind {
             *seconds += now.dt;
             return halt_at(me, body, offset.clamp_length_max(0.2 * body.speed * pace));
         }
+        if self.leg == Leg::Overland {
+            return self.cross(planner.routes(), me, now, pace);
+        }
+        let is_whole = planner.routes().complete;
         match self.travel.advance(planner, me, now, pace, &mut self.random) {
+            Progress::There | Progress::NoRoute | Progress::Lost if self.leg == Leg::Gateway => {
+                self.leg = Leg::Overland
+            }
+            Progress::NoRoute if !is_whole => self.leg = Leg::Overland,
+            Progress::Lost if now.has_more_ground || !is_whole => return self.cross(planner.routes(), me, now, pace),
             Progress::On(_) if self.travel.failures > 1 && self.settings.goal == Goal::Roam && !self.is_alert() => {
                 self.end(Activity::Stuck);
                 self.wait = 0.0;

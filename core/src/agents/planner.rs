@@ -1,17 +1,26 @@
-//! The cheapest way from a node to a goal.
+//! The way from a node to a goal, with a bounded amount of searching in each tick.
 //!
-//! A search spreads backwards from the goal, only as far as it has been asked to, and is kept for whoever asks next.
-//! Its answers do not depend on what was asked before, so it is no part of a simulation's state.
+//! Searches are kept for whoever asks next, but each asker is charged as if none were. So who has to wait depends on the
+//! state alone, and nothing here is part of it.
 
-use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Routes, survey::HAUNTS};
+use super::{
+    Routes,
+    routes::Link,
+    search::Search,
+    signposts::{Districts, NO_WAY, Signposts},
+};
 
-/// How many searches are kept besides those for the haunts. The one that has gone longest unasked is reused.
-const SPARE_SEARCHES: usize = 32;
-const UNREACHED: u32 = u32::MAX;
+/// How many searches of small routes are kept. The one that has gone longest unasked is reused.
+const KEPT_SEARCHES: usize = 32;
+/// Nodes that a tick's searches may settle before no more are begun.
+const ALLOWANCE: u32 = 3000;
+/// How many districts ahead a stage of a long way ends, and the most nodes that are searched for it.
+const STAGE: usize = 2;
+const MOST_FOR_A_STAGE: u32 = 1 << 16;
 
 /// Where to, and the links that the asker has given up on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,93 +29,133 @@ pub(super) struct Request {
     pub shunned: [Option<u32>; 4],
 }
 
-#[derive(Default)]
-struct Search {
-    request: Request,
-    asked: u64,
-    /// For each node, the cost from it to the goal and the link to leave by.
-    best: Vec<(u32, u32)>,
-    /// A cost in the high half and a node in the low.
-    open: BinaryHeap<Reverse<u64>>,
+/// What has been searched for in this tick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Budget {
+    /// Whether the present asker must leave the first chance to others.
+    pub defers: bool,
+    spent: u32,
+    /// The last few requests, and the nodes that each has been charged. A crowd with one goal pays once.
+    paid: [(Option<Request>, u32); 4],
+}
+
+impl Budget {
+    fn allows(&self, request: Option<Request>) -> bool {
+        (!self.defers && self.spent < ALLOWANCE) || request.is_some() && self.paid.iter().any(|paid| paid.0 == request)
+    }
+
+    fn charge(&mut self, request: Request, nodes: u32) {
+        let known = self.paid.iter().position(|paid| paid.0 == Some(request));
+        let paid = &mut self.paid[known.unwrap_or_else(|| self.spent as usize % 4)];
+        let before = known.map_or(0, |_| paid.1);
+        *paid = (Some(request), before.max(nodes));
+        self.spent += nodes.saturating_sub(before);
+    }
+}
+
+/// What came of asking for a way.
+pub(super) enum Plan {
+    /// This many links have been written. They may be only the beginning.
+    Links(usize),
+    NoRoute,
+    /// Others have had this tick's searching.
+    Later,
 }
 
 /// Routes, and the searches under way in them.
 pub(crate) struct Planner {
     routes: Arc<Routes>,
-    searches: Vec<Search>,
+    pub budget: Budget,
+    /// Each with its request, and when it was last asked.
+    kept: Vec<(Request, u64, Search)>,
     asked: u64,
+    /// For large routes: among districts, and among nodes.
+    coarse: Search,
+    fine: Search,
 }
 
 impl Planner {
     pub fn new(routes: Arc<Routes>) -> Self {
-        Self { routes, searches: Vec::with_capacity(HAUNTS + SPARE_SEARCHES), asked: 0 }
+        let (budget, asked, coarse, fine) = Default::default();
+        Self { routes, budget, kept: Vec::with_capacity(KEPT_SEARCHES), asked, coarse, fine }
     }
 
     pub fn routes(&self) -> &Arc<Routes> {
         &self.routes
     }
 
-    /// The links from a node to the goal, if it can be reached.
-    pub(super) fn path(&mut self, from: u32, request: Request) -> Option<impl Iterator<Item = u32>> {
-        let routes = &*self.routes;
+    /// Fills `links` with the first of those from a node to the goal. The asker keeps `stage`: a goal, and the node on the
+    /// way to it that is being made for.
+    pub(super) fn plan(
+        &mut self,
+        from: u32,
+        request: Request,
+        stage: &mut Option<[u32; 2]>,
+        links: &mut [u32],
+    ) -> Plan {
+        let routes = self.routes.clone();
         if from.max(request.goal) as usize >= routes.nodes.len() {
-            return None;
+            return Plan::NoRoute;
         }
-        let index = self.searches.iter().position(|search| search.request == request).unwrap_or_else(|| {
-            if self.searches.len() < HAUNTS + SPARE_SEARCHES {
-                self.searches.push(Search::default());
+        // To give up on one link through a gate is to give up on the gate.
+        let gates = request.shunned.map(|link| routes.links.get(link? as usize)?.errand);
+        let is_shut = |link: &Link| link.errand.is_some() && gates.contains(&link.errand);
+        let shuns = |index: u32, link: &Link| request.shunned.contains(&Some(index)) || is_shut(link);
+        let mut follow = |leaving: &dyn Fn(u32) -> Option<u32>| {
+            let way = std::iter::successors(leaving(from), |&link| leaving(routes.links[link as usize].to));
+            match links.iter_mut().zip(way).map(|(room, link)| *room = link).count() {
+                0 => Plan::NoRoute,
+                count => Plan::Links(count),
             }
-            let stalest = (0..self.searches.len()).min_by_key(|&index| self.searches[index].asked).unwrap_or(0);
-            self.searches[stalest].restart(routes, request);
+        };
+        let haunt = routes.haunts.iter().position(|&haunt| haunt == request.goal);
+        match (&routes.signposts, haunt.filter(|_| request.shunned == [None; 4])) {
+            (Signposts::Haunts(towards), Some(haunt)) => {
+                follow(&|node| Some(towards[haunt][node as usize]).filter(|&link| link != NO_WAY))
+            }
+            (Signposts::Haunts(_), None) if self.budget.allows(Some(request)) => {
+                let index = self.kept_for(request);
+                let search = &mut self.kept[index].2;
+                self.budget.charge(request, search.reach(routes.graph(), from, u32::MAX, shuns).1);
+                follow(&|node| search.leaving(node))
+            }
+            (Signposts::Districts(districts), _) if self.budget.allows(None) => {
+                let is_ahead = |&[goal, end]: &[u32; 2]| {
+                    goal == request.goal && end != from && (end as usize) < districts.of.len()
+                };
+                let next = || Some([request.goal, self.end_of_stage(districts, [from, request.goal], is_shut)?]);
+                *stage = stage.filter(is_ahead).or_else(next);
+                let Some([_, end]) = *stage else { return Plan::NoRoute };
+                self.fine.restart(routes.graph(), end);
+                self.budget.spent += self.fine.reach(routes.graph(), from, MOST_FOR_A_STAGE, shuns).1;
+                follow(&|node| self.fine.leaving(node))
+            }
+            _ => Plan::Later,
+        }
+    }
+
+    fn kept_for(&mut self, request: Request) -> usize {
+        let index = self.kept.iter().position(|kept| kept.0 == request).unwrap_or_else(|| {
+            if self.kept.len() < KEPT_SEARCHES {
+                self.kept.push(Default::default());
+            }
+            let stalest = (0..self.kept.len()).min_by_key(|&index| self.kept[index].1).unwrap_or(0);
+            self.kept[stalest].2.restart(self.routes.graph(), request.goal);
             stalest
         });
         self.asked += 1;
-        let search = &mut self.searches[index];
-        search.asked = self.asked;
-        search.reach(routes, from);
-        let best = &search.best;
-        let leaving = move |node: u32| Some(best[node as usize].1).filter(|_| node != request.goal);
-        (best[from as usize].0 != UNREACHED)
-            .then(|| std::iter::successors(leaving(from), move |&link| leaving(routes.links[link as usize].to)))
-    }
-}
-
-impl Search {
-    fn restart(&mut self, routes: &Routes, request: Request) {
-        self.request = request;
-        self.best.clear();
-        self.best.resize(routes.nodes.len(), (UNREACHED, 0));
-        self.best[request.goal as usize].0 = 0;
-        self.open.clear();
-        self.open.reserve(routes.nodes.len() / 2 + 64);
-        self.open.push(Reverse(u64::from(request.goal)));
+        (self.kept[index].0, self.kept[index].1) = (request, self.asked);
+        index
     }
 
-    /// Goes on until nothing cheaper can be found for a node.
-    fn reach(&mut self, routes: &Routes, wanted: u32) {
-        // To give up on one link through a gate is to give up on the gate.
-        let gates = self.request.shunned.map(|link| routes.links.get(link? as usize)?.errand);
-        let shuns_any = self.request.shunned != [None; 4];
-        while let Some(&Reverse(first)) = self.open.peek() {
-            let (cost, node) = ((first >> 32) as u32, first as u32);
-            if cost >= self.best[wanted as usize].0 {
-                return;
-            }
-            self.open.pop();
-            if cost > self.best[node as usize].0 {
-                continue;
-            }
-            for index in routes.arriving_at(node) {
-                let link = &routes.links[index as usize];
-                let total = cost.saturating_add(link.cost);
-                let is_shunned = || {
-                    self.request.shunned.contains(&Some(index)) || link.errand.is_some() && gates.contains(&link.errand)
-                };
-                if total < self.best[link.from as usize].0 && !(shuns_any && is_shunned()) {
-                    self.best[link.from as usize] = (total, index);
-                    self.open.push(Reverse(u64::from(total) << 32 | u64::from(link.from)));
-                }
-            }
-        }
+    /// The centre of a district a little way on, or the goal if that is as near.
+    fn end_of_stage(&mut self, districts: &Districts, ends: [u32; 2], is_shut: impl Fn(&Link) -> bool) -> Option<u32> {
+        let (graph, [from, goal]) = (districts.graph(), ends.map(|node| districts.of[node as usize]));
+        self.coarse.restart(graph, goal);
+        let (is_reached, work) = self.coarse.reach(graph, from, u32::MAX, |_, link| is_shut(link));
+        self.budget.spent += work;
+        let way = std::iter::successors(Some(from), |&at| Some(graph.links[self.coarse.leaving(at)? as usize].to));
+        let end = way.take(STAGE + 1).last().filter(|_| is_reached)?;
+        Some(if end == goal { ends[1] } else { districts.centres[end as usize] })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::{course::Dock, pilot::Leap};
+use super::{course::Dock, pilot::Leap, search::Graph, signposts::Signposts};
 use crate::{
     bodies::{Character, CharacterSettings},
     collision::{Layers, Query, Shape, Sweep},
@@ -116,6 +116,7 @@ pub struct Routes {
     pub(super) errands: Vec<Errand>,
     /// The nodes that roamers visit.
     pub(super) haunts: Vec<u32>,
+    pub(super) signposts: Signposts,
     /// The node that a body comes to rest at from each starting point, if it survives.
     pub(crate) starts: Vec<Option<u32>>,
     /// The nodes from which a step leads out of the world.
@@ -153,6 +154,19 @@ impl Routes {
     #[inline]
     pub(super) fn node(&self, node: u32) -> &Node {
         &self.nodes[node as usize]
+    }
+
+    pub(super) fn graph(&self) -> Graph<'_> {
+        Graph { links: &self.links, arriving: &self.arriving }
+    }
+
+    /// A node that is about as near as any to a point beyond them all.
+    pub(super) fn gateway(&self, to: Vec3) -> Option<u32> {
+        let distance = |&node: &u32| self.feet(node).distance_squared(to).to_bits();
+        match &self.signposts {
+            Signposts::Haunts(_) => (0..self.nodes.len() as u32).min_by_key(distance),
+            Signposts::Districts(districts) => districts.centres.iter().copied().min_by_key(distance),
+        }
     }
 
     /// The indices of the links that lead to a node.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Event, Life, Refusal, Simulation, Wander, find, refusal::bad};
+use super::{Event, Life, Obstacle, Refusal, Simulation, Wander, find, refusal::bad};
 use crate::{
-    agents::{Activity, Crowd, Mind, MindSettings, Neighbour, Planner, Sighting, Situation, think},
+    agents::{Activity, Budget, Crowd, Mind, MindSettings, Neighbour, Planner, Sighting, Situation, think},
     bodies::{Character, CharacterSettings, Intent, Mode},
     collision::{Id, Layers, Query, Sweep},
     math::{Pose, Random},
@@ -76,6 +76,11 @@ pub(super) fn advance(simulation: &mut Simulation) {
     let (space, world) = (sets.space(stage), &*world);
     let position_of =
         |device: u32| Some(world.get::<&Pose>(find(entities, Id(device + FIRST_FIXTURE))?).ok()?.position);
+    let has_more_ground =
+        sets.ground.is_some() || world.query::<&Obstacle>().iter().any(|obstacle| obstacle.chunk.is_some());
+    // In every other tick the searching begins somewhere down the list, so that nobody waits for ever.
+    let first = Random::new(state.tick).below(scratch.thinkers.len()) * (state.tick % 2) as usize;
+    let mut budget = Budget::default();
     for index in 0..scratch.thinkers.len() {
         let (id, entity) = scratch.thinkers[index];
         let Ok(mut mind) = world.get::<&mut Mind>(entity) else { continue };
@@ -103,10 +108,15 @@ pub(super) fn advance(simulation: &mut Simulation) {
             watched,
             teleported,
             presses_on_mover,
+            has_more_ground,
             dt,
         };
         let (had_arrived, was_alert) = (mind.activity() == Activity::Arrived, mind.is_alert());
-        *intent = think(&mut mind, &mut scratch.planners[planner], character, &now);
+        let planner = &mut scratch.planners[planner];
+        budget.defers = index < first;
+        planner.budget = budget;
+        *intent = think(&mut mind, planner, character, &now);
+        budget = planner.budget;
         events.extend(mind.others()[1].filter(|_| mind.is_alert() && !was_alert).map(|other| Event::Saw { id, other }));
         events.extend((mind.activity() == Activity::Arrived && !had_arrived).then_some(Event::Arrived { id }));
     }
@@ -182,6 +192,14 @@ impl Simulation {
             }
         }
         self.spawn_bots(scene.bots, self.state.rules.seed);
+        self.survey_for_minds();
+    }
+
+    /// Has the routes ready, so that no tick waits for them.
+    pub(super) fn survey_for_minds(&mut self) {
+        for settings in self.world.query_mut::<hecs::With<&Arc<CharacterSettings>, &Mind>>() {
+            self.scratch.minds.planner_for(settings, &self.stage);
+        }
     }
 
     /// Adds roaming characters of the level's usual kind. Those that find the spawn points taken start on the routes.

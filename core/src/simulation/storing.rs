@@ -82,7 +82,9 @@ impl Simulation {
                 .map_err(|_| damaged("the rigid bodies' solver is damaged".into()))?;
             draft.physics = physics.map(Box::new);
         }
-        self.restore(&draft.checkpoint()).map_err(|refusal| refusal.to_string())
+        self.restore(&draft.checkpoint()).map_err(|refusal| refusal.to_string())?;
+        self.survey_for_minds();
+        Ok(())
     }
 
     /// A crowd was spawned with one copy of its settings, which stays in the cache.

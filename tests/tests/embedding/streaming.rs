@@ -132,6 +132,7 @@ fn moving_the_origin_moves_nothing_in_the_world() {
     let stage = stage("()");
     let (mut still, mut moved, mut teleports) = (busy(&stage), busy(&stage), 0);
     moved.start_recording();
+    still.apply(&Command::RebuildSolver).unwrap();
     let mut viewer = Viewer::new(stage.clone(), moved.frame());
     viewer.turn(Gaze { yaw: 10.0, pitch: 0.0 });
     for tick in 0..200 {

@@ -42,10 +42,14 @@ impl ggrs::Config for Netcode {
     type Address = SocketAddr;
 }
 
-/// Stands in for a person: a new heading about twice a second.
-pub fn keys(player: usize, tick: u64) -> Keys {
-    let mut random = Random::new((tick + 7 * player as u64) / 29 * 8 + player as u64);
-    (random.below(360) as i16, random.below(5) == 0, random.below(2) == 0)
+/// Stands in for a person, who runs after one crate and then another, and kicks now and then.
+pub fn keys(simulation: &Simulation, player: usize) -> Keys {
+    let whim = |ticks: u64| Random::new(simulation.tick() / ticks * 8 + player as u64);
+    let crates = ids_with::<RigidBody>(simulation);
+    let wanted = crates.get(whim(200).below(crates.len())).and_then(|&id| simulation.get::<Pose>(id));
+    let own = simulation.get::<Character>(players(simulation)[player]);
+    let yaw = Gaze::along(wanted.unwrap_or_default().position - own.unwrap_or_default().centre).yaw;
+    ((yaw / 20.0).round() as i16 * 20, whim(31).below(8) == 0, whim(23).below(3) == 0)
 }
 
 pub fn start() -> Fallible<Simulation> {

@@ -82,8 +82,8 @@ fn the_sync_test_finds_no_difference() -> Fallible {
     game::admit(&mut simulation, 3)?;
     let builder = ggrs::SessionBuilder::<game::Netcode>::new().with_num_players(3)?.with_check_distance(7);
     let mut session = builder.start_synctest_session()?;
-    for frame in 0..600 {
-        (0..3).try_for_each(|player| session.add_local_input(player, game::keys(player, frame)))?;
+    for _ in 0..600 {
+        (0..3).try_for_each(|player| session.add_local_input(player, game::keys(&simulation, player)))?;
         session.advance_frame()?.into_iter().try_for_each(|request| game::obey(&mut simulation, request))?;
     }
     assert!(game::kicks(&simulation) > 0);

@@ -101,7 +101,7 @@ fn play(simulation: &mut Simulation, session: &mut P2PSession<Netcode>, me: usiz
         let is_settled = session.confirmed_frame() >= frames && session.current_frame() > frames;
         // Each peer does as it likes with its own camera.
         simulation.apply(&Command::Camera { id: camera, command: CameraCommand::Zoom(0.999 + me as f32 / 900.0) })?;
-        session.add_local_input(me, game::keys(me, simulation.tick()))?;
+        session.add_local_input(me, game::keys(simulation, me))?;
         for request in session.advance_frame()? {
             match request {
                 GgrsRequest::SaveGameState { frame, .. } if frame == frames => last = Some(simulation.checkpoint()),

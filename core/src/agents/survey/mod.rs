@@ -13,6 +13,8 @@ use glam::Vec3;
 use super::{
     Course, Routes, Way,
     routes::{Link, Node, Place, Room, Stance},
+    search,
+    signposts::Signposts,
     trial::{Mishap, Trial},
 };
 use crate::math::Random;
@@ -21,8 +23,8 @@ pub(super) use leaps::START_ERROR;
 /// The survey stops at this many nodes, or this many ticks of trials.
 const MOST_NODES: usize = 500_000;
 const MOST_TICKS: u64 = 60_000_000;
-/// How many places roamers choose from. Each has a search of its own, which all roamers share.
-pub(super) const HAUNTS: usize = 48;
+/// How many places roamers choose from.
+const HAUNTS: usize = 48;
 /// The steps between columns. Opposite ones are four apart.
 const COMPASS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
@@ -77,6 +79,7 @@ impl Routes {
             docks: course.docks.clone(),
             errands: Vec::new(),
             haunts: Vec::new(),
+            signposts: Signposts::Haunts(Vec::new()),
             starts: Vec::new(),
             leaks: Vec::new(),
             perils: Vec::new(),
@@ -192,12 +195,11 @@ impl<'a> Survey<'a> {
             };
             link.cost = link.cost * times / 10;
         }
-        routes.links.sort_by_key(|link| link.to);
-        let begin = |node| routes.links.partition_point(|link| link.to < node) as u32;
-        routes.arriving = (0..=routes.nodes.len() as u32).map(begin).collect();
+        routes.arriving = search::index(&mut routes.links, routes.nodes.len());
         routes.leaks.dedup();
         routes.perils.dedup();
         routes.haunts = haunts(&routes);
+        routes.signposts = Signposts::of(&routes);
         routes
     }
 }

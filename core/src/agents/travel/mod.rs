@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Planner, Routes, Situation, Way,
     pilot::{Flight, Flying, Wish, fly, halt_at, swims},
-    planner::Request,
+    planner::{Plan, Request},
     routes::{Link, Room},
     survey::START_ERROR,
 };
@@ -58,6 +58,9 @@ pub(super) struct Travel {
     /// Whether it was in the way of another since the last node.
     crowded: bool,
     pub failures: u32,
+    /// On large routes: a goal, and the node on the way there that it has planned as far as.
+    #[serde(default)]
+    stage: Option<[u32; 2]>,
 }
 
 impl Travel {
@@ -93,7 +96,7 @@ impl Travel {
     }
 
     fn lose_place(&mut self) {
-        (self.at, self.count, self.seconds, self.flight) = (None, 0, 0.0, None);
+        (self.at, self.count, self.seconds, self.flight, self.stage) = (None, 0, 0.0, None, None);
     }
 
     fn pass(&mut self, link: &Link) {
@@ -148,7 +151,11 @@ impl Travel {
         }
         let is_carried = me.floor.is_some_and(|floor| floor.velocity != Vec3::ZERO);
         let Some(at) = self.at else { return if is_carried { Progress::On(Wish::default()) } else { Progress::Lost } };
-        if self.count < LOOK_AHEAD && !self.plan(planner, at) {
+        let plan = if self.count < LOOK_AHEAD { self.plan(planner, at) } else { Plan::Links(0) };
+        if self.count == 0 && matches!(plan, Plan::Later) {
+            return Progress::On(Wish::default());
+        }
+        if self.count == 0 && matches!(plan, Plan::NoRoute) {
             self.lose_place();
             // A gate whose switch is out of reach may not be the only way.
             let Some(gated) = self.errand.take().filter(|_| self.request.shunned[3].is_none()) else {
@@ -233,8 +240,8 @@ impl Travel {
         }
     }
 
-    /// Tops up the links that it holds. False if there is no way.
-    fn plan(&mut self, planner: &mut Planner, at: u32) -> bool {
+    /// Tops up the links that it holds.
+    fn plan(&mut self, planner: &mut Planner, at: u32) -> Plan {
         let routes = planner.routes();
         let errand =
             self.errand.and_then(|link| routes.errands.get(usize::from(routes.links.get(link as usize)?.errand?)));
@@ -246,14 +253,13 @@ impl Travel {
         self.count = self.held(routes).count();
         let last = self.held(routes).last().map_or(at, |link| link.to);
         if last == request.goal {
-            return true;
+            return Plan::Links(0);
         }
-        let Some(path) = planner.path(last, request) else { return self.count > 0 };
-        for link in path.take(HELD - self.count) {
-            self.links[self.count] = link;
-            self.count += 1;
+        let plan = planner.plan(last, request, &mut self.stage, &mut self.links[self.count..]);
+        if let Plan::Links(more) = plan {
+            self.count += more;
         }
-        true
+        plan
     }
 
     /// Sets off for a switch if a link just ahead needs a mover that has not been fired.

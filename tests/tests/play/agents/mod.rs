@@ -1,6 +1,7 @@
 //! Routes, minds and the level check, through the public API and the command line.
 
 mod check;
+mod far;
 mod journey;
 mod minds;
 mod openarena;
