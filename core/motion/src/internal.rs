@@ -63,6 +63,7 @@ macro_rules! open {
 open!(OpenCamera for Camera { fn is_recovering(self: &Self) -> bool; });
 open!(OpenCharacter for Character {
     fn is_thrown(self: &Self) -> bool;
+    fn is_sound(self: &Self) -> bool;
     fn carrier(self: &Self) -> Option<SolidId>;
     fn carry_to(self: &mut Self, centre: Vec3);
 });
@@ -71,7 +72,6 @@ open!(OpenRig for Rig { fn turns_alone(self: &Self) -> bool; });
 open!(OpenSettings for CharacterSettings {
     fn eye_above_feet(self: &Self, crouched: bool) -> f32;
     fn met(self: &Self) -> Layers;
-    fn can_tilt(self: &Self) -> bool;
 });
 open!(OpenProbeRig for ProbeRig {
     fn worn_by(self: &Self, character: &Character, settings: &CharacterSettings) -> (Self, Vec3);

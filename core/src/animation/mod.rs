@@ -2,9 +2,10 @@
 //!
 //! It is the same for every model, so a simulation needs no model files and gives the same bits with any.
 
+use glam::Quat;
 use serde::{Deserialize, Serialize};
 
-use crate::bodies::{Character, Ground, Intent, Mode};
+use crate::bodies::{Character, Ground, Intent, Mode, Move, Moves};
 
 /// Metres a second above which a figure is moving, and running. The gap to the speed at which it stops is `STICKY`.
 const MOVING: f32 = 0.35;
@@ -14,6 +15,7 @@ const STICKY: f32 = 0.8;
 const RISING: f32 = 1.0;
 const FALLING: f32 = 3.0;
 const LANDING_SECONDS: f32 = 0.16;
+pub(crate) const FLIP_SECONDS: f32 = 0.4;
 /// Degrees by which the legs turn towards a sideways step, and by which the aim may lead the legs of one who stands.
 const SIDESTEP: f32 = 65.0;
 const MOST_TWIST: f32 = 45.0;
@@ -53,9 +55,19 @@ pub enum Movement {
     Swim,
     /// On a ladder.
     Climb,
+    /// Sprinting.
+    Sprint,
+    /// Dashing.
+    Dash,
+    /// Turning over, after a jump in the air.
+    Flip,
+    /// Sliding down a wall.
+    WallSlide,
+    /// Climbing onto a ledge.
+    Mantle,
 }
 
-/// A figure's state. Its torso follows the character's gaze.
+/// A figure's state. Its torso follows the character's facing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Animation {
@@ -97,10 +109,13 @@ impl Animation {
 /// Moves an animation on by a tick of `dt` seconds, after its character has moved.
 #[inline]
 pub fn animate(animation: &mut Animation, character: &Character, intent: &Intent, dt: f32) {
-    let velocity = character.velocity;
+    let (orientation, velocity) = (character.orientation(), character.velocity - character.inherited_velocity());
+    let velocity = if orientation == Quat::IDENTITY { velocity } else { orientation.conjugate() * velocity };
+    // One that faces its movement never steps sideways or back.
+    let intent = if character.facing_yaw() == character.gaze.yaw { intent } else { &Intent::default() };
     let speed = (velocity.x * velocity.x + velocity.z * velocity.z).sqrt();
-    let twist = within_half_turn(character.gaze.yaw - animation.legs_yaw);
-    let movement = choose(animation, character, intent, speed, twist);
+    let twist = within_half_turn(character.facing_yaw() - animation.legs_yaw);
+    let movement = choose(animation, character, intent, [speed, velocity.y], twist);
     if movement != animation.movement {
         (animation.previous, animation.previous_seconds) = (animation.movement, animation.seconds);
         (animation.movement, animation.seconds) = (movement, 0.0);
@@ -122,25 +137,34 @@ pub fn animate(animation: &mut Animation, character: &Character, intent: &Intent
 }
 
 #[inline]
-fn choose(now: &Animation, character: &Character, intent: &Intent, speed: f32, twist: f32) -> Movement {
+fn choose(now: &Animation, character: &Character, intent: &Intent, [speed, rise]: [f32; 2], twist: f32) -> Movement {
     use Movement::*;
 
     let (was, back) = (now.movement, intent.forward < 0.0);
     let moving = speed > if matches!(was, Walk | Run | Back | CrouchWalk) { MOVING * STICKY } else { MOVING };
     let aloft = matches!(character.ground, Ground::Air | Ground::Steep);
-    let plunging = character.mode != Mode::Walk || !(-FALLING..RISING).contains(&character.velocity.y);
+    let plunging = character.mode != Mode::Walk || !(-FALLING..RISING).contains(&rise);
+    if character.moves() != Moves::NONE {
+        let shown = [(Move::Mantle, Mantle), (Move::Dash, Dash), (Move::AirJump, Flip), (Move::WallSlide, WallSlide)];
+        if let Some((_, movement)) = shown.into_iter().find(|&(one, _)| character.moves().has(one)) {
+            return movement;
+        }
+    }
     match (character.ground, was) {
         (Ground::Swimming, _) => Swim,
         (Ground::Ladder, _) => Climb,
         _ if character.crouched && moving => CrouchWalk,
         _ if character.crouched => CrouchIdle,
         (_, Jump | JumpBack) if aloft => was,
+        (_, Flip) if aloft && now.seconds < FLIP_SECONDS => Flip,
+        (_, Flip | Dash | WallSlide | Mantle) if aloft => Jump,
         _ if aloft && plunging && back => JumpBack,
         _ if aloft && plunging => Jump,
         (_, Jump) => Land,
         (_, JumpBack) => LandBack,
         (_, Land | LandBack) if now.seconds < LANDING_SECONDS => was,
         _ if moving && back => Back,
+        _ if speed > RUNNING && character.moves().has(Move::Sprint) => Sprint,
         _ if speed > if was == Run { RUNNING * STICKY } else { RUNNING } => Run,
         _ if moving => Walk,
         _ if twist.abs() > if was == Turn { 3.0 } else { MOST_TWIST } => Turn,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Character, CharacterSettings, SettingError};
+use super::{Character, CharacterSettings, Gravity, SettingError};
 use crate::{collision::Id, internal::limits, level::Spawn};
 
 /// What a trigger does to the character that set it off.
@@ -36,6 +36,10 @@ pub enum Effect {
     },
     /// Takes this much of its 100 health each time.
     Hurt(f32),
+    /// Changes which way everything falls. It needs nobody to set it off.
+    Gravity(Gravity),
+    /// Changes which way it alone falls, until it respawns.
+    OwnGravity(Gravity),
 }
 
 impl Effect {
@@ -54,6 +58,7 @@ impl Effect {
                 to.iter().try_for_each(|spawn| limits::vector("at", spawn.at).and(limits::number("yaw", spawn.yaw)))
             }
             Self::Hurt(damage) => limits::size("the damage", *damage),
+            Self::Gravity(gravity) | Self::OwnGravity(gravity) => gravity.validate(),
         }
     }
 
@@ -62,6 +67,7 @@ impl Effect {
         match self {
             Self::Throw { to, from } => (*to, *from) = (to.iter().map(|&to| to + by).collect(), from.map(|at| at + by)),
             Self::Teleport { to, .. } => *to = to.iter().map(|to| Spawn::new(to.at + by, to.yaw)).collect(),
+            Self::Gravity(gravity) | Self::OwnGravity(gravity) => *gravity = gravity.shifted(by),
             _ => {}
         }
     }
@@ -70,12 +76,14 @@ impl Effect {
     /// over the target: one that is rising is let go a little above `from`.
     pub(crate) fn throw(character: &mut Character, settings: &CharacterSettings, from: Vec3, to: Vec3) {
         const LET_GO: f32 = 0.75;
-        if let Some(velocity) = Self::throw_velocity(from, to, settings.gravity) {
-            let under_way = character.velocity.with_y(0.0).distance(velocity.with_y(0.0)) < 2.0
-                && character.velocity.y > 0.5 * velocity.y
-                && character.feet(settings).y > from.y + LET_GO;
+        let own = |vector: Vec3| character.orientation().conjugate() * vector;
+        if let Some(velocity) = Self::throw_velocity(own(from), own(to), settings.gravity) {
+            let now = own(character.velocity);
+            let under_way = now.with_y(0.0).distance(velocity.with_y(0.0)) < 2.0
+                && now.y > 0.5 * velocity.y
+                && own(character.feet(settings) - from).y > LET_GO;
             if !under_way {
-                character.launch(velocity);
+                character.launch(character.orientation() * velocity);
             }
         }
     }

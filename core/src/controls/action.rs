@@ -30,6 +30,8 @@ actions! {
     LookRight [Right] "Look right",
     LookUp [Up] "Look up",
     LookDown [Down] "Look down",
+    Sprint [Char('r')] "Sprint",
+    Dash [Char('z')] "Dash",
     Fly [Char('f')] "Walk, fly or no-clip",
     NextSpawn [Char('n')] "Next spawn point",
     NextEntity [Char('e')] "Watch the next entity",
@@ -39,6 +41,7 @@ actions! {
     NextClearance [Char('k')] "Next camera clearance",
     ZoomIn [Char('='), Char('+')] "Zoom in",
     ZoomOut [Char('-')] "Zoom out",
+    LockOn [Char('y')] "Lock on, or let go",
     Detach [Char('x')] "See the camera from outside",
     ShowProbes [Char('1')] "Show probes",
     ShowLeaves [Char('2')] "Show BSP leaves",
@@ -81,6 +84,6 @@ impl Action {
 
     /// Whether it lasts while its key is down. The others happen once, on the press.
     pub fn is_held(self) -> bool {
-        self <= Self::LookDown
+        self <= Self::Dash
     }
 }

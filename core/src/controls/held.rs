@@ -60,7 +60,9 @@ impl Held {
             forward = axis(Action::Forward, Action::Back, walk.y),
             right = axis(Action::StrafeRight, Action::StrafeLeft, walk.x),
             jump = is(Action::Jump),
-            crouch = is(Action::Crouch)
+            crouch = is(Action::Crouch),
+            sprint = is(Action::Sprint),
+            dash = is(Action::Dash)
         );
         let (yaw, pitch) =
             (turn(Action::LookLeft, Action::LookRight, -look.x), turn(Action::LookUp, Action::LookDown, look.y));

@@ -49,6 +49,10 @@ pub struct Solid {
     /// Multiplies its shape along its own X, Y and Z, and mirrors it where negative. A scene may give one number for all.
     #[serde(deserialize_with = "scale::read")]
     pub scale: Vec3,
+    /// Whether it only holds characters from above. They jump up through it, and drop through it with crouch and jump.
+    pub one_way: bool,
+    /// Metres a second at which its top carries characters, along its own axes.
+    pub conveyor: Vec3,
 }
 
 impl Default for Solid {
@@ -74,6 +78,8 @@ impl Solid {
             copies: 1,
             spacing: Vec3::ZERO,
             scale: Vec3::ONE,
+            one_way: false,
+            conveyor: Vec3::ZERO,
         }
     }
 
@@ -87,6 +93,12 @@ impl Solid {
         }
         if let Some(scale) = self.scale.to_array().into_iter().find(|scale| !(1e-6..=1e6).contains(&scale.abs())) {
             return Err(format!("`scale` is {scale}, but its size must be from 0.000001 to 1000000"));
+        }
+        if !(0.0..=Self::FASTEST_BELT).contains(&self.conveyor.length()) {
+            return Err(format!("`conveyor` is {}, but must be at most {} m/s", self.conveyor, Self::FASTEST_BELT));
+        }
+        if self.one_way && !self.layers.meets(Layers::SOLID) {
+            return Err("`one_way` needs `layers` to hold \"solid\"".to_owned());
         }
         self.shape.check_mesh()
     }
@@ -119,10 +131,19 @@ impl Solid {
         Library::default().collider(solids, &mut Tally::default())
     }
 
+    /// Where it is given some layers: a one-way solid is on the one-way layer in place of the solid one.
+    pub(super) fn layers_for(&self, given: Layers) -> Layers {
+        if self.one_way && given.meets(Layers::SOLID) { given.without(Layers::SOLID) | Layers::ONE_WAY } else { given }
+    }
+
     pub(super) fn surface(&self) -> SurfaceFlags {
         let unseen = self.layers.without(Layers::PLAYER_CLIP | Layers::TRIGGER) == Layers::NONE;
-        let flags =
-            [(self.slick, SurfaceFlags::SLICK), (self.ladder, SurfaceFlags::LADDER), (unseen, SurfaceFlags::HIDDEN)];
+        let flags = [
+            (self.slick, SurfaceFlags::SLICK),
+            (self.ladder, SurfaceFlags::LADDER),
+            (unseen, SurfaceFlags::HIDDEN),
+            (self.conveyor != Vec3::ZERO, SurfaceFlags::CONVEYOR),
+        ];
         SurfaceFlags(flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag.0).sum())
     }
 }

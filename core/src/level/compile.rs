@@ -107,7 +107,7 @@ impl Compiled {
         for position in solid.origins() {
             self.solids.extend(pieces.iter().map(|piece| {
                 let convex = piece.placed(Pose { position, rotation }).with_surface(solid.surface());
-                StaticSolid { id, layers: solid.layers, convex: convex.with_material(material) }
+                StaticSolid { id, layers: solid.layers_for(solid.layers), convex: convex.with_material(material) }
             }));
         }
     }
@@ -118,7 +118,7 @@ impl Compiled {
         let usual = library.materials.number(&solid.material);
         let resolved = |traits: Traits| {
             let surface = SurfaceFlags(solid.surface().0 | traits.surface.0);
-            (traits.layers.unwrap_or(solid.layers), surface, traits.material.unwrap_or(usual))
+            (solid.layers_for(traits.layers.unwrap_or(solid.layers)), surface, traits.material.unwrap_or(usual))
         };
         let too_far = || {
             let name = solid.shape.file().map(|path| format!("{path}: ")).unwrap_or_default();

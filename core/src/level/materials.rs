@@ -6,7 +6,7 @@ use super::scenery::paint_names;
 use crate::collision::Material;
 
 /// The numbers below this are kept for the built-in materials, so that they are the same in every level.
-const FIRST_OWN: usize = 64;
+pub(super) const FIRST_OWN: usize = 64;
 /// A map's are its shaders, counted from here.
 const FIRST_OF_MAP: u32 = 1 << 24;
 

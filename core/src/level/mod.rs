@@ -1,5 +1,6 @@
 //! The immutable BSP world, built from a map, from files of triangles, or from hand-written solids.
 
+mod belts;
 mod blueprint;
 mod compile;
 mod crowding;
@@ -27,6 +28,7 @@ mod tree;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use belts::Belts;
 pub(crate) use blueprint::Blueprint;
 pub use blueprint::Solid;
 pub(crate) use daylight::check_colour;
@@ -157,6 +159,12 @@ impl Level {
             (Some(shader), Geometry::Map(map)) => map.shaders.get(shader).map(|shader| shader.name.as_str()),
             _ => self.library.materials.name(material),
         }
+    }
+
+    /// The names of the built-in materials, its own, and a map's shaders.
+    pub(crate) fn material_names(&self) -> impl Iterator<Item = &str> {
+        let firsts = [Material(1), Material(materials::FIRST_OWN as u32), materials::of_shader(0)];
+        firsts.into_iter().flat_map(|first| (first.0..).map_while(|number| self.material_name(Material(number))))
     }
 
     pub(crate) fn library(&self) -> &Library {

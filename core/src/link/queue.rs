@@ -41,7 +41,9 @@ impl Queue {
                 let either = |new: f32, old: f32| if new == 0.0 { old } else { new };
                 let merged = Intent::moving(either(last.forward, earlier.forward), either(last.right, earlier.right))
                     .with_jump(last.jump || earlier.jump)
-                    .with_crouch(last.crouch || earlier.crouch);
+                    .with_crouch(last.crouch || earlier.crouch)
+                    .with_sprint(last.sprint || earlier.sprint)
+                    .with_dash(last.dash || earlier.dash);
                 self.intents.insert(id, Intents { merged, last, origin });
             }
             Command::Input { id, input } if input.is_finite() => {

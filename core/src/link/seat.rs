@@ -320,10 +320,13 @@ impl Seat {
         let flies = matches!(rig, Some(Rig::Free(_)));
         let intent = if flies || viewer.takes_input() { Intent::default() } else { intent };
         let flight = if flies { flight } else { Vec3::ZERO };
-        // Under an orbiting camera, forward is away from the viewer.
-        let walks_off = matches!(rig, Some(Rig::Orbit(_))) && (intent.forward, intent.right) != (0.0, 0.0);
-        let heading =
-            camera.filter(|_| walks_off && !snapshot.paused).map(|camera| look.unwrap_or(camera.camera.turn()));
+        // Under an orbiting or a locked camera, forward is away from the viewer.
+        let locked = camera.map(|camera| &camera.camera).filter(|camera| camera.is_locked()).map(Camera::gaze);
+        let walks_off =
+            (locked.is_some() || matches!(rig, Some(Rig::Orbit(_)))) && (intent.forward, intent.right) != (0.0, 0.0);
+        let heading = camera
+            .filter(|_| walks_off && !snapshot.paused)
+            .map(|camera| locked.or(look).unwrap_or(camera.camera.turn()));
         let camera = viewer.shared_camera().map(|camera| camera.id);
 
         if let Some(gaze) = heading {

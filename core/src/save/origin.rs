@@ -69,11 +69,30 @@ fn fingerprint(level: &Level) -> u64 {
     let mut hash = Fnv::START;
     for solids in blueprint.groups() {
         hash.mix(&solids.len());
-        for Solid { shape, at, yaw, pitch, roll, layers, slick, ladder, copies, spacing, scale, .. } in solids {
+        for Solid {
+            shape,
+            at,
+            yaw,
+            pitch,
+            roll,
+            layers,
+            slick,
+            ladder,
+            copies,
+            spacing,
+            scale,
+            one_way,
+            conveyor,
+            ..
+        } in solids
+        {
             hash.mix(&(at, yaw, pitch, roll, layers, slick, ladder, copies, spacing));
             mix_form(shape, &files, &mut hash);
             if *scale != glam::Vec3::ONE {
                 hash.mix(&("scale", scale));
+            }
+            if *one_way || *conveyor != glam::Vec3::ZERO {
+                hash.mix(&("surface", one_way, conveyor));
             }
         }
     }

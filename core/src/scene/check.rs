@@ -118,6 +118,15 @@ impl SceneTrigger {
 }
 
 impl Scene {
+    pub(super) fn check_frictions(&self, level: &crate::level::Level) -> Result<(), Fault> {
+        if self.frictions.is_empty() {
+            return Ok(());
+        }
+        let known = level.material_names().collect();
+        let check = |(name, &grip): (&String, &f32)| reference("material", name, &known).and(amount(name, grip));
+        self.frictions.iter().try_for_each(check).map_err(|cause| Fault { path: vec![("frictions", None)], cause })
+    }
+
     /// Checks all but the solids and bodies, which are checked by being built. `in_map` are the names of a map's entities.
     pub(super) fn check<'a>(
         &'a self,
@@ -125,6 +134,7 @@ impl Scene {
         in_map: impl Iterator<Item = &'a str>,
     ) -> Result<(), Fault> {
         self.rules.validate().map_err(|error| Fault { path: vec![("rules", None)], cause: error.to_string() })?;
+        self.gravity.validate().map_err(|error| Fault { path: vec![("gravity", None)], cause: error.to_string() })?;
         each("spawns", &self.spawns, |spawn| place(spawn.at, spawn.yaw))?;
         self.player.checked(usual).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
         at_most(MOST_NAMED, "characters", self.characters.len())?;
@@ -134,9 +144,15 @@ impl Scene {
         let characters = self.characters.iter().chain([&self.player]);
         let characters: HashSet<&str> = characters.map(|character| character.name.as_str()).chain(["player"]).collect();
         self.check_minds(usual, &characters)?;
+        let things = self.bodies.iter().map(|body| &body.name).chain(self.movers.iter().map(|mover| &mover.name));
+        let filmed = things.map(String::as_str).chain(characters.iter().copied()).collect();
         each("cameras", &self.cameras, |camera| {
             camera.settings.validate().map_err(|error| error.to_string())?;
-            camera.target.iter().try_for_each(|target| reference("character", target, &characters))
+            if camera.lock_on.as_deref() == Some(camera.target.as_deref().unwrap_or("player")) {
+                return Err("`lock_on` names the camera's own target".to_owned());
+            }
+            let mut names = camera.target.iter().chain(&camera.lock_on);
+            names.try_for_each(|name| reference("body, mover or character", name, &filmed))
         })?;
 
         let bodies: HashSet<&str> = self.bodies.iter().map(|body| body.name.as_str()).collect();

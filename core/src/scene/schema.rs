@@ -1,13 +1,16 @@
 //! What a scene file holds. Every field has a default.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Prefab, Prop, Rules};
 use crate::{
     agents::MindSettings,
-    bodies::{Body, CharacterTuning, Effect, Joint, Motion},
+    bodies::{Body, CharacterTuning, Effect, Gravity, Joint, Motion},
     cameras::CameraSettings,
+    formats::text::unique_keys,
     level::{Daylight, Solid, Spawn},
 };
 
@@ -37,6 +40,11 @@ pub struct Scene {
     pub model: Option<String>,
     /// Health, harm, falling out and respawning.
     pub rules: Rules,
+    /// Which way things fall. Left out, along -Y.
+    pub gravity: Gravity,
+    /// By the name of a material: what a character's friction and acceleration on it are multiplied by.
+    #[serde(deserialize_with = "unique_keys")]
+    pub frictions: BTreeMap<String, f32>,
     /// The player.
     pub player: SceneCharacter,
     /// Everyone else.
@@ -75,6 +83,8 @@ impl Default for Scene {
             spawns: Vec::new(),
             model: None,
             rules: Rules::default(),
+            gravity: Gravity::DOWN,
+            frictions: BTreeMap::new(),
             player: SceneCharacter::default(),
             characters: Vec::new(),
             bots: 0,
@@ -146,8 +156,10 @@ impl Default for Sign {
 pub struct SceneCamera {
     /// What it is listed as.
     pub name: String,
-    /// The name of the character that it follows. Left out, the player.
+    /// The name of the character, body or mover that it follows. Left out, the player.
     pub target: Option<String>,
+    /// The name of another, which it keeps in the picture too.
+    pub lock_on: Option<String>,
     /// Its rig, lag, clearance and lens.
     pub settings: CameraSettings,
 }

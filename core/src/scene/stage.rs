@@ -143,6 +143,8 @@ impl Stage {
         }
         scene.check(&usual, level.entities().iter().filter_map(|entity| entity.get("targetname")))?;
 
+        scene.check_frictions(&level)?;
+
         let mut fixtures = Fixtures::default();
         let of_entities = map_fixtures::add_all(&level, usual.gravity, &mut fixtures);
         let of_entities = of_entities.map_err(|cause| Fault { path: Vec::new(), cause })?;
@@ -155,12 +157,20 @@ impl Stage {
             level.library().collider(solids, &mut tally).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
         };
         if is_map && !(scene.solids.is_empty() && scene.props.is_empty()) {
-            fixtures.add_mover(&SceneMover::default(), plain(&scene.all_solids()?, 0)?, Look::GREY);
+            let solids = scene.all_solids()?;
+            fixtures.add_mover(&SceneMover::default(), plain(&solids, 0)?, Look::GREY, level.belts_among(&solids));
         }
         for (model, mover) in (1..).zip(&scene.movers) {
             match level.models().get(model).filter(|_| !is_map) {
-                Some(collider) => fixtures.add_mover(mover, collider.clone(), Look::Model(model)),
-                None => fixtures.add_mover(mover, plain(&mover.solids, model)?, Look::GREY),
+                Some(collider) => {
+                    fixtures.add_mover(mover, collider.clone(), Look::Model(model), level.belts_among(&mover.solids))
+                }
+                None => fixtures.add_mover(
+                    mover,
+                    plain(&mover.solids, model)?,
+                    Look::GREY,
+                    level.belts_among(&mover.solids),
+                ),
             }
         }
         scene.triggers.iter().for_each(|trigger| fixtures.add_trigger(trigger));

@@ -7,26 +7,36 @@ use glam::Vec3;
 use super::{
     Life, Sets, Simulation, Wander,
     components::{MOST_VOLUMES, NO_VOLUME, Outcome},
-    consequences, wander,
+    consequences,
+    moves::{self, Controlled},
+    wander,
     workers::Batch,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Probes},
     collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
-    internal::{OpenDynamicSet, OpenSpace, walk_anywhere, walk_around},
+    internal::{OpenDynamicSet, OpenSettings, OpenSpace, walk_around},
     level::{ByLeaves, Level},
     math::Bounds,
     scene::Stage,
 };
 
-type Walker<'a> =
-    (&'a mut Character, &'a Arc<CharacterSettings>, &'a mut Intent, &'a Life, &'a mut Outcome, Option<&'a mut Wander>);
+type Walker<'a> = (
+    &'a mut Character,
+    &'a Arc<CharacterSettings>,
+    &'a mut Intent,
+    &'a Life,
+    &'a mut Outcome,
+    Option<&'a mut Wander>,
+    Option<&'a mut Controlled>,
+    &'a Id,
+);
 
 /// Metres that a character may move in a tick: by its speed, by what it gains, and by a push, a step or a crouch.
 #[inline]
 fn stride(character: &Character, settings: &CharacterSettings, dt: f32) -> Vec3 {
-    let gain = settings.speed * (settings.acceleration * dt).min(1.0);
-    (character.velocity.abs() + gain) * dt + Vec3::new(0.1, 0.3 + settings.step_height, 0.1)
+    let gain = settings.speed * (settings.acceleration * dt).min(1.0) + settings.dash_speed;
+    (character.velocity.abs() + gain) * dt + 0.1 + character.up().abs() * (0.2 + settings.step_height)
 }
 
 /// Fills the set of characters with those that others can bump into, each with room for its next move, and lists them.
@@ -43,8 +53,8 @@ pub(super) fn index(simulation: &mut Simulation) {
 
     sets.characters.clear();
     solid_ones.retain(|&(id, entity)| {
-        let Ok((character, settings, ..)) = world.query_one_mut::<Walker>(entity) else { return false };
-        let slack = stride(character, settings, dt);
+        let Ok((character, settings, .., controlled, _)) = world.query_one_mut::<Walker>(entity) else { return false };
+        let slack = stride(character, settings, dt) + controlled.map_or(Vec3::ZERO, |own| own.reach(dt));
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
         sets.characters.add_roaming(id, layers, character.shape(settings), character.centre, slack);
         true
@@ -57,17 +67,20 @@ pub(super) fn index(simulation: &mut Simulation) {
 /// affect nobody, and go on all threads.
 pub(super) fn advance(simulation: &mut Simulation) {
     index(simulation);
+    moves::list_belts(&mut simulation.world, &mut simulation.sets.belts);
     let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
     let (dt, solid_ones) = (state.tick_seconds, &scratch.in_order);
     sets.characters.find_neighbours(&mut scratch.neighbours);
     for (index, &(_, entity)) in solid_ones.iter().enumerate() {
-        let Ok((character, settings, intent, life, outcome, wander)) = world.query_one_mut::<Walker>(entity) else {
+        let Ok((character, settings, intent, life, outcome, wander, controlled, id)) =
+            world.query_one_mut::<Walker>(entity)
+        else {
             continue;
         };
         sets.characters.shift(index, Layers::NONE, Shape::POINT, character.centre);
         let neighbours = scratch.neighbours[index].all();
         let (start, room) = (character.centre, character.shape(settings).half() + stride(character, settings, dt));
-        advance_one((character, settings, intent, life, outcome, wander), stage, sets, neighbours, dt);
+        advance_one((character, settings, intent, life, outcome, wander, controlled, id), stage, sets, neighbours, dt);
         sets.characters_changed |=
             ((character.centre - start).abs() + character.shape(settings).half()).cmpgt(room).any();
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
@@ -81,7 +94,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
 }
 
 fn advance_one(
-    (character, settings, intent, life, outcome, wander): Walker,
+    (character, settings, intent, life, outcome, wander, controlled, id): Walker,
     stage: &Stage,
     sets: &Sets,
     neighbours: Option<&[u32]>,
@@ -91,14 +104,25 @@ fn advance_one(
     if let Some(wander) = wander {
         wander::steer(wander, character, intent, dt);
     }
+    let is_open = controlled.is_some() | moves::is_open(character, stage, sets);
     outcome.moved = match settings.probes {
         Probes::Off => {
             let reach = character.shape(settings).half() + stride(character, settings, dt);
             let region = Bounds::around(character.centre, reach);
-            walk_around(character, settings, intent, &space.around(region, settings.collides_with, neighbours), dt)
+            let around = space.around(region, settings.met(), neighbours);
+            match is_open {
+                false => walk_around(character, settings, intent, &around, dt),
+                true => moves::walk_openly((*id, character, settings, intent), controlled, (stage, sets), &around, dt),
+            }
         }
-        _ => walk_anywhere(character, settings, intent, &ProbeSpace::new(stage.level(), space), dt),
+        _ => {
+            let probed = ProbeSpace::new(stage.level(), space);
+            moves::walk_openly((*id, character, settings, intent), controlled, (stage, sets), &probed, dt)
+        }
     };
+    if moves::is_on_belt(character) {
+        moves::board_belt(character, &outcome.moved, stage, sets);
+    }
     let volumes = &mut outcome.volumes;
     *volumes = [NO_VOLUME; MOST_VOLUMES];
     if character.mode != Mode::NoClip {

@@ -7,14 +7,19 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Chunk, Event, Follows, Input, Life, Obstacle, Refusal, Simulation,
+    cameras::Placed,
     components::{FIRST_LOCAL, MOST_ENTITIES},
     consequences,
+    moves::Controlled,
     placing::put,
     refusal::bad,
 };
 use crate::{
     agents::{Mind, MindSettings},
-    bodies::{Body, Character, CharacterSettings, CharacterTuning, Intent, Joint, Mode, Motor, Mover, RigidBody},
+    bodies::{
+        Body, Character, CharacterSettings, CharacterTuning, Drive, Gravity, Intent, Joint, Mode, Motor, Mover,
+        RigidBody,
+    },
     cameras::{Camera, CameraCommand, CameraSettings},
     collision::{Collider, Id, Layers},
     level::{Solid, Spawn, Tally},
@@ -43,7 +48,7 @@ pub enum Command {
     Tune { id: Id, settings: Box<CharacterTuning> },
     /// Tells a camera something.
     Camera { id: Id, command: CameraCommand },
-    /// Makes a camera follow another character.
+    /// Makes a camera follow another character, or anything with a pose.
     Follow { id: Id, target: Id },
     /// Fires a mover or a trigger.
     Fire { id: Id },
@@ -55,7 +60,7 @@ pub enum Command {
     AddBots { count: u32, seed: u64 },
     /// Gives a character a new mind, which overrules its `Intent` and `Look`. With none, it stands still.
     Mind { id: Id, mind: Option<Box<MindSettings>> },
-    /// Adds a camera that follows the character `target`.
+    /// Adds a camera that follows `target`: a character, or anything with a pose.
     AddCamera { target: Id, settings: Box<CameraSettings> },
     /// Adds one solid that can be moved, made of `solids` about the origin of `pose`.
     AddSolid { solids: Vec<Solid>, pose: Pose },
@@ -98,6 +103,16 @@ pub enum Command {
     AddJoint(Box<Joint>),
     /// Gives a hinge or a slider another motor, or none.
     Motor { id: Id, motor: Option<Motor> },
+    /// Moves a character in a way of the host's own, for the next tick only.
+    Drive { id: Id, drive: Drive },
+    /// Starts or stops keeping a character's [contacts](Simulation::contacts).
+    KeepContacts { id: Id, keep: bool },
+    /// Changes which way things fall.
+    Gravity(Gravity),
+    /// Gives a character a gravity of its own, and so its own up, until it respawns. With none, it has the world's again.
+    OwnGravity { id: Id, gravity: Option<Gravity> },
+    /// Makes a camera keep a second entity in its picture, or lets go of that.
+    LockOn { id: Id, other: Option<Id> },
 }
 
 impl std::str::FromStr for Command {
@@ -154,12 +169,12 @@ impl Simulation {
                 new.validate().map_err(bad)?;
                 self.retune_mind(id, &new)?;
                 let (character, old) = self.wanted::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
-                character.centre.y += character.shape(&new).half().y - character.shape(old).half().y;
+                character.centre += character.feet(old) - character.feet(&new);
                 *old = Arc::new(new);
             }
             Command::Camera { id, ref command } => self.wanted::<&mut Camera>(id)?.apply(command).map_err(bad)?,
             Command::Follow { id, target } => {
-                self.wanted::<&Character>(target)?;
+                self.wanted::<Placed>(target)?;
                 let (camera, follows) = self.wanted::<(&mut Camera, &mut Follows)>(id)?;
                 (*camera, *follows) = (Camera::new(camera.settings.clone()), Follows(target));
             }
@@ -190,7 +205,7 @@ impl Simulation {
             }
             Command::AddCamera { target, ref settings } => {
                 self.room_for(1)?;
-                self.wanted::<&Character>(target)?;
+                self.wanted::<Placed>(target)?;
                 settings.validate().map_err(bad)?;
                 return Ok(Some(self.spawn("", (Camera::new(CameraSettings::clone(settings)), Follows(target)))));
             }
@@ -201,7 +216,11 @@ impl Simulation {
                     Arc::new(self.stage.level().library().collider(solids, &mut Tally::default()).map_err(bad)?),
                 );
                 self.room_for_shape(&collider)?;
-                return Ok(Some(self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose))));
+                let id = self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose));
+                if let Some((entity, belts)) = self.entity(id).zip(self.stage.level().belts_among(solids)) {
+                    _ = self.world.insert_one(entity, belts);
+                }
+                return Ok(Some(id));
             }
             Command::MoveSolid { id, ref pose } => {
                 *self.wanted::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
@@ -229,6 +248,13 @@ impl Simulation {
             Command::SetCharacter { id, ref character } => {
                 *self.wanted::<&mut Character>(id)? = super::storing::vetted(character).map_err(bad)?;
             }
+            Command::Drive { id, drive } => self.control(id, |own| own.drive = drive)?,
+            Command::KeepContacts { id, keep } => {
+                self.control(id, |own| own.contacts = keep.then(|| own.contacts.unwrap_or_default()))?
+            }
+            Command::Gravity(gravity) => self.set_gravity(gravity)?,
+            Command::OwnGravity { id, gravity } => self.control(id, |own| own.gravity = gravity)?,
+            Command::LockOn { id, other } => self.lock_on(id, other)?,
             Command::Remove { id } => {
                 self.wanted::<()>(id)?;
                 self.remove_local_camera(id);
@@ -268,11 +294,12 @@ impl Simulation {
     }
 
     fn teleport(&mut self, id: Id, to: Spawn) -> Result<(), Refusal> {
+        let up = self.state.up_at(to.at, self.get::<Controlled>(id).as_ref());
         let (entity, space) = (self.entity(id), self.sets.space(&self.stage));
         let found = entity
             .map(|entity| self.world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));
         let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
-        put(character, settings, life, to, &space);
+        put(character, settings, life, (to, up), &space);
         life.just_placed = true;
         self.events.push(Event::Teleported { id });
         Ok(())

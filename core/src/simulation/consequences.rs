@@ -9,11 +9,12 @@ use super::{
     Event, Life, Obstacle, Refusal, Sets, Simulation, State,
     components::{NO_VOLUME, Outcome},
     find,
+    moves::Controlled,
     placing::put,
     refusal::bad,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Effect, Firing, Mode, Mover, RigidBody, Trigger},
+    bodies::{Character, CharacterSettings, Effect, Firing, Gravity, Mode, Mover, Moves, RigidBody, Trigger},
     collision::{Id, Layers},
     math::{Bounds, Pose, Random},
     scene::{Rules, Volume},
@@ -91,14 +92,22 @@ fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
     let (effect, pose) = (trigger.effect.clone(), pose.copied().unwrap_or_default());
     let middle = volume.map_or(pose.position, |volume| volume.collider.bounds_at(pose).centre());
 
+    // Both were checked with the trigger.
+    match (&effect, by) {
+        (&Effect::Gravity(gravity), _) => return drop(simulation.set_gravity(gravity)),
+        (&Effect::OwnGravity(gravity), Some(id)) => {
+            return drop(simulation.control(id, |own| own.gravity = Some(gravity)));
+        }
+        _ => {}
+    }
     let Some((id, entity)) = by.and_then(|id| Some((id, find(entities, id)?))) else { return };
-    let Ok((character, settings, life)) =
-        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity)
+    let Ok((character, settings, life, controlled)) =
+        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&Controlled>)>(entity)
     else {
         return;
     };
     match effect {
-        Effect::None => {}
+        Effect::None | Effect::Gravity(_) | Effect::OwnGravity(_) => {}
         Effect::Push(x, y, z) => character.launch([x, y, z]),
         Effect::Throw { to, from } => {
             if let Some(&to) = to.get(state.random.below(to.len())) {
@@ -107,9 +116,9 @@ fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
         }
         Effect::Teleport { to, speed } => {
             if let Some(&to) = to.get(state.random.below(to.len())) {
-                put(character, settings, life, to, &sets.space(stage));
+                put(character, settings, life, (to, state.up_at(to.at, controlled)), &sets.space(stage));
                 sets.characters_changed = true;
-                character.launch(character.gaze.forward() * speed);
+                character.launch(character.orientation() * character.gaze.forward() * speed);
                 events.push(Event::Teleported { id });
             }
         }
@@ -141,8 +150,16 @@ fn is_lost(character: &Character) -> bool {
 }
 
 fn has_fallen_out(character: &Character, sets: &Sets) -> bool {
+    let is_past_all = |arena| {
+        let [x, y, z] = (-character.up()).into();
+        Gravity::Along(x, y, z).has_lost(character.centre, arena, 0.0)
+    };
+    // Only outside the arena is its up worth a look.
+    let is_outside = |arena: &Bounds| !arena.contains(character.centre);
     is_lost(character)
-        || (character.mode == Mode::Walk && sets.is_below_all(character.centre) && character.floor.is_none())
+        || (character.floor.is_none()
+            && character.mode == Mode::Walk
+            && sets.arena.filter(is_outside).is_some_and(is_past_all))
 }
 
 /// Whether [`resolve`] has anything to do for a character. Most ticks it has not.
@@ -150,6 +167,7 @@ fn has_fallen_out(character: &Character, sets: &Sets) -> bool {
 pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome, sets: &Sets) -> bool {
     let moved = &outcome.moved;
     moved.jumped
+        || (moved.began, moved.ended) != (Moves::NONE, Moves::NONE)
         || moved.landed.is_some()
         || moved.stepped.is_some()
         || moved.crushed.is_some()
@@ -205,6 +223,8 @@ pub(super) fn resolve(simulation: &mut Simulation) {
 
 fn report(id: Id, character: &Character, life: &mut Life, outcome: &Outcome, events: &mut Vec<Event>) {
     let moved = &outcome.moved;
+    events.extend(moved.ended.iter().map(|kind| Event::MoveEnded { id, kind }));
+    events.extend(moved.began.iter().map(|kind| Event::MoveBegan { id, kind }));
     events.extend(moved.jumped.then_some(Event::Jumped { id }));
     events.extend(moved.stepped.map(|height| Event::Stepped { id, height }));
     events.extend(moved.landed.map(|speed| Event::Landed { id, speed }));
@@ -263,11 +283,14 @@ impl Simulation {
 
     pub(super) fn respawn(&mut self, id: Id) -> Result<(), Refusal> {
         let Self { stage, world, entities, state, sets, events, .. } = self;
-        let found = find(entities, id)
-            .map(|entity| world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));
-        let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
+        let found = find(entities, id).map(|entity| {
+            world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&mut Controlled>)>(entity)
+        });
+        let Some(Ok((character, settings, life, controlled))) = found else { return Err(Refusal::NoSuchEntity(id)) };
+        controlled.into_iter().for_each(|own| own.gravity = None);
         (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
-        put(character, settings, life, stage.spawns()[life.spawn], &sets.space(stage));
+        let to = stage.spawns()[life.spawn];
+        put(character, settings, life, (to, state.up_at(to.at, None)), &sets.space(stage));
         sets.characters_changed = true;
         events.push(Event::Respawned { id });
         Ok(())

@@ -14,7 +14,7 @@ impl Simulation {
         let collider = self.stage.level().library().collider(&written.solids, &mut Tally::default());
         let (collider, mut fixtures) = (collider.map_err(bad)?, Fixtures::default());
         self.room_for_shape(&collider)?;
-        fixtures.add_mover(written, collider.into(), Look::GREY);
+        fixtures.add_mover(written, collider.into(), Look::GREY, self.stage.level().belts_among(&written.solids));
         self.add_fixtures(fixtures, &written.name, &written.targets)
     }
 

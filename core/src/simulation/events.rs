@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Refusal;
 use crate::{
-    bodies::Contact,
+    bodies::{Contact, Move},
     collision::{Id, Layers, SolidId},
 };
 
@@ -60,4 +60,8 @@ pub enum Event {
     /// It is beyond the `range` in metres within which characters work at this tick rate, and may stick: move the level
     /// nearer to the origin, or lower the rate. It is told once a second, of the lowest such id.
     OutOfRange { id: Id, range: f32 },
+    /// It began a move.
+    MoveBegan { id: Id, kind: Move },
+    /// It ended one that is not momentary.
+    MoveEnded { id: Id, kind: Move },
 }

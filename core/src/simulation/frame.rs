@@ -71,6 +71,16 @@ pub struct CharacterFrame {
     pub way_ahead: Vec<Vec3>,
 }
 
+impl CharacterFrame {
+    /// Metres from its centre to each side of its hull, in its own frame.
+    pub fn half(&self) -> Vec3 {
+        match self.shape {
+            Shape::Tilted { radius, axis } => Vec3::new(radius, radius + axis.length(), radius),
+            shape => shape.half(),
+        }
+    }
+}
+
 /// A solid that can move, in a [`Frame`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -109,7 +119,7 @@ pub struct TriggerFrame {
 pub struct CameraFrame {
     /// Its id.
     pub id: Id,
-    /// The character that it follows.
+    /// What it follows.
     pub target: Id,
     /// Its settings and state.
     pub camera: Camera,

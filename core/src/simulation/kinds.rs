@@ -8,7 +8,7 @@ use std::{
 use hecs::{Component, Entity, World};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, find};
+use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, cameras::LockedOn, find, moves::Controlled};
 use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Intent, Jointed, Mover, RigidBody, Trigger},
@@ -37,12 +37,15 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
         whole::<Arc<CharacterSettings>>("character_settings"),
         whole::<Intent>("intent"),
         whole::<Input>("input"),
+        whole::<Controlled>("controlled"),
         whole::<Life>("life"),
         shown::<Figure>("figure"),
         whole::<Wander>("wander"),
         whole::<Mind>("mind"),
         shown::<Camera>("camera"),
         shown::<Follows>("follows"),
+        shown::<LockedOn>("locked_on"),
+        whole::<crate::level::Belts>("belts"),
         whole::<Pose>("pose"),
         whole::<Velocity>("velocity"),
         whole::<Mover>("mover"),

@@ -21,6 +21,7 @@ mod local;
 mod mending;
 mod minds;
 mod movers;
+mod moves;
 mod origin;
 mod placing;
 mod range;
@@ -55,6 +56,7 @@ pub(crate) use storing::StoredState;
 use wander::Wander;
 
 use crate::{
+    bodies::Gravity,
     collision::{DynamicSet, Id, Query, Space},
     internal::{Neighbours, OpenSpace},
     math::{Bounds, Random},
@@ -97,6 +99,11 @@ struct State {
     rules: Rules,
     #[serde(default)]
     origin: [f64; 3],
+    #[serde(default)]
+    gravity: Gravity,
+    /// Whether any gravity has ever been other than down. Until then no character needs turning.
+    #[serde(default)]
+    tilts: bool,
 }
 
 /// Indexes of the entities, filled again in each tick.
@@ -113,6 +120,8 @@ struct Sets {
     arena: Option<Bounds>,
     /// A character may have been added, changed or moved otherwise than `characters` says.
     characters_changed: bool,
+    veto: Option<moves::Veto>,
+    belts: Vec<(Id, crate::math::Pose, crate::level::Belts)>,
 }
 
 /// Lists that are kept only so that a tick allocates nothing.
@@ -165,6 +174,8 @@ impl Simulation {
                 signals: Vec::new(),
                 rules,
                 origin: [0.0; 3],
+                gravity: stage.scene().gravity,
+                tilts: stage.scene().gravity != Gravity::DOWN,
             },
             events: Vec::new(),
             sets: Sets::default(),
@@ -197,6 +208,7 @@ impl Simulation {
         #[cfg(feature = "rigid")]
         rigid::system::advance(self);
         movers::carry_and_push(self);
+        moves::turn_up(self);
         minds::advance(self);
         self.run_systems(Phase::BeforeCharacters);
         characters::advance(self);

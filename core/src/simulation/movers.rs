@@ -8,7 +8,7 @@ use hecs::Entity;
 use super::{Event, Life, Obstacle, Refusal, Simulation, commands::checked, consequences, find, workers::Batch};
 use crate::{
     bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trigger, Way, Ways},
-    collision::{DynamicSet, Id, Layers, SolidId, Velocity},
+    collision::{DynamicSet, Hit, Id, Layers, SolidId, Velocity},
     internal::{Carrier, OpenCharacter, carried_between, follow, is_escorted, velocity_between},
     math::{Bounds, Pose},
     scene::Volume,
@@ -151,7 +151,8 @@ fn plan_displacements(simulation: &mut Simulation) {
         ways.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
         if is_near && character.mode != Mode::NoClip {
             let blame = |by, moment| found().1.push((by, id, moment));
-            let centre = follow(*character, settings, carrier, (ways, ground), blame);
+            let refuses = sets.veto.as_ref().map(|veto| move |hit: &Hit| veto(id, hit));
+            let centre = follow(*character, settings, carrier, (ways, ground), refuses.as_ref().map(|it| it as _), blame);
             found().0.push((entity, centre));
         }
     });

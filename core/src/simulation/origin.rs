@@ -5,7 +5,7 @@ use std::fmt::Display;
 use glam::{DVec3, Vec3};
 use hecs::{CommandBuffer, Component, Entity, World};
 
-use super::{Event, Life, Obstacle, Refusal, Simulation, refusal::bad};
+use super::{Event, Life, Obstacle, Refusal, Simulation, moves::Controlled, refusal::bad};
 use crate::{
     agents::Mind,
     bodies::{Character, Mover, RigidBody, Trigger},
@@ -59,6 +59,10 @@ impl Simulation {
             character.shift(by);
             check_place(character.centre, 0.0)
         });
+        shifted.each(|own: &mut Controlled| {
+            own.gravity = own.gravity.map(|gravity| gravity.shifted(by));
+            own.validate()
+        });
         shifted.each(|life: &mut Life| point(&mut life.feet_before));
         shifted.each(|pose: &mut Pose| point(&mut pose.position));
         shifted.each(|solid: &mut Obstacle| point(&mut solid.before.position).and(point(&mut solid.after.position)));
@@ -83,6 +87,7 @@ impl Simulation {
         if let Some((Id(id), cause)) = fault {
             return Err(bad(format_args!("entity {id} would be left too far behind, so remove it first: {cause}")));
         }
+        self.set_gravity(self.state.gravity.shifted(by))?;
         copies.run_on(&mut self.world);
         self.state.origin = (self.origin() + to.as_dvec3()).into();
         self.forget_solver();

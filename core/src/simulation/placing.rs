@@ -1,5 +1,7 @@
 //! Putting a character in a place.
 
+use glam::Vec3;
+
 use super::Life;
 use crate::{
     bodies::{Character, CharacterSettings},
@@ -9,9 +11,15 @@ use crate::{
     math::Gaze,
 };
 
-/// Puts a character at rest at a spawn point, or at the nearest place with room.
-pub(super) fn put(character: &mut Character, settings: &CharacterSettings, life: &mut Life, to: Spawn, space: &Space) {
-    character.teleport(to.at, settings);
+/// Puts a character at rest at a spawn point, or at the nearest place with room. Without an up, it keeps its own.
+pub(super) fn put(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    life: &mut Life,
+    (to, up): (Spawn, Option<Vec3>),
+    space: &Space,
+) {
+    character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, pitch: 0.0 });
     // Others may have been placed since they were indexed, so all of them are left for the next tick to part from.
     let nobody = DynamicSet::default();

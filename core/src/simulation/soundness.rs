@@ -7,12 +7,13 @@ use std::{fmt::Display, sync::Arc};
 use glam::Vec3;
 use hecs::EntityRef;
 
-use super::{Life, Obstacle, Simulation, State, components::MOST_ENTITIES};
+use super::{Life, Obstacle, Simulation, State, components::MOST_ENTITIES, moves::Controlled};
 use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Jointed, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, Id, Layers, Piece, Velocity},
+    internal::OpenCharacter,
     math::Pose,
     scene::{Bodies, Look, Stage, Volume},
 };
@@ -71,6 +72,7 @@ pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
 
 pub(super) fn check_state(state: &State, ids: &[Id]) -> Result<(), String> {
     check_clock(state.tick, state.tick_seconds)?;
+    state.gravity.validate().map_err(|error| error.to_string())?;
     state.rules.validate().map_err(|error| error.to_string())?;
     ensure(ids.len() <= MOST_ENTITIES, format_args!("there are more than {MOST_ENTITIES} entities"))?;
     let in_order = ids.is_sorted_by(|one, next| one < next) && ids.last().is_none_or(|last| last.0 < state.next_id);
@@ -106,6 +108,7 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Resul
         entity.get::<&T>().map_or(Ok(()), |component| check(&component).map_err(|cause| cause.to_string()))
     }
     with(entity, check_character)?;
+    with(entity, Controlled::validate)?;
     with(entity, |settings: &Arc<CharacterSettings>| settings.validate())?;
     with(entity, |life: &Life| near(life.feet_before))?;
     with(entity, |mind: &Mind| {
@@ -140,6 +143,7 @@ pub(crate) fn check_character(character: &Character) -> Result<(), String> {
     near(character.centre)?;
     ensure(character.velocity.length().is_finite(), "a velocity is too high")?;
     ensure(character.gaze.yaw.abs() <= 360.0 && character.gaze.pitch.abs() <= 90.0, "its gaze is out of range")?;
+    ensure(character.is_sound(), "its frame or its moves are out of range")?;
     ensure(character.immersion <= 3, "its depth in liquid is out of range")?;
     character.floor.iter().try_for_each(|floor| slow(floor.velocity))?;
     let mut normals = character.floor.iter().map(|floor| floor.normal).chain(character.wall);

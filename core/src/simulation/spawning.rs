@@ -36,21 +36,23 @@ impl Simulation {
         }
         self.state.next_id = Self::PLAYER_CAMERA.0;
         let first_camera = scene.cameras.first().cloned().unwrap_or_default();
-        self.spawn_camera(&first_camera);
+        let mut cameras = Vec::from_iter(self.spawn_camera(&first_camera).zip(Some(&first_camera)));
         self.entities.sort_by_key(|&(id, _)| id);
         self.state.next_id = after_fixtures;
 
         scene.characters.iter().for_each(|character| _ = add(self, character));
         self.spawn_minds(Id(after_fixtures));
-        scene.cameras.iter().skip(1).for_each(|camera| self.spawn_camera(camera));
+        cameras.extend(scene.cameras.iter().skip(1).filter_map(|camera| Some((self.spawn_camera(camera)?, camera))));
         // The stage has checked them.
         scene.bodies.iter().for_each(|body| _ = self.spawn_body(body));
         self.spawn_scene_joints(&scene.joints);
         movers::index(self);
         super::characters::index(self);
-        let target = self.target_of(&first_camera);
-        if let Some(follows) = self.components::<&mut Follows>(Self::PLAYER_CAMERA) {
-            follows.0 = target;
+        for (id, camera) in cameras {
+            let [target, other] =
+                [&camera.target, &camera.lock_on].map(|name| name.as_ref().map(|name| self.filmed(name)));
+            self.components::<&mut Follows>(id).into_iter().for_each(|follows| follows.0 = target.unwrap_or(follows.0));
+            _ = self.lock_on(id, other);
         }
         cameras::advance(self);
     }
@@ -73,11 +75,14 @@ impl Simulation {
     }
 
     pub(super) fn spawn_fixture(&mut self, fixture: &Fixture, first_id: u32) {
-        let Fixture { name, pose, solid, mover, trigger, volume, at_start, .. } = fixture.clone();
+        let Fixture { name, pose, solid, mover, trigger, volume, at_start, belts, .. } = fixture.clone();
         let mut builder = EntityBuilder::new();
         builder.add(pose);
         if let Some((collider, look)) = solid {
             builder.add(Obstacle::new(collider, Layers::SOLID, look, pose)).add(Velocity::default());
+        }
+        if let Some(belts) = belts {
+            builder.add(belts);
         }
         if let Some(mover) = mover {
             builder.add(mover);
@@ -110,7 +115,7 @@ impl Simulation {
             &mut character,
             &settings,
             &mut life,
-            Spawn { yaw: written.yaw.unwrap_or(spawn.yaw), ..spawn },
+            (Spawn { yaw: written.yaw.unwrap_or(spawn.yaw), ..spawn }, self.state.up_at(spawn.at, None)),
             &self.space(),
         );
         (life.teleported, life.teleports) = (false, 0);
@@ -137,17 +142,18 @@ impl Simulation {
         (count > 0).then_some(first)
     }
 
-    fn target_of(&self, camera: &SceneCamera) -> Id {
-        let characters = &mut self.world.query::<hecs::With<(&Id, &Name), &Character>>();
-        let named = characters.iter().filter(|(_, name)| Some(&name.0) == camera.target.as_ref());
-        named.map(|(id, _)| *id).min().unwrap_or(Self::PLAYER)
+    /// Whom a scene's camera means by a name. Characters come before bodies and movers.
+    fn filmed(&self, name: &str) -> Id {
+        let mut named = self.world.query::<(&Id, &Name, hecs::Or<&Character, &Obstacle>)>();
+        let named = named.iter().filter(|(_, own, kind)| own.0 == name && (name != "player" || kind.left().is_some()));
+        named.map(|(id, _, kind)| (kind.left().is_none(), *id)).min().map_or(Self::PLAYER, |(_, id)| id)
     }
 
-    fn spawn_camera(&mut self, camera: &SceneCamera) {
+    /// It follows the player until all have been spawned.
+    fn spawn_camera(&mut self, camera: &SceneCamera) -> Option<Id> {
         let (scene, rules) = (self.stage.scene(), self.state.rules);
-        let follows_another = || scene.characters.iter().any(|other| Some(&other.name) == camera.target.as_ref());
-        if rules.cameras && (rules.player || follows_another()) {
-            self.spawn(&camera.name, (Camera::new(camera.settings.clone()), Follows(self.target_of(camera))));
-        }
+        let follows_another = camera.target.as_ref().is_some_and(|name| name != "player" && *name != scene.player.name);
+        (rules.cameras && (rules.player || follows_another))
+            .then(|| self.spawn(&camera.name, (Camera::new(camera.settings.clone()), Follows(Self::PLAYER))))
     }
 }

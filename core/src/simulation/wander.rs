@@ -7,7 +7,8 @@ use crate::{
     math::{Gaze, Random},
 };
 
-/// Runs a character about: a new heading about every second, a jump about every two, and a crouch now and then.
+/// Runs a character about: a new heading about every second, a jump about every two, and a crouch, a sprint or a dash
+/// now and then.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wander {
     random: Random,
@@ -35,6 +36,8 @@ pub(super) fn steer(wander: &mut Wander, character: &mut Character, intent: &mut
         character.gaze = Gaze { yaw: random.between(-180.0, 180.0), pitch: random.between(-80.0, 80.0) };
     }
     (intent.forward, intent.jump) = (1.0, *jump <= 0.0);
+    // These take no random numbers, so one without the moves goes the same way.
+    (intent.sprint, intent.dash) = (character.gaze.pitch > 0.0, *turn > 1.2);
     if intent.jump {
         *jump = random.between(1.0, 3.0);
     }

@@ -71,7 +71,7 @@ impl Cast {
         }
         for character in &now.frame.characters {
             let stance = now.stance(character);
-            let (offset, half) = ((eye - stance.centre).abs(), character.shape.half());
+            let (offset, half) = ((stance.orientation.conjugate() * (eye - stance.centre)).abs(), character.half());
             let outside = (offset - half).max(Vec3::ZERO).length();
             let from_spine = offset.with_y((offset.y - half.y).max(0.0)).length();
             let most = fade.map_or(1.0, |fade| fade.opacity_of(character.id, from_spine));

@@ -7,7 +7,7 @@ mod shadow;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 pub use model::Model;
 
 use self::{folk::Folk, shadow::Shadows};
@@ -83,8 +83,8 @@ impl Figures {
         let posture = Posture {
             feet: stance.feet + Vec3::Y * stance.step_offset,
             height: character.height,
-            gaze: stance.gaze,
-            twist: wrap_degrees(stance.gaze.yaw - legs_yaw).clamp(-MOST_TWIST, MOST_TWIST),
+            gaze: Gaze { yaw: stance.facing, ..stance.gaze },
+            twist: wrap_degrees(stance.facing - legs_yaw).clamp(-MOST_TWIST, MOST_TWIST),
             stride,
             movements: [(movement, seconds, weight), (previous, previous_seconds + seconds, 1.0 - weight)],
             opacity,
@@ -96,9 +96,9 @@ impl Figures {
             let model = Model::load_within(self.stage.files(), name, &mut self.allowance);
             self.models.insert(name.into(), model.map_err(|error| format!("{error}; a townsperson stands in").into()));
         }
+        let first = list.meshes.len();
         match name.and_then(|name| self.models.get(name)) {
             Some(Ok(model)) if self.indices < MOST_INDICES => {
-                let first = list.meshes.len();
                 model.draw_posture(list, &posture);
                 let size = |draw: &MeshDraw| draw.mesh.indices().len().max(3 * draw.mesh.vertices().len());
                 self.indices += list.meshes[first..].iter().map(size).sum::<usize>();
@@ -110,16 +110,28 @@ impl Figures {
                 self.folk.draw(list, player.map_or(character.id, |number| Id(number.wrapping_sub(1))), &posture);
             }
         }
+        // It was posed upright.
+        for MeshDraw { pose, .. } in list.meshes[first..].iter_mut().filter(|_| stance.orientation != Quat::IDENTITY) {
+            pose.position = stance.feet + stance.orientation * (pose.position - stance.feet);
+            pose.rotation = stance.orientation * pose.rotation;
+        }
         if character.character.immersion == 0 {
             let floor = character.character.floor.map(|floor| floor.normal);
-            self.shadows.draw(list, self.stage.level(), (stance.feet, floor), character.height * 0.3, opacity);
+            self.shadows.draw(
+                list,
+                self.stage.level(),
+                (stance.feet, stance.orientation * Vec3::Y, floor),
+                character.height * 0.3,
+                opacity,
+            );
         }
     }
 
     /// Darkens the floor under a rigid body.
     pub fn draw_shadow(&mut self, list: &mut DrawList, body: Bounds) {
         let radius = (body.size().x + body.size().z) * 0.36;
-        let underside = body.centre().with_y(body.min.y + body.size().y * 0.2);
-        self.shadows.draw(list, self.stage.level(), (underside, None), radius, u8::MAX);
+        let up = -self.stage.scene().gravity.down_at(body.centre());
+        let underside = body.centre() - up * body.size() * 0.3;
+        self.shadows.draw(list, self.stage.level(), (underside, up, None), radius, u8::MAX);
     }
 }

@@ -50,7 +50,8 @@ impl Subject {
         if let Some(found) = character(&now.frame, Some(id)) {
             let stance = now.stance(found);
             let target = with!(
-                Target::new(stance.centre, stance.feet + Vec3::Y * found.eye_height, stance.gaze),
+                Target::new(stance.centre, stance.feet + stance.orientation * Vec3::Y * found.eye_height, stance.gaze),
+                orientation = stance.orientation,
                 velocity = found.character.velocity,
                 eye_height = found.eye_height,
                 step_offset = stance.step_offset,

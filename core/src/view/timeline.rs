@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use glam::{FloatExt, Vec3};
+use glam::{FloatExt, Quat, Vec3};
 
 use crate::{
     math::{Gaze, Pose},
@@ -68,7 +68,10 @@ impl Timeline {
 pub(super) struct Stance {
     pub feet: Vec3,
     pub centre: Vec3,
+    /// Its own frame, which the gaze and the yaw that it faces are in.
+    pub orientation: Quat,
     pub gaze: Gaze,
+    pub facing: f32,
     /// Metres to add to its height so that stairs look like a ramp.
     pub step_offset: f32,
 }
@@ -91,11 +94,18 @@ impl Instant {
         let feet = now.feet_before + (now.feet - now.feet_before) * self.fraction;
         // Without the frame before: on the level it was decaying, and a rise or fall it has only just taken on.
         let guess = || {
-            now.character.step_offset + (now.feet.y - now.feet_before.y) * f32::from(now.character.step_offset != 0.0)
+            now.character.step_offset
+                + (now.feet - now.feet_before).dot(now.character.up()) * f32::from(now.character.step_offset != 0.0)
         };
+        let ends = [before.unwrap_or(&now.character), &now.character];
+        let [from, to] = ends.map(|end| Pose { position: Vec3::ZERO, rotation: end.orientation() });
+        let orientation = from.blend(&to, self.fraction).rotation;
+        let [from, to] = ends.map(|end| Gaze { yaw: end.facing_yaw(), pitch: 0.0 });
         Stance {
             feet,
-            centre: feet + Vec3::Y * now.shape.half().y,
+            centre: feet + orientation * Vec3::Y * now.half().y,
+            orientation,
+            facing: from.blend(to, self.fraction).yaw,
             gaze: before.unwrap_or(&now.character).gaze.blend(now.character.gaze, self.fraction),
             step_offset: before
                 .map_or_else(guess, |before| before.step_offset)

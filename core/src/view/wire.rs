@@ -79,6 +79,7 @@ impl<'a> Wire<'a> {
                 let reach = Vec3::Y * (half_height - radius).max(0.0);
                 self.round([centre - reach, centre + reach], radius);
             }
+            Shape::Tilted { radius, axis } => self.round([centre - axis, centre + axis], radius),
             _ => self.bounds(Bounds::around(centre, shape.half())),
         }
     }

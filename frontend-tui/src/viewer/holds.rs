@@ -41,8 +41,8 @@ impl Holds {
             hold.until = hold.until.map(|_| now + if is_walk(action) { STEP } else { CARRY });
         }
         let time = match action {
-            Action::Crouch | Action::Slow if latched == repeated => None,
-            Action::Crouch | Action::Slow => Some(REPEAT),
+            Action::Crouch | Action::Slow | Action::Sprint if latched == repeated => None,
+            Action::Crouch | Action::Slow | Action::Sprint => Some(REPEAT),
             _ if is_walk(action) && latch && (repeated || !latched) => None,
             _ if stops_latch || latched => return,
             _ if repeated || action == Action::Jump => Some(REPEAT),

@@ -34,6 +34,14 @@ impl Gravity {
         }
     }
 
+    /// The same, when the whole world has moved by some metres.
+    pub fn shifted(self, by: Vec3) -> Self {
+        match self {
+            Self::Towards(x, y, z) => Self::Towards(x + by.x, y + by.y, z + by.z),
+            along => along,
+        }
+    }
+
     /// Whether a point has fallen more than `margin` metres past all of `bounds`.
     pub fn has_lost(self, point: Vec3, bounds: Bounds, margin: f32) -> bool {
         let down = self.down_at(point);

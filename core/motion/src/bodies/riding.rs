@@ -6,12 +6,12 @@
 use glam::Vec3;
 
 use super::{
-    Character, CharacterSettings,
+    Character, CharacterSettings, Refusing,
     character::ride,
     ways::{Rule, Way, Ways},
 };
 use crate::{
-    collision::{Collider, GAP, Id, Layers, Query, Space},
+    collision::{Collider, GAP, Hit, Id, Layers, Query, Space},
     math::{Bounds, Pose},
 };
 
@@ -49,8 +49,13 @@ pub fn follow<R: Rule>(
     settings: &CharacterSettings,
     carrier: Option<Carrier<R>>,
     (ways, ground): (&Ways<R>, Space),
+    refuses: Option<&dyn Fn(&Hit) -> bool>,
     mut blame: impl FnMut(Id, f32),
 ) -> Vec3 {
+    let ride = |rider: &Character, settings, carried, world: &dyn Query| match refuses {
+        Some(refuses) => ride(rider, settings, carried, &Refusing::new(world, refuses)),
+        None => ride(rider, settings, carried, world),
+    };
     let shape = rider.shape(settings);
     let (half, hard) = (shape.half(), settings.collides_with.without(Layers::BODY | Layers::CHARACTER));
     let (safe, size) = (half.min_element() / 2.0, half.length());

@@ -9,9 +9,9 @@ use super::{
     outfit::{FOREARM_AT, HEIGHT, HIP_AT, LEG_HALF, NECK_AT, Outfit, SHOULDER_AT},
 };
 use crate::{
-    animation::Movement,
+    animation::{FLIP_SECONDS, Movement},
     collision::Id,
-    internal::{sin_cos, turn},
+    internal::{sin_cos, smoothstep, turn, wrap_degrees},
     math::Pose,
     view::{DrawList, Mesh, MeshDraw},
 };
@@ -40,6 +40,8 @@ struct Joints {
     lean: f32,
     /// Metres between the lower foot and the floor.
     lift: f32,
+    /// Of the whole figure, head first about its hips.
+    roll: f32,
 }
 
 impl Joints {
@@ -68,11 +70,40 @@ impl Joints {
             Movement::Walk => Self { elbows: 18.0, lean: 2.0, ..stepping(26.0, 42.0) },
             Movement::Back => Self { elbows: 45.0, lean: -4.0, ..stepping(28.0, 50.0) },
             Movement::Run => Self { elbows: 80.0, lean: 11.0, lift: 0.13 * swing.x * swing.x, ..stepping(44.0, 88.0) },
+            Movement::Sprint => {
+                Self { elbows: 95.0, lean: 14.0, roll: 12.0, lift: 0.16 * swing.x * swing.x, ..stepping(60.0, 105.0) }
+            }
+            Movement::Dash => {
+                let (thighs, knees) = (vec2(70.0, -20.0), vec2(100.0, 20.0));
+                Self { thighs, knees, arms: both(-60.0), spread: 20.0, lean: 20.0, roll: 30.0, lift: 0.1, ..rest }
+            }
+            Movement::Flip => {
+                // A whole turn is none, so that the next movement does not unwind it.
+                let roll = wrap_degrees(360.0 * smoothstep(0.0, FLIP_SECONDS, seconds));
+                Self { thighs: both(115.0), lift: 0.6, roll, ..crouched }
+            }
+            Movement::WallSlide => {
+                let (thighs, knees, arms) = (vec2(50.0, 15.0), vec2(85.0, 40.0), vec2(155.0, 110.0));
+                Self { thighs, knees, arms, elbows: 20.0, spread: 18.0, lean: -6.0, lift: 0.1, ..rest }
+            }
+            Movement::Mantle => {
+                let pull = smoothstep(0.05, 0.4, seconds);
+                let (thighs, knees) = (vec2(30.0 + 75.0 * pull, 10.0), vec2(60.0 + 65.0 * pull, 35.0));
+                Self {
+                    thighs,
+                    knees,
+                    arms: both(160.0 - 130.0 * pull),
+                    elbows: 30.0,
+                    spread: 18.0,
+                    lean: 35.0 * pull,
+                    ..rest
+                }
+            }
             Movement::CrouchIdle => crouched,
             Movement::CrouchWalk => Self { thighs: swing * 24.0 + 76.0, knees: bend * 20.0 + 122.0, ..crouched },
             Movement::Jump | Movement::JumpBack => {
                 let (thighs, knees, arms) = (vec2(48.0, -8.0), vec2(70.0, 45.0), vec2(-25.0, 45.0));
-                Self { thighs, knees, arms, elbows: 40.0, spread: 38.0, lean: 4.0, lift: 0.12 }
+                Self { thighs, knees, arms, elbows: 40.0, spread: 38.0, lean: 4.0, lift: 0.12, roll: 0.0 }
             }
             Movement::Land | Movement::LandBack => {
                 Self { thighs: both(38.0), knees: both(66.0), arms: both(25.0), spread: 22.0, lean: 16.0, ..rest }
@@ -88,6 +119,7 @@ impl Joints {
                     spread,
                     lean: 48.0,
                     lift: 0.4,
+                    roll: 0.0,
                 }
             }
             Movement::Climb => {
@@ -107,6 +139,7 @@ impl Joints {
             spread: mix(self.spread, other.spread),
             lean: mix(self.lean, other.lean),
             lift: mix(self.lift, other.lift),
+            roll: mix(self.roll, other.roll),
         }
     }
 }
@@ -132,7 +165,7 @@ impl Folk {
             * LEG_HALF;
         let hips = Pose {
             position: posture.feet + Vec3::Y * (drop.max_element() + joints.lift) * scale,
-            rotation: turn(Vec3::Y, posture.gaze.yaw - posture.twist),
+            rotation: turn(Vec3::Y, posture.gaze.yaw - posture.twist) * turn(Vec3::X, -joints.roll),
         };
         let (twist, pitch) = (posture.twist, posture.gaze.pitch);
         let body = add(

@@ -40,7 +40,7 @@ pub struct Arguments {
     /// Threads that share a tick; 0 is one for each core. The results do not depend on it
     #[arg(long, value_name = "N", default_value_t = 0)]
     threads: usize,
-    /// The player's input, a line each: TICKS [forward=F] [right=F] [yaw=D] [pitch=D] [jump] [crouch]; - is standard input
+    /// The player's input, a line each: TICKS [forward=F] [right=F] [yaw=D] [pitch=D] [jump] [crouch] [sprint] [dash]; - is standard input
     #[arg(long, value_name = "FILE")]
     #[expect(rustdoc::broken_intra_doc_links, reason = "the brackets are help text")]
     script: Option<PathBuf>,
@@ -115,7 +115,7 @@ impl Arguments {
                 bail!("tick {}: {reason}", simulation.tick());
             }
             if self.trace {
-                trace::write(&mut output, &simulation.frame())?;
+                trace::write(&mut output, &simulation.frame(), simulation.stage().level())?;
             }
             if !has_warned && let Some(warning) = simulation.range_warning() {
                 crate::warn([warning]);

@@ -1,4 +1,4 @@
-//! The player's input, as lines of `TICKS [forward=F] [right=F] [yaw=D] [pitch=D] [jump] [crouch]`.
+//! The player's input, as lines of `TICKS [forward=F] [right=F] [yaw=D] [pitch=D] [jump] [crouch] [sprint] [dash]`.
 
 use anyhow::{Context, bail, ensure};
 use gardariki_core::{
@@ -90,7 +90,11 @@ fn parse_line(text: &str) -> anyhow::Result<(u32, Line)> {
             Some(("pitch", value)) => line.pitch = Some(number(value, 1.0e6)?),
             None if word == "jump" => line.intent.jump = true,
             None if word == "crouch" => line.intent.crouch = true,
-            _ => bail!("unknown word `{word}`; expected forward=F, right=F, yaw=D, pitch=D, jump or crouch"),
+            None if word == "sprint" => line.intent.sprint = true,
+            None if word == "dash" => line.intent.dash = true,
+            _ => bail!(
+                "unknown word `{word}`; expected forward=F, right=F, yaw=D, pitch=D, jump, crouch, sprint or dash"
+            ),
         }
     }
     Ok((ticks, line))

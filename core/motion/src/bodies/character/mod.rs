@@ -261,6 +261,14 @@ impl Character {
         self.moves.interrupt();
     }
 
+    /// Whether what only it can see of itself is within range. It may have come from a file.
+    pub(crate) fn is_sound(&self) -> bool {
+        let lengths = self.platform.iter().flat_map(|platform| [platform.velocity, platform.carried]);
+        (self.orientation.length() - 1.0).abs() < 1e-3
+            && self.moves.facing.is_none_or(|yaw| yaw.abs() <= 360.0)
+            && lengths.chain(self.moves.plane).chain([self.moves.way]).all(|vector| vector.length() < 1e12)
+    }
+
     #[inline]
     fn can_walk(&self, dt: f32) -> bool {
         dt > 0.0 && (self.centre + self.velocity * dt).is_finite()

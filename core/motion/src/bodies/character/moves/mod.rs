@@ -108,7 +108,7 @@ pub(super) struct State {
     air_jumps: u8,
     air_dashes: u8,
     /// Metres that a dash or a mantle has yet to go.
-    way: Vec3,
+    pub way: Vec3,
     /// Seconds until the next dash.
     cooldown: f32,
     /// Degrees, if that is not the gaze's.

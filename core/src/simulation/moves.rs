@@ -1,0 +1,180 @@
+//! What a simulation adds to a character's tick: a host's drive, contacts, surfaces, and which way is up.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use hecs::{Entity, Satisfies, World};
+use serde::{Deserialize, Serialize};
+
+use super::{Refusal, Sets, Simulation, State, refusal::bad, workers::Batch};
+use crate::{
+    agents::Mind,
+    bodies::{Character, CharacterSettings, Contacts, Drive, Gravity, Intent, Moved, Refusing, Sensor},
+    collision::{Hit, Id, Query, SolidId, SurfaceFlags},
+    internal::walk_driven,
+    level::Belts,
+    math::Pose,
+    scene::Stage,
+};
+
+/// A host's function that says which contacts a character does not make.
+pub(super) type Veto = Arc<dyn Fn(Id, &Hit) -> bool + Send + Sync>;
+
+/// What commands have asked of one character. Most have none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Controlled {
+    /// For the next tick only.
+    pub drive: Drive,
+    /// Those of the last tick, if they are kept.
+    pub contacts: Option<Contacts>,
+    /// In place of the world's.
+    pub gravity: Option<Gravity>,
+}
+
+impl Controlled {
+    /// Metres along each axis that its drive takes it in a tick.
+    pub fn reach(&self, dt: f32) -> Vec3 {
+        self.drive.displacement.abs() + self.drive.velocity.unwrap_or_default().abs() * dt
+    }
+
+    pub fn validate(&self) -> Result<(), crate::bodies::SettingError> {
+        self.drive.validate().and(self.gravity.unwrap_or_default().validate())
+    }
+}
+
+impl Simulation {
+    /// Which way things fall, unless they have a gravity of their own.
+    pub fn gravity(&self) -> Gravity {
+        self.state.gravity
+    }
+
+    /// What a character touched in the last tick, once [`Command::KeepContacts`](super::Command) has asked for that.
+    pub fn contacts(&self, id: Id) -> Option<Contacts> {
+        self.get::<Controlled>(id)?.contacts
+    }
+
+    /// For feeling round a character as it is now, in [`Self::space`].
+    pub fn sensor(&self, id: Id) -> Option<Sensor> {
+        let mut query = self.world.query_one::<(&Character, &Arc<CharacterSettings>)>(self.entity(id)?);
+        query.get().ok().map(|(character, settings)| Sensor::of(character, settings).ignoring(SolidId::Entity(id)))
+    }
+
+    /// From now on, a character passes through each solid for whose hit `refuses` is true: see [`Refusing`].
+    ///
+    /// It is no part of the state. For saves and replays to hold, it must depend on its arguments alone.
+    pub fn refuse_contacts(&mut self, refuses: impl Fn(Id, &Hit) -> bool + Send + Sync + 'static) {
+        self.sets.veto = Some(Arc::new(refuses));
+    }
+
+    /// Changes what is asked of a character, unless that makes no sense.
+    pub(super) fn control(&mut self, id: Id, change: impl FnOnce(&mut Controlled)) -> Result<(), Refusal> {
+        let (entity, _, old) = self.wanted::<(Entity, &Character, Option<&Controlled>)>(id)?;
+        let mut controlled = old.copied().unwrap_or_default();
+        change(&mut controlled);
+        controlled.validate().map_err(bad)?;
+        self.state.tilts |= controlled.gravity.is_some();
+        _ = self.world.insert_one(entity, controlled);
+        Ok(())
+    }
+
+    pub(super) fn set_gravity(&mut self, gravity: Gravity) -> Result<(), Refusal> {
+        gravity.validate().map_err(bad)?;
+        (self.state.gravity, self.state.tilts) = (gravity, self.state.tilts || gravity != Gravity::DOWN);
+        Ok(())
+    }
+}
+
+impl State {
+    /// Which way is up at a point, once gravity has been anything but [`Gravity::DOWN`].
+    pub(super) fn up_at(&self, point: Vec3, controlled: Option<&Controlled>) -> Option<Vec3> {
+        let gravity = controlled.and_then(|controlled| controlled.gravity).unwrap_or(self.gravity);
+        self.tilts.then(|| Vec3::ZERO - gravity.down_at(point))
+    }
+}
+
+/// Turns each character to suit its gravity. One with a mind stays upright, as its routes are.
+pub(super) fn turn_up(simulation: &mut Simulation) {
+    let Simulation { stage, world, sets, state, workers, .. } = simulation;
+    if !state.tilts {
+        return;
+    }
+    let space = sets.solid_space(stage);
+    type Turner<'a> = (&'a mut Character, &'a Arc<CharacterSettings>, Option<&'a Controlled>, Satisfies<&'a Mind>);
+    workers.for_each::<Turner>(world, Batch::Small, |(character, settings, controlled, has_mind)| {
+        match state.up_at(character.centre, controlled) {
+            Some(up) if !has_mind => _ = character.set_up(up, settings, &space as &dyn Query),
+            _ if character.orientation() == glam::Quat::IDENTITY => {}
+            _ => character.place(character.feet(settings), Vec3::Y, settings),
+        }
+    });
+    sets.characters_changed = true;
+}
+
+/// The conveyors that move, as they are in this tick, in order of id.
+pub(super) fn list_belts(world: &mut World, list: &mut Vec<(Id, Pose, Belts)>) {
+    list.clear();
+    for (&id, &pose, belts) in world.query_mut::<(&Id, &Pose, &Belts)>() {
+        list.insert(list.partition_point(|other| other.0 < id), (id, pose, belts.clone()));
+    }
+}
+
+/// Whether a character's tick needs [`walk_openly`].
+#[inline]
+pub(super) fn is_open(character: &Character, stage: &Stage, sets: &Sets) -> bool {
+    is_on_belt(character) | !stage.scene().frictions.is_empty() | sets.veto.is_some()
+}
+
+#[inline]
+pub(super) fn is_on_belt(character: &Character) -> bool {
+    character.floor.as_ref().is_some_and(|floor| floor.surface.has(SurfaceFlags::CONVEYOR))
+}
+
+/// Level metres a second at which the conveyor under a character takes it along.
+fn belt_under(character: &Character, stage: &Stage, sets: &Sets) -> Vec3 {
+    let Some(floor) = character.floor.filter(|_| is_on_belt(character)) else { return Vec3::ZERO };
+    let velocity = match floor.solid {
+        SolidId::Entity(id) => sets.belts.binary_search_by_key(&id, |belt| belt.0).map_or(Vec3::ZERO, |index| {
+            let (_, pose, belts) = &sets.belts[index];
+            pose.rotation * belts.velocity_at(pose.to_local(floor.point))
+        }),
+        solid => stage.level().belt_velocity(solid),
+    };
+    velocity.reject_from_normalized(character.up())
+}
+
+/// The floor of one who stands on a conveyor moves with the belt, so that a jump keeps its speed.
+#[cold]
+pub(super) fn board_belt(character: &mut Character, moved: &Moved, stage: &Stage, sets: &Sets) {
+    if moved.crushed.is_some() {
+        return;
+    }
+    let belt = belt_under(character, stage, sets);
+    character.floor.iter_mut().for_each(|floor| floor.velocity += belt);
+    if moved.landed.is_some() {
+        character.velocity -= belt;
+    }
+}
+
+#[inline(never)]
+pub(super) fn walk_openly(
+    (id, character, settings, intent): (Id, &mut Character, &CharacterSettings, &Intent),
+    controlled: Option<&mut Controlled>,
+    (stage, sets): (&Stage, &Sets),
+    world: &dyn Query,
+    dt: f32,
+) -> Moved {
+    let (drive, contacts) =
+        controlled.map_or((Drive::NONE, None), |own| (std::mem::take(&mut own.drive), own.contacts.as_mut()));
+    let belt = belt_under(character, stage, sets);
+    let mut drive = if belt == Vec3::ZERO { drive } else { drive.plus(belt * dt) };
+    let material = character.floor.and_then(|floor| stage.level().material_name(floor.material));
+    drive.grip *= material.and_then(|name| stage.scene().frictions.get(name)).unwrap_or(&1.0);
+    match &sets.veto {
+        Some(veto) => {
+            let world = Refusing::new(world, |hit| veto(id, hit));
+            walk_driven(character, settings, intent, &drive, &world, dt, contacts)
+        }
+        None => walk_driven(character, settings, intent, &drive, world, dt, contacts),
+    }
+}
