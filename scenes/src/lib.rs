@@ -7,5 +7,7 @@ pub const ALL: &[(&str, &str)] = &[
     ("movers", include_str!("../movers.ron")),
     ("cameras", include_str!("../cameras.ron")),
     ("probes", include_str!("../probes.ron")),
+    ("parkour", include_str!("../parkour.ron")),
+    ("planet", include_str!("../planet.ron")),
     ("terrain", include_str!("../terrain.ron")),
 ];

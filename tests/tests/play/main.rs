@@ -5,3 +5,4 @@ mod bodies;
 mod cameras;
 mod counting;
 mod figures;
+mod moves;
