@@ -59,6 +59,7 @@ pub fn openarena() -> PathBuf {
 #[doc = include_str!("../../docs/cameras.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/frontends.md")]
+#[doc = include_str!("../../docs/moves.md")]
 #[doc = include_str!("../../docs/netcode.md")]
 #[doc = include_str!("../../docs/outlines.md")]
 #[doc = include_str!("../../docs/streaming.md")]

@@ -152,7 +152,8 @@ fn plan_displacements(simulation: &mut Simulation) {
         if is_near && character.mode != Mode::NoClip {
             let blame = |by, moment| found().1.push((by, id, moment));
             let refuses = sets.veto.as_ref().map(|veto| move |hit: &Hit| veto(id, hit));
-            let centre = follow(*character, settings, carrier, (ways, ground), refuses.as_ref().map(|it| it as _), blame);
+            let centre =
+                follow(*character, settings, carrier, (ways, ground), refuses.as_ref().map(|it| it as _), blame);
             found().0.push((entity, centre));
         }
     });

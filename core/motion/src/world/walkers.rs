@@ -159,7 +159,7 @@ impl World {
             ways.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
             if is_near && character.mode != Mode::NoClip {
                 let blame = |by: Id, _| *pinned_by = Some(pinned_by.map_or(by, |other| other.min(by)));
-                character.carry_to(follow(*character, settings, carrier, (ways, ground), blame));
+                character.carry_to(follow(*character, settings, carrier, (ways, ground), None, blame));
                 self.hulls_changed = self.hulls_changed || walker.show(place, &mut self.hulls);
             }
         }
