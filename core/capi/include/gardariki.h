@@ -50,6 +50,12 @@
 // It swings about `axis` by `angle` degrees to each side, once in a `period`.
 #define GK_MOTION_SWING 4
 
+// When fired it turns about `axis` by `angle` degrees at `speed`, waits for `wait` and turns back: a hinged door.
+#define GK_MOTION_TURN 5
+
+// It stays where it is: a conveyor, or a one-way floor.
+#define GK_MOTION_STILL 6
+
 // Only being fired starts it.
 #define GK_STARTS_WHEN_FIRED 0
 
@@ -76,6 +82,12 @@
 
 // It takes `amount` of health.
 #define GK_EFFECT_HURT 4
+
+// It changes which way everything falls, to `gravity` and `vector`.
+#define GK_EFFECT_GRAVITY 5
+
+// It changes that for the character alone.
+#define GK_EFFECT_OWN_GRAVITY 6
 
 // An id that names nothing.
 #define GK_NO_ID 4294967295
@@ -137,6 +149,15 @@
 // A system, a viewer or a replay has made `point` the origin. `id` is GK_NO_ID.
 #define GK_EVENT_ORIGIN_MOVED 19
 
+// It began the move whose GK_MOVE_ bit is in `layers`.
+#define GK_EVENT_MOVE_BEGAN 20
+
+// It ended one that is not momentary.
+#define GK_EVENT_MOVE_ENDED 21
+
+// It is further from the origin than the `amount` of metres within which this tick rate works.
+#define GK_EVENT_OUT_OF_RANGE 22
+
 // After the commands, and before anything moves.
 #define GK_PHASE_START 0
 
@@ -185,6 +206,9 @@
 // Rigid bodies.
 #define GK_LAYER_BODY (1 << 7)
 
+// Floors that hold a character from above, and let it pass from every other side.
+#define GK_LAYER_ONE_WAY (1 << 9)
+
 // This bit and the 15 above it are yours.
 #define GK_LAYER_USER (1 << 16)
 
@@ -194,8 +218,65 @@
 // A face that can be climbed.
 #define GK_SURFACE_LADDER (1 << 3)
 
+// Things fall along a vector. How fast is a character's or a body's own setting.
+#define GK_GRAVITY_ALONG 0
+
+// They fall towards a point.
+#define GK_GRAVITY_TOWARDS 1
+
+// For a character: it falls as everything else does.
+#define GK_GRAVITY_SHARED 2
+
+// The body cannot move.
+#define GK_JOINT_FIXED 0
+
+// It turns every way about a point.
+#define GK_JOINT_BALL 1
+
+// It turns about an axis, in degrees, anticlockwise seen from its tip.
+#define GK_JOINT_HINGE 2
+
+// It slides along an axis, in metres.
+#define GK_JOINT_SLIDER 3
+
 // The triangle of a surface that is no mesh.
 #define GK_NO_TRIANGLE 4294967295
+
+// It runs at `sprint_speed`.
+#define GK_MOVE_SPRINT (1 << 0)
+
+// Jump was let go while it rose. Momentary.
+#define GK_MOVE_SHORT_JUMP (1 << 1)
+
+// It jumps off nothing. Momentary.
+#define GK_MOVE_AIR_JUMP (1 << 2)
+
+// It dashes.
+#define GK_MOVE_DASH (1 << 3)
+
+// A wall slows its fall.
+#define GK_MOVE_WALL_SLIDE (1 << 4)
+
+// It jumps off a wall. Momentary.
+#define GK_MOVE_WALL_JUMP (1 << 5)
+
+// It falls at `max_fall_speed`.
+#define GK_MOVE_FALL_LIMIT (1 << 6)
+
+// It is held back from a drop.
+#define GK_MOVE_LEDGE_STOP (1 << 7)
+
+// It climbs onto a ledge.
+#define GK_MOVE_MANTLE (1 << 8)
+
+// Its facing turns towards its movement.
+#define GK_MOVE_TURN (1 << 9)
+
+// It turns with its floor.
+#define GK_MOVE_FLOOR_TURN (1 << 10)
+
+// It drops through a one-way floor. Momentary.
+#define GK_MOVE_DROP (1 << 11)
 
 // Room that is enough for any packed character, in this release and in every later one.
 #define GK_PACKED_CHARACTER_BYTES 1024
@@ -227,6 +308,9 @@
 
 // An upright capsule. Its radius is `half.x`, and `half.y` reaches its top.
 #define GK_SHAPE_CAPSULE 1
+
+// A capsule at any angle, which only a character with another up has. gk_sweep_capsule gives its size.
+#define GK_SHAPE_TILTED 2
 
 // The shape arrived.
 #define GK_SWEEP_CLEAR 0
@@ -373,6 +457,14 @@ typedef struct GkCamera {
   uint64_t key;
 } GkCamera;
 
+// A unit quaternion.
+typedef struct GkQuat {
+  float x;
+  float y;
+  float z;
+  float w;
+} GkQuat;
+
 // Names what a sweep met.
 typedef struct GkSolid {
   // A GK_SOLID_ constant.
@@ -452,14 +544,6 @@ typedef struct GkWorld {
   // Which of the layers `among` fill a point; characters ask about liquids. If null, `sweep` is asked instead.
   uint32_t (*contents)(void *user, struct GkVec3 point, uint32_t among);
 } GkWorld;
-
-// A unit quaternion.
-typedef struct GkQuat {
-  float x;
-  float y;
-  float z;
-  float w;
-} GkQuat;
 
 // A place and an orientation.
 typedef struct GkPose {
@@ -623,6 +707,10 @@ typedef struct GkMoverSettings {
   float reach;
   // Health that a pinned character loses in a second.
   float damage;
+  // Metres a second at which its surface carries whoever stands on it.
+  struct GkVec3 conveyor;
+  // Whether it holds a character only from above.
+  bool one_way;
   // Whether a sliding one keeps pressing on a pinned character instead of turning back.
   bool crushes;
 } GkMoverSettings;
@@ -639,12 +727,14 @@ typedef struct GkTriggerSettings {
   struct GkVec3 at;
   // Its volume's width, height and depth. With all zero it has none, and goes off only when fired.
   struct GkVec3 extent;
-  // A GK_EFFECT_ constant, which says what the next two fields mean.
+  // A GK_EFFECT_ constant, which says what the next three fields mean.
   uint32_t effect;
   // A velocity or a place.
   struct GkVec3 vector;
   // Degrees or health.
   float amount;
+  // A GK_GRAVITY_ constant.
+  uint32_t gravity;
   // Seconds before its target is fired.
   float delay;
   // Seconds before it can go off again. Negative, it goes off only once.
@@ -667,6 +757,30 @@ typedef struct GkInput {
   float axes[8];
 } GkInput;
 
+// A joint. Its position counts from how the two stand when it is added.
+typedef struct GkJointSettings {
+  // Set by gk_joint_settings_default.
+  size_t size;
+  // A GK_JOINT_ constant.
+  uint32_t kind;
+  // The rigid body that it holds.
+  uint32_t body;
+  // The body, mover or added solid that it holds it to, or GK_NO_ID for the world.
+  uint32_t to;
+  // Where it is, in the world.
+  struct GkVec3 at;
+  // The direction of a hinge's pin or a slider's rail.
+  struct GkVec3 axis;
+  // The least degrees or metres, if it is `limited`.
+  float low;
+  // The most.
+  float high;
+  // Whether those two hold.
+  bool limited;
+  // Whether the two that it joins still collide.
+  bool collide;
+} GkJointSettings;
+
 // Where a surface is touched, and what it is made of there.
 typedef struct GkTouch {
   // Set by the function that fills it.
@@ -682,6 +796,64 @@ typedef struct GkTouch {
   // Zero, or a number for gk_simulation_material_name.
   uint32_t material;
 } GkTouch;
+
+// A character's moves. A speed, a height or a normal of zero turns its move off.
+typedef struct GkMoveSettings {
+  // Set by gk_move_settings_default.
+  size_t size;
+  // Metres a second while sprint is held.
+  float sprint_speed;
+  // The part of its upward speed, up to 1, that a jump loses when the key is let go.
+  float jump_cut;
+  // How often it can jump again before it lands.
+  uint32_t air_jumps;
+  // Metres a second of a dash, which is level and ignores gravity.
+  float dash_speed;
+  // Seconds that a dash lasts.
+  float dash_time;
+  // Seconds after a dash before the next.
+  float dash_cooldown;
+  // How often it can dash in the air before it lands.
+  uint32_t air_dashes;
+  // Metres a second at which it falls, at most, while it pushes at a wall.
+  float wall_slide_speed;
+  // Metres a second at which a jump takes it away from a wall.
+  float wall_jump_speed;
+  // Metres a second at which it falls, at most.
+  float max_fall_speed;
+  // Metres above the feet of the highest ledge that it climbs while forward and jump are held.
+  float mantle_height;
+  // Metres a second at which it does so.
+  float mantle_speed;
+  // Degrees a second at which its facing turns towards its movement.
+  float turn_speed;
+  // Newtons with which it pushes a rigid body.
+  float strength;
+  // The level normal of a plane that it keeps to, such as {0, 0, 1} for a side view.
+  struct GkVec3 plane_normal;
+  // Whether it keeps from walking off a drop of more than a step.
+  bool stops_at_ledges;
+  // Whether it turns with the floor that it stands on.
+  bool turns_with_floor;
+} GkMoveSettings;
+
+// How you move a character for one tick. It still slides, steps, keeps to the ground and stays out of solids.
+typedef struct GkDrive {
+  // Set by gk_drive_default.
+  size_t size;
+  // Metres a second, if it `has_velocity`. While this and `displacement` are level, it falls and jumps as usual.
+  struct GkVec3 velocity;
+  // Metres to go as well. With a velocity of zero, that is root motion.
+  struct GkVec3 displacement;
+  // Metres a second that its own steering runs at. Negative, its setting.
+  float speed;
+  // What its friction and acceleration on the ground are multiplied by: about 0.1 for ice.
+  float grip;
+  // Whether `velocity` takes the place of its steering.
+  bool has_velocity;
+  // Whether it neither falls nor jumps.
+  bool weightless;
+} GkDrive;
 
 // What the pieces must be like.
 typedef struct GkOutlineSettings {
@@ -763,6 +935,64 @@ typedef struct GkCheckpoint {
   uint64_t key;
 } GkCheckpoint;
 
+// What a GkCharacterState has no room for.
+typedef struct GkStance {
+  // Set for you.
+  size_t size;
+  // How many surfaces it touched in its last tick. In a simulation they are counted only on request.
+  size_t contacts;
+  // Takes its own frame to the world. Its gaze is in that frame.
+  struct GkQuat orientation;
+  // The unit vector from its feet to its head.
+  struct GkVec3 up;
+  // The unit vector that its body faces.
+  struct GkVec3 facing;
+  // The GK_MOVE_ bits of the moves that it made in its last tick.
+  uint32_t moves;
+} GkStance;
+
+// A place where a character meets a surface.
+typedef struct GkContact {
+  // Set for you.
+  size_t size;
+  // Where.
+  struct GkVec3 point;
+  // The surface's unit normal, which faces the character.
+  struct GkVec3 normal;
+  // Metres a second at which the surface moves there.
+  struct GkVec3 velocity;
+  // Which solid it is.
+  struct GkSolid solid;
+  // The number of its material. Zero is none.
+  uint32_t material;
+  // Its GK_SURFACE_ bits.
+  uint32_t surface;
+} GkContact;
+
+// What is round a character. Where nothing is found, the metres are negative and the rest is zero.
+typedef struct GkSenses {
+  // Set for you.
+  size_t size;
+  // Metres that it would fall before it met something.
+  float ground_distance;
+  // Metres to the nearest wall, on any side.
+  float wall_distance;
+  // That wall's normal.
+  struct GkVec3 wall_normal;
+  // Which solid it is.
+  struct GkSolid wall;
+  // Metres above the feet of the ledge that it faces, within arm's length.
+  float ledge_height;
+  // Metres of headroom on top.
+  float ledge_room;
+  // A place on top, just past the edge.
+  struct GkVec3 ledge_top;
+  // The displacement that puts it there, if it can go straight up and then across.
+  struct GkVec3 ledge_way;
+  // The direction of a drop that part of it stands over.
+  struct GkVec3 edge;
+} GkSenses;
+
 // Something that happened in a tick. Fields that its kind does not mention are zero.
 typedef struct GkEvent {
   // A GK_EVENT_ constant.
@@ -771,7 +1001,7 @@ typedef struct GkEvent {
   uint32_t id;
   // What else took part.
   struct GkSolid other;
-  // GK_LAYER_ bits.
+  // GK_LAYER_ bits, or a GK_MOVE_ bit.
   uint32_t layers;
   // How much.
   float amount;
@@ -814,6 +1044,10 @@ GkStatus gk_camera_switch(struct GkCamera camera, const struct GkCameraSettings 
 
 // Moves it and all that it remembers by some metres, for when you move your whole world so.
 GkStatus gk_camera_shift(struct GkCamera camera, struct GkVec3 by);
+
+// Says more of its target, from its next update on: the `orientation` of a GkStance, and a second point to keep in the
+// picture, or null.
+GkStatus gk_camera_frame(struct GkCamera camera, struct GkQuat orientation, const struct GkVec3 *other);
 
 // Moves it on by `dt` seconds, from 0 to 1, and clears it against your geometry.
 GkStatus gk_camera_update(struct GkCamera camera,
@@ -858,7 +1092,7 @@ GkStatus gk_character_launch(struct GkCharacter character, struct GkVec3 velocit
 // Moves it and all that it remembers by some metres, for when you move your whole world so.
 GkStatus gk_character_shift(struct GkCharacter character, struct GkVec3 by);
 
-// Gives it other settings. Its feet stay where they are.
+// Gives it other settings. Its feet stay where they are, and it keeps its moves.
 GkStatus gk_character_tune(struct GkCharacter character, const struct GkCharacterSettings *settings);
 
 // Tells how it is now.
@@ -899,7 +1133,7 @@ GkStatus gk_simulation_teleport(struct GkSimulation simulation, uint32_t id, str
 // Throws a character at a velocity, and frees it from the ground for a moment.
 GkStatus gk_simulation_launch(struct GkSimulation simulation, uint32_t id, struct GkVec3 velocity);
 
-// Gives a character other settings. Its feet stay where they are.
+// Gives a character other settings. Its feet stay where they are, and it keeps its moves.
 GkStatus gk_simulation_tune(struct GkSimulation simulation, uint32_t id, const struct GkCharacterSettings *settings);
 
 // Gives a camera other settings, blending to them over `seconds`. Zero is a cut.
@@ -914,7 +1148,7 @@ GkStatus gk_simulation_add_character(struct GkSimulation simulation,
                                      struct GkVec3 feet,
                                      uint32_t *id);
 
-// Adds a camera that follows the character `target`.
+// Adds a camera that follows `target`: a character, or anything with a pose.
 GkStatus gk_simulation_add_camera(struct GkSimulation simulation,
                                   const struct GkCameraSettings *settings,
                                   uint32_t target,
@@ -932,6 +1166,12 @@ GkStatus gk_simulation_add_solid(struct GkSimulation simulation,
 
 // Moves an added solid over the next tick. It carries and pushes characters, and stays put if it would crush one.
 GkStatus gk_simulation_move_solid(struct GkSimulation simulation, uint32_t id, struct GkPose pose);
+
+// Puts an added solid or a rigid body somewhere at once, without carrying or pushing anyone.
+GkStatus gk_simulation_place_solid(struct GkSimulation simulation, uint32_t id, struct GkPose pose);
+
+// Makes a camera keep a second entity in its picture, or with GK_NO_ID lets go of that.
+GkStatus gk_simulation_lock_on(struct GkSimulation simulation, uint32_t id, uint32_t other);
 
 // Removes an entity, and the cameras that follow it.
 GkStatus gk_simulation_remove(struct GkSimulation simulation, uint32_t id);
@@ -988,6 +1228,39 @@ GkStatus gk_simulation_add_handler(struct GkSimulation simulation,
 // Carries out a command of yours, which is recorded as the library's are.
 GkStatus gk_simulation_send(struct GkSimulation simulation, const char *name, const void *bytes, size_t length);
 
+// Changes which way things fall. `kind` is a GK_GRAVITY_ constant.
+GkStatus gk_simulation_set_gravity(struct GkSimulation simulation, uint32_t kind, struct GkVec3 vector);
+
+// Gives a character a gravity of its own, and so its own up, until it respawns.
+GkStatus gk_simulation_set_own_gravity(struct GkSimulation simulation,
+                                       uint32_t id,
+                                       uint32_t kind,
+                                       struct GkVec3 vector);
+
+// Turns a capsule character so that `up` is up, as far as there is room. `reached`, which may be null, says whether it
+// got there. From then on your callback is also asked about GK_SHAPE_TILTED.
+GkStatus gk_character_set_up(struct GkCharacter character,
+                             struct GkVec3 up,
+                             const struct GkWorld *world,
+                             bool *reached);
+
+// Fills `settings`, which has `size` bytes, for a fixed joint to the world, with an upright axis.
+GkStatus gk_joint_settings_default(struct GkJointSettings *settings, size_t size);
+
+// Adds a joint. gk_simulation_remove takes it away.
+GkStatus gk_simulation_add_joint(struct GkSimulation simulation, const struct GkJointSettings *settings, uint32_t *id);
+
+// Drives a hinge or a slider at `speed` degrees or metres a second, with at most `force` newton metres or newtons. It
+// stays at `target`, or runs on if that is null. A speed of zero is a brake, and a force of zero is no motor.
+GkStatus gk_simulation_set_motor(struct GkSimulation simulation,
+                                 uint32_t id,
+                                 float speed,
+                                 float force,
+                                 const float *target);
+
+// Gives the degrees that a hinge has turned, from -180 to 180, or the metres that a slider has slid.
+GkStatus gk_simulation_joint_position(struct GkSimulation simulation, uint32_t id, float *position);
+
 // Starts a simulation from the bytes of a .glb, or of a .gltf or an .obj that needs no other file. `scale` is the
 // metres in one of its units.
 GkStatus gk_simulation_from_file(const void *bytes, size_t length, float scale, struct GkSimulation *simulation);
@@ -1008,6 +1281,30 @@ GkStatus gk_character_floor(struct GkCharacter character, struct GkTouch *floor,
 // Writes a material's name, and a zero after it, into `room` bytes: that of a file's material, a solid's, or a map's
 // shader. It is empty if there is none.
 GkStatus gk_simulation_material_name(struct GkSimulation simulation, uint32_t material, char *name, size_t room);
+
+// Fills `settings`, which has `size` bytes, with every move off.
+GkStatus gk_move_settings_default(struct GkMoveSettings *settings, size_t size);
+
+// Sets a character's moves.
+GkStatus gk_character_set_moves(struct GkCharacter character, const struct GkMoveSettings *settings);
+
+// The same in a simulation.
+GkStatus gk_simulation_set_moves(struct GkSimulation simulation, uint32_t id, const struct GkMoveSettings *settings);
+
+// Sets the two keys that a GkIntent lacks, until they are set again. A dash is made once for each press.
+GkStatus gk_character_hold(struct GkCharacter character, bool sprint, bool dash);
+
+// The same in a simulation.
+GkStatus gk_simulation_hold(struct GkSimulation simulation, uint32_t id, bool sprint, bool dash);
+
+// Fills `drive`, which has `size` bytes, so that it leaves everything to the character.
+GkStatus gk_drive_default(struct GkDrive *drive, size_t size);
+
+// Drives a character in its next move.
+GkStatus gk_character_drive(struct GkCharacter character, const struct GkDrive *drive);
+
+// Drives a character in the next tick.
+GkStatus gk_simulation_drive(struct GkSimulation simulation, uint32_t id, const struct GkDrive *drive);
 
 // Adds a camera that is no part of the state: it changes neither the hash nor other entities' ids, and stays through
 // restores and loads. Read it, switch it and remove it by its id.
@@ -1122,6 +1419,45 @@ GkStatus gk_simulation_save_file(struct GkSimulation simulation, const char *pat
 // `flags` are GK_LOAD_ bits, or zero. On an error the simulation stays as it was.
 GkStatus gk_simulation_load(struct GkSimulation simulation, const void *bytes, size_t length, uint32_t flags);
 
+// Fills `stance`, which has `size` bytes.
+GkStatus gk_character_stance(struct GkCharacter character, struct GkStance *stance, size_t size);
+
+// The same in a simulation.
+GkStatus gk_simulation_stance(struct GkSimulation simulation, uint32_t id, struct GkStance *stance, size_t size);
+
+// Fills `contact`, which has `size` bytes, with one of those of its last move. Its floor is the last.
+GkStatus gk_character_contact(struct GkCharacter character, size_t index, struct GkContact *contact, size_t size);
+
+// Starts or stops keeping a character's contacts.
+GkStatus gk_simulation_keep_contacts(struct GkSimulation simulation, uint32_t id, bool keep);
+
+// gk_character_contact, for a character whose contacts are kept.
+GkStatus gk_simulation_contact(struct GkSimulation simulation,
+                               uint32_t id,
+                               size_t index,
+                               struct GkContact *contact,
+                               size_t size);
+
+// From now on, the character `id` passes through each solid for whose contact `refuses` is true. For saves and replays to
+// hold, the answer must depend on those two alone.
+GkStatus gk_simulation_refuse_contacts(struct GkSimulation simulation,
+                                       bool (*refuses)(void *user, uint32_t id, const struct GkContact *contact),
+                                       void *user);
+
+// Fills `senses`, which has `size` bytes, with the ground, the wall and the ledge within `reach` metres.
+GkStatus gk_character_sense(struct GkCharacter character,
+                            const struct GkWorld *world,
+                            float reach,
+                            struct GkSenses *senses,
+                            size_t size);
+
+// The same in a simulation.
+GkStatus gk_simulation_sense(struct GkSimulation simulation,
+                             uint32_t id,
+                             float reach,
+                             struct GkSenses *senses,
+                             size_t size);
+
 // Fills `settings`, which has `size` bytes, from a GK_PRESET_.
 GkStatus gk_character_settings_default(struct GkCharacterSettings *settings, size_t size, uint32_t preset);
 
@@ -1218,6 +1554,10 @@ GkStatus gk_simulation_origin(struct GkSimulation simulation, double *origin);
 // do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the step then
 // runs to its end and fails.
 GkStatus gk_simulation_set_ground(struct GkSimulation simulation, const struct GkWorld *world, float bottom);
+
+// Within your callback, for the very pointer that it was given: the radius of a capsule of either kind, and the vector
+// from its centre to the middle of one end.
+GkStatus gk_sweep_capsule(const struct GkSweep *sweep, float *radius, struct GkVec3 *axis);
 
 // Fills `world`, which has `size` bytes, with no callbacks.
 GkStatus gk_world_default(struct GkWorld *world, size_t size);

@@ -4,11 +4,12 @@ use std::mem::MaybeUninit;
 
 use gardariki_core::{
     cameras::{Camera, CameraCommand, Shot, Status, Target, update_camera},
+    glam::{Quat, Vec3},
     math::{Gaze, Pose},
 };
 
 use crate::{
-    GkCameraSettings, GkLens, GkPose, GkSolid, GkStatus, GkVec3, GkWorld,
+    GkCameraSettings, GkLens, GkPose, GkQuat, GkSolid, GkStatus, GkVec3, GkWorld,
     boundary::given,
     character::checked_seconds,
     handles::{Handle, handle},
@@ -25,7 +26,14 @@ pub struct GkCamera {
     pub key: u64,
 }
 
-handle!(GkCamera, Camera, "camera");
+pub(crate) struct Filming {
+    camera: Camera,
+    /// What a `GkTarget` lacks.
+    orientation: Quat,
+    other: Option<Vec3>,
+}
+
+handle!(GkCamera, Filming, "camera");
 
 /// What a camera follows. For a body of your own, set the first four fields and leave the rest zero.
 #[repr(C)]
@@ -106,7 +114,8 @@ pub unsafe extern "C" fn gk_camera_create(
     guarded(|| {
         // SAFETY: the caller vouches for the pointer.
         let settings = unsafe { camera_settings(settings) }?;
-        given(camera, "camera")?.write(GkCamera::holding(Camera::new(settings)));
+        let filming = Filming { camera: Camera::new(settings), orientation: Quat::IDENTITY, other: None };
+        given(camera, "camera")?.write(GkCamera::holding(filming));
         Ok(())
     })
 }
@@ -127,14 +136,31 @@ pub unsafe extern "C" fn gk_camera_switch(
     guarded(|| {
         // SAFETY: the caller vouches for the pointer.
         let to = Box::new(unsafe { camera_settings(settings) }?);
-        camera.with(|camera| camera.apply(&CameraCommand::Switch { to, seconds }).map_err(bad_value))
+        camera.with(|own| own.camera.apply(&CameraCommand::Switch { to, seconds }).map_err(bad_value))
     })
 }
 
 /// Moves it and all that it remembers by some metres, for when you move your whole world so.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_camera_shift(camera: GkCamera, by: GkVec3) -> GkStatus {
-    guarded(|| camera.with(|camera| by.checked("by").map(|by| camera.shift(by))))
+    guarded(|| camera.with(|own| by.checked("by").map(|by| own.camera.shift(by))))
+}
+
+/// Says more of its target, from its next update on: the `orientation` of a GkStance, and a second point to keep in the
+/// picture, or null.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_camera_frame(camera: GkCamera, orientation: GkQuat, other: Option<&GkVec3>) -> GkStatus {
+    guarded(|| {
+        let orientation = Pose::from(GkPose { position: GkVec3::default(), rotation: orientation }).rotation;
+        let is_unit = (orientation.length() - 1.0).abs() < 0.01;
+        let orientation =
+            is_unit.then(|| orientation.normalize()).ok_or_else(|| bad_value("`orientation` is no unit quaternion"))?;
+        let other = other.map(|other| other.checked("other")).transpose()?;
+        camera.with(|own| {
+            (own.orientation, own.other) = (orientation, other);
+            Ok(())
+        })
+    })
 }
 
 /// Moves it on by `dt` seconds, from 0 to 1, and clears it against your geometry.
@@ -149,8 +175,9 @@ pub unsafe extern "C" fn gk_camera_update(
     guarded(|| {
         // SAFETY: the caller vouches for the pointer and the callbacks.
         let (world, dt) = (unsafe { Callbacks::new(world) }?, checked_seconds(dt)?);
-        let (target, shot) = (given(target, "target")?.checked()?, given(shot, "shot")?);
-        camera.with(|camera| {
+        let (mut target, shot) = (given(target, "target")?.checked()?, given(shot, "shot")?);
+        camera.with(|Filming { camera, orientation, other }| {
+            (target.orientation, target.other) = (*orientation, *other);
             let mut draft = camera.clone();
             update_camera(&mut draft, &target, &world, dt);
             world.finish()?;

@@ -3,14 +3,14 @@
 use std::mem::MaybeUninit;
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, CharacterTuning, Ground, Intent, Moved, move_character},
+    bodies::{Character, CharacterSettings, CharacterTuning, Contacts, Drive, Ground, Intent, Moved, drive_character},
     cameras::Target,
     collision::Query,
     math::Gaze,
 };
 
 use crate::{
-    GkCharacterSettings, GkSimulation, GkSolid, GkStatus, GkTarget, GkVec3, GkWorld,
+    GkCharacterSettings, GkMoveSettings, GkSimulation, GkSolid, GkStatus, GkTarget, GkVec3, GkWorld,
     boundary::given,
     handles::{Handle, handle},
     settings::character_tuning,
@@ -29,6 +29,12 @@ pub struct GkCharacter {
 pub(crate) struct Walker {
     pub character: Character,
     pub settings: CharacterSettings,
+    /// The keys that a `GkIntent` lacks.
+    pub held: Intent,
+    /// For its next move.
+    pub drive: Drive,
+    /// Of its last.
+    pub contacts: Contacts,
     /// Since it last moved, and before that move.
     teleported: [bool; 2],
 }
@@ -37,15 +43,17 @@ handle!(GkCharacter, Walker, "character");
 
 impl Walker {
     /// A move that it has not made yet.
-    fn draft(&self, intent: GkIntent, world: &dyn Query, dt: f32) -> Outcome<(Character, Moved)> {
+    fn draft(&self, intent: GkIntent, world: &dyn Query, dt: f32) -> Outcome<(Character, Moved, Contacts)> {
         let (mut draft, dt) = (self.character, checked_seconds(dt)?);
         GkVec3 { x: intent.forward, y: intent.right, z: 0.0 }.checked("intent")?;
-        let met = move_character(&mut draft, &self.settings, &intent.into(), world, dt);
-        Ok((draft, met))
+        let intent = intent.keeping(self.held);
+        let (met, contacts) = drive_character(&mut draft, &self.settings, &intent, &self.drive, world, dt);
+        Ok((draft, met, contacts))
     }
 
-    fn keep(&mut self, (draft, met): (Character, Moved), moved: Option<&mut MaybeUninit<GkMoved>>) {
+    fn keep(&mut self, (draft, met, contacts): (Character, Moved, Contacts), moved: Option<&mut MaybeUninit<GkMoved>>) {
         (self.character, self.teleported) = (draft, [false, self.teleported[0]]);
+        (self.contacts, self.drive) = (contacts, Drive::NONE);
         if let Some(moved) = moved {
             moved.write(GkMoved {
                 landed: met.landed.unwrap_or_default(),
@@ -82,9 +90,11 @@ pub struct GkIntent {
     pub crouch: bool,
 }
 
-impl From<GkIntent> for Intent {
-    fn from(GkIntent { forward, right, jump, crouch }: GkIntent) -> Self {
-        Self::moving(forward, right).with_jump(jump).with_crouch(crouch)
+impl GkIntent {
+    /// With the keys that it lacks as they are in `held`.
+    pub(crate) fn keeping(self, mut held: Intent) -> Intent {
+        Self { forward: held.forward, right: held.right, jump: held.jump, crouch: held.crouch } = self;
+        held
     }
 }
 
@@ -175,7 +185,8 @@ pub unsafe extern "C" fn gk_character_create(
         let settings = unsafe { character_tuning(settings) }?.settings(&CharacterSettings::default());
         settings.validate().map_err(bad_value)?;
         let (made, standing) = (given(character, "character")?, Character::standing(feet.checked("feet")?, &settings));
-        made.write(GkCharacter::holding(Walker { character: standing, settings, teleported: [false; 2] }));
+        let (held, drive, contacts, teleported) = Default::default();
+        made.write(GkCharacter::holding(Walker { character: standing, settings, held, drive, contacts, teleported }));
         Ok(())
     })
 }
@@ -261,11 +272,14 @@ pub extern "C" fn gk_character_shift(character: GkCharacter, by: GkVec3) -> GkSt
     guarded(|| character.with(|walker| by.checked("by").map(|by| walker.character.shift(by))))
 }
 
-/// Gives it other settings. Its feet stay where they are.
+/// Gives it other settings. Its feet stay where they are, and it keeps its moves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_character_tune(character: GkCharacter, settings: *const GkCharacterSettings) -> GkStatus {
-    // SAFETY: the caller vouches for the pointer.
-    guarded(|| character.with(|walker| walker.tune(&unsafe { character_tuning(settings) }?)))
+    guarded(|| {
+        // SAFETY: the caller vouches for the pointer.
+        let tuning = unsafe { character_tuning(settings) }?;
+        character.with(|walker| walker.tune(&GkMoveSettings::of(&walker.settings).added_to(tuning)))
+    })
 }
 
 /// Tells how it is now.
@@ -275,7 +289,7 @@ pub extern "C" fn gk_character_state(
     state: Option<&mut MaybeUninit<GkCharacterState>>,
 ) -> GkStatus {
     guarded(|| {
-        character.with(|Walker { character, settings, teleported }| {
+        character.with(|Walker { character, settings, teleported, .. }| {
             given(state, "state")?.write(GkCharacterState::of(character, settings, teleported[1]));
             Ok(())
         })

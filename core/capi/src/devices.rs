@@ -15,6 +15,7 @@ use crate::{
     GkSimulation, GkStatus, GkVec3,
     boundary::{array, fill, name, sized},
     entities::{apply, solid},
+    gravity::gravity,
     status::{Outcome, bad_value, guarded},
 };
 
@@ -28,6 +29,10 @@ pub const GK_MOTION_BOB: u32 = 2;
 pub const GK_MOTION_SPIN: u32 = 3;
 /// It swings about `axis` by `angle` degrees to each side, once in a `period`.
 pub const GK_MOTION_SWING: u32 = 4;
+/// When fired it turns about `axis` by `angle` degrees at `speed`, waits for `wait` and turns back: a hinged door.
+pub const GK_MOTION_TURN: u32 = 5;
+/// It stays where it is: a conveyor, or a one-way floor.
+pub const GK_MOTION_STILL: u32 = 6;
 
 /// Only being fired starts it.
 pub const GK_STARTS_WHEN_FIRED: u32 = 0;
@@ -76,6 +81,10 @@ pub struct GkMoverSettings {
     pub reach: f32,
     /// Health that a pinned character loses in a second.
     pub damage: f32,
+    /// Metres a second at which its surface carries whoever stands on it.
+    pub conveyor: GkVec3,
+    /// Whether it holds a character only from above.
+    pub one_way: bool,
     /// Whether a sliding one keeps pressing on a pinned character instead of turning back.
     pub crushes: bool,
 }
@@ -101,6 +110,8 @@ pub unsafe extern "C" fn gk_mover_settings_default(settings: *mut GkMoverSetting
         starts: GK_STARTS_WHEN_FIRED,
         reach: 2.0,
         damage: 20.0,
+        conveyor: GkVec3::default(),
+        one_way: false,
         crushes: false,
     };
     // SAFETY: the caller vouches for the pointer.
@@ -124,6 +135,8 @@ impl GkMoverSettings {
                 let stops = unsafe { array(self.stops, self.stop_count, "stops") }?;
                 Motion::Path { stops: stops.iter().map(stop).collect(), repeat_from: Some(0) }
             }
+            GK_MOTION_TURN => Motion::Turn { axis, angle, speed, wait },
+            GK_MOTION_STILL => Motion::Still,
             GK_MOTION_BOB => Motion::Bob { travel, period, phase },
             GK_MOTION_SPIN => Motion::Spin { axis, speed },
             GK_MOTION_SWING => Motion::Swing { axis, angle, period, phase },
@@ -148,6 +161,7 @@ pub unsafe extern "C" fn gk_simulation_add_mover(
         let (theirs, mut ours) = (sized(settings, "settings")?, Box::<SceneMover>::default());
         (ours.name, ours.targets) = (name(theirs.name).unwrap_or_default(), Vec::from_iter(name(theirs.target)));
         (ours.solids, ours.motion) = (vec![solid(vertices, vertex_count, indices, index_count)?], theirs.motion()?);
+        (ours.solids[0].conveyor, ours.solids[0].one_way) = (theirs.conveyor.into(), theirs.one_way);
         (ours.at, ours.damage, ours.crushes) = (theirs.at.into(), Some(theirs.damage), theirs.crushes);
         ours.starts = match theirs.starts {
             GK_STARTS_WHEN_FIRED => Starts::WhenFired,
@@ -170,6 +184,10 @@ pub const GK_EFFECT_THROW: u32 = 2;
 pub const GK_EFFECT_TELEPORT: u32 = 3;
 /// It takes `amount` of health.
 pub const GK_EFFECT_HURT: u32 = 4;
+/// It changes which way everything falls, to `gravity` and `vector`.
+pub const GK_EFFECT_GRAVITY: u32 = 5;
+/// It changes that for the character alone.
+pub const GK_EFFECT_OWN_GRAVITY: u32 = 6;
 
 /// A volume that notices characters, or a relay.
 #[repr(C)]
@@ -185,12 +203,14 @@ pub struct GkTriggerSettings {
     pub at: GkVec3,
     /// Its volume's width, height and depth. With all zero it has none, and goes off only when fired.
     pub extent: GkVec3,
-    /// A GK_EFFECT_ constant, which says what the next two fields mean.
+    /// A GK_EFFECT_ constant, which says what the next three fields mean.
     pub effect: u32,
     /// A velocity or a place.
     pub vector: GkVec3,
     /// Degrees or health.
     pub amount: f32,
+    /// A GK_GRAVITY_ constant.
+    pub gravity: u32,
     /// Seconds before its target is fired.
     pub delay: f32,
     /// Seconds before it can go off again. Negative, it goes off only once.
@@ -229,6 +249,8 @@ pub unsafe extern "C" fn gk_simulation_add_trigger(
             GK_EFFECT_PUSH => Effect::Push(vector.x, vector.y, vector.z),
             GK_EFFECT_THROW => Effect::Throw { to: [vector].into(), from: None },
             GK_EFFECT_TELEPORT => Effect::Teleport { to: [Spawn::new(vector, theirs.amount)].into(), speed: 0.0 },
+            GK_EFFECT_GRAVITY => Effect::Gravity(gravity(theirs.gravity, theirs.vector)?),
+            GK_EFFECT_OWN_GRAVITY => Effect::OwnGravity(gravity(theirs.gravity, theirs.vector)?),
             GK_EFFECT_HURT => Effect::Hurt(theirs.amount),
             other => return Err(bad_value(format_args!("`effect` is {other}"))),
         };

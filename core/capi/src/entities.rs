@@ -14,7 +14,8 @@ use gardariki_core::{
 };
 
 use crate::{
-    GkCameraSettings, GkCharacterSettings, GkCharacterState, GkIntent, GkPose, GkShot, GkSimulation, GkStatus, GkVec3,
+    GkCameraSettings, GkCharacterSettings, GkCharacterState, GkIntent, GkMoveSettings, GkPose, GkShot, GkSimulation,
+    GkStatus, GkVec3,
     boundary::{given, text},
     handles::Handle,
     settings::{camera_settings, character_tuning},
@@ -37,6 +38,11 @@ pub(crate) fn apply(
     })
 }
 
+/// For a command that depends on the state, and adds nothing.
+pub(crate) fn apply_with(simulation: GkSimulation, command: impl FnOnce(&Simulation) -> Outcome<Command>) -> GkStatus {
+    guarded(|| simulation.with(|hosted| Ok(hosted.simulation.apply(&command(&hosted.simulation)?).map(drop)?)))
+}
+
 pub(crate) fn component<T: Clone + Send + Sync + 'static>(simulation: &Simulation, id: u32) -> Outcome<T> {
     Ok(simulation.get(Id(id)).ok_or(Refusal::NoSuchEntity(Id(id)))?)
 }
@@ -44,7 +50,9 @@ pub(crate) fn component<T: Clone + Send + Sync + 'static>(simulation: &Simulatio
 /// Sets what a character's keys ask for. It holds until it is replaced.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_intent(simulation: GkSimulation, id: u32, intent: GkIntent) -> GkStatus {
-    apply(simulation, None, || Ok(Command::Intent { id: Id(id), intent: intent.into() }))
+    apply_with(simulation, |own| {
+        Ok(Command::Intent { id: Id(id), intent: intent.keeping(own.get(Id(id)).unwrap_or_default()) })
+    })
 }
 
 /// Sets where a character looks.
@@ -65,16 +73,17 @@ pub extern "C" fn gk_simulation_launch(simulation: GkSimulation, id: u32, veloci
     apply(simulation, None, || Ok(Command::Launch { id: Id(id), velocity: velocity.into() }))
 }
 
-/// Gives a character other settings. Its feet stay where they are.
+/// Gives a character other settings. Its feet stay where they are, and it keeps its moves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_tune(
     simulation: GkSimulation,
     id: u32,
     settings: *const GkCharacterSettings,
 ) -> GkStatus {
-    // SAFETY: the caller vouches for the pointer.
-    apply(simulation, None, || {
-        Ok(Command::Tune { id: Id(id), settings: unsafe { character_tuning(settings) }?.into() })
+    apply_with(simulation, |simulation| {
+        let moves = GkMoveSettings::of(&*component::<Arc<CharacterSettings>>(simulation, id)?);
+        // SAFETY: the caller vouches for the pointer.
+        Ok(Command::Tune { id: Id(id), settings: moves.added_to(unsafe { character_tuning(settings) }?).into() })
     })
 }
 
@@ -109,7 +118,7 @@ pub unsafe extern "C" fn gk_simulation_add_character(
     })
 }
 
-/// Adds a camera that follows the character `target`.
+/// Adds a camera that follows `target`: a character, or anything with a pose.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_add_camera(
     simulation: GkSimulation,
@@ -158,6 +167,18 @@ pub(crate) unsafe fn solid(
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_move_solid(simulation: GkSimulation, id: u32, pose: GkPose) -> GkStatus {
     apply(simulation, None, || Ok(Command::MoveSolid { id: Id(id), pose: pose.into() }))
+}
+
+/// Puts an added solid or a rigid body somewhere at once, without carrying or pushing anyone.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_simulation_place_solid(simulation: GkSimulation, id: u32, pose: GkPose) -> GkStatus {
+    apply(simulation, None, || Ok(Command::PlaceSolid { id: Id(id), pose: pose.into() }))
+}
+
+/// Makes a camera keep a second entity in its picture, or with GK_NO_ID lets go of that.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_simulation_lock_on(simulation: GkSimulation, id: u32, other: u32) -> GkStatus {
+    apply(simulation, None, || Ok(Command::LockOn { id: Id(id), other: (other != GK_NO_ID).then_some(Id(other)) }))
 }
 
 /// Removes an entity, and the cameras that follow it.

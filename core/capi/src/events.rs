@@ -5,7 +5,7 @@ use gardariki_core::{
     simulation::Event,
 };
 
-use crate::{GK_NO_ID, GkSolid, GkVec3};
+use crate::{GK_NO_ID, GkSolid, GkVec3, moves::bit_of};
 
 /// It came down at `amount` metres a second.
 pub const GK_EVENT_LANDED: u32 = 1;
@@ -45,6 +45,12 @@ pub const GK_EVENT_DIED: u32 = 17;
 pub const GK_EVENT_FELL: u32 = 18;
 /// A system, a viewer or a replay has made `point` the origin. `id` is GK_NO_ID.
 pub const GK_EVENT_ORIGIN_MOVED: u32 = 19;
+/// It began the move whose GK_MOVE_ bit is in `layers`.
+pub const GK_EVENT_MOVE_BEGAN: u32 = 20;
+/// It ended one that is not momentary.
+pub const GK_EVENT_MOVE_ENDED: u32 = 21;
+/// It is further from the origin than the `amount` of metres within which this tick rate works.
+pub const GK_EVENT_OUT_OF_RANGE: u32 = 22;
 
 /// Something that happened in a tick. Fields that its kind does not mention are zero.
 #[repr(C)]
@@ -56,7 +62,7 @@ pub struct GkEvent {
     pub id: u32,
     /// What else took part.
     pub other: GkSolid,
-    /// GK_LAYER_ bits.
+    /// GK_LAYER_ bits, or a GK_MOVE_ bit.
     pub layers: u32,
     /// How much.
     pub amount: f32,
@@ -97,6 +103,9 @@ impl GkEvent {
             Event::FellOut { body } => plain(GK_EVENT_FELL_OUT, body),
             Event::Died { id, fell } => plain(if fell { GK_EVENT_FELL } else { GK_EVENT_DIED }, id),
             Event::OriginMoved { to } => Self { point: to.into(), ..plain(GK_EVENT_ORIGIN_MOVED, Id(GK_NO_ID)) },
+            Event::MoveBegan { id, kind } => Self { layers: bit_of(kind), ..plain(GK_EVENT_MOVE_BEGAN, id) },
+            Event::MoveEnded { id, kind } => Self { layers: bit_of(kind), ..plain(GK_EVENT_MOVE_ENDED, id) },
+            Event::OutOfRange { id, range } => Self { amount: range, ..plain(GK_EVENT_OUT_OF_RANGE, id) },
             _ => return None,
         })
     }

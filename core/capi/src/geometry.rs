@@ -74,6 +74,8 @@ pub const GK_LAYER_LAVA: u32 = 1 << 4;
 pub const GK_LAYER_CHARACTER: u32 = 1 << 6;
 /// Rigid bodies.
 pub const GK_LAYER_BODY: u32 = 1 << 7;
+/// Floors that hold a character from above, and let it pass from every other side.
+pub const GK_LAYER_ONE_WAY: u32 = 1 << 9;
 /// This bit and the 15 above it are yours.
 pub const GK_LAYER_USER: u32 = 1 << 16;
 
@@ -91,6 +93,7 @@ const _: () = assert!(
         && GK_LAYER_LAVA == Layers::LAVA.bits()
         && GK_LAYER_CHARACTER == Layers::CHARACTER.bits()
         && GK_LAYER_BODY == Layers::BODY.bits()
+        && GK_LAYER_ONE_WAY == Layers::ONE_WAY.bits()
         && GK_LAYER_USER == Layers::user(0).bits()
         && GK_SURFACE_SLICK == SurfaceFlags::SLICK.0
         && GK_SURFACE_LADDER == SurfaceFlags::LADDER.0

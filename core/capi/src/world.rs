@@ -1,6 +1,6 @@
 //! The host's own geometry, behind callbacks that mirror the query trait.
 
-use std::{cell::Cell, ffi::c_void};
+use std::{cell::Cell, ffi::c_void, mem::MaybeUninit};
 
 use gardariki_core::{
     collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep},
@@ -17,6 +17,8 @@ use crate::{
 pub const GK_SHAPE_BOX: u32 = 0;
 /// An upright capsule. Its radius is `half.x`, and `half.y` reaches its top.
 pub const GK_SHAPE_CAPSULE: u32 = 1;
+/// A capsule at any angle, which only a character with another up has. gk_sweep_capsule gives its size.
+pub const GK_SHAPE_TILTED: u32 = 2;
 
 /// The shape arrived.
 pub const GK_SWEEP_CLEAR: u32 = 0;
@@ -41,6 +43,35 @@ pub struct GkSweep {
     pub layers: u32,
     /// It never meets this one.
     pub ignore: GkSolid,
+}
+
+/// What a callback's sweep is the beginning of, since that cannot grow.
+#[repr(C)]
+struct WholeSweep {
+    sweep: GkSweep,
+    shape: Shape,
+}
+
+/// Within your callback, for the very pointer that it was given: the radius of a capsule of either kind, and the vector
+/// from its centre to the middle of one end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_sweep_capsule(
+    sweep: *const GkSweep,
+    radius: Option<&mut MaybeUninit<f32>>,
+    axis: Option<&mut MaybeUninit<GkVec3>>,
+) -> GkStatus {
+    guarded(|| {
+        // SAFETY: the caller vouches that it came from `Callbacks::sweep`.
+        let (whole, out) = (given(unsafe { sweep.cast::<WholeSweep>().as_ref() }, "sweep")?, given(radius, "radius")?);
+        let (radius, reach) = match whole.shape {
+            Shape::Capsule { radius, half_height } => (radius, Vec3::Y * (half_height - radius).max(0.0)),
+            Shape::Tilted { radius, axis } => (radius, axis),
+            _ => return Err(bad_value("the shape is no capsule")),
+        };
+        given(axis, "axis")?.write(reach.into());
+        out.write(radius);
+        Ok(())
+    })
 }
 
 /// What a sweep met.
@@ -117,6 +148,7 @@ impl GkHit {
                     Shape::Capsule { radius, half_height } if normal.y != 0.0 => {
                         Vec3::Y * (radius - half_height).min(0.0) * normal.y.signum()
                     }
+                    Shape::Tilted { axis, .. } => -axis * axis.dot(normal).signum(),
                     _ => Vec3::ZERO,
                 };
                 let reach = shape.reach(normal) + end.dot(normal) + hit.gap;
@@ -199,17 +231,21 @@ impl Callbacks {
 impl Query for Callbacks {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let sweep = GkSweep {
-            shape: if matches!(shape, Shape::Capsule { .. }) { GK_SHAPE_CAPSULE } else { GK_SHAPE_BOX },
+            shape: match shape {
+                Shape::Capsule { .. } => GK_SHAPE_CAPSULE,
+                Shape::Tilted { .. } => GK_SHAPE_TILTED,
+                _ => GK_SHAPE_BOX,
+            },
             half: shape.half().into(),
             from: from.into(),
             motion: motion.into(),
             layers: filter.layers.bits(),
             ignore: GkSolid::or_none(filter.ignore),
         };
-        let mut hit = GkHit::CLEAR;
+        let (whole, mut hit) = (WholeSweep { sweep, shape }, GkHit::CLEAR);
         if let Some(callback) = self.world.sweep {
             // SAFETY: whoever made `self` vouched for the callback, and both values outlive the call.
-            unsafe { callback(self.world.user, &sweep, &mut hit) };
+            unsafe { callback(self.world.user, (&raw const whole).cast(), &mut hit) };
         }
         match hit.answer(shape, from, motion) {
             // A host with no layers of its own answers for its walls whatever it is asked about.

@@ -57,6 +57,8 @@ impl Overland {
         random: &mut Random,
     ) -> Option<Wish> {
         let (body, length) = (now.body, STEP * now.body.width);
+        // Saves are not trusted.
+        self.way = self.way.clamp_length_max(1.0);
         (self.metres, self.seconds) = (self.metres - me.velocity.dot(self.way) * now.dt, self.seconds - now.dt);
         let is_held = me.floor.is_some() || swims(me);
         let is_stuck = self.seconds <= 0.0 && self.metres > 0.0;

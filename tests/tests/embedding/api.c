@@ -472,6 +472,141 @@ static void peers_and_a_predicted_character(void) {
   OK(gk_character_destroy(own)), OK(gk_simulation_destroy(server));
 }
 
+static void a_hinged_door(void) {
+  GkSimulation simulation = on_a_meadow();
+  GkBodySettings leaf;
+  GkJointSettings hinge;
+  uint32_t joint;
+  float degrees;
+  OK(gk_body_settings_default(&leaf, sizeof leaf)), OK(gk_joint_settings_default(&hinge, sizeof hinge));
+  leaf.half = (GkVec3){0.6f, 1, 0.05f}, leaf.at = (GkVec3){0, 1.1f, -1.5f}, leaf.mass = 20;
+  FAILS(gk_simulation_add_joint(simulation, &hinge, &joint), GK_NO_SUCH_ENTITY, "");
+  OK(gk_simulation_add_body(simulation, &leaf, &hinge.body));
+  hinge.kind = GK_JOINT_HINGE, hinge.at = (GkVec3){-0.6f, 1.1f, -1.5f}, hinge.limited = true, hinge.high = 100;
+  OK(gk_simulation_add_joint(simulation, &hinge, &joint));
+  OK(gk_simulation_intent(simulation, GK_PLAYER, (GkIntent){.forward = 1})), run(simulation, 120);
+  OK(gk_simulation_joint_position(simulation, joint, &degrees));
+  EXPECT(degrees > 60 && degrees < 101 && feet_of(simulation, GK_PLAYER).z < -4);
+  OK(gk_simulation_set_motor(simulation, joint, 90, 500, &(float){30})), run(simulation, 90);
+  OK(gk_simulation_joint_position(simulation, joint, &degrees)), EXPECT(fabs(degrees - 30) < 1);
+  FAILS(gk_simulation_joint_position(simulation, GK_PLAYER, &degrees), GK_NO_SUCH_ENTITY, "");
+  OK(gk_simulation_destroy(simulation));
+}
+
+static bool refuse_solid(void *user, uint32_t id, const GkContact *contact) {
+  return id == GK_PLAYER && contact->solid.index == *(uint32_t *)user;
+}
+
+static void moves_senses_and_gravity_in_a_simulation(void) {
+  GkVec3 block[8];
+  for (int corner = 0; corner < 8; corner++) block[corner] = (GkVec3){corner & 1 ? 2 : -2, corner & 2 ? 1.5f : 0, corner & 4 ? 0 : -2};
+  GkSimulation simulation = on_a_meadow();
+  GkCharacterSettings settings;
+  GkMoveSettings moves;
+  GkMoverSettings belt;
+  GkDrive drive;
+  GkStance stance;
+  GkContact contact;
+  GkSenses senses;
+  uint32_t wall;
+  OK(gk_move_settings_default(&moves, sizeof moves)), OK(gk_drive_default(&drive, sizeof drive));
+  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
+  moves.dash_speed = 10;
+  OK(gk_simulation_set_moves(simulation, GK_PLAYER, &moves)), OK(gk_simulation_tune(simulation, GK_PLAYER, &settings));
+  OK(gk_simulation_hold(simulation, GK_PLAYER, false, true)), OK(gk_simulation_intent(simulation, GK_PLAYER, IDLE));
+  EXPECT(happen(simulation, GK_EVENT_MOVE_BEGAN, 3) == 1);
+  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), EXPECT(stance.moves == GK_MOVE_DASH);
+  EXPECT(happen(simulation, GK_EVENT_MOVE_ENDED, 60) == 1 && feet_of(simulation, GK_PLAYER).z < -1.9);
+
+  OK(gk_simulation_teleport(simulation, GK_PLAYER, (GkVec3){0}, 0)), run(simulation, 3);
+  OK(gk_simulation_add_solid(simulation, block, 8, NULL, 0, (GkPose){{9, 0, 9}, {.w = 1}}, &wall));
+  OK(gk_simulation_place_solid(simulation, wall, (GkPose){{0, 0, -1}, {.w = 1}}));
+  OK(gk_simulation_keep_contacts(simulation, GK_PLAYER, true));
+  drive.has_velocity = true, drive.displacement.z = -2;
+  OK(gk_simulation_drive(simulation, GK_PLAYER, &drive)), run(simulation, 1);
+  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), EXPECT(stance.contacts == 2);
+  OK(gk_simulation_contact(simulation, GK_PLAYER, 0, &contact, sizeof contact));
+  EXPECT(contact.solid.index == wall), NEAR(contact.point.z, -1), NEAR(contact.normal.z, 1);
+  FAILS(gk_simulation_contact(simulation, GK_PLAYER, 2, &contact, sizeof contact), GK_BAD_VALUE, "2 contacts");
+  OK(gk_simulation_sense(simulation, GK_PLAYER, 2, &senses, sizeof senses));
+  NEAR(senses.wall_distance, 0), NEAR(senses.ledge_height, 1.5), NEAR(senses.ground_distance, 0);
+  OK(gk_simulation_lock_on(simulation, GK_PLAYER_CAMERA, wall));
+  OK(gk_simulation_lock_on(simulation, GK_PLAYER_CAMERA, GK_NO_ID));
+  OK(gk_simulation_refuse_contacts(simulation, refuse_solid, &wall));
+  drive.displacement.z = -4;
+  OK(gk_simulation_drive(simulation, GK_PLAYER, &drive)), run(simulation, 1);
+  NEAR(feet_of(simulation, GK_PLAYER).z, -4.7);
+
+  OK(gk_mover_settings_default(&belt, sizeof belt));
+  belt.motion = GK_MOTION_STILL, belt.at.z = 9, belt.conveyor.x = 1;
+  OK(gk_simulation_add_mover(simulation, &belt, block, 8, NULL, 0, NULL));
+  OK(gk_simulation_teleport(simulation, GK_PLAYER, (GkVec3){0, 1.5f, 8}, 0)), run(simulation, 60);
+  EXPECT(feet_of(simulation, GK_PLAYER).x > 0.8);
+
+  OK(gk_simulation_set_gravity(simulation, GK_GRAVITY_TOWARDS, (GkVec3){0, 900, 8})), run(simulation, 90);
+  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), NEAR(stance.up.y, -1);
+  OK(gk_simulation_set_own_gravity(simulation, GK_PLAYER, GK_GRAVITY_ALONG, (GkVec3){0, -1, 0})), run(simulation, 90);
+  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), NEAR(stance.up.y, 1);
+  FAILS(gk_simulation_set_gravity(simulation, GK_GRAVITY_ALONG, (GkVec3){0}), GK_BAD_VALUE, "");
+  moves.jump_cut = 2;
+  FAILS(gk_simulation_set_moves(simulation, GK_PLAYER, &moves), GK_BAD_VALUE, "`jump_cut`");
+  OK(gk_simulation_destroy(simulation));
+}
+
+// All beyond x = 5 is solid.
+static void sweep_cliff(void *user, const GkSweep *sweep, GkHit *hit) {
+  float reach = sweep->half.x, radius;
+  GkVec3 axis;
+  if (sweep->shape == GK_SHAPE_TILTED && gk_sweep_capsule(sweep, &radius, &axis) == GK_OK) {
+    reach = radius + fabsf(axis.x), ++*(int *)user;
+  }
+  float gap = 5 - sweep->from.x - reach;
+  hit->normal.x = -1;
+  if (gap <= 0) hit->result = GK_SWEEP_INSIDE, hit->depth = -gap;
+  else if (gap <= sweep->motion.x) hit->result = GK_SWEEP_HIT, hit->fraction = gap / sweep->motion.x;
+}
+
+static void a_character_sprints_along_our_own_cliff(void) {
+  GkWorld world;
+  GkCharacterSettings settings;
+  GkMoveSettings moves;
+  GkCharacter character;
+  GkCharacterState state, later;
+  GkStance stance;
+  GkContact contact;
+  GkSenses senses;
+  GkDrive drive;
+  int tilted = 0;
+  bool reached = false;
+  OK(gk_world_default(&world, sizeof world)), OK(gk_move_settings_default(&moves, sizeof moves));
+  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
+  world.user = &tilted, world.sweep = sweep_cliff, moves.sprint_speed = 9;
+  OK(gk_character_create(&settings, (GkVec3){3, 0, 0}, &character)), OK(gk_character_set_moves(character, &moves));
+  OK(gk_character_tune(character, &settings)), OK(gk_character_hold(character, true, false));
+  OK(gk_character_set_up(character, (GkVec3){-1, 0, 0}, &world, &reached)), EXPECT(reached);
+  for (int tick = 0; tick < 90; tick++) OK(gk_character_move(character, (GkIntent){.forward = 1}, &world, DT, NULL));
+  OK(gk_character_state(character, &state)), NEAR(state.feet.x, 5), NEAR(state.target.velocity.z, -9);
+  OK(gk_character_stance(character, &stance, sizeof stance)), NEAR(stance.up.x, -1), NEAR(stance.facing.z, -1);
+  EXPECT(tilted > 0 && stance.moves == GK_MOVE_SPRINT && stance.contacts == 1);
+  OK(gk_character_contact(character, 0, &contact, sizeof contact)), NEAR(contact.normal.x, -1);
+  OK(gk_character_sense(character, &world, 1, &senses, sizeof senses)), NEAR(senses.ground_distance, 0);
+  EXPECT(senses.wall_distance < 0 && senses.ledge_height < 0);
+  OK(gk_drive_default(&drive, sizeof drive));
+  drive.has_velocity = true, drive.displacement.y = 1.2f;
+  OK(gk_character_drive(character, &drive)), OK(gk_character_move(character, IDLE, &world, DT, NULL));
+  OK(gk_character_state(character, &later)), NEAR(later.feet.y - state.feet.y, 1.2), NEAR(later.feet.z, state.feet.z);
+
+  GkCameraSettings lens;
+  GkCamera camera;
+  GkShot shot;
+  OK(gk_camera_settings_default(&lens, sizeof lens)), OK(gk_camera_create(&lens, &camera));
+  OK(gk_character_look(character, 0, -90)), OK(gk_character_state(character, &state));
+  FAILS(gk_camera_frame(camera, (GkQuat){0}, NULL), GK_BAD_VALUE, "`orientation`");
+  OK(gk_camera_frame(camera, stance.orientation, NULL)), OK(gk_camera_update(camera, &state.target, &world, DT, &shot));
+  NEAR(shot.pose.position.x, state.target.eye.x - 4);
+  OK(gk_camera_destroy(camera)), OK(gk_character_destroy(character));
+}
+
 static void an_outline(void) {
   const GkVec2 letter_l[] = {{0, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 2}, {0, 2}};
   GkOutlineSettings settings;
@@ -523,6 +658,9 @@ int main(int argc, char **argv) {
     chunks_the_origin_and_our_own_ground();
     a_game_of_our_own_is_recorded_and_replayed();
     peers_and_a_predicted_character();
+    a_hinged_door();
+    moves_senses_and_gravity_in_a_simulation();
+    a_character_sprints_along_our_own_cliff();
     an_outline();
   }
   return failures ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -28,6 +28,9 @@ fn cameras_change_neither_the_hash_nor_the_ids() {
     for id in [id, Simulation::PLAYER_CAMERA] {
         peer.apply(&Command::Camera { id, command: CameraCommand::Zoom(2.0) }).unwrap();
     }
+    for id in [id, Simulation::PLAYER_CAMERA] {
+        peer.apply(&Command::LockOn { id, other: peer.find("stray") }).unwrap();
+    }
     [&mut plain, &mut peer].into_iter().for_each(|own| play(own, 200));
     assert_eq!((peer.hash(), peer.next_id(), peer.first_difference(&plain)), (plain.hash(), plain.next_id(), None));
     let shown = peer.frame().cameras.pop().unwrap();
@@ -141,6 +144,21 @@ fn a_client_predicts_its_character_exactly_until_the_server_surprises_it() {
         }
     }
     assert_eq!((corrected, Some(client.character)), (vec![201], server.get(PLAYER)));
+}
+
+/// Fields are stored by position, so new ones go at the end of their struct, with `#[serde(default)]`.
+#[test]
+fn a_character_that_was_packed_in_the_first_form_is_read() {
+    const HEX: &str = "\
+        01dc001293cabf9c20baca3f676666ca40ab137b93ca40922fe0ca00000000ca4002112892cac312d089cac0d6c730a457616c\
+        6ba647726f756e649893ca00000000ca3f800000ca0000000081a54272757368000093ca00000000ca00000000ca0000000093\
+        cabf9c20baca00000000ca40ab137bc000ca00000000c0c20000ca3b2abfc1c2ca00000000ca3ddddddeca0000000094ca0000\
+        0000ca00000000ca00000000ca3f800000c09bc200c2c2c2000093ca00000000ca00000000ca00000000ca00000000c0c0";
+    let bytes: Vec<u8> =
+        (0..HEX.len()).step_by(2).map(|at| u8::from_str_radix(&HEX[at..at + 2], 16).unwrap()).collect();
+    let character = unpack(&bytes).unwrap();
+    assert_eq!((character.centre.z, character.gaze.yaw, character.up()), (5.346128, -146.81459, Vec3::Y));
+    assert_eq!((character.floor.unwrap().point.x, character.step_offset), (-1.2197487, 0.0026054236));
 }
 
 #[test]

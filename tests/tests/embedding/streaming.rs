@@ -107,6 +107,9 @@ fn busy(stage: &Stage) -> Simulation {
     for command in [
         "AddBody(shape: Box(1, 1, 1), at: (25, 0, 5))",
         "AddBody(shape: Sphere(0.5), at: (25, 0, 25), planar: true)",
+        "AddBody(shape: Box(1, 1, 1), at: (20, 4, 5))",
+        "AddJoint(kind: Hinge, body: (8), at: (21, 4, 5), axis: (0, 0, 1))",
+        "Gravity(Towards(16, -9000, 16))",
         "AddMover(at: (5, 2, 25), solids: [()], motion: Bob(travel: (0, 1, 0), period: 3))",
         "AddTrigger(at: (12, -4, 12), size: (2, 6, 2), effect: Teleport(to: [(at: (8, 0, 20), yaw: -90)]))",
         "AddCamera(target: (0), settings: (rig: Fixed(at: (3, 4, 3))))",
