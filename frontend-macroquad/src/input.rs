@@ -127,7 +127,10 @@ impl Inputs {
             let (last, is_mouse) = &mut self.held_pointer;
             let (moved, middle) = (at - last.unwrap_or(at), (crate::screen::Screen::pixels() / 2.0).round());
             if moved != Vec2::ZERO && raw != Vec2::ZERO {
-                *is_mouse = raw.length() < 4.0 * moved.length() + 8.0;
+                // Whole coordinates are never negative or small, and do not go the pointer's way for long.
+                let is_motion =
+                    raw.min_element() < 0.0 || raw.length() < 32.0 || raw.distance(moved) < 0.1 * raw.length();
+                *is_mouse = is_motion || *is_mouse && raw.dot(moved) > 0.2 * raw.length_squared();
             }
             let is_put_back = *is_mouse && at != middle && x11.shift_pointer(middle - at).is_some();
             *last = Some(if is_put_back { middle } else { at });

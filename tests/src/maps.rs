@@ -27,6 +27,13 @@ pub fn all() -> Vec<String> {
     GameFiles::open(openarena()).expect("the game folder opens").maps()
 }
 
+/// The archive of `openarena-oacmp1`, whose maps come with their sources. Installing it would add them to the 72.
+pub fn with_sources() -> std::path::PathBuf {
+    let archive = repository().join("target/oacmp/usr/share/games/openarena/baseoa/z_oacmp-volume1-v3.pk3");
+    assert!(archive.exists(), "openarena-oacmp1 is not unpacked: see docs/testing.md");
+    archive
+}
+
 /// One of them, loaded.
 pub fn stage(map: &str) -> Stage {
     Source::new(openarena(), Some(map)).open(&[]).unwrap_or_else(|error| panic!("{error}"))

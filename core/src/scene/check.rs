@@ -76,7 +76,8 @@ pub(super) fn reference(kind: &str, name: &str, known: &HashSet<&str>) -> Result
     }
     let mut names: Vec<&str> = known.iter().copied().collect();
     names.sort_unstable();
-    let hint = near_matches(name, names).first().map(|meant| format!("; did you mean \"{meant}\"?"));
+    let listed = format!("{:.300}", names.join(", "));
+    let hint = near_matches(name, names).first().map(|meant| format!("; did you mean \"{meant}\"? There are {listed}"));
     Err(format!("no {kind} is named `{name}`{}", hint.unwrap_or_default()))
 }
 

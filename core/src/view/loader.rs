@@ -8,7 +8,7 @@ use std::{
     thread,
 };
 
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use super::Visuals;
 use crate::scene::Stage;
@@ -56,7 +56,9 @@ impl Loader {
 
     /// Visuals that have become ready, to show in place of any before them.
     pub fn poll(&mut self) -> Option<Visuals> {
-        let (visuals, more) = self.arriving.as_ref()?.try_iter().last()?;
+        let received = self.arriving.as_ref()?.try_recv();
+        assert!(!matches!(received, Err(TryRecvError::Disconnected)), "the thread that loads visuals has panicked");
+        let (visuals, more) = received.ok()?;
         self.arriving.take_if(|_| !more);
         Some(visuals)
     }

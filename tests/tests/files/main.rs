@@ -1,5 +1,6 @@
 //! What users hand us: maps, outlines, and the files that they type.
 
+mod editors;
 mod maps;
 mod meshes;
 mod shapes;

@@ -125,5 +125,5 @@ fn a_light_fades_with_distance_and_casts_shadows() {
     let map = entity("worldspawn", "", &(room() + &brush([32, -32, 0], [48, 32, 96], "a"))) + START;
     let mut visuals = Visuals::load(&open(&(map + &entity("light", "origin|0 0 48|light|220", ""))), &|_, _| ());
     let [under, far, shaded] = [[0.0, 1.0], [-100.0, 1.0], [100.0, 1.0]].map(|at| light_on_floor(&mut visuals, at));
-    assert!(under > 200 && (80..150).contains(&far) && shaded < 35, "{under} {far} {shaded}");
+    assert!(under > 240 && (130..220).contains(&far) && shaded < 70, "{under} {far} {shaded}");
 }

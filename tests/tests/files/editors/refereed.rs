@@ -5,14 +5,11 @@ use std::{os::unix::fs::symlink, path::PathBuf, process::Command};
 use gardariki_core::formats::GameFiles;
 use gardariki_tests::{binary, maps, openarena, repository};
 
-/// The package's archive. It is unpacked and not installed, which would add its maps to those that other tests count.
-const ARCHIVE: &str = "target/oacmp/usr/share/games/openarena/baseoa/z_oacmp-volume1-v3.pk3";
-
 /// `$SOURCES` names the maps, split by commas, or is `all`.
 #[test]
 #[ignore = "needs ioquake3-server, the OpenArena packages, and openarena-oacmp1 unpacked: see docs/testing.md"]
 fn a_source_collides_as_its_compiled_map_does() {
-    let (folder, archive) = (tempfile::tempdir().unwrap(), repository().join(ARCHIVE));
+    let (folder, archive) = (tempfile::tempdir().unwrap(), maps::with_sources());
     let all = GameFiles::open(&archive).unwrap().maps();
     let base = openarena().read_dir().unwrap().map(|entry| entry.unwrap().path());
     base.chain([archive])

@@ -8,11 +8,13 @@ use super::shell::{Folder, open};
 fn a_scene_error_shows_the_file_the_place_the_line_and_what_was_meant() {
     let folder = Folder::new();
     let ran = folder.write("двор.ron", "(\n    solids: [(color: (1, 0, 0))],\n)").run(&["run", "двор.ron"], "");
-    let wanted = "error: двор.ron:2:15: unknown field `color`; did you mean `colour`?
+    let start = "error: двор.ron:2:15: unknown field `color`; did you mean `colour`? There are shape, at, ";
+    let end = "
         solids: [(color: (1, 0, 0))],
                   ^
 ";
-    assert_eq!((ran.code, ran.out.as_str(), ran.err.as_str()), (Some(1), "", wanted));
+    assert_eq!((ran.code, ran.out.as_str(), ran.err.lines().count()), (Some(1), "", 3));
+    assert!(ran.err.starts_with(start) && ran.err.ends_with(end), "{}", ran.err);
 }
 
 #[test]
@@ -36,6 +38,9 @@ fn the_habits_of_other_formats_are_named() {
         ("(spawns: [(at: [1, 0, 2])])", "the numbers of a point"),
         ("(bots:\u{a0}3)", "an unusual space"),
         ("(solids: [(shape: Cylinder(radius: 1))])", "the field `height` is missing"),
+        ("(bodies: [(shape: Capsule(0.2, 1))])", "write `Capsule(radius: .., "),
+        ("(movers: [(motion: Slide(2, 0, 0))])", "write `Slide(travel: .., speed: .., wait: ..)`"),
+        ("(movers: [(motion: Slide((-2, 0, 0)))])", "write `Slide(travel: .."),
         ("(solids: [(shape: box(1, 1, 1))])", "did you mean `Box`?"),
         ("(props: [(paint: {\"a\": (1, 0, 0), \"a\": (0, 0, 0)})])", "\"a\" is given twice"),
     ];

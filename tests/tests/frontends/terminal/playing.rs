@@ -134,13 +134,15 @@ fn every_view_survives_every_size() {
 fn a_saved_scene_is_reloaded_and_its_text_never_commands_the_terminal() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("yard\x1b]0;owned\x07.ron");
-    let scene = |x: i32| format!("(solids: [(shape: Box(99, 1, 99), at: (0, -1, 0))], spawns: [(at: ({x}, 1, 0))])");
-    fs::write(&path, scene(7)).unwrap();
+    let scene =
+        |x: i32, y: i32| format!("(solids: [(shape: Box(99, 1, 99), at: (0, {y}, 0))], spawns: [(at: ({x}, 1, 0))])");
+    fs::write(&path, scene(7, -1)).unwrap();
     let mut terminal = viewer(&[path.to_str().unwrap()], Kind::Xterm);
     terminal.keys("i");
     assert_eq!(position(&terminal)[0], 7.0);
-    fs::write(&path, scene(-12)).unwrap();
-    terminal.until("the new scene", |terminal| (position(terminal)[0] == -12.0).then_some(()));
+    fs::write(&path, scene(-12, -5)).unwrap();
+    terminal.until("a fall to the new floor", |terminal| (position(terminal)[1] < -3.0).then_some(()));
+    assert_eq!(position(&terminal)[0], 7.0);
     terminal.keys("i");
     fs::write(&path, "(solids: [(shap\x1b]0;owned\x07").unwrap();
     terminal.until_text("shap");

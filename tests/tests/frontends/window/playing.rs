@@ -2,8 +2,8 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader},
-    process::{ChildStdout, Stdio},
+    io::{BufRead, BufReader, Write},
+    process::{ChildStdout, Command, Stdio},
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -40,7 +40,8 @@ impl Demo {
         let (display, folder) = (Xvfb::start(SIZE.0, SIZE.1), tempfile::tempdir().unwrap());
         fs::write(folder.path().join("yard.ron"), scene("grass")).unwrap();
         let mut command = display.command(binary("gardariki-demo"));
-        command.args(["yard.ron", &format!("--size={}x{}", SIZE.0, SIZE.1)]).current_dir(&folder);
+        assert!(Command::new("mkfifo").arg(folder.path().join("pad")).status().unwrap().success());
+        command.args(["yard.ron", "--gamepad=pad", &format!("--size={}x{}", SIZE.0, SIZE.1)]).current_dir(&folder);
         let mut process = Running(command.stdout(Stdio::piped()).spawn().unwrap());
         let demo = Self { results: BufReader::new(process.0.stdout.take().unwrap()), process, display, folder };
         demo.wait_for("the grass", |picture| share(picture, is_green) > 0.2);
@@ -116,7 +117,12 @@ fn keys_walk_and_the_mouse_looks() {
     // The grab starts with the frame after the one that saw the click.
     demo.view();
     demo.view();
-    demo.send("mousemove_relative 300 100 mousemove_relative 300 50");
+    for _ in 0..3 {
+        // The wheel is no motion.
+        demo.send("mousemove_relative 200 50 click 4 click 5");
+        demo.view();
+        demo.view();
+    }
     demo.wait_for_view("the mouse did not turn right and down", |[.., yaw, pitch]| {
         (yaw + 600.0 * rate).abs() < 0.1 && (pitch - start_pitch + 150.0 * rate).abs() < 0.1
     });
@@ -124,6 +130,34 @@ fn keys_walk_and_the_mouse_looks() {
 
     demo.send("key q");
     assert!(demo.process.0.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs Xvfb, Mesa, xdotool and setxkbmap"]
+fn keys_go_by_place_in_another_alphabet() {
+    let mut demo = Demo::start();
+    assert!(demo.display.command("setxkbmap").arg("ru").status().unwrap().success());
+    let [_, _, start_z, ..] = demo.view();
+    // These are the key codes of a US keyboard's W and Q.
+    demo.send("keydown 25");
+    demo.wait_for_view("Ц did not walk", |[_, _, z, ..]| z < start_z - 2.0);
+    demo.send("keyup 25 key 24");
+    assert!(demo.process.0.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs Xvfb, Mesa and xdotool"]
+fn a_gamepad_walks_and_a_reload_keeps_the_place() {
+    let mut demo = Demo::start();
+    let mut pad = fs::File::options().write(true).open(demo.folder.path().join("pad")).unwrap();
+    let mut push_left_stick = |down: i16| pad.write_all(&[&[0; 4][..], &down.to_ne_bytes(), &[2, 1]].concat()).unwrap();
+    push_left_stick(-32767);
+    demo.wait_for_view("the stick did not walk to the wall", |[_, _, z, ..]| z < -7.1);
+    push_left_stick(900);
+    let before = demo.view();
+    write_atomically(demo.folder.path().join("yard.ron"), scene("ice")).unwrap();
+    demo.wait_for("the ice", |picture| share(picture, is_green) < 0.01);
+    assert!(demo.view().iter().zip(before).all(|(now, before)| (now - before).abs() < 0.15));
 }
 
 #[test]

@@ -56,5 +56,8 @@ fn mistakes_in_props_and_light_are_named_with_their_line() {
 #[test]
 fn a_misspelt_material_is_a_warning() {
     let warnings = Visuals::load(&stage(r#"(solids: [(material: "stome")])"#), &|_, _| ()).take_warnings();
-    assert_eq!(warnings, [r#"no material is named "stome"; did you mean "stone"?"#]);
+    assert!(
+        matches!(&warnings[..], [only] if only.starts_with(r#"no material is named "stome"; did you mean "stone"? There are checks"#)),
+        "{warnings:?}"
+    );
 }

@@ -13,13 +13,14 @@ use crate::{
 
 /// One step of a Quake III lightmap, and of the older games' light.
 const QUAKE3_STEP: f32 = 4.0 / 255.0;
-const QUAKE_STEP: f32 = 1.0 / 200.0;
+const QUAKE_STEP: f32 = 1.0 / 170.0;
 /// Quake III's lamps give this many steps for each unit of `light`, one map unit away.
 const QUAKE3_LAMP: f32 = 7500.0;
 /// Steps that a face gives for each unit of its brightness, where it fills the view.
 const GLOW: f32 = 0.75;
-/// No light is bounced, so this stands in for it.
-const LEAST_AMBIENT: f32 = 0.1;
+/// No light is bounced, so this stands in for it. The older games' compilers bounce more, and their players raise the gamma.
+const QUAKE3_AMBIENT: f32 = 0.1;
+const QUAKE_AMBIENT: f32 = 0.24;
 /// Map units across the pieces that a shining face is cut into.
 const GLOW_PIECE: f32 = 96.0;
 const MOST_LAMPS: usize = 1 << 14;
@@ -119,11 +120,10 @@ impl Lights {
         let (mut lights, unit) = (Self::default(), scale / MAP_UNITS_PER_METRE);
         let (Some(authored), Some(world)) = (&map.authored, map.entities().first()) else { return lights };
         let is_quake3 = authored.family == Family::Quake3;
-        let step = if is_quake3 { QUAKE3_STEP } else { QUAKE_STEP };
+        let (step, bounced) = if is_quake3 { (QUAKE3_STEP, QUAKE3_AMBIENT) } else { (QUAKE_STEP, QUAKE_AMBIENT) };
         lights.wrap = if authored.family == Family::Quake { 0.5 } else { 0.0 };
         lights.least = first_number(world, &["_minlight", "light"]).unwrap_or(0.0) * step;
-        lights.ambient =
-            Vec3::splat(first_number(world, &["_ambient", "ambient"]).unwrap_or(0.0) * step + LEAST_AMBIENT);
+        lights.ambient = Vec3::splat(first_number(world, &["_ambient", "ambient"]).unwrap_or(0.0) * step + bounced);
         if let Some(sunlight) = first_number(world, &["_sunlight"]) {
             let [yaw, pitch, _] =
                 world.vector("_sun_mangle").or(world.vector("_sunlight_mangle")).unwrap_or([0.0, -90.0, 0.0]);
@@ -141,7 +141,7 @@ impl Lights {
                 ("light_environment" | "light_directional", _) => {
                     let [pitch, yaw, _] = entity.angles();
                     let elevation = entity.number("pitch").unwrap_or(pitch).abs();
-                    lights.suns.push((direction(yaw + 180.0, elevation), colour_of(entity, "_color") * 0.6));
+                    lights.suns.push((direction(yaw + 180.0, elevation), colour_of(entity, "_color") * 0.5));
                     lights.sky += Vec3::new(0.36, 0.4, 0.46);
                 }
                 (_, Some(texture)) => {

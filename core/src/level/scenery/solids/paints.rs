@@ -153,7 +153,10 @@ impl Scenery {
         let paint = (!name.contains(['/', '\\'])).then(|| {
             PAINTS.iter().find(|paint| paint.name.eq_ignore_ascii_case(name)).unwrap_or_else(|| {
                 let meant = near_matches(name, PAINTS.iter().map(|paint| paint.name));
-                let hint = meant.first().map(|meant| format!("; did you mean \"{meant}\"?")).unwrap_or_default();
+                let hint = meant.first().map(|meant| format!("; did you mean \"{meant}\"?")).unwrap_or(";".to_owned());
+                let (names, there) =
+                    (PAINTS.iter().map(|paint| paint.name), if meant.is_empty() { "there" } else { "There" });
+                let hint = format!("{hint} {there} are {}", names.collect::<Vec<_>>().join(", "));
                 self.warnings.push(format!("no material is named \"{name}\"{hint}"));
                 &PAINTS[0]
             })
