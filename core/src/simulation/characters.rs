@@ -9,13 +9,14 @@ use super::{
     components::{MOST_VOLUMES, NO_VOLUME, Outcome},
     consequences,
     moves::{self, Controlled},
+    resting::walk_or_rest,
     wander,
     workers::Batch,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Probes},
     collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
-    internal::{OpenDynamicSet, OpenSettings, OpenSpace, walk_around},
+    internal::{OpenDynamicSet, OpenSettings, OpenSpace},
     level::{ByLeaves, Level},
     math::Bounds,
     scene::Stage,
@@ -111,7 +112,7 @@ fn advance_one(
             let region = Bounds::around(character.centre, reach);
             let around = space.around(region, settings.met(), neighbours);
             match is_open {
-                false => walk_around(character, settings, intent, &around, dt),
+                false => walk_or_rest(&mut outcome.rest, character, (settings, intent), &around, dt),
                 true => moves::walk_openly((*id, character, settings, intent), controlled, (stage, sets), &around, dt),
             }
         }

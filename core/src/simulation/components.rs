@@ -131,16 +131,17 @@ impl Life {
 }
 
 /// What a character met in this tick. It is written before it is read, so it is no part of the state.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub moved: Moved,
     pub(super) volumes: [Id; MOST_VOLUMES],
     /// Whether anything follows from it.
     pub(super) eventful: bool,
+    pub(super) rest: Option<Box<super::resting::Rest>>,
 }
 
 impl Default for Outcome {
     fn default() -> Self {
-        Self { moved: Moved::default(), volumes: [NO_VOLUME; MOST_VOLUMES], eventful: false }
+        Self { moved: Moved::default(), volumes: [NO_VOLUME; MOST_VOLUMES], eventful: false, rest: None }
     }
 }

@@ -1,6 +1,7 @@
 //! The entities, and the systems that move them on by one tick. It owns no thread and no clock.
 
 mod animation;
+mod batches;
 mod cameras;
 mod characters;
 mod checkpoint;
@@ -26,6 +27,7 @@ mod origin;
 mod placing;
 mod range;
 mod refusal;
+mod resting;
 mod rigid;
 mod soundness;
 mod spawning;
@@ -37,6 +39,7 @@ mod wander;
 mod workers;
 
 pub use animation::Figure;
+pub use batches::SweepRequest;
 pub use checkpoint::Checkpoint;
 pub use chunks::Chunk;
 pub use commands::Command;

@@ -1,5 +1,7 @@
 //! Still and moving solids, asked as one.
 
+use std::cell::Cell;
+
 use glam::Vec3;
 use wide::f32x4;
 
@@ -85,7 +87,13 @@ impl<'a> Space<'a> {
             (None, _) => {}
         }
         let region = if count > MOST_NEAR { Bounds::EMPTY } else { region };
-        Surrounding { space: self, region: [four(region.min), four(region.max)], layers, members }
+        Surrounding {
+            space: self,
+            region: [four(region.min), four(region.max)],
+            layers,
+            members,
+            strayed: Cell::new(false),
+        }
     }
 
     /// A sweep that passes through the level.
@@ -127,14 +135,29 @@ pub struct Surrounding<'a> {
     region: [f32x4; 2],
     layers: Layers,
     members: [Option<&'a Member>; MOST_NEAR],
+    /// A sweep has gone beyond what was looked up.
+    strayed: Cell<bool>,
 }
 
 impl Surrounding<'_> {
+    /// Whether only the level has had a part in its answers so far, and in those about liquids.
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        let Space { moving, characters, ground, .. } = self.space;
+        let has_liquid = |set: &DynamicSet| set.holds_any(Layers::LIQUID);
+        self.members[0].is_none()
+            && !self.strayed.get()
+            && ground.is_none()
+            && !has_liquid(moving)
+            && !characters.is_some_and(has_liquid)
+    }
+
     #[inline(never)]
     fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
         if self.covers(cast) {
             self.members.iter().map_while(|member| *member).for_each(|member| member.cast(cast, nearest));
         } else {
+            self.strayed.set(true);
             self.space.cast_moving(cast, nearest);
         }
     }

@@ -5,4 +5,5 @@ mod character;
 mod commands;
 mod playing;
 mod refereed;
+mod shortcuts;
 mod triangles;

@@ -38,14 +38,23 @@ impl Job for Search<'_, true> {
                 let Some(found) = mesh.tree.few_touching::<L>(bounds, &mut found) else {
                     return lanes::run(Search::<false> { mesh, way, meeting, nearest });
                 };
+                // About half hold nothing near, which no branch could predict.
+                let (mut touched, mut count) = ([(0, 0); FEW], 0);
                 for &index in found {
-                    gathering.add(&eights[index as usize], meeting, nearest);
+                    let lanes = gathering.touched(&eights[index as usize]);
+                    (touched[count % FEW], count) = ((index, lanes), count + usize::from(lanes != 0));
+                }
+                if let [(only, lanes)] = touched[..count] {
+                    return meeting.against(&eights[only as usize], lanes, nearest);
+                }
+                for &(index, lanes) in &touched[..count] {
+                    gathering.add(&eights[index as usize], lanes, meeting, nearest);
                 }
             }
             Form::Field(field) => field.eights_near(
                 bounds,
                 #[inline(always)]
-                |eight| gathering.add(eight, meeting, nearest),
+                |eight| gathering.add(eight, gathering.touched(eight), meeting, nearest),
             ),
         }
         gathering.finish(meeting, nearest);

@@ -136,20 +136,20 @@ impl PlacedMesh {
         copy: u32,
         nearest: &mut Nearest,
     ) {
-        let mut own = Way { from: way.from - four(self.transform.translation.into()), ..*way };
-        if let Some(inverse) = &self.inverse {
-            own = own.transformed(inverse, self.rounding());
+        let origin = four(self.transform.translation.into());
+        let (own, meeting) = (Way { from: way.from - origin, ..*way }, Meeting::plain(cast, self, origin, owner, copy));
+        if self.inverse.is_none() && turn.is_none() && !cast.shape.is_tilted() {
+            self.mesh.cast(&own, &meeting, nearest);
+        } else {
+            self.cast_turned(&own, turn, meeting, nearest);
         }
-        let turned;
-        let transform = match turn {
-            None => &self.transform,
-            Some(turn) => {
-                turned = Affine3A::from_quat(turn) * self.transform;
-                &turned
-            }
-        };
-        let meeting = Meeting::new(cast, self, transform, self.inverse.is_none() && turn.is_none(), owner, copy);
-        self.mesh.cast(&own, &meeting, nearest);
+    }
+
+    #[inline(never)]
+    fn cast_turned(&self, way: &Way, turn: Option<Quat>, meeting: Meeting, nearest: &mut Nearest) {
+        let own = self.inverse.as_ref().map_or(*way, |inverse| way.transformed(inverse, self.rounding()));
+        let transform = turn.map_or(self.transform, |turn| Affine3A::from_quat(turn) * self.transform);
+        meeting.turned(&transform, |meeting| self.mesh.cast(&own, meeting, nearest));
     }
 }
 

@@ -13,7 +13,7 @@ mod sieve;
 
 use glam::{Affine3A, Mat3, Vec3};
 pub(super) use sieve::{Gathering, Sighting};
-use wide::{bytemuck, f32x8};
+use wide::{bytemuck, f32x4, f32x8};
 
 use super::{
     cast::{Cast, Contact, Nearest, Owner, Place},
@@ -75,10 +75,10 @@ pub(super) struct Meeting<'a> {
     /// Which of its owner's meshes it is.
     copy: u32,
     /// Turns and scales the mesh's corners, unless it need not. The offset follows.
-    matrix: Option<Mat3>,
+    matrix: Option<&'a Mat3>,
     offset: Vec3,
     /// Takes this space's directions back to the world's, for a tilted capsule.
-    back: Option<Mat3>,
+    back: Option<&'a Mat3>,
     shape: Rounded,
     motion: Vec3,
     /// The lowest and highest corners of a box round the whole way.
@@ -87,29 +87,30 @@ pub(super) struct Meeting<'a> {
 }
 
 impl<'a> Meeting<'a> {
-    /// `transform` takes the mesh to the cast's space.
+    /// For an upright shape, and a mesh that is only moved to `origin`.
     #[inline(always)]
-    pub fn new(
-        cast: &'a Cast,
-        placed: &'a PlacedMesh,
-        transform: &Affine3A,
-        plain: bool,
-        owner: &'a Owner,
-        copy: u32,
-    ) -> Self {
-        let (mut shape, mut motion, mut back) = (cast.shape, three(cast.motion), None);
-        let mut matrix = (!plain).then(|| Mat3::from(transform.matrix3));
-        let mut offset = Vec3::from(transform.translation) - three(cast.from);
-        if shape.is_tilted() {
-            let (frame, half) = frame_along(shape.axis);
-            let into = frame.transpose();
-            (matrix, back) = (Some(into * Mat3::from(transform.matrix3)), Some(frame));
-            (offset, motion) = (into * offset, into * motion);
-            shape = Rounded { core: Vec3::Y * half, axis: Vec3::Y * half, ..shape };
+    pub fn plain(cast: &'a Cast, placed: &'a PlacedMesh, origin: f32x4, owner: &'a Owner, copy: u32) -> Self {
+        let (offset, motion, shape) = (three(origin - cast.from), three(cast.motion), cast.shape);
+        let bounds =
+            [cast.motion.fast_min(f32x4::ZERO) - cast.reach(), cast.motion.fast_max(f32x4::ZERO) + cast.reach()]
+                .map(three);
+        Self { cast, placed, owner, copy, matrix: None, offset, back: None, shape, motion, bounds, graze: cast.graze() }
+    }
+
+    /// Runs `work` for any shape, and a mesh that `transform` takes to the cast's space.
+    #[inline(always)]
+    pub fn turned(self, transform: &Affine3A, work: impl FnOnce(&Meeting)) {
+        let (matrix, offset) =
+            (Mat3::from(transform.matrix3), Vec3::from(transform.translation) - three(self.cast.from));
+        if !self.shape.is_tilted() {
+            return work(&Meeting { matrix: Some(&matrix), offset, ..self });
         }
+        let (frame, half) = frame_along(self.shape.axis);
+        let (into, shape) = (frame.transpose(), Rounded { core: Vec3::Y * half, axis: Vec3::Y * half, ..self.shape });
+        let (matrix, offset, motion) = (into * matrix, into * offset, into * self.motion);
         let reach = shape.core + (shape.radius + Cast::MARGIN);
         let bounds = [motion.min(Vec3::ZERO) - reach, motion.max(Vec3::ZERO) + reach];
-        Self { cast, placed, owner, copy, matrix, offset, back, shape, motion, bounds, graze: cast.graze() }
+        work(&Meeting { matrix: Some(&matrix), back: Some(&frame), offset, shape, motion, bounds, ..self });
     }
 
     /// Metres of motion along the axis with most.
@@ -134,7 +135,7 @@ impl<'a> Meeting<'a> {
     fn load<L: Lanes>(&self, eight: &Eight) -> Triangles<L> {
         let [a, b, c] = &eight.corners;
         let (mut a, mut b, mut c) = (Vectors::<L>::load(a), Vectors::load(b), Vectors::load(c));
-        if let Some(matrix) = &self.matrix {
+        if let Some(matrix) = self.matrix {
             (a, b, c) = (a.times(matrix), b.times(matrix), c.times(matrix));
         }
         let offset = Vectors::splat(self.offset);
@@ -187,11 +188,11 @@ impl<'a> Meeting<'a> {
             return;
         }
         if !on_face {
-            let placed = |corner: Vec3| self.matrix.map_or(corner, |matrix| matrix * corner) + self.offset;
+            let placed = |corner: Vec3| self.matrix.map_or(corner, |&matrix| matrix * corner) + self.offset;
             let [a, b, c] = eight.get(lane);
             point = nearest_on_triangle(point, [placed(a), placed(b), placed(c)]);
         }
-        if let Some(back) = self.back {
+        if let Some(&back) = self.back {
             (contact.normal, point) = (back * contact.normal, back * point);
         }
         contact.normal = without_dust(contact.normal);

@@ -26,10 +26,14 @@ impl<L: Lanes> Gathering<L> {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, eight: &Eight, meeting: &Meeting, nearest: &mut Nearest) {
+    pub fn touched(&self, eight: &Eight) -> u32 {
         let [a, b, c] = &eight.corners;
         let (a, b, c) = (Vectors::<L>::load(a), Vectors::load(b), Vectors::load(c));
-        let lanes = (a.least(b).least(c).all_at_most(self.max) & self.min.all_at_most(a.most(b).most(c))).bits();
+        (a.least(b).least(c).all_at_most(self.max) & self.min.all_at_most(a.most(b).most(c))).bits()
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, eight: &Eight, lanes: u32, meeting: &Meeting, nearest: &mut Nearest) {
         if self.count + lanes.count_ones() > 8 {
             self.finish(meeting, nearest);
         }
