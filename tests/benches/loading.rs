@@ -18,7 +18,8 @@ fn hills(x: f32, z: f32) -> f32 {
     9.0 * (x / 31.0).sin() * (z / 23.0).cos() + (x * z).sin() / 9.0
 }
 
-/// Two million triangles in so many nodes, with normals and texture coordinates as an exporter gives.
+/// Two million triangles in so many nodes, with normals and texture coordinates as an exporter gives. Unwelded
+/// ones have only normals.
 fn terrain(nodes_a_side: u32, welded: bool) -> Vec<u8> {
     let (mut file, cells) = (Gltf::new(), 1000 / nodes_a_side);
     for node in 0..nodes_a_side * nodes_a_side {
@@ -31,6 +32,9 @@ fn terrain(nodes_a_side: u32, welded: bool) -> Vec<u8> {
         let count = positions.len();
         let mesh = file.mesh(&(positions, indices), Some("grass"));
         for (name, kind, value) in [("NORMAL", "VEC3", &[0.0, 1.0, 0.0][..]), ("TEXCOORD_0", "VEC2", &[0.0, 0.0])] {
+            if !welded && name != "NORMAL" {
+                continue;
+            }
             let accessor = file.accessor(&floats(value).repeat(count), FLOAT, kind, count);
             file.json["meshes"][mesh]["primitives"][0]["attributes"][name] = accessor.into();
         }

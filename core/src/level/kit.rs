@@ -112,7 +112,30 @@ impl Soup {
         }
     }
 
-    fn finish(self) -> Result<Arc<Mesh>, String> {
+    /// Joins most of the vertices that are equal and near in the list, so that they take less memory while the mesh is
+    /// built. Flat shading gives every face its own.
+    fn weld(&mut self) {
+        let (mut recent, mut kept) = (vec![0; 1 << 16], 0);
+        let mut places = Vec::with_capacity(self.positions.len());
+        for index in 0..self.positions.len() {
+            let bits = self.positions[index].to_array().map(f32::to_bits);
+            let hash = bits.iter().fold(0_u32, |hash, word| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b1));
+            let known = &mut recent[(hash >> 16) as usize];
+            if *known >= kept || self.positions[*known].to_array().map(f32::to_bits) != bits {
+                (self.positions[kept], *known) = (self.positions[index], kept);
+                kept += 1;
+            }
+            places.push(*known as u32);
+        }
+        self.triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = places[*corner as usize]);
+        self.positions.truncate(kept);
+        self.positions.shrink_to_fit();
+    }
+
+    fn finish(mut self) -> Result<Arc<Mesh>, String> {
+        if self.positions.len() > self.triangles.len().max(1 << 16) {
+            self.weld();
+        }
         let mesh = Mesh::new(&self.positions, &self.triangles).map_err(|error| error.to_string())?;
         Ok(Arc::new(mesh.with_materials(self.runs)))
     }

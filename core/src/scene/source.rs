@@ -22,8 +22,8 @@ const LARGEST_MAP: usize = 256 << 20;
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[non_exhaustive]
 pub struct Source {
-    /// A .ron scene, a .glb, .gltf or .obj, a .map, a .bsp, a .pk3 or game folder with --map, or a built-in scene: town
-    /// (the default), movers, cameras, probes, terrain or tumble
+    /// A .ron scene, a .glb, .gltf or .obj, a .png height map, a .map, a .bsp, a .pk3 or game folder with --map, or a
+    /// built-in scene: town (the default), movers, cameras, probes, terrain or tumble
     #[cfg_attr(feature = "cli", arg(id = "SOURCE"))]
     pub path: Option<PathBuf>,
     /// The map to open from a .pk3 or game folder
@@ -89,7 +89,7 @@ impl Source {
     fn find(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
         let mut assets = open_all(self.assets.iter()).map_err(StageError::quoting)?;
         let has = |endings: &[&str]| self.path.as_ref().filter(|path| endings.iter().any(|it| has_extension(path, it)));
-        if let Some(path) = has(&["glb", "gltf", "obj"]).filter(|path| self.map.is_none() && path.exists()) {
+        if let Some(path) = has(&["glb", "gltf", "obj", "png"]).filter(|path| self.map.is_none() && path.exists()) {
             return self.open_meshes(path, assets);
         }
         if let Some(path) = has(&["map"]).filter(|path| self.map.is_none() && path.is_file()) {
@@ -161,17 +161,25 @@ impl Source {
         Stage::from_level(&shown, level, game.unwrap_or_default().over(assets))
     }
 
-    /// A glTF or an OBJ is a scene of one solid.
+    /// A glTF, an OBJ or a height map is a scene of one solid.
     fn open_meshes(&self, path: &Path, files: GameFiles) -> Result<Stage, StageError> {
         let shown = path.display().to_string();
+        let file = Folders { roots: self.assets.clone(), assets: &files }.open(path);
+        let file = file.map_err(|cause| StageError::new(&shown, cause))?;
+        // A metre to a pixel, and as high as most terrain of that width.
+        let terrain = |[width, depth]: [f32; 2]| Form::Heightmap {
+            image: shown.clone(),
+            size: glam::vec3(width, width.max(depth) * 40.0 / 512.0, depth),
+        };
+        let form = file.image_size().map(|size| terrain(size.map(|side| (side.clamp(2, 1 << 14) - 1) as f32)));
         let solid = Solid {
             scale: glam::Vec3::splat(self.scale.unwrap_or(1.0)),
             pitch: if self.up == Some(Up::Z) { -90.0 } else { 0.0 },
-            ..Solid::new(Form::File(shown.clone()), glam::Vec3::ZERO)
+            ..Solid::new(form.unwrap_or_else(|| Form::File(shown.clone())), glam::Vec3::ZERO)
         };
         let scene = Scene { solids: vec![solid], ..Scene::default() };
-        let shapes = scene.read_files(&|_| Folders { roots: self.assets.clone(), assets: &files }.open(path));
-        let stage = shapes.and_then(|shapes| Stage::build(&shown, scene, Found { files, map: None, shapes }));
+        let shapes = [(shown.clone(), std::sync::Arc::new(file))].into();
+        let stage = Stage::build(&shown, scene, Found { files, map: None, shapes });
         let own_name = format!("{shown}: ");
         let mut stage = stage
             .map_err(|Fault { cause, .. }| StageError::new(&shown, cause.strip_prefix(&own_name).unwrap_or(&cause)))?;

@@ -167,6 +167,14 @@ impl MeshFile {
         format_of(&self.bytes.0) == Ok(Format::Png)
     }
 
+    /// Pixels across and down, as a PNG's first chunk says.
+    #[cfg(feature = "files")]
+    pub fn image_size(&self) -> Option<[u32; 2]> {
+        let side =
+            |at: usize| self.bytes.0.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&it| u32::from_be_bytes(it));
+        self.is_image().then(|| [side(16), side(20)])
+    }
+
     /// Its bytes and those of all that it names.
     pub fn size(&self) -> usize {
         self.named.values().chain([&self.bytes]).map(|bytes| bytes.0.len()).sum()

@@ -18,6 +18,10 @@ fn a_query_takes_scale_up_and_capsules() {
         [80.0, 70.0, 71.0]
     );
     folder.run(&["query", "Floor.OBJ"], "0 0 0 1 1 1 1 1 1 solid pill").refused("only `capsule` may follow");
+    folder.write("h.png", png(65, &[255; 130], ExtendedColorType::L8));
+    assert!(
+        folder.run(&["query", "h.png", "--scale=2"], "63 20 0  63 0 0  0 0 0 solid").results().starts_with("hit 0.499")
+    );
     folder.run(&["run", "probes", "--scale=2"], "").refused("--scale");
     assert_eq!(folder.run(&["run", "Floor.OBJ", "--scale=-1"], "").code, Some(2));
     folder

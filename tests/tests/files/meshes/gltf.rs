@@ -29,6 +29,14 @@ fn every_container_and_packing_gives_the_same_triangles() {
 }
 
 #[test]
+fn a_large_unwelded_mesh_keeps_every_corner() {
+    let (positions, indices) = grid(50.0, 120, |x, z| (x * z).sin());
+    let loose = (indices.iter().map(|&index| positions[index as usize]).collect(), (0..indices.len() as u32).collect());
+    let [welded, loose] = [(positions, indices), loose].map(|shape| level(Gltf::of(&shape).glb()));
+    assert_eq!(welded.solids().meshes()[0].placed, loose.solids().meshes()[0].placed);
+}
+
+#[test]
 fn strips_fans_and_bare_lists_keep_their_fronts_and_lines_are_passed_over() {
     for (mode, indices) in [(5, vec![0, 2, 1, 3]), (6, vec![0, 2, 3, 1])] {
         let file = Gltf::of(&(square(2.0).0, indices)).with(|file| file.primitive()["mode"] = mode.into());

@@ -90,6 +90,8 @@ impl<'a> Baker<'a> {
     /// Indoors the sun would reach nothing, so without its ray it shines through walls, and gives each slope a shade.
     pub fn on_vertex(&self, position: Vec3, normal: Vec3, inwards: Vec3, rays: Rays) -> Vec3 {
         const REACH: f32 = 2.5;
+        /// Keeps the slopes that face the sun from all being white.
+        const HEADROOM: f32 = 0.84;
         // A vertex is often in a corner, or buried in what its face runs into.
         let point = position + (inwards * 0.5).clamp_length_max(0.4) + normal * 2.0 * LIFT;
         let aside = Vec3::Y.cross(self.to_sun).normalize_or(Vec3::X);
@@ -100,7 +102,7 @@ impl<'a> Baker<'a> {
             sun = Vec3::ZERO;
         }
         // What is near one corner of a large face says little about the rest.
-        let (mut light, weight) = (around + sun, (1.2 - inwards.length() / 6.0).clamp(0.0, 1.0));
+        let (mut light, weight) = ((around + sun) * HEADROOM, (1.2 - inwards.length() / 6.0).clamp(0.0, 1.0));
         if rays.sky && weight > 0.0 {
             let (across, along) = normal.any_orthonormal_pair();
             let open = self.hemisphere.iter().skip(2).step_by(4).map(|local| {

@@ -32,6 +32,8 @@ use crate::{
 /// About 1 GiB of them. Each copy of a mesh has its own, since each has its own light.
 const MOST_VERTICES: usize = 24 << 20;
 const MOST_SURFACES: usize = 1 << 20;
+/// Of the samples of terrain that are decoded, a node of a file counting as 16. What is hidden adds no vertices.
+const MOST_WORK: usize = 1 << 28;
 /// In a level with more triangles, corners are not darkened; with more still, hills cast no shadow.
 const MOST_OCCLUDED: usize = 200_000;
 const MOST_SHADOWED: usize = 2_200_000;
@@ -51,6 +53,7 @@ pub(super) struct Meshes<'a> {
     files: BTreeMap<&'a str, Opened<'a>>,
     coats: Coats,
     painter: Painter<'a>,
+    work: usize,
 }
 
 /// Adds patches to the scenery, placed and lit.
@@ -73,7 +76,7 @@ impl<'a> Meshes<'a> {
     pub fn new(level: &'a Level, baker: &'a Baker<'a>) -> Self {
         let triangles = level.solids().meshes().iter().map(|mesh| mesh.placed.mesh().triangle_count());
         let painter = Painter { baker, triangles: triangles.fold(0, usize::saturating_add) };
-        Self { level, files: BTreeMap::new(), coats: Coats::new(), painter }
+        Self { level, files: BTreeMap::new(), coats: Coats::new(), painter, work: 0 }
     }
 
     /// Those that have been used.
@@ -87,6 +90,9 @@ impl<'a> Meshes<'a> {
         let file = solid.shape.file().and_then(|path| self.level.library().files.get(path));
         match (&solid.shape, file) {
             _ if is_full(scenery) => {}
+            _ if self.work > MOST_WORK => {
+                scenery.warnings.push("files are placed too often; the rest are not drawn".into())
+            }
             (Form::File(path), Some(file)) => {
                 if !self.files.contains_key(path.as_str()) {
                     // It was read once already, for its shape.
@@ -112,6 +118,7 @@ impl<'a> Meshes<'a> {
 
     fn add_file(&mut self, scenery: &mut Scenery, solid: &Solid, path: &str, rests: Vec3) {
         let Some(Opened { description, textures, patches }) = self.files.get_mut(path) else { return };
+        self.work += 16 * description.nodes.len();
         let (mut parts, mut coats) = (Vec::new(), BTreeMap::new());
         for node in description.nodes.iter().filter(|node| !node.marks.hidden && !node.marks.is_marker()) {
             let layers = node.marks.layers.unwrap_or(solid.layers);
@@ -185,6 +192,7 @@ impl<'a> Meshes<'a> {
             self.painter.rays(true),
         );
         let size = solid.shape.stretch();
+        self.work += terrain.samples();
         for corners in terrain.corners().chunks(32) {
             let patches = &on_all_cores(corners, |&corner| {
                 let mut patch = terrain.patch(corner);

@@ -131,6 +131,10 @@ impl Terrain {
         Self { heights, size, lines }
     }
 
+    pub fn samples(&self) -> usize {
+        self.heights.samples.len()
+    }
+
     /// The first cell of each patch.
     pub fn corners(&self) -> Vec<[usize; 2]> {
         let starts = |axis: usize| (0..self.lines[axis].len() - 1).step_by(PATCH_CELLS);
