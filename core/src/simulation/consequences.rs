@@ -137,14 +137,6 @@ pub(super) fn measure_arena(simulation: &mut Simulation) {
     sets.arena = Some(ground.grown(Vec3::splat(state.rules.fall_depth.unwrap_or(f32::INFINITY))));
 }
 
-impl Sets {
-    /// Whether something at a point is too far below all the ground to come back.
-    #[inline]
-    pub(super) fn is_below_all(&self, point: Vec3) -> bool {
-        self.arena.is_some_and(|arena| point.y < arena.min.y)
-    }
-}
-
 fn is_lost(character: &Character) -> bool {
     !character.centre.abs().cmplt(EDGE).all()
 }

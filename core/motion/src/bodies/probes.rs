@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Character, CharacterSettings, SettingError, limits};
 use crate::{
-    collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, SurfaceFlags, Sweep},
+    collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep},
     math::{Bounds, MAP_UNITS_PER_METRE},
 };
 
@@ -223,6 +223,16 @@ impl<'a, Q: Query + ?Sized> Rigged<'a, Q> {
             _ => overlap,
         }
     }
+
+    /// A thin solid that moves can get past a probe without ever holding it, and is then across its feeler.
+    fn cut_by_mover(&self, root: Vec3, tip: Vec3, filter: Filter) -> Sweep {
+        let Sweep::Hit(hit @ Hit { solid: SolidId::Entity(_), .. }) = self.world.ray(root, tip - root, filter) else {
+            return Sweep::Clear;
+        };
+        let depth = (root - tip).dot(hit.normal) * (1.0 - hit.fraction) - hit.gap;
+        let overlap = Overlap { depth, normal: hit.normal, solid: hit.solid, layers: hit.layers };
+        if depth > 0.0 { Sweep::Inside(overlap) } else { Sweep::Clear }
+    }
 }
 
 impl<Q: Query + ?Sized> Query for Rigged<'_, Q> {
@@ -253,6 +263,7 @@ impl<Q: Query + ?Sized> Query for Rigged<'_, Q> {
                 Sweep::Hit(hit) if !probe.is_foot() => {
                     Sweep::Hit(Hit { surface: SurfaceFlags(hit.surface.0 | PERCH.0), ..hit })
                 }
+                Sweep::Clear if motion == Vec3::ZERO => self.cut_by_mover(place(probe.from), tip, filter),
                 sweep => sweep,
             };
             let sooner = match (&first, &sweep) {

@@ -6,12 +6,12 @@
 use glam::Vec3;
 
 use super::{
-    Character, CharacterSettings, Refusing,
+    Character, CharacterSettings, Probes, Refusing,
     character::ride,
     ways::{Rule, Way, Ways},
 };
 use crate::{
-    collision::{Collider, GAP, Hit, Id, Layers, Query, Space},
+    collision::{Collider, GAP, Hit, Id, Layers, Query, SolidId, Space, Sweep},
     math::{Bounds, Pose},
 };
 
@@ -41,6 +41,26 @@ pub fn carried_between(before: Pose, after: Pose, point: Vec3) -> Vec3 {
     }
     let arm = point - before.position;
     (after.rotation * before.rotation.conjugate()).normalize() * arm - arm + (after.position - before.position)
+}
+
+/// A mover that a point has gone through between two moments. One can slip between the probes of a rig.
+fn crossed<R: Rule>(
+    ways: &Ways<R>,
+    [(moment, from), (then, to)]: [(f32, Vec3); 2],
+    layers: Layers,
+    refuses: Option<&dyn Fn(&Hit) -> bool>,
+) -> Option<SolidId> {
+    let mut found = None;
+    ways.moving_near(Bounds::of([from, to]), |way| {
+        let from = from + carried_between(way.pose(moment), way.pose(then), from);
+        if let Sweep::Hit(hit) = way.solid(then).ray(from, to - from, layers.into())
+            && (from - to).dot(hit.normal) * (1.0 - hit.fraction) > hit.gap / 2.0
+            && refuses.is_none_or(|refuses| !refuses(&hit))
+        {
+            found = Some(hit.solid);
+        }
+    });
+    found
 }
 
 /// Where a character ends. If it is pinned, `blame` is told by what, and the last moment at which it was not.
@@ -117,6 +137,10 @@ pub fn follow<R: Rule>(
                 ride(&carried_rider, settings, Vec3::ZERO, &world)
             })
         };
+        let ridden = ridden.and_then(|centre| match settings.probes {
+            Probes::Off => Ok(centre),
+            _ => crossed(ways, [(moment, rider.centre), (then, centre)], hard, refuses).map_or(Ok(centre), Err),
+        });
         let was_held_back = !ridden.is_ok_and(|centre| centre.distance(rider.centre + carried) <= safe);
         match ridden {
             // The floor has then gained on it, and may have walls.

@@ -58,14 +58,14 @@ pub(super) fn push(world: &mut PhysicsWorld, walker: &Walker, handle: rapier::Ri
 }
 
 /// Puts a character's weight on the body that it stands on.
-pub(super) fn weigh(world: &mut PhysicsWorld, walker: &Walker, floor: rapier::RigidBodyHandle) {
+pub(super) fn weigh(world: &mut PhysicsWorld, walker: &Walker, floor: rapier::RigidBodyHandle, pull: Vec3) {
     let point = nearest(world, floor, walker.centre - walker.up * walker.shape.reach(walker.up));
     let body = &mut world.bodies[floor];
     // One who stands still lets it sleep.
-    body.add_force_at_point(world.gravity * WEIGHT.min(MOST_LOAD * body.mass()), point, walker.wish != Vec3::ZERO);
+    body.add_force_at_point(pull * WEIGHT.min(MOST_LOAD * body.mass()), point, walker.wish != Vec3::ZERO);
 }
 
-/// Slows the turning of a round body that rests on something.
+/// Slows the turning of a round body that rests on something. `resistance` is its own, times gravity.
 pub(super) fn resist_rolling(
     world: &mut PhysicsWorld,
     handle: rapier::RigidBodyHandle,
@@ -79,7 +79,7 @@ pub(super) fn resist_rolling(
     let body = &mut world.bodies[handle];
     if world.narrow_phase.contact_pairs_with(body.colliders()[0]).any(|pair| pair.has_any_active_contact()) {
         // A torque of resistance × weight × radius, on a ball's inertia of 0.4 × mass × radius².
-        let loss = resistance * world.gravity.length() / (0.4 * radius) * world.integration_parameters.dt;
+        let loss = resistance / (0.4 * radius) * world.integration_parameters.dt;
         body.set_angvel(body.angvel().move_towards(Vec3::ZERO, loss), false);
     }
 }

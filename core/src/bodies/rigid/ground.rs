@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use rapier3d::prelude::{self as rapier, PhysicsWorld};
+use rapier3d::prelude::{self as rapier, ActiveHooks as Hooks, PhysicsWorld};
 use serde::{Deserialize, Serialize};
 
 use super::convert;
@@ -113,7 +113,7 @@ impl Ground {
             let (shapes, slick) = make();
             let insert = |(at, shape)| {
                 let collider = convert::unyielding(shape, if slick { 0.0 } else { 1.0 }).translation(at);
-                let collider = collider.active_hooks(rapier::ActiveHooks::MODIFY_SOLVER_CONTACTS);
+                let collider = collider.active_hooks(Hooks::MODIFY_SOLVER_CONTACTS | Hooks::FILTER_CONTACT_PAIRS);
                 world.insert_collider(collider.user_data(convert::label(solid)), body)
             };
             (shapes.into_iter().map(insert).collect(), true)

@@ -13,7 +13,7 @@ use super::{
     Jointed, RigidBody, Touch, body::FASTEST, contacts, convert, ground::Ground, joints, seams::Seams, tunnelling,
 };
 use crate::{
-    bodies::{Way, Ways},
+    bodies::{Gravity, Way, Ways},
     collision::{Collider, DynamicSet, Id, Layers, Piece, Shape, SolidId, Space, StaticSet, Velocity},
     math::Pose,
 };
@@ -55,9 +55,15 @@ pub(crate) struct Surroundings<'a> {
     pub walkers: &'a [Walker],
     /// Each with its own entity's pose.
     pub joints: &'a [(Id, Jointed, Pose)],
-    /// Metres a second squared, downwards.
-    pub gravity: f32,
+    /// Its direction, and its metres a second squared.
+    pub gravity: (Gravity, f32),
     pub seconds: f32,
+}
+
+impl Surroundings<'_> {
+    fn pull_at(&self, point: Vec3) -> Vec3 {
+        self.gravity.0.down_at(point) * self.gravity.1
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -68,6 +74,8 @@ pub(crate) struct Physics {
     ground: Ground,
     /// What stands for the world in joints.
     anchor: Option<rapier::RigidBodyHandle>,
+    /// As of the last step.
+    gravity: (Gravity, f32),
 }
 
 impl Clone for Physics {
@@ -84,8 +92,8 @@ impl Clone for Physics {
             impulse_joints: self.world.impulse_joints.clone(),
             ..PhysicsWorld::default()
         };
-        let Self { mirrors, joints, ground, anchor, .. } = self;
-        Self { world, mirrors: mirrors.clone(), joints: joints.clone(), ground: ground.clone(), anchor: *anchor }
+        let Self { mirrors, joints, ground, .. } = self;
+        Self { world, mirrors: mirrors.clone(), joints: joints.clone(), ground: ground.clone(), ..*self }
     }
 }
 
@@ -113,14 +121,14 @@ impl Physics {
 
     /// Moves the bodies, which are in order of id, by one tick.
     pub fn step(&mut self, bodies: &mut [Free], around: &Surroundings, mut tell: impl FnMut(Touch)) {
-        self.world.gravity = Vec3::NEG_Y * around.gravity;
         self.world.integration_parameters.dt = around.seconds;
         // With its contacts clustered, a compound that lies on a sphere and a box rocks for ever.
         self.world.integration_parameters.contact_clustering = false;
         self.remove_missing(bodies, around);
         let handles: Vec<_> = bodies.iter_mut().map(|free| self.mirror_body(free)).collect();
+        self.apply_gravity(&handles, around);
         let any_new = around.ways.all.iter().fold(false, |any, way| self.mirror_obstacle(way) | any);
-        around.walkers.iter().for_each(|walker| self.mirror_walker(walker));
+        around.walkers.iter().for_each(|walker| self.mirror_walker(walker, around.pull_at(walker.centre)));
         self.mirror_joints(around);
         self.mirror_ground(bodies, &handles, around, any_new);
 
@@ -137,17 +145,40 @@ impl Physics {
             {
                 mirror.set_position(convert::placement(to), true);
             }
+            if let Some(radius) = ball_radius(free.collider) {
+                tunnelling::lift_ball(
+                    mirror,
+                    free.collider.bounds().centre(),
+                    radius,
+                    &around.ways.at(1.0, level),
+                    around.seconds,
+                );
+            }
             let was_asleep = std::mem::replace(&mut free.body.asleep, mirror.is_sleeping());
             mirror.reset_forces(false);
             mirror.reset_torques(false);
             if !free.body.asleep {
-                contacts::resist_rolling(&mut self.world, handle, free.body.rolling_resistance, free.collider);
+                let resistance = free.body.rolling_resistance * around.gravity.1;
+                contacts::resist_rolling(&mut self.world, handle, resistance, free.collider);
             }
             let mirror = &self.world.bodies[handle];
             (*free.pose, *free.velocity) = (convert::pose(mirror), convert::velocity(mirror));
             if !(was_asleep && free.body.asleep) {
                 contacts::report(&self.world, (free.id, free.body, mirror.colliders()[0]), &mut tell);
             }
+        }
+    }
+
+    /// rapier knows only a gravity that is the same everywhere.
+    fn apply_gravity(&mut self, handles: &[rapier::RigidBodyHandle], around: &Surroundings) {
+        if std::mem::replace(&mut self.gravity, around.gravity) != around.gravity {
+            handles.iter().for_each(|&handle| self.world.wake_up(handle, true));
+        }
+        let is_even = matches!(around.gravity.0, Gravity::Along(..));
+        self.world.gravity = if is_even { around.pull_at(Vec3::ZERO) } else { Vec3::ZERO };
+        for &handle in handles.iter().filter(|_| !is_even) {
+            let body = &mut self.world.bodies[handle];
+            body.add_force(around.pull_at(body.center_of_mass()) * body.mass(), false);
         }
     }
 
@@ -256,7 +287,7 @@ impl Physics {
         for (free, &handle) in bodies.iter().zip(handles) {
             let (body, bounds) = (&world.bodies[handle], free.collider.bounds_at(*free.pose));
             let swing = (body.angvel().length() * dt).min(1.0) * bounds.size().length() / 2.0;
-            let travel = (body.linvel() + world.gravity * dt).clamp_length_max(FASTEST) * dt;
+            let travel = (body.linvel() + around.pull_at(free.pose.position) * dt).clamp_length_max(FASTEST) * dt;
             let bounds = bounds.union(bounds.shifted(travel)).grown(Vec3::splat(REACH + swing));
             if tidies || any_new || !body.is_sleeping() {
                 ground.mirror_level(world, around.level, bounds);
@@ -298,9 +329,9 @@ impl Physics {
         }
     }
 
-    fn mirror_walker(&mut self, walker: &Walker) {
+    fn mirror_walker(&mut self, walker: &Walker, pull: Vec3) {
         if let Some(floor) = walker.floor.and_then(|floor| self.mirrors.get(&floor)) {
-            contacts::weigh(&mut self.world, walker, floor.handle);
+            contacts::weigh(&mut self.world, walker, floor.handle, pull);
         }
         if let Some((blocker, normal)) = walker.blocker
             && let Some(blocker) = self.mirrors.get(&blocker)

@@ -21,6 +21,23 @@ pub(super) struct Seams<'a>(pub &'a (dyn Query + Sync));
 type Face = (Vec3, Vec3);
 
 impl rapier::PhysicsHooks for Seams<'_> {
+    /// rapier's sweep of a fast body would stop it at each part that it slides onto.
+    fn filter_contact_pair(&self, context: &rapier::PairFilterContext) -> Option<rapier::SolverFlags> {
+        let [one, other] = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
+        let (ground, collider) = if one.active_hooks().is_empty() { (other, one) } else { (one, other) };
+        let body = &context.bodies[collider.parent()?];
+        let mut stays_above = false;
+        // Only a sweep, which comes after the solver, is asked about a body that has a next pose.
+        if body.next_position() != body.position() {
+            let within = collider.position_wrt_parent().copied().unwrap_or_default();
+            let ends = [*body.position() * within, *body.next_position() * within];
+            each_face(ground, |face| {
+                stays_above = stays_above || ends.iter().all(|place| is_above(collider.shape(), place, face));
+            });
+        }
+        (!stays_above).then_some(rapier::SolverFlags::COMPUTE_RIGID_IMPULSES)
+    }
+
     fn modify_solver_contacts(&self, context: &mut rapier::ContactModificationContext) {
         let mut pair = [context.collider1, context.collider2].map(|handle| &context.colliders[handle]);
         let is_swapped = pair[0].active_hooks().is_empty();
@@ -72,6 +89,17 @@ impl Seams<'_> {
         let falls_away = drop > rounding && next.normal.dot(normal) > face.dot(normal);
         let surface = if falls_away { (beyond - face * drop, next.normal) } else { (edge, face) };
         (lean > 0.3 && drop <= most_drop).then_some(surface)
+    }
+}
+
+/// Whether a shape is on the outer side of a face's plane, or has hardly sunk into it.
+fn is_above(shape: &dyn rapier::Shape, place: &Placement, (at, normal): Face) -> bool {
+    match (shape.as_compound(), shape.as_support_map()) {
+        (Some(whole), _) => {
+            whole.shapes().iter().all(|(part, shape)| is_above(&**shape, &(*place * *part), (at, normal)))
+        }
+        (_, Some(convex)) => (convex.support_point(place, -normal) - at).dot(normal) > -BEYOND,
+        _ => false,
     }
 }
 

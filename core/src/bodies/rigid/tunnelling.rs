@@ -12,9 +12,12 @@ use rapier3d::{
 use super::{convert, ground::FIRM};
 use crate::{
     bodies::Ways,
-    collision::{Collider, Layers, Piece, Query, Space, Sweep},
+    collision::{Collider, Layers, Piece, Query, Shape, Space, Sweep},
     math::{Bounds, Pose},
 };
+
+/// Radians in a tick.
+const FAST_TURN: f32 = 0.5;
 
 fn middle(piece: &Piece) -> Vec3 {
     match piece {
@@ -70,6 +73,18 @@ pub(super) fn kept_out(collider: &Collider, from: Pose, mut to: Pose, ways: &Way
         crossed = true;
     }
     Some(from)
+}
+
+/// Lifts a ball that turns fast out of what it rolls on. The solver follows the point that touched at the start of the
+/// tick, which soon turns away, so the ball would sink until it rolled on a smaller radius.
+pub(super) fn lift_ball(ball: &mut rapier::RigidBody, middle: Vec3, radius: f32, world: &dyn Query, dt: f32) {
+    let (pose, shape) = (convert::pose(ball), Shape::Capsule { radius, half_height: radius });
+    if ball.angvel().length() * dt > FAST_TURN
+        && let Some(overlap) = world.overlap(shape, pose.to_world(middle), FIRM.into())
+        && world.ray(pose.to_world(middle), overlap.normal * overlap.depth, FIRM.into()) == Sweep::Clear
+    {
+        ball.set_translation(pose.position + overlap.normal * overlap.depth, false);
+    }
 }
 
 /// Stops `continuous` bodies where they first touch one another. Each comes with its pose before the step.

@@ -40,7 +40,7 @@ pub(crate) fn advance(simulation: &mut Simulation) {
             .collect();
         bodies.sort_unstable_by_key(|body| body.id);
 
-        let gravity = state.rules.body_gravity.unwrap_or(stage.usual_character().gravity);
+        let gravity = (state.gravity, state.rules.body_gravity.unwrap_or(stage.usual_character().gravity));
         let (level, seconds) = (stage.level(), state.tick_seconds);
         let around = Surroundings { level: level.solids(), ways, walkers: &walkers, joints: &joints, gravity, seconds };
         physics.get_or_insert_default().step(&mut bodies, &around, |touch| {
@@ -49,8 +49,11 @@ pub(crate) fn advance(simulation: &mut Simulation) {
                 Touch::Ended { body, other } => Event::ContactEnded { body, other },
             })
         });
-        let within = |body: &Free| !sets.is_below_all(body.pose.position) || body.velocity.linear.y >= 0.0;
-        fallen.extend(bodies.iter().filter(|body| !within(body)).map(|body| body.id));
+        let is_lost = |Free { pose, velocity, .. }: &&Free| {
+            sets.arena.is_some_and(|arena| state.gravity.has_lost(pose.position, arena, 0.0))
+                && velocity.linear.dot(state.gravity.down_at(pose.position)) > 0.0
+        };
+        fallen.extend(bodies.iter().filter(is_lost).map(|body| body.id));
     }
     remove(world, entities, &fallen);
     events.extend(fallen.into_iter().map(|body| Event::FellOut { body }));
