@@ -62,6 +62,8 @@ pub fn openarena() -> PathBuf {
 #[doc = include_str!("../../docs/moves.md")]
 #[doc = include_str!("../../docs/netcode.md")]
 #[doc = include_str!("../../docs/outlines.md")]
+#[doc = include_str!("../../docs/recipes.md")]
 #[doc = include_str!("../../docs/streaming.md")]
 #[doc = include_str!("../../docs/terminal.md")]
+#[doc = include_str!("../../docs/tutorial.md")]
 struct Pages;

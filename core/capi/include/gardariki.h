@@ -354,12 +354,62 @@ typedef uint32_t GkStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A level, and the characters, cameras and solids in it.
+typedef struct GkSimulation {
+  // Zero is null.
+  uint64_t key;
+} GkSimulation;
+
 // A point or a vector.
 typedef struct GkVec3 {
   float x;
   float y;
   float z;
 } GkVec3;
+
+// Names what a sweep met.
+typedef struct GkSolid {
+  // A GK_SOLID_ constant.
+  uint32_t kind;
+  // Which one of that kind.
+  uint32_t index;
+} GkSolid;
+
+// A shape that moves in a straight line without turning.
+typedef struct GkSweep {
+  // A GK_SHAPE_ constant.
+  uint32_t shape;
+  // Metres from its centre to each side.
+  struct GkVec3 half;
+  // Where its centre starts.
+  struct GkVec3 from;
+  // How far it goes. With zero, the question is only whether it is inside something.
+  struct GkVec3 motion;
+  // It meets only solids on one of these GK_LAYER_ bits.
+  uint32_t layers;
+  // It never meets this one.
+  struct GkSolid ignore;
+} GkSweep;
+
+// What a sweep met.
+typedef struct GkHit {
+  // A GK_SWEEP_ constant.
+  uint32_t result;
+  // The part of the motion that is free, from 0 to 1.
+  float fraction;
+  // Metres along `normal` that take it out of what it started in.
+  float depth;
+  // The surface's unit normal, which faces the shape.
+  struct GkVec3 normal;
+  // What it met.
+  struct GkSolid solid;
+  // That solid's GK_LAYER_ bits.
+  uint32_t layers;
+  // The face's GK_SURFACE_ bits.
+  uint32_t surface;
+  // Metres a second at which the solid moves there. A floor carries characters by it.
+  struct GkVec3 velocity;
+} GkHit;
 
 // A rigid body, about its centre.
 typedef struct GkBodySettings {
@@ -406,12 +456,6 @@ typedef struct GkBodySettings {
   // Whether it makes GK_EVENT_CONTACT_ events.
   bool report_contacts;
 } GkBodySettings;
-
-// A level, and the characters, cameras and solids in it.
-typedef struct GkSimulation {
-  // Zero is null.
-  uint64_t key;
-} GkSimulation;
 
 // A perspective projection.
 typedef struct GkLens {
@@ -465,14 +509,6 @@ typedef struct GkQuat {
   float w;
 } GkQuat;
 
-// Names what a sweep met.
-typedef struct GkSolid {
-  // A GK_SOLID_ constant.
-  uint32_t kind;
-  // Which one of that kind.
-  uint32_t index;
-} GkSolid;
-
 // What a camera follows. For a body of your own, set the first four fields and leave the rest zero.
 typedef struct GkTarget {
   // The middle of the body.
@@ -494,42 +530,6 @@ typedef struct GkTarget {
   // It has just jumped in place, so the camera cuts.
   bool teleported;
 } GkTarget;
-
-// A shape that moves in a straight line without turning.
-typedef struct GkSweep {
-  // A GK_SHAPE_ constant.
-  uint32_t shape;
-  // Metres from its centre to each side.
-  struct GkVec3 half;
-  // Where its centre starts.
-  struct GkVec3 from;
-  // How far it goes. With zero, the question is only whether it is inside something.
-  struct GkVec3 motion;
-  // It meets only solids on one of these GK_LAYER_ bits.
-  uint32_t layers;
-  // It never meets this one.
-  struct GkSolid ignore;
-} GkSweep;
-
-// What a sweep met.
-typedef struct GkHit {
-  // A GK_SWEEP_ constant.
-  uint32_t result;
-  // The part of the motion that is free, from 0 to 1.
-  float fraction;
-  // Metres along `normal` that take it out of what it started in.
-  float depth;
-  // The surface's unit normal, which faces the shape.
-  struct GkVec3 normal;
-  // What it met.
-  struct GkSolid solid;
-  // That solid's GK_LAYER_ bits.
-  uint32_t layers;
-  // The face's GK_SURFACE_ bits.
-  uint32_t surface;
-  // Metres a second at which the solid moves there. A floor carries characters by it.
-  struct GkVec3 velocity;
-} GkHit;
 
 // Your geometry. Its callbacks run on the calling thread, and must return: no exceptions, and no longjmp.
 typedef struct GkWorld {
@@ -1020,6 +1020,14 @@ typedef struct GkChunk {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// As gk_simulation_sweep, for `count` sweeps, whose answers go to as many `hits`. `threads` share the work for this
+// call, and 0 means one for each core. While your own ground is set, it all stays on the calling thread.
+GkStatus gk_simulation_sweep_many(struct GkSimulation simulation,
+                                  const struct GkSweep *sweeps,
+                                  size_t count,
+                                  struct GkHit *hits,
+                                  uint32_t threads);
 
 // Fills `settings`, which has `size` bytes, for a wooden crate of 1 m.
 GkStatus gk_body_settings_default(struct GkBodySettings *settings, size_t size);

@@ -6,6 +6,7 @@
 #![expect(unsafe_code, reason = "C hands over raw pointers, and finds functions by their unmangled names")]
 #![expect(clippy::missing_safety_doc, reason = "the header states the one contract that all functions share")]
 
+mod batches;
 mod bodies;
 mod boundary;
 mod camera;
@@ -32,6 +33,7 @@ mod status;
 mod streaming;
 mod world;
 
+pub use batches::*;
 pub use bodies::*;
 pub use camera::*;
 pub use character::*;

@@ -96,3 +96,16 @@ pub extern "C" fn gk_last_error() -> *const c_char {
 pub extern "C" fn gk_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_before_it_reaches_c() {
+        extern "C" fn faulty() -> GkStatus {
+            guarded(|| panic!("on purpose"))
+        }
+        assert!(matches!(faulty(), GkStatus::GkInternalError));
+    }
+}

@@ -149,7 +149,7 @@ pub(crate) struct Ground {
     nonsense: Mutex<Option<Failure>>,
 }
 
-// SAFETY: a simulation of this library has no threads, so the callbacks run only within the host's own calls.
+// SAFETY: a simulation of this library has no threads while it has a ground, so the callbacks run only within the host's own calls.
 unsafe impl Send for Ground {}
 // SAFETY: as above.
 unsafe impl Sync for Ground {}

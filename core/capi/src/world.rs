@@ -5,6 +5,7 @@ use std::{cell::Cell, ffi::c_void, mem::MaybeUninit};
 use gardariki_core::{
     collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep},
     glam::Vec3,
+    simulation::SweepRequest,
 };
 
 use crate::{
@@ -172,6 +173,11 @@ impl GkSweep {
     }
 
     pub(crate) fn cast(&self, world: &impl Query) -> Outcome<Sweep> {
+        let SweepRequest { shape, from, motion, filter, .. } = self.request()?;
+        Ok(world.sweep(shape, from, motion, filter))
+    }
+
+    pub(crate) fn request(&self) -> Outcome<SweepRequest> {
         let half = self.half.checked("half")?;
         let shape = match self.shape {
             _ if half.min_element() < 0.0 => return Err(bad_value(format_args!("`half` is {half}"))),
@@ -181,7 +187,7 @@ impl GkSweep {
         };
         let mut filter = Filter::from(Layers::from_bits(self.layers));
         filter.ignore = self.ignore.id();
-        Ok(world.sweep(shape, self.from.checked("from")?, self.motion.checked("motion")?, filter))
+        Ok(SweepRequest::new(shape, self.from.checked("from")?, self.motion.checked("motion")?, filter))
     }
 }
 

@@ -101,6 +101,7 @@ pub(super) struct Errand {
 ///
 /// It is derived from the stage alone, so it is never saved. [`Stage::routes`](crate::scene::Stage::routes) gives it.
 #[derive(Debug, PartialEq)]
+#[doc(alias("navmesh", "NavigationMesh"))]
 pub struct Routes {
     pub(super) body: CharacterSettings,
     /// Metres between neighbouring nodes.

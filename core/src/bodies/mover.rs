@@ -169,6 +169,7 @@ impl Motion {
 /// A solid that moves by a rule. It pushes characters, and stops rather than enter one that is pinned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("AnimatableBody3D", "kinematic"))]
 pub struct Mover {
     /// The rule.
     pub motion: Motion,

@@ -99,6 +99,7 @@ impl Effect {
 /// Goes off for each character in its volume, if it has one, and whenever it is fired.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("Area3D", "sensor"))]
 pub struct Trigger {
     /// What it does to that character.
     pub effect: Effect,

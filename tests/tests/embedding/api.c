@@ -167,6 +167,12 @@ static void a_simulation_on_our_own_mesh(void) {
   OK(gk_simulation_pose(simulation, ball, &pose)), NEAR(pose.position.y, 0.5);
   GkSweep ray = {.from = {11.5f, 5, -3}, .motion = {0, -8, 0}, .layers = GK_LAYER_SOLID};
   OK(gk_simulation_sweep(simulation, &ray, &hit)), NEAR(hit.fraction, 0.5), EXPECT(hit.solid.index == solid);
+  static GkSweep rays[600];
+  static GkHit hits[600];
+  for (int i = 0; i < 600; i++) rays[i] = ray, rays[i].motion.y = i % 2 ? -8 : 1;
+  OK(gk_simulation_sweep_many(simulation, rays, 600, hits, 1)), NEAR(hits[599].fraction, 0.5);
+  EXPECT(hits[598].result == GK_SWEEP_CLEAR);
+  FAILS(gk_simulation_sweep_many(simulation, rays, 600, NULL, 2), GK_NULL, "hits");
 
   const GkEvent *events;
   size_t count;

@@ -68,6 +68,7 @@ impl Rig {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[doc(alias("SpringArm", "SpringArm3D"))]
 pub struct Boom {
     /// Metres behind the target; 4 by default.
     pub distance: f32,

@@ -222,6 +222,7 @@ pub trait Query {
     /// Moves `shape` from `from` by `motion`, and stops it [`GAP`] short of the first solid.
     ///
     /// A shape that moves along or away from a surface is not stopped by it, however near it is.
+    #[doc(alias("shape_cast", "cast_shape", "cast_motion", "CapsuleCast", "BoxCast"))]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep;
 
     /// The solid that `shape` is deepest in when centred on `at`. Touching is an overlap of no depth.
@@ -245,6 +246,7 @@ pub trait Query {
     }
 
     /// Sweeps a point.
+    #[doc(alias("raycast", "cast_ray", "intersect_ray"))]
     #[inline]
     fn ray(&self, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         self.sweep(Shape::POINT, from, motion, filter)

@@ -133,6 +133,7 @@ pub struct Floor {
 /// A character's whole state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias("CharacterController", "CharacterVirtual", "CharacterBody3D", "KinematicCharacterController"))]
 pub struct Character {
     /// The middle of its hull, in metres.
     pub centre: Vec3,
@@ -280,6 +281,7 @@ impl Character {
 ///
 /// Move platforms first: the character is carried by its floor's velocity, and pushed out of what has moved into it.
 /// The world must not answer with the character's own body. A `dt` that is not above zero does nothing.
+#[doc(alias("move_and_slide", "ExtendedUpdate", "move_shape"))]
 pub fn move_character(
     character: &mut Character,
     settings: &CharacterSettings,
