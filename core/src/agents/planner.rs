@@ -46,7 +46,7 @@ impl Budget {
 
     fn charge(&mut self, request: Request, nodes: u32) {
         let known = self.paid.iter().position(|paid| paid.0 == Some(request));
-        let paid = &mut self.paid[known.unwrap_or_else(|| self.spent as usize % 4)];
+        let paid = &mut self.paid[known.unwrap_or(self.spent as usize % 4)];
         let before = known.map_or(0, |_| paid.1);
         *paid = (Some(request), before.max(nodes));
         self.spent += nodes.saturating_sub(before);

@@ -26,7 +26,7 @@ pub struct Space<'a> {
 
 /// A host's own geometry.
 #[derive(Clone, Copy)]
-struct Ground<'a>(&'a (dyn Query + Send + Sync));
+struct Ground<'a>(&'a (dyn Query + Send + Sync + 'static));
 
 impl std::fmt::Debug for Ground<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -55,7 +55,7 @@ impl<'a> Space<'a> {
     }
 
     pub(crate) fn with_ground(self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self {
-        Self { ground: ground.map(|ground| Ground(ground)), ..self }
+        Self { ground: ground.map(Ground), ..self }
     }
 
     #[inline(always)]
