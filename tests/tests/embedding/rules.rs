@@ -133,6 +133,21 @@ fn the_player_cameras_seed_and_gravity_are_rules() {
 }
 
 #[test]
+fn a_scene_without_a_player_or_cameras_runs_from_the_command_line() {
+    let folder = tempfile::tempdir().unwrap();
+    for (rule, characters) in [("player", 2), ("cameras", 3)] {
+        let path = folder.path().join("bare.ron");
+        std::fs::write(&path, format!("(rules: ({rule}: false), solids: [(shape: Box(9, 1, 9))])")).unwrap();
+        let mut run = std::process::Command::new(gardariki_tests::binary("gardariki"));
+        let output = run.arg("run").arg(path).args(["--ticks", "3", "--wander", "2", "--chase"]).output().unwrap();
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains(&format!("\"characters\":{characters},")),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
 fn a_rule_that_makes_no_sense_is_refused_by_name() {
     let error = Stage::from_ron("yard", b"(\nrules: (lava: -1))", GameFiles::default()).unwrap_err().to_string();
     assert!(error.starts_with("yard:2:") && error.contains("`lava` is -1"), "{error}");

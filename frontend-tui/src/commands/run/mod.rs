@@ -68,6 +68,9 @@ impl Arguments {
     pub fn run(self) -> anyhow::Result<()> {
         let script = self.script.as_deref().map(read_script).transpose()?;
         let mut simulation = Simulation::new(&super::open(&self.source)?);
+        if script.is_some() && !simulation.rules().player {
+            bail!("a script steers the player, and the scene's `rules` leave that out");
+        }
         simulation.set_threads(self.threads);
         self.populate(&mut simulation)?;
         let signals = self.replays.record.is_some().then(Signals::catch).transpose()?;
@@ -133,16 +136,18 @@ impl Arguments {
     fn populate(&self, simulation: &mut Simulation) -> anyhow::Result<()> {
         let (id, usual) = (Simulation::PLAYER_CAMERA, Box::<CameraSettings>::default());
         let mut commands = Vec::from_iter(self.rate.map(Command::TickRate));
-        let scene_cameras = simulation.frame().cameras.into_iter().skip(1);
+        let scene_cameras = simulation.frame().cameras.into_iter().filter(|camera| camera.id != id);
         commands.extend(scene_cameras.map(|camera| Command::Remove { id: camera.id }));
         if simulation.get::<Camera>(id).is_some_and(|camera| camera.settings != *usual) {
             commands.push(Command::Camera { id, command: CameraCommand::Switch { to: usual.clone(), seconds: 0.0 } });
         }
-        commands.push(Command::Follow { id, target: Simulation::PLAYER });
+        if simulation.entity(id).and(simulation.entity(Simulation::PLAYER)).is_some() {
+            commands.push(Command::Follow { id, target: Simulation::PLAYER });
+        }
         commands.push(Command::AddWanderers { count: self.wander, seed: self.seed });
         commands.iter().try_for_each(|command| simulation.apply(command).map(drop))?;
         if self.chase {
-            for character in simulation.frame().characters.iter().skip(1) {
+            for character in simulation.frame().characters.iter().filter(|own| own.id != Simulation::PLAYER) {
                 simulation.apply(&Command::AddCamera { target: character.id, settings: usual.clone() })?;
             }
         }
