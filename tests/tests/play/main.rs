@@ -6,3 +6,5 @@ mod cameras;
 mod counting;
 mod figures;
 mod moves;
+mod promises;
+mod worlds;

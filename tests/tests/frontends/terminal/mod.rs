@@ -5,6 +5,7 @@ mod emulator;
 mod joining;
 mod leaving;
 mod playing;
+mod recording;
 mod shot;
 mod ssh;
 

@@ -1,0 +1,54 @@
+use gardariki_core::{
+    collision::{Filter, Layers, Query, SolidId},
+    save::Save,
+    simulation::{Command, Simulation},
+};
+
+use super::{FLOOR, PLAYER, run, start};
+
+#[test]
+fn a_heap_at_a_wall_or_in_a_corner_parts_within_a_second() {
+    let places = [("(5.64, 0, 0)", 0), ("(5.64, 0, 5.64)", 0), ("(-5.64, 0, -5.64)", 0), ("(5.5, 0, 0)", 7)];
+    for ((at, yaw), (hull, rate)) in
+        places.into_iter().flat_map(|place| [(place, ("Capsule", 60.0)), (place, ("Box", 20.0))])
+    {
+        let walls = format!(
+            "(shape: Box(0.1, 4, 12), at: (-6, 0, 0), yaw: {yaw}, copies: 2, spacing: (12, 0, 0)),
+            (shape: Box(12, 4, 0.1), at: (0, 0, -6), copies: 2, spacing: (0, 0, 12))"
+        );
+        let heap = format!("(at: {at}, settings: (hull: {hull})),").repeat(4);
+        let mut simulation =
+            start(rate, &format!("spawns: [(at: (0, 0, 0))], solids: [{FLOOR}, {walls}], characters: [{heap}]"));
+        run(&mut simulation, 1.0);
+        for seen in simulation.frame().characters {
+            let others = Filter::from(Layers::CHARACTER | Layers::SOLID).ignoring(SolidId::Entity(seen.id));
+            assert_eq!(simulation.space().overlap(seen.shape, seen.character.centre, others), None, "{hull} at {at}");
+        }
+    }
+}
+
+#[test]
+fn characters_that_are_solid_to_all_go_on_alike_after_a_restore() {
+    let solid = r#"settings: (layers: ["solid", "character"])"#;
+    let mut original = start(60.0, &format!("spawns: [(at: (0, 0, 0))], solids: [{FLOOR}], player: ({solid})"));
+    run(&mut original, 0.1);
+    let texts =
+        [format!("AddCharacter(at: (5, 0, 0), {solid})"), "Teleport(id: (0), to: (at: (5.1, 0, 0)))".to_owned()];
+    let [add, teleport]: [Command; 2] = texts.map(|text| text.parse().unwrap());
+    original.apply(&add).unwrap();
+    let mut twin = Simulation::new(original.stage());
+    Save::of(&original).unwrap().load(&mut twin).unwrap();
+    for commands in [&[teleport][..], &[], &[Command::Respawn { id: PLAYER }], &[]] {
+        [&mut original, &mut twin].into_iter().for_each(|simulation| simulation.step(commands));
+        assert_eq!(original.first_difference(&twin), None);
+    }
+}
+
+#[test]
+fn a_character_is_found_where_it_was_teleported_to() {
+    let pad = "triggers: [(size: (1, 1, 1), effect: Teleport(to: [(at: (30, 0, 0))]))]";
+    let mut simulation = start(60.0, &format!("spawns: [(at: (0, 0, 0))], solids: [{FLOOR}], {pad}"));
+    simulation.step(&[]);
+    let found = [0.0, 30.0].map(|x| simulation.space().contents([x, 1.0, 0.0].into(), Layers::CHARACTER));
+    assert_eq!(found, [Layers::NONE, Layers::CHARACTER]);
+}

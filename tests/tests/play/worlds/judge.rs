@@ -1,0 +1,222 @@
+//! Playing a world, with its twins, and finding what must not be.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use gardariki_core::{
+    bodies::{Character, CharacterSettings, Mover, Probes, RigidBody},
+    collision::{Collider, Id, Layers, Mesh, PlacedMesh, Query, Shape},
+    formats::GameFiles,
+    glam::{Affine3A, Vec2, Vec3},
+    hecs::{self, With, Without},
+    math::{Pose, Random},
+    save::{Replay, Save},
+    scene::{Look, Stage},
+    simulation::{Chunk, Command, Event, Life, Obstacle, Simulation},
+};
+
+use super::recipe::{CABIN, Entry, Recipe};
+
+pub struct Fault {
+    pub kind: &'static str,
+    pub tick: u64,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub struct Played {
+    pub character_ticks: u64,
+    /// Those that began free, and in which nothing was put anywhere.
+    pub judged: u64,
+    pub body_ticks: u64,
+    pub crushes: u64,
+    pub twins: u64,
+    pub hash: u64,
+}
+
+impl Played {
+    pub fn add(&mut self, other: &Self) {
+        self.character_ticks += other.character_ticks;
+        self.judged += other.judged;
+        self.body_ticks += other.body_ticks;
+        self.crushes += other.crushes;
+        self.twins += other.twins;
+        self.hash = Random::new(self.hash ^ other.hash).bits();
+    }
+}
+
+fn ids<Q: hecs::Query>(simulation: &Simulation) -> Vec<Id> {
+    let mut ids = Vec::from_iter(simulation.world().query::<With<&Id, Q>>().iter().copied());
+    ids.sort_unstable();
+    ids
+}
+
+fn hills() -> Chunk {
+    let mut random = Random::new(1);
+    let field = Mesh::height_field(9, (0..81).map(|_| random.between(0.0, 0.7)).collect(), Vec2::splat(0.7)).unwrap();
+    let placed = PlacedMesh::new(Arc::new(field), Affine3A::IDENTITY).unwrap();
+    Chunk::new("hills", Collider::new([]).with_meshes(vec![(placed, Layers::NONE)])).unwrap()
+}
+
+fn commands(recipe: &Recipe, simulation: &Simulation) -> Vec<Command> {
+    let command = |entry: &Entry| {
+        let Entry::Order { ticks, text, pick, velocity } = entry else { return None };
+        let mut text = ticks.contains(&simulation.tick()).then(|| text.clone())?;
+        if text == "$hills" {
+            return Some(Command::AddChunk { chunk: hills(), pose: Pose::at(*velocity), look: Look::Hidden });
+        }
+        let mut random = Random::new(simulation.tick() / 9 + 1000 * *pick as u64);
+        let [jump, crouch, sprint, dash] = [2, 8, 2, 3].map(|odds| random.below(odds) == 0);
+        let keys = format!(
+            "(forward: 1, right: {}, jump: {jump}, crouch: {crouch}, sprint: {sprint}, dash: {dash})",
+            random.between(-1.0, 1.0)
+        );
+        text = text.replace("$keys", &keys);
+        let is_joint = |id: &Id| simulation.joint_position(*id).is_some();
+        let kinds = [
+            ("$character", ids::<&Character>(simulation)),
+            ("$solid", ids::<Without<&Obstacle, hecs::Or<&Mover, &RigidBody>>>(simulation)),
+            ("$body", ids::<&RigidBody>(simulation)),
+            ("$joint", ids::<&Pose>(simulation).into_iter().filter(is_joint).collect()),
+            ("$mover", ids::<&Mover>(simulation)),
+        ];
+        if let Some((word, ids)) = kinds.iter().find(|(word, _)| text.contains(word)) {
+            let id = *ids.get(pick % ids.len().max(1))?;
+            let onward =
+                simulation.get::<Pose>(id).unwrap_or_default().position + *velocity * simulation.tick_seconds();
+            let onward = format!("(position: ({}, {}, {}), rotation: (0, 0, 0, 1))", onward.x, onward.y, onward.z);
+            text = text.replace(word, &format!("({})", id.0)).replace("$onward", &onward);
+        }
+        Some(text.parse().unwrap_or_else(|error| panic!("{text}: {error}")))
+    };
+    recipe.entries.iter().filter_map(command).collect()
+}
+
+/// Which side of the room's shell, of the wall and of the cabin a point is on.
+type Sides = [bool; 3];
+
+/// What was free after the last tick, and where.
+#[derive(Default)]
+struct Watch {
+    characters: BTreeMap<Id, (Sides, Vec3)>,
+    bodies: BTreeMap<Id, Vec3>,
+}
+
+impl Watch {
+    /// `is_fair` unless something was put somewhere, which may be in or beyond anything.
+    fn look(
+        &mut self,
+        recipe: &Recipe,
+        simulation: &Simulation,
+        is_fair: bool,
+        played: &mut Played,
+    ) -> Result<(), Fault> {
+        let fault = |kind, text| Err(Fault { kind, tick: simulation.tick(), text });
+        let [wall, cabin] =
+            ["wall", "cabin"].map(|name| simulation.find(name).and_then(|id| simulation.get::<Pose>(id)));
+        let mut characters = simulation.world().query::<(&Id, &Character, &Arc<CharacterSettings>, &Life)>();
+        for (&id, character, settings, life) in &mut characters {
+            let (at, before) = (character.centre, self.characters.remove(&id).filter(|_| is_fair && !life.teleported));
+            let shape = if settings.probes == Probes::Off { character.shape(settings) } else { Shape::POINT };
+            let inside = simulation.space().overlap(shape, at, Layers::PLAYER.into());
+            let sides = [
+                recipe.room.contains(at),
+                wall.is_some_and(|wall| wall.to_local(at).x > 0.0),
+                cabin.is_some_and(|cabin| CABIN.contains(cabin.to_local(at))),
+            ];
+            (played.character_ticks, played.judged) =
+                (played.character_ticks + 1, played.judged + u64::from(before.is_some()));
+            match (before, inside) {
+                (Some((_, from)), Some(overlap)) => {
+                    return fault("inside", format!("{id:?} from {from} to {at}: {overlap:?}"));
+                }
+                (Some((then, from)), _) if then != sides => {
+                    return fault("through", format!("{id:?} from {from} to {at}: {then:?} became {sides:?}"));
+                }
+                // Beyond the room there are ways round the wall.
+                (_, None) if sides[0] => _ = self.characters.insert(id, (sides, at)),
+                _ => {}
+            }
+        }
+        for (&id, pose) in &mut simulation.world().query::<With<(&Id, &Pose), &RigidBody>>() {
+            let (at, level) = (pose.position, simulation.stage().level().solids());
+            let is_free = recipe.room.contains(at) && level.overlap(Shape::POINT, at, Layers::SOLID.into()).is_none();
+            match self.bodies.remove(&id) {
+                Some(from) if is_fair && !is_free => {
+                    return fault("a body through", format!("{id:?} from {from} to {at}"));
+                }
+                _ => self.bodies.extend(is_free.then_some((id, at))),
+            }
+            played.body_ticks += 1;
+        }
+        Ok(())
+    }
+}
+
+/// Whether a command puts a solid somewhere, or changes a hull.
+fn puts(command: &Command, simulation: &Simulation) -> bool {
+    match command {
+        Command::MoveSolid { id, pose } => {
+            simulation.get::<Pose>(*id).is_some_and(|now| now.position.distance(pose.position) > 2.0)
+        }
+        Command::AddSolid { .. } | Command::AddMover(_) | Command::AddChunk { .. } => true,
+        _ => matches!(command, Command::PlaceSolid { .. } | Command::Tune { .. }),
+    }
+}
+
+/// A twin keeps being rolled back, or loaded afresh from a save. At the end the whole is replayed.
+pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Played, Fault> {
+    let stage = Stage::from_ron("world", recipe.scene().as_bytes(), GameFiles::default());
+    let stage = stage.map_err(|error| Fault { kind: "refused", tick: 0, text: error.to_string() })?;
+    let start = |threads| {
+        let mut simulation = Simulation::new(&stage);
+        simulation.set_threads(threads);
+        simulation.supply_chunks(|_| Some(hills()));
+        simulation.apply(&Command::TickRate(recipe.rate)).unwrap();
+        simulation
+    };
+    let (mut original, mut twin) = (start(1), start(recipe.threads));
+    let (mut played, mut watch, mut random) = (Played::default(), Watch::default(), Random::new(recipe.seed));
+    original.start_recording();
+    let judged = (1..=recipe.ticks).try_for_each(|tick| {
+        match random.below(60) {
+            0 | 1 => {
+                let checkpoint = twin.checkpoint();
+                twin.step(&[
+                    Command::NextSpawn { id: Simulation::PLAYER },
+                    Command::AddWanderers { count: 1, seed: tick },
+                ]);
+                (0..random.below(4)).for_each(|_| twin.step(&commands(recipe, &twin)));
+                twin.restore(&checkpoint).unwrap();
+                played.twins += 1;
+            }
+            2 => {
+                let bytes = Save::of(&twin).unwrap().to_bytes().unwrap();
+                twin = start(recipe.threads);
+                let loaded = Save::from_bytes(&bytes).and_then(|save| save.trusted().load(&mut twin));
+                loaded.map_err(|error| Fault { kind: "a save is refused", tick, text: error.to_string() })?;
+                played.twins += 1;
+            }
+            _ => {}
+        }
+        let commands = commands(recipe, &original);
+        let is_fair = !commands.iter().any(|command| puts(command, &original));
+        [&mut original, &mut twin].into_iter().for_each(|simulation| simulation.step(&commands));
+        played.hash = original.hash();
+        if (played.hash, original.events()) != (twin.hash(), twin.events()) {
+            let text = original.first_difference(&twin).map_or("in its events".to_owned(), |found| found.to_string());
+            return Err(Fault { kind: "a twin differs", tick, text });
+        }
+        played.crushes +=
+            original.events().iter().filter(|event| matches!(event, Event::Crushed { .. })).count() as u64;
+        watch.look(recipe, &original, is_fair, &mut played)
+    });
+    let replay = Replay::of(&original).unwrap();
+    record.into_iter().for_each(|path| replay.write(path).unwrap());
+    judged?;
+    let mut playback = Replay::from_bytes(&replay.to_bytes().unwrap()).unwrap().play(&mut twin).unwrap();
+    while playback.step(&mut twin) {}
+    match playback.divergence() {
+        Some(divergence) => Err(Fault { kind: "the replay differs", tick: divergence.tick, text: String::new() }),
+        None => Ok(played),
+    }
+}

@@ -1,0 +1,90 @@
+//! Seeded worlds that mix every feature, judged on each tick. docs/testing.md has the long run.
+
+mod judge;
+mod recipe;
+
+use std::{
+    fs,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use judge::{Fault, Played};
+use recipe::Recipe;
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|text| text.parse::<f64>().expect(name) as u64)
+}
+
+fn play(recipe: &Recipe) -> Result<Played, Fault> {
+    catch_unwind(AssertUnwindSafe(|| judge::play(recipe, None))).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().cloned().unwrap_or_default();
+        Err(Fault { kind: "a panic", tick: recipe.ticks, text })
+    })
+}
+
+/// Leaves out ever smaller runs of entries, for as long as the same kind of fault remains.
+fn shrink(mut recipe: Recipe, mut fault: Fault, play: impl Fn(&Recipe) -> Option<Fault>) -> (Recipe, Fault) {
+    let mut run = recipe.entries.len().div_ceil(2).max(1);
+    loop {
+        let (mut start, before) = (0, recipe.entries.len());
+        while start < recipe.entries.len() {
+            let mut smaller = Recipe { ticks: fault.tick, ..recipe.clone() };
+            smaller.entries.drain(start..(start + run).min(recipe.entries.len()));
+            match play(&smaller).filter(|found| found.kind == fault.kind) {
+                Some(found) => (recipe, fault) = (smaller, found),
+                None => start += run,
+            }
+        }
+        if run == 1 && recipe.entries.len() == before {
+            return (Recipe { ticks: fault.tick, ..recipe }, fault);
+        }
+        run = run.div_ceil(2);
+    }
+}
+
+/// Shrinks a world, and leaves it where `gardariki` can show it.
+fn report(seed: u64, recipe: Recipe, fault: Fault) -> String {
+    println!("world {seed}, tick {}: {}: {}; shrinking it", fault.tick, fault.kind, fault.text);
+    let (recipe, Fault { kind, tick, text }) = shrink(recipe, fault, |recipe| play(recipe).err());
+    let stem = format!("{}/world-{seed}", env!("CARGO_TARGET_TMPDIR"));
+    fs::write(format!("{stem}.ron"), recipe.scene()).unwrap();
+    _ = catch_unwind(AssertUnwindSafe(|| judge::play(&recipe, Some(&format!("{stem}.replay")))));
+    format!(
+        "world {seed}, tick {tick}: {kind}: {text}\n{recipe}\nTo watch it: gardariki {stem}.ron --replay {stem}.replay"
+    )
+}
+
+#[test]
+fn nothing_passes_through_and_no_twin_differs() {
+    let (first, wanted) = (setting("WORLD_SEED").unwrap_or(0), setting("WORLD_TICKS").unwrap_or(40_000));
+    let (mut seed, mut total, mut faults) = (first, Played::default(), Vec::new());
+    while total.character_ticks < wanted && faults.len() < 3 {
+        let recipe = Recipe::new(seed);
+        match play(&recipe) {
+            Ok(played) => total.add(&played),
+            Err(fault) => {
+                faults.push(report(seed, recipe, fault));
+                total.character_ticks += 1;
+            }
+        }
+        seed += 1;
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
+    let Played { character_ticks, judged, body_ticks, crushes, twins, hash } = total;
+    println!(
+        "worlds {first} to {}: {character_ticks} character ticks, {judged} of them judged, {crushes} crushes, \
+        {body_ticks} body ticks, {twins} twins, hash {hash:016x}",
+        seed - 1
+    );
+    assert!(judged > character_ticks / 2);
+}
+
+#[test]
+fn a_fault_shrinks_to_what_causes_it() {
+    let recipe = Recipe::new(1);
+    let culprits = [2, recipe.entries.len() - 3].map(|index| recipe.entries[index].clone());
+    let fault = || Fault { kind: "made up", tick: 7, text: String::new() };
+    let needs_both = |recipe: &Recipe| culprits.iter().all(|entry| recipe.entries.contains(entry)).then(fault);
+    let (small, _) = shrink(recipe, fault(), needs_both);
+    assert_eq!((&small.entries[..], small.ticks), (&culprits[..], 7));
+}
