@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use crate::{
     GkHit, GkSimulation, GkStatus, GkSweep,
     boundary::{array, given},
+    handles::Handle,
     status::{Outcome, guarded},
 };
 
