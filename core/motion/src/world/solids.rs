@@ -1,6 +1,9 @@
 //! A world's solids. Each is indexed as still until it is first moved.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use glam::Affine3A;
 
@@ -11,7 +14,8 @@ use crate::{
         ways::{Rule, Way, Ways, velocity_between},
     },
     collision::{
-        Collider, DynamicSet, Id, Layers, Piece, PlacedMesh, SolidId, Space, StaticMesh, StaticSet, StaticSolid,
+        Collider, DynamicSet, Id, Layers, Material, Piece, PlacedMesh, SolidId, Space, StaticMesh, StaticSet,
+        StaticSolid,
     },
     math::Pose,
 };
@@ -47,7 +51,10 @@ pub(super) struct Solids {
     /// The level and the still ones. With none of those, the level's own set serves.
     still_set: StaticSet,
     moving_set: DynamicSet,
+    /// One that is in `still_set` has gone.
     still_changed: bool,
+    /// Those that are not in it yet.
+    fresh: BTreeSet<Id>,
     moving_changed: bool,
     /// The length of the last tick.
     dt: f32,
@@ -75,7 +82,7 @@ impl Solids {
 
     pub fn remove(&mut self, id: Id) -> Result<(), SettingError> {
         let (still, moving) = (self.still.remove(&id).is_some(), self.moving.remove(&id).is_some());
-        self.still_changed |= still;
+        self.still_changed |= still && !self.fresh.remove(&id);
         self.moving_changed |= moving;
         if still || moving { Ok(()) } else { Err(no_such(id)) }
     }
@@ -83,7 +90,8 @@ impl Solids {
     fn moving_mut(&mut self, id: Id) -> Result<&mut Solid, SettingError> {
         if let Some(solid) = self.still.remove(&id) {
             self.moving.insert(id, solid);
-            (self.still_changed, self.moving_changed) = (true, true);
+            self.still_changed |= !self.fresh.remove(&id);
+            self.moving_changed = true;
         }
         self.moving.get_mut(&id).ok_or_else(|| no_such(id))
     }
@@ -105,7 +113,7 @@ impl Solids {
 
     #[inline]
     pub fn index(&mut self) {
-        if self.still_changed {
+        if self.still_changed || !self.fresh.is_empty() {
             self.index_still();
         }
         if self.moving_changed {
@@ -129,12 +137,13 @@ impl Solids {
             for (own, own_layers) in collider.meshes() {
                 let layers = if *own_layers == Layers::NONE { *layers } else { *own_layers };
                 let placed = PlacedMesh::new(own.mesh().clone(), placing * own.transform());
-                let first = crate::collision::Material(own.material(0).0.wrapping_sub(own.mesh().material(0).0));
+                let first = Material(own.material(0).0.wrapping_sub(own.mesh().material(0).0));
                 let placed = placed.map(|placed| placed.with_surface(own.surface()).with_first_material(first));
                 meshes.extend(placed.map(|placed| StaticMesh::new(id, layers, placed)));
             }
         }
         (self.still_set, self.still_changed) = (StaticSet::with_meshes(convexes, meshes), false);
+        self.fresh.clear();
     }
 
     fn index_moving(&mut self) {
@@ -157,12 +166,10 @@ impl World {
         // A still set holds nothing round.
         let is_round = collider.solid_pieces(layers).any(|(piece, _)| !matches!(piece, Piece::Convex(_)));
         let (id, solids) = (self.new_id(), &mut self.solids);
-        let (all, changed) = match is_round {
-            true => (&mut solids.moving, &mut solids.moving_changed),
-            false => (&mut solids.still, &mut solids.still_changed),
-        };
+        let all = if is_round { &mut solids.moving } else { &mut solids.still };
         all.insert(id, Solid { collider, layers, poses: [pose; 3] });
-        *changed = true;
+        solids.moving_changed |= is_round;
+        solids.fresh.extend((!is_round).then_some(id));
         Ok(id)
     }
 

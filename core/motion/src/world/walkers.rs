@@ -8,7 +8,7 @@ use super::{World, check_seconds};
 use crate::{
     bodies::{
         Character, CharacterSettings, Contacts, Drive, Intent, Mode, Moved, SettingError,
-        character::{drive::walk_driven, find_room, walk_around},
+        character::{drive::walk_driven, find_room},
         limits,
         riding::{Carrier, carried_between, follow, is_escorted},
     },
@@ -179,13 +179,12 @@ impl World {
         let reach = character.shape(settings).half() + character.velocity.abs() * dt + settings.step_height + 0.3;
         let space = self.solids.space().with_characters(&self.hulls);
         let space = space.around(Bounds::around(character.centre, reach), settings.met(), None);
-        walker.moved = match drive {
-            None => walk_around(character, settings, intent, &space, dt),
-            Some(drive) => {
-                *contacts = Contacts::default();
-                walk_driven(character, settings, intent, drive, &space, dt, Some(contacts))
-            }
-        };
+        let contacts = drive.map(|_| {
+            *contacts = Contacts::default();
+            contacts
+        });
+        // A second copy of the tick, made for this space alone, would add a tenth to the browser's download.
+        walker.moved = walk_driven(character, settings, intent, drive.unwrap_or(&Drive::NONE), &space, dt, contacts);
         walker.moved.crushed = walker.pinned_by.take().map(SolidId::Entity).or(walker.moved.crushed);
         self.hulls_changed = walker.show(place, &mut self.hulls);
         Ok(walker)
