@@ -1,0 +1,96 @@
+// One level being played.
+
+import * as THREE from "three";
+import { Dust, Figure } from "./figure.mjs";
+import { dispose, meshesOf } from "./paints.mjs";
+
+/** @type {import("gardariki").CameraSettings[]} */
+const VIEWS = [
+  { rig: { Follow: { distance: 5, height: 0.4 } }, lag: { Inertia: { seconds: 0.08 } }, see_through: ["one_way"] },
+  { rig: { Follow: { distance: 2.2, shoulder: 0.6 } }, see_through: ["one_way"] },
+  { rig: "FirstPerson", lens: { fov: 75 } },
+];
+
+export class Game {
+  group = new THREE.Group();
+  /** Ticks, and the milliseconds that they took. */
+  spent = { ticks: 0, milliseconds: 0 };
+  #dust = new Dust();
+  #view = 0;
+  #isLocked = false;
+  #afterTick = () => this.figures.forEach((figure) => figure.afterTick(this.#dust));
+
+  /** @param {import("./levels.mjs").Level} level */
+  constructor({ stage, scenery, moves }) {
+    const simulation = stage.createSimulation();
+    this.stage = stage;
+    this.simulation = simulation;
+    this.player = simulation.player;
+    this.player.tune(moves);
+    this.player.turn(0, -12);
+    simulation.step();
+    this.start = simulation.checkpoint();
+    this.camera = simulation.addCamera(this.player, VIEWS[0]);
+    simulation.step();
+
+    const { characters, solids } = simulation.entities();
+    this.figures = characters.map((id) => new Figure(simulation.character(id)));
+    this.solids = solids.map((id) => simulation.solid(id)).map((solid) => {
+      return { solid, object: meshesOf(simulation.surfacesOf(solid)) };
+    });
+    this.group.add(scenery, this.#dust, ...this.figures, ...this.solids.map(({ object }) => object));
+  }
+
+  /** @param {string} action */
+  press(action) {
+    if (action === "View") this.camera.switchTo(VIEWS[++this.#view % VIEWS.length], 0.4);
+    if (action === "ZoomIn" || action === "ZoomOut") this.camera.zoom(action === "ZoomIn" ? 0.9 : 1.1);
+    if (action === "Restart") {
+      this.simulation.restore(this.start);
+      this.solids.forEach(({ object }) => (object.visible = true));
+    }
+    if (action === "LockOn") {
+      const away = (/** @type {THREE.Object3D} */ object) => object.position.distanceTo(this.player.position);
+      const [nearest] = this.solids.filter((it) => it.object.visible).sort((a, b) => away(a.object) - away(b.object));
+      this.#isLocked = !this.#isLocked && nearest !== undefined;
+      this.camera.lockOn(this.#isLocked ? nearest.solid : null);
+    }
+  }
+
+  /** @param {number} seconds @param {import("./controls.mjs").Controls} controls @param {THREE.PerspectiveCamera} eye */
+  update(seconds, controls, eye) {
+    const { player, simulation, spent } = this;
+    player.turn(controls.turn.yaw, controls.turn.pitch);
+    player.intend(controls.intent);
+    const start = performance.now();
+    const ticks = simulation.update(seconds, this.#afterTick);
+    if (ticks > 0) {
+      spent.milliseconds += performance.now() - start;
+      spent.ticks += ticks;
+      controls.forgetTaps();
+    }
+
+    const { fade } = this.camera.applyTo(eye);
+    this.figures.forEach((figure, index) => figure.update(seconds, index === 0 ? fade : 1));
+    this.#dust.update(seconds);
+    for (const { solid, object } of this.solids) {
+      try {
+        if (object.visible) solid.applyTo(object);
+      } catch {
+        // A body that falls out of the level is removed.
+        object.visible = false;
+      }
+    }
+  }
+
+  /** The words of the sign that the player is at. */
+  sign() {
+    const feet = this.figures[0].position;
+    return this.stage.signs.find(({ position, reach }) => feet.distanceTo(position) <= reach)?.text ?? "";
+  }
+
+  free() {
+    [this.start, this.simulation, this.stage].forEach((owned) => owned.free());
+    dispose(this.group);
+  }
+}

@@ -1,0 +1,14 @@
+//! The WebAssembly side of the npm package. `../src/module.ts` lists what it exports, and is its only caller.
+//!
+//! Whole numbers cross as arguments. All others cross in the mailbox, so that JavaScript never has to box one.
+
+mod boundary;
+mod cameras;
+mod characters;
+mod hosts;
+mod queries;
+#[cfg(feature = "simulation")]
+mod simulations;
+#[cfg(feature = "simulation")]
+mod stages;
+mod worlds;

@@ -1,0 +1,100 @@
+//! Rays and sweeps, one or many in a call.
+
+use std::cell::RefCell;
+
+use gardariki_motion::{
+    collision::{Filter, Id, Layers, Query, Shape, SolidId, Sweep},
+    glam::Vec3,
+    internal::limits,
+};
+
+use crate::{
+    boundary::{Mail, Outcome, export, solid_number},
+    hosts::with_host,
+};
+
+/// How many ways one call takes. They and their answers then stay in the cache.
+const BATCH: usize = 1024;
+
+thread_local! {
+    /// Each row comes in as a start and a motion, and goes out as a fraction, a normal, a solid and a material.
+    static ROWS: RefCell<[[u32; 6]; BATCH]> = const { RefCell::new([[0; 6]; BATCH]) };
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rows_address() -> *const u32 {
+    ROWS.with_borrow(|rows| rows.as_ptr().cast())
+}
+
+fn question(mail: &mut Mail, capsule: bool, layers: u32, ignore: i32) -> Outcome<(Shape, Filter)> {
+    let half = mail.vector();
+    half.to_array().into_iter().try_for_each(|size| limits::size("the shape's size", size))?;
+    let shape =
+        if capsule { Shape::Capsule { radius: half.x, half_height: half.y.max(half.x) } } else { Shape::Box { half } };
+    let filter = Filter::from(Layers::from_bits(layers));
+    Ok((shape, u32::try_from(ignore).map_or(filter, |id| filter.ignoring(SolidId::Entity(Id(id))))))
+}
+
+#[inline]
+fn check_way(from: Vec3, motion: Vec3) -> Outcome {
+    if from.abs().cmple(Vec3::splat(limits::MOST)).all() && motion.abs().cmple(Vec3::splat(limits::MOST)).all() {
+        return Ok(());
+    }
+    Ok(limits::vector("from", from).and(limits::vector("motion", motion))?)
+}
+
+export! {
+    /// Gives whether it met something.
+    fn sweep(host: u32, capsule: bool, layers: u32, ignore: i32) {
+        let mut mail = Mail::default();
+        let ((shape, filter), from, motion) = (question(&mut mail, capsule, layers, ignore)?, mail.vector(), mail.vector());
+        check_way(from, motion)?;
+        let mut mail = Mail::default();
+        match with_host(host, |host| Ok(host.space().sweep(shape, from, motion, filter)))? {
+            Sweep::Clear => return Ok(0),
+            Sweep::Hit(hit) => {
+                mail.put(hit.point).put(hit.normal).put(hit.velocity);
+                mail.put_words([solid_number(Some(hit.solid)), hit.material.0]).put([hit.fraction, 0.0]);
+                mail.put_words([0, hit.triangle.unwrap_or(u32::MAX), hit.layers.bits()]);
+            }
+            Sweep::Inside(overlap) => {
+                mail.put(from).put(overlap.normal).put(Vec3::ZERO);
+                mail.put_words([solid_number(Some(overlap.solid)), 0]).put([0.0, overlap.depth]);
+                mail.put_words([1, u32::MAX, overlap.layers.bits()]);
+            }
+        }
+        Ok(1)
+    }
+
+    /// Answers the rows, of which the first is way number `first`. Gives how many met something.
+    fn sweep_rows(host: u32, capsule: bool, layers: u32, ignore: i32, first: usize, count: usize) {
+        let (shape, filter) = question(&mut Mail::default(), capsule, layers, ignore)?;
+        with_host(host, |host| ROWS.with_borrow_mut(|rows| {
+            let (space, mut met) = (host.space(), 0);
+            for (number, row) in (first..).zip(rows.iter_mut().take(count)) {
+                let numbers = row.map(f32::from_bits);
+                let (from, motion) = (Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..]));
+                check_way(from, motion).map_err(|cause| format!("way {number}: {cause}"))?;
+                let sweep = space.sweep(shape, from, motion, filter);
+                let (normal, solid, material) = match sweep {
+                    Sweep::Clear => (Vec3::ZERO, None, 0),
+                    Sweep::Hit(hit) => (hit.normal, Some(hit.solid), hit.material.0),
+                    Sweep::Inside(overlap) => (overlap.normal, Some(overlap.solid), 0),
+                };
+                let [x, y, z] = normal.to_array().map(f32::to_bits);
+                *row = [sweep.fraction().to_bits(), x, y, z, solid_number(solid), material];
+                met += u32::from(solid.is_some());
+            }
+            Ok(met)
+        }))
+    }
+
+    /// Which of some layers fill a point.
+    fn contents(host: u32, among: u32) {
+        let point = Mail::default().vector();
+        limits::vector("point", point)?;
+        let found = with_host(host, |host| Ok(host.space().contents(point, Layers::from_bits(among))))?;
+        Mail::default().put_words([found.bits()]);
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+// One WebAssembly instance, and how values cross to it. ../rust/boundary.rs is the other side.
+
+import type { Quat, Vec3 } from "./values.js";
+
+type Call = (...whole: (number | boolean)[]) => number;
+
+/** Each gives -1 if it fails. The small module lacks those of stages and simulations. */
+type Calls = Record<
+  | "start" | "pass" | "release" | "reply_address" | "reply_length" | "rows_address" | "remove"
+  | "sweep" | "sweep_rows" | "contents" | "mesh_new" | "mesh_of_heights" | "part_mesh" | "part_shape" | "parts_clear"
+  | `world_${"new" | "step"}`
+  | `solid_${"add" | "move" | "read"}`
+  | `character_${"add" | "intend" | "look" | "teleport" | "launch" | "up" | "drive" | "mode" | "tune" | "settings"}`
+  | `character_${"read" | "keep_contacts" | "contacts" | "sense"}`
+  | `camera_${"add" | "switch" | "zoom" | "shake" | "turn" | "fly" | "lock_on" | "read"}`
+  | `stage_${"open" | "describe" | "material" | "surfaces" | "world"}`
+  | `simulation_${"new" | "step" | "read" | "apply" | "find" | "followed" | "events" | "entities" | "surfaces"}`
+  | `simulation_${"hash" | "checkpoint" | "restore" | "save" | "load" | "record" | "replay" | "play" | "divergence"}`,
+  Call
+>;
+
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+
+/** @internal */
+export class Module {
+  readonly calls: Calls;
+  readonly #memory: WebAssembly.Memory;
+  readonly #mailbox: number;
+  #floats = new Float32Array();
+  #ints = new Int32Array();
+  /** Gives the files of the stage that is being opened. */
+  reader?: (path: string) => Uint8Array | undefined;
+  /** Rust has panicked, or run out of memory, and nothing in this instance can be trusted. */
+  broken = false;
+
+  constructor(instance: WebAssembly.Instance) {
+    this.calls = instance.exports as unknown as Calls;
+    this.#memory = instance.exports.memory as WebAssembly.Memory;
+    this.#mailbox = this.calls.start() >>> 0;
+  }
+
+  /** The mailbox. A call may grow the memory, so ask again after each. */
+  get floats(): Float32Array {
+    if (this.#floats.length === 0) this.#floats = new Float32Array(this.#memory.buffer, this.#mailbox);
+    return this.#floats;
+  }
+
+  get ints(): Int32Array {
+    if (this.#ints.length === 0) this.#ints = new Int32Array(this.#memory.buffer, this.#mailbox);
+    return this.#ints;
+  }
+
+  view(address: number, length: number): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(this.#memory.buffer, address >>> 0, length >>> 0);
+  }
+
+  check(status: number): number {
+    if (status === -1) throw new Error(this.text());
+    return status;
+  }
+
+  putVector(at: number, name: string, vector: Vec3): void {
+    // Here and wherever a frame passes, `?.` and `??` would box the number that they give.
+    if (!vector || typeof vector.x !== "number") throw new TypeError(`\`${name}\` must be an object with x, y and z`);
+    const floats = this.floats;
+    floats[at] = vector.x;
+    floats[at + 1] = vector.y;
+    floats[at + 2] = vector.z;
+  }
+
+  putPose(position: Vec3, rotation: Quat): void {
+    this.putVector(0, "position", position);
+    this.putVector(3, "rotation", rotation);
+    this.floats[6] = rotation.w;
+  }
+
+  /** Passes the arguments of the coming call. */
+  pass(...values: (string | ArrayBufferView)[]): void {
+    for (const value of values) {
+      const bytes = typeof value === "string" ? encoder.encode(value) : bytesOf(value);
+      const address = bytes.length < 2 ** 31 ? this.calls.pass(bytes.length) : this.calls.pass(-1);
+      if (address === 0) throw new RangeError(`there is no room for ${bytes.length} bytes`);
+      this.view(address, bytes.length).set(bytes);
+    }
+  }
+
+  passJson(value: unknown): void {
+    this.pass(JSON.stringify(value, asStored) ?? "null");
+  }
+
+  /** The reply. It lasts until the next call. */
+  reply(): Uint8Array<ArrayBuffer> {
+    return this.view(this.calls.reply_address(), this.calls.reply_length());
+  }
+
+  text(from = 0): string {
+    return decoder.decode(this.reply().subarray(from));
+  }
+}
+
+/** @internal */
+export function bytesOf(data: ArrayBuffer | ArrayBufferView): Uint8Array {
+  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  if (data instanceof ArrayBuffer) return new Uint8Array(data);
+  throw new TypeError("expected bytes: a typed array or an ArrayBuffer");
+}
+
+/** JSON would turn NaN into null, which means "leave it as it is". Vectors are stored as lists. */
+function asStored(key: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`\`${key}\` is ${value}`);
+  const vector = value as Vec3 | null;
+  return typeof vector?.x === "number" ? [vector.x, vector.y, vector.z] : value;
+}
+
+/** @internal The bytes at an address, or nothing if there is no such file. */
+export async function download(url: URL): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  // Asked for so, Node's own module stays out of a bundler's sight.
+  const files = url.protocol === "file:" ? globalThis.process?.getBuiltinModule("node:fs/promises") : undefined;
+  if (files) {
+    const isFile = await files.stat(url).then((found) => found.isFile(), () => false);
+    return isFile ? files.readFile(url) : undefined;
+  }
+  const response = await fetch(url);
+  if (response.status === 404) return undefined;
+  if (!response.ok) throw new Error(`${url}: the server answered ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+/** @internal Gives a function that loads a module once, and again if it has broken. */
+export function loader(address: () => URL): () => Promise<Module> {
+  let loading: Promise<Module> | undefined;
+  const load = async (): Promise<Module> => {
+    const bytes = await download(address());
+    if (!bytes) throw new Error(`${address()}: no such file`);
+    const host = {
+      panicked(): never {
+        module.broken = true;
+        loading = undefined;
+        throw new Error(`a fault in Gardariki has ended all that was made so far: ${module.text()}`);
+      },
+      read(): boolean {
+        const file = module.reader?.(module.text());
+        if (file) module.pass(file);
+        return file !== undefined;
+      },
+    };
+    const module: Module = new Module((await WebAssembly.instantiate(bytes, { host })).instance);
+    return module;
+  };
+  return () =>
+    (loading ??= load().catch((error: unknown) => {
+      loading = undefined;
+      throw error;
+    }));
+}
+
+/** Something that holds WebAssembly memory until it is freed. */
+export abstract class Owned {
+  /** @internal */
+  readonly module: Module;
+  #handle: number;
+
+  /** @internal */
+  constructor(module: Module, handle: number) {
+    this.module = module;
+    this.#handle = module.check(handle);
+  }
+
+  /** @internal */
+  get handle(): number {
+    if (this.#handle < 0 || this.module.broken) throw new Error("it has been freed");
+    return this.#handle;
+  }
+
+  /** Gives its memory back. Any later use throws, but for another `free`. */
+  free(): void {
+    if (this.#handle >= 0 && !this.module.broken) this.module.calls.release(this.#handle);
+    this.#handle = -1;
+  }
+}

@@ -1,0 +1,202 @@
+// What a world and a simulation share: questions about collision, cameras, and the clock.
+
+import { Camera } from "./camera.js";
+import type { Character } from "./character.js";
+import { Owned } from "./module.js";
+import type { CameraSettings } from "./settings.js";
+import { type Contact, Layers, NOTHING, Touch, type Vec3 } from "./values.js";
+
+/** A box along the axes, by its whole size, or an upright capsule. Without a `height` that is a sphere. */
+export type Shape = { size: Vec3 } | { radius: number; height?: number };
+
+export interface Filter {
+  /** Bits of `Layers`. By default solids and rigid bodies. */
+  layers?: number;
+  /** A solid or a character to pass through. */
+  ignore?: { readonly id: number };
+}
+
+export interface Hit extends Contact {
+  /** The part of the motion that is free, from 0 to 1. It stops 4 mm short of the surface. */
+  readonly fraction: number;
+  /** It started in the solid. Moving by `depth` along `normal` takes it out. */
+  readonly inside: boolean;
+  readonly depth: number;
+  /** Which triangle of a mesh it is, or -1. */
+  readonly triangle: number;
+  readonly layers: number;
+}
+
+/** Where many answers go. Each array has an entry for each way, and `normals` has three. */
+export interface Hits {
+  /** 1 if the way is clear, and 0 if it starts in a solid. */
+  fractions: Float32Array;
+  normals?: Float32Array;
+  /** `NOTHING` if the way is clear. */
+  solids?: Int32Array;
+  materials?: Int32Array;
+}
+
+class Answer extends Touch implements Hit {
+  fraction = 0.5;
+  depth = 0.5;
+  inside = false;
+  triangle = -1;
+  layers = 0;
+}
+
+const USUAL_LAYERS = Layers.solid | Layers.body;
+/** As in queries.rs. */
+const BATCH = 1024;
+/** Seconds that one `update` makes up for, so that a slow machine does not fall further and further behind. */
+const LONGEST_FRAME = 0.25;
+
+export abstract class Space extends Owned {
+  /** How far the present is between the last two ticks, from 0 to 1. `update` sets it, and `step` makes it 1. */
+  fraction = 1;
+  /** @internal It changes with anything that was read. */
+  stamp = 0;
+  #owed = 0;
+  readonly #hit = new Answer();
+  #rows = new Float32Array();
+  #rowInts = new Int32Array();
+
+  /** The length of a tick. */
+  abstract readonly tickSeconds: number;
+
+  /** Runs one tick. */
+  abstract step(): void;
+
+  /** Runs the ticks that are due after a frame of `seconds`, calls `afterTick` after each, and gives how many. */
+  update(seconds: number, afterTick?: () => void): number {
+    if (!(seconds >= 0)) throw new Error(`\`seconds\` is ${seconds}, but must be 0 or more`);
+    const tick = this.tickSeconds;
+    let ticks = 0;
+    for (this.#owed += seconds < LONGEST_FRAME ? seconds : LONGEST_FRAME; this.#owed >= tick; ticks++) {
+      this.step();
+      this.#owed -= tick;
+      afterTick?.();
+    }
+    this.fraction = this.#owed / tick;
+    return ticks;
+  }
+
+  /** Adds a camera that follows a character. */
+  addCamera(target: Character, settings: CameraSettings = {}): Camera {
+    const [module, handle] = [this.module, this.handle];
+    if (target?.space !== this) throw new Error("the target is no character of this world");
+    const id = target.key;
+    module.passJson(settings);
+    return new Camera(this, module.check(module.calls.camera_add(handle, id)), id);
+  }
+
+  /** The first thing on the way from `from` by `motion`. The next ray or sweep overwrites the answer. */
+  ray(from: Vec3, motion: Vec3, filter?: Filter): Hit | null {
+    return this.sweep(null, from, motion, filter);
+  }
+
+  /** The same for a shape, by its centre. With no motion, it asks what the shape is in. */
+  sweep(shape: Shape | null, from: Vec3, motion: Vec3, filter?: Filter): Hit | null {
+    const module = this.module;
+    const capsule = this.#putShape(shape);
+    module.putVector(3, "from", from);
+    module.putVector(6, "motion", motion);
+    const met = module.calls.sweep(this.handle, capsule, filter?.layers ?? USUAL_LAYERS, filter?.ignore?.id ?? NOTHING);
+    if (module.check(met) === 0) return null;
+    const { floats, ints } = module;
+    const hit = this.#hit.read(floats, ints, 0);
+    hit.fraction = floats[11];
+    hit.depth = floats[12];
+    hit.inside = ints[13] !== 0;
+    hit.triangle = ints[14];
+    hit.layers = ints[15];
+    return hit;
+  }
+
+  /** Many rays. `ways` has six numbers for each: where it starts, and its motion. Gives how many met something. */
+  rays(ways: Float32Array, hits: Hits, filter?: Filter): number {
+    return this.sweeps(null, ways, hits, filter);
+  }
+
+  /** The same for one shape. */
+  sweeps(shape: Shape | null, ways: Float32Array, hits: Hits, filter?: Filter): number {
+    if (!(ways instanceof Float32Array) || ways.length % 6 !== 0) {
+      throw new TypeError("`ways` must be a Float32Array with six numbers for each way");
+    }
+    const module = this.module;
+    const total = ways.length / 6;
+    needRoom("fractions", hits?.fractions?.length ?? 0, total);
+    const { fractions, normals, solids, materials } = hits;
+    if (normals) needRoom("normals", normals.length, total * 3);
+    if (solids) needRoom("solids", solids.length, total);
+    if (materials) needRoom("materials", materials.length, total);
+    const capsule = this.#putShape(shape);
+    const layers = filter?.layers ?? USUAL_LAYERS;
+    const ignore = filter?.ignore?.id ?? NOTHING;
+    let met = 0;
+    for (let first = 0; first < total; first += BATCH) {
+      const count = Math.min(BATCH, total - first);
+      let rows = this.#viewRows();
+      for (let word = 0; word < count * 6; word++) rows[word] = ways[first * 6 + word];
+      met += module.check(module.calls.sweep_rows(this.handle, capsule, layers, ignore, first, count));
+      rows = this.#viewRows();
+      for (let row = 0, way = first; row < count * 6; row += 6, way++) {
+        fractions[way] = rows[row];
+        if (normals) for (let axis = 0; axis < 3; axis++) normals[way * 3 + axis] = rows[row + 1 + axis];
+        if (solids) solids[way] = this.#rowInts[row + 4];
+        if (materials) materials[way] = this.#rowInts[row + 5];
+      }
+    }
+    return met;
+  }
+
+  /** Which of the layers `among` fill a point. */
+  contents(point: Vec3, among: number = Layers.all): number {
+    this.module.putVector(0, "point", point);
+    this.module.check(this.module.calls.contents(this.handle, among));
+    return this.module.ints[0];
+  }
+
+  override free(): void {
+    super.free();
+    this.stamp++;
+  }
+
+  /** @internal Checks a call that may have changed something. */
+  changed(status: number): number {
+    // It stays a small integer, which is never boxed.
+    this.stamp = (this.stamp + 1) & 0xfffffff;
+    return this.module.check(status);
+  }
+
+  /** Says whether it is a capsule. */
+  #putShape(shape: Shape | null): boolean {
+    const floats = this.module.floats;
+    if (shape === null) {
+      floats[0] = floats[1] = floats[2] = 0;
+      return false;
+    }
+    if (typeof shape !== "object") throw new TypeError("`shape` must have a `size` or a `radius`");
+    if ("radius" in shape) {
+      floats[0] = floats[2] = shape.radius;
+      floats[1] = shape.height === undefined ? 0 : shape.height / 2;
+      return true;
+    }
+    this.module.putVector(0, "shape.size", shape.size);
+    for (let axis = 0; axis < 3; axis++) floats[axis] /= 2;
+    return false;
+  }
+
+  #viewRows(): Float32Array {
+    if (this.#rows.length === 0) {
+      const { buffer, byteOffset } = this.module.view(this.module.calls.rows_address(), 0);
+      this.#rows = new Float32Array(buffer, byteOffset, BATCH * 6);
+      this.#rowInts = new Int32Array(buffer, byteOffset, BATCH * 6);
+    }
+    return this.#rows;
+  }
+}
+
+function needRoom(name: string, length: number, needed: number): void {
+  if (!(length >= needed)) throw new RangeError(`\`${name}\` has room for ${length} numbers, but needs ${needed}`);
+}

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { LEVEL } from "gardariki";
+import { Stage } from "gardariki/simulation";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const program = process.env.GARDARIKI ?? here("../../../target/debug/gardariki");
+const [scene, mound] = [here("yard/yard.ron"), readFileSync(here("yard/mound.obj"))];
+const folder = mkdtempSync(join(tmpdir(), "gardariki-"));
+after(() => rmSync(folder, { recursive: true }));
+
+const stage = await Stage.open(pathToFileURL(scene));
+const summary = (command, ...words) => JSON.parse(execFileSync(command, words));
+const run = (simulation, ticks) => {
+  for (let tick = 0; tick < ticks; tick++) simulation.step();
+  return simulation.hash();
+};
+
+test("a replay from the program gives its summary here", () => {
+  const replay = join(folder, "theirs.replay");
+  const theirs = summary(program, "run", scene, "--script", here("yard/script.txt"), "--wander=6", "--record", replay);
+  const ours = summary(process.execPath, here("../examples/replay.mjs"), scene, replay);
+  assert.deepEqual({ ...ours, step_seconds: 0 }, { ...theirs, step_seconds: 0 });
+  const wrong = spawnSync(process.execPath, [here("../examples/replay.mjs"), "parkour", replay], { encoding: "utf8" });
+  assert.match(wrong.stderr, /theirs.replay: it was made on a different level/);
+  assert.equal(wrong.status, 1);
+});
+
+test("a replay from here plays in the program", () => {
+  const [simulation, replay] = [stage.createSimulation(), join(folder, "ours.replay")];
+  simulation.startRecording();
+  simulation.player.intend({ forward: 1, sprint: true });
+  simulation.addCamera(simulation.player);
+  run(simulation, 40);
+  simulation.player.turn(33, -5);
+  simulation.apply("AddBody(shape: Sphere(0.4), at: (1, 3, 1))");
+  const hash = run(simulation, 40);
+  writeFileSync(replay, simulation.recording());
+  assert.equal(summary(program, "run", scene, "--replay", replay).hash, hash);
+});
+
+test("checkpoints and saves go on bit for bit", () => {
+  const [simulation, other] = [stage.createSimulation(), stage.createSimulation()];
+  simulation.player.intend({ forward: 1 });
+  run(simulation, 30);
+  const [checkpoint, save, then] = [simulation.checkpoint(), simulation.save(), simulation.player.position.z];
+  const hash = run(simulation, 30);
+  simulation.restore(checkpoint);
+  assert.deepEqual([simulation.tick, simulation.player.position.z], [30, then]);
+  other.load(save, { trusted: true });
+  assert.deepEqual([run(simulation, 30), run(other, 30)], [hash, hash]);
+  checkpoint.free();
+  assert.throws(() => simulation.restore(checkpoint), /freed/);
+});
+
+test("events, names and solids", () => {
+  const simulation = stage.createSimulation();
+  const crate = simulation.solid(simulation.find("crate"));
+  run(simulation, 5);
+  simulation.player.intend({ jump: true });
+  simulation.step();
+  assert.ok(simulation.player.jumped && simulation.events().some(({ type, id }) => type === "Jumped" && id === 0));
+  assert.ok(crate.position.y < 1 && simulation.entities().solids.includes(crate.id) && simulation.camera().shot().clear);
+  assert.equal(simulation.surfacesOf(crate)[0].positions.length, 12 * 9);
+});
+
+test("a level's bytes make a world, which outlives its stage", async () => {
+  const level = await Stage.fromBytes("mound.obj", mound, { scale: 10 });
+  const world = level.createWorld();
+  const under = () => world.ray({ x: 1, y: 20, z: -1.9 }, { x: 0, y: -30, z: 0 });
+  assert.deepEqual([under().solid, level.materialName(under().material)], [LEVEL, "grass"]);
+  level.free();
+  world.addShape({ size: { x: 1, y: 1, z: 1 } });
+  assert.ok(Math.abs(under().point.y - 7) < 0.1);
+});
+
+test("a scene's paths may be absolute or climb, and those in a level may not", async () => {
+  mkdirSync(join(folder, "in"));
+  const [beside, path] = [join(folder, "A #1.obj"), join(folder, "in", "scene.ron")];
+  cpSync(here("yard/mound.obj"), beside);
+  writeFileSync(path, `(solids: [(shape: File("../A #1.obj")), (shape: File(${JSON.stringify(beside)}))])`);
+  assert.equal((await Stage.open(pathToFileURL(path))).surfaces().flatMap((it) => [...it.positions]).length, 8 * 9);
+  const gltf = JSON.stringify({ asset: { version: "2.0" }, buffers: [{ byteLength: 4, uri: "../a.bin" }] });
+  await assert.rejects(Stage.fromBytes("a.gltf", gltf), /leaves the level's folders/);
+});
+
+test("bad files and arguments throw our words, and leave the module usable", async () => {
+  await assert.rejects(Stage.fromBytes("a.ron", "(solid: [])"), /a.ron:1:2/);
+  await assert.rejects(Stage.fromBytes("a.glb", new Uint8Array(40)), /a.glb: this is not a glTF/);
+  await assert.rejects(Stage.fromBytes("yard.ron", readFileSync(scene)), /mound.obj: no such file/);
+  await assert.rejects(Stage.fromBytes("a.obj", mound, { scale: -1 }), /`scale` must be/);
+  await assert.rejects(Stage.open(pathToFileURL(join(folder, "no.glb"))), /no.glb: no such file/);
+  await assert.rejects(Stage.builtIn("park"), /there are .*parkour/);
+  const simulation = stage.createSimulation();
+  assert.throws(() => simulation.apply("Fly"), /command/);
+  assert.throws(() => simulation.character(9999), /no character 9999/);
+  assert.throws(() => simulation.character(simulation.find("nobody")), /null is not an id/);
+  assert.throws(() => simulation.play(simulation.save()), /replay/);
+  assert.throws(() => simulation.load(simulation.save().subarray(0, 99)), /save/);
+  assert.throws(() => simulation.recording(), /not being recorded/);
+  assert.equal(run(simulation, 3), run(stage.createSimulation(), 3));
+});
