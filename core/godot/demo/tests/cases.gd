@@ -1,0 +1,206 @@
+extends "res://tests/level.gd"
+
+
+func test_a_character_body_script_works_unchanged() -> void:
+	var wall := add(StaticBody3D.new(), box(9, 4, 1), Vector3(0, 2, -6.5))
+	add(StaticBody3D.new(), box(9, 0.3, 1), Vector3(0, 0.15, -2))
+	var seen := {"highest": 0.0, "jump": false}
+	var usual := func() -> void:
+		if not player.is_on_floor():
+			player.velocity.y -= 9.8 / 60
+		elif seen.jump:
+			player.velocity.y = 4.5
+			seen.jump = false
+		player.velocity.z = -4
+		player.move_and_slide()
+		seen.highest = maxf(seen.highest, player.position.y)
+	await ticks(120, usual)
+	near("the step", seen.highest, 0.3)
+	near("z", player.position.z, -5.7)
+	near("the speed into the wall", player.velocity.z, 0)
+	check("at a wall", player.is_on_floor() and player.is_on_wall() and player.get_wall_normal().z > 0.99)
+	check("colliders", player.get_slide_collision(0).collider == wall and player.get_floor_node() == ground)
+	seen.jump = true
+	await ticks(70, usual)
+	near("the jump", seen.highest, 4.5 * 4.5 / 2 / 9.8, 0.06)
+	check("landed", player.is_on_floor())
+	add(StaticBody3D.new(), box(9, 1, 9), Vector3(0, 2.6, -6))
+	seen.jump = true
+	await ticks(20, func() -> void:
+		usual.call()
+		seen.bumped = seen.has("bumped") and seen.bumped or player.is_on_ceiling())
+	check("the ceiling", seen.bumped)
+
+
+func test_signals_and_settings() -> void:
+	var heard := []
+	player.jumped.connect(func() -> void: heard.append("jumped"))
+	player.move_began.connect(func(move: StringName) -> void: heard.append(String(move)))
+	await ticks(3, stand)
+	player.landed.connect(func(_speed: float) -> void: heard.append("landed"))
+	player.settings.air_jumps = 1
+	for jump: bool in [true, false, true]:
+		await ticks(12, player.walk.bind(Vector2.ZERO, jump))
+	await ticks(90, stand)
+	check(str(heard), heard == ["jumped", "jumped", "air_jump", "landed"])
+	var path := "user://settings.tres"
+	ResourceSaver.save(player.settings, path)
+	var loaded := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+	DirAccess.remove_absolute(path)
+	check("saved", loaded.air_jumps == 1 and loaded.width == 0.6 and loaded.hull == "Capsule")
+
+
+func test_scripts_may_place_and_turn_it() -> void:
+	await ticks(3, stand)
+	player.position = Vector3(5, 0, 5)
+	player.rotation_degrees.y = 90
+	await ticks(60, forward)
+	check(str(player.position), player.position.x < 0.5 and absf(player.position.z - 5) < 0.01)
+	add(StaticBody3D.new(), box(1, 30, 30), Vector3(-3.5, 15, 0))
+	player.up_direction = Vector3.RIGHT
+	await ticks(90, stand)
+	near("x", player.position.x, -3)
+	check("on the wall", player.is_on_floor() and player.basis.y.x > 0.99)
+
+
+func test_every_kind_of_geometry() -> void:
+	var hull := ConvexPolygonShape3D.new()
+	hull.points = [Vector3(-1, 0, -1), Vector3(1, 0, -1), Vector3(0, 0, 1), Vector3.UP]
+	var hills := HeightMapShape3D.new()
+	hills.map_data = [0, 2, 0, 2]
+	var shapes := [SphereShape3D.new(), CapsuleShape3D.new(), CylinderShape3D.new(), hull, hills]
+	shapes.append(BoxMesh.new().create_trimesh_shape())
+	for index in shapes.size():
+		add(StaticBody3D.new(), shapes[index], Vector3(3 * index + 3, 2, 0))
+		near(shapes[index].get_class(), top_at(3 * index + 3, 0), [2.5, 3, 3, 3, 3, 2.5][index])
+	var mesh := MeshInstance3D.new()
+	mesh.mesh = BoxMesh.new()
+	mesh.scale = Vector3(-2, 6, 1)
+	mesh.position.x = -5
+	var carved := CSGBox3D.new()
+	carved.position.x = -9
+	add_child(mesh)
+	add_child(carved)
+	await ticks(2, stand)
+	near("a mesh", top_at(-5.9, 0), 3)
+	near("CSG", top_at(-9, 0), 0.5)
+	mesh.add_to_group("gardariki_ignore")
+	world.rebuild()
+	near("an ignored mesh", top_at(-5.9, 0), 0)
+	add(StaticBody3D.new(), WorldBoundaryShape3D.new(), Vector3(0, -4, 0))
+	near("a boundary", top_at(100, 0), -4)
+
+
+func test_solids_come_go_and_move() -> void:
+	var door := add(StaticBody3D.new(), box(2, 2, 2), Vector3(5, 1, 0))
+	near("added", top_at(5, 0), 2)
+	door.get_child(0).disabled = true
+	await ticks(2, stand)
+	near("disabled", top_at(5, 0), 0)
+	door.get_child(0).disabled = false
+	door.position.x = 9
+	await ticks(2, stand)
+	near("moved", top_at(9, 0), 2)
+	door.free()
+	near("freed", top_at(9, 0), 0)
+
+
+func test_an_animated_body_carries_it() -> void:
+	var ferry := add(AnimatableBody3D.new(), box(4, 0.2, 4), Vector3(0, 2, 0))
+	player.position = Vector3(1, 2.1, 0)
+	await ticks(5, stand)
+	var motion := create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
+	motion.tween_property(ferry, "transform", Transform3D(Basis(Vector3.UP, PI / 2), Vector3(6, 4, 0)), 1)
+	await ticks(30, stand)
+	near("its slip", ferry.to_local(player.position).distance_to(Vector3(1, 0.1, 0)), 0)
+	near("the platform's speed", player.get_platform_velocity().y, 2, 0.1)
+	await ticks(40, stand)
+	near("its slip at the end", player.position.distance_to(Vector3(6, 4.1, -1)), 0)
+
+
+func test_areas_and_rays_notice_it() -> void:
+	var area: Area3D = add(Area3D.new(), box(2, 1, 2), Vector3(0, 1, -3))
+	var heard := []
+	area.body_entered.connect(func(body: Node3D) -> void: heard.append(body))
+	area.body_exited.connect(func(body: Node3D) -> void: heard.append(body))
+	await ticks(80, forward)
+	check(str(heard), heard == [player, player])
+	var ray := PhysicsRayQueryParameters3D.create(player.position + Vector3.UP * 5, player.position)
+	check("a ray", get_world_3d().direct_space_state.intersect_ray(ray).collider == player)
+
+
+func test_it_pushes_rigid_bodies_and_they_rest_on_it() -> void:
+	var crate: RigidBody3D = add(RigidBody3D.new(), box(1, 1, 1), Vector3(0, 0.5, -2))
+	crate.mass = 10
+	await ticks(120, forward)
+	check("pushed to %s" % crate.position, crate.position.z < -4 and player.position.z > crate.position.z)
+	crate.free()
+	await ticks(30, stand)
+	var lid: RigidBody3D = add(RigidBody3D.new(), box(1, 0.2, 1), player.position + Vector3.UP * 3)
+	lid.lock_rotation = true
+	await ticks(90, stand)
+	near("the lid", lid.position.y, 1.9, 0.05)
+	near("the feet", player.position.y, 0)
+
+
+func test_water_and_one_way_floors() -> void:
+	add(StaticBody3D.new(), box(2, 0.1, 2), Vector3(0, 0.75, 0)).add_to_group("gardariki_one_way")
+	add(Area3D.new(), box(4, 4, 4), Vector3(9, 2, 0)).add_to_group("gardariki_water")
+	await ticks(90, player.walk.bind(Vector2.ZERO, true))
+	near("the shelf", player.position.y, 0.8)
+	player.position = Vector3(9, 1, 0)
+	await ticks(2, stand)
+	check("swims", player.get_ground() == &"swimming")
+
+
+func test_a_camera_keeps_out_of_a_wall() -> void:
+	var camera := GardarikiCamera.new()
+	var lens := Camera3D.new()
+	camera.add_child(lens)
+	player.add_child(camera)
+	await ticks(3, stand)
+	near("the boom", lens.global_position.z, 4)
+	add(StaticBody3D.new(), box(9, 9, 1), Vector3(0, 0, 2.5))
+	await ticks(3, stand)
+	near("the shortened boom", lens.global_position.z, 1.85, 0.15)
+	check("no warnings", camera.get_problems().is_empty() and player.get_problems().is_empty())
+
+
+func test_mistakes_warn_and_do_no_harm() -> void:
+	var camera := GardarikiCamera.new()
+	camera.near = -1
+	add_child(camera)
+	check(str(camera.get_problems()), camera.get_problems().size() == 3)
+	add(StaticBody3D.new(), SeparationRayShape3D.new(), Vector3.ZERO)
+	check(str(world.get_problems()), "SeparationRayShape3D is not supported" in world.get_problems()[0])
+	player.settings.width = -1
+	check(str(player.get_problems()), "`width` is -1" in player.get_problems()[0])
+	player.velocity.x = NAN
+	await ticks(2, player.move_and_slide)
+	await ticks(2, player.walk.bind(Vector2(INF, 0)))
+	player.velocity = Vector3.ZERO
+	await ticks(30, forward)
+	check("it walks on", player.position.z < -2 and player.get_slide_collision(99).is_empty())
+	remove_child(world)
+	await ticks(2, forward)
+	check(str(player.get_problems()), "without a GardarikiWorld" in player.get_problems()[0])
+	add_child(world)
+	camera.near = 0.1
+	camera.target = player
+	await ticks(30, forward)
+	check("and on in a new world", player.position.z < -4)
+	player.jumped.connect(remove_child.bind(player))
+	await ticks(3, player.walk.bind(Vector2.ZERO, true))
+	player.free()
+	await ticks(3, world.get_solid_count)
+
+
+func test_the_demo_plays() -> void:
+	var course: Node3D = load("res://course.tscn").instantiate()
+	course.position.x = 200
+	add_child(course)
+	var hero: GardarikiCharacter = course.get_node("Player")
+	hero.position = Vector3(7, 0, -7)
+	await ticks(100, stand)
+	check("the pad throws it: %s" % hero.position, hero.position.y > 2)
+	check("no warnings", course.get_node("GardarikiWorld").get_problems().is_empty())

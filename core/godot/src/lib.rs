@@ -1,0 +1,18 @@
+//! Gardariki's character and cameras as Godot 4 nodes. They convert values, and hold no rule of movement.
+
+mod camera;
+mod character;
+mod convert;
+mod mirror;
+mod proxy;
+mod settings;
+mod shapes;
+mod world;
+
+use godot::prelude::*;
+
+struct Gardariki;
+
+// SAFETY: there is one such library, and its classes keep no state beyond the engine's life.
+#[gdextension]
+unsafe impl ExtensionLibrary for Gardariki {}
