@@ -51,7 +51,8 @@ export async function jolt(triangles, starts, kind) {
   settings.mBroadPhaseLayerInterface = layers;
   settings.mObjectVsBroadPhaseLayerFilter = new Jolt.ObjectVsBroadPhaseLayerFilterTable(layers, 1, pairs, 2);
   const engine = new Jolt.JoltInterface(settings);
-  const [system, allocator, unturned] = [engine.GetPhysicsSystem(), engine.GetTempAllocator(), new Jolt.Quat(0, 0, 0, 1)];
+  const [system, scratch] = [engine.GetPhysicsSystem(), engine.GetTempAllocator()];
+  const unturned = new Jolt.Quat(0, 0, 0, 1);
 
   const list = new Jolt.TriangleList();
   list.resize(triangles.length / 9);
@@ -69,9 +70,11 @@ export async function jolt(triangles, starts, kind) {
   body.mMaxSlopeAngle = Math.PI / 4;
   body.mSupportingVolume = new Jolt.Plane(new Jolt.Vec3(0, 1, 0), 0.6);
   const all = starts.map(() => new Jolt.CharacterVirtual(body, place, unturned, system));
-  const [velocity, gravity, update] = [new Jolt.Vec3(), new Jolt.Vec3(0, -GRAVITY, 0), new Jolt.ExtendedUpdateSettings()];
+  const [velocity, gravity] = [new Jolt.Vec3(), new Jolt.Vec3(0, -GRAVITY, 0)];
+  const update = new Jolt.ExtendedUpdateSettings();
   const broad = new Jolt.DefaultBroadPhaseLayerFilter(engine.GetObjectVsBroadPhaseLayerFilter(), 1);
-  const [objects, bodies, shapes] = [new Jolt.DefaultObjectLayerFilter(pairs, 1), new Jolt.BodyFilter(), new Jolt.ShapeFilter()];
+  const objects = new Jolt.DefaultObjectLayerFilter(pairs, 1);
+  const [bodies, shapes] = [new Jolt.BodyFilter(), new Jolt.ShapeFilter()];
   const [rises, read] = [new Float64Array(starts.length), { x: 0.5, y: 0.5, z: 0.5 }];
   return {
     reset(who) {
@@ -84,7 +87,7 @@ export async function jolt(triangles, starts, kind) {
       velocity.Set(-SPEED * Math.sin(yaw), (rises[who] -= GRAVITY * DT), -SPEED * Math.cos(yaw));
       all[who].SetLinearVelocity(velocity);
     },
-    step: () => all.forEach((one) => one.ExtendedUpdate(DT, gravity, update, broad, objects, bodies, shapes, allocator)),
+    step: () => all.forEach((one) => one.ExtendedUpdate(DT, gravity, update, broad, objects, bodies, shapes, scratch)),
     position(who) {
       const position = all[who].GetPosition();
       read.x = position.GetX();
@@ -99,14 +102,15 @@ export async function jolt(triangles, starts, kind) {
 export async function rapier(triangles, starts) {
   await RAPIER.init();
   const world = new RAPIER.World({ x: 0, y: 0, z: 0 });
-  world.createCollider(RAPIER.ColliderDesc.trimesh(triangles, new Uint32Array(triangles.length / 3).map((_, at) => at)));
+  const indices = new Uint32Array(triangles.length / 3).map((_, at) => at);
+  world.createCollider(RAPIER.ColliderDesc.trimesh(triangles, indices));
   world.step();
   // Added after the step, they are in no index, and so meet only the level.
   const hulls = starts.map(() => world.createCollider(RAPIER.ColliderDesc.capsule(0.6, 0.3).setSensor(true)));
   const controller = world.createCharacterController(0.01);
   controller.enableAutostep(STEP, 0.1, false);
   controller.enableSnapToGround(STEP);
-  const all = starts.map((start) => ({ at: { ...start }, stride: { x: 0.5, y: 0.5, z: 0.5 }, rise: 0.5, grounded: false }));
+  const all = starts.map((start) => ({ at: { ...start }, stride: { ...start }, rise: 0.5, grounded: false }));
   /** @type {Crowd} */
   const crowd = {
     reset(who) {

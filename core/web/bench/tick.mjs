@@ -17,8 +17,10 @@ const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 
 /** Places all over a level with room to stand. @param {Stage} stage */
 function startsIn(stage) {
-  const [world, { min, max }, starts] = [stage.createWorld(), stage.bounds, []];
-  const between = (/** @type {"x" | "y" | "z"} */ axis, more = 0) => min[axis] + (max[axis] + more - min[axis]) * random();
+  const [world, { min, max }] = [stage.createWorld(), stage.bounds];
+  const starts = [];
+  /** @param {"x" | "y" | "z"} axis */
+  const between = (axis, more = 0) => min[axis] + (max[axis] + more - min[axis]) * random();
   for (let tries = 0; starts.length < CHARACTERS; tries++) {
     if (tries > 1e6) throw new Error("there is no room to stand in the level");
     const from = { x: between("x"), y: between("y", 3), z: between("z") };

@@ -58,7 +58,7 @@ export interface CharacterSettings {
   liquid_friction?: number;
   /** Metres a second at which an idle swimmer tries to sink. Negative floats. */
   sink_speed?: number;
-  /** Newtons with which it pushes rigid bodies in a simulation. It slides one of up to this many kilograms, divided by that body's friction and gravity. */
+  /** Newtons with which it pushes rigid bodies in a simulation. */
   strength?: number;
   /** Metres a second squared, downwards. */
   gravity?: number;

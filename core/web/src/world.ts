@@ -78,13 +78,14 @@ export class World extends Space {
     });
   }
 
-  /** Adds a box, a sphere or a capsule, by its centre. A round one has no material, and is neither slick nor a ladder. */
+  /** Adds a box, a sphere or a capsule, by its centre. Only a box can have a material, or be slick or a ladder. */
   addShape(shape: Shape, options: SolidOptions = {}): Solid {
     return this.#add(options, () => {
       if (typeof shape !== "object" || !shape) throw new TypeError("`shape` must have a `size` or a `radius`");
       const isRound = "radius" in shape;
       const across = isRound ? shape.radius * 2 : 0;
-      this.module.putVector(0, "shape.size", isRound ? { x: across, y: shape.height ?? across, z: across } : shape.size);
+      const size = isRound ? { x: across, y: shape.height ?? across, z: across } : shape.size;
+      this.module.putVector(0, "shape.size", size);
       this.module.check(this.module.calls.part_shape(this.handle, isRound, flagsOf(options), options.material ?? 0));
     });
   }

@@ -20,11 +20,13 @@ const [first, ...others] = [...manual.matchAll(/^```js\n(.*?)^```/gms)].map((mat
 
 test("the manual's first example plays under Vite, served and built", async (context) => {
   assert.ok(first.trim().split("\n").length <= 30);
-  writeFileSync(join(root, "index.html"), '<link rel="icon" href="data:,"><script type="module" src="main.js"></script>');
+  const html = '<link rel="icon" href="data:,"><script type="module" src="main.js"></script>';
+  writeFileSync(join(root, "index.html"), html);
   writeFileSync(join(root, "main.js"), `${first}\nwindow.player = player;`);
   const settings = { root, logLevel: "error", server: { host: "127.0.0.1" }, preview: { host: "127.0.0.1" } };
   const { page, errors } = await openPage(context);
-  for (const start of [async () => (await createServer(settings)).listen(), () => build(settings).then(() => preview(settings))]) {
+  const served = async () => (await createServer(settings)).listen();
+  for (const start of [served, () => build(settings).then(() => preview(settings))]) {
     const server = await start();
     context.after(() => server.close());
     await page.goto(server.resolvedUrls.local[0]);
@@ -38,5 +40,5 @@ test("the manual's first example plays under Vite, served and built", async (con
 
 test("its other examples run in Node.js", () => {
   assert.ok(others.length > 0);
-  for (const example of others) execFileSync(process.execPath, ["--input-type=module", "--eval", example], { cwd: root });
+  for (const input of others) execFileSync(process.execPath, ["--input-type=module"], { cwd: root, input });
 });

@@ -65,7 +65,8 @@ test("events, names and solids", () => {
   simulation.player.intend({ jump: true });
   simulation.step();
   assert.ok(simulation.player.jumped && simulation.events().some(({ type, id }) => type === "Jumped" && id === 0));
-  assert.ok(crate.position.y < 1 && simulation.entities().solids.includes(crate.id) && simulation.camera().shot().clear);
+  assert.ok(crate.position.y < 1 && simulation.entities().solids.includes(crate.id));
+  assert.ok(simulation.camera().shot().clear);
   assert.equal(simulation.surfacesOf(crate)[0].positions.length, 12 * 9);
 });
 

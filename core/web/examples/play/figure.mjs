@@ -95,9 +95,11 @@ export class Dust extends THREE.Group {
 
   constructor() {
     super();
-    const [ball, white] = [new THREE.IcosahedronGeometry(0.16, 1), new THREE.MeshLambertMaterial({ emissive: 0x777777 })];
+    const ball = new THREE.IcosahedronGeometry(0.16, 1);
+    const white = new THREE.MeshLambertMaterial({ emissive: 0x777777 });
     for (let puff = 0; puff < 48; puff++) {
-      this.add(Object.assign(new THREE.Mesh(ball, white), { visible: false, userData: { drift: new THREE.Vector3() } }));
+      const userData = { drift: new THREE.Vector3() };
+      this.add(Object.assign(new THREE.Mesh(ball, white), { visible: false, userData }));
     }
   }
 

@@ -57,7 +57,11 @@ export class Game {
     }
   }
 
-  /** @param {number} seconds @param {import("./controls.mjs").Controls} controls @param {THREE.PerspectiveCamera} eye */
+  /**
+   * @param {number} seconds
+   * @param {import("./controls.mjs").Controls} controls
+   * @param {THREE.PerspectiveCamera} eye
+   */
   update(seconds, controls, eye) {
     const { player, simulation, spent } = this;
     player.turn(controls.turn.yaw, controls.turn.pitch);

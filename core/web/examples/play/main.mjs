@@ -27,7 +27,8 @@ let opened = 0;
 
 /** A level that cannot be opened leaves the last one in play. @param {string | File} source */
 async function open(source) {
-  const [turn, isFile] = [++opened, source instanceof File];
+  const turn = ++opened;
+  const isFile = source instanceof File;
   notice.textContent = "Loading…";
   try {
     const level = await (isFile ? fromFile(source, scale.valueAsNumber) : builtIn(source));
