@@ -78,10 +78,11 @@ pub(crate) struct Tuner {
     typed: String,
 }
 
-/// As a scene is written, on one line.
+/// As a scene is written, on one line. `Some` is spelled out, so that it is a choice like any other.
 fn text_of(value: &impl Serialize) -> String {
     let style = PrettyConfig::new().compact_structs(true).compact_arrays(true).compact_maps(true);
-    ron_options().to_string_pretty(value, style.extensions(Extensions::empty())).unwrap_or_default()
+    let options = ron_options().without_default_extension(Extensions::IMPLICIT_SOME);
+    options.to_string_pretty(value, style.extensions(Extensions::empty())).unwrap_or_default()
 }
 
 /// The values in the text of a struct, but for those in lists.
@@ -186,7 +187,8 @@ impl Tuned {
                     }
                     names.iter().flat_map(|name| [name.to_string(), format!("{name}()")]).collect()
                 }
-                _ => vec!["()".to_owned(), "1".to_owned()],
+                _ if knob.word == "Some" => vec!["None".to_owned()],
+                _ => vec!["Some()".to_owned(), "Some(1)".to_owned()],
             },
         };
         let first_sound = values

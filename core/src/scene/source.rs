@@ -131,7 +131,7 @@ impl Source {
         if scene.is_none() && !path.exists() {
             let names: Vec<&str> = built_in.iter().map(|(name, _)| *name).collect();
             let hint = match near_matches(&shown, names.iter().copied()).first() {
-                Some(meant) => format!("; did you mean the built-in scene `{meant}`?"),
+                Some(meant) => format!("; did you mean the built-in scene `{meant}`? There are {}", names.join(", ")),
                 None if path.extension().is_none() && !names.is_empty() => {
                     format!("; the built-in scenes are {}", names.join(", "))
                 }

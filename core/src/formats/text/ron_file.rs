@@ -147,7 +147,6 @@ fn explain(text: &str, SpannedError { code, span }: &SpannedError, reread: Rerea
         return form;
     }
     match code {
-        Error::SuggestRawIdentifier(found) => (start, format!("expected a name, found `{found}`")),
         Error::NoSuchStructField { expected, found, .. } => (start, unknown("field", found, expected)),
         Error::NoSuchEnumVariant { expected, found, .. } => (start, unknown("name", found, expected)),
         Error::MissingStructField { field, .. } => (end, format!("the field `{field}` is missing")),
@@ -162,7 +161,11 @@ fn explain(text: &str, SpannedError { code, span }: &SpannedError, reread: Rerea
             (text.trim_end().len(), "the text ends too soon: a bracket or a quote is not closed".to_owned())
         }
         other => {
-            let cause = other.to_string().replacen("Expected", "expected", 1);
+            let cause = if wants_name {
+                "expected a name".to_owned()
+            } else {
+                other.to_string().replacen("Expected", "expected", 1)
+            };
             (end, advice(&text[..end], &text[end..]).map_or(cause.clone(), |advice| format!("{cause}; {advice}")))
         }
     }

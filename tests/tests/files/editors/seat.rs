@@ -179,7 +179,7 @@ fn moving_goes_by_a_keys_place_and_commands_by_its_character() {
         ('1', '&', Action::ShowProbes),
     ];
     usual.into_iter().chain(french).for_each(|(place, typed, action)| assert_eq!(does("", place, typed), Some(action)));
-    assert_eq!(does("", 'y', 'z'), None);
+    assert_eq!(does("", 'z', 'w'), Some(Action::Dash));
     assert_eq!(does(r#"(keys: {Forward: ["z"], StrafeLeft: ["q"]})"#, 'a', 'q'), Some(Action::StrafeLeft));
 }
 
