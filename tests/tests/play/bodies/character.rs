@@ -75,7 +75,8 @@ impl<'a> Walker<'a> {
         let overlap = match self.settings.probes.rig(self.settings) {
             Some(rig) => {
                 let (rig, eye) = rig.worn_by(&self.character, self.settings);
-                rig.meeting(solids).overlap(shape, eye, filter).or(solids.overlap(Shape::POINT, centre, filter))
+                let mut points = rig.probes().iter().map(|probe| eye + probe.at).chain([centre]);
+                points.find_map(|point| solids.overlap(Shape::POINT, point, filter))
             }
             None => solids.overlap(shape, centre, filter),
         };
