@@ -65,11 +65,14 @@ impl PictureArgs {
     fn pose(&self, default: CameraPose) -> CameraPose {
         let ((width, height), gaze) = (self.size(), default.gaze());
         let (pitch, lens) = if self.eye.is_some() { (0.0, Lens::default()) } else { (gaze.pitch, default.lens) };
-        CameraPose::new(
+        let pose = CameraPose::new(
             self.eye.unwrap_or(default.eye),
             Gaze { yaw: self.yaw.unwrap_or(gaze.yaw), pitch: self.pitch.unwrap_or(pitch) },
             Lens { fov: self.fov.unwrap_or(lens.fov), aspect: width as f32 / height as f32, ..lens },
-        )
+        );
+        // A camera whose up is not +Y has a roll, which a yaw and a pitch cannot say.
+        let is_as_it_was = (self.eye, self.yaw, self.pitch) == (None, None, None);
+        if is_as_it_was { CameraPose { rotation: default.rotation, ..pose } } else { pose }
     }
 }
 
