@@ -30,6 +30,20 @@ pub fn input(random: &mut Random, id: Id) -> [Command; 2] {
     ]
 }
 
+/// The part of a polygon in a box. On a triangle 60 m long, parry takes a capsule that is 6 mm off to be touching.
+fn clipped(mut corners: Vec<Vec3>, within: Bounds) -> Vec<Vec3> {
+    for side in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        let beyond = |point: Vec3| side.dot(point) - side.dot(within.min).max(side.dot(within.max));
+        let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+        let kept = edges.flat_map(|(&a, &b)| {
+            let cut = (beyond(a) * beyond(b) < 0.0).then(|| a.lerp(b, beyond(a) / (beyond(a) - beyond(b))));
+            (beyond(a) <= 0.0).then_some(a).into_iter().chain(cut)
+        });
+        corners = kept.collect();
+    }
+    corners
+}
+
 /// Whether a hull, shrunk by 2 mm, ends across a face of the level, or its centre crossed one on the way.
 fn crosses(level: &Level, shape: Shape, [from, to]: [Vec3; 2]) -> bool {
     let hull = match shape {
@@ -40,11 +54,12 @@ fn crosses(level: &Level, shape: Shape, [from, to]: [Vec3; 2]) -> bool {
     let (reach, path, mut crossed) =
         (Bounds::of([from, to]).grown(shape.half()), Ray::new(from - to, to - from), false);
     let mut judge = |corners: [Vec3; 3]| {
-        let [a, b, c] = corners.map(|corner| corner - to);
-        let triangle = Triangle::new(a, b, c);
-        if Bounds::of(corners).touches(reach) && triangle.area() > 1e-6 {
-            let touches = intersection_test(&Placement::IDENTITY, &*hull, &Placement::IDENTITY, &triangle).unwrap();
-            crossed |= touches.intersecting || (from != to && triangle.intersects_local_ray(&path, 1.0));
+        let near = clipped(corners.map(|corner| corner - to).to_vec(), reach.shifted(-to).grown(Vec3::splat(0.1)));
+        for index in 2..near.len() {
+            let triangle = Triangle::new(near[0], near[index - 1], near[index]);
+            let touches = || intersection_test(&Placement::IDENTITY, &*hull, &Placement::IDENTITY, &triangle).unwrap();
+            crossed |= triangle.area() > 1e-6
+                && (touches().intersecting || (from != to && triangle.intersects_local_ray(&path, 1.0)));
         }
     };
     level.solids().convexes_near(reach, Layers::PLAYER, |solid| {

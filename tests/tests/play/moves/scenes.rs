@@ -43,13 +43,13 @@ fn the_parkour_course_can_be_finished_without_a_fall() {
     play.until(FORWARD, |play| play.feet().z < -79.0);
     while play.feet().z > -93.5 {
         play.look(Gaze::along(vec3(0.0, 0.0, -95.0) - play.feet()).yaw);
-        play.hold(if play.simulation.tick() % 25 == 0 { FORWARD } else { JUMP }, 1);
+        play.hold(if play.simulation.tick().is_multiple_of(25) { FORWARD } else { JUMP }, 1);
         assert!(play.simulation.tick() < 3000, "{}", play.feet());
     }
     while play.feet().y < 21.0 || !play.stands() {
         let way = (vec3(0.0, 0.0, -95.0) - play.feet() - play.player().velocity * 0.4).with_y(0.0);
         play.look(Gaze::along(way).yaw);
-        play.hold(Intent::moving(way.length().min(1.0), 0.0).with_jump(play.simulation.tick() % 22 != 0), 1);
+        play.hold(Intent::moving(way.length().min(1.0), 0.0).with_jump(!play.simulation.tick().is_multiple_of(22)), 1);
         assert!(play.simulation.tick() < 4000, "{}", play.feet());
     }
     assert!(!play.events.contains(&Event::Teleported { id: PLAYER }));
