@@ -42,7 +42,7 @@ fn a_fault_is_shown_where_it_is() {
             "(triggers: [(name: \"gate\"),\n(targets: [\"gaet\"])])",
             "a.ron:2:12: no mover or trigger is named `gaet`; did you mean \"gate\"?",
         ),
-        ("(cameras: [(target: \"nobody\")])", "a.ron:1:21: no character is named `nobody`"),
+        ("(cameras: [(target: \"nobody\")])", "a.ron:1:21: no body, mover or character is named `nobody`"),
         ("(\n  spawns: [(at: (0, inf, 0))])", "a.ron:2:13: `at` is [0, inf, 0]"),
         ("(\nsolid: [])", "a.ron:2:1: unknown field `solid`; did you mean `solids`?"),
         ("(version: 9, novelty: 1)", "the scene is of version 9"),
