@@ -23,7 +23,7 @@ const LARGEST_MAP: usize = 256 << 20;
 #[non_exhaustive]
 pub struct Source {
     /// A .ron scene, a .glb, .gltf or .obj, a .png height map, a .map, a .bsp, a .pk3 or game folder with --map, or a
-    /// built-in scene: town (the default), movers, cameras, probes, terrain or tumble
+    /// built-in scene: town (the default), movers, cameras, parkour, planet, probes, terrain or tumble
     #[cfg_attr(feature = "cli", arg(id = "SOURCE"))]
     pub path: Option<PathBuf>,
     /// The map to open from a .pk3 or game folder

@@ -59,10 +59,10 @@ fn the_feet_keep_their_gap_on_a_lift_and_a_jump_leaves_it() {
             assert!((gap(&simulation) - resting).abs() < 0.002, "{body}, tick {}", simulation.tick());
             assert_eq!(player(&simulation).character.ground, Ground::Ground);
         }
-        let height = player(&simulation).feet.y;
         press(&mut simulation, 0.0, true);
         assert_eq!(run(&mut simulation, 15), [Event::Jumped { id: PLAYER }]);
-        assert!(player(&simulation).feet.y > height + 0.8, "{body}");
+        // It is going down steadily, so the jump is as on still ground: 6.5 m/s against 20 m/s² for a quarter second.
+        assert!((gap(&simulation) - resting - 1.0).abs() < 0.01, "{body}: {}", gap(&simulation) - resting);
     }
 }
 

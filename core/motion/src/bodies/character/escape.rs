@@ -91,7 +91,26 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
 
     /// Any free place nearby.
     pub fn escape(&self, at: Vec3) -> Option<Vec3> {
-        self.push_out(at).ok().or_else(|| self.room_near(at))
+        self.push_out(at).ok().or_else(|| self.room_near(at)).or_else(|| self.wriggle(at))
+    }
+
+    /// Works its way out of a sharp corner by small moves from side to side. Its centre crosses nothing.
+    fn wriggle(&self, start: Vec3) -> Option<Vec3> {
+        const MOST_MOVES: usize = 256;
+        let (mut at, furthest) = (start, 4.0 * self.shape.half().max_element());
+        for _ in 0..MOST_MOVES {
+            let Some(overlap) = self.world.overlap(self.shape, at, self.filter) else { return Some(at) };
+            let motion = overlap.normal * (overlap.depth + 2.0 * GAP);
+            at += match self.world.ray(at, motion, self.filter) {
+                Sweep::Clear => motion,
+                Sweep::Hit(hit) => motion * (0.9 * hit.fraction),
+                Sweep::Inside(_) => return None,
+            };
+            if at.distance(start) > furthest {
+                break;
+            }
+        }
+        None
     }
 
     /// Searches outwards for room, when pushing has failed. It never chooses the far side of a wall.

@@ -167,11 +167,18 @@ impl Sensor {
     fn has_ground_at(&self, hull: &Hull, offset: Vec3) -> bool {
         let Some(floor) = self.character.floor else { return false };
         let half = hull.shape.half();
-        let tilt = floor.normal.with_y(0.0).length();
-        let beside = offset.length() + half.x * if matches!(hull.shape, Shape::Box { .. }) { 1.5 } else { tilt };
-        let depth = half.y - floor.above_feet + hull.step_height + 3.0 * GAP + beside * tilt / floor.normal.y;
         let mut filter = hull.filter;
         filter.layers = self.settings.met();
+        // A capsule that rolls over an edge has a slanted floor, though the ground there may be level.
+        let level = floor.normal.with_y(0.0);
+        let beyond = (level * -(half.x + 0.01)).with_y(floor.above_feet - half.y + 0.05);
+        let normal = match (hull.shape, hull.world.ray(beyond, Vec3::NEG_Y * 0.1, filter)) {
+            (Shape::Capsule { .. }, Sweep::Hit(ground)) if ground.normal.y > floor.normal.y => ground.normal,
+            _ => floor.normal,
+        };
+        let tilt = normal.with_y(0.0).length();
+        let beside = offset.length() + half.x * if matches!(hull.shape, Shape::Box { .. }) { 1.5 } else { tilt };
+        let depth = half.y - floor.above_feet + hull.step_height + 3.0 * GAP + beside * tilt / normal.y;
         hull.world.ray(offset, Vec3::NEG_Y * depth, filter) != Sweep::Clear
     }
 

@@ -19,8 +19,11 @@ pub(super) fn carry_out(plan: &mut Plan, mut contacts: Option<&mut Contacts>) ->
     let falls = |plan: &Plan, moved: &Moved| match plan.character.ground {
         Ground::Air | Ground::Steep => true,
         Ground::Ground if moved.stepped.is_some_and(|rise| -rise > plan.settings.step_height + GAP) => true,
-        // One that has landed on the very edge may move about there.
-        Ground::Ground => !plan.sensor().is_supported(world) && start.is_supported(world),
+        // One that has landed on the very edge may move about there, but no further out.
+        Ground::Ground => {
+            let goes_out = |out: Vec3| (plan.character.centre - before.centre).dot(out) > 0.0;
+            !plan.sensor().is_supported(world) && (start.is_supported(world) || start.edge(world).is_some_and(goes_out))
+        }
         _ => false,
     };
     let first = request.carry_out(plan.character, world, contacts.as_deref_mut());
