@@ -69,7 +69,7 @@ class Crate:
     def bounds(self, bounds: Json) -> str:
         def one(bound: Json) -> str:
             if trait := bound.get("trait_bound"):
-                return "?" * (trait["modifier"] == "maybe") + self.path(trait["trait"])
+                return ("?" if trait["modifier"] == "maybe" else "") + self.path(trait["trait"])
             return str(bound.get("outlives", ""))
 
         return " + ".join(filter(None, map(one, bounds)))
