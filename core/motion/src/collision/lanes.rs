@@ -47,6 +47,14 @@ pub(super) trait Lanes:
         }
     }
 
+    /// Writes the chosen `lanes` of `from` at the start of `to`. The rest may change.
+    #[inline(always)]
+    fn compress(from: &[u32; 8], mut lanes: u32, to: &mut [u32; 8]) {
+        for to in to.iter_mut().take(lanes.count_ones() as usize) {
+            (*to, lanes) = (from[lanes.trailing_zeros() as usize % 8], lanes & (lanes - 1));
+        }
+    }
+
     #[inline(always)]
     fn spread(vector: Vec3) -> [Self; 3] {
         [Self::splat(vector.x), Self::splat(vector.y), Self::splat(vector.z)]
@@ -210,6 +218,16 @@ mod avx2 {
     };
 
     impl Lanes for Avx2 {
+        #[inline(always)]
+        fn compress(from: &[u32; 8], lanes: u32, to: &mut [u32; 8]) {
+            unsafe {
+                let chosen = _mm256_set1_epi32(CHOSEN[lanes as usize % 256] as i32);
+                let sources = _mm256_srlv_epi32(chosen, _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+                let moved = _mm256_permutevar8x32_epi32(transmute::<[u32; 8], __m256i>(*from), sources);
+                *to = transmute::<__m256i, [u32; 8]>(moved);
+            }
+        }
+
         #[inline(always)]
         fn append<const ROWS: usize>(to: &mut [[u32; 8]; ROWS], count: u32, from: &[[u32; 8]; ROWS], lanes: u32) {
             unsafe {

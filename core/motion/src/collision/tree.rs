@@ -18,6 +18,22 @@ const WAITING: usize = 128;
 /// More items than a character often has within reach.
 pub(super) const FEW: usize = 32;
 
+/// A list of up to [`FEW`] children, with room to write eight at its end.
+pub(super) struct Few([u32; FEW + 8]);
+
+impl Few {
+    pub const NONE: Self = Self([0; FEW + 8]);
+
+    /// Writes the chosen `lanes` from `at`, and gives how many they are.
+    #[inline(always)]
+    fn write<L: Lanes>(&mut self, at: usize, children: &[u32; 8], lanes: u32) -> usize {
+        if let Some(room) = self.0[at % FEW..].first_chunk_mut() {
+            L::compress(children, lanes, room);
+        }
+        lanes.count_ones() as usize
+    }
+}
+
 /// Eight children.
 #[derive(Clone, Debug)]
 #[repr(C, align(32))]
@@ -125,33 +141,28 @@ impl<const OCTETS: usize> Tree<OCTETS> {
     /// Lists the items whose bounds touch `bounds`, if they are few. It goes level by level, so that the nodes of one
     /// are fetched together.
     #[inline(always)]
-    pub fn few_touching<'a, L: Lanes>(&self, bounds: Bounds, found: &'a mut [u32; FEW]) -> Option<&'a [u32]> {
+    pub fn few_touching<'a, L: Lanes>(&self, bounds: Bounds, found: &'a mut Few) -> Option<&'a [u32]> {
         let (min, max) = (L::spread(bounds.min), L::spread(bounds.max));
-        let (mut nodes, mut next, mut queued, mut count) = ([0; FEW], 0, usize::from(!self.nodes.is_empty()), 0);
+        let (mut nodes, mut next, mut queued, mut count) = (Few::NONE, 0, usize::from(!self.nodes.is_empty()), 0);
         while next < queued {
-            let (node, mut lanes) = (&self.nodes[nodes[next % FEW] as usize], 0);
-            for (octet, Octet { sides, .. }) in node.iter().enumerate() {
+            for Octet { sides, children } in &self.nodes[nodes.0[next % FEW] as usize] {
                 let mut meets = L::load(&sides[0][0]).at_most(max[0]) & min[0].at_most(L::load(&sides[0][1]));
                 for axis in 1..3 {
                     meets = meets
                         & L::load(&sides[axis][0]).at_most(max[axis])
                         & min[axis].at_most(L::load(&sides[axis][1]));
                 }
-                lanes |= meets.bits() << (8 * octet);
+                // An item's mark is its sign bit. No branch could predict how many lanes are met.
+                let (lanes, items) = (meets.bits(), L::load(&wide::bytemuck::cast(*children)).bits());
+                queued += nodes.write::<L>(queued, children, lanes & !items);
+                count += found.write::<L>(count, children, lanes & items);
             }
-            if queued.max(count) + lanes.count_ones() as usize >= FEW {
+            if queued.max(count) >= FEW {
                 return None;
-            }
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize % (8 * OCTETS);
-                let child = node[lane / 8].children[lane % 8];
-                (nodes[queued % FEW], found[count % FEW]) = (child, child ^ ITEM);
-                (queued, count) = (queued + usize::from(child < ITEM), count + usize::from(child >= ITEM));
-                lanes &= lanes - 1;
             }
             next += 1;
         }
-        found.get(..count)
+        found.0.get(..count)
     }
 
     pub fn bytes(&self) -> usize {

@@ -4,7 +4,8 @@ use super::{Form, Mesh};
 use crate::collision::{
     cast::{Nearest, Way},
     lanes::{self, Job, Lanes, three},
-    tree::{FEW, SHORT, Waiting},
+    partition::ITEM,
+    tree::{FEW, Few, SHORT, Waiting},
     triangles::{Gathering, Meeting, Sighting},
 };
 
@@ -31,7 +32,7 @@ impl Job for Search<'_, true> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { mesh, way, meeting, nearest } = self;
-        let (bounds, mut found) = (way.bounds(), [0; FEW]);
+        let (bounds, mut found) = (meeting.bounds_in_mesh(way), Few::NONE);
         let mut gathering = Gathering::<L>::within(bounds);
         match &mesh.form {
             Form::Triangles(eights) => {
@@ -40,7 +41,7 @@ impl Job for Search<'_, true> {
                 };
                 // About half hold nothing near, which no branch could predict.
                 let (mut touched, mut count) = ([(0, 0); FEW], 0);
-                for &index in found {
+                for index in found.iter().map(|item| item ^ ITEM) {
                     let lanes = gathering.touched(&eights[index as usize]);
                     (touched[count % FEW], count) = ((index, lanes), count + usize::from(lanes != 0));
                 }

@@ -64,7 +64,7 @@ impl<L: Lanes> Clip<L> {
 pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, lanes: u32, nearest: &mut Nearest) {
     let (zero, one, far) = (L::splat(0.0), L::splat(1.0), L::splat(-1.0e9));
     let triangles = meeting.load::<L>(eight);
-    let live = lanes & triangles.touching(Vectors::splat(meeting.bounds[0]), Vectors::splat(meeting.bounds[1])).bits();
+    let live = lanes & meeting.near(&triangles);
     if live == 0 {
         return;
     }

@@ -21,8 +21,7 @@ const EDGE_GAP: f32 = 0.9 * GAP;
 pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, lanes: u32, nearest: &mut Nearest) {
     let (zero, one, gap) = (L::splat(0.0), L::splat(1.0), L::splat(GAP));
     let triangles = meeting.load::<L>(eight);
-    let mut live =
-        lanes & triangles.touching(Vectors::splat(meeting.bounds[0]), Vectors::splat(meeting.bounds[1])).bits();
+    let mut live = lanes & meeting.near(&triangles);
     if live == 0 {
         return;
     }

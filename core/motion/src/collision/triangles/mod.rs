@@ -16,11 +16,18 @@ pub(super) use sieve::{Gathering, Sighting};
 use wide::{bytemuck, f32x4, f32x8};
 
 use super::{
-    cast::{Cast, Contact, Nearest, Owner, Place},
+    GAP,
+    cast::{Cast, Contact, Nearest, Owner, Place, Way},
     distance::{Rounded, frame_along, nearest_on_triangle},
-    lanes::{self, Job, Lanes, Vectors, three},
+    lanes::{self, Job, Lanes, Vectors, four, three},
     mesh::PlacedMesh,
+    tree::SHORT,
 };
+use crate::math::Bounds;
+
+/// Metres within which a triangle matters on a side towards which a shape does not move. It is less than the gap, so
+/// the level floor and the upright walls that a character slides along are never looked at.
+const ALONGSIDE: f32 = 0.93 * GAP;
 
 /// Eight triangles. Each begins with its longest edge. A spare lane is [`Eight::ABSENT`], and far away.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +89,7 @@ pub(super) struct Meeting<'a> {
     shape: Rounded,
     motion: Vec3,
     /// The lowest and highest corners of a box round the whole way.
-    bounds: [Vec3; 2],
+    bounds: [f32x4; 2],
     graze: f32,
 }
 
@@ -91,9 +98,11 @@ impl<'a> Meeting<'a> {
     #[inline(always)]
     pub fn plain(cast: &'a Cast, placed: &'a PlacedMesh, origin: f32x4, owner: &'a Owner, copy: u32) -> Self {
         let (offset, motion, shape) = (three(origin - cast.from), three(cast.motion), cast.shape);
-        let bounds =
-            [cast.motion.fast_min(f32x4::ZERO) - cast.reach(), cast.motion.fast_max(f32x4::ZERO) + cast.reach()]
-                .map(three);
+        let margin = |advances: f32x4| advances.select(f32x4::splat(Cast::MARGIN), f32x4::splat(ALONGSIDE));
+        let bounds = [
+            cast.motion.fast_min(f32x4::ZERO) - cast.half - margin(cast.motion.simd_lt(f32x4::ZERO)),
+            cast.motion.fast_max(f32x4::ZERO) + cast.half + margin(cast.motion.simd_gt(f32x4::ZERO)),
+        ];
         Self { cast, placed, owner, copy, matrix: None, offset, back: None, shape, motion, bounds, graze: cast.graze() }
     }
 
@@ -109,7 +118,7 @@ impl<'a> Meeting<'a> {
         let (into, shape) = (frame.transpose(), Rounded { core: Vec3::Y * half, axis: Vec3::Y * half, ..self.shape });
         let (matrix, offset, motion) = (into * matrix, into * offset, into * self.motion);
         let reach = shape.core + (shape.radius + Cast::MARGIN);
-        let bounds = [motion.min(Vec3::ZERO) - reach, motion.max(Vec3::ZERO) + reach];
+        let bounds = [motion.min(Vec3::ZERO) - reach, motion.max(Vec3::ZERO) + reach].map(four);
         work(&Meeting { matrix: Some(&matrix), back: Some(&frame), offset, shape, motion, bounds, ..self });
     }
 
@@ -117,6 +126,22 @@ impl<'a> Meeting<'a> {
     #[inline(always)]
     pub fn longest(&self) -> f32 {
         self.cast.longest
+    }
+
+    /// A box round all that can be met, in the mesh's own space, in which the cast goes along `way`.
+    #[inline(always)]
+    pub fn bounds_in_mesh(&self, way: &Way) -> Bounds {
+        if self.matrix.is_some() || self.shape.core == Vec3::ZERO && self.shape.radius == 0.0 {
+            return way.bounds();
+        }
+        let rounding = (way.from.abs() + way.reach + SHORT) * 2.4e-7;
+        Bounds { min: three(way.from + self.bounds[0] - rounding), max: three(way.from + self.bounds[1] + rounding) }
+    }
+
+    /// Which triangles' bounds touch the way's.
+    #[inline(always)]
+    fn near<L: Lanes>(&self, triangles: &Triangles<L>) -> u32 {
+        triangles.touching(Vectors::splat(three(self.bounds[0])), Vectors::splat(three(self.bounds[1]))).bits()
     }
 
     /// Offers the contacts with the triangles in some lanes.
