@@ -5,6 +5,7 @@ use std::{fs, path::PathBuf};
 use gardariki_core::{
     bodies::Character,
     collision::{Id, Layers, Query, SolidId, Sweep},
+    formats::GameFiles,
     glam::{Vec3, vec3},
     save::{Replay, Save},
     scene::Stage,
@@ -24,16 +25,22 @@ fn renewing() -> bool {
     std::env::var_os("GARDARIKI_RENEW").is_some()
 }
 
-/// The file of this simulation version. Those of earlier versions stay for good.
-fn current(extension: &str) -> PathBuf {
-    folder().join(format!("simulation-{}.{extension}", Simulation::VERSION))
+/// The scene of each release, and how the names of its saves and replays begin.
+fn stages() -> [(Stage, &'static str); 2] {
+    let mound = "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nv 0 0.6 0\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
+    let files = GameFiles::in_memory([("mound.obj", mound.as_bytes())]);
+    [(yard(), "simulation"), (Stage::from_ron("works", include_bytes!("kept/works.ron"), files).unwrap(), "works")]
 }
 
-fn all(extension: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path());
-    let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect();
-    assert!(paths.contains(&current(extension)), "no .{extension} is kept for this version. {RENEW}");
-    paths
+/// The file of this simulation version. Those of earlier versions stay for good.
+fn current(stem: &str, extension: &str) -> PathBuf {
+    folder().join(format!("{stem}-{}.{extension}", Simulation::VERSION))
+}
+
+fn all(stem: &str, extension: &str) -> Vec<PathBuf> {
+    assert!(current(stem, extension).exists(), "no .{extension} is kept for this version. {RENEW}");
+    let paths = (1..=Simulation::VERSION).map(|version| folder().join(format!("{stem}-{version}.{extension}")));
+    paths.filter(|path| path.exists()).collect()
 }
 
 fn assert_pinned(stage: &Stage) {
@@ -61,20 +68,28 @@ fn a_maps_hash_is_the_pinned_one() {
 
 #[test]
 fn every_kept_save_loads_and_runs_on() {
-    const SAVED_AT: u64 = 130;
-    let stage = yard();
-    if renewing() {
-        Save::of(&played(&stage, SAVED_AT)).unwrap().write(current("save")).unwrap();
+    for ((stage, stem), characters) in stages().into_iter().zip([3, 2]) {
+        saves_load(stage, stem, characters);
     }
-    for path in all("save") {
+}
+
+fn saves_load(stage: Stage, stem: &str, characters: usize) {
+    const SAVED_AT: u64 = 130;
+    if renewing() {
+        Save::of(&played(&stage, SAVED_AT)).unwrap().write(current(stem, "save")).unwrap();
+    }
+    for path in all(stem, "save") {
         let (save, mut simulation) = (Save::read(&path).unwrap().trusted(), Simulation::new(&stage));
         save.load(&mut simulation).unwrap();
-        assert_eq!((save.tick(), save.stage_name(), simulation.frame().characters.len()), (SAVED_AT, "yard", 3));
+        assert_eq!(
+            (save.tick(), save.stage_name(), simulation.frame().characters.len()),
+            (SAVED_AT, stage.name(), characters)
+        );
         let stray = simulation.find("stray").unwrap();
         let start = simulation.get::<Character>(stray).unwrap().centre;
         play(&mut simulation, 200);
         assert_ne!(simulation.get::<Character>(stray).unwrap().centre, start, "{}", path.display());
-        if path == current("save") {
+        if path == current(stem, "save") {
             assert_eq!(simulation.hash(), played(&stage, SAVED_AT + 200).hash(), "the bits have changed. {RENEW}");
         }
     }
@@ -82,15 +97,18 @@ fn every_kept_save_loads_and_runs_on() {
 
 #[test]
 fn every_kept_replay_plays_to_its_end() {
+    stages().into_iter().for_each(|(stage, stem)| replays_play(stage, stem));
+}
+
+fn replays_play(stage: Stage, stem: &str) {
     const TICKS: u64 = 400;
-    let stage = yard();
     if renewing() {
         let mut simulation = Simulation::new(&stage);
         simulation.start_recording();
         play(&mut simulation, TICKS);
-        Replay::of(&simulation).unwrap().write(current("replay")).unwrap();
+        Replay::of(&simulation).unwrap().write(current(stem, "replay")).unwrap();
     }
-    for path in all("replay") {
+    for path in all(stem, "replay") {
         let mut simulation = Simulation::new(&stage);
         let mut playback = Replay::read(&path).unwrap().play(&mut simulation).unwrap();
         while playback.step(&mut simulation) {}

@@ -256,7 +256,7 @@ impl<Q: Query + ?Sized> Query for Rigged<'_, Q> {
             hit.surface.0 |= PERCH.0;
         }
         for probe in self.rig.probes() {
-            // Placed once: optimising rustc 1.95 gives another result if `place` is called twice with the same point.
+            // Placed once, to avoid the compiler bug in docs/testing.md.
             let tip = place(probe.at);
             let sweep = match self.world.ray(tip, motion, filter) {
                 Sweep::Inside(overlap) => Sweep::Inside(self.push_back(place(probe.from), tip, overlap, filter)),
