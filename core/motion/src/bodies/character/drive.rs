@@ -102,7 +102,7 @@ pub fn drive_character(
     (moved, contacts)
 }
 
-/// [`walk`](super::walk) with all that a plain character does without. It is compiled once, for every kind of world.
+/// `walk`, with any up, a drive and contacts. It is compiled once, for every kind of world.
 #[inline(never)]
 pub fn walk_driven(
     character: &mut Character,
