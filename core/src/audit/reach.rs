@@ -141,17 +141,17 @@ fn unreached_items(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut
     if !missed.is_empty() {
         stage.replay_leaps(routes, |centre| missed.retain(|(_, at)| (*at - centre).abs().max_element() > PICK_UP));
     }
-    let mut heaps: Vec<Vec<Finding>> = Vec::new();
+    let mut clusters: Vec<Vec<Finding>> = Vec::new();
     for (item, at) in missed {
         let finding = Finding::new(Fault::UnreachableItem, at, format!("no route was found to {}", item.class()));
         let finding = finding.of(source_of(stage.level(), item));
         let is_near = |other: &Finding| other.at.is_some_and(|other| other.distance(at) < SAME_ITEMS);
-        match heaps.iter_mut().find(|heap| heap.iter().any(is_near)) {
-            Some(heap) => heap.push(finding),
-            None => heaps.push(vec![finding]),
+        match clusters.iter_mut().find(|cluster| cluster.iter().any(is_near)) {
+            Some(cluster) => cluster.push(finding),
+            None => clusters.push(vec![finding]),
         }
     }
-    found.extend(heaps.into_iter().map(|heap| as_one(heap, "more items near it")));
+    found.extend(clusters.into_iter().map(|cluster| as_one(cluster, "more items near it")));
 }
 
 /// One finding for each connected set of nodes that are `reached` and not `free`, at its lowest node.

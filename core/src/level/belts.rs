@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Level, LevelSource, Solid, Tally};
+use super::{Level, LevelSource, ShapeBudget, Solid};
 use crate::{
     collision::SolidId,
     internal::orientation,
@@ -67,7 +67,7 @@ impl Level {
             Some(Belt {
                 pose,
                 velocity,
-                bounds: self.library().collider(&[unplaced], &mut Tally::default()).ok()?.bounds(),
+                bounds: self.library().collider(&[unplaced], &mut ShapeBudget::default()).ok()?.bounds(),
             })
         };
         let belts: Arc<[Belt]> = solids.iter().filter(|solid| solid.conveyor != Vec3::ZERO).filter_map(belt).collect();

@@ -6,7 +6,7 @@ use glam::{Mat3A, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Daylight, Form, Geometry, LevelError, Library, Parts, Spawn, Tally, check_colour, compile::Compiled, form,
+    Daylight, Form, Geometry, LevelError, Library, Parts, ShapeBudget, Spawn, check_colour, compile::Compiled, form,
     overlaps_exceed, partition, parts::Polygon, scale,
 };
 use crate::{
@@ -103,11 +103,11 @@ impl Solid {
         self.shape.check_mesh()
     }
 
-    /// The convex pieces of its shape, or what is wrong with it. The tally counts them once for each copy.
-    pub(crate) fn pieces(&self, tally: &mut Tally) -> Result<Vec<Convex>, String> {
+    /// The convex pieces of its shape, or what is wrong with it. Each copy is charged to `budget`.
+    pub(crate) fn pieces(&self, budget: &mut ShapeBudget) -> Result<Vec<Convex>, String> {
         self.check()?;
         let pieces = self.shape.pieces(self.scale)?;
-        pieces.iter().try_for_each(|piece| tally.add(piece, self.copies as usize))?;
+        pieces.iter().try_for_each(|piece| budget.add(piece, self.copies as usize))?;
         Ok(pieces)
     }
 
@@ -128,7 +128,7 @@ impl Solid {
 
     /// Solids as one shape that can move. Those on the solid layer take the layers of whatever owns it.
     pub fn collider(solids: &[Self]) -> Result<Collider, LevelError> {
-        Library::default().collider(solids, &mut Tally::default())
+        Library::default().collider(solids, &mut ShapeBudget::default())
     }
 
     /// Where it is given some layers: a one-way solid is on the one-way layer in place of the solid one.
@@ -170,8 +170,8 @@ impl Blueprint {
 
     pub(super) fn parts(&self, library: &Library) -> Result<Parts, LevelError> {
         self.light.check().map_err(LevelError::Light)?;
-        let mut tally = Tally::default();
-        let Compiled { solids, meshes, spawns: marked, volumes } = library.compile(0, &self.solids, &mut tally)?;
+        let mut budget = ShapeBudget::default();
+        let Compiled { solids, meshes, spawns: marked, volumes } = library.compile(0, &self.solids, &mut budget)?;
         let bounds = solids.iter().map(|solid| solid.convex.bounds()).chain(meshes.iter().map(|it| it.placed.bounds()));
         let bounds: Vec<_> = bounds.collect();
         if overlaps_exceed(MOST_OVERLAPS, &bounds, &bounds) {
@@ -180,7 +180,7 @@ impl Blueprint {
         let mut polygons = polygons_of(0, &self.solids, &solids);
         let mut models = vec![Arc::new(Collider::new([]))];
         for (number, (_, written)) in (1..).zip(&self.models) {
-            let compiled = library.compile(number, written, &mut tally)?;
+            let compiled = library.compile(number, written, &mut budget)?;
             polygons.extend(polygons_of(number, written, &compiled.solids));
             models.push(Arc::new(compiled.into_collider()));
         }

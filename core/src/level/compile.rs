@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use glam::{Affine3A, Mat3A, Vec3};
 
 use super::{
-    Form, LevelError, Library, Solid, Spawn, Tally, form, hills,
+    Form, LevelError, Library, ShapeBudget, Solid, Spawn, form, hills,
     kit::{Kit, Marked, Traits},
     parts::collider_of,
 };
@@ -33,16 +33,21 @@ enum Ready {
 }
 
 impl Library {
-    /// Solids as one shape that can move, within what a tally still allows.
-    pub fn collider(&self, solids: &[Solid], tally: &mut Tally) -> Result<Collider, LevelError> {
-        self.compile(0, solids, tally).map(Compiled::into_collider)
+    /// Solids as one shape that can move, within what is left of `budget`.
+    pub fn collider(&self, solids: &[Solid], budget: &mut ShapeBudget) -> Result<Collider, LevelError> {
+        self.compile(0, solids, budget).map(Compiled::into_collider)
     }
 
     /// All are counted before any is copied, so that too many are refused before they fill the memory.
-    pub(super) fn compile(&self, model: usize, written: &[Solid], tally: &mut Tally) -> Result<Compiled, LevelError> {
+    pub(super) fn compile(
+        &self,
+        model: usize,
+        written: &[Solid],
+        budget: &mut ShapeBudget,
+    ) -> Result<Compiled, LevelError> {
         let fault = |index: usize| move |cause| LevelError::Solid { model, index, cause };
         let mut made = BTreeMap::new();
-        let ready = |(index, solid)| self.ready(solid, &mut made, tally).map_err(fault(index));
+        let ready = |(index, solid)| self.ready(solid, &mut made, budget).map_err(fault(index));
         let shapes: Vec<_> = written.iter().enumerate().map(ready).collect::<Result<_, _>>()?;
         let mut compiled = Compiled::default();
         for ((solid, shape), index) in written.iter().zip(shapes).zip(0..) {
@@ -55,9 +60,14 @@ impl Library {
     }
 
     /// `made` holds the meshes so far, by a hash of their form, so that equal ones share their triangles.
-    fn ready(&self, solid: &Solid, made: &mut BTreeMap<u64, Arc<Kit>>, tally: &mut Tally) -> Result<Ready, String> {
+    fn ready(
+        &self,
+        solid: &Solid,
+        made: &mut BTreeMap<u64, Arc<Kit>>,
+        budget: &mut ShapeBudget,
+    ) -> Result<Ready, String> {
         if !solid.shape.is_mesh() {
-            return solid.pieces(tally).map(Ready::Pieces);
+            return solid.pieces(budget).map(Ready::Pieces);
         }
         solid.check()?;
         let kit = match solid.shape {
@@ -70,7 +80,7 @@ impl Library {
                 match key.and_then(|key| made.get(&key)) {
                     Some(kit) => kit.clone(),
                     None => {
-                        tally.add_triangles(triangles.len())?;
+                        budget.add_triangles(triangles.len())?;
                         let kit = Arc::new(Kit::of_mesh(vertices, triangles)?);
                         made.extend(key.map(|key| (key, kit.clone())));
                         kit
@@ -78,15 +88,15 @@ impl Library {
                 }
             }
             Form::Hills { size, cells, seed, clearing } => {
-                tally.add_triangles(2 * cells as usize * cells as usize)?;
+                budget.add_triangles(2 * cells as usize * cells as usize)?;
                 Arc::new(Kit::of_heights(hills::heights(size, cells, seed, clearing), (size * solid.scale).abs())?)
             }
             _ => self.kit(&solid.shape)?,
         };
         let copies = solid.copies as usize;
-        tally.add_placings((kit.meshes.len() + kit.spawns.len()) * copies)?;
+        budget.add_instances((kit.meshes.len() + kit.spawns.len()) * copies)?;
         let mut hulls = kit.hulls.iter().map(|(corners, _)| corners).chain(kit.volumes.iter().map(|it| &it.shape));
-        hulls.try_for_each(|corners| tally.add_corners(corners.len(), copies))?;
+        hulls.try_for_each(|corners| budget.add_corners(corners.len(), copies))?;
         Ok(Ready::Kit(kit))
     }
 }

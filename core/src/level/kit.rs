@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{Affine3A, DAffine3, Mat3A, Vec2, Vec3, vec3};
 
-use super::Tally;
+use super::ShapeBudget;
 use crate::{
     collision::{Convex, Layers, Material, Mesh, SurfaceFlags},
     formats::mesh_file::{Collision, Description, Heights, MOST_TRIANGLES, Node, Primitive},
@@ -74,7 +74,7 @@ impl Kit {
             hulls: BTreeMap::new(),
             merged: BTreeMap::new(),
             merged_triangles: 0,
-            tally: Tally::default(),
+            budget: ShapeBudget::default(),
         };
         for node in &nodes {
             builder.add(node).map_err(|cause| format!("\"{}\": {cause}", node.name))?;
@@ -152,7 +152,7 @@ struct Builder {
     hulls: BTreeMap<usize, Option<Convex>>,
     merged: BTreeMap<(Option<u32>, u32, bool), (Traits, Soup)>,
     merged_triangles: usize,
-    tally: Tally,
+    budget: ShapeBudget,
 }
 
 impl Builder {
@@ -203,7 +203,7 @@ impl Builder {
             Convex::hull(&self.meshes[mesh].iter().flat_map(corners).collect::<Vec<_>>())
         });
         let Some(hull) = hull.as_ref().filter(|_| node.transform.matrix3.determinant() != 0.0) else { return Ok(None) };
-        self.tally.add(hull, 1)?;
+        self.budget.add(hull, 1)?;
         Ok(Some(hull.vertices().iter().map(|at| node.transform.transform_point3(at.as_dvec3()).as_vec3()).collect()))
     }
 

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     formats::text::unique_keys,
     internal::turn,
-    level::{Solid, Tally, check_colour},
+    level::{ShapeBudget, Solid, check_colour},
 };
 
 const MOST_COPIES: u32 = 256;
@@ -88,10 +88,10 @@ impl Prop {
 impl Scene {
     /// Its own solids, and then those of its props.
     pub(super) fn all_solids(&self) -> Result<Vec<Solid>, Fault> {
-        let (mut prefabs, mut tally) = (BTreeMap::new(), Tally::default());
+        let (mut prefabs, mut budget) = (BTreeMap::new(), ShapeBudget::default());
         for (number, prefab) in self.prefabs.iter().enumerate() {
             let within = |fault: Fault| Fault { path: [vec![("prefabs", Some(number))], fault.path].concat(), ..fault };
-            each("solids", &prefab.solids, |solid| solid.pieces(&mut tally).map(drop)).map_err(within)?;
+            each("solids", &prefab.solids, |solid| solid.pieces(&mut budget).map(drop)).map_err(within)?;
             let bytes = postcard::to_stdvec(&prefab.solids).map_or(0, |bytes| bytes.len());
             if prefabs.insert(prefab.name.as_str(), (prefab, bytes)).is_some() {
                 return Err(within(Fault {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     collision::{Collider, Layers},
-    level::{Tally, overlaps_exceed},
+    level::{ShapeBudget, overlaps_exceed},
     math::{Bounds, Pose},
 };
 
@@ -26,13 +26,13 @@ fn bounds_of_pieces(collider: &Collider, pose: Pose) -> impl Iterator<Item = Bou
 
 impl Stage {
     /// Builds each rigid body, and checks that bodies, characters and bots are not heaped.
-    pub(super) fn check_room(&self, tally: &mut Tally) -> Result<(), Fault> {
+    pub(super) fn check_room(&self, budget: &mut ShapeBudget) -> Result<(), Fault> {
         let (scene, mut free) = (self.scene(), self.bounds_of_characters());
         let list = if scene.bodies.len() > scene.characters.len() { "bodies" } else { "characters" };
         each("bodies", &scene.bodies, |body| {
             let (_, collider, pose, _) = body.build().map_err(|error| error.to_string())?;
             free.extend(bounds_of_pieces(&collider, pose));
-            tally.add_collider(&collider)
+            budget.add_collider(&collider)
         })?;
         let mut all = free.clone();
         all.extend(self.level().solids().convexes().iter().map(|solid| solid.convex.bounds()));

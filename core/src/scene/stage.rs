@@ -10,7 +10,9 @@ use crate::{
         mesh_file::{MeshFile, MeshFiles},
         text::{self, RonError, printable},
     },
-    level::{Blueprint, Level, LevelError, LevelSource, Library, Solid, Spawn, Tally, editor::Frame, spawn_points},
+    level::{
+        Blueprint, Level, LevelError, LevelSource, Library, ShapeBudget, Solid, Spawn, editor::Frame, spawn_points,
+    },
     math::MAP_UNITS_PER_METRE,
 };
 
@@ -152,9 +154,9 @@ impl Stage {
         let own_name = format!("{name}: ");
         let of_level = level.warnings().iter().map(|text| text.strip_prefix(&own_name).unwrap_or(text).to_owned());
         let untidy = of_level.chain(of_entities).collect();
-        let mut tally = Tally::default();
+        let mut budget = ShapeBudget::default();
         let mut plain = |solids: &[Solid], model| {
-            level.library().collider(solids, &mut tally).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
+            level.library().collider(solids, &mut budget).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
         };
         if is_map && !(scene.solids.is_empty() && scene.props.is_empty()) {
             let solids = scene.all_solids()?;
@@ -190,7 +192,7 @@ impl Stage {
             fixtures,
             untidy,
         };
-        stage.check_room(&mut tally)?;
+        stage.check_room(&mut budget)?;
         Ok(stage)
     }
 

@@ -22,7 +22,7 @@ use crate::{
     },
     cameras::{Camera, CameraCommand, CameraSettings},
     collision::{Collider, Id, Layers},
-    level::{Solid, Spawn, Tally},
+    level::{ShapeBudget, Solid, Spawn},
     math::{Gaze, Pose},
     scene::{Look, Rules, SceneCharacter, SceneMover, SceneTrigger, check_place},
 };
@@ -213,7 +213,7 @@ impl Simulation {
                 self.room_for(1)?;
                 let (pose, collider) = (
                     checked(pose)?,
-                    Arc::new(self.stage.level().library().collider(solids, &mut Tally::default()).map_err(bad)?),
+                    Arc::new(self.stage.level().library().collider(solids, &mut ShapeBudget::default()).map_err(bad)?),
                 );
                 self.room_for_shape(&collider)?;
                 let id = self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose));
@@ -284,13 +284,13 @@ impl Simulation {
     /// A few bytes can ask for a large shape, so those count against the limits of a level, with all that moves already.
     pub(super) fn room_for_shape(&mut self, collider: &Collider) -> Result<(), Refusal> {
         const FEW_CORNERS: usize = 64;
-        let mut tally = Tally::default();
-        tally.add_collider(collider).map_err(bad)?;
-        if tally.corners() <= FEW_CORNERS {
+        let mut budget = ShapeBudget::default();
+        budget.add_collider(collider).map_err(bad)?;
+        if budget.corners() <= FEW_CORNERS {
             return Ok(());
         }
         let mut others = self.world.query_mut::<&Obstacle>().into_iter().filter(|other| other.chunk.is_none());
-        others.try_for_each(|other| tally.add_collider(&other.collider)).map_err(bad)
+        others.try_for_each(|other| budget.add_collider(&other.collider)).map_err(bad)
     }
 
     fn teleport(&mut self, id: Id, to: Spawn) -> Result<(), Refusal> {

@@ -4,14 +4,14 @@ use super::{Follows, Name, Refusal, Simulation, refusal::bad};
 use crate::{
     bodies::{Mover, Trigger},
     collision::Id,
-    level::Tally,
+    level::ShapeBudget,
     scene::{Fixture, Fixtures, Look, SceneMover, SceneTrigger},
 };
 
 impl Simulation {
     pub(super) fn add_mover(&mut self, written: &SceneMover) -> Result<Id, Refusal> {
         written.check().map_err(bad)?;
-        let collider = self.stage.level().library().collider(&written.solids, &mut Tally::default());
+        let collider = self.stage.level().library().collider(&written.solids, &mut ShapeBudget::default());
         let (collider, mut fixtures) = (collider.map_err(bad)?, Fixtures::default());
         self.room_for_shape(&collider)?;
         fixtures.add_mover(written, collider.into(), Look::GREY, self.stage.level().belts_among(&written.solids));

@@ -38,7 +38,7 @@ impl Scenery {
         let mut charts: Vec<_> = polygons.iter().map(|polygon| Chart::of(polygon, rest_of(polygon.model))).collect();
 
         let nothing = StaticSet::default();
-        let is_light_work = charts.len() <= MOST_SHADOWED_FACES && !is_heaped(level.solids());
+        let is_light_work = charts.len() <= MOST_SHADOWED_FACES && !is_crowded(level.solids());
         let shadows = if is_light_work { level.solids() } else { &nothing };
         let baker = Baker::new(&blueprint.light, shadows);
         charts::size(&mut charts, |chart| baker.has_sharp_shadows(chart));
@@ -115,7 +115,7 @@ pub(crate) fn paint_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Whether solids lie so thickly on one another that every ray would meet a crowd of them.
-fn is_heaped(solids: &StaticSet) -> bool {
+fn is_crowded(solids: &StaticSet) -> bool {
     const USUAL_NEIGHBOURS: usize = 128;
     let meshes = solids.meshes().iter().map(|mesh| mesh.placed.bounds());
     let bounds: Vec<_> = solids.convexes().iter().map(|solid| solid.convex.bounds()).chain(meshes).collect();

@@ -1,4 +1,4 @@
-//! Finding things that are heaped in one place, where the work on them grows with the square of their number.
+//! Counts overlaps between boxes, to catch input whose cost grows with the square of its size.
 
 use crate::{
     collision::{DynamicSet, Id, Layers, Shape},

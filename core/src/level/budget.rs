@@ -1,4 +1,4 @@
-//! The limits on how much hand-written shapes may add up to. Steps, sides, copies and props multiply.
+//! Limits on the total size of shapes. Steps, sides, copies and props multiply, so a short scene can be huge.
 
 use crate::{
     collision::{Collider, Convex, Layers, Piece},
@@ -9,26 +9,26 @@ use crate::{
 const MOST_CORNERS: usize = 3_000_000;
 /// Building a piece takes time in the square of its corners.
 const MOST_CORNER_PAIRS: usize = 1 << 26;
-/// Of meshes.
-const MOST_PLACINGS: usize = 1 << 21;
+/// The most mesh instances.
+const MOST_INSTANCES: usize = 1 << 21;
 
-/// Counts the corners of convex pieces, and the triangles and placings of meshes.
+/// Running totals of convex corners, mesh triangles and mesh instances. Adding fails once a total is over its limit.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct ShapeBudget {
     corners: usize,
     pairs: usize,
     triangles: usize,
-    placings: usize,
+    instances: usize,
 }
 
-impl Tally {
+impl ShapeBudget {
     /// Counts some copies of a piece, and refuses them if they are too many.
     pub fn add(&mut self, piece: &Convex, copies: usize) -> Result<(), String> {
         self.add_corners(piece.vertices().len(), copies)
     }
 
     pub fn add_collider(&mut self, collider: &Collider) -> Result<(), String> {
-        self.add_placings(collider.meshes().len())?;
+        self.add_instances(collider.meshes().len())?;
         collider.solid_pieces(Layers::SOLID).try_for_each(|(piece, _)| match piece {
             Piece::Convex(convex) => self.add(convex, 1),
             Piece::Round { ends, .. } => self.add_corners(ends.len(), 1),
@@ -43,15 +43,16 @@ impl Tally {
             .ok_or_else(|| format!("with this, the meshes have more than {MOST_TRIANGLES} triangles in all"))
     }
 
-    pub fn add_placings(&mut self, placings: usize) -> Result<(), String> {
-        self.placings = self.placings.saturating_add(placings);
-        let fits = self.placings <= MOST_PLACINGS;
-        fits.then_some(()).ok_or_else(|| format!("with this, meshes are placed more than {MOST_PLACINGS} times in all"))
+    pub fn add_instances(&mut self, instances: usize) -> Result<(), String> {
+        self.instances = self.instances.saturating_add(instances);
+        let fits = self.instances <= MOST_INSTANCES;
+        fits.then_some(())
+            .ok_or_else(|| format!("with this, meshes are placed more than {MOST_INSTANCES} times in all"))
     }
 
-    /// A placing counts as one.
+    /// The corners so far, counting each mesh instance as one.
     pub fn corners(&self) -> usize {
-        self.corners + self.placings
+        self.corners + self.instances
     }
 
     pub fn add_corners(&mut self, corners: usize, copies: usize) -> Result<(), String> {
