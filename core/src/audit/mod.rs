@@ -13,7 +13,7 @@ use crate::{
     agents::Routes,
     collision::SolidId,
     formats::MapEntity,
-    level::{Level, Spawn, editor::AS_CHECKS},
+    level::{Level, Spawn, editor::MISSING_TEXTURE_PHRASE},
     math::{Bounds, Gaze},
     scene::Stage,
 };
@@ -124,7 +124,7 @@ impl Finding {
 /// Checks a stage for its usual character. It surveys the routes, so it takes as long as [`Stage::routes`].
 pub fn check(stage: &Stage) -> Report {
     let routes = stage.routes(stage.usual_character());
-    let kind = |text: &str| if text.contains(AS_CHECKS) { Fault::MissingTexture } else { Fault::Untidy };
+    let kind = |text: &str| if text.contains(MISSING_TEXTURE_PHRASE) { Fault::MissingTexture } else { Fault::Untidy };
     let mut found: Vec<Finding> = stage.untidy.iter().map(|text| Finding::general(kind(text), text)).collect();
     placement::check(stage, &mut found);
     textures::check(stage, &mut found);

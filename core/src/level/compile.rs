@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, sync::Arc};
 use glam::{Affine3A, Mat3A, Vec3};
 
 use super::{
-    Form, LevelError, Library, ShapeBudget, Solid, Spawn, form, hills,
-    kit::{Kit, Marked, Traits},
+    Form, LevelError, Library, ShapeBudget, Solid, Spawn,
+    asset::{MeshAsset, Overrides, TriggerVolume},
+    form, hills,
     parts::collider_of,
 };
 use crate::{
@@ -24,12 +25,12 @@ pub(super) struct Compiled {
     pub solids: Vec<StaticSolid>,
     pub meshes: Vec<StaticMesh>,
     pub spawns: Vec<Spawn>,
-    pub volumes: Vec<Marked>,
+    pub volumes: Vec<TriggerVolume>,
 }
 
-enum Ready {
+enum Prepared {
     Pieces(Vec<Convex>),
-    Kit(Arc<Kit>),
+    MeshAsset(Arc<MeshAsset>),
 }
 
 impl Library {
@@ -46,58 +47,63 @@ impl Library {
         budget: &mut ShapeBudget,
     ) -> Result<Compiled, LevelError> {
         let fault = |index: usize| move |cause| LevelError::Solid { model, index, cause };
-        let mut made = BTreeMap::new();
-        let ready = |(index, solid)| self.ready(solid, &mut made, budget).map_err(fault(index));
-        let shapes: Vec<_> = written.iter().enumerate().map(ready).collect::<Result<_, _>>()?;
+        let mut cache = BTreeMap::new();
+        let prepare = |(index, solid)| self.prepare(solid, &mut cache, budget).map_err(fault(index));
+        let shapes: Vec<_> = written.iter().enumerate().map(prepare).collect::<Result<_, _>>()?;
         let mut compiled = Compiled::default();
         for ((solid, shape), index) in written.iter().zip(shapes).zip(0..) {
             match shape {
-                Ready::Pieces(pieces) => compiled.add_pieces(solid, index, &pieces, self),
-                Ready::Kit(kit) => compiled.add_kit(solid, index, &kit, self).map_err(fault(index as usize))?,
+                Prepared::Pieces(pieces) => compiled.add_pieces(solid, index, &pieces, self),
+                Prepared::MeshAsset(asset) => {
+                    compiled.add_asset(solid, index, &asset, self).map_err(fault(index as usize))?
+                }
             }
         }
         Ok(compiled)
     }
 
-    /// `made` holds the meshes so far, by a hash of their form, so that equal ones share their triangles.
-    fn ready(
+    /// `cache` holds the meshes so far, by a hash of their form, so that equal ones share their triangles.
+    fn prepare(
         &self,
         solid: &Solid,
-        made: &mut BTreeMap<u64, Arc<Kit>>,
+        cache: &mut BTreeMap<u64, Arc<MeshAsset>>,
         budget: &mut ShapeBudget,
-    ) -> Result<Ready, String> {
+    ) -> Result<Prepared, String> {
         if !solid.shape.is_mesh() {
-            return solid.pieces(budget).map(Ready::Pieces);
+            return solid.pieces(budget).map(Prepared::Pieces);
         }
         solid.check()?;
-        let kit = match solid.shape {
+        let asset = match solid.shape {
             Form::Mesh { ref vertices, ref triangles } => {
                 let key = (triangles.len() <= MOST_COMPARED).then(|| {
                     let mut hash = Fnv::START;
                     hash.mix(&solid.shape);
                     hash.0
                 });
-                match key.and_then(|key| made.get(&key)) {
-                    Some(kit) => kit.clone(),
+                match key.and_then(|key| cache.get(&key)) {
+                    Some(asset) => asset.clone(),
                     None => {
                         budget.add_triangles(triangles.len())?;
-                        let kit = Arc::new(Kit::of_mesh(vertices, triangles)?);
-                        made.extend(key.map(|key| (key, kit.clone())));
-                        kit
+                        let asset = Arc::new(MeshAsset::of_mesh(vertices, triangles)?);
+                        cache.extend(key.map(|key| (key, asset.clone())));
+                        asset
                     }
                 }
             }
             Form::Hills { size, cells, seed, clearing } => {
                 budget.add_triangles(2 * cells as usize * cells as usize)?;
-                Arc::new(Kit::of_heights(hills::heights(size, cells, seed, clearing), (size * solid.scale).abs())?)
+                Arc::new(MeshAsset::of_heights(
+                    hills::heights(size, cells, seed, clearing),
+                    (size * solid.scale).abs(),
+                )?)
             }
-            _ => self.kit(&solid.shape)?,
+            _ => self.asset(&solid.shape)?,
         };
         let copies = solid.copies as usize;
-        budget.add_instances((kit.meshes.len() + kit.spawns.len()) * copies)?;
-        let mut hulls = kit.hulls.iter().map(|(corners, _)| corners).chain(kit.volumes.iter().map(|it| &it.shape));
+        budget.add_instances((asset.meshes.len() + asset.spawns.len()) * copies)?;
+        let mut hulls = asset.hulls.iter().map(|(corners, _)| corners).chain(asset.volumes.iter().map(|it| &it.shape));
         hulls.try_for_each(|corners| budget.add_corners(corners.len(), copies))?;
-        Ok(Ready::Kit(kit))
+        Ok(Prepared::MeshAsset(asset))
     }
 }
 
@@ -122,13 +128,13 @@ impl Compiled {
         }
     }
 
-    fn add_kit(&mut self, solid: &Solid, index: u32, kit: &Kit, library: &Library) -> Result<(), String> {
+    fn add_asset(&mut self, solid: &Solid, index: u32, asset: &MeshAsset, library: &Library) -> Result<(), String> {
         let linear = solid.linear();
-        let rest = if linear == kit.baked { Mat3A::IDENTITY } else { linear * kit.baked.inverse() };
+        let rest = if linear == asset.baked { Mat3A::IDENTITY } else { linear * asset.baked.inverse() };
         let usual = library.materials.number(&solid.material);
-        let resolved = |traits: Traits| {
-            let surface = SurfaceFlags(solid.surface().0 | traits.surface.0);
-            (solid.layers_for(traits.layers.unwrap_or(solid.layers)), surface, traits.material.unwrap_or(usual))
+        let resolved = |overrides: Overrides| {
+            let surface = SurfaceFlags(solid.surface().0 | overrides.surface.0);
+            (solid.layers_for(overrides.layers.unwrap_or(solid.layers)), surface, overrides.material.unwrap_or(usual))
         };
         let too_far = || {
             let name = solid.shape.file().map(|path| format!("{path}: ")).unwrap_or_default();
@@ -138,10 +144,10 @@ impl Compiled {
         };
         for origin in solid.origins() {
             let placing = Affine3A { matrix3: rest, translation: origin.into() };
-            for (mesh, own, traits) in kit.meshes.iter().filter(|(mesh, ..)| !mesh.bounds().is_empty()) {
+            for (mesh, own, overrides) in asset.meshes.iter().filter(|(mesh, ..)| !mesh.bounds().is_empty()) {
                 let placed = PlacedMesh::new(mesh.clone(), placing * *own).ok_or_else(too_far)?;
                 form::near(&[placed.bounds().min, placed.bounds().max]).map_err(|_| too_far())?;
-                let (layers, surface, material) = resolved(*traits);
+                let (layers, surface, material) = resolved(*overrides);
                 let placed = placed.with_surface(surface).with_first_material(material);
                 self.meshes.push(StaticMesh::new(SolidId::Curve(index), layers, placed));
             }
@@ -150,19 +156,19 @@ impl Compiled {
                 let corners: Vec<Vec3> = corners.iter().map(|&corner| placing.transform_point3(corner)).collect();
                 Ok(Convex::hull(form::near(&corners).map_err(|_| too_far())?))
             };
-            for (corners, traits) in &kit.hulls {
-                let (layers, surface, material) = resolved(*traits);
+            for (corners, overrides) in &asset.hulls {
+                let (layers, surface, material) = resolved(*overrides);
                 let convex = hull(corners)?.map(|hull| hull.with_surface(surface).with_material(material));
                 self.solids.extend(convex.map(|convex| StaticSolid { id: SolidId::Brush(index), layers, convex }));
             }
-            for Marked { name, targets, shape } in &kit.volumes {
-                self.volumes.extend(hull(shape)?.map(|shape| Marked {
+            for TriggerVolume { name, targets, shape } in &asset.volumes {
+                self.volumes.extend(hull(shape)?.map(|shape| TriggerVolume {
                     name: name.clone(),
                     targets: targets.clone(),
                     shape,
                 }));
             }
-            for marker in kit.spawns.iter().map(|&marker| placing * marker) {
+            for marker in asset.spawns.iter().map(|&marker| placing * marker) {
                 // In a file whose Z is up, a marker's -Z points at the floor.
                 let [back, up] = [marker.z_axis, marker.y_axis].map(|axis| Vec3::from(axis).normalize_or_zero());
                 let facing = if back.y.abs() > up.y.abs() { up } else { -back };

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{Mat3A, Vec3};
 
-use super::{Form, LevelSource, Solid, kit::Kit, materials::Materials};
+use super::{Form, LevelSource, Solid, asset::MeshAsset, materials::Materials};
 use crate::{
     collision::Mesh,
     formats::mesh_file::{Description, Detail, MeshFile, MeshFiles},
@@ -21,7 +21,7 @@ pub(crate) struct Library {
     pub files: MeshFiles,
     pub materials: Materials,
     /// A file's fault is told when a solid asks for it, since that gives it a place.
-    kits: BTreeMap<String, Result<Arc<Kit>, String>>,
+    assets: BTreeMap<String, Result<Arc<MeshAsset>, String>>,
 }
 
 impl Library {
@@ -36,23 +36,23 @@ impl Library {
         }
         let mut bytes = 0;
         for (path, file) in &files {
-            let kit = match bytes > MOST_BYTES {
+            let asset = match bytes > MOST_BYTES {
                 true => Err(format!("the files before it fill the limit of {} GiB of meshes", MOST_BYTES >> 30)),
                 false => library.build(file, uses.get(path.as_str()).map_or(&[], Vec::as_slice)),
             };
             let meshes: BTreeMap<_, _> =
-                kit.iter().flat_map(|kit| &kit.meshes).map(|it| (Arc::as_ptr(&it.0), it.0.bytes())).collect();
+                asset.iter().flat_map(|asset| &asset.meshes).map(|it| (Arc::as_ptr(&it.0), it.0.bytes())).collect();
             bytes += meshes.into_values().map(|bytes| bytes as u64).sum::<u64>();
-            library.kits.insert(path.clone(), kit.map(Arc::new));
+            library.assets.insert(path.clone(), asset.map(Arc::new));
         }
         Self { files, ..library }
     }
 
-    fn build(&mut self, file: &MeshFile, uses: &[&Solid]) -> Result<Kit, String> {
+    fn build(&mut self, file: &MeshFile, uses: &[&Solid]) -> Result<MeshAsset, String> {
         let sound: Vec<_> = uses.iter().filter(|solid| solid.check().is_ok()).collect();
         if file.is_image() {
             let size = sound.first().map_or(Vec3::ONE, |solid| (solid.scale * solid.shape.stretch()).abs());
-            return Kit::of_heights(file.heights()?, size);
+            return MeshAsset::of_heights(file.heights()?, size);
         }
         let mut description = file.describe(Detail::Shape)?;
         if description.meshes.iter().flatten().all(|primitive| primitive.triangles.is_empty()) {
@@ -64,42 +64,43 @@ impl Library {
             description.warnings.insert(0, warning);
         }
         let names = std::mem::take(&mut description.materials).into_iter().map(|material| material.name);
-        let mut kit = Kit::of_file(description, shared.unwrap_or_default(), self.materials.add_all(names))?;
-        kit.warnings.dedup();
-        if kit.warnings.len() > MOST_WARNINGS {
-            let more = kit.warnings.drain(MOST_WARNINGS..).count();
-            kit.warnings.push(format!("and {more} more warnings"));
+        let mut asset = MeshAsset::of_file(description, shared.unwrap_or_default(), self.materials.add_all(names))?;
+        asset.warnings.dedup();
+        if asset.warnings.len() > MOST_WARNINGS {
+            let more = asset.warnings.drain(MOST_WARNINGS..).count();
+            asset.warnings.push(format!("and {more} more warnings"));
         }
-        Ok(kit)
+        Ok(asset)
     }
 
     /// What a form that names a file is made of. Errors name the file.
-    pub(super) fn kit(&self, form: &Form) -> Result<Arc<Kit>, String> {
+    pub(super) fn asset(&self, form: &Form) -> Result<Arc<MeshAsset>, String> {
         let path = form.file().unwrap_or_default();
-        let kit = match (self.files.get(path).map(|file| file.is_image()), self.kits.get(path), form) {
+        let asset = match (self.files.get(path).map(|file| file.is_image()), self.assets.get(path), form) {
             (Some(true), _, Form::File(_)) => Err("this is an image; for terrain, a scene says `Heightmap`".to_owned()),
             (Some(false), _, Form::Heightmap { .. }) => Err("a height map must be a PNG, of 8 or 16 bits".to_owned()),
-            (_, Some(kit), _) => kit.clone(),
+            (_, Some(asset), _) => asset.clone(),
             _ => Err("the stage has not loaded it; only a file that its scene names can be placed".to_owned()),
         };
-        kit.map_err(|cause| format!("{path}: {cause}"))
+        asset.map_err(|cause| format!("{path}: {cause}"))
     }
 
     /// Refuses a form whose file is broken.
     pub fn check(&self, form: &Form) -> Result<(), String> {
-        form.file().map_or(Ok(()), |_| self.kit(form).map(drop))
+        form.file().map_or(Ok(()), |_| self.asset(form).map(drop))
     }
 
-    fn sound_kits(&self) -> impl Iterator<Item = (&String, &Arc<Kit>)> {
-        self.kits.iter().filter_map(|(path, kit)| Some((path, kit.as_ref().ok()?)))
+    fn loaded_assets(&self) -> impl Iterator<Item = (&String, &Arc<MeshAsset>)> {
+        self.assets.iter().filter_map(|(path, asset)| Some((path, asset.as_ref().ok()?)))
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        self.sound_kits().flat_map(|(path, kit)| kit.warnings.iter().map(move |warning| format!("{path}: {warning}")))
+        self.loaded_assets()
+            .flat_map(|(path, asset)| asset.warnings.iter().map(move |warning| format!("{path}: {warning}")))
     }
 
     pub(super) fn meshes(&self) -> impl Iterator<Item = &Arc<Mesh>> {
-        self.sound_kits().flat_map(|(_, kit)| kit.meshes.iter().map(|(mesh, ..)| mesh))
+        self.loaded_assets().flat_map(|(_, asset)| asset.meshes.iter().map(|(mesh, ..)| mesh))
     }
 }
 

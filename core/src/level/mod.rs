@@ -1,5 +1,6 @@
 //! The immutable BSP world, built from a map, from files of triangles, or from hand-written solids.
 
+mod asset;
 mod belts;
 mod blueprint;
 mod budget;
@@ -11,7 +12,6 @@ mod error;
 mod facets;
 mod form;
 mod hills;
-mod kit;
 mod library;
 mod map;
 mod materials;
@@ -28,6 +28,7 @@ mod tree;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use asset::TriggerVolume;
 pub(crate) use belts::Belts;
 pub(crate) use blueprint::Blueprint;
 pub use blueprint::Solid;
@@ -37,7 +38,6 @@ pub use daylight::{Daylight, Lamp};
 pub use error::LevelError;
 pub use form::Form;
 use glam::Vec3;
-pub(crate) use kit::Marked;
 pub(crate) use library::Library;
 pub(crate) use overlaps::overlaps_exceed;
 use parts::Parts;
@@ -81,7 +81,7 @@ pub struct Level {
     spawns: Vec<Spawn>,
     /// The one that stands in for them, once it has been needed.
     found_spawn: OnceLock<Spawn>,
-    volumes: Vec<Marked>,
+    volumes: Vec<TriggerVolume>,
     library: Library,
     /// For each leaf, its triangles among [`StaticSet::all`], once someone has asked.
     triangles_in_leaves: OnceLock<Vec<Vec<u32>>>,
@@ -179,7 +179,7 @@ impl Level {
     }
 
     /// The nodes of its files that are marked as triggers.
-    pub(crate) fn volumes(&self) -> &[Marked] {
+    pub(crate) fn volumes(&self) -> &[TriggerVolume] {
         &self.volumes
     }
 

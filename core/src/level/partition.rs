@@ -12,8 +12,8 @@ use crate::{
 const FEW: usize = 3;
 const DEEPEST: u32 = 64;
 /// How many solids offer their planes at each node, and how many judge them.
-const OFFERING: usize = 6;
-const JUDGING: usize = 96;
+const CANDIDATE_SOLIDS: usize = 6;
+const SAMPLED_SOLIDS: usize = 96;
 /// Metres that a solid may poke through a plane and still be on one side. Less than a sweep's gap, so none is missed.
 const ON_PLANE: f32 = 1.0e-3;
 
@@ -62,10 +62,10 @@ impl Builder<'_> {
     /// The plane that leaves fewest solids on its fuller side and cuts few, if any leaves fewer than all on both.
     fn best_plane(&self, members: &[u32]) -> Option<Plane> {
         let sample = |most: usize| members.iter().copied().step_by(members.len().div_ceil(most));
-        let judges = sample(JUDGING).count();
-        let offered = sample(OFFERING).flat_map(|member| self.solids[member as usize].convex.planes().take(14));
+        let judges = sample(SAMPLED_SOLIDS).count();
+        let offered = sample(CANDIDATE_SOLIDS).flat_map(|member| self.solids[member as usize].convex.planes().take(14));
         let costs = offered.filter_map(|plane| {
-            let [front, back] = sample(JUDGING).fold([0, 0], |[front, back], member| {
+            let [front, back] = sample(SAMPLED_SOLIDS).fold([0, 0], |[front, back], member| {
                 let [in_front, behind] = self.sides(member, &plane);
                 [front + usize::from(in_front), back + usize::from(behind)]
             });

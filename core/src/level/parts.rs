@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Marked, Spawn, tree::Tree};
+use super::{Spawn, TriggerVolume, tree::Tree};
 use crate::{
     collision::{Collider, Layers, Piece, StaticMesh, StaticSolid},
     formats::Bsp,
@@ -38,7 +38,7 @@ pub(super) struct Parts {
     pub tree: Tree,
     pub models: Vec<Arc<Collider>>,
     pub spawns: Vec<Spawn>,
-    pub volumes: Vec<Marked>,
+    pub volumes: Vec<TriggerVolume>,
     pub warnings: Vec<String>,
 }
 

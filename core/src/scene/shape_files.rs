@@ -7,7 +7,7 @@ use crate::{
     bodies::Trigger,
     collision::Collider,
     formats::mesh_file::{MeshFile, MeshFiles},
-    level::{Level, Library, Marked, Solid},
+    level::{Level, Library, Solid, TriggerVolume},
 };
 
 /// Of all that a scene loads.
@@ -55,7 +55,7 @@ impl Scene {
     pub(super) fn add_marked_triggers(&self, level: &Level, fixtures: &mut Fixtures) {
         let own = self.movers.iter().map(|mover| &mover.name).chain(self.triggers.iter().map(|trigger| &trigger.name));
         let own: HashSet<String> = own.map(|name| name.to_lowercase()).collect();
-        for Marked { name, targets, shape } in level.volumes() {
+        for TriggerVolume { name, targets, shape } in level.volumes() {
             let fires = own.contains(&name.to_lowercase()).then(|| name.clone());
             let fixture = Fixture {
                 name: if fires.is_some() { String::new() } else { name.clone() },

@@ -29,7 +29,7 @@ use crate::{
 /// Fading figures come last: first their depth, then their colour. Otherwise a face would show through its own head.
 const FADING: [f32; 2] = [f32::MAX / 2.0, f32::MAX];
 /// By which a distant mesh may be drawn wrongly.
-const FLAW_PIXELS: f32 = 1.25;
+const LOD_ERROR_PIXELS: f32 = 1.25;
 
 /// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
 ///
@@ -234,15 +234,16 @@ impl Visuals {
             return;
         }
         // Metres, one metre away.
-        let unseen_flaw = FLAW_PIXELS * 2.0 * camera.lens.spread().1 / self.rows;
+        let error_per_metre = LOD_ERROR_PIXELS * 2.0 * camera.lens.spread().1 / self.rows;
         let script = &material.script;
         for item in items {
             let (vertex, index) = (plan.vertices.len(), plan.indices.len());
             match item.shape {
                 Shape::Surface(surface, _) if !moving => {
-                    let Surface { indices, bounds, coarser, .. } = &self.scenery.surfaces[surface];
-                    let unseen = || unseen_flaw * camera.eye.distance(camera.eye.clamp(bounds.min, bounds.max));
-                    let indices = coarser.iter().rfind(|it| it.flaw < unseen()).map_or(indices, |it| &it.indices);
+                    let Surface { indices, bounds, lods, .. } = &self.scenery.surfaces[surface];
+                    let allowed_error =
+                        || error_per_metre * camera.eye.distance(camera.eye.clamp(bounds.min, bounds.max));
+                    let indices = lods.iter().rfind(|it| it.error < allowed_error()).map_or(indices, |it| &it.indices);
                     plan.indices.extend_from_slice(&self.scenery.indices[indices.clone()]);
                     continue;
                 }

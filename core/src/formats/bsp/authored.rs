@@ -12,7 +12,7 @@ pub(crate) struct Authored {
     /// The faces whose texture coordinates are in texels, and not yet in repeats of their image.
     pub in_texels: Vec<usize>,
     /// Faces that shine by their own flags, and how brightly.
-    pub shining: Vec<(usize, f32)>,
+    pub emissive: Vec<(usize, f32)>,
 }
 
 impl Bsp {

@@ -25,8 +25,8 @@ pub(crate) struct Description<'a> {
     pub meshes: Vec<Vec<Primitive>>,
     /// Those that place a mesh or mark a place, in the file's order.
     pub nodes: Vec<Node>,
-    pub materials: Vec<Finish>,
-    pub pictures: Vec<Picture<'a>>,
+    pub materials: Vec<FileMaterial>,
+    pub pictures: Vec<EncodedImage<'a>>,
     pub warnings: Vec<String>,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct Node {
 
 /// A material.
 #[derive(Clone)]
-pub(crate) struct Finish {
+pub(crate) struct FileMaterial {
     pub name: String,
     /// As a screen shows it. `None` if the material is only a name.
     pub colour: Option<Vec4>,
@@ -78,7 +78,7 @@ pub(crate) struct Finish {
     pub unlit: bool,
 }
 
-impl Finish {
+impl FileMaterial {
     pub fn named(name: impl Into<String>) -> Self {
         let name = name.into();
         Self { name, colour: None, picture: None, clamp: false, alpha: Alpha::Opaque, two_sided: true, unlit: false }
@@ -94,7 +94,7 @@ pub(crate) enum Alpha {
 }
 
 /// An image that is still to be decoded.
-pub(crate) struct Picture<'a> {
+pub(crate) struct EncodedImage<'a> {
     pub name: String,
     /// `None` if it is missing, or not wanted.
     pub bytes: Option<Cow<'a, [u8]>>,

@@ -15,7 +15,7 @@ mod obj;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub(crate) use description::{Alpha, Description, Detail, Finish, MOST_TRIANGLES, Node, Picture, Primitive};
+pub(crate) use description::{Alpha, Description, Detail, EncodedImage, FileMaterial, MOST_TRIANGLES, Node, Primitive};
 #[cfg(feature = "files")]
 pub(crate) use disk::Folders;
 pub(crate) use heightmap::Heights;

@@ -58,7 +58,7 @@ impl<'a> Brush<'a> {
         let Some(convex) = Convex::from_planes(&planes).filter(is_near) else {
             return Err(match flat {
                 Some(line) => (line, "the three points of this face are in a line".to_owned()),
-                None => (written.line, cause(planes)),
+                None => (written.line, why_not_solid(planes)),
             });
         };
         let side = |(plane, corners): (collision::Plane, Vec<Vec3>)| Side {
@@ -94,7 +94,7 @@ fn contents_of(faces: &[(&Face, Kind)], family: Family) -> u32 {
     kinds().fold(deciding | gap, |all, kind| all | kind.contents & (DETAIL | TRANSLUCENT | ORIGIN))
 }
 
-fn cause(mut planes: Vec<collision::Plane>) -> String {
+fn why_not_solid(mut planes: Vec<collision::Plane>) -> String {
     if planes.len() < 4 {
         return format!("it has {} faces, and a solid needs four", planes.len());
     }
@@ -110,9 +110,9 @@ fn cause(mut planes: Vec<collision::Plane>) -> String {
 }
 
 /// Finds brushes by their boxes.
-pub(super) struct Index(DynamicSet);
+pub(super) struct BrushIndex(DynamicSet);
 
-impl Index {
+impl BrushIndex {
     pub fn new<'a, 'map: 'a>(brushes: impl Iterator<Item = (usize, &'a Brush<'map>)>) -> Self {
         let mut set = DynamicSet::default();
         for (number, bounds) in brushes.map(|(number, brush)| (number, brush.bounds())) {

@@ -3,7 +3,7 @@
 use super::{
     Space,
     bits::{FOG, LIQUID},
-    brush::{Brush, Index, Side},
+    brush::{Brush, BrushIndex, Side},
     polygon::{self, Polygon},
 };
 
@@ -13,11 +13,11 @@ const MOST_PIECES: usize = 128;
 const MOST_CUTS: usize = 1 << 25;
 
 /// A polygon to draw, with the numbers of its brush and of that brush's side.
-pub(super) type Shown = (usize, usize, Polygon);
+pub(super) type VisiblePolygon = (usize, usize, Polygon);
 
 /// `space` also hides what faces away from everywhere that can be reached.
-pub(super) fn shown_polygons(brushes: &[Brush], space: Option<&Space>) -> Vec<Shown> {
-    let (index, mut shown, mut cuts) = (Index::new(brushes.iter().enumerate()), Vec::new(), 0);
+pub(super) fn visible_polygons(brushes: &[Brush], space: Option<&Space>) -> Vec<VisiblePolygon> {
+    let (index, mut shown, mut cuts) = (BrushIndex::new(brushes.iter().enumerate()), Vec::new(), 0);
     for (number, brush) in brushes.iter().enumerate() {
         for (which, side) in brush.sides.iter().enumerate().filter(|(_, side)| brush.draws(side)) {
             let (mut seen, mut drawn) = (vec![side.corners.clone()], vec![side.corners.clone()]);

@@ -66,7 +66,7 @@ const PARMS: [(&str, bool, u32, u32); 27] = [
     ("dust", true, 0, 0x4_0000),
 ];
 /// The words by which the warning about missing textures is known.
-pub(crate) const AS_CHECKS: &str = "drawn as checks";
+pub(crate) const MISSING_TEXTURE_PHRASE: &str = "drawn as checks";
 /// Names that are listed in the warning about missing textures.
 const MOST_NAMED: usize = 12;
 
@@ -83,17 +83,17 @@ pub(crate) struct Texture {
 
 pub(super) fn look_up(names: &[String], files: &GameFiles) -> Vec<Texture> {
     // Faults in scripts are told when they are drawn.
-    let (mut library, mut untold) = (Library::default(), Vec::new());
-    library.add_files(files, &mut untold);
+    let (mut library, mut ignored) = (Library::default(), Vec::new());
+    library.add_files(files, &mut ignored);
     let texture = |name: &String| {
         let path = format!("textures/{}", name.strip_prefix("textures/").unwrap_or(name));
-        let script = library.script(&path, &mut untold);
+        let script = library.script(&path, &mut ignored);
         if let Some(script) = script {
             let found = script.is_complete() || image::find(files, &path).is_some();
             let has_holes = script.stages.first().is_some_and(|stage| stage.alpha_test.is_some());
-            let is_veil = !script.stages.is_empty() && script.sky.is_none() && script.sort() > sort::OPAQUE;
+            let is_blended = !script.stages.is_empty() && script.sky.is_none() && script.sort() > sort::OPAQUE;
             let mut parms = script.compiler.parms;
-            parms.extend((has_holes || is_veil || script.cull == Cull::Front).then(|| "trans".to_owned()));
+            parms.extend((has_holes || is_blended || script.cull == Cull::Front).then(|| "trans".to_owned()));
             parms.extend(script.sky.is_some().then(|| "sky".to_owned()));
             return Texture { path, script: Some(parms), found };
         }
@@ -121,8 +121,8 @@ pub(super) fn missing(textures: &[Texture], kinds: &[Kind], missing_wads: &[Stri
     }
     match names.len() {
         0 => None,
-        1 => Some(format!("a texture is missing, and is {AS_CHECKS}: {listed}{more}")),
-        count => Some(format!("{count} textures are missing, and are {AS_CHECKS}: {listed}{more}")),
+        1 => Some(format!("a texture is missing, and is {MISSING_TEXTURE_PHRASE}: {listed}{more}")),
+        count => Some(format!("{count} textures are missing, and are {MISSING_TEXTURE_PHRASE}: {listed}{more}")),
     }
 }
 

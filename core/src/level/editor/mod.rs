@@ -11,7 +11,7 @@ mod space;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-pub(crate) use materials::{AS_CHECKS, Texture, bits};
+pub(crate) use materials::{MISSING_TEXTURE_PHRASE, Texture, bits};
 use serde::{Deserialize, Serialize};
 
 use super::{Geometry, Level, LevelError, overlaps_exceed};
@@ -115,7 +115,7 @@ impl EditorMap {
 
         let mut output = Output::new(self, family, &kinds);
         for (number, model) in models.iter().enumerate() {
-            let shown = hidden::shown_polygons(&model.brushes, Some(&space).filter(|_| number == 0));
+            let shown = hidden::visible_polygons(&model.brushes, Some(&space).filter(|_| number == 0));
             output.add_model(model, shown);
         }
         let mut warnings = self.warnings.clone();

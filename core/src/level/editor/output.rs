@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DVec3, Vec2, Vec3};
 
 use super::{
-    Authored, EditorMap, Kind, Space, bits::*, brush::Brush, entities::Model, hidden::Shown, polygon::ON_PLANE,
+    Authored, EditorMap, Kind, Space, bits::*, brush::Brush, entities::Model, hidden::VisiblePolygon, polygon::ON_PLANE,
 };
 use crate::{
     formats::{
@@ -22,7 +22,7 @@ use crate::{
 const MOST_TREE_STEPS: usize = 1 << 25;
 const MOST_FOGS: usize = 256;
 /// Quake 2's flag for a face that shines.
-const SHINES: u32 = 0x1;
+const EMITS_LIGHT: u32 = 0x1;
 
 /// Faces get lightmap coordinates in metres, for whoever lights them.
 pub(super) struct Output<'a> {
@@ -37,7 +37,7 @@ pub(super) struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn new(source: &'a EditorMap, family: Family, kinds: &'a [Kind]) -> Self {
-        let authored = Authored { family, lines: Vec::new(), in_texels: Vec::new(), shining: Vec::new() };
+        let authored = Authored { family, lines: Vec::new(), in_texels: Vec::new(), emissive: Vec::new() };
         Self { source, kinds, map: Bsp::default(), authored, shaders: BTreeMap::new(), fog_bounds: Vec::new() }
     }
 
@@ -49,7 +49,7 @@ impl<'a> Output<'a> {
         })
     }
 
-    pub fn add_model(&mut self, model: &Model, shown: Vec<Shown>) {
+    pub fn add_model(&mut self, model: &Model, shown: Vec<VisiblePolygon>) {
         let (first_brush, first_face) = (self.map.brushes.len(), self.map.faces.len());
         model.brushes.iter().for_each(|brush| self.add_brush(brush));
         for (brush, side, polygon) in shown {
@@ -97,8 +97,8 @@ impl<'a> Output<'a> {
         if !matches!(face.mapping, Mapping::Matrix(_)) {
             self.authored.in_texels.push(self.map.faces.len());
         }
-        if self.authored.family == Family::Quake2 && face.surface & SHINES != 0 {
-            self.authored.shining.push((self.map.faces.len(), face.value));
+        if self.authored.family == Family::Quake2 && face.surface & EMITS_LIGHT != 0 {
+            self.authored.emissive.push((self.map.faces.len(), face.value));
         }
         let fan = (2..vertices.len() as u32).map(|corner| [0, corner - 1, corner]);
         let (shader, fog) = (self.shader(face.texture, brush.contents, kind.surface), self.fog_over(&vertices));

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::{
     bits::DETAIL,
-    brush::{Brush, Index},
+    brush::{Brush, BrushIndex},
     polygon::{ON_PLANE, Plane, Polygon, Side, middle},
 };
 use crate::math::Bounds;
@@ -13,8 +13,8 @@ use crate::math::Bounds;
 const DEEPEST: usize = 200;
 const MOST_NODES: usize = 1 << 17;
 /// How many faces offer their planes at each node, and how many judge them.
-const OFFERING: usize = 12;
-const JUDGING: usize = 48;
+const CANDIDATE_PLANES: usize = 12;
+const SAMPLED_FACES: usize = 48;
 
 pub(super) struct Space {
     /// The root is first. Children are front, then back, and a negative child `c` is leaf `!c`.
@@ -26,12 +26,12 @@ pub(super) struct Space {
 struct Builder<'a, 'map> {
     space: Space,
     brushes: &'a [Brush<'map>],
-    walls: Index,
+    walls: BrushIndex,
     /// The planes round the cell that is being divided, facing out.
     cell: Vec<Plane>,
     reach: f64,
     /// For each leaf, another that is open to it, or itself.
-    joined: Vec<usize>,
+    parents: Vec<usize>,
     unfinished: bool,
 }
 
@@ -47,10 +47,10 @@ impl Space {
         let mut builder = Builder {
             space: Self { nodes: Vec::new(), leaves: Vec::new() },
             brushes,
-            walls: Index::new(walls()),
+            walls: BrushIndex::new(walls()),
             cell: DVec3::AXES.into_iter().flat_map(ends).collect(),
             reach: 2.0 * min.abs().max(max.abs()).length(),
-            joined: Vec::new(),
+            parents: Vec::new(),
             unfinished: false,
         };
         builder.divide(
@@ -58,11 +58,11 @@ impl Space {
         );
         for wall in builder.cell.clone() {
             let mut pieces = Vec::new();
-            builder.space.sort(builder.space.root(), wall.within(&builder.cell, builder.reach), &mut pieces);
+            builder.space.clip_to_leaves(builder.space.root(), wall.within(&builder.cell, builder.reach), &mut pieces);
             pieces.iter().for_each(|(leaf, piece)| builder.grow(*leaf, piece));
         }
 
-        let mut reached = vec![false; builder.joined.len()];
+        let mut reached = vec![false; builder.parents.len()];
         for seed in seeds.map(|seed| seed.as_dvec3()) {
             if !builder.is_in_wall(seed) {
                 reached[builder.region(builder.space.leaf_at(seed))] = true;
@@ -88,12 +88,15 @@ impl Space {
     }
 
     /// Cuts a polygon into the pieces that lie in each leaf below a node.
-    fn sort(&self, at: i32, polygon: Polygon, pieces: &mut Vec<(usize, Polygon)>) {
+    fn clip_to_leaves(&self, at: i32, polygon: Polygon, pieces: &mut Vec<(usize, Polygon)>) {
         match usize::try_from(at) {
             _ if polygon.is_empty() => {}
             Ok(node) => {
                 let (plane, children) = self.nodes[node];
-                children.into_iter().zip(plane.split(polygon)).for_each(|(child, part)| self.sort(child, part, pieces));
+                children
+                    .into_iter()
+                    .zip(plane.split(polygon))
+                    .for_each(|(child, part)| self.clip_to_leaves(child, part, pieces));
             }
             Err(_) => pieces.push((!at as usize, polygon)),
         }
@@ -103,7 +106,7 @@ impl Space {
     pub fn is_reached(&self, mut polygon: Polygon, normal: DVec3) -> bool {
         polygon.iter_mut().for_each(|corner| *corner += normal * (4.0 * ON_PLANE));
         let mut pieces = Vec::new();
-        self.sort(self.root(), polygon, &mut pieces);
+        self.clip_to_leaves(self.root(), polygon, &mut pieces);
         pieces.iter().any(|(leaf, _)| self.leaves[*leaf].1)
     }
 }
@@ -113,9 +116,9 @@ impl Builder<'_, '_> {
         let may_go_on = self.cell.len() < DEEPEST && self.space.nodes.len() < MOST_NODES;
         let Some(chosen) = best_face(&faces).filter(|_| may_go_on) else {
             self.unfinished |= !faces.is_empty();
-            self.joined.push(self.joined.len());
+            self.parents.push(self.parents.len());
             self.space.leaves.push((Bounds::EMPTY, false));
-            return -(self.joined.len() as i32);
+            return -(self.parents.len() as i32);
         };
         let (plane, node, mut halves) = (faces[chosen].0, self.space.nodes.len(), [Vec::new(), Vec::new()]);
         self.space.nodes.push((plane, [0; 2]));
@@ -137,16 +140,16 @@ impl Builder<'_, '_> {
     /// Joins the leaves that meet on a node's plane, except where a wall is. Walls' own faces have cut it already.
     fn join_across(&mut self, node: usize) {
         let ((plane, [front, back]), mut in_front) = (self.space.nodes[node], Vec::new());
-        self.space.sort(front, plane.within(&self.cell, self.reach), &mut in_front);
+        self.space.clip_to_leaves(front, plane.within(&self.cell, self.reach), &mut in_front);
         for (one, piece) in in_front {
             let mut behind = Vec::new();
-            self.space.sort(back, piece, &mut behind);
+            self.space.clip_to_leaves(back, piece, &mut behind);
             for (other, opening) in behind {
                 self.grow(one, &opening);
                 self.grow(other, &opening);
                 let [one, other] = [one, other].map(|leaf| self.region(leaf));
                 if one != other && !self.is_in_wall(middle(&opening)) {
-                    self.joined[one.max(other)] = one.min(other);
+                    self.parents[one.max(other)] = one.min(other);
                 }
             }
         }
@@ -164,9 +167,9 @@ impl Builder<'_, '_> {
 
     /// The one leaf that stands for all that are open to this one.
     fn region(&mut self, mut leaf: usize) -> usize {
-        while self.joined[leaf] != leaf {
-            self.joined[leaf] = self.joined[self.joined[leaf]];
-            leaf = self.joined[leaf];
+        while self.parents[leaf] != leaf {
+            self.parents[leaf] = self.parents[self.parents[leaf]];
+            leaf = self.parents[leaf];
         }
         leaf
     }
@@ -175,9 +178,9 @@ impl Builder<'_, '_> {
 /// The face whose plane halves the others, cuts few of them, and is upright or level.
 fn best_face(faces: &[(Plane, Polygon)]) -> Option<usize> {
     let sample = |most: usize| (0..faces.len()).step_by(faces.len().div_ceil(most).max(1));
-    sample(OFFERING).min_by_key(|&offered| {
-        let (plane, mut counts) = (faces[offered].0, [0_i32; 4]);
-        sample(JUDGING).for_each(|judge| counts[plane.side_of(&faces[judge].1) as usize] += 1);
+    sample(CANDIDATE_PLANES).min_by_key(|&candidate| {
+        let (plane, mut counts) = (faces[candidate].0, [0_i32; 4]);
+        sample(SAMPLED_FACES).for_each(|sampled| counts[plane.side_of(&faces[sampled].1) as usize] += 1);
         let [front, back, on, both] = counts;
         (front - back).abs() + 4 * both - 2 * on + if plane.normal.abs().max_element() < 1.0 { 8 } else { 0 }
     })

@@ -57,14 +57,14 @@ pub(crate) struct Surface {
     /// If it is flat: its normal, and minus its distance from the origin.
     pub plane: Option<Vec4>,
     /// What may stand in for it at a distance, from the finest on.
-    pub coarser: Vec<Coarser>,
+    pub lods: Vec<Lod>,
 }
 
 /// Fewer triangles over a surface's vertices.
 #[derive(Clone, Debug)]
-pub(crate) struct Coarser {
+pub(crate) struct Lod {
     /// Metres by which it differs.
-    pub flaw: f32,
+    pub error: f32,
     pub indices: Range<usize>,
 }
 
@@ -110,7 +110,7 @@ impl Scenery {
         let (vertices, indices) = (first_vertex..self.vertices.len(), first_index..self.indices.len());
         let bounds = Bounds::of(self.vertices[vertices.clone()].iter().map(|vertex| vertex.position));
         let plane = self.common_plane(indices.clone());
-        self.surfaces.push(Surface { material, lighting, fog, vertices, indices, bounds, plane, coarser: Vec::new() });
+        self.surfaces.push(Surface { material, lighting, fog, vertices, indices, bounds, plane, lods: Vec::new() });
     }
 
     fn common_plane(&self, indices: Range<usize>) -> Option<Vec4> {

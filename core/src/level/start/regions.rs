@@ -21,7 +21,7 @@ const HEADROOM: f32 = 1.8;
 struct Cell {
     feet: Vec3,
     /// How much it counts for: less if it looks like a roof, or the inside of something closed.
-    worth: f32,
+    weight: f32,
     neighbours: Vec<usize>,
     region: Option<usize>,
 }
@@ -30,7 +30,7 @@ struct Cell {
 struct Region {
     first: usize,
     cells: f32,
-    worth: f32,
+    weight: f32,
     heights: f32,
     bounds: Bounds,
 }
@@ -38,8 +38,8 @@ struct Region {
 impl Region {
     /// Some levels are cut out of a block, whose top is wider than all that is meant to be walked.
     fn is_carved_below(&self, top: &Self) -> bool {
-        self.worth > top.worth / 4.0
-            && self.worth > 0.6 * self.cells
+        self.weight > top.weight / 4.0
+            && self.weight > 0.6 * self.cells
             && self.heights / self.cells < top.heights / top.cells - 2.0 * HEADROOM
             && top.bounds.contains(self.bounds.centre().with_y(top.bounds.centre().y))
     }
@@ -110,13 +110,13 @@ impl<'a> Regions<'a> {
             let is_sound = crossings[..=index].iter().rev().take_while(flush).any(|face| face.up > 0.0)
                 && ceiling.is_none_or(|ceiling| !ceiling.is_triangle || ceiling.up < 0.0);
             let is_roof = ceiling.is_none() && (any_sound || self.cells.len() > first && floor.height > top - 0.5);
-            let worth = if is_sound { 1.0 } else { 0.3 } * if is_roof { 0.1 } else { 1.0 };
+            let weight = if is_sound { 1.0 } else { 0.3 } * if is_roof { 0.1 } else { 1.0 };
             any_sound |= is_sound;
-            self.cells.push(Cell { feet, worth, neighbours: Vec::new(), region: None });
+            self.cells.push(Cell { feet, weight, neighbours: Vec::new(), region: None });
         }
     }
 
-    fn leads(&self, from: Vec3, to: Vec3) -> bool {
+    fn can_walk(&self, from: Vec3, to: Vec3) -> bool {
         let (eye, layers) = (from + Vec3::Y * 2.0 * STEP, Layers::PLAYER.into());
         (to.y - from.y).abs() <= STEP + 0.7 * self.spacing && self.solids.ray(eye, to - from, layers) == Sweep::Clear
     }
@@ -127,7 +127,7 @@ impl<'a> Regions<'a> {
             let beside = [(column % width > 0).then(|| column - 1), column.checked_sub(width)];
             for other in beside.into_iter().flatten().flat_map(|beside| self.columns[beside].clone()) {
                 for cell in self.columns[column].clone() {
-                    if self.leads(self.cells[cell].feet, self.cells[other].feet) {
+                    if self.can_walk(self.cells[cell].feet, self.cells[other].feet) {
                         self.cells[cell].neighbours.push(other);
                         self.cells[other].neighbours.push(cell);
                     }
@@ -137,22 +137,22 @@ impl<'a> Regions<'a> {
         let mut regions = Vec::new();
         for first in 0..self.cells.len() {
             let (mut waiting, mut region) =
-                (vec![first], Region { first, cells: 0.0, worth: 0.0, heights: 0.0, bounds: Bounds::EMPTY });
+                (vec![first], Region { first, cells: 0.0, weight: 0.0, heights: 0.0, bounds: Bounds::EMPTY });
             while let Some(cell) = waiting.pop() {
                 let cell = &mut self.cells[cell];
                 if cell.region.is_none() {
                     (cell.region, region.bounds) = (Some(first), region.bounds.union(Bounds::of([cell.feet])));
-                    (region.cells, region.worth) = (region.cells + 1.0, region.worth + cell.worth);
+                    (region.cells, region.weight) = (region.cells + 1.0, region.weight + cell.weight);
                     region.heights += cell.feet.y;
                     waiting.extend(&cell.neighbours);
                 }
             }
             regions.extend((region.cells > 0.0).then_some(region));
         }
-        let by_worth = |a: &&Region, b: &&Region| a.worth.total_cmp(&b.worth);
-        let largest = regions.iter().rev().max_by(by_worth);
+        let by_weight = |a: &&Region, b: &&Region| a.weight.total_cmp(&b.weight);
+        let largest = regions.iter().rev().max_by(by_weight);
         let carved =
-            largest.and_then(|top| regions.iter().filter(|region| region.is_carved_below(top)).max_by(by_worth));
+            largest.and_then(|top| regions.iter().filter(|region| region.is_carved_below(top)).max_by(by_weight));
         self.best = carved.or(largest).map(|region| region.first);
     }
 
@@ -163,7 +163,7 @@ impl<'a> Regions<'a> {
         let columns = around.filter(|&(x, z)| x < self.counts[0] && z < self.counts[1]);
         let mut cells = columns.flat_map(|(x, z)| &self.cells[self.columns[x + z * self.counts[0]].clone()]);
         cells.any(|cell| {
-            cell.region == self.best && (cell.feet.y - feet.y).abs() < HEADROOM && self.leads(feet, cell.feet)
+            cell.region == self.best && (cell.feet.y - feet.y).abs() < HEADROOM && self.can_walk(feet, cell.feet)
         })
     }
 
@@ -183,7 +183,7 @@ impl<'a> Regions<'a> {
         }
         let mut ranked: Vec<_> = members
             .iter()
-            .map(|&cell| (self.cells[cell].worth * (1 + room[cell]) as f32, self.cells[cell].feet))
+            .map(|&cell| (self.cells[cell].weight * (1 + room[cell]) as f32, self.cells[cell].feet))
             .collect();
         ranked.sort_by(|a, b| {
             b.0.total_cmp(&a.0).then(a.1.distance_squared(middle).total_cmp(&b.1.distance_squared(middle)))

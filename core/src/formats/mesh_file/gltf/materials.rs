@@ -11,7 +11,7 @@ use gltf_json::{
 };
 
 use super::{Root, buffers::Buffers, entry, path_of};
-use crate::formats::mesh_file::{Alpha, Description, Detail, Finish, Picture, missing_texture};
+use crate::formats::mesh_file::{Alpha, Description, Detail, EncodedImage, FileMaterial, missing_texture};
 
 /// Which texture coordinates a material takes, and what it does to them.
 #[derive(Clone, Copy, Default)]
@@ -71,7 +71,7 @@ pub(super) fn read<'a>(
             (None, None) => Err("it has no data".to_owned()),
         };
         let bytes = bytes.map_err(|cause| out.warnings.push(format!("image {index}: {cause}"))).unwrap_or_default();
-        out.pictures.push(Picture { name: path.unwrap_or_else(|| format!("image {index}")), bytes });
+        out.pictures.push(EncodedImage { name: path.unwrap_or_else(|| format!("image {index}")), bytes });
     }
     let each = root.materials.iter().enumerate().map(|(index, material)| {
         let name = material.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("material {index}"));
@@ -85,7 +85,7 @@ pub(super) fn read<'a>(
             out.warnings.push(format!("the texture of \"{name:.80}\" cannot be read; export it as PNG, JPEG or WebP"));
         }
         let sampler = texture.and_then(|texture| root.samplers.get(texture.sampler?.value()));
-        out.materials.push(Finish {
+        out.materials.push(FileMaterial {
             name,
             colour: Some(shown(colour)),
             picture,

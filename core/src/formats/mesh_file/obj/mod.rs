@@ -12,7 +12,7 @@ use glam::{DAffine3, Vec2, Vec3};
 
 use self::mtl::split_word;
 use super::{
-    Alpha, Description, Detail, Finish, Gathered, MeshFile, Node, Picture, Primitive,
+    Alpha, Description, Detail, EncodedImage, FileMaterial, Gathered, MeshFile, Node, Primitive,
     description::{Budget, MOST_NODES, colour_bytes},
     marks::Marks,
     missing_texture,
@@ -90,18 +90,18 @@ pub(super) fn read(file: &MeshFile, detail: Detail) -> Result<Description<'_>, S
                 *pictures.entry(name).or_insert_with_key(|name| {
                     let bytes = file.named(name).map(Cow::Borrowed);
                     out.warnings.extend(bytes.is_none().then(|| missing_texture(name)));
-                    out.pictures.push(Picture { name: name.clone(), bytes });
+                    out.pictures.push(EncodedImage { name: name.clone(), bytes });
                     out.pictures.len() - 1
                 })
             });
             // Viewers let a texture replace the colour, so exporters leave anything there.
             let colour = if picture.is_some() { Some(Vec3::ONE) } else { entry.colour };
-            out.materials[material] = Finish {
+            out.materials[material] = FileMaterial {
                 colour: colour.map(|colour| colour.extend(entry.opacity)),
                 picture,
                 clamp: entry.clamp,
                 alpha: if entry.opacity < 1.0 { Alpha::Blended } else { Alpha::Cut(0.5) },
-                ..Finish::named(entry.name)
+                ..FileMaterial::named(entry.name)
             };
         }
     }
@@ -188,7 +188,7 @@ impl Reader {
             ("usemtl", name) => {
                 self.material = (!name.is_empty()).then(|| {
                     *self.materials.entry(name.to_owned()).or_insert_with(|| {
-                        self.out.materials.push(Finish::named(name));
+                        self.out.materials.push(FileMaterial::named(name));
                         self.out.materials.len() - 1
                     })
                 });

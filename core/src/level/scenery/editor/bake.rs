@@ -144,7 +144,7 @@ impl Baker<'_> {
     /// Its texels, row after row.
     fn chart(&self, chart: &Chart, scenery: &Scenery, shift: Vec3) -> Vec<[u8; 4]> {
         // A texel past the edge is lit where it is, so that it agrees with the next face's, unless a wall is between.
-        let open = |spot: charts::Spot| {
+        let open = |spot: charts::TexelSample| {
             let [own, nearest] = [spot.own, spot.nearest].map(|point| point + spot.normal * LIFT);
             match self.ray(nearest, own - nearest) {
                 Sweep::Clear => Some((own, spot.normal)),
@@ -187,17 +187,17 @@ impl Baker<'_> {
     fn light_tile(&self, tile: &[(usize, (Vec3, Vec3))], lamps: &[(&Lamp, f32)], light: &mut [Option<Vec3>]) {
         let Some(last) = tile.len().checked_sub(1) else { return };
         let side = (TILE as usize - 1).min(last / 2);
-        let mut scouts = vec![0, side, last / 2, last - side, last];
-        scouts.sort_unstable();
-        scouts.dedup();
+        let mut probes = vec![0, side, last / 2, last - side, last];
+        probes.sort_unstable();
+        probes.dedup();
         let bounds = Bounds::of(tile.iter().map(|(_, (point, _))| *point));
         let mut add = |number: usize, more: Vec3| light[number] = light[number].map(|light| light + more);
         for (lamp, most) in Self::brightest(lamps.iter().map(|(lamp, _)| *lamp), bounds, MOST_LAMPS) {
-            let seen = scouts.iter().filter(|&&scout| self.sees(tile[scout].1.0, lamp)).count();
+            let seen = probes.iter().filter(|&&probe| self.sees(tile[probe].1.0, lamp)).count();
             if seen == 0 && lamp.at.clamp(bounds.min, bounds.max).distance(lamp.at) > bounds.size().max_element() {
                 continue;
             }
-            let is_plain = seen == scouts.len() && most < DIM;
+            let is_plain = seen == probes.len() && most < DIM;
             for &(number, (point, normal)) in tile {
                 let more = lamp.at(point) * self.facing(normal, lamp.at - point);
                 if is_plain || more.max_element() > FAINT / 2.0 && self.sees(point, lamp) {

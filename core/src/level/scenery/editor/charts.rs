@@ -22,7 +22,7 @@ pub(super) struct Chart {
 
 /// Where a texel is.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(super) struct TexelSample {
     /// Its own place, which is past the edge of the surface for those at the rim, and the nearest on the surface.
     pub own: Vec3,
     pub nearest: Vec3,
@@ -73,7 +73,7 @@ impl Chart {
     }
 
     /// Row after row. `None` for texels that no part of the surface takes its light from.
-    pub fn spots(&self, scenery: &Scenery, shift: Vec3) -> Vec<Option<Spot>> {
+    pub fn spots(&self, scenery: &Scenery, shift: Vec3) -> Vec<Option<TexelSample>> {
         const NEAR: f32 = 1.5;
         let Surface { indices, plane, .. } = &scenery.surfaces[self.surface];
         let mut spots = vec![(NEAR, None); self.size.element_product() as usize];
@@ -108,7 +108,8 @@ impl Chart {
                     let inside = weights(nearest.move_towards((a + b + c) / 3.0, 0.03 / self.spacing));
                     let own = blend(positions, if plane.is_some() { weights(place) } else { inside });
                     let normal = blend(normals, inside).normalize_or(facing);
-                    *spot = (nearest.distance(place), Some(Spot { own, nearest: blend(positions, inside), normal }));
+                    *spot =
+                        (nearest.distance(place), Some(TexelSample { own, nearest: blend(positions, inside), normal }));
                 }
             }
         }

@@ -158,22 +158,22 @@ impl Lights {
         let allowance = Allowance::new(16 << 20);
         for name in &scenery.materials {
             let Some(script) = scripts.get(name) else { continue };
-            let told = &script.compiler;
+            let hints = &script.compiler;
             let colour = || {
-                let names = told.light_image.iter().chain(&told.editor_image).chain([name]).chain(script.images());
+                let names = hints.light_image.iter().chain(&hints.editor_image).chain([name]).chain(script.images());
                 mean_hue(names, files, &allowance)
             };
             if script.sky.is_some() {
                 let sun = |&[red, green, blue, power, bearing, elevation]: &[f32; 6]| {
                     (direction(bearing, elevation), Vec3::new(red, green, blue).normalize_or(Vec3::ONE) * power * step)
                 };
-                lights.suns.extend(told.suns.iter().map(sun));
-                lights.sky = lights.sky.max(colour() * (told.surface_light + told.sky_light) * GLOW * step);
-            } else if told.surface_light > 0.0 {
-                glowing.insert(name.clone(), colour() * told.surface_light * GLOW * step);
+                lights.suns.extend(hints.suns.iter().map(sun));
+                lights.sky = lights.sky.max(colour() * (hints.surface_light + hints.sky_light) * GLOW * step);
+            } else if hints.surface_light > 0.0 {
+                glowing.insert(name.clone(), colour() * hints.surface_light * GLOW * step);
             }
         }
-        let flagged: BTreeMap<usize, f32> = authored.shining.iter().copied().collect();
+        let flagged: BTreeMap<usize, f32> = authored.emissive.iter().copied().collect();
         for (surface, face) in scenery.surfaces[scenery.models[0].clone()].iter().zip(faces) {
             let by_flag = flagged.get(face).map(|&value| Vec3::splat(value.clamp(0.0, 1e6) * step));
             if let Some(colour) = glowing.get(&scenery.materials[surface.material]).copied().or(by_flag) {

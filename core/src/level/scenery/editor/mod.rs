@@ -28,10 +28,10 @@ impl Scenery {
     /// `None` unless the level is an editor's map. Unless it is `lit`, faces are only shaded by the way they face.
     pub fn of_editor_map(level: &Level, files: &GameFiles, lit: bool) -> Option<Self> {
         let (Geometry::Map(map), LevelSource::Editor(source)) = (level.geometry(), level.source()) else { return None };
-        let (authored, mut library, mut untold) = (map.authored.as_ref()?, Library::default(), Vec::new());
-        library.add_files(files, &mut untold);
+        let (authored, mut library, mut ignored) = (map.authored.as_ref()?, Library::default(), Vec::new());
+        library.add_files(files, &mut ignored);
         let with_script =
-            |texture: &'_ Texture| Some((texture.path.clone(), library.script(&texture.path, &mut untold)?));
+            |texture: &'_ Texture| Some((texture.path.clone(), library.script(&texture.path, &mut ignored)?));
         let scripts: BTreeMap<String, Script> = source.textures.iter().filter_map(with_script).collect();
 
         let sizes = on_all_cores(&source.textures, |texture| size_of(texture, scripts.get(&texture.path), files));

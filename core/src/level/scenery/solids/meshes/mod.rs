@@ -1,6 +1,6 @@
 //! The scenery of meshes. They keep their own vertices, and are lit at those.
 
-mod coats;
+mod appearances;
 mod patches;
 
 use std::collections::BTreeMap;
@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 use self::{
-    coats::{Coat, Coats, Texture},
+    appearances::{Appearance, Appearances, Texture},
     patches::{Patch, Terrain},
 };
 use super::{
@@ -25,7 +25,7 @@ use crate::{
     },
     level::{
         Form, Level, Solid, hills,
-        scenery::{Coarser, Lighting, Scenery},
+        scenery::{Lighting, Lod, Scenery},
     },
 };
 
@@ -51,7 +51,7 @@ struct Opened<'a> {
 pub(super) struct Meshes<'a> {
     level: &'a Level,
     files: BTreeMap<&'a str, Opened<'a>>,
-    coats: Coats,
+    appearances: Appearances,
     painter: Painter<'a>,
     work: usize,
 }
@@ -68,7 +68,7 @@ struct Painter<'a> {
 struct Job<'a> {
     patch: &'a Patch,
     transform: Affine3A,
-    coat: Coat,
+    appearance: Appearance,
     rays: Rays,
 }
 
@@ -76,16 +76,16 @@ impl<'a> Meshes<'a> {
     pub fn new(level: &'a Level, baker: &'a Baker<'a>) -> Self {
         let triangles = level.solids().meshes().iter().map(|mesh| mesh.placed.mesh().triangle_count());
         let painter = Painter { baker, triangles: triangles.fold(0, usize::saturating_add) };
-        Self { level, files: BTreeMap::new(), coats: Coats::new(), painter, work: 0 }
+        Self { level, files: BTreeMap::new(), appearances: Appearances::new(), painter, work: 0 }
     }
 
     /// Those that have been used.
     pub fn paints(&self) -> impl Iterator<Item = &'static Paint> {
-        self.coats.paints()
+        self.appearances.paints()
     }
 
-    /// Adds the surfaces of a solid, if it is a mesh. A mover's are lit where it `rests`.
-    pub fn add(&mut self, scenery: &mut Scenery, solid: &'a Solid, rests: Vec3) {
+    /// Adds the surfaces of a solid, if it is a mesh. A mover's are lit where it `rest_position`.
+    pub fn add(&mut self, scenery: &mut Scenery, solid: &'a Solid, rest_position: Vec3) {
         let is_hidden = solid.surface().has(SurfaceFlags::HIDDEN);
         let file = solid.shape.file().and_then(|path| self.level.library().files.get(path));
         match (&solid.shape, file) {
@@ -98,28 +98,33 @@ impl<'a> Meshes<'a> {
                     // It was read once already, for its shape.
                     let description = file.describe(Detail::Looks).unwrap_or_default();
                     self.painter.triangles = self.painter.triangles.max(description.triangles_placed());
-                    let textures = self.coats.textures(scenery, path, &description);
+                    let textures = self.appearances.textures(scenery, path, &description);
                     self.files.insert(path, Opened { description, textures, patches: BTreeMap::new() });
                 }
-                self.add_file(scenery, solid, path, rests);
+                self.add_file(scenery, solid, path, rest_position);
             }
             _ if is_hidden => {}
-            (Form::Mesh { vertices, triangles }, _) => self.add_sheet(scenery, solid, (vertices, triangles), rests),
+            (Form::Mesh { vertices, triangles }, _) => {
+                self.add_sheet(scenery, solid, (vertices, triangles), rest_position)
+            }
             (&Form::Heightmap { size, .. }, Some(file)) => file
                 .heights()
                 .into_iter()
-                .for_each(|heights| self.add_terrain(scenery, solid, Terrain::new(heights, size), rests)),
-            (&Form::Hills { size, cells, seed, clearing }, _) => {
-                self.add_terrain(scenery, solid, Terrain::new(hills::heights(size, cells, seed, clearing), size), rests)
-            }
+                .for_each(|heights| self.add_terrain(scenery, solid, Terrain::new(heights, size), rest_position)),
+            (&Form::Hills { size, cells, seed, clearing }, _) => self.add_terrain(
+                scenery,
+                solid,
+                Terrain::new(hills::heights(size, cells, seed, clearing), size),
+                rest_position,
+            ),
             _ => {}
         }
     }
 
-    fn add_file(&mut self, scenery: &mut Scenery, solid: &Solid, path: &str, rests: Vec3) {
+    fn add_file(&mut self, scenery: &mut Scenery, solid: &Solid, path: &str, rest_position: Vec3) {
         let Some(Opened { description, textures, patches }) = self.files.get_mut(path) else { return };
         self.work += 16 * description.nodes.len();
-        let (mut parts, mut coats) = (Vec::new(), BTreeMap::new());
+        let (mut parts, mut appearances) = (Vec::new(), BTreeMap::new());
         for node in description.nodes.iter().filter(|node| !node.marks.hidden && !node.marks.is_marker()) {
             let layers = node.marks.layers.unwrap_or(solid.layers);
             let Some(mesh) =
@@ -128,16 +133,22 @@ impl<'a> Meshes<'a> {
                 continue;
             };
             for (number, primitive) in description.meshes[mesh].iter().enumerate().take(MOST_SURFACES - parts.len()) {
-                let coat = *coats.entry((mesh, number, layers.bits())).or_insert_with(|| match primitive.material {
-                    Some(material)
-                        if primitive.colours.is_empty() || description.materials[material].colour.is_some() =>
-                    {
-                        let sheer = primitive.colours.iter().any(|colour| colour[3] < 255);
-                        self.coats.of_finish(scenery, &description.materials[material], textures, sheer)
-                    }
-                    _ => self.coats.of_solid(scenery, solid, layers, !primitive.colours.is_empty()),
-                });
-                parts.push(((mesh, number, coat.tile.is_some()), node.transform.as_affine3a(), coat));
+                let appearance =
+                    *appearances.entry((mesh, number, layers.bits())).or_insert_with(|| match primitive.material {
+                        Some(material)
+                            if primitive.colours.is_empty() || description.materials[material].colour.is_some() =>
+                        {
+                            let see_through = primitive.colours.iter().any(|colour| colour[3] < 255);
+                            self.appearances.of_file_material(
+                                scenery,
+                                &description.materials[material],
+                                textures,
+                                see_through,
+                            )
+                        }
+                        _ => self.appearances.of_solid(scenery, solid, layers, !primitive.colours.is_empty()),
+                    });
+                parts.push(((mesh, number, appearance.tile.is_some()), node.transform.as_affine3a(), appearance));
             }
         }
         let mut fresh: Vec<_> = parts.iter().map(|part| part.0).filter(|key| !patches.contains_key(key)).collect();
@@ -151,11 +162,11 @@ impl<'a> Meshes<'a> {
 
         let (patches, rays) = (&*patches, self.painter.rays(false));
         let jobs = placings(solid, solid.linear()).flat_map(|placing| {
-            parts.iter().flat_map(move |&(key, own, coat)| {
-                patches[&key].iter().map(move |patch| Job { patch, transform: placing * own, coat, rays })
+            parts.iter().flat_map(move |&(key, own, appearance)| {
+                patches[&key].iter().map(move |patch| Job { patch, transform: placing * own, appearance, rays })
             })
         });
-        self.painter.paint(scenery, jobs, rests);
+        self.painter.paint(scenery, jobs, rest_position);
     }
 
     /// Its triangles may be wound either way, so each side of a small one gets light of its own.
@@ -164,7 +175,7 @@ impl<'a> Meshes<'a> {
         scenery: &mut Scenery,
         solid: &Solid,
         (vertices, triangles): (&[Vec3], &[[u32; 3]]),
-        rests: Vec3,
+        rest_position: Vec3,
     ) {
         let is_small = triangles.len() <= FEW_TRIANGLES / 4;
         let backs = triangles.iter().filter(|_| is_small).map(|&[a, b, c]| [a, c, b]);
@@ -173,22 +184,26 @@ impl<'a> Meshes<'a> {
             triangles: triangles.iter().copied().chain(backs).collect(),
             ..Primitive::default()
         };
-        let coat =
-            self.coats.named(scenery, super::paints::name_for(&solid.material, solid.layers), solid.colour, !is_small);
+        let appearance = self.appearances.named(
+            scenery,
+            super::paints::name_for(&solid.material, solid.layers),
+            solid.colour,
+            !is_small,
+        );
         let (patches, rays) = (&patches::of_primitive(&primitive, true, !is_small), self.painter.rays(false));
         let jobs = placings(solid, solid.linear())
-            .flat_map(|transform| patches.iter().map(move |patch| Job { patch, transform, coat, rays }));
-        self.painter.paint(scenery, jobs, rests);
+            .flat_map(|transform| patches.iter().map(move |patch| Job { patch, transform, appearance, rays }));
+        self.painter.paint(scenery, jobs, rest_position);
     }
 
-    fn add_terrain(&mut self, scenery: &mut Scenery, solid: &Solid, terrain: Terrain, rests: Vec3) {
-        let is_wild = solid.material.is_empty() && solid.colour.is_none() && solid.layers.meets(Layers::SOLID);
+    fn add_terrain(&mut self, scenery: &mut Scenery, solid: &Solid, terrain: Terrain, rest_position: Vec3) {
+        let is_natural = solid.material.is_empty() && solid.colour.is_none() && solid.layers.meets(Layers::SOLID);
         let name = match super::paints::name_for(&solid.material, solid.layers) {
             "checks" if solid.material.is_empty() => "grass",
             name => name,
         };
-        let (coat, rays) = (
-            self.coats.named(scenery, name, solid.colour.or(is_wild.then_some(Vec3::ONE)), true),
+        let (appearance, rays) = (
+            self.appearances.named(scenery, name, solid.colour.or(is_natural.then_some(Vec3::ONE)), true),
             self.painter.rays(true),
         );
         let size = solid.shape.stretch();
@@ -199,14 +214,14 @@ impl<'a> Meshes<'a> {
                 patch
                     .vertices
                     .iter_mut()
-                    .filter(|_| is_wild)
-                    .for_each(|vertex| vertex.colour = wild_colour(vertex, size));
+                    .filter(|_| is_natural)
+                    .for_each(|vertex| vertex.colour = natural_colour(vertex, size));
                 patch
             });
             let placings = placings(solid, solid.linear() * Mat3A::from_diagonal(size.recip()));
-            let jobs =
-                placings.flat_map(|transform| patches.iter().map(move |patch| Job { patch, transform, coat, rays }));
-            if !self.painter.paint(scenery, jobs, rests) {
+            let jobs = placings
+                .flat_map(|transform| patches.iter().map(move |patch| Job { patch, transform, appearance, rays }));
+            if !self.painter.paint(scenery, jobs, rest_position) {
                 return;
             }
         }
@@ -222,7 +237,7 @@ fn is_full(scenery: &Scenery) -> bool {
 }
 
 /// Meadow that dries out in patches and with height, and rock where it is too steep to climb.
-fn wild_colour(vertex: &Vertex, size: Vec3) -> [u8; 4] {
+fn natural_colour(vertex: &Vertex, size: Vec3) -> [u8; 4] {
     let dryness = 0.2 + 0.25 * bumps(vertex.uv / 1024.0, [64; 2]) + 0.7 * vertex.position.y / size.y;
     let meadow = Vec3::new(0.44, 0.66, 0.28).lerp(Vec3::new(0.72, 0.72, 0.4), dryness.clamp(0.0, 1.0));
     super::bytes(meadow.lerp(Vec3::new(0.64, 0.6, 0.58), ramp(0.86, 0.72, vertex.normal.y)))
@@ -235,35 +250,30 @@ impl Painter<'_> {
     }
 
     /// Whether there was room for them all.
-    fn paint<'a>(&self, scenery: &mut Scenery, jobs: impl Iterator<Item = Job<'a>>, rests: Vec3) -> bool {
+    fn paint<'a>(&self, scenery: &mut Scenery, jobs: impl Iterator<Item = Job<'a>>, rest_position: Vec3) -> bool {
         let mut jobs = jobs.filter(|job| !job.patch.triangles.is_empty());
         loop {
             let batch: Vec<_> = jobs.by_ref().take(64).collect();
             if batch.is_empty() {
                 return true;
             }
-            for (Job { patch, transform, coat, .. }, vertices) in
-                batch.iter().zip(on_all_cores(&batch, |job| self.lit(job, rests)))
+            for (Job { patch, transform, appearance, .. }, vertices) in
+                batch.iter().zip(on_all_cores(&batch, |job| self.lit(job, rest_position)))
             {
                 let (first, is_mirrored) = (scenery.vertices.len() as u32, transform.matrix3.determinant() < 0.0);
                 let faced = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
                 scenery.add_surface(
-                    (coat.material, Lighting::Vertex, None),
+                    (appearance.material, Lighting::Vertex, None),
                     vertices,
                     patch.triangles.iter().map(faced),
                 );
-                let coarser = patch.coarser.iter().map(|(flaw, triangles)| {
+                let lods = patch.lods.iter().map(|(error, triangles)| {
                     let start = scenery.indices.len();
                     scenery.indices.extend(triangles.iter().flat_map(faced).map(|corner| first + corner));
-                    Coarser { flaw: flaw * stretch_of(transform).max_element(), indices: start..scenery.indices.len() }
+                    Lod { error: error * stretch_of(transform).max_element(), indices: start..scenery.indices.len() }
                 });
-                let coarser = coarser.collect();
-                scenery
-                    .surfaces
-                    .last_mut()
-                    .into_iter()
-                    .zip([coarser])
-                    .for_each(|(surface, coarser)| surface.coarser = coarser);
+                let lods = lods.collect();
+                scenery.surfaces.last_mut().into_iter().zip([lods]).for_each(|(surface, lods)| surface.lods = lods);
             }
             if is_full(scenery) {
                 let limits = format!("{MOST_VERTICES} vertices or {MOST_SURFACES} surfaces");
@@ -275,14 +285,14 @@ impl Painter<'_> {
         }
     }
 
-    fn lit(&self, &Job { patch, transform, coat, rays }: &Job, rests: Vec3) -> Vec<Vertex> {
+    fn lit(&self, &Job { patch, transform, appearance, rays }: &Job, rest_position: Vec3) -> Vec<Vertex> {
         // The cofactors turn normals even where a matrix flattens.
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
         let turn = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y))
             * if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
         let stretch = stretch_of(&transform);
         let placed = |vertex: &Vertex| {
-            let uv = coat.tile.map_or(vertex.uv, |metres| {
+            let uv = appearance.tile.map_or(vertex.uv, |metres| {
                 let lengths = [[stretch.z, stretch.y], [stretch.x, stretch.z], [stretch.x, stretch.y]];
                 vertex.uv * glam::Vec2::from(lengths[vertex.lightmap_uv.x as usize]) / metres
             });
@@ -305,12 +315,12 @@ impl Painter<'_> {
             }
         }
         for (vertex, inwards) in vertices.iter_mut().zip(inwards) {
-            let light = if coat.unlit {
+            let light = if appearance.unlit {
                 Vec3::ONE
             } else {
-                self.baker.on_vertex(vertex.position + rests, vertex.normal, inwards, rays)
+                self.baker.on_vertex(vertex.position + rest_position, vertex.normal, inwards, rays)
             };
-            let colour = Vec4::from(vertex.colour.map(f32::from)) * coat.tint * light.extend(1.0);
+            let colour = Vec4::from(vertex.colour.map(f32::from)) * appearance.tint * light.extend(1.0);
             vertex.colour = (colour + 0.5).to_array().map(|channel| channel as u8);
         }
         vertices

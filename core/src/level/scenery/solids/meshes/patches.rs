@@ -26,7 +26,7 @@ pub(super) struct Patch {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
     /// Fewer and fewer triangles over the same vertices, each with the size of the flaw that it shows.
-    pub coarser: Vec<(f32, Vec<[u32; 3]>)>,
+    pub lods: Vec<(f32, Vec<[u32; 3]>)>,
 }
 
 /// With `boxed`, texture coordinates are lengths along the side of a box that each triangle is most like.
@@ -49,7 +49,7 @@ pub(super) fn of_primitive(primitive: &Primitive, boxed: bool, simplify: bool) -
         };
         let triangles = triangles.iter().map(|triangle| triangle.map(&mut local)).collect();
         let vertices = sources.iter().map(|&source| vertices[source]).collect();
-        patches.push((Patch { vertices, triangles, coarser: Vec::new() }, sources));
+        patches.push((Patch { vertices, triangles, lods: Vec::new() }, sources));
     }
     let finish = |(mut patch, sources): (Patch, Vec<usize>)| {
         if simplify {
@@ -186,7 +186,7 @@ impl Patch {
     /// that no crack opens between them.
     fn simplify(&mut self, is_shared: impl Fn(usize) -> bool) {
         /// A cube may look this many times as large as the flaw that is allowed, since textures slide within it.
-        const CUBES_A_FLAW: f32 = 6.0;
+        const CUBE_TO_ERROR: f32 = 6.0;
         const FEW_TRIANGLES: usize = 32;
         let bounds = Bounds::of(self.vertices.iter().map(|vertex| vertex.position));
         let longest = bounds.size().max_element();
@@ -195,7 +195,7 @@ impl Patch {
         let mut kept = HashMap::<IVec3, u32>::new();
         let mut count = self.triangles.len();
         while count > FEW_TRIANGLES && cube < longest {
-            let mut flaw = cube / CUBES_A_FLAW;
+            let mut error = cube / CUBE_TO_ERROR;
             kept.clear();
             for index in (0..merged.len()).filter(|&index| !is_shared(index)) {
                 // One that was merged before comes after its keeper, and follows it.
@@ -204,14 +204,14 @@ impl Patch {
                     own => *kept.entry(((self.vertices[index].position - bounds.min) / cube).as_ivec3()).or_insert(own),
                 };
                 let (own, keeper) = (&self.vertices[index], &self.vertices[merged[index] as usize]);
-                flaw = flaw.max((own.position - keeper.position).dot(own.normal).abs());
+                error = error.max((own.position - keeper.position).dot(own.normal).abs());
             }
-            let last = self.coarser.last().map_or(&self.triangles, |(_, triangles)| triangles);
+            let last = self.lods.last().map_or(&self.triangles, |(_, triangles)| triangles);
             let moved = last.iter().map(|triangle| triangle.map(|corner| merged[corner as usize]));
             let triangles: Vec<_> = moved.filter(|[a, b, c]| a != b && b != c && c != a).collect();
             if 3 * triangles.len() < 2 * count {
                 count = triangles.len();
-                self.coarser.push((flaw, triangles));
+                self.lods.push((error, triangles));
             }
             cube *= 2.0;
         }

@@ -14,20 +14,20 @@ use crate::{
 const FEW_TRIANGLES: usize = 16;
 
 #[derive(Debug, Default)]
-pub(super) struct Kit {
+pub(super) struct MeshAsset {
     /// The turning and scaling that all of it has had already. Sweeps are quickest on a mesh that needs no more.
     pub baked: Mat3A,
-    pub meshes: Vec<(Arc<Mesh>, Affine3A, Traits)>,
+    pub meshes: Vec<(Arc<Mesh>, Affine3A, Overrides)>,
     /// The corners of each.
-    pub hulls: Vec<(Vec<Vec3>, Traits)>,
+    pub hulls: Vec<(Vec<Vec3>, Overrides)>,
     pub spawns: Vec<Affine3A>,
-    pub volumes: Vec<Marked<Vec<Vec3>>>,
+    pub volumes: Vec<TriggerVolume<Vec<Vec3>>>,
     pub warnings: Vec<String>,
 }
 
 /// How a part differs from the solid that places it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Traits {
+pub(super) struct Overrides {
     pub layers: Option<Layers>,
     pub surface: SurfaceFlags,
     /// A hull's own, or what a mesh's numbers count from.
@@ -36,16 +36,16 @@ pub(super) struct Traits {
 
 /// A node that is marked as a trigger.
 #[derive(Clone, Debug)]
-pub(crate) struct Marked<Shape = Convex> {
+pub(crate) struct TriggerVolume<Shape = Convex> {
     pub name: String,
     pub targets: Arc<[String]>,
     pub shape: Shape,
 }
 
-impl Kit {
+impl MeshAsset {
     pub fn of_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, String> {
         let mesh = Mesh::new(vertices, triangles).map_err(|error| error.to_string())?;
-        Ok(Self { meshes: vec![(Arc::new(mesh), Affine3A::IDENTITY, Traits::default())], ..Self::default() })
+        Ok(Self { meshes: vec![(Arc::new(mesh), Affine3A::IDENTITY, Overrides::default())], ..Self::default() })
     }
 
     /// Terrain that fills a box of 1 m which stands on the origin, baked to a size.
@@ -54,7 +54,7 @@ impl Kit {
         heights.samples.iter_mut().for_each(|height| *height *= size.y);
         let mesh = Mesh::height_field(heights.columns, heights.samples, cell).map_err(|error| error.to_string())?;
         let centring = Affine3A::from_translation(vec3(size.x, 0.0, size.z) / -2.0);
-        let meshes = vec![(Arc::new(mesh), centring, Traits::default())];
+        let meshes = vec![(Arc::new(mesh), centring, Overrides::default())];
         Ok(Self { baked: Mat3A::from_diagonal(size), meshes, ..Self::default() })
     }
 
@@ -66,7 +66,7 @@ impl Kit {
         let mut uses = vec![0; meshes.len()];
         nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| uses[mesh] += 1);
         let mut builder = Builder {
-            kit: Self { baked, warnings, ..Self::default() },
+            asset: Self { baked, warnings, ..Self::default() },
             meshes,
             uses,
             first_material,
@@ -79,11 +79,11 @@ impl Kit {
         for node in &nodes {
             builder.add(node).map_err(|cause| format!("\"{}\": {cause}", node.name))?;
         }
-        let Builder { mut kit, merged, .. } = { builder };
-        for (traits, soup) in merged.into_values() {
-            kit.meshes.push((soup.finish()?, Affine3A::IDENTITY, traits));
+        let Builder { mut asset, merged, .. } = { builder };
+        for (overrides, soup) in merged.into_values() {
+            asset.meshes.push((soup.finish()?, Affine3A::IDENTITY, overrides));
         }
-        Ok(kit)
+        Ok(asset)
     }
 }
 
@@ -142,7 +142,7 @@ impl Soup {
 }
 
 struct Builder {
-    kit: Kit,
+    asset: MeshAsset,
     meshes: Vec<Vec<Primitive>>,
     /// How many nodes name each mesh.
     uses: Vec<usize>,
@@ -150,7 +150,7 @@ struct Builder {
     /// By the file's mesh, and by whether the triangles have materials.
     shared: BTreeMap<(usize, bool), Arc<Mesh>>,
     hulls: BTreeMap<usize, Option<Convex>>,
-    merged: BTreeMap<(Option<u32>, u32, bool), (Traits, Soup)>,
+    merged: BTreeMap<(Option<u32>, u32, bool), (Overrides, Soup)>,
     merged_triangles: usize,
     budget: ShapeBudget,
 }
@@ -160,13 +160,13 @@ impl Builder {
         let Node { name, marks, transform, .. } = node;
         let flags = [(marks.ladder, SurfaceFlags::LADDER), (marks.slick, SurfaceFlags::SLICK)];
         let surface = SurfaceFlags(flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag.0).sum());
-        let traits = Traits { layers: marks.layers, surface, material: None };
+        let overrides = Overrides { layers: marks.layers, surface, material: None };
         let fills = marks.layers.is_some_and(|layers| layers.meets(Layers::LIQUID | Layers::FOG));
         match node.mesh {
-            _ if marks.spawn => self.kit.spawns.push(transform.as_affine3a()),
+            _ if marks.spawn => self.asset.spawns.push(transform.as_affine3a()),
             _ if marks.trigger => match self.hull(node)? {
                 Some(shape) => {
-                    self.kit.volumes.push(Marked { name: name.clone(), targets: marks.targets.clone(), shape })
+                    self.asset.volumes.push(TriggerVolume { name: name.clone(), targets: marks.targets.clone(), shape })
                 }
                 None => self.warn(name, "a trigger needs a simple mesh with a volume, such as a box"),
             },
@@ -175,12 +175,12 @@ impl Builder {
                     if let Some(corners) = self.hull(node)? {
                         let own = self.meshes[mesh].first().and_then(|primitive| primitive.material);
                         let material = own.map(|own| Material(self.first_material.0 + own as u32));
-                        self.kit.hulls.push((corners, Traits { material, ..traits }));
+                        self.asset.hulls.push((corners, Overrides { material, ..overrides }));
                         return Ok(());
                     }
                     self.warn(name, "it is flat or too intricate to be filled, so only its triangles count; use a box");
                 }
-                self.add_triangles(mesh, transform, traits)?;
+                self.add_triangles(mesh, transform, overrides)?;
             }
             _ => {}
         }
@@ -188,7 +188,7 @@ impl Builder {
     }
 
     fn warn(&mut self, node: &str, text: &str) {
-        self.kit.warnings.push(format!("\"{node}\": {text}"));
+        self.asset.warnings.push(format!("\"{node}\": {text}"));
     }
 
     /// The corners of a node's convex hull. An empty stands for the cube that Blender draws for it.
@@ -207,8 +207,9 @@ impl Builder {
         Ok(Some(hull.vertices().iter().map(|at| node.transform.transform_point3(at.as_dvec3()).as_vec3()).collect()))
     }
 
-    fn add_triangles(&mut self, mesh: usize, transform: &DAffine3, traits: Traits) -> Result<(), String> {
-        let traits_of = |has_material: bool| Traits { material: has_material.then_some(self.first_material), ..traits };
+    fn add_triangles(&mut self, mesh: usize, transform: &DAffine3, overrides: Overrides) -> Result<(), String> {
+        let overrides_of =
+            |has_material: bool| Overrides { material: has_material.then_some(self.first_material), ..overrides };
         let placing = transform.as_affine3a();
         let is_large = || self.meshes[mesh].iter().flat_map(|it| &it.triangles).nth(FEW_TRIANGLES).is_some();
         if self.uses[mesh] > 1 && placing.matrix3.determinant().is_normal() && is_large() {
@@ -222,7 +223,7 @@ impl Builder {
                 }
             }
             let parts = self.shared.range((mesh, false)..=(mesh, true)).filter(|(_, it)| it.triangle_count() > 0);
-            self.kit.meshes.extend(parts.map(|(&(_, has), shared)| (shared.clone(), placing, traits_of(has))));
+            self.asset.meshes.extend(parts.map(|(&(_, has), shared)| (shared.clone(), placing, overrides_of(has))));
             return Ok(());
         }
         let own = &mut self.meshes[mesh];
@@ -232,10 +233,10 @@ impl Builder {
                 return Err(format!("with its copies, the file has more than the limit of {MOST_TRIANGLES} triangles"));
             }
             let has_material = primitive.material.is_some();
-            let key = (traits.layers.map(Layers::bits), traits.surface.0, has_material);
+            let key = (overrides.layers.map(Layers::bits), overrides.surface.0, has_material);
             self.merged
                 .entry(key)
-                .or_insert_with(|| (traits_of(has_material), Soup::default()))
+                .or_insert_with(|| (overrides_of(has_material), Soup::default()))
                 .1
                 .add(primitive, transform);
         }

@@ -13,7 +13,7 @@ use crate::{
     formats::{
         Image,
         image::Allowance,
-        mesh_file::{Alpha, Description, Finish},
+        mesh_file::{Alpha, Description, FileMaterial},
         stored::Fnv,
     },
     level::{Solid, scenery::Scenery},
@@ -25,7 +25,7 @@ const MOST_KEPT_PIXELS: usize = 96 << 20;
 
 /// How some triangles are drawn.
 #[derive(Clone, Copy)]
-pub(super) struct Coat {
+pub(super) struct Appearance {
     /// One of the scenery's.
     pub material: usize,
     pub tint: Vec4,
@@ -39,17 +39,17 @@ pub(super) struct Coat {
 pub(super) struct Texture {
     name: String,
     /// The shares of its pixels that are see-through at all, and that are partly so.
-    clear: f32,
-    misty: f32,
+    not_opaque: f32,
+    translucent: f32,
 }
 
-pub(super) struct Coats {
+pub(super) struct Appearances {
     scripts: BTreeMap<String, usize>,
     by_name: BTreeMap<String, (usize, Option<&'static Paint>)>,
     pixels: Allowance,
 }
 
-impl Coats {
+impl Appearances {
     pub fn new() -> Self {
         Self { scripts: BTreeMap::new(), by_name: BTreeMap::new(), pixels: Allowance::new(MOST_DECODED_PIXELS) }
     }
@@ -67,8 +67,8 @@ impl Coats {
         });
         // The renderers cut at one half. A higher cut is made by the tint, and a lower one here.
         let mut scaled = vec![false; decoded.len()];
-        for finish in &file.materials {
-            if let (Some(picture), Alpha::Cut(cut @ ..0.5)) = (finish.picture, finish.alpha)
+        for written in &file.materials {
+            if let (Some(picture), Alpha::Cut(cut @ ..0.5)) = (written.picture, written.alpha)
                 && let Some(Ok(image)) = &mut decoded[picture]
                 && !std::mem::replace(&mut scaled[picture], true)
             {
@@ -78,7 +78,7 @@ impl Coats {
                     .for_each(|[.., alpha]| *alpha = ((f32::from(*alpha) + 0.01) * 0.5 / cut.max(1e-6)) as u8);
             }
         }
-        let keep = |(image, picture): (Option<Result<Image, String>>, &crate::formats::mesh_file::Picture)| {
+        let keep = |(image, picture): (Option<Result<Image, String>>, &crate::formats::mesh_file::EncodedImage)| {
             let image =
                 image?.map_err(|cause| scenery.warnings.push(format!("{path}: {}: {cause}", picture.name))).ok()?;
             let share = |test: fn(u8) -> bool| {
@@ -87,8 +87,8 @@ impl Coats {
             let name = format!("mesh/image{}", scenery.images.len());
             let texture = Texture {
                 name: name.clone(),
-                clear: share(|alpha| alpha < 255),
-                misty: share(|alpha| (16..240).contains(&alpha)),
+                not_opaque: share(|alpha| alpha < 255),
+                translucent: share(|alpha| (16..240).contains(&alpha)),
             };
             scenery.images.insert(name, image);
             Some(texture)
@@ -107,13 +107,13 @@ impl Coats {
     }
 
     /// A built-in material, or one of a game's.
-    pub fn named(&mut self, scenery: &mut Scenery, name: &str, colour: Option<Vec3>, two_sided: bool) -> Coat {
+    pub fn named(&mut self, scenery: &mut Scenery, name: &str, colour: Option<Vec3>, two_sided: bool) -> Appearance {
         let (mut material, paint) = *self.by_name.entry(name.to_owned()).or_insert_with(|| scenery.add_material(name));
         if let Some(paint) = paint.filter(|paint| paint.is_matt()) {
             material = self.script(scenery, two_sided, &format!("map {}", paint.name));
         }
         let tint = colour.or(paint.map(|paint| paint.colour)).unwrap_or(Vec3::ONE).extend(1.0);
-        Coat {
+        Appearance {
             material,
             tint,
             unlit: paint.is_some_and(|paint| paint.is_unlit()),
@@ -122,9 +122,9 @@ impl Coats {
     }
 
     /// For triangles with no material of their own.
-    pub fn of_solid(&mut self, scenery: &mut Scenery, solid: &Solid, layers: Layers, has_colours: bool) -> Coat {
+    pub fn of_solid(&mut self, scenery: &mut Scenery, solid: &Solid, layers: Layers, has_colours: bool) -> Appearance {
         match paints::name_for(&solid.material, layers) {
-            "checks" if has_colours && solid.material.is_empty() => Coat {
+            "checks" if has_colours && solid.material.is_empty() => Appearance {
                 material: self.script(scenery, true, "map $whiteimage"),
                 tint: Vec4::ONE,
                 unlit: false,
@@ -134,34 +134,34 @@ impl Coats {
         }
     }
 
-    /// `textures` are the file's. `sheer` says whether any vertex is see-through.
-    pub fn of_finish(
+    /// `textures` are the file's. `see_through` says whether any vertex is see-through.
+    pub fn of_file_material(
         &mut self,
         scenery: &mut Scenery,
-        finish: &Finish,
+        written: &FileMaterial,
         textures: &[Option<Texture>],
-        sheer: bool,
-    ) -> Coat {
-        let texture = finish.picture.map(|picture| textures[picture].as_ref());
-        let Some(mut tint) = finish.colour.filter(|_| !matches!(texture, Some(None))) else {
+        see_through: bool,
+    ) -> Appearance {
+        let texture = written.picture.map(|picture| textures[picture].as_ref());
+        let Some(mut tint) = written.colour.filter(|_| !matches!(texture, Some(None))) else {
             // A pale colour for each name tells apart the materials that are missing.
             let [red, green, blue, ..] =
-                Fnv::of(format!("{} pale", finish.name).as_bytes()).to_le_bytes().map(f32::from);
+                Fnv::of(format!("{} pale", written.name).as_bytes()).to_le_bytes().map(f32::from);
             return self.named(
                 scenery,
                 "checks",
                 Some(0.68 + Vec3::new(red, green, blue) / 255.0 * 0.2),
-                finish.two_sided,
+                written.two_sided,
             );
         };
         let texture = texture.flatten();
-        let sheer = sheer || tint.w < 1.0;
-        let (clear, misty) = texture.map_or((0.0, 0.0), |texture| (texture.clear, texture.misty));
-        let alpha = match finish.alpha {
-            _ if !sheer && clear == 0.0 => "",
+        let see_through = see_through || tint.w < 1.0;
+        let (not_opaque, translucent) = texture.map_or((0.0, 0.0), |texture| (texture.not_opaque, texture.translucent));
+        let alpha = match written.alpha {
+            _ if !see_through && not_opaque == 0.0 => "",
             Alpha::Opaque => "",
             // Leaves are often exported as blended, but only a cut-out hides what is behind it.
-            Alpha::Blended if sheer || misty > 0.1 => "blendFunc blend",
+            Alpha::Blended if see_through || translucent > 0.1 => "blendFunc blend",
             Alpha::Blended => "alphaFunc GE128",
             Alpha::Cut(cut) => {
                 tint.w = (tint.w * 0.5 / cut.max(if texture.is_some() { 0.5 } else { 1e-6 })).min(1.0);
@@ -169,8 +169,8 @@ impl Coats {
             }
         };
         let (verb, image) =
-            (if finish.clamp { "clampMap" } else { "map" }, texture.map_or("$whiteimage", |it| &it.name));
-        let material = self.script(scenery, finish.two_sided, &format!("{verb} {image} {alpha}"));
-        Coat { material, tint, unlit: finish.unlit, tile: None }
+            (if written.clamp { "clampMap" } else { "map" }, texture.map_or("$whiteimage", |it| &it.name));
+        let material = self.script(scenery, written.two_sided, &format!("{verb} {image} {alpha}"));
+        Appearance { material, tint, unlit: written.unlit, tile: None }
     }
 }
