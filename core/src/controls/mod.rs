@@ -16,4 +16,4 @@ pub(crate) use held::Held;
 pub use help::help_columns;
 pub use key::Key;
 pub use menu::{Choice, Menu};
-pub(crate) use tuner::{Tuned, Tuner, Turn};
+pub(crate) use tuner::{KeyOutcome, Tuned, Tuner};

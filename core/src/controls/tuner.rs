@@ -61,10 +61,10 @@ struct Knob {
 }
 
 /// What a key did.
-pub(crate) enum Turn {
+pub(crate) enum KeyOutcome {
     /// It is not one of the panel's.
-    Passed,
-    Taken,
+    Ignored,
+    Handled,
     Changed(Box<Tuned>),
     Refused(String),
     Write,
@@ -214,22 +214,24 @@ impl Tuner {
     pub const HINT: &str = "arrows choose and change  digits type  Backspace reset  Enter write  Esc close";
 
     /// `first` is what the scene has, which Backspace goes back to.
-    pub fn key(&mut self, key: Key, now: &Tuned, first: &Tuned) -> Turn {
+    pub fn key(&mut self, key: Key, now: &Tuned, first: &Tuned) -> KeyOutcome {
         const PAGE: isize = 10;
         let knobs = now.knobs();
         self.chosen = self.chosen.min(knobs.len() - 1);
         let (knob, typed) = (&knobs[self.chosen], std::mem::take(&mut self.typed));
-        let changed =
-            |outcome: Result<Tuned, String>| outcome.map_or_else(Turn::Refused, |new| Turn::Changed(new.into()));
+        let changed = |outcome: Result<Tuned, String>| {
+            outcome.map_or_else(KeyOutcome::Refused, |new| KeyOutcome::Changed(new.into()))
+        };
         let step = match key {
             Key::Left | Key::Right => return changed(now.nudged(knob, key == Key::Right)),
-            Key::Enter if typed.is_empty() => return Turn::Write,
+            Key::Enter if typed.is_empty() => return KeyOutcome::Write,
             Key::Enter => return changed(now.with(knob, &typed)),
-            Key::Escape if typed.is_empty() => return Turn::Close,
+            Key::Escape if typed.is_empty() => return KeyOutcome::Close,
             Key::Backspace if typed.is_empty() => {
                 let same =
                     first.knobs().into_iter().find(|old| (old.of_camera, &old.path) == (knob.of_camera, &knob.path));
-                return same.map_or(Turn::Taken, |old| changed(now.with(knob, &first.text(old.of_camera)[old.span])));
+                return same
+                    .map_or(KeyOutcome::Handled, |old| changed(now.with(knob, &first.text(old.of_camera)[old.span])));
             }
             Key::Backspace => {
                 self.typed = typed[..typed.len() - 1].to_owned();
@@ -248,11 +250,11 @@ impl Tuner {
             Key::End => isize::MAX,
             _ => {
                 self.typed = typed;
-                return Turn::Passed;
+                return KeyOutcome::Ignored;
             }
         };
         self.chosen = self.chosen.saturating_add_signed(step).min(knobs.len() - 1);
-        Turn::Taken
+        KeyOutcome::Handled
     }
 
     /// A line for each value. A star marks those that differ from `first`.

@@ -73,13 +73,13 @@ impl Contents {
 
     /// A whole file.
     pub fn wrap(self, body: &[u8]) -> Vec<u8> {
-        [self.magic(), &WHOLE.to_le_bytes()[..], &seal(body), body].concat()
+        [self.magic(), &WHOLE.to_le_bytes()[..], &length_and_checksum(body), body].concat()
     }
 
     /// The start of a file that [`block`]s are appended to.
     #[cfg(feature = "files")]
     pub fn wrap_growing(self, body: &[u8]) -> Vec<u8> {
-        [self.magic(), &GROWING.to_le_bytes()[..], &seal(body), body].concat()
+        [self.magic(), &GROWING.to_le_bytes()[..], &length_and_checksum(body), body].concat()
     }
 
     /// The body of a file that is sound and of a known version. If it is one that grew, also what its blocks hold.
@@ -114,29 +114,29 @@ impl Contents {
         } else if Fnv::of(body) != checksum {
             Err(format!("the {name} is damaged: its checksum does not match"))
         } else {
-            Ok((body, grew.then(|| sound_blocks(blocks))))
+            Ok((body, grew.then(|| intact_blocks(blocks))))
         }
     }
 }
 
 /// The length and the checksum of some bytes.
-fn seal(body: &[u8]) -> Vec<u8> {
+fn length_and_checksum(body: &[u8]) -> Vec<u8> {
     [body.len() as u64, Fnv::of(body)].map(u64::to_le_bytes).concat()
 }
 
 /// Bytes as they are appended to a file.
 #[cfg(feature = "files")]
 pub(crate) fn block(body: &[u8]) -> Vec<u8> {
-    [&seal(body), body].concat()
+    [&length_and_checksum(body), body].concat()
 }
 
 /// What blocks hold, up to the first that a crash has torn.
-fn sound_blocks(mut blocks: &[u8]) -> Vec<u8> {
+fn intact_blocks(mut blocks: &[u8]) -> Vec<u8> {
     let mut held = Vec::new();
     while let Some((length, _)) = blocks.split_first_chunk()
         && let Some((header, rest)) = blocks.split_at_checked(16)
         && let Some(body) = usize::try_from(u64::from_le_bytes(*length)).ok().and_then(|length| rest.get(..length))
-        && seal(body) == header
+        && length_and_checksum(body) == header
     {
         held.extend_from_slice(body);
         blocks = &rest[body.len()..];

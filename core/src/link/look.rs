@@ -55,7 +55,7 @@ impl Turns {
     }
 
     /// The gaze that the player's camera will have, or `None` if the frames already show it.
-    pub fn foresee(&mut self, snapshot: &Snapshot) -> Option<Gaze> {
+    pub fn predict(&mut self, snapshot: &Snapshot) -> Option<Gaze> {
         let (frame, unanswered) = (&snapshot.frame, self.sent.wrapping_sub(snapshot.turns) as usize);
         if !self.in_flight.is_empty() || self.unsent != Gaze::default() {
             self.busy_at = Some(frame.tick);

@@ -12,7 +12,7 @@ use crate::save::{ReplayArgs, SaveError};
 use crate::{save::Playback, simulation::Simulation};
 
 /// After a longer stall, time is given up and not caught up with.
-const LONGEST_ARREARS: Duration = Duration::from_millis(250);
+const LONGEST_BACKLOG: Duration = Duration::from_millis(250);
 /// Catching up stops after this long to read requests and send a frame.
 const LONGEST_BATCH: Duration = Duration::from_millis(20);
 /// Shorter ticks are run in batches, since no screen could show a frame for each.
@@ -127,7 +127,7 @@ fn run(mut hub: Hub, mut simulation: Simulation, attend: impl Fn(&Simulation)) -
             last_tick = Instant::now().checked_sub(period).unwrap_or(now);
             continue;
         }
-        if now > last_tick + period + LONGEST_ARREARS {
+        if now > last_tick + period + LONGEST_BACKLOG {
             last_tick = now - period;
         }
         while last_tick + period <= now && now.elapsed() < LONGEST_BATCH {

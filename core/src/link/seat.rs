@@ -237,7 +237,7 @@ impl Seat {
         self.survey_routes();
         self.look(turn.yaw, turn.pitch);
         if let Some(snapshot) = self.snapshot.clone() {
-            let look = self.turns.foresee(&snapshot);
+            let look = self.turns.predict(&snapshot);
             let flight = Vec3::new(intent.right, f32::from(intent.jump) - f32::from(intent.crouch), intent.forward);
             if self.arriving.is_none() {
                 self.steer(&snapshot, intent, flight, look);

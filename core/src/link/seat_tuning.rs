@@ -4,7 +4,7 @@ use super::Seat;
 use crate::{
     bodies::CharacterTuning,
     cameras::CameraCommand,
-    controls::{Key, Tuned, Tuner, Turn},
+    controls::{Key, KeyOutcome, Tuned, Tuner},
     formats::text::ron_options,
     simulation::Command,
 };
@@ -43,15 +43,15 @@ impl Seat {
     pub fn tuning_key(&mut self, key: Key) -> bool {
         let Some([now, first]) = self.tuning.then(|| self.tuned()).flatten() else { return false };
         match self.tuner.key(key, &now, &first) {
-            Turn::Passed => return false,
-            Turn::Taken => {}
-            Turn::Close => self.tuning = false,
-            Turn::Refused(cause) => self.notify(cause),
-            Turn::Write => self.write_tuning(),
-            Turn::Changed(new) if new.camera != now.camera => {
+            KeyOutcome::Ignored => return false,
+            KeyOutcome::Handled => {}
+            KeyOutcome::Close => self.tuning = false,
+            KeyOutcome::Refused(cause) => self.notify(cause),
+            KeyOutcome::Write => self.write_tuning(),
+            KeyOutcome::Changed(new) if new.camera != now.camera => {
                 self.tell_camera(CameraCommand::Switch { to: Box::new(new.camera), seconds: 0.0 });
             }
-            Turn::Changed(new) => match (self.player(), whole(&new)) {
+            KeyOutcome::Changed(new) => match (self.player(), full_tuning(&new)) {
                 (Some(id), Some(settings)) => {
                     self.send(Command::Tune { id, settings });
                     self.character = Some(new.character);
@@ -83,6 +83,6 @@ impl Seat {
 }
 
 /// A tuning that names every setting.
-fn whole(tuned: &Tuned) -> Option<Box<CharacterTuning>> {
+fn full_tuning(tuned: &Tuned) -> Option<Box<CharacterTuning>> {
     ron_options().from_str::<CharacterTuning>(&tuned.text(false)).ok().map(Box::new)
 }

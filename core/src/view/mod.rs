@@ -3,8 +3,8 @@
 //! [`Visuals`] holds a level's triangles and textures. Given a camera and a [`DrawList`] of moving things, it makes
 //! a [`Plan`] that a renderer draws from first batch to last, with no knowledge of maps or materials.
 
+mod actors;
 mod captions;
-mod cast;
 mod deform;
 mod draw_list;
 mod figures;

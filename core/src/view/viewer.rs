@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::{
     DrawList, Overlay,
-    cast::{Cast, Fade},
+    actors::{Actors, Fade},
     overlays,
     subject::{Subject, character, home_camera},
     timeline::{Instant, Timeline},
@@ -87,7 +87,7 @@ pub struct Viewer {
     /// The stroke that is being drawn.
     pub(crate) sketch: Option<super::Sketch>,
     moving: DynamicSet,
-    cast: Cast,
+    actors: Actors,
     shot: Shot,
     pose: CameraPose,
     list: DrawList,
@@ -101,7 +101,7 @@ impl Viewer {
         let mut viewer = Self {
             now: timeline.advance(0.0, 0.0),
             subject: Subject::at(&stage.spawns()[0]),
-            cast: Cast::new(stage.clone()),
+            actors: Actors::new(stage.clone()),
             stage,
             timeline,
             player: None,
@@ -225,7 +225,7 @@ impl Viewer {
             opacity: self.shot.fade,
             range: camera.settings.fade,
         });
-        self.cast.draw(&mut list, &self.now, self.pose.eye, fade);
+        self.actors.draw(&mut list, &self.now, self.pose.eye, fade);
         for &overlay in Overlay::ALL {
             if self.shows(overlay) || overlay == Overlay::Camera && self.observer.is_some() {
                 overlays::draw(overlay, self, &mut list);

@@ -15,7 +15,7 @@ const SHARED_VECTORS: usize = 5;
 const LAYER_VECTORS: usize = 10;
 
 /// All that tells one program from another.
-pub type Recipe = [Option<Step>; MOST_LAYERS];
+pub type ProgramKey = [Option<Step>; MOST_LAYERS];
 
 /// A layer without its numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ pub struct Step {
     alpha_test: Option<AlphaTest>,
 }
 
-pub fn recipe(layers: &[Layer]) -> Recipe {
+pub fn program_key(layers: &[Layer]) -> ProgramKey {
     std::array::from_fn(|index| {
         let layer = layers.get(index)?;
         Some(Step {
@@ -60,8 +60,8 @@ const NAMES: [&str; LAYER_VECTORS] =
     ["TINT", "MATRIX", "SHIFT", "WEIGHT", "RIPPLE", "PLANE_U", "PLANE_V", "FOG_PLANE", "CLEAR", "THICK"];
 
 /// The length of a program's one uniform array.
-pub fn vector_count(recipe: &Recipe) -> usize {
-    SHARED_VECTORS + LAYER_VECTORS * recipe.iter().flatten().count()
+pub fn vector_count(program_key: &ProgramKey) -> usize {
+    SHARED_VECTORS + LAYER_VECTORS * program_key.iter().flatten().count()
 }
 
 /// Fills that array.
@@ -92,15 +92,15 @@ pub fn fill(vectors: &mut Vec<Vec4>, view_projection: &Mat4, eye: Vec3, layers: 
 }
 
 /// The vertex and fragment shaders. They repeat [`Layer::uv`], [`Layer::colour`] and [`Blend::apply`].
-pub fn sources(recipe: &Recipe) -> (String, String) {
+pub fn sources(program_key: &ProgramKey) -> (String, String) {
     let Vec3 { x, y, z } = Sheen::LIGHT;
     let mut shared = format!(
         "#version 100\nprecision highp float;\nuniform vec4 numbers[{}];\n#define EYE numbers[4].xyz\n\
          #define LIGHT vec3({x:?}, {y:?}, {z:?})\nvarying vec3 point;\n",
-        vector_count(recipe)
+        vector_count(program_key)
     );
     let (mut vertex, mut fragment) = (String::new(), String::new());
-    for (index, step) in recipe.iter().flatten().enumerate() {
+    for (index, step) in program_key.iter().flatten().enumerate() {
         let _ =
             writeln!(shared, "uniform sampler2D texture{index};\nvarying vec2 uv{index};\nvarying vec4 colour{index};");
         let first = SHARED_VECTORS + LAYER_VECTORS * index;

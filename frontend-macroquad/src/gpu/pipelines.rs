@@ -10,7 +10,7 @@ use macroquad::miniquad::{
     VertexAttribute, VertexFormat,
 };
 
-use super::glsl::{self, Recipe};
+use super::glsl::{self, ProgramKey};
 
 /// The fields of the core's `Vertex`.
 const ATTRIBUTES: [VertexAttribute; 5] = [
@@ -24,20 +24,21 @@ const _: () = assert!(size_of::<gardariki_core::view::Vertex>() == 44);
 
 #[derive(Default)]
 pub struct Pipelines {
-    programs: HashMap<Recipe, ShaderId>,
-    pipelines: HashMap<(Recipe, Option<Blend>, Cull, bool), Pipeline>,
+    programs: HashMap<ProgramKey, ShaderId>,
+    pipelines: HashMap<(ProgramKey, Option<Blend>, Cull, bool), Pipeline>,
 }
 
 impl Pipelines {
     /// The pipeline that draws these layers in one pass.
     pub fn get(&mut self, gl: &mut dyn RenderingBackend, layers: &[Layer], cull: Cull) -> Result<Pipeline> {
-        let (recipe, first) = (glsl::recipe(layers), &layers[0]);
-        let key = (recipe, first.blend, cull, first.depth_equal);
+        let (program_key, first) = (glsl::program_key(layers), &layers[0]);
+        let key = (program_key, first.blend, cull, first.depth_equal);
         if let Some(&pipeline) = self.pipelines.get(&key) {
             return Ok(pipeline);
         }
-        let program = self.programs.get(&recipe).map_or_else(|| compile(gl, &recipe), |&program| Ok(program))?;
-        self.programs.insert(recipe, program);
+        let program =
+            self.programs.get(&program_key).map_or_else(|| compile(gl, &program_key), |&program| Ok(program))?;
+        self.programs.insert(program_key, program);
         let parameters = PipelineParams {
             cull_face: match cull {
                 Cull::Back => CullFace::Back,
@@ -58,10 +59,10 @@ impl Pipelines {
     }
 }
 
-fn compile(gl: &mut dyn RenderingBackend, recipe: &Recipe) -> Result<ShaderId> {
-    let (vertex, fragment) = glsl::sources(recipe);
-    let uniforms = vec![UniformDesc::new("numbers", UniformType::Float4).array(glsl::vector_count(recipe))];
-    let images = (0..recipe.iter().flatten().count()).map(|index| format!("texture{index}")).collect();
+fn compile(gl: &mut dyn RenderingBackend, program_key: &ProgramKey) -> Result<ShaderId> {
+    let (vertex, fragment) = glsl::sources(program_key);
+    let uniforms = vec![UniformDesc::new("numbers", UniformType::Float4).array(glsl::vector_count(program_key))];
+    let images = (0..program_key.iter().flatten().count()).map(|index| format!("texture{index}")).collect();
     let meta = ShaderMeta { uniforms: UniformBlockLayout { uniforms }, images };
     gl.new_shader(ShaderSource::Glsl { vertex: &vertex, fragment: &fragment }, meta)
         .map_err(|error| anyhow!("the graphics driver refused a program: {error}"))

@@ -29,7 +29,7 @@ const NOBODY: u32 = u32::MAX;
 const MOST_OVERDRAW: usize = 256;
 
 /// An opaque triangle that was the nearest somewhere.
-struct Contender {
+struct OpaqueTriangle {
     batch: usize,
     /// Of the plan's indices.
     first_index: usize,
@@ -40,8 +40,8 @@ struct Contender {
 pub struct Renderer {
     pub picture: Picture,
     plan: Plan,
-    contenders: Vec<Contender>,
-    /// The nearest contender at each pixel.
+    opaque_triangles: Vec<OpaqueTriangle>,
+    /// Which of the opaque triangles is the nearest at each pixel.
     owners: Vec<u32>,
     runs: Vec<(u32, Span)>,
     spans: Vec<Span>,
@@ -80,7 +80,7 @@ pub fn photograph(visuals: &mut Visuals, subject: &Subject, size: (usize, usize)
 impl Renderer {
     /// Textures are filtered for pixels `blur` times their size, for a picture that will be shrunk.
     pub fn draw(&mut self, visuals: &mut Visuals, subject: &Subject, size: (usize, usize), blur: f32) {
-        let Self { picture, plan, contenders, owners, runs, spans } = self;
+        let Self { picture, plan, opaque_triangles, owners, runs, spans } = self;
         visuals.set_rows(size.1);
         visuals.plan(&subject.camera, subject.list, subject.seconds, plan);
         picture.clear(size, 0);
@@ -91,10 +91,10 @@ impl Renderer {
 
         owners.clear();
         owners.resize(size.0 * size.1, NOBODY);
-        contenders.clear();
+        opaque_triangles.clear();
         for (number, batch) in plan.batches.iter().enumerate().filter(|(_, batch)| scene.is_opaque(batch)) {
             scene.triangles(batch, |first_index, corners| {
-                let (owner, mut gradients, mut won) = (contenders.len() as u32, None, false);
+                let (owner, mut gradients, mut won) = (opaque_triangles.len() as u32, None, false);
                 scene.cover(corners, 1, |span| {
                     let slope = gradients.get_or_insert_with(|| Gradients::of(corners)).depth;
                     let (first, range) = (slope.dot(viewport.pixel(span.start, span.row)), viewport.range(span));
@@ -106,7 +106,7 @@ impl Renderer {
                         won |= nearer;
                     }
                 });
-                contenders.extend(gradients.filter(|_| won).map(|gradients| Contender {
+                opaque_triangles.extend(gradients.filter(|_| won).map(|gradients| OpaqueTriangle {
                     batch: number,
                     first_index,
                     gradients,
@@ -125,7 +125,7 @@ impl Renderer {
         }
         runs.sort_unstable_by_key(|run| run.0);
         for runs in runs.chunk_by(|a, b| a.0 == b.0) {
-            let Contender { batch, first_index, gradients } = contenders[runs[0].0 as usize];
+            let OpaqueTriangle { batch, first_index, gradients } = opaque_triangles[runs[0].0 as usize];
             let batch = &plan.batches[batch];
             spans.clear();
             spans.extend(runs.iter().map(|run| run.1));

@@ -57,7 +57,7 @@ impl Shader<'_> {
     /// Paints spans on which the triangle is known to be the nearest.
     pub fn paint(&self, picture: &mut Picture, triangle: &Triangle, layers: &[Layer], spans: &[Span]) {
         for layer in layers {
-            self.coat(triangle, layer, spans, |pixels, _, sources| {
+            self.shade_layer(triangle, layer, spans, |pixels, _, sources| {
                 put(layer, sources, u32x4::MAX, &mut picture.colors, pixels);
             });
         }
@@ -78,7 +78,7 @@ impl Shader<'_> {
     ) {
         let (facing, lift) = (triangle.facing(self.eye), Self::lift(batch));
         for layer in layers {
-            self.coat(triangle, layer, spans, |pixels, depths, sources| {
+            self.shade_layer(triangle, layer, spans, |pixels, depths, sources| {
                 let depths = depths * lift;
                 let (nearer, slack) = (depths - f32x4::from(load(&picture.depths, pixels.start)), depths * SAME_DEPTH);
                 let mut shown = nearer.simd_ge(-slack);
@@ -107,7 +107,7 @@ impl Shader<'_> {
 
     /// Hands a layer's pixels to `output` up to four at a time, with their places in the picture and their depths.
     #[inline(always)]
-    fn coat(
+    fn shade_layer(
         &self,
         triangle: &Triangle,
         layer: &Layer,

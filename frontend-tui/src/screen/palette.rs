@@ -51,7 +51,7 @@ impl Color {
     pub fn nearest(rgb: Rgb, colors: Colors) -> Self {
         static NEAREST: Memo = Memo::new();
         let search = |wanted| {
-            let error = |index: &u8| unlikeness(wanted, Self::indexed(*index).rgb, colors);
+            let error = |index: &u8| match_error(wanted, Self::indexed(*index).rgb, colors);
             [around(wanted, colors).into_iter().min_by_key(error).unwrap_or(0), 0, 0]
         };
         match colors {
@@ -99,7 +99,7 @@ pub fn nearest_blend(rgb: Rgb, colors: Colors) -> (Color, Color, u8) {
                 let off_hue =
                     |rgb: Rgb| if colors == Colors::Basic { 0 } else { turned(wanted, rgb).powi(2) as u32 * 12 };
                 let grain = grain + if quarters == 0 { 0 } else { off_hue(first) + off_hue(second) };
-                unlikeness(wanted, mix(second, first, u32::from(quarters) * 64), colors) + grain
+                match_error(wanted, mix(second, first, u32::from(quarters) * 64), colors) + grain
             };
             // Each colour alone, a quarter of each in each other, and each pair half and half.
             let distinct = |code: &usize| [code & 15 == code >> 4 & 15, true, code & 15 < code >> 4 & 15][code >> 8];
@@ -126,7 +126,7 @@ fn around(rgb: Rgb, colors: Colors) -> [u8; 16] {
 
 /// How badly `offered` stands in for `wanted`. Palettes have few dull colours, and a wall looks far better in grey
 /// than in patches of olive and purple, so losing colour costs less than gaining it or changing its hue.
-fn unlikeness(wanted: Rgb, offered: Rgb, colors: Colors) -> u32 {
+fn match_error(wanted: Rgb, offered: Rgb, colors: Colors) -> u32 {
     let ((light, hue), (offered_light, offered_hue)) = (split(wanted), split(offered));
     let (gained, turned) = ((offered_hue - hue).dot(hue.normalize_or(Vec2::X)), turned(wanted, offered));
     let gained_weight = if gained > 0.0 { 8.0 } else { 4.0 };

@@ -26,7 +26,7 @@ use gardariki_core::{
 use self::{
     meter::Meter,
     painter::Painter,
-    session::{Session, Wish},
+    session::{Session, ViewerRequest},
 };
 use crate::{
     host::Host,
@@ -182,8 +182,8 @@ impl Viewer<'_> {
         }
         let Some(session) = &mut self.session else { return Ok(false) };
         match session.input(input, self.terminal.abilities.releases, self.terminal.size()) {
-            Some(Wish::Quit) => return Ok(false),
-            Some(Wish::Maps) => {
+            Some(ViewerRequest::Quit) => return Ok(false),
+            Some(ViewerRequest::Maps) => {
                 session.keyboard.release_all();
                 let own = self.host.as_ref().zip(session.seat.viewer());
                 self.menu = own.map(|(host, viewer)| Menu::new(host.reloader.choices(viewer.stage().files())));

@@ -26,7 +26,7 @@ const PLAN_STEPS: (f32, f32) = (4.0, 1.0);
 const LINES_A_PAGE: isize = 10;
 
 /// What only the viewer as a whole can do.
-pub enum Wish {
+pub enum ViewerRequest {
     Quit,
     Maps,
 }
@@ -54,21 +54,21 @@ impl Session {
         area.columns.max(1) as f32 / (2 * area.rows) as f32
     }
 
-    pub fn input(&mut self, input: Input, releases: bool, size: (usize, usize)) -> Option<Wish> {
-        let mut wish = None;
+    pub fn input(&mut self, input: Input, releases: bool, size: (usize, usize)) -> Option<ViewerRequest> {
+        let mut request = None;
         match input {
             Input::Key(KeyEvent { key, stroke: Stroke::Release, .. }) => self.keyboard.release(key),
-            Input::Key(event) => wish = self.key(event, releases),
-            Input::Mouse(event) => wish = self.mouse(event, size),
+            Input::Key(event) => request = self.key(event, releases),
+            Input::Mouse(event) => request = self.mouse(event, size),
             Input::FocusLost => self.keyboard.release_all(),
             Input::Reply(_) => {}
         }
         // At once, so that a tap counts even if its release is next in line.
         self.keyboard.tell(&mut self.seat, Instant::now());
-        wish
+        request
     }
 
-    fn key(&mut self, event: KeyEvent, releases: bool) -> Option<Wish> {
+    fn key(&mut self, event: KeyEvent, releases: bool) -> Option<ViewerRequest> {
         // With Shift, the arrows still look around.
         let key = event.typed.map_or(event.key, Key::Char);
         if self.help.is_none() && (!event.shift || event.typed.is_some()) && self.seat.tuning_key(key) {
@@ -108,13 +108,13 @@ impl Session {
         None
     }
 
-    fn act(&mut self, action: Action) -> Option<Wish> {
+    fn act(&mut self, action: Action) -> Option<ViewerRequest> {
         fn toggle<T: Default>(view: &mut Option<T>) {
             *view = view.is_none().then(T::default);
         }
         match action {
-            Action::Quit => return Some(Wish::Quit),
-            Action::Maps => return Some(Wish::Maps),
+            Action::Quit => return Some(ViewerRequest::Quit),
+            Action::Maps => return Some(ViewerRequest::Maps),
             Action::Help => toggle(&mut self.help),
             Action::Inspector => toggle(&mut self.inspector),
             Action::Plan => toggle(&mut self.plan),
@@ -129,7 +129,7 @@ impl Session {
         None
     }
 
-    fn mouse(&mut self, event: MouseEvent, size: (usize, usize)) -> Option<Wish> {
+    fn mouse(&mut self, event: MouseEvent, size: (usize, usize)) -> Option<ViewerRequest> {
         let at = Vec2::new(event.column.into(), event.row.into());
         let area = Layout::new(size, self.inspector.is_some()).picture;
         let key = |button| match button {

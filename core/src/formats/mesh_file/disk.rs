@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{MOST_BYTES, MeshFile, beside, is_absolute, leaves};
+use super::{MOST_BYTES, MeshFile, beside, is_absolute, outside_folders_error};
 use crate::formats::{GameFiles, disk::read_file};
 
 /// Where a level may read: below the folder of the file itself, and below these.
@@ -27,7 +27,7 @@ impl Folders<'_> {
             // A link may lead out too.
             let found = place.canonicalize().ok();
             if is_absolute(named) || !is_inside(&place) || found.as_ref().is_some_and(|found| !is_inside(found)) {
-                return Err(leaves(named));
+                return Err(outside_folders_error(named));
             }
             match found.filter(|found| found.is_file()) {
                 Some(found) => read_file(&found, MOST_BYTES).map(Some).map_err(|error| format!("{named}: {error}")),

@@ -33,7 +33,7 @@ pub(crate) struct Marks {
 }
 
 /// Godot's suffixes, which it also takes after `_` and `$`. Ours need a `-`, so that `deep_water` marks nothing.
-const GODOTS: [&str; 7] = ["noimp", "navmesh", "occonly", "col", "colonly", "convcol", "convcolonly"];
+const GODOT_SUFFIXES: [&str; 7] = ["noimp", "navmesh", "occonly", "col", "colonly", "convcol", "convcolonly"];
 
 impl Marks {
     /// Takes on the suffixes of a name, and gives the rest of it.
@@ -46,7 +46,7 @@ impl Marks {
         }
         while let Some(at) = rest.rfind(['-', '_', '$']) {
             let word = rest[at + 1..].to_ascii_lowercase();
-            if !(rest[at..].starts_with('-') || GODOTS.contains(&word.as_str())) || !self.read_suffix(&word) {
+            if !(rest[at..].starts_with('-') || GODOT_SUFFIXES.contains(&word.as_str())) || !self.read_suffix(&word) {
                 break;
             }
             rest = &rest[..at];

@@ -110,7 +110,7 @@ impl MeshFile {
         Self::gather(bytes, &|named| {
             let whole = beside(path, named);
             if is_absolute(named) || whole.starts_with("..") {
-                return Err(leaves(named));
+                return Err(outside_folders_error(named));
             }
             match files.read(&whole) {
                 Ok(bytes) => Ok(Some(bytes)),
@@ -128,22 +128,22 @@ impl MeshFile {
             if is_absolute(named)
                 || tidy.starts_with("..") && (is_absolute(path) || beside(path, named).starts_with(".."))
             {
-                return Err(leaves(named));
+                return Err(outside_folders_error(named));
             }
             Ok(read(&format!("{folder}{tidy}")))
         })
     }
 
     fn gather(bytes: Vec<u8>, fetch: &Fetch) -> Result<Self, String> {
-        let mut gathered = Gathered { named: BTreeMap::new(), bytes: bytes.len(), asked: 0, fetch };
+        let mut dependencies = Dependencies { named: BTreeMap::new(), bytes: bytes.len(), asked: 0, fetch };
         match format_of(&bytes)? {
             #[cfg(feature = "gltf")]
-            Format::Gltf => gltf::gather(&bytes, &mut gathered)?,
+            Format::Gltf => gltf::gather(&bytes, &mut dependencies)?,
             #[cfg(feature = "obj")]
-            Format::Obj => obj::gather(&bytes, &mut gathered)?,
-            _ => _ = &mut gathered,
+            Format::Obj => obj::gather(&bytes, &mut dependencies)?,
+            _ => _ = &mut dependencies,
         }
-        Ok(Self { bytes: Bytes(bytes), named: gathered.named })
+        Ok(Self { bytes: Bytes(bytes), named: dependencies.named })
     }
 
     /// Its meshes and where they stand.
@@ -195,14 +195,14 @@ impl MeshFile {
 }
 
 /// What a file names, so far.
-struct Gathered<'a> {
+struct Dependencies<'a> {
     named: BTreeMap<String, Bytes>,
     bytes: usize,
     asked: usize,
     fetch: &'a Fetch<'a>,
 }
 
-impl Gathered<'_> {
+impl Dependencies<'_> {
     fn add(&mut self, path: &str) -> Result<Option<&[u8]>, String> {
         if !self.named.contains_key(path) {
             self.asked += 1;
@@ -238,7 +238,7 @@ fn beside(owner: &str, named: &str) -> String {
     parts.join("/")
 }
 
-fn leaves(path: &str) -> String {
+fn outside_folders_error(path: &str) -> String {
     format!("the path \"{path}\" leaves the level's folders; move that file beside the level, or export a .glb")
 }
 

@@ -156,7 +156,7 @@ impl Parser<'_, '_> {
             "nopicmip" | "entitymergable" | "nocompress" => {}
             "tesssize" | "light" | "clamptime" => self.skip_line(),
             _ if ["qer", "q3map", "q3gl"].iter().any(|tool| keyword.starts_with(tool)) => {
-                self.for_compiler(keyword, &mut script.compiler);
+                self.compiler_hint(keyword, &mut script.compiler);
                 self.skip_line();
             }
             _ => return None,
@@ -165,13 +165,13 @@ impl Parser<'_, '_> {
     }
 
     /// The game ignores these, so a malformed one is no fault.
-    fn for_compiler(&mut self, keyword: &str, told: &mut ForCompiler) -> Option<()> {
+    fn compiler_hint(&mut self, keyword: &str, hints: &mut CompilerHints) -> Option<()> {
         match keyword {
-            "qer_editorimage" => told.editor_image = self.word(),
-            "q3map_lightimage" => told.light_image = self.word(),
-            "q3map_surfacelight" => told.surface_light = self.number()?,
-            "q3map_skylight" => told.sky_light = self.number()?,
-            "q3map_sun" | "q3map_sunext" | "q3gl2_sun" => push(&mut told.suns, self.numbers()?, MAX_CHANGES)?,
+            "qer_editorimage" => hints.editor_image = self.word(),
+            "q3map_lightimage" => hints.light_image = self.word(),
+            "q3map_surfacelight" => hints.surface_light = self.number()?,
+            "q3map_skylight" => hints.sky_light = self.number()?,
+            "q3map_sun" | "q3map_sunext" | "q3gl2_sun" => push(&mut hints.suns, self.numbers()?, MAX_CHANGES)?,
             _ => {}
         }
         Some(())

@@ -50,12 +50,12 @@ pub(crate) struct Script {
     pub sky: Option<Sky>,
     /// The colour, and the metres of it that hide everything.
     pub fog: Option<(Vec3, f32)>,
-    pub compiler: ForCompiler,
+    pub compiler: CompilerHints,
 }
 
 /// What a script tells the map compiler. Light is in that compiler's units.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct ForCompiler {
+pub(crate) struct CompilerHints {
     /// The words of its `surfaceparm` lines.
     pub parms: Vec<String>,
     /// The image that an editor shows, whose size texture coordinates are counted in.

@@ -33,15 +33,15 @@ pub(super) fn rings(text: &str, flatness: f64) -> Result<Rings, ReadError> {
     resolvers.image_href.resolve_data = Box::new(|_, _, _, _| None);
     let tree = usvg::Tree::from_str(&text, &options, &resolvers).map_err(|error| invalid(&error))?;
 
-    let mut pen = Pen { shapes: Vec::new(), rings: Vec::new(), corner, count: 0, flatness };
-    pen.group(tree.root())?;
-    if pen.shapes.is_empty() {
+    let mut flattener = Flattener { shapes: Vec::new(), rings: Vec::new(), corner, count: 0, flatness };
+    flattener.group(tree.root())?;
+    if flattener.shapes.is_empty() {
         return Err(ReadError::new("the SVG has no visible path or shape; convert text to paths first"));
     }
-    paint::covered(pen.shapes)
+    paint::covered(flattener.shapes)
 }
 
-struct Pen {
+struct Flattener {
     shapes: Vec<(Fill, Rings)>,
     /// Of the shape that is being followed.
     rings: Rings,
@@ -51,7 +51,7 @@ struct Pen {
     flatness: f64,
 }
 
-impl Pen {
+impl Flattener {
     fn group(&mut self, group: &Group) -> Result<(), ReadError> {
         group.children().iter().try_for_each(|node| match node {
             Node::Group(group) if group.opacity().get() > 0.0 => self.group(group),

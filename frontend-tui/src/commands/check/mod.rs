@@ -48,7 +48,7 @@ impl Checked {
     }
 
     /// How many errors and how many warnings.
-    fn tally(&self) -> [usize; 2] {
+    fn errors_and_warnings(&self) -> [usize; 2] {
         let Ok(report) = &self.report else { return [1, 0] };
         let errors = report.findings.iter().filter(|finding| finding.fault.is_error()).count();
         [errors, report.findings.len() - errors]
@@ -58,7 +58,8 @@ impl Checked {
 impl Arguments {
     pub fn run(self) -> anyhow::Result<()> {
         let levels = Checked::new(&self.source).map_or_else(|maps| check_all(&self.source, &maps), |one| vec![one]);
-        let [errors, warnings] = [0, 1].map(|kind| levels.iter().map(|level| level.tally()[kind]).sum::<usize>());
+        let [errors, warnings] =
+            [0, 1].map(|kind| levels.iter().map(|level| level.errors_and_warnings()[kind]).sum::<usize>());
         let summary = format!(
             "{} and {} in {}",
             counted(errors, "error"),

@@ -38,7 +38,7 @@ impl Layout {
 
     /// What a stored number stands for.
     #[inline]
-    pub fn meaning(self, stored: f32) -> f32 {
+    pub fn dequantise(self, stored: f32) -> f32 {
         match self.component {
             _ if !self.normalized => stored,
             ComponentType::I8 => (stored / 127.0).max(-1.0),
@@ -54,8 +54,8 @@ impl Layout {
     fn vector(self, element: &[u8]) -> Vec4 {
         let mut vector = [0.0, 0.0, 0.0, 1.0];
         for (value, bytes) in vector.iter_mut().zip(element.chunks_exact(self.component.size())) {
-            let bits = whole(bytes);
-            *value = self.meaning(match self.component {
+            let bits = read_unsigned(bytes);
+            *value = self.dequantise(match self.component {
                 ComponentType::F32 => f32::from_bits(bits),
                 ComponentType::I8 => f32::from(bits as i8),
                 ComponentType::I16 => f32::from(bits as i16),
@@ -67,7 +67,7 @@ impl Layout {
 }
 
 #[inline]
-fn whole(bytes: &[u8]) -> u32 {
+fn read_unsigned(bytes: &[u8]) -> u32 {
     match *bytes {
         [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
         [a, b] => u16::from_le_bytes([a, b]).into(),
@@ -93,7 +93,7 @@ impl Buffers<'_, '_> {
 
     pub fn indices(&self, accessor: usize) -> Result<Vec<u32>, String> {
         let fits = |layout: Layout| layout.components == 1 && layout.component != ComponentType::F32;
-        self.elements(accessor, 0..self.count(accessor)?, fits, |_, element| whole(element))
+        self.elements(accessor, 0..self.count(accessor)?, fits, |_, element| read_unsigned(element))
     }
 
     fn elements<T: Clone>(
@@ -121,7 +121,7 @@ impl Buffers<'_, '_> {
                 }
                 None if accessor.count.0 > MOST_ZEROS => return Err(format!("it has no data for {count} elements")),
                 None => {
-                    self.take_room(64 * range.len())?;
+                    self.charge_bytes(64 * range.len())?;
                     vec![convert(layout, &[0; 16][..size]); range.len()]
                 }
             };
@@ -133,9 +133,9 @@ impl Buffers<'_, '_> {
                 (usize::try_from(sparse.count.0).unwrap_or(usize::MAX), &sparse.indices, &sparse.values);
             let (places, place_stride) = self.run(at.buffer_view.value(), at.byte_offset.0, changes, kind.size())?;
             let (elements, stride) = self.run(to.buffer_view.value(), to.byte_offset.0, changes, size)?;
-            self.take_room(changes * size)?;
+            self.charge_bytes(changes * size)?;
             for change in 0..changes {
-                let place = whole(&places[change * place_stride..][..kind.size()]) as usize;
+                let place = read_unsigned(&places[change * place_stride..][..kind.size()]) as usize;
                 if place >= count {
                     return Err(format!("it replaces element {place}, but has {count}"));
                 }

@@ -36,7 +36,7 @@ impl<'root, 'file> Buffers<'root, 'file> {
         data.map(|(bytes, _)| Some(Cow::Owned(bytes))).ok_or_else(|| "its data URI is damaged".to_owned())
     }
 
-    pub fn take_room(&self, bytes: usize) -> Result<(), String> {
+    pub fn charge_bytes(&self, bytes: usize) -> Result<(), String> {
         let left = self.room.get().checked_sub(bytes);
         let left =
             left.ok_or_else(|| format!("the file unpacks to more than the limit of {} MiB", MOST_BYTES >> 20))?;

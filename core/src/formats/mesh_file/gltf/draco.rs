@@ -10,7 +10,7 @@ use super::buffers::Buffers;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Packing {
+struct Compression {
     buffer_view: usize,
     /// Draco's own number for each of glTF's names.
     attributes: BTreeMap<String, u32>,
@@ -24,8 +24,8 @@ pub(super) struct Unpacked {
 impl Unpacked {
     /// It refuses more than `most` triangles.
     pub fn of(packing: &serde_json::Value, buffers: &Buffers, most: usize) -> Result<Self, String> {
-        let Packing { buffer_view, attributes } =
-            Packing::deserialize(packing).map_err(|error| format!("its Draco packing makes no sense: {error}"))?;
+        let Compression { buffer_view, attributes } =
+            Compression::deserialize(packing).map_err(|error| format!("its Draco packing makes no sense: {error}"))?;
         let limits = DecodeLimits::default().with_max_faces(most as u64).with_max_points(3 * most as u64);
         let (mut packed, mut mesh) = (DecoderBuffer::new(buffers.view(buffer_view)?).with_limits(limits), Mesh::new());
         MeshDecoder::new()
@@ -50,7 +50,7 @@ impl Unpacked {
     pub fn attribute<T>(
         &self,
         name: &str,
-        meaning: impl Fn(f32) -> f32,
+        dequantise: impl Fn(f32) -> f32,
         convert: impl Fn(Vec4) -> T,
     ) -> Result<Vec<T>, String> {
         let attribute = self.attributes.get(name).and_then(|&id| self.mesh.attribute_by_unique_id(id));
@@ -58,7 +58,7 @@ impl Unpacked {
         let components = usize::from(attribute.num_components()).clamp(1, 4);
         let vector = |stored: &[f32]| {
             let mut vector = [0.0, 0.0, 0.0, 1.0];
-            vector.iter_mut().zip(stored).for_each(|(value, &stored)| *value = meaning(stored));
+            vector.iter_mut().zip(stored).for_each(|(value, &stored)| *value = dequantise(stored));
             convert(vector.into())
         };
         Ok(attribute.read_f32s(self.points(), components).chunks_exact(components).map(vector).collect())

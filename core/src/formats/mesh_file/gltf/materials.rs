@@ -21,7 +21,7 @@ pub(super) struct Mapping {
 }
 
 /// glTF's colours are amounts of light. This is near enough to how a screen encodes them.
-pub(super) fn shown(light: Vec4) -> Vec4 {
+pub(super) fn gamma_encoded(light: Vec4) -> Vec4 {
     light.truncate().clamp(Vec3::ZERO, Vec3::ONE).powf(1.0 / 2.2).extend(light.w.clamp(0.0, 1.0))
 }
 
@@ -67,7 +67,7 @@ pub(super) fn read<'a>(
                 .and_then(|found| found.map(Some).ok_or_else(|| missing_texture(path.as_deref().unwrap_or_default()))),
             (None, Some(view)) => buffers
                 .view(view.value())
-                .and_then(|bytes| buffers.take_room(bytes.len()).map(|()| Some(Cow::Owned(bytes.to_vec())))),
+                .and_then(|bytes| buffers.charge_bytes(bytes.len()).map(|()| Some(Cow::Owned(bytes.to_vec())))),
             (None, None) => Err("it has no data".to_owned()),
         };
         let bytes = bytes.map_err(|cause| out.warnings.push(format!("image {index}: {cause}"))).unwrap_or_default();
@@ -87,7 +87,7 @@ pub(super) fn read<'a>(
         let sampler = texture.and_then(|texture| root.samplers.get(texture.sampler?.value()));
         out.materials.push(FileMaterial {
             name,
-            colour: Some(shown(colour)),
+            colour: Some(gamma_encoded(colour)),
             picture,
             clamp: sampler.is_some_and(|it| [it.wrap_s, it.wrap_t] == [Valid(WrappingMode::ClampToEdge); 2]),
             alpha: match material.alpha_mode {

@@ -12,7 +12,7 @@ use super::{
     Root,
     buffers::Buffers,
     entry,
-    materials::{Mapping, shown},
+    materials::{Mapping, gamma_encoded},
 };
 use crate::formats::mesh_file::{
     Detail, Primitive,
@@ -67,7 +67,7 @@ impl Reader<'_, '_> {
             // The level has loaded by now, and can be drawn without any of these.
             let Mapping { set, transform } = mapping.copied().unwrap_or_default();
             let uv = |uv: Vec4| transform.transform_point2(uv.truncate().truncate());
-            let colour = |colour| colour_bytes(shown(colour));
+            let colour = |colour| colour_bytes(gamma_encoded(colour));
             read.normals =
                 self.attribute(primitive, &vertices, (Semantic::Normals, 3), Vec4::truncate).unwrap_or_default();
             read.uvs = self.attribute(primitive, &vertices, (Semantic::TexCoords(set), 2), uv).unwrap_or_default();
@@ -129,7 +129,7 @@ impl Reader<'_, '_> {
             Vertices::Draco(unpacked) => {
                 let layout =
                     super::accessors::Layout::of(entry(&self.buffers.root.accessors, "accessor", accessor.value())?)?;
-                unpacked.attribute(&semantic.to_string(), |stored| layout.meaning(stored), convert)
+                unpacked.attribute(&semantic.to_string(), |stored| layout.dequantise(stored), convert)
             }
         }
     }

@@ -10,7 +10,7 @@ const MOST_RATIO: usize = 1024;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Packing {
+struct Compression {
     buffer: usize,
     #[serde(default)]
     byte_offset: u64,
@@ -22,14 +22,14 @@ struct Packing {
 }
 
 pub(super) fn unpack(packing: &serde_json::Value, buffers: &Buffers) -> Result<Vec<u8>, String> {
-    let Packing { buffer, byte_offset, byte_length, byte_stride: stride, count, mode, filter } =
-        Packing::deserialize(packing).map_err(|error| format!("its meshopt packing makes no sense: {error}"))?;
+    let Compression { buffer, byte_offset, byte_length, byte_stride: stride, count, mode, filter } =
+        Compression::deserialize(packing).map_err(|error| format!("its meshopt packing makes no sense: {error}"))?;
     let (packed, length) = (buffers.part(buffer, byte_offset, byte_length)?, count.saturating_mul(stride));
     let damaged = || "its meshopt data is damaged".to_owned();
     if length / MOST_RATIO > packed.len() {
         return Err(damaged());
     }
-    buffers.take_room(length)?;
+    buffers.charge_bytes(length)?;
     match (mode.as_str(), stride) {
         ("ATTRIBUTES", 4..=256) if stride % 4 == 0 => {
             let mut bytes = vec![0; length];

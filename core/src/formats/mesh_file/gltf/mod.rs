@@ -13,7 +13,7 @@ use gltf_json as json;
 use serde::Deserialize;
 
 use self::buffers::Buffers;
-use super::{Description, Detail, Gathered, MeshFile, description::Budget};
+use super::{Dependencies, Description, Detail, MeshFile, description::Budget};
 use crate::formats::text;
 
 /// The parts of a file that a level is made of. The crate's own root refuses empty scenes and newer animations.
@@ -41,7 +41,7 @@ struct Scene {
 }
 
 /// The starts of the names of extensions that are read, or that only change looks.
-const HARMLESS: [&str; 11] = [
+const ACCEPTED_EXTENSIONS: [&str; 11] = [
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -55,7 +55,7 @@ const HARMLESS: [&str; 11] = [
     "KHR_technique",
 ];
 
-const OLD: &str = "this is glTF 1; export it as glTF 2.0";
+const GLTF_1_ERROR: &str = "this is glTF 1; export it as glTF 2.0";
 /// An empty object is three bytes in a file and hundreds in memory.
 const MOST_OBJECTS: usize = 1 << 22;
 
@@ -68,7 +68,7 @@ fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     let word = |at: usize| file.get(at..).and_then(<[u8]>::first_chunk).map(|&word| u32::from_le_bytes(word) as usize);
     let chunk = |at: usize| file.get(at + 8..)?.get(..word(at)?);
     match word(4).ok_or_else(short)? {
-        1 => return Err(OLD.to_owned()),
+        1 => return Err(GLTF_1_ERROR.to_owned()),
         2 => {}
         version => return Err(format!("this is a .glb of version {version}; export it as glTF 2.0")),
     }
@@ -88,11 +88,12 @@ fn parse(file: &[u8]) -> Result<(Root, Option<&[u8]>), String> {
         let error = error.to_string();
         // The first version kept in maps what the second keeps in lists.
         if error.starts_with("invalid type: map, expected a sequence") && text.contains("\"techniques\"") {
-            return OLD.to_owned();
+            return GLTF_1_ERROR.to_owned();
         }
         format!("its JSON is not glTF 2.0: {error:.300}")
     })?;
-    match root.extensions_required.iter().find(|name| !HARMLESS.iter().any(|start| name.starts_with(start))) {
+    match root.extensions_required.iter().find(|name| !ACCEPTED_EXTENSIONS.iter().any(|start| name.starts_with(start)))
+    {
         Some(name) => Err(format!("it requires the extension {name:.80}, which cannot be read; export it without")),
         None => Ok((root, binary)),
     }
@@ -108,10 +109,10 @@ fn path_of(uri: &str) -> Option<String> {
     (!uri.starts_with("data:")).then(|| percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned())
 }
 
-pub(super) fn gather(file: &[u8], gathered: &mut Gathered) -> Result<(), String> {
+pub(super) fn gather(file: &[u8], dependencies: &mut Dependencies) -> Result<(), String> {
     let (root, _) = parse(file)?;
     let mut add = |kind: &str, index: usize, uri: &Option<String>| match uri.as_deref().and_then(path_of) {
-        Some(path) => gathered.add(&path).map(drop).map_err(|cause| format!("{kind} {index}: {cause}")),
+        Some(path) => dependencies.add(&path).map(drop).map_err(|cause| format!("{kind} {index}: {cause}")),
         None => Ok(()),
     };
     root.buffers.iter().enumerate().try_for_each(|(index, buffer)| add("buffer", index, &buffer.uri))?;

@@ -8,9 +8,9 @@ use crate::formats::mesh_file::{Description, Node, description::MOST_NODES, mark
 
 pub(super) fn read(buffers: &Buffers, out: &mut Description) -> Result<(), String> {
     let root = buffers.root;
-    let tops = tops(root)?;
+    let roots = roots(root)?;
     let shown = match root.scenes.is_empty() {
-        true => &tops,
+        true => &roots,
         false => &entry(&root.scenes, "scene", root.scene.unwrap_or(0))?.nodes,
     };
     let mut waiting: Vec<_> = shown.iter().rev().map(|&node| (node, DAffine3::IDENTITY, Marks::default())).collect();
@@ -52,7 +52,7 @@ fn children(node: &gltf_json::Node) -> impl DoubleEndedIterator<Item = usize> {
 }
 
 /// The nodes that have no parent, if the nodes make trees.
-fn tops(root: &Root) -> Result<Vec<usize>, String> {
+fn roots(root: &Root) -> Result<Vec<usize>, String> {
     let mut parents = vec![None; root.nodes.len()];
     for (index, node) in root.nodes.iter().enumerate() {
         for child in children(node) {
@@ -64,15 +64,15 @@ fn tops(root: &Root) -> Result<Vec<usize>, String> {
             }
         }
     }
-    let tops: Vec<usize> = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
-    let mut waiting = tops.clone();
+    let roots: Vec<usize> = (0..parents.len()).filter(|&node| parents[node].is_none()).collect();
+    let mut waiting = roots.clone();
     while let Some(node) = waiting.pop() {
         parents[node] = None;
         waiting.extend(children(&root.nodes[node]));
     }
     match parents.iter().position(Option::is_some) {
         Some(node) => Err(format!("node {node} is in or below a loop of nodes, each its own ancestor")),
-        None => Ok(tops),
+        None => Ok(roots),
     }
 }
 

@@ -12,7 +12,7 @@ use glam::{DAffine3, Vec2, Vec3};
 
 use self::mtl::split_word;
 use super::{
-    Alpha, Description, Detail, EncodedImage, FileMaterial, Gathered, MeshFile, Node, Primitive,
+    Alpha, Dependencies, Description, Detail, EncodedImage, FileMaterial, MeshFile, Node, Primitive,
     description::{Budget, MOST_NODES, colour_bytes},
     marks::Marks,
     missing_texture,
@@ -55,17 +55,17 @@ fn libraries(rest: &str) -> Vec<String> {
     }
 }
 
-pub(super) fn gather(bytes: &[u8], gathered: &mut Gathered) -> Result<(), String> {
+pub(super) fn gather(bytes: &[u8], dependencies: &mut Dependencies) -> Result<(), String> {
     let mut seen = BTreeSet::new();
     for (number, line) in statements(&text_of(bytes)?) {
         let Some(rest) = line.strip_prefix("mtllib") else { continue };
         for path in libraries(rest.trim_ascii()).into_iter().filter(|path| seen.insert(path.clone())) {
-            let Some(library) = gathered.add(&path).map_err(|cause| format!("line {number}: {cause}"))? else {
+            let Some(library) = dependencies.add(&path).map_err(|cause| format!("line {number}: {cause}"))? else {
                 continue;
             };
             let entries = mtl::read(&path, &text_of(library).unwrap_or_default());
             for texture in entries.into_iter().filter_map(|entry| entry.texture) {
-                gathered.add(&texture).map_err(|cause| format!("{path}: {cause}"))?;
+                dependencies.add(&texture).map_err(|cause| format!("{path}: {cause}"))?;
             }
         }
     }

@@ -37,13 +37,13 @@ impl Fade {
 }
 
 /// The meshes of those who have appeared so far.
-pub(super) struct Cast {
+pub(super) struct Actors {
     /// With the bounds of the collider that each was made from. Over a socket, every frame brings new colliders.
     solids: BTreeMap<Id, (Bounds, Arc<Mesh>)>,
     figures: Figures,
 }
 
-impl Cast {
+impl Actors {
     pub fn new(stage: Stage) -> Self {
         Self { solids: BTreeMap::new(), figures: Figures::new(stage) }
     }
