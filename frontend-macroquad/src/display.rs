@@ -10,7 +10,7 @@ const ADVICE: &str = "To play in this terminal, run `gardariki` with the same ar
 
 pub const TITLE: &str = "Gardariki";
 
-/// On X11 it is one of a kind, for the window to be found by: miniquad does not tell its number.
+/// On X11 the title is unique at first, so that the window can be found: miniquad does not give its id.
 pub fn first_title() -> String {
     if is_x11() { format!("{TITLE} {}", std::process::id()) } else { TITLE.to_owned() }
 }

@@ -112,7 +112,7 @@ impl Inputs {
         vec![Input::Down(key)]
     }
 
-    /// miniquad's raw motion also holds the wheel's, and a tablet's whole coordinates. So the view follows the pointer
+    /// miniquad's raw motion also holds the wheel's, and a tablet's absolute position. So the view follows the pointer
     /// itself, and the raw motion only tells whether that can be put back in the middle.
     #[cfg(target_os = "linux")]
     fn ask_x11(&mut self) {
@@ -127,7 +127,7 @@ impl Inputs {
             let (last, is_mouse) = &mut self.held_pointer;
             let (moved, middle) = (at - last.unwrap_or(at), (crate::screen::Screen::pixels() / 2.0).round());
             if moved != Vec2::ZERO && raw != Vec2::ZERO {
-                // Whole coordinates are never negative or small, and do not go the pointer's way for long.
+                // A tablet's absolute coordinates are never negative or small, and seldom match the motion.
                 let is_motion =
                     raw.min_element() < 0.0 || raw.length() < 32.0 || raw.distance(moved) < 0.1 * raw.length();
                 *is_mouse = is_motion || *is_mouse && raw.dot(moved) > 0.2 * raw.length_squared();

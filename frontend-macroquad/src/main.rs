@@ -50,7 +50,7 @@ fn printed(outcome: io::Result<()>) -> Result<()> {
 }
 
 fn run(launch: Instant) -> Result<()> {
-    // Unheard, the signal for a file over its size limit would end the process halfway through a write.
+    // Unless it is handled, SIGXFSZ (a file over its size limit) ends the process halfway through a write.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
     let arguments = match Arguments::try_parse() {

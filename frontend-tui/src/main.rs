@@ -24,7 +24,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<()> {
-    // Unheard, the signal for a file over its size limit would end the process halfway through a write.
+    // Unless it is handled, SIGXFSZ (a file over its size limit) ends the process halfway through a write.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
     match commands::Arguments::try_parse() {

@@ -49,7 +49,7 @@ pub enum Fault {
     NeverFired,
     /// No route comes to a trigger.
     UnreachableTrigger,
-    /// A solid names a material that there is not.
+    /// A solid names a material that does not exist.
     UnknownMaterial,
 }
 

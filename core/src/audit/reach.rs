@@ -25,10 +25,10 @@ const PICK_UP: f32 = 44.0 / MAP_UNITS_PER_METRE;
 const SAME_LEAK: f32 = 20.0;
 /// Metres within which items are out of reach for the same cause.
 const SAME_ITEMS: f32 = 5.0;
-/// Square metres of a ledge from which one can only fall, up to which that is no fault.
+/// A ledge whose only way out is a deadly fall is not reported, up to this many square metres.
 const LEDGE: f32 = 8.0;
 
-/// Those with a name are left out: another entity hands them over, and they are often walled in.
+/// Items with a `targetname` are left out: another entity gives them, and they are often walled in.
 pub(super) fn items(level: &Level) -> impl Iterator<Item = &MapEntity> {
     level.entities().iter().filter(|entity| {
         let is_item = ["item_", "weapon_", "ammo_", "holdable_"].iter().any(|kind| entity.class().starts_with(kind));
@@ -109,7 +109,7 @@ fn spawns(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
     found.extend(parts.into_iter().map(|(_, findings)| as_one(findings, "more spawn points there")));
 }
 
-/// The first of some findings that have one cause.
+/// Merges findings that have one cause into the first, with a count of the others.
 fn as_one(mut findings: Vec<Finding>, others: &str) -> Finding {
     let (more, mut first) = (findings.len() - 1, findings.swap_remove(0));
     if more > 0 {

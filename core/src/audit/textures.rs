@@ -1,4 +1,4 @@
-//! Images that a level's drawn surfaces name, and that its game files lack, and materials that there are not.
+//! Images that a level's drawn surfaces name, but that its game files lack, and unknown materials.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ pub(super) fn check(stage: &Stage, found: &mut Vec<Finding>) {
     let mut uses: BTreeMap<&str, (Vec3, usize)> = BTreeMap::new();
     match (stage.level().geometry(), stage.level().source()) {
         (Geometry::Map(map), source) => {
-            // Loading an editor's map has already told, in one warning, of the textures that are not there at all.
+            // Loading an editor's map has already reported its missing textures, in one warning.
             let is_told = |name: &str| matches!(source, LevelSource::Editor(map) if map.textures.iter().any(|it| it.path == name && !it.found));
             for face in map.faces.iter().filter(|face| !face.vertices.is_empty()) {
                 let shader = &map.shaders[face.shader];

@@ -38,7 +38,7 @@ pub(super) fn check(stage: &Stage, found: &mut Vec<Finding>) {
         else {
             continue;
         };
-        // The leaves of a door share a name, and a cause.
+        // The halves of a double door share a name, and are reported once.
         if fixture.name.is_empty() || names.insert(fixture.name.to_lowercase()) {
             let finding = Finding::new(
                 Fault::NeverFired,
@@ -65,7 +65,7 @@ pub(super) fn unreached_triggers(stage: &Stage, routes: &Routes, reached: &[bool
     };
     let mut missed: Vec<(String, Bounds)> =
         stage.fixtures().iter().enumerate().filter_map(reach).take(MOST_TRIGGERS).collect();
-    // No place lies in a pad or a teleporter, but some lie a step away. What is under an edge can be dropped into.
+    // No route node lies in a pad or a teleporter, but some lie a step away. What is under an edge can be dropped into.
     let beside = Vec3::new(1.0, 0.0, 1.0) * (routes.area_of(1).sqrt() + body.width / 2.0);
     let solids = stage.level().solids();
     for feet in (0..reached.len() as u32).filter(|&node| reached[node as usize]).map(|node| routes.feet(node)) {

@@ -151,7 +151,7 @@ impl Bindings {
         ACTIONS.iter().map(|&(action, _, help)| (keys(action), help)).filter(|(keys, _)| !keys.is_empty()).collect()
     }
 
-    /// The same under headings.
+    /// The lines of [`Self::help`], under headings.
     pub fn help_groups(&self) -> Vec<(&'static str, Vec<(String, &'static str)>)> {
         let is_in =
             |group: &str, help: &str| ACTIONS.iter().any(|&(action, _, own)| own == help && action.group() == group);

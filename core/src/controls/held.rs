@@ -40,8 +40,8 @@ impl Held {
         self.down | self.pressed != 0
     }
 
-    /// What has been asked since the last reading, `dt` seconds ago. `turn_speed` is in degrees a second, and so is
-    /// the second of a gamepad's sticks.
+    /// What has been asked since the last reading, `dt` seconds ago. `turn_speed` and `look` are in degrees a
+    /// second. `walk` and `look` come from a gamepad's sticks.
     pub fn read(&mut self, dt: f32, turn_speed: f32, [walk, look]: [Vec2; 2]) -> (Intent, Gaze) {
         let (on, pressed) = (self.down | self.pressed, std::mem::take(&mut self.pressed));
         let is = |action| on & bit(action) != 0;

@@ -3,9 +3,10 @@
 /// Keys, and what they do.
 type Line = (String, &'static str);
 
-/// Deals [groups](super::Bindings::help_groups) into as many columns as fit `room` characters, and gives those with
-/// their width. Keys are padded; a line without any is a heading or a gap. What is marked as being for the `other`
-/// front-end, as in `(window)`, is left out.
+/// Lays [groups](super::Bindings::help_groups) out in up to four columns that fit `room` characters. Returns the
+/// columns and the width of one. Keys are padded; a line without keys is a heading or a gap.
+///
+/// `other` is `"window"` or `"terminal"`: lines that are only for that front-end are left out.
 pub fn help_columns(groups: Vec<(&'static str, Vec<Line>)>, other: &str, room: usize) -> (Vec<Vec<Line>>, usize) {
     const MOST_COLUMNS: usize = 4;
     let is_ours = |(_, what): &&Line| !what.ends_with(&format!("({other})"));

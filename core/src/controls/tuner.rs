@@ -40,7 +40,7 @@ const UNITS: [(&str, &[&str]); 8] = [
         ],
     ),
 ];
-/// The picture decides it.
+/// The aspect comes from the picture's size, so it cannot be tuned.
 const NOT_SHOWN: &str = "lens.aspect";
 
 /// What is tuned.
@@ -62,7 +62,7 @@ struct Knob {
 
 /// What a key did.
 pub(crate) enum KeyOutcome {
-    /// It is not one of the panel's.
+    /// The panel does not use this key.
     Ignored,
     Handled,
     Changed(Box<Tuned>),

@@ -31,7 +31,7 @@ impl Appender {
         Ok(Self { records, thread: Mutex::new(Some(thread)) })
     }
 
-    /// After a failure to write it does nothing: the whole file is written at the end, and that tells of errors.
+    /// After a failure to write it does nothing: the whole file is written at the end, and that reports errors.
     pub fn append(&self, record: &[u8]) {
         _ = self.records.send(record.to_vec());
     }

@@ -67,7 +67,7 @@ fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
     let ((send, opened), options, own_path) = (mpsc::channel(), options.clone(), path.to_owned());
     thread::Builder::new().spawn(move || send.send(options.open(own_path)))?;
     opened.recv_timeout(PIPE_PATIENCE).unwrap_or_else(|_| {
-        // Being both ends for a moment lets the thread finish.
+        // Opening both ends for a moment unblocks the thread.
         drop(File::options().read(true).write(true).open(path));
         Err(io::Error::new(ErrorKind::TimedOut, "it is a pipe with no program at its other end"))
     })

@@ -10,10 +10,10 @@ use crate::{
 };
 
 pub(super) const MAX_ENTITIES: usize = 1 << 16;
-/// Of one entity, and of all.
+/// The most keys in one entity, and in all entities together.
 pub(super) const MAX_KEYS: usize = 1 << 10;
 pub(super) const MAX_PAIRS: usize = 1 << 20;
-/// Of a key or a value.
+/// The most bytes in a key or a value.
 pub(super) const MAX_WORD_BYTES: usize = 1 << 16;
 
 /// One entity of a map, as written: values are in map units, with Z up.

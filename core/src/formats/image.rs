@@ -110,7 +110,7 @@ impl Image {
         Ok(image)
     }
 
-    /// `admit` is asked before any pixel is decoded, so that files which fail at their very end are paid for too.
+    /// `admit` is asked before any pixel is decoded, so that a file which fails late still counts against the limit.
     #[cfg(feature = "images")]
     fn decode(
         mut bytes: Vec<u8>,
@@ -125,7 +125,7 @@ impl Image {
             [b'R', b'I', b'F', b'F', ..] => ImageFormat::WebP,
             [b'B', b'M', ..] => ImageFormat::Bmp,
             [_, _, kind @ (1..=3 | 9..=11), _, _, _, _, palette_bits, _, _, _, _, _, _, _, _, bits, descriptor, ..] => {
-                // Tools often declare the wrong number of alpha bits. The size of a pixel is the better witness.
+                // Tools often declare the wrong number of alpha bits. The size of a pixel is more reliable.
                 let has_alpha = matches!((*kind & 7, *palette_bits, *bits), (1, 32, _) | (2, _, 32) | (3, _, 16));
                 *descriptor = *descriptor & 0xf0 | if has_alpha { 8 } else { 0 };
                 if (*kind & 7, *palette_bits) == (1, 15) {

@@ -56,7 +56,7 @@ pub(crate) enum Contents {
 }
 
 impl Contents {
-    /// The line ending shows up a transfer as text.
+    /// It ends in CRLF, so that a transfer that converts line endings is detected.
     fn magic(self) -> &'static [u8; 16] {
         match self {
             Self::Save => b"gardariki save\r\n",

@@ -42,7 +42,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
     }
 }
 
-/// `sound` is all that comes before the fault.
+/// `sound` is the valid text before the error.
 fn not_text(sound: &[u8], encoding: &'static str) -> TextError {
     TextError { line: 1 + sound.iter().filter(|&&byte| byte == b'\n').count(), encoding }
 }

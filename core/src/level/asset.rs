@@ -10,15 +10,15 @@ use crate::{
     formats::mesh_file::{Collision, Description, Heights, MOST_TRIANGLES, Node, Primitive},
 };
 
-/// Copies of a mesh with no more triangles are merged: each takes about as much memory as a placing, and is met sooner.
+/// Copies of a mesh this small are merged: one takes about the memory of an instance, and is faster to query.
 const FEW_TRIANGLES: usize = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct MeshAsset {
-    /// The turning and scaling that all of it has had already. Sweeps are quickest on a mesh that needs no more.
+    /// The rotation and scale already applied to its vertices. Sweeps are fastest on a mesh that needs no more.
     pub baked: Mat3A,
     pub meshes: Vec<(Arc<Mesh>, Affine3A, Overrides)>,
-    /// The corners of each.
+    /// Each convex hull, as its corners.
     pub hulls: Vec<(Vec<Vec3>, Overrides)>,
     pub spawns: Vec<Affine3A>,
     pub volumes: Vec<TriggerVolume<Vec<Vec3>>>,
@@ -30,7 +30,7 @@ pub(super) struct MeshAsset {
 pub(super) struct Overrides {
     pub layers: Option<Layers>,
     pub surface: SurfaceFlags,
-    /// A hull's own, or what a mesh's numbers count from.
+    /// A hull's material. For a mesh, the base that its triangles' material numbers are added to.
     pub material: Option<Material>,
 }
 
@@ -79,6 +79,7 @@ impl MeshAsset {
         for node in &nodes {
             builder.add(node).map_err(|cause| format!("\"{}\": {cause}", node.name))?;
         }
+        // The braces move the builder, so that its other fields are freed before the meshes are built.
         let Builder { mut asset, merged, .. } = { builder };
         for (overrides, soup) in merged.into_values() {
             asset.meshes.push((soup.finish()?, Affine3A::IDENTITY, overrides));
@@ -147,7 +148,7 @@ struct Builder {
     /// How many nodes name each mesh.
     uses: Vec<usize>,
     first_material: Material,
-    /// By the file's mesh, and by whether the triangles have materials.
+    /// Instanced meshes, keyed by the file's mesh and by whether the triangles have materials.
     shared: BTreeMap<(usize, bool), Arc<Mesh>>,
     hulls: BTreeMap<usize, Option<Convex>>,
     merged: BTreeMap<(Option<u32>, u32, bool), (Overrides, Soup)>,
@@ -191,7 +192,7 @@ impl Builder {
         self.asset.warnings.push(format!("\"{node}\": {text}"));
     }
 
-    /// The corners of a node's convex hull. An empty stands for the cube that Blender draws for it.
+    /// The corners of a node's convex hull. A node without a mesh gets the cube that Blender draws for an empty.
     fn hull(&mut self, node: &Node) -> Result<Option<Vec<Vec3>>, String> {
         let hull = self.hulls.entry(node.mesh.unwrap_or(usize::MAX)).or_insert_with(|| {
             let Some(mesh) = node.mesh else {

@@ -26,7 +26,7 @@ struct Belt {
 pub(crate) struct Belts(Arc<[Belt]>);
 
 impl Belts {
-    /// That of the conveyor nearest to a point, in the owner's space.
+    /// The velocity of the conveyor nearest to a point. Both are in the owner's space.
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         let distance = |belt: &Belt| {
             let point = belt.pose.to_local(point);
@@ -34,7 +34,7 @@ impl Belts {
         };
         let nearest = self.0.iter().min_by(|one, other| distance(one).total_cmp(&distance(other)));
         let velocity = nearest.map_or(Vec3::ZERO, |belt| belt.pose.rotation * belt.velocity);
-        // It may come from a file.
+        // A save may hold any value, so the limit is checked again.
         if velocity.length() <= 2.0 * Solid::FASTEST_BELT { velocity } else { Vec3::ZERO }
     }
 }

@@ -131,7 +131,7 @@ impl Solid {
         Library::default().collider(solids, &mut ShapeBudget::default())
     }
 
-    /// Where it is given some layers: a one-way solid is on the one-way layer in place of the solid one.
+    /// `given`, but with the one-way layer in place of the solid one if the solid is one-way.
     pub(super) fn layers_for(&self, given: Layers) -> Layers {
         if self.one_way && given.meets(Layers::SOLID) { given.without(Layers::SOLID) | Layers::ONE_WAY } else { given }
     }

@@ -17,7 +17,7 @@ use crate::{
     math::{Gaze, Pose},
 };
 
-/// A `Form::Mesh` with more triangles is too large for props to copy, so it is not worth looking for its equal.
+/// A `Form::Mesh` with more triangles is too large for props to copy, so it is not hashed to find duplicates.
 const MOST_COMPARED: usize = 1 << 20;
 
 #[derive(Default)]

@@ -11,16 +11,16 @@ use crate::{
     math::Bounds,
 };
 
-/// Of the meshes of all files. It is about 90 million triangles.
+/// The most bytes in the meshes of all files: about 90 million triangles.
 const MOST_BYTES: u64 = 4 << 30;
-/// Of one file.
+/// The most warnings kept for one file.
 const MOST_WARNINGS: usize = 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Library {
     pub files: MeshFiles,
     pub materials: Materials,
-    /// A file's fault is told when a solid asks for it, since that gives it a place.
+    /// A file's error is kept until a solid uses the file, so that the message can name that solid.
     assets: BTreeMap<String, Result<Arc<MeshAsset>, String>>,
 }
 
@@ -106,7 +106,7 @@ impl Library {
 
 /// A warning for what looks as if it were made in centimetres. Wide terrain is usual; walls that are all tall are not.
 fn oversize(file: &Description, linear: Mat3A) -> Option<String> {
-    /// Of nodes, and of triangles in a primitive.
+    /// The most nodes sampled, and the most triangles in each primitive.
     const SAMPLES: usize = 256;
     let (mut bounds, mut walls, mut sampled) = (Bounds::EMPTY, Vec::new(), 0);
     for node in file.nodes.iter().step_by(file.nodes.len().div_ceil(SAMPLES).max(1)) {

@@ -89,7 +89,7 @@ impl Builder<'_> {
                 Plane { normal, distance, surface: surface_of(side.shader) }
             });
             let (id, layers) = (SolidId::Brush(index as u32), layers_of(brush.shader));
-            // A brush has one material. Footsteps want that of its top, and the brush's own is often caulk.
+            // A brush has one material. Its top face's suits footsteps best; the brush's own shader is often caulk.
             let drawn =
                 map.sides[brush.sides.clone()].iter().filter(|side| !surface_of(side.shader).has(SurfaceFlags::HIDDEN));
             let top = drawn.max_by(|a, b| map.planes[a.plane].normal.y.total_cmp(&map.planes[b.plane].normal.y));

@@ -7,7 +7,7 @@ use crate::collision::Material;
 
 /// The numbers below this are kept for the built-in materials, so that they are the same in every level.
 pub(super) const FIRST_OWN: usize = 64;
-/// A map's are its shaders, counted from here.
+/// A map's materials are its shaders, numbered from here.
 const FIRST_OF_MAP: u32 = 1 << 24;
 
 /// The materials of a level's solids and files.
@@ -34,7 +34,7 @@ impl Materials {
         }
     }
 
-    /// None for a name that is neither built in nor the level's.
+    /// [`Material::NONE`] for a name that is neither built in nor the level's.
     pub fn number(&self, name: &str) -> Material {
         let built_in = paint_names().zip(1..).find(|&(known, _)| known == name).map(|(_, number)| Material(number));
         built_in.or_else(|| self.numbers.get(name).copied()).unwrap_or_default()

@@ -77,17 +77,17 @@ pub struct Level {
     solids: StaticSet,
     tree: Tree,
     models: Vec<Arc<Collider>>,
-    /// Those that the level names.
+    /// The spawn points that the level names.
     spawns: Vec<Spawn>,
-    /// The one that stands in for them, once it has been needed.
+    /// The spawn point found by a search, if it names none. Computed on first use.
     found_spawn: OnceLock<Spawn>,
     volumes: Vec<TriggerVolume>,
     library: Library,
-    /// For each leaf, its triangles among [`StaticSet::all`], once someone has asked.
+    /// For each leaf, its triangles among [`StaticSet::all`]. Computed on first use.
     triangles_in_leaves: OnceLock<Vec<Vec<u32>>>,
     bounds: Bounds,
     warnings: Vec<String>,
-    /// What saves know it by, once one has asked.
+    /// The hash by which a save identifies the level. Computed on first use.
     pub(crate) fingerprint: OnceLock<u64>,
 }
 
@@ -250,7 +250,7 @@ impl Level {
         leaves
     }
 
-    /// Whether `wanted` holds for one of those leaves. It is asked no more once it has.
+    /// Whether `wanted` holds for one of those leaves. It stops at the first.
     pub(crate) fn any_leaf_touching(&self, bounds: Bounds, mut wanted: impl FnMut(usize) -> bool) -> bool {
         self.tree.any_along(bounds.centre(), bounds.centre(), bounds.size() / 2.0, &mut wanted)
     }

@@ -11,7 +11,7 @@ use crate::{
 /// A cell with no more solids than this is a leaf.
 const FEW: usize = 3;
 const DEEPEST: u32 = 64;
-/// How many solids offer their planes at each node, and how many judge them.
+/// At each node, the planes of this many solids are scored against a sample of the solids.
 const CANDIDATE_SOLIDS: usize = 6;
 const SAMPLED_SOLIDS: usize = 96;
 /// Metres that a solid may poke through a plane and still be on one side. Less than a sweep's gap, so none is missed.

@@ -1,4 +1,4 @@
-//! Taking a player over from a simulation to the one that its saved file has become.
+//! Carries a player's state over to the new simulation when a scene is reloaded.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ fn camera_on(simulation: &Simulation, player: Id) -> Option<(Id, hecs::Entity)> 
     cameras.iter().filter(|(.., follows)| follows.0 == player).map(|(&id, entity, _)| (id, entity)).min()
 }
 
-/// What was changed in play stays so, unless the file has changed it too.
+/// Settings that were changed in play are kept, unless the file has changed them too.
 pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id) -> Option<()> {
     let (character, settings) = (old.get::<Character>(was)?, old.get::<Arc<CharacterSettings>>(was)?);
     let [(old_player, old_camera), (new_player, new_camera)] = [old, &*new].map(|simulation| {

@@ -28,7 +28,7 @@ pub enum Closed {
 
 type Waker = Arc<Mutex<Option<Box<dyn Fn() + Send + Sync>>>>;
 
-/// A frame, after how many stages it was sent.
+/// A frame, with the number of stages that were sent before it.
 type Staged = (u64, Arc<Snapshot>);
 
 /// Nothing here is left half done by a panic, so a poisoned lock is still good.

@@ -7,7 +7,7 @@ use crate::simulation::Simulation;
 
 pub(super) enum Order {
     Join(Port),
-    /// With whether players keep their places.
+    /// The flag says whether players keep their places.
     Replace(Box<Simulation>, bool),
     Notify(String),
     #[cfg(feature = "threads")]

@@ -11,7 +11,7 @@ use super::{Handle, Hub, handle::Order};
 use crate::save::{ReplayArgs, SaveError};
 use crate::{save::Playback, simulation::Simulation};
 
-/// After a longer stall, time is given up and not caught up with.
+/// After a longer stall, the missed ticks are dropped.
 const LONGEST_BACKLOG: Duration = Duration::from_millis(250);
 /// Catching up stops after this long to read requests and send a frame.
 const LONGEST_BATCH: Duration = Duration::from_millis(20);
@@ -40,7 +40,7 @@ impl Link {
     pub fn start_with(mut simulation: Simulation, files: &ReplayArgs) -> Result<Self, SaveError> {
         let playback = files.begin(&mut simulation)?;
         let own_files = files.clone();
-        // A failure to write is told at the end, when the whole is written.
+        // A write error is reported at the end, when the whole file is written.
         let mut link = Self::playing(simulation, playback, move |simulation| _ = own_files.keep_appending(simulation));
         link.files = files.clone();
         Ok(link)

@@ -17,12 +17,12 @@ use crate::{
     view::{Overlay, ROUTES_LEGEND, ViewInput, Viewer},
 };
 
-/// Seconds for which a notice is shown, and how many more for each of its letters.
+/// Seconds for which a notice is shown, and the extra seconds for each of its letters.
 const NOTICE_SECONDS: (f32, f32) = (2.0, 0.06);
 const MOST_NOTICES: usize = 4;
 const MOST_SIGN_LETTERS: usize = 400;
 const MOST_NOTICE_LINES: usize = 8;
-/// What one notch of the wheel makes of the boom's length.
+/// One notch of the wheel multiplies the boom's length by this.
 const ZOOM_STEP: f32 = 0.85;
 
 /// What a seat asks for on joining.
@@ -58,7 +58,7 @@ pub struct Seat {
     turns: Turns,
     /// What the simulation was last told: the character with its intent, and how its camera flies.
     told: (Option<(Id, Intent)>, Vec3),
-    /// As last asked for or heard of, so that two quick presses both count.
+    /// The last value requested or received, so that two quick presses both count.
     pub(super) paused: bool,
     pub(super) speed: f32,
     /// The camera as it will be when the commands on their way arrive.
@@ -169,7 +169,7 @@ impl Seat {
         (self.held, self.pad) = Default::default();
     }
 
-    /// A gamepad is now like this. The actions that are the front-end's own to do are returned.
+    /// Takes a gamepad's current state. Returns the actions that the front-end must do itself.
     pub fn gamepad(&mut self, pad: &Gamepad) -> Vec<Action> {
         let actions =
             |pad: &Gamepad| Vec::from_iter(pad.down.iter().filter_map(|&button| self.bindings.pad.action(button)));

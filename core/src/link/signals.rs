@@ -18,12 +18,12 @@ impl Signals {
         Ok(Self(caught))
     }
 
-    /// Whether one has come.
+    /// Whether a signal has arrived.
     pub fn caught(&self) -> bool {
         self.0.get().is_some()
     }
 
-    /// If one has come, ends the process as it would have, so that the parent sees the cause.
+    /// If a signal has arrived, ends the process by that signal, so that the parent sees the cause.
     pub fn pass_on(self) {
         #[cfg(unix)]
         if let Some(&signal) = self.0.get() {

@@ -36,7 +36,7 @@ impl Fade {
     }
 }
 
-/// The meshes of those who have appeared so far.
+/// The meshes of the movers, bodies and characters seen so far.
 pub(super) struct Actors {
     /// With the bounds of the collider that each was made from. Over a socket, every frame brings new colliders.
     solids: BTreeMap<Id, (Bounds, Arc<Mesh>)>,

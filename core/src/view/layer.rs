@@ -1,4 +1,4 @@
-//! One coat of paint on a surface at one instant: a shader script's stage with its animation worked out.
+//! One texture layer of a surface at one instant: a shader script's stage with its animation worked out.
 
 use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
 

@@ -13,13 +13,13 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use super::Visuals;
 use crate::scene::Stage;
 
-/// Turns stages into [`Visuals`]: first [unlit](Visuals::unlit) ones, where there are such, and then the whole.
+/// Turns stages into [`Visuals`]: first [unlit](Visuals::unlit) ones if the level has them, then the lit ones.
 pub struct Loader {
     stage: Option<Stage>,
     /// The visuals of the newest stage, and whether more are to come.
     arriving: Option<Receiver<(Visuals, bool)>>,
     share_done: Arc<AtomicU32>,
-    /// Holds a token while no light is being worked out, so that quick saves do not pile that work up.
+    /// A semaphore that lets one bake of light run at a time, so that quick saves do not pile them up.
     turn: (Sender<()>, Receiver<()>),
 }
 
@@ -32,7 +32,7 @@ impl Default for Loader {
 }
 
 impl Loader {
-    /// Starts on a stage, and forgets any other. It says whether the last one was an earlier save of the same, whose
+    /// Starts on a stage, and forgets any other. Returns whether the last stage had the same name, so that its
     /// visuals can be shown meanwhile.
     pub fn start(&mut self, stage: &Stage) -> bool {
         let (send, arriving) = crossbeam_channel::unbounded();
@@ -45,7 +45,7 @@ impl Loader {
             };
             _ = send.send((unlit, true));
             _ = take.recv();
-            // The loader lets go of its share when it starts on another stage.
+            // The loader drops its `share_done` when it starts on another stage, which cancels this bake.
             if Arc::strong_count(&share_done) > 1 {
                 _ = send.send((Visuals::load(&own, &|_, _| ()), false));
             }

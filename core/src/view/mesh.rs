@@ -10,7 +10,7 @@ use crate::{
     math::Bounds,
 };
 
-/// Of a collider's meshes. What moves is copied for every picture.
+/// The most triangles drawn of a collider's meshes, since what moves is copied for every picture.
 const MOST_TRIANGLES: usize = 1 << 19;
 
 /// Triangles in a space of their own.

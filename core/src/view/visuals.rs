@@ -28,7 +28,7 @@ use crate::{
 
 /// Fading figures come last: first their depth, then their colour. Otherwise a face would show through its own head.
 const FADING: [f32; 2] = [f32::MAX / 2.0, f32::MAX];
-/// By which a distant mesh may be drawn wrongly.
+/// The screen-space error that a level of detail may have.
 const LOD_ERROR_PIXELS: f32 = 1.25;
 
 /// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
@@ -233,7 +233,7 @@ impl Visuals {
         if plan.layers.len() == first_layer {
             return;
         }
-        // Metres, one metre away.
+        // The error allowed, in metres for each metre from the eye.
         let error_per_metre = LOD_ERROR_PIXELS * 2.0 * camera.lens.spread().1 / self.rows;
         let script = &material.script;
         for item in items {

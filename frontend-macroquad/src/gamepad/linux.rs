@@ -74,7 +74,7 @@ impl Gamepads {
     }
 }
 
-/// Until the device is unplugged.
+/// Reads events until the device is unplugged.
 fn follow(mut file: File, layout: &Layout, shared: &Weak<Mutex<Option<Gamepad>>>) -> Option<()> {
     let (mut pad, mut event) = (Gamepad::default(), [0; 8]);
     while file.read_exact(&mut event).is_ok() {
@@ -112,7 +112,7 @@ impl Layout {
             pad.down.retain(|&down| down != button);
             pad.down.extend(is_down.then_some(button));
         };
-        // The top bit marks the state that it was found in.
+        // The top bit marks the events that report the initial state.
         if kind & 0x7f == 1 {
             // Xbox pads, whose triggers are no buttons, give their left button the code of the upper one.
             let is_xbox = !self.buttons.contains(&0x138);

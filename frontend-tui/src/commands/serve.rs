@@ -21,7 +21,7 @@ pub struct Serve {
 impl Serve {
     pub fn run(self) -> anyhow::Result<()> {
         let stage = super::open(&self.source)?;
-        // They end the loop, so that the recording is written and the socket removed.
+        // A signal ends the loop, so that the recording is written and the socket removed.
         let signals = Signals::catch()?;
         let host = Host::start(self.source, &stage, &self.replays)?;
         let _server = host.link.serve(&self.socket)?;

@@ -114,7 +114,7 @@ pub fn sample(image: &Image, clamp: bool, u: f32x4, v: f32x4) -> Four {
     row(top).towards(row(bottom), down).pixels()
 }
 
-/// SSE2 has no instruction for it. A whole number may come out one too low, which blending makes up for.
+/// SSE2 has no floor instruction. A whole number may come out one too low, which blending makes up for.
 #[inline(always)]
 fn floor(value: f32x4) -> f32x4 {
     (value - 0.5).fast_round_int().round_float()

@@ -104,7 +104,7 @@ impl Encoder {
             if done == 1.0 || tries_left == 0 || self.coarseness == PRICES.len() - 1 {
                 break;
             }
-            // One step saves about a seventh.
+            // One step of coarseness saves about a seventh of the bytes.
             self.coarseness = (self.coarseness + 1 + (-5.0 * done.max(0.1).ln()) as usize).min(PRICES.len() - 1);
         }
         std::mem::swap(&mut self.shown, &mut self.trial);

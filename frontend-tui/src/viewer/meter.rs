@@ -42,7 +42,7 @@ impl Meter {
         log.write_all(format!("{line}\n").as_bytes()).context("cannot write the frame log")
     }
 
-    /// Renews the figures once a second. Call it only when there is news anyway, or they would be their own news.
+    /// Renews the figures once a second. Call it only when a frame is due anyway, or new figures would cause frames.
     pub fn refresh(&mut self, terminal: &Terminal) {
         let seconds = self.since.elapsed().as_secs_f64();
         if seconds < PERIOD.as_secs_f64() && !self.facts.is_empty() {

@@ -222,7 +222,7 @@ impl Viewer<'_> {
             if !self.loader.start(viewer.stage()) {
                 session.painter = None;
             }
-            // Those of an earlier save no longer hold.
+            // The warnings of an earlier save no longer apply.
             *self.warnings = viewer.stage().warnings().map(str::to_owned).collect();
         }
         if let Some(visuals) = self.loader.poll() {

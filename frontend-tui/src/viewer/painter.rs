@@ -15,7 +15,7 @@ use crate::{
     screen::{Area, Developer, Glyphs, Grid, Ink},
 };
 
-/// Textures are filtered for this share of a half block. At one they are mush, and at a half noise.
+/// Textures are filtered for this share of a half block. At 1 they blur, and at 0.5 they alias.
 const TEXTURE_DETAIL: f32 = 0.7;
 const SCREENSHOT_HEIGHT: usize = 720;
 

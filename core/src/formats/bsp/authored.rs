@@ -3,7 +3,7 @@
 use super::{Bsp, BspError, Face, FaceKind, Vertex, check};
 use crate::formats::editor_map::Family;
 
-/// What a compiled map would have had no more use for.
+/// What an editor's map holds and a compiled one does not.
 #[derive(Clone, Debug)]
 pub(crate) struct Authored {
     pub family: Family,
@@ -11,7 +11,7 @@ pub(crate) struct Authored {
     pub lines: Vec<usize>,
     /// The faces whose texture coordinates are in texels, and not yet in repeats of their image.
     pub in_texels: Vec<usize>,
-    /// Faces that shine by their own flags, and how brightly.
+    /// Faces that emit light by their own flags, and how brightly.
     pub emissive: Vec<(usize, f32)>,
 }
 
@@ -32,7 +32,7 @@ impl Bsp {
         self.faces.push(Face { shader, fog, kind, vertices, indices, lightmap: -3 });
     }
 
-    /// Holds it to the limits of a file.
+    /// Applies the checks that a map read from a file gets.
     pub(crate) fn check(&self) -> Result<(), BspError> {
         check::tree(self)?;
         check::totals(self)?;

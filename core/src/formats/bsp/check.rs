@@ -5,11 +5,11 @@ use crate::formats::patch::CURVE_TOLERANCE;
 
 /// The deepest tree among OpenArena's maps has 74 levels.
 const MAX_TREE_DEPTH: usize = 1024;
-/// Of faces and brushes, by all leaves.
+/// The most faces and brushes that all leaves may list together.
 const MAX_LISTED: usize = 1 << 24;
 /// Finding a brush's corners cuts each side by all the others.
 const MAX_SIDE_PAIRS: usize = 1 << 26;
-/// Each makes up to two solids.
+/// Each vertex of a tessellated curve makes up to two solids.
 const MAX_CURVE_VERTICES: usize = 1 << 19;
 
 pub(super) fn tree(map: &Bsp) -> Result<(), BspError> {

@@ -1,4 +1,4 @@
-//! The text of a `.map`. A mistake inside a brush costs that brush; one outside refuses the file.
+//! The text of a `.map`. An error inside a brush skips that brush; one outside fails the file.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ const MOST_FACES: usize = 1024;
 const MOST_TEXTURES: usize = 1 << 12;
 const LONGEST_NAME: usize = 255;
 const LONGEST_PATCH_SIDE: usize = 255;
-/// Of all brushes, patches and mistakes.
+/// The most brushes and patches, counting those that are skipped.
 const MOST_SHAPES: usize = 1 << 17;
 /// Map units. It keeps every product of them finite.
 const LARGEST_NUMBER: f64 = 1e12;

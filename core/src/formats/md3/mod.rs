@@ -17,7 +17,7 @@ const HEADER_BYTES: usize = 108;
 const MOST_FRAMES: usize = 1 << 12;
 const MOST_TAGS: usize = 64;
 const MOST_SURFACES: usize = 256;
-/// Of all surfaces together: their triangles or vertices, and their vertices in all frames.
+/// Limits on all surfaces together: triangles or vertices in one frame, and vertices in all frames.
 const MOST_IN_A_FRAME: usize = 1 << 17;
 const MOST_POSED_VERTICES: usize = 1 << 23;
 

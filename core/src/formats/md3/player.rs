@@ -25,7 +25,7 @@ fn error(name: &str, cause: impl std::fmt::Display) -> ModelError {
 /// What is left of the limits on all the models of a scene. Many names can stand for one large file.
 pub(crate) struct ModelAllowance {
     models: usize,
-    /// Those read and those kept.
+    /// Counts both the bytes read and the bytes kept.
     bytes: usize,
 }
 

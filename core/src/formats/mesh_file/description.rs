@@ -1,4 +1,4 @@
-//! What every reader of triangles gives.
+//! What the glTF and OBJ readers both produce.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use glam::{DAffine3, Vec2, Vec3, Vec4};
 
 use super::marks::Marks;
 
-/// In a file, counting a mesh once however often it is placed.
+/// The most triangles in a file, counting a mesh once however often it is placed.
 pub(crate) const MOST_TRIANGLES: usize = 1 << 25;
 pub(super) const MOST_NODES: usize = 1 << 20;
 
@@ -50,7 +50,7 @@ pub(crate) struct Primitive {
     pub normals: Vec<Vec3>,
     /// (0, 0) is the top left of the image.
     pub uvs: Vec<Vec2>,
-    /// As a screen shows them.
+    /// Gamma-encoded.
     pub colours: Vec<[u8; 4]>,
 }
 
@@ -64,11 +64,10 @@ pub(crate) struct Node {
     pub marks: Marks,
 }
 
-/// A material.
 #[derive(Clone)]
 pub(crate) struct FileMaterial {
     pub name: String,
-    /// As a screen shows it. `None` if the material is only a name.
+    /// Gamma-encoded. `None` if the material is only a name.
     pub colour: Option<Vec4>,
     pub picture: Option<usize>,
     /// Whether the picture's edges stretch outwards.

@@ -22,7 +22,7 @@ pub(crate) struct Marks {
     pub left_out: bool,
     pub collision: Collision,
     pub hidden: bool,
-    /// With none, those of the solid that places the file.
+    /// With `None`, the layers of the solid that places the file.
     pub layers: Option<Layers>,
     pub ladder: bool,
     pub slick: bool,

@@ -1,6 +1,6 @@
 //! Files of triangles, as modelling tools export them: glTF, OBJ and height maps.
 
-// Each reader is behind a feature, and what they share is idle without them.
+// Each reader is behind a feature, and what they share is unused without them.
 #![cfg_attr(not(all(feature = "gltf", feature = "obj")), allow(dead_code))]
 
 mod description;
@@ -29,7 +29,7 @@ use super::{
 
 /// Bytes in a file and all that it names.
 const MOST_BYTES: usize = (2 << 30) - 1;
-/// Of the files that one file names.
+/// The most files that one file may name.
 const MOST_NAMED: usize = 1 << 14;
 
 /// The files that a scene's shapes name, by the paths that it gives.
@@ -53,7 +53,7 @@ enum Format {
 /// Gives the bytes at a path from a file's folder, `None` if nothing is there, or the reason why it may not be read.
 type Fetch<'a> = dyn Fn(&str) -> Result<Option<Vec<u8>>, String> + 'a;
 
-/// Tells a file of a modelling tool that cannot be read what it is, and what to export.
+/// Refuses the formats of modelling tools that cannot be read, naming the format and what to export.
 pub(crate) fn refuse_foreign(bytes: &[u8]) -> Result<(), String> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(300)]);
     let starts = [
@@ -180,7 +180,7 @@ impl MeshFile {
         self.named.values().chain([&self.bytes]).map(|bytes| bytes.0.len()).sum()
     }
 
-    /// Of the file and its buffers. Saves hold it, so it must never change.
+    /// A hash of the file and its buffers, without images or materials. Saves hold it, so it must never change.
     pub fn fingerprint(&self) -> u64 {
         let looks = [".png", ".jpg", ".jpeg", ".webp", ".tga", ".bmp", ".mtl"];
         let is_shape = |path: &str| !looks.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending));
@@ -194,7 +194,7 @@ impl MeshFile {
     }
 }
 
-/// What a file names, so far.
+/// The files that a file names, as they are fetched.
 struct Dependencies<'a> {
     named: BTreeMap<String, Bytes>,
     bytes: usize,

@@ -13,7 +13,7 @@ use crate::formats::{
 /// OpenArena has under 1 MiB.
 const MAX_TEXT_BYTES: usize = 32 << 20;
 const MAX_SCRIPTS: usize = 1 << 18;
-/// Of the scripts that are asked for, counting each time: their text, and the images that they name.
+/// Limits on the text and the images of the scripts in use. A script counts each time that it is asked for.
 const MAX_USED_BYTES: usize = 8 << 20;
 const MAX_USED_IMAGES: usize = 1 << 15;
 

@@ -30,7 +30,7 @@ pub(super) struct Side {
 }
 
 impl<'a> Brush<'a> {
-    /// `origin` is that of its model, in the world. The error has a line.
+    /// `origin` is that of its model, in the world. An error is a line number and a cause.
     pub fn new(
         written: &'a editor_map::Brush,
         (frame, origin): (Frame, DVec3),

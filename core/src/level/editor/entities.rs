@@ -15,12 +15,12 @@ use crate::{
 
 /// Map units from a player's origin down to the feet. Scaling a map does not scale its players.
 const FEET_BELOW: f32 = 24.0;
-/// Of groups inside groups.
+/// The deepest nesting of groups that is followed.
 const DEEPEST_GROUP: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Model<'a> {
-    /// In the world. Its brushes are about this point already, and its patches not.
+    /// In the world. Its brushes are already relative to this point; its patches are not.
     pub origin: DVec3,
     pub brushes: Vec<Brush<'a>>,
     pub patches: Vec<&'a Patch>,

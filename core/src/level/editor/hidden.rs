@@ -7,9 +7,9 @@ use super::{
     polygon::{self, Polygon},
 };
 
-/// A face that falls into more pieces than this is kept as it then is.
+/// A face that falls into more pieces than this is cut no further.
 const MOST_PIECES: usize = 128;
-/// Cuts by one plane, in all. Beyond them, faces are kept whole.
+/// The most polygon splits in one model. Beyond them, faces are kept whole.
 const MOST_CUTS: usize = 1 << 25;
 
 /// A polygon to draw, with the numbers of its brush and of that brush's side.
@@ -36,7 +36,7 @@ pub(super) fn visible_polygons(brushes: &[Brush], space: Option<&Space>) -> Vec<
                 }
                 cuts += (seen.len() + drawn.len()) * cover.sides.len();
                 cut_away(&mut seen, cover);
-                // Cuts make cracks and seams, so what the depth test hides anyway is left on.
+                // Cuts make cracks and seams, so parts that the depth test hides anyway are not cut off.
                 if flush.is_some() || !brush.is_opaque() {
                     cut_away(&mut drawn, cover);
                 }

@@ -65,7 +65,7 @@ const PARMS: [(&str, bool, u32, u32); 27] = [
     ("nosteps", true, 0, 0x2000),
     ("dust", true, 0, 0x4_0000),
 ];
-/// The words by which the warning about missing textures is known.
+/// The audit recognises the warning about missing textures by these words.
 pub(crate) const MISSING_TEXTURE_PHRASE: &str = "drawn as checks";
 /// Names that are listed in the warning about missing textures.
 const MOST_NAMED: usize = 12;
@@ -82,7 +82,7 @@ pub(crate) struct Texture {
 }
 
 pub(super) fn look_up(names: &[String], files: &GameFiles) -> Vec<Texture> {
-    // Faults in scripts are told when they are drawn.
+    // Errors in scripts are reported later, when the level is drawn.
     let (mut library, mut ignored) = (Library::default(), Vec::new());
     library.add_files(files, &mut ignored);
     let texture = |name: &String| {
@@ -97,7 +97,7 @@ pub(super) fn look_up(names: &[String], files: &GameFiles) -> Vec<Texture> {
             parms.extend(script.sky.is_some().then(|| "sky".to_owned()));
             return Texture { path, script: Some(parms), found };
         }
-        // A file's name cannot hold the star of a liquid.
+        // Quake starts a liquid's name with `*`, which file names spell as `#`.
         let spellings = [path.clone(), path.replace('*', "#"), name.clone()];
         match spellings.into_iter().find(|path| image::find(files, path).is_some()) {
             Some(path) => Texture { path, script: None, found: true },

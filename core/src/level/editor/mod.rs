@@ -31,7 +31,7 @@ use space::Space;
 
 /// Finding a brush's corners cuts each side by all the others.
 const MOST_SIDE_PAIRS: usize = 1 << 25;
-/// Of brushes whose boxes touch.
+/// The most pairs of brushes whose boxes touch.
 const MOST_NEIGHBOURS: usize = 1 << 24;
 /// Brushes that are named in a warning of their own.
 const MOST_SKIPPED_NAMED: usize = 20;
@@ -43,7 +43,7 @@ pub(crate) struct EditorMap {
     pub frame: Frame,
     /// In the order in which the text first names them.
     pub textures: Vec<Texture>,
-    /// About the files beside it.
+    /// Warnings from opening the files beside it.
     pub warnings: Vec<String>,
     pub missing_wads: Vec<String>,
 }

@@ -21,7 +21,7 @@ use crate::{
 /// Steps taken to find the leaves of all brushes.
 const MOST_TREE_STEPS: usize = 1 << 25;
 const MOST_FOGS: usize = 256;
-/// Quake 2's flag for a face that shines.
+/// Quake 2's flag for a face that emits light.
 const EMITS_LIGHT: u32 = 0x1;
 
 /// Faces get lightmap coordinates in metres, for whoever lights them.
@@ -155,7 +155,7 @@ impl<'a> Output<'a> {
             while let Some(at) = waiting.pop() {
                 steps += 1;
                 let Ok(node) = usize::try_from(at) else {
-                    // The outermost leaves go on for ever, but no brush does.
+                    // The outermost leaves are unbounded, so the brush is also tested against the leaf's box.
                     listed[!at as usize].extend(space.leaves[!at as usize].0.touches(bounds).then_some(number));
                     continue;
                 };

@@ -12,7 +12,7 @@ use crate::math::Bounds;
 /// Past these the tree is left unfinished, and all space counts as reached.
 const DEEPEST: usize = 200;
 const MOST_NODES: usize = 1 << 17;
-/// How many faces offer their planes at each node, and how many judge them.
+/// At each node, this many splitting planes are scored against a sample of the faces.
 const CANDIDATE_PLANES: usize = 12;
 const SAMPLED_FACES: usize = 48;
 
@@ -30,7 +30,7 @@ struct Builder<'a, 'map> {
     /// The planes round the cell that is being divided, facing out.
     cell: Vec<Plane>,
     reach: f64,
-    /// For each leaf, another that is open to it, or itself.
+    /// A union-find over the leaves: those with an opening between them share a root.
     parents: Vec<usize>,
     unfinished: bool,
 }
@@ -165,7 +165,7 @@ impl Builder<'_, '_> {
         self.walls.near(&[point]).into_iter().any(|number| holds(&self.brushes[number]))
     }
 
-    /// The one leaf that stands for all that are open to this one.
+    /// The leaf's root in `parents`.
     fn region(&mut self, mut leaf: usize) -> usize {
         while self.parents[leaf] != leaf {
             self.parents[leaf] = self.parents[self.parents[leaf]];

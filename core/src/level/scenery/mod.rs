@@ -56,14 +56,14 @@ pub(crate) struct Surface {
     pub bounds: Bounds,
     /// If it is flat: its normal, and minus its distance from the origin.
     pub plane: Option<Vec4>,
-    /// What may stand in for it at a distance, from the finest on.
+    /// Its levels of detail, finest first.
     pub lods: Vec<Lod>,
 }
 
-/// Fewer triangles over a surface's vertices.
+/// A level of detail: fewer triangles over a surface's own vertices.
 #[derive(Clone, Debug)]
 pub(crate) struct Lod {
-    /// Metres by which it differs.
+    /// Metres by which it differs from the full surface.
     pub error: f32,
     pub indices: Range<usize>,
 }

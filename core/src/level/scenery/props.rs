@@ -9,7 +9,7 @@ use crate::{
     level::scenery::{Lighting, Scenery},
 };
 
-/// Of all copies together, and of the files that they come from.
+/// The most vertices in all props together, and the most model files.
 const MOST_VERTICES: usize = 1 << 20;
 const MOST_FILES: usize = 256;
 

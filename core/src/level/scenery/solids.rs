@@ -26,7 +26,7 @@ use crate::{
 const TEXTURE_METRES: f32 = 2.0;
 /// With more faces than this, nothing casts a shadow, so that loading stays quick.
 const MOST_SHADOWED_FACES: usize = 100_000;
-/// Of liquids that dim what is under them.
+/// The most liquids that get a fog volume.
 const MOST_POOLS: usize = 256;
 
 impl Scenery {
@@ -109,12 +109,12 @@ impl Scenery {
     }
 }
 
-/// Saves hold their places in this order, so new ones go last.
+/// The built-in materials. Saves store their indices, so new ones go last.
 pub(crate) fn paint_names() -> impl Iterator<Item = &'static str> {
     paints::PAINTS.iter().map(|paint| paint.name)
 }
 
-/// Whether solids lie so thickly on one another that every ray would meet a crowd of them.
+/// Whether so many solids overlap that shadow rays would be too slow.
 fn is_crowded(solids: &StaticSet) -> bool {
     const USUAL_NEIGHBOURS: usize = 128;
     let meshes = solids.meshes().iter().map(|mesh| mesh.placed.bounds());

@@ -12,7 +12,7 @@ use crate::{
 /// The most columns that are sampled, and floors in one of them.
 const MOST_COLUMNS: usize = 40_000;
 const MOST_STOREYS: usize = 32;
-/// The most solids and triangles looked at, which only a heap of them comes to.
+/// The most planes and triangles tested. Only a level with a great many in one place reaches it.
 const MOST_WORK: usize = 1 << 25;
 /// Metres.
 const STEP: f32 = 0.45;
@@ -26,7 +26,7 @@ struct Cell {
     region: Option<usize>,
 }
 
-/// Its sums are over its cells.
+/// A connected set of cells. `weight` and `heights` are sums over them.
 struct Region {
     first: usize,
     cells: f32,
@@ -58,7 +58,7 @@ pub(super) struct Regions<'a> {
 /// Where an upright line crosses a face.
 struct Crossing {
     height: f32,
-    /// Of the face's outward normal.
+    /// The Y of the face's outward normal.
     up: f32,
     is_triangle: bool,
 }

@@ -17,7 +17,7 @@ pub(super) enum Fill {
     None,
 }
 
-/// Rings that cross nothing. Lines alone are left as they are drawn, for one inside another is meant as a hole.
+/// The union of the shapes. If none is filled they stay as drawn, so that one inside another makes a hole.
 pub(super) fn covered(shapes: Vec<(Fill, Rings)>) -> Result<Rings, ReadError> {
     let is_one_ring = matches!(&shapes[..], [(Fill::NonZero, rings)] if rings.len() == 1);
     let points = || shapes.iter().flat_map(|(_, rings)| rings).flatten();

@@ -78,7 +78,7 @@ impl Joints {
                 Self { thighs, knees, arms: both(-60.0), spread: 20.0, lean: 20.0, roll: 30.0, lift: 0.1, ..rest }
             }
             Movement::Flip => {
-                // A whole turn is none, so that the next movement does not unwind it.
+                // Wrapped, so that blending into the next movement does not unwind the turn.
                 let roll = wrap_degrees(360.0 * smoothstep(0.0, FLIP_SECONDS, seconds));
                 Self { thighs: both(115.0), lift: 0.6, roll, ..crouched }
             }

@@ -33,7 +33,7 @@ impl Viewer {
         self.go_to(Some(Visit::Spawn(next)));
     }
 
-    /// Goes round: a free camera that looks at the real one; the same parked, with the input given back; and neither.
+    /// Cycles through flying an observer camera, leaving it parked while playing, and having none.
     pub(crate) fn next_detachment(&mut self) {
         let Shot { anchor, pose, .. } = self.shot;
         let outside = |rig| {

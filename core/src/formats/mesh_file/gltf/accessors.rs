@@ -11,7 +11,7 @@ use gltf_json::{
 
 use super::{buffers::Buffers, entry};
 
-/// Elements of an accessor that has no view, and so costs the file nothing.
+/// The most elements in an accessor without a view. They take memory, but no bytes of the file.
 const MOST_ZEROS: u64 = 1 << 22;
 
 /// How one element is stored.
@@ -36,7 +36,7 @@ impl Layout {
         self.component.size() * self.components
     }
 
-    /// What a stored number stands for.
+    /// Maps a normalized integer to 0..=1, or -1..=1 if it is signed.
     #[inline]
     pub fn dequantise(self, stored: f32) -> f32 {
         match self.component {

@@ -1,4 +1,4 @@
-//! Of a material, its base colour and how see-through it is.
+//! A material's base colour and transparency.
 
 use std::{borrow::Cow, collections::BTreeSet};
 
@@ -20,7 +20,7 @@ pub(super) struct Mapping {
     pub transform: Affine2,
 }
 
-/// glTF's colours are amounts of light. This is near enough to how a screen encodes them.
+/// glTF's colours are linear. A gamma of 2.2 is near enough to sRGB.
 pub(super) fn gamma_encoded(light: Vec4) -> Vec4 {
     light.truncate().clamp(Vec3::ZERO, Vec3::ONE).powf(1.0 / 2.2).extend(light.w.clamp(0.0, 1.0))
 }
@@ -46,7 +46,7 @@ fn image_of(texture: &gltf_json::Texture) -> Option<usize> {
     Some(texture.source.value()).filter(|&image| image != u32::MAX as usize).or_else(|| Some(webp()? as usize))
 }
 
-/// Those that are drawn.
+/// The images that materials use for their base colour.
 pub(super) fn images_used(root: &Root) -> BTreeSet<usize> {
     let textures = root.materials.iter().filter_map(|material| root.textures.get(base(material).1?.index.value()));
     textures.filter_map(image_of).filter(|&image| image < root.images.len()).collect()

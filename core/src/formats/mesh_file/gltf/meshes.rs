@@ -27,7 +27,7 @@ pub(super) struct Reader<'a, 'file> {
     pub budget: Budget,
 }
 
-/// As many as the file says, which is known before anything is read.
+/// The count that the file declares, known before any buffer is read.
 pub(super) fn triangles_in(root: &Root, primitive: &mesh::Primitive) -> usize {
     let corners = primitive.indices.or(primitive.attributes.get(&Valid(Semantic::Positions)).copied());
     let count = corners.and_then(|corners| root.accessors.get(corners.value())).map_or(0, |corners| corners.count.0);
@@ -41,7 +41,7 @@ pub(super) fn triangles_in(root: &Root, primitive: &mesh::Primitive) -> usize {
 
 /// Where a primitive's vertices come from.
 enum Vertices {
-    /// These of its accessors' elements. Primitives may share long accessors, and each use a little.
+    /// This range of its accessors' elements. Primitives may share long accessors, and each use a little.
     Stored(Range<usize>),
     #[cfg(feature = "draco")]
     Draco(Box<super::draco::Unpacked>),
@@ -94,7 +94,7 @@ impl Reader<'_, '_> {
         let indices = match primitive.indices {
             Some(indices) => self.buffers.indices(indices.value())?,
             None => {
-                // The last one shows that they are all there.
+                // Reading the last position checks `count` before memory is taken for it.
                 let positions = primitive.attributes[&Valid(Semantic::Positions)].value();
                 self.buffers.vectors((positions, 3), count - 1..count, drop)?;
                 (0..count as u32).collect()

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::buffers::Buffers;
 
-/// No stream packs tighter.
+/// No valid stream is compressed by more than this.
 const MOST_RATIO: usize = 1024;
 
 #[derive(Deserialize)]

@@ -86,7 +86,7 @@ fn parse(file: &[u8]) -> Result<(Root, Option<&[u8]>), String> {
     }
     let root: Root = serde_json::from_str(&text).map_err(|error| {
         let error = error.to_string();
-        // The first version kept in maps what the second keeps in lists.
+        // glTF 1 has maps where glTF 2 has lists.
         if error.starts_with("invalid type: map, expected a sequence") && text.contains("\"techniques\"") {
             return GLTF_1_ERROR.to_owned();
         }

@@ -10,7 +10,7 @@ pub(super) fn cut(corners: &[u32], positions: &[Vec3], triangles: &mut Vec<[u32;
     let count = corners.len();
     if count > 3 {
         let normal: DVec3 = (2..count).map(blade).sum();
-        // A fan covers a polygon unless one of its blades is turned over.
+        // A fan covers a polygon unless one of its triangles is flipped.
         if (2..count).any(|last| blade(last).dot(normal) < -1e-6 * normal.length_squared()) {
             if count == 4 {
                 return triangles.extend([[1, 2, 3], [1, 3, 0]].map(|triangle| triangle.map(|corner| corners[corner])));

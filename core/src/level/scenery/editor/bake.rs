@@ -183,7 +183,7 @@ impl Baker<'_> {
             .collect()
     }
 
-    /// Each texel is a number, a point and a normal. A few of them first ask whether a lamp is in sight at all.
+    /// Each texel is a number, a point and a normal. A few are tested first, to skip lamps that are hidden.
     fn light_tile(&self, tile: &[(usize, (Vec3, Vec3))], lamps: &[(&Lamp, f32)], light: &mut [Option<Vec3>]) {
         let Some(last) = tile.len().checked_sub(1) else { return };
         let side = (TILE as usize - 1).min(last / 2);
@@ -274,7 +274,7 @@ fn number(at: UVec2, size: UVec2) -> usize {
     (at.y * size.x + at.x) as usize
 }
 
-/// Of a texel and the eight round it, those that have a value. The nearer count for more.
+/// The weighted mean of a texel and its eight neighbours, leaving out those without a value.
 fn mean_around(at: UVec2, size: UVec2, values: &[Option<Vec3>]) -> Option<Vec3> {
     let (mut sum, mut total) = (Vec3::ZERO, 0.0);
     for step in cells(UVec2::splat(3)) {

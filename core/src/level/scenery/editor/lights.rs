@@ -183,7 +183,7 @@ impl Lights {
         lights.lamps.truncate(MOST_LAMPS);
         lights.suns.truncate(MOST_SUNS);
         if lights.lamps.is_empty() && lights.suns.is_empty() && lights.sky == Vec3::ZERO {
-            // Nobody has lit it yet.
+            // The map has no lights, so it gets a default sun.
             lights.suns.push((direction(50.0, 55.0), Vec3::new(0.35, 0.33, 0.28)));
             lights.ambient = Vec3::splat(0.65);
         }
@@ -262,7 +262,7 @@ fn quake_lamp(entity: &MapEntity, mut power: f32, aim: Option<Vec3>, unit: f32) 
     }
 }
 
-/// Of the first of these images that there is.
+/// The mean hue of the first of these images that loads.
 fn mean_hue<'a>(mut names: impl Iterator<Item = &'a String>, files: &GameFiles, allowance: &Allowance) -> Vec3 {
     let Some(image) = names.find_map(|name| Image::load(files, name, allowance).ok()) else { return Vec3::ONE };
     hue(image

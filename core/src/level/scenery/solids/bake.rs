@@ -85,9 +85,9 @@ impl<'a> Baker<'a> {
         texels
     }
 
-    /// The light on a mesh's vertex, which `inwards` takes to the middle of a triangle of its own.
+    /// The light on a mesh's vertex. `inwards` runs from it to the middle of one of its triangles.
     ///
-    /// Indoors the sun would reach nothing, so without its ray it shines through walls, and gives each slope a shade.
+    /// Without `rays.sun` the sun shines through walls, so that faces indoors are still shaded by their slope.
     pub fn on_vertex(&self, position: Vec3, normal: Vec3, inwards: Vec3, rays: Rays) -> Vec3 {
         const REACH: f32 = 2.5;
         /// Keeps the slopes that face the sun from all being white.

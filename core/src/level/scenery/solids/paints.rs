@@ -99,7 +99,7 @@ pub(super) fn name_for(material: &str, layers: Layers) -> &str {
 }
 
 impl Paint {
-    /// After which it repeats on a mesh.
+    /// Metres after which the texture repeats on a mesh.
     pub fn metres(&self) -> f32 {
         match self.fit {
             Fit::Tiled(metres) | Fit::Bays(metres, _) => metres,

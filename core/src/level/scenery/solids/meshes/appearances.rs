@@ -19,18 +19,18 @@ use crate::{
     level::{Solid, scenery::Scenery},
 };
 
-/// Of a level's images: as they are decoded, and as they are kept for one file.
+/// The most pixels decoded for a level, and the most kept for one file after shrinking.
 const MOST_DECODED_PIXELS: usize = 1 << 30;
 const MOST_KEPT_PIXELS: usize = 96 << 20;
 
 /// How some triangles are drawn.
 #[derive(Clone, Copy)]
 pub(super) struct Appearance {
-    /// One of the scenery's.
+    /// An index into the scenery's materials.
     pub material: usize,
     pub tint: Vec4,
     pub unlit: bool,
-    /// With some, the file's texture coordinates are not used, and the texture repeats after so many metres.
+    /// Metres after which the texture repeats. If set, the file's texture coordinates are ignored.
     pub tile: Option<f32>,
 }
 
@@ -65,7 +65,7 @@ impl Appearances {
         let mut decoded = on_all_cores(&file.pictures, |picture| {
             picture.bytes.as_ref().map(|bytes| Image::decode_within(bytes.to_vec(), side, &self.pixels))
         });
-        // The renderers cut at one half. A higher cut is made by the tint, and a lower one here.
+        // The renderers test alpha against 0.5. A higher cutoff scales the tint, and a lower one the image.
         let mut scaled = vec![false; decoded.len()];
         for written in &file.materials {
             if let (Some(picture), Alpha::Cut(cut @ ..0.5)) = (written.picture, written.alpha)

@@ -29,15 +29,15 @@ use crate::{
     },
 };
 
-/// About 1 GiB of them. Each copy of a mesh has its own, since each has its own light.
+/// About 1 GiB of vertices. Each copy of a mesh has its own, since each has its own light.
 const MOST_VERTICES: usize = 24 << 20;
 const MOST_SURFACES: usize = 1 << 20;
-/// Of the samples of terrain that are decoded, a node of a file counting as 16. What is hidden adds no vertices.
+/// Bounds work that may add no vertices: a terrain sample counts as 1, and a node of a file as 16.
 const MOST_WORK: usize = 1 << 28;
-/// In a level with more triangles, corners are not darkened; with more still, hills cast no shadow.
+/// Triangles in a level beyond which there is no ambient occlusion, and beyond which terrain casts no shadow.
 const MOST_OCCLUDED: usize = 200_000;
 const MOST_SHADOWED: usize = 2_200_000;
-/// A level with fewer is always drawn whole.
+/// A level with fewer triangles gets no levels of detail.
 const FEW_TRIANGLES: usize = 100_000;
 
 /// A file, and the patches of those of its primitives that have been drawn.
@@ -79,12 +79,12 @@ impl<'a> Meshes<'a> {
         Self { level, files: BTreeMap::new(), appearances: Appearances::new(), painter, work: 0 }
     }
 
-    /// Those that have been used.
+    /// The built-in materials that have been used.
     pub fn paints(&self) -> impl Iterator<Item = &'static Paint> {
         self.appearances.paints()
     }
 
-    /// Adds the surfaces of a solid, if it is a mesh. A mover's are lit where it `rest_position`.
+    /// Adds the surfaces of a solid, if it is a mesh. A mover is lit at its `rest_position`.
     pub fn add(&mut self, scenery: &mut Scenery, solid: &'a Solid, rest_position: Vec3) {
         let is_hidden = solid.surface().has(SurfaceFlags::HIDDEN);
         let file = solid.shape.file().and_then(|path| self.level.library().files.get(path));
@@ -244,7 +244,7 @@ fn natural_colour(vertex: &Vertex, size: Vec3) -> [u8; 4] {
 }
 
 impl Painter<'_> {
-    /// A shadow needs many even vertices, as terrain has.
+    /// Only terrain has vertices dense and even enough to show the sun's shadows.
     fn rays(&self, is_terrain: bool) -> Rays {
         Rays { sky: self.triangles <= MOST_OCCLUDED, sun: is_terrain && self.triangles <= MOST_SHADOWED }
     }
@@ -286,7 +286,7 @@ impl Painter<'_> {
     }
 
     fn lit(&self, &Job { patch, transform, appearance, rays }: &Job, rest_position: Vec3) -> Vec<Vertex> {
-        // The cofactors turn normals even where a matrix flattens.
+        // The cofactor matrix transforms normals even where there is no inverse.
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
         let turn = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y))
             * if transform.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };

@@ -25,11 +25,11 @@ const UNUSED: u32 = u32::MAX;
 pub(super) struct Patch {
     pub vertices: Vec<Vertex>,
     pub triangles: Vec<[u32; 3]>,
-    /// Fewer and fewer triangles over the same vertices, each with the size of the flaw that it shows.
+    /// Levels of detail over the same vertices, finest first, each with its error in the mesh's units.
     pub lods: Vec<(f32, Vec<[u32; 3]>)>,
 }
 
-/// With `boxed`, texture coordinates are lengths along the side of a box that each triangle is most like.
+/// With `boxed`, texture coordinates are box-projected: each triangle along the axis nearest to its normal.
 pub(super) fn of_primitive(primitive: &Primitive, boxed: bool, simplify: bool) -> Vec<Patch> {
     let (vertices, mut triangles) = shaded(primitive, boxed);
     let mut groups = Vec::new();
@@ -185,7 +185,7 @@ impl Patch {
     /// Merges the vertices in each cube of a coarser and coarser grid. Those that it shares with other patches stay, so
     /// that no crack opens between them.
     fn simplify(&mut self, is_shared: impl Fn(usize) -> bool) {
-        /// A cube may look this many times as large as the flaw that is allowed, since textures slide within it.
+        /// The error is at least a cube's side over this, since textures slide even on a flat surface.
         const CUBE_TO_ERROR: f32 = 6.0;
         const FEW_TRIANGLES: usize = 32;
         let bounds = Bounds::of(self.vertices.iter().map(|vertex| vertex.position));
