@@ -11,6 +11,7 @@ use glam::Vec3;
 
 use crate::{
     agents::Routes,
+    bodies::CharacterSettings,
     collision::SolidId,
     formats::MapEntity,
     level::{Level, Spawn, editor::MISSING_TEXTURE_PHRASE},
@@ -142,6 +143,11 @@ pub fn check(stage: &Stage) -> Report {
         findings.extend((more > 0).then(|| Finding::general(kind[0].fault, format!("and {more} more of this kind"))));
     }
     Report { counts: counts(stage, &routes), bounds: stage.level().bounds(), findings }
+}
+
+/// Metres.
+fn jump_height(body: &CharacterSettings) -> f32 {
+    body.jump_speed * body.jump_speed / (2.0 * body.gravity).max(1.0)
 }
 
 /// A map's entity, by its number.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{
-    Fault, Finding,
+    Fault, Finding, jump_height,
     placement::{all_spawns, is_buried},
     source_of, wiring,
 };
@@ -123,7 +123,7 @@ fn as_one(mut findings: Vec<Finding>, others: &str) -> Finding {
 
 fn unreached_items(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut Vec<Finding>) {
     let body = stage.usual_character();
-    let jump = body.jump_speed * body.jump_speed / (2.0 * body.gravity).max(1.0);
+    let jump = jump_height(body);
     let mut missed = Vec::new();
     for item in items(stage.level()).take(MOST_ITEMS) {
         let hangs = item.number("spawnflags").is_some_and(|flags| flags as u32 & 1 != 0);

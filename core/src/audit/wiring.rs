@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Fault, Finding, fixture_source};
+use super::{Fault, Finding, fixture_source, jump_height};
 use crate::{
     agents::Routes,
     bodies::Effect,
@@ -57,7 +57,7 @@ fn is_train(fixture: &Fixture) -> bool {
 /// Hurt volumes are meant to be kept out of, so they do not count.
 pub(super) fn unreached_triggers(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut Vec<Finding>) {
     let body = stage.usual_character();
-    let jump = body.jump_speed * body.jump_speed / (2.0 * body.gravity).max(1.0);
+    let jump = jump_height(body);
     let reach = |(index, fixture): (usize, &Fixture)| {
         let is_harmless = !matches!(fixture.trigger.as_ref()?.effect, Effect::Hurt(_));
         let bounds = fixture.volume.as_ref().filter(|_| is_harmless)?.collider.bounds_at(fixture.pose);

@@ -32,3 +32,4 @@ pub use entities::MapEntity;
 pub use game_files::{FileError, GameFiles};
 pub use image::Image;
 pub use md3::ModelError;
+pub(crate) use vertex::colour_bytes;

@@ -1,6 +1,6 @@
 //! A corner of what is drawn.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 /// A corner of a drawn triangle. Its 44 bytes are laid out in this order, for a GPU to take as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,4 +16,9 @@ pub struct Vertex {
     pub normal: Vec3,
     /// Red, green, blue and alpha.
     pub colour: [u8; 4],
+}
+
+/// Bytes from 0 to 255 for channels from 0 to 1.
+pub(crate) fn colour_bytes(colour: Vec4) -> [u8; 4] {
+    (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8)
 }

@@ -119,8 +119,3 @@ impl Budget {
         }
     }
 }
-
-/// Bytes from 0 to 255 for channels from 0 to 1.
-pub(super) fn colour_bytes(colour: Vec4) -> [u8; 4] {
-    (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8)
-}

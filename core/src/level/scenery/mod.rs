@@ -113,6 +113,14 @@ impl Scenery {
         self.surfaces.push(Surface { material, lighting, fog, vertices, indices, bounds, plane, lods: Vec::new() });
     }
 
+    /// The index of a material, which is added if it is new.
+    fn material_index(&mut self, name: &str) -> usize {
+        self.materials.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.materials.push(name.to_owned());
+            self.materials.len() - 1
+        })
+    }
+
     fn common_plane(&self, indices: Range<usize>) -> Option<Vec4> {
         let corners = |triangle: &[u32; 3]| triangle.map(|index| self.vertices[index as usize].position);
         let mut planes = self.indices[indices].as_chunks().0.iter().map(corners).filter_map(|[a, b, c]| {

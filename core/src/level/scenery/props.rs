@@ -53,11 +53,7 @@ impl Scenery {
     /// `shift` takes it from its owner's space to where it is lit.
     fn add_prop(&mut self, model: &Md3, place: Affine3A, shift: Vec3) {
         for surface in &model.surfaces {
-            let name = &surface.material;
-            let material = self.materials.iter().position(|known| known == name).unwrap_or_else(|| {
-                self.materials.push(name.clone());
-                self.materials.len() - 1
-            });
+            let material = self.material_index(&surface.material);
             let vertices = surface.frame(0).iter().zip(&surface.uvs).map(|(packed, &uv)| {
                 let position = place.transform_point3(packed.position());
                 let normal = place.transform_vector3(packed.normal()).normalize_or_zero();

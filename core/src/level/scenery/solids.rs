@@ -17,7 +17,7 @@ use self::{bake::Baker, charts::Chart, meshes::Meshes, paints::Paint};
 use super::{FogVolume, Lighting, Scenery};
 use crate::{
     collision::{Layers, Query, Shape, StaticSet, StaticSolid},
-    formats::bsp::Vertex,
+    formats::{bsp::Vertex, colour_bytes},
     level::{Blueprint, Level, Polygon, overlaps_exceed},
     math::Bounds,
 };
@@ -87,11 +87,7 @@ impl Scenery {
     /// A liquid is also a fog, which gives it depth from above and from within.
     fn add_pool(&mut self, pool: &StaticSolid) {
         let bounds = pool.convex.bounds();
-        let name = paints::depths_of(pool.layers);
-        let material = self.materials.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.materials.push(name.to_owned());
-            self.materials.len() - 1
-        });
+        let material = self.material_index(paints::depths_of(pool.layers));
         self.fogs.push(FogVolume { material, bounds, top: Some(Vec3::Y.extend(-bounds.max.y)) });
     }
 
@@ -156,7 +152,7 @@ pub(crate) fn planar_uv(point: Vec3, normal: Vec3) -> Vec2 {
 }
 
 fn bytes(colour: Vec3) -> [u8; 4] {
-    (colour.extend(1.0) * 255.0 + 0.5).to_array().map(|channel| channel as u8)
+    colour_bytes(colour.extend(1.0))
 }
 
 pub(super) fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {

@@ -24,26 +24,25 @@ const SIDES: u32 = 10;
 pub(super) struct Shadows(BTreeMap<u32, Arc<Mesh>>);
 
 impl Shadows {
-    /// The shadow of something above a point, which is followed by its up. With the normal of a floor there, none is looked for.
+    /// Draws the shadow below `point`, against `up`. `floor` is the normal of a floor known to be there, which saves a ray.
     pub fn draw(
         &mut self,
         list: &mut DrawList,
         level: &Level,
-        from: (Vec3, Vec3, Option<Vec3>),
+        (point, up, floor): (Vec3, Vec3, Option<Vec3>),
         radius: f32,
         opacity: u8,
     ) {
-        let (height, normal) = match from {
-            (.., Some(normal)) => (0.0, normal),
-            (point, up, None) => match level.solids().ray(point, up * -REACH, (Layers::SOLID | Layers::ONE_WAY).into())
-            {
+        let (height, normal) = match floor {
+            Some(normal) => (0.0, normal),
+            None => match level.solids().ray(point, up * -REACH, (Layers::SOLID | Layers::ONE_WAY).into()) {
                 Sweep::Hit(hit) if hit.normal.dot(up) > 0.5 => (hit.fraction * REACH, hit.normal),
                 _ => return,
             },
         };
         let steps = (radius.min(LARGEST) / RADIUS_STEP) as u32 + 1;
         let mesh = self.0.entry(steps).or_insert_with(|| Arc::new(disc(steps as f32 * RADIUS_STEP))).clone();
-        let position = from.0 + from.1 * (0.015 - height);
+        let position = point + up * (0.015 - height);
         let alpha = f32::from(opacity) * DARKEST * (1.0 - height / REACH);
         let pose = Pose { position, rotation: Quat::from_rotation_arc(Vec3::Y, normal) };
         list.meshes.push(MeshDraw::new(mesh, pose, [0, 0, 0, alpha as u8]));

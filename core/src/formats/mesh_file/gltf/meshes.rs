@@ -14,9 +14,9 @@ use super::{
     entry,
     materials::{Mapping, gamma_encoded},
 };
-use crate::formats::mesh_file::{
-    Detail, Primitive,
-    description::{Budget, colour_bytes},
+use crate::formats::{
+    colour_bytes,
+    mesh_file::{Detail, Primitive, description::Budget},
 };
 
 pub(super) struct Reader<'a, 'file> {

@@ -13,11 +13,11 @@ use glam::{DAffine3, Vec2, Vec3};
 use self::mtl::split_word;
 use super::{
     Alpha, Dependencies, Description, Detail, EncodedImage, FileMaterial, MeshFile, Node, Primitive,
-    description::{Budget, MOST_NODES, colour_bytes},
+    description::{Budget, MOST_NODES},
     marks::Marks,
     missing_texture,
 };
-use crate::formats::text;
+use crate::formats::{colour_bytes, text};
 
 const NONE: u32 = u32::MAX;
 const MOST_CORNERS: usize = 4096;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     collision::{Convex, Layers, Plane, Query, SolidId, StaticSet, StaticSolid, SurfaceFlags, Sweep},
-    formats::{Bsp, Image, patch::CURVE_TOLERANCE},
+    formats::{Bsp, Image, colour_bytes, patch::CURVE_TOLERANCE},
     internal::{OpenConvex, sin_cos},
     level::{
         Level,
@@ -46,7 +46,7 @@ struct Baker<'a> {
 
 /// The colour of an amount of light. What would pass white keeps its hue.
 fn texel(light: Vec3) -> [u8; 4] {
-    ((light / light.max_element().max(1.0)).extend(1.0) * 255.0 + 0.5).to_array().map(|channel| channel as u8)
+    colour_bytes((light / light.max_element().max(1.0)).extend(1.0))
 }
 
 /// Lights every surface that is not `Unlit`.

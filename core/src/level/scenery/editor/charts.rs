@@ -40,8 +40,8 @@ pub(super) fn pack(scenery: &Scenery, surfaces: &[usize]) -> (Vec<Chart>, Vec<u3
     let texels = |spacing: f32| -> f32 {
         extents.iter().map(|&(low, high)| ((high - low) / spacing + 2.0).element_product() - 4.0).sum()
     };
-    let spacing = std::iter::successors(Some(FINEST), |spacing| Some(spacing * 1.25)).take(99);
-    let spacing = spacing.into_iter().find(|&spacing| texels(spacing) <= MOST_TEXELS).unwrap_or(f32::MAX);
+    let mut spacings = std::iter::successors(Some(FINEST), |spacing| Some(spacing * 1.25)).take(99);
+    let spacing = spacings.find(|&spacing| texels(spacing) <= MOST_TEXELS).unwrap_or(f32::MAX);
     let chart = |(&surface, &(low, high)): (&usize, &(Vec2, Vec2))| {
         let spacing = spacing.max((high - low).max_element() / LONGEST_CHART);
         let (first, last) = ((low / spacing).floor(), (high / spacing).ceil());

@@ -273,7 +273,9 @@ impl Painter<'_> {
                     Lod { error: error * stretch_of(transform).max_element(), indices: start..scenery.indices.len() }
                 });
                 let lods = lods.collect();
-                scenery.surfaces.last_mut().into_iter().zip([lods]).for_each(|(surface, lods)| surface.lods = lods);
+                if let Some(surface) = scenery.surfaces.last_mut() {
+                    surface.lods = lods;
+                }
             }
             if is_full(scenery) {
                 let limits = format!("{MOST_VERTICES} vertices or {MOST_SURFACES} surfaces");
