@@ -32,6 +32,7 @@ pub enum LevelError {
     },
     /// The text of an editor's `.map` cannot be read.
     #[error("line {line}: {cause}")]
+    #[non_exhaustive]
     Text {
         /// Where, from 1.
         line: usize,
