@@ -33,6 +33,24 @@ impl Write for Output {
     }
 }
 
+/// Writes as `\uXXXX` each character of compact JSON that a terminal might obey. The value stays the same.
+///
+/// serde_json escapes only those below the space, which leaves DEL, the C1 controls and those that reorder text.
+pub fn printable_json(json: String) -> String {
+    if json.bytes().all(|byte| byte < 0x7f) {
+        return json;
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for (letter, shown) in json.chars().zip(printable(&json).chars()) {
+        if letter == shown {
+            escaped.push(letter);
+        } else {
+            escaped += &format!("\\u{:04x}", u32::from(letter));
+        }
+    }
+    escaped
+}
+
 /// Writes to standard error, with control characters made harmless.
 pub fn tell(text: &str) {
     let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
@@ -42,4 +60,17 @@ pub fn tell(text: &str) {
 
 pub fn warn(warnings: impl IntoIterator<Item = String>) {
     warnings.into_iter().for_each(|warning| tell(&format!("warning: {warning}")));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_keeps_its_value_and_holds_no_control_character() {
+        let name = "é?\x1b\x7f\u{9b}2J\u{202e}";
+        let json = printable_json(serde_json::to_string(name).unwrap());
+        assert_eq!(json, r#""é?\u001b\u007f\u009b2J\u202e""#);
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), name);
+    }
 }

@@ -92,7 +92,8 @@ pub(super) fn text(levels: &[Checked], summary: &str) -> String {
 
 pub(super) fn json(levels: &[Checked], errors: usize, warnings: usize) -> String {
     let levels: Vec<Value> = levels.iter().map(level_json).collect();
-    format!("{}\n", json!({ "errors": errors, "warnings": warnings, "levels": levels }))
+    let report = json!({ "errors": errors, "warnings": warnings, "levels": levels });
+    crate::output::printable_json(report.to_string()) + "\n"
 }
 
 fn level_json(level: &Checked) -> Value {

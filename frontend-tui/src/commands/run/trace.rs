@@ -73,6 +73,5 @@ pub fn write(output: &mut impl Write, frame: &Frame, level: &Level) -> io::Resul
     let bodies = frame.solids.iter().filter(|solid| solid.layers.meets(Layers::BODY));
     let bodies = bodies.map(|body| Body { id: body.id.0, name: name(body.id), at: body.pose.position }).collect();
     let tick = Tick { tick: frame.tick, characters: characters.collect(), cameras: cameras.collect(), bodies };
-    serde_json::to_writer(&mut *output, &tick)?;
-    output.write_all(b"\n")
+    writeln!(output, "{}", crate::output::printable_json(serde_json::to_string(&tick)?))
 }
