@@ -92,7 +92,7 @@ impl Instant {
             Some(&previous.characters[index].character)
         });
         let feet = now.feet_before + (now.feet - now.feet_before) * self.fraction;
-        // Without the frame before, guess: on level ground the offset was decaying; after a step it is new.
+        // Without the frame before, the earlier step offset is estimated by undoing this tick's rise or fall.
         let guess = || {
             now.character.step_offset
                 + (now.feet - now.feet_before).dot(now.character.up()) * f32::from(now.character.step_offset != 0.0)

@@ -24,7 +24,7 @@ const SIDES: u32 = 10;
 pub(super) struct Shadows(BTreeMap<u32, Arc<Mesh>>);
 
 impl Shadows {
-    /// Draws the shadow below `point`, against `up`. `floor` is the normal of a floor known to be there, which saves a ray.
+    /// Draws the shadow below `point`, against `up`. `floor` is the normal of a known floor, and saves a ray.
     pub fn draw(
         &mut self,
         list: &mut DrawList,
