@@ -7,7 +7,7 @@ use crate::collision::Id;
 /// The most neighbours that are looked at on each side, so that a heap of characters costs no more than a line.
 const MOST_LOOKED_AT: usize = 24;
 /// Seconds ahead that a meeting is foreseen.
-const FORESIGHT: f32 = 0.4;
+const LOOK_AHEAD_SECONDS: f32 = 0.4;
 
 /// A character that can be bumped into.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,7 @@ impl Crowd {
     /// meet one within `limit` metres.
     pub(super) fn way_round(&self, me: &Neighbour, height: f32, limit: f32) -> Option<Vec3> {
         let way = me.velocity.try_normalize()?;
-        let reach = (me.velocity.length() * FORESIGHT).min(limit) + 1.5 * me.width;
+        let reach = (me.velocity.length() * LOOK_AHEAD_SECONDS).min(limit) + 1.5 * me.width;
         let (before, after) = self.0.split_at(self.0.partition_point(|other| other.feet.x < me.feet.x));
         let in_reach = |other: &&Neighbour| (other.feet.x - me.feet.x).abs() < reach;
         let before = before.iter().rev().take(MOST_LOOKED_AT).take_while(in_reach);
@@ -47,7 +47,10 @@ impl Crowd {
             let closing = (me.velocity - other.velocity).dot(way);
             let seconds = (ahead - clear).max(0.0) / closing;
             let aside = (offset + other.velocity * seconds).dot(right);
-            if closing > 0.0 && seconds < FORESIGHT && aside.abs() < clear && first.is_none_or(|first| ahead < first.0)
+            if closing > 0.0
+                && seconds < LOOK_AHEAD_SECONDS
+                && aside.abs() < clear
+                && first.is_none_or(|first| ahead < first.0)
             {
                 // Two who meet head on both keep to their right.
                 let side = if aside > 0.15 * clear { -right } else { right };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Crowd, Goal, MindSettings, Neighbour, Planner, Reaction, Routes,
     overland::Overland,
-    pilot::{Wish, halt_at, head, swims},
+    steering::{Wish, arrive, seek, swims},
     travel::{Progress, Travel, any_way},
 };
 use crate::{
@@ -17,15 +17,15 @@ use crate::{
 };
 
 /// Degrees a second at which a mind turns its gaze, at the most.
-const TURNING: f32 = 540.0;
+const TURN_SPEED: f32 = 540.0;
 /// Seconds between looks at where a moving goal has got to, and between tries at one that had no route.
-const RETHINK: f32 = 0.5;
+const REPLAN_SECONDS: f32 = 0.5;
 /// Seconds that it spends on the last stretch, from a goal's node to the goal itself.
-const LAST_STRETCH: f32 = 1.5;
+const FINAL_APPROACH_SECONDS: f32 = 1.5;
 /// Metres nearer that routes must bring it to a destination beyond them, to be worth following.
-const WORTH_A_ROUTE: f32 = 20.0;
+const LEAST_ROUTE_GAIN: f32 = 20.0;
 /// Metres that it roams or flees at a time, where there are no haunts.
-const RAMBLE: f32 = 30.0;
+const WANDER_METRES: f32 = 30.0;
 
 /// What a mind is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -194,24 +194,28 @@ impl Mind {
 
     /// The point to head for now.
     fn choose(&mut self, routes: &Routes, feet: Vec3, now: &Situation) -> Option<Vec3> {
-        let haunts = || routes.haunts.iter().map(|&haunt| routes.feet(haunt));
+        let roam_targets = || routes.roam_targets.iter().map(|&target| routes.feet(target));
         // The floor is looked for below the point.
-        let ramble =
-            |way: Vec3| now.has_more_ground.then(|| feet + (way.with_y(0.0).normalize_or(Vec3::X) + Vec3::Y) * RAMBLE);
-        let any_haunt =
-            |random: &mut Random| haunts().nth(random.below(routes.haunts.len())).or_else(|| ramble(any_way(random)));
+        let wander = |way: Vec3| {
+            now.has_more_ground.then(|| feet + (way.with_y(0.0).normalize_or(Vec3::X) + Vec3::Y) * WANDER_METRES)
+        };
+        let any_roam_target = |random: &mut Random| {
+            roam_targets().nth(random.below(routes.roam_targets.len())).or_else(|| wander(any_way(random)))
+        };
         match (self.seen, &self.settings.on_sight, &self.settings.goal) {
             (Some((at, _)), Some(Reaction::Chase(_)), _) => Some(at),
-            (Some(_), Some(Reaction::Flee(_)), _) if self.activity == Activity::NoRoute => any_haunt(&mut self.random),
+            (Some(_), Some(Reaction::Flee(_)), _) if self.activity == Activity::NoRoute => {
+                any_roam_target(&mut self.random)
+            }
             (Some((at, _)), Some(Reaction::Flee(_)), _) => {
                 // The best refuge is far from the other, and not past them.
-                let worth = |haunt: &Vec3| haunt.distance(at) - 0.8 * haunt.distance(feet);
-                haunts().max_by(|a, b| worth(a).total_cmp(&worth(b))).or_else(|| ramble(feet - at))
+                let worth = |target: &Vec3| target.distance(at) - 0.8 * target.distance(feet);
+                roam_targets().max_by(|a, b| worth(a).total_cmp(&worth(b))).or_else(|| wander(feet - at))
             }
             (.., Goal::Stay) => None,
             (.., Goal::GoTo(point)) => Some(*point),
             (.., Goal::Patrol(points)) => points.get(self.stop).or(points.first()).copied(),
-            (.., Goal::Roam) => any_haunt(&mut self.random),
+            (.., Goal::Roam) => any_roam_target(&mut self.random),
             (.., Goal::Follow(_)) => now.followed.map(|other| other.feet),
         }
     }
@@ -227,7 +231,7 @@ impl Mind {
         if let (true, Goal::Patrol(points)) = (moves_on, &self.settings.goal) {
             self.stop = self.stop.wrapping_add(1) % points.len().max(1);
         }
-        self.wait = if moves_on && activity == Activity::Arrived { self.settings.wait } else { RETHINK };
+        self.wait = if moves_on && activity == Activity::Arrived { self.settings.wait } else { REPLAN_SECONDS };
         (self.activity, self.destination, self.closing) = (activity, None, None);
         (self.leg, self.overland) = Default::default();
         self.travel.reset();
@@ -245,7 +249,7 @@ impl Mind {
             let floor = routes.floor_below(point, &now.space);
             let stays = self.activity == Activity::Arrived && matches!(self.settings.goal, Goal::GoTo(_));
             if stays && !self.is_alert() && floor.distance(feet) < 2.0 * spacing {
-                self.wait = RETHINK;
+                self.wait = REPLAN_SECONDS;
                 return Wish::default();
             }
             match routes.nearest(floor, &now.space) {
@@ -261,7 +265,7 @@ impl Mind {
                     return Wish::default();
                 }
             }
-            (self.destination, self.wait) = (Some(floor), RETHINK);
+            (self.destination, self.wait) = (Some(floor), REPLAN_SECONDS);
             self.closing = self.closing.filter(|_| floor.distance(feet) < 2.0 * spacing);
         }
         if self.destination.is_none() {
@@ -276,7 +280,8 @@ impl Mind {
 
     /// Sets off for a destination that the routes do not reach.
     fn aim_beyond(&mut self, routes: &Routes, feet: Vec3, destination: Vec3) {
-        let helps = |&node: &u32| routes.feet(node).distance(destination) + WORTH_A_ROUTE < feet.distance(destination);
+        let helps =
+            |&node: &u32| routes.feet(node).distance(destination) + LEAST_ROUTE_GAIN < feet.distance(destination);
         let gateway = if self.leg == Leg::Overland { None } else { routes.gateway(destination).filter(helps) };
         self.leg = gateway.map_or(Leg::Overland, |_| Leg::Gateway);
         gateway.into_iter().for_each(|node| self.travel.aim(node));
@@ -311,7 +316,7 @@ impl Mind {
         let is_open = || now.space.ray(me.centre, offset, Layers::PLAYER.into()) == Sweep::Clear;
         let is_held = (me.floor.is_some() || swims(me)) && !self.travel.is_leaping();
         let is_there = is_level && is_held && offset.with_y(0.0).length() < near && is_open();
-        if is_there || self.closing.is_some_and(|seconds| seconds > LAST_STRETCH) {
+        if is_there || self.closing.is_some_and(|seconds| seconds > FINAL_APPROACH_SECONDS) {
             let got_near = is_there || offset.length() < 2.0 * spacing;
             self.end(if got_near { Activity::Arrived } else { Activity::NoRoute });
             return Wish::default();
@@ -319,7 +324,7 @@ impl Mind {
         self.activity = activity;
         if let Some(seconds) = &mut self.closing {
             *seconds += now.dt;
-            return halt_at(me, body, offset.clamp_length_max(0.2 * body.speed * pace));
+            return arrive(me, body, offset.clamp_length_max(0.2 * body.speed * pace));
         }
         if self.leg == Leg::Overland {
             return self.cross(planner.routes(), me, now, pace);
@@ -349,7 +354,7 @@ impl Mind {
                 let below =
                     now.space.ray(ahead, Vec3::NEG_Y * 4.0 * body.height, (Layers::PLAYER | Layers::WATER).into());
                 let way = if below == Sweep::Clear { Vec3::ZERO } else { way };
-                return head(me, body, way, 0.5 * body.speed * pace);
+                return seek(me, body, way, 0.5 * body.speed * pace);
             }
         }
         Wish::default()
@@ -371,7 +376,7 @@ pub(crate) fn think(mind: &mut Mind, planner: &mut Planner, me: &mut Character, 
     if facing.with_y(0.0).length_squared() > 0.01 {
         let turn = wrap_degrees(Gaze::along(facing.with_y(0.0)).yaw - me.gaze.yaw);
         // Easing the last of a turn hides the corners of the lattice from a camera that follows.
-        let turn = (turn * (10.0 * now.dt).min(1.0)).clamp(-TURNING * now.dt, TURNING * now.dt);
+        let turn = (turn * (10.0 * now.dt).min(1.0)).clamp(-TURN_SPEED * now.dt, TURN_SPEED * now.dt);
         me.gaze.yaw = wrap_degrees(me.gaze.yaw + turn);
     }
     me.gaze.pitch = 0.0;

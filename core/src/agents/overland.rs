@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Neighbour, Situation,
-    pilot::{Wish, head, swims},
+    steering::{Wish, seek, swims},
     travel::any_way,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 
 /// A step is this many of the body's widths long. Twice that is tried, in ticks of half a width.
 const STEP: f32 = 1.5;
-const TRIAL_TICKS: u32 = 6;
+const DRY_RUN_TICKS: u32 = 6;
 /// How many headings there are to choose from.
 const HEADINGS: i32 = 16;
 /// Steps along an edge before the other way round is tried, for twice as long each time, and before it gives up.
@@ -69,7 +69,7 @@ impl Overland {
         }
         let own = Neighbour { id: now.id, feet: me.feet(body), velocity: self.way * speed, width: body.width };
         let round = now.is_solid().then(|| now.crowd.way_round(&own, body.height, length)).flatten();
-        Some(Wish { jump: me.immersion == 3, ..head(me, body, round.unwrap_or(self.way), speed) })
+        Some(Wish { jump: me.immersion == 3, ..seek(me, body, round.unwrap_or(self.way), speed) })
     }
 
     fn choose(&mut self, me: &Character, now: &Situation, offset: Vec3) -> Option<Vec3> {
@@ -101,17 +101,17 @@ impl Overland {
 
 /// Whether a character could keep straight on for two steps, or `most` metres, without a fall or harm.
 fn can_walk(me: &Character, body: &CharacterSettings, now: &Situation, way: Vec3, most: f32) -> bool {
-    let (mut trial, stride) = (*me, (2.0 * STEP * body.width).min(most) / TRIAL_TICKS as f32);
+    let (mut dry_run, stride) = (*me, (2.0 * STEP * body.width).min(most) / DRY_RUN_TICKS as f32);
     let intent = Wish::along(way).intent(me.gaze.yaw);
-    (0..TRIAL_TICKS).all(|_| {
-        let (before, speed) = (trial.centre, if swims(&trial) { body.swim_speed } else { body.speed }.max(0.01));
-        trial.velocity = way * speed;
+    (0..DRY_RUN_TICKS).all(|_| {
+        let (before, speed) = (dry_run.centre, if swims(&dry_run) { body.swim_speed } else { body.speed }.max(0.01));
+        dry_run.velocity = way * speed;
         let dt = (stride / speed).min(0.2);
-        walk_anywhere(&mut trial, body, &intent, &now.space, dt);
-        let gone = (trial.centre - before).with_y(0.0);
+        walk_anywhere(&mut dry_run, body, &intent, &now.space, dt);
+        let gone = (dry_run.centre - before).with_y(0.0);
         let is_straight = gone.dot(way) > 0.3 * speed * dt && gone.normalize_or_zero().dot(way) > 0.97;
         is_straight
-            && (trial.floor.is_some() || trial.immersion > 0)
-            && !trial.liquid.meets(Layers::LAVA | Layers::SLIME)
+            && (dry_run.floor.is_some() || dry_run.immersion > 0)
+            && !dry_run.liquid.meets(Layers::LAVA | Layers::SLIME)
     })
 }

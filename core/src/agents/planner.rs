@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Routes,
+    precomputed::{Districts, NO_WAY, Precomputed},
     routes::Link,
     search::Search,
-    signposts::{Districts, NO_WAY, Signposts},
 };
 
 /// How many searches of small routes are kept. The one that has gone longest unasked is reused.
 const KEPT_SEARCHES: usize = 32;
 /// Nodes that a tick's searches may settle before no more are begun.
-const ALLOWANCE: u32 = 3000;
+const NODES_PER_TICK: u32 = 3000;
 /// How many districts ahead a stage of a long way ends, and the most nodes that are searched for it.
 const STAGE: usize = 2;
 const MOST_FOR_A_STAGE: u32 = 1 << 16;
@@ -41,7 +41,8 @@ pub(crate) struct Budget {
 
 impl Budget {
     fn allows(&self, request: Option<Request>) -> bool {
-        (!self.defers && self.spent < ALLOWANCE) || request.is_some() && self.paid.iter().any(|paid| paid.0 == request)
+        (!self.defers && self.spent < NODES_PER_TICK)
+            || request.is_some() && self.paid.iter().any(|paid| paid.0 == request)
     }
 
     fn charge(&mut self, request: Request, nodes: u32) {
@@ -108,18 +109,18 @@ impl Planner {
                 count => Plan::Links(count),
             }
         };
-        let haunt = routes.haunts.iter().position(|&haunt| haunt == request.goal);
-        match (&routes.signposts, haunt.filter(|_| request.shunned == [None; 4])) {
-            (Signposts::Haunts(towards), Some(haunt)) => {
-                follow(&|node| Some(towards[haunt][node as usize]).filter(|&link| link != NO_WAY))
+        let target = routes.roam_targets.iter().position(|&target| target == request.goal);
+        match (&routes.precomputed, target.filter(|_| request.shunned == [None; 4])) {
+            (Precomputed::NextLinks(towards), Some(target)) => {
+                follow(&|node| Some(towards[target][node as usize]).filter(|&link| link != NO_WAY))
             }
-            (Signposts::Haunts(_), None) if self.budget.allows(Some(request)) => {
+            (Precomputed::NextLinks(_), None) if self.budget.allows(Some(request)) => {
                 let index = self.kept_for(request);
                 let search = &mut self.kept[index].2;
                 self.budget.charge(request, search.reach(routes.graph(), from, u32::MAX, shuns).1);
                 follow(&|node| search.leaving(node))
             }
-            (Signposts::Districts(districts), _) if self.budget.allows(None) => {
+            (Precomputed::Districts(districts), _) if self.budget.allows(None) => {
                 let is_ahead = |&[goal, end]: &[u32; 2]| {
                     goal == request.goal && end != from && (end as usize) < districts.of.len()
                 };

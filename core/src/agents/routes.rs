@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::{course::Dock, pilot::Leap, search::Graph, signposts::Signposts};
+use super::{precomputed::Precomputed, search::Graph, steering::Leap, survey_world::Dock};
 use crate::{
     bodies::{Character, CharacterSettings},
     collision::{Layers, Query, Shape, Sweep},
@@ -53,15 +53,15 @@ pub(super) struct Place {
 
 /// What is round a node, from the safest to the least safe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Room {
+pub(super) enum Danger {
     /// Floor on all sides, so corners may be cut.
     Open,
     /// A wall.
-    Tight,
+    NearWall,
     /// A fall, harm, a pad or a teleporter.
-    Brink,
+    NearHazard,
     /// The body's middle is over the edge already.
-    Perch,
+    OverEdge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +69,7 @@ pub(super) struct Node {
     pub feet: Vec3,
     pub stance: Stance,
     pub dock: Option<u16>,
-    pub room: Room,
+    pub danger: Danger,
     /// The node that was put in the same column before it.
     pub under: Option<u32>,
 }
@@ -116,8 +116,8 @@ pub struct Routes {
     pub(super) docks: Vec<Dock>,
     pub(super) errands: Vec<Errand>,
     /// The nodes that roamers visit.
-    pub(super) haunts: Vec<u32>,
-    pub(super) signposts: Signposts,
+    pub(super) roam_targets: Vec<u32>,
+    pub(super) precomputed: Precomputed,
     /// The node that a body comes to rest at from each starting point, if it survives.
     pub(crate) starts: Vec<Option<u32>>,
     /// The nodes from which a step leads out of the world.
@@ -164,9 +164,9 @@ impl Routes {
     /// A node that is about as near as any to a point beyond them all.
     pub(super) fn gateway(&self, to: Vec3) -> Option<u32> {
         let distance = |&node: &u32| self.feet(node).distance_squared(to).to_bits();
-        match &self.signposts {
-            Signposts::Haunts(_) => (0..self.nodes.len() as u32).min_by_key(distance),
-            Signposts::Districts(districts) => districts.centres.iter().copied().min_by_key(distance),
+        match &self.precomputed {
+            Precomputed::NextLinks(_) => (0..self.nodes.len() as u32).min_by_key(distance),
+            Precomputed::Districts(districts) => districts.centres.iter().copied().min_by_key(distance),
         }
     }
 
@@ -231,7 +231,7 @@ impl Routes {
         let (reached, leads_back) = (self.reached_from(starts()), self.leading_to(starts()));
         let rank = |&index: &u32| {
             let node = self.node(index);
-            (node.stance != Stance::Standing || node.dock.is_some(), node.room)
+            (node.stance != Stance::Standing || node.dock.is_some(), node.danger)
         };
         let mut nodes: Vec<u32> =
             (0..self.nodes.len() as u32).filter(|&it| reached[it as usize] && leads_back[it as usize]).collect();
@@ -244,7 +244,7 @@ impl Routes {
     pub(crate) fn safe_places(&self) -> impl Iterator<Item = Vec3> {
         self.nodes
             .iter()
-            .filter(|node| node.stance == Stance::Standing && node.room < Room::Brink)
+            .filter(|node| node.stance == Stance::Standing && node.danger < Danger::NearHazard)
             .map(|node| node.feet)
     }
 

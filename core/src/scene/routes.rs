@@ -10,7 +10,7 @@ use super::{
     check::{Fault, each, reference},
 };
 use crate::{
-    agents::{Course, Device, Routes},
+    agents::{Device, Routes, SurveyWorld},
     bodies::CharacterSettings,
     collision::Layers,
     internal::with,
@@ -95,11 +95,11 @@ impl Stage {
         if let Some(routes) = surveyed.iter().find(|routes| *routes.body() == body) {
             return routes.clone();
         }
-        let course = self.course(&body);
+        let survey_world = self.survey_world(&body);
         let placed = scene.characters.iter().chain([&scene.player]).filter_map(|character| character.at);
         let for_teams = spawn_points(self.level().entities()).filter(|(entity, _)| entity.class().starts_with("team_"));
         let spawns = self.spawns().iter().copied().chain(for_teams.map(|(_, spawn)| spawn));
-        let routes = Arc::new(Routes::survey(&course, spawns.map(|spawn| spawn.at).chain(placed)));
+        let routes = Arc::new(Routes::survey(&survey_world, spawns.map(|spawn| spawn.at).chain(placed)));
         if surveyed.len() >= MOST_BODIES {
             surveyed.retain(|routes| Arc::strong_count(routes) > 1);
         }
@@ -109,10 +109,10 @@ impl Stage {
 
     /// Makes each leap of the routes again, and tells where the body's centre is in each tick.
     pub(crate) fn replay_leaps(&self, routes: &Routes, visit: impl FnMut(glam::Vec3)) {
-        routes.replay_leaps(&self.course(routes.body()), visit);
+        routes.replay_leaps(&self.survey_world(routes.body()), visit);
     }
 
-    fn course<'a>(&'a self, body: &'a CharacterSettings) -> Course<'a> {
-        Course::new(self.level(), self.fixtures().iter().map(device).collect(), body)
+    fn survey_world<'a>(&'a self, body: &'a CharacterSettings) -> SurveyWorld<'a> {
+        SurveyWorld::new(self.level(), self.fixtures().iter().map(device).collect(), body)
     }
 }

@@ -3,7 +3,7 @@
 //! Walking spreads over a lattice first. Where it is stopped, leaps are tried, and walking spreads from their landings.
 
 mod leaps;
-mod machines;
+mod movers;
 mod walks;
 
 use std::collections::{HashMap, VecDeque};
@@ -11,11 +11,11 @@ use std::collections::{HashMap, VecDeque};
 use glam::Vec3;
 
 use super::{
-    Course, Routes, Way,
-    routes::{Link, Node, Place, Room, Stance},
+    Routes, SurveyWorld, Way,
+    dry_run::{DryRun, Failure},
+    precomputed::Precomputed,
+    routes::{Danger, Link, Node, Place, Stance},
     search,
-    signposts::Signposts,
-    trial::{Mishap, Trial},
 };
 use crate::math::Random;
 pub(super) use leaps::START_ERROR;
@@ -24,7 +24,7 @@ pub(super) use leaps::START_ERROR;
 const MOST_NODES: usize = 500_000;
 const MOST_TICKS: u64 = 60_000_000;
 /// How many places roamers choose from.
-const HAUNTS: usize = 48;
+const ROAM_TARGETS: usize = 48;
 /// The steps between columns. Opposite ones are four apart.
 const COMPASS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
@@ -46,13 +46,13 @@ struct Notes {
 struct Stop {
     node: u32,
     direction: usize,
-    mishap: Mishap,
+    failure: Failure,
     /// Metres that the walk got.
     run: f32,
 }
 
 struct Survey<'a> {
-    course: &'a Course<'a>,
+    world: &'a SurveyWorld<'a>,
     routes: Routes,
     notes: Vec<Notes>,
     /// How many nodes have been walked from.
@@ -67,26 +67,26 @@ struct Survey<'a> {
 
 impl Routes {
     /// Surveys all that can be reached from the points `starts`.
-    pub(crate) fn survey(course: &Course, starts: impl IntoIterator<Item = Vec3>) -> Self {
+    pub(crate) fn survey(world: &SurveyWorld, starts: impl IntoIterator<Item = Vec3>) -> Self {
         let routes = Self {
-            body: course.body.clone(),
-            spacing: course.spacing(),
+            body: world.body.clone(),
+            spacing: world.spacing(),
             nodes: Vec::new(),
             columns: HashMap::new(),
             links: Vec::new(),
             arriving: Vec::new(),
             leaps: Vec::new(),
-            docks: course.docks.clone(),
+            docks: world.docks.clone(),
             errands: Vec::new(),
-            haunts: Vec::new(),
-            signposts: Signposts::Haunts(Vec::new()),
+            roam_targets: Vec::new(),
+            precomputed: Precomputed::NextLinks(Vec::new()),
             starts: Vec::new(),
             leaks: Vec::new(),
             perils: Vec::new(),
             complete: true,
         };
         let (notes, stops, gated, done) = Default::default();
-        let mut survey = Survey { course, routes, notes, walked: 0, stops, gated, done, ticks: 0 };
+        let mut survey = Survey { world, routes, notes, walked: 0, stops, gated, done, ticks: 0 };
         for start in starts {
             let node = if survey.may_go_on() { survey.drop_in(start) } else { None };
             survey.routes.starts.push(node);
@@ -103,7 +103,7 @@ impl Routes {
 impl<'a> Survey<'a> {
     fn may_go_on(&mut self) -> bool {
         self.routes.complete &=
-            self.notes.len() < MOST_NODES && self.ticks < MOST_TICKS && !self.course.is_too_crowded();
+            self.notes.len() < MOST_NODES && self.ticks < MOST_TICKS && !self.world.is_too_crowded();
         self.routes.complete
     }
 
@@ -115,9 +115,9 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn trial(&self, node: u32) -> Trial<'a> {
+    fn dry_run(&self, node: u32) -> DryRun<'a> {
         let place = &self.notes[node as usize].place;
-        Trial::new(self.course, place, place.dock)
+        DryRun::new(self.world, place, place.dock)
     }
 
     /// Swimmers need fewer nodes, and have a third dimension to fill, so they use every other column.
@@ -129,28 +129,28 @@ impl<'a> Survey<'a> {
     }
 
     /// The nearest node in a column that is of a place's kind, and within `rise` metres of its height.
-    fn like(&self, place: &Place, column: [i32; 2], rise: f32) -> Option<u32> {
-        let is_like = |&node: &u32| {
+    fn matching_node(&self, place: &Place, column: [i32; 2], rise: f32) -> Option<u32> {
+        let matches_place = |&node: &u32| {
             let node = self.routes.node(node);
             (node.stance == Stance::Afloat) == (place.stance == Stance::Afloat)
                 && (node.dock == place.dock || node.dock.is_none() || place.dock.is_none())
                 && (node.feet.y - place.feet.y).abs() <= rise
         };
         let distance = |node: u32| self.routes.feet(node).distance_squared(place.feet);
-        self.routes.in_column(column).filter(is_like).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
+        self.routes.in_column(column).filter(matches_place).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
     }
 
     /// The node that stands for a place, if there is one.
     fn node_for(&self, place: &Place) -> Option<u32> {
         let rise = if place.stance == Stance::Afloat { 1.1 } else { 0.6 } * self.routes.spacing;
-        self.like(place, self.column_for(place), rise)
+        self.matching_node(place, self.column_for(place), rise)
     }
 
     fn add_node(&mut self, place: Place) -> u32 {
         let index = self.notes.len() as u32;
         let under = self.routes.columns.insert(self.column_for(&place), index);
         let Place { feet, stance, dock, .. } = place;
-        self.routes.nodes.push(Node { feet, stance, dock, room: Room::Open, under });
+        self.routes.nodes.push(Node { feet, stance, dock, danger: Danger::Open, under });
         self.notes.push(Notes { place, beside: [None; 8], region: index });
         index
     }
@@ -185,27 +185,27 @@ impl<'a> Survey<'a> {
         for link in &mut routes.links {
             let to = &routes.nodes[link.to as usize];
             // Routes keep clear of walls and edges where they can, and off lifts that they do not mean to ride.
-            let times = match to.room {
+            let times = match to.danger {
                 _ if link.leap.is_some() || link.way == Way::Ride => 10,
-                Room::Perch => 100,
+                Danger::OverEdge => 100,
                 _ if to.dock.is_some() => 60,
-                Room::Brink => 25,
-                Room::Tight => 13,
-                Room::Open => 10,
+                Danger::NearHazard => 25,
+                Danger::NearWall => 13,
+                Danger::Open => 10,
             };
             link.cost = link.cost * times / 10;
         }
         routes.arriving = search::index(&mut routes.links, routes.nodes.len());
         routes.leaks.dedup();
         routes.perils.dedup();
-        routes.haunts = haunts(&routes);
-        routes.signposts = Signposts::of(&routes);
+        routes.roam_targets = roam_targets(&routes);
+        routes.precomputed = Precomputed::of(&routes);
         routes
     }
 }
 
 /// Seeded picks among the roomy nodes.
-fn haunts(routes: &Routes) -> Vec<u32> {
+fn roam_targets(routes: &Routes) -> Vec<u32> {
     let (mut nodes, mut random) = (routes.roomy_nodes(), Random::new(0));
-    (0..HAUNTS.min(nodes.len())).map(|_| nodes.swap_remove(random.below(nodes.len()))).collect()
+    (0..ROAM_TARGETS.min(nodes.len())).map(|_| nodes.swap_remove(random.below(nodes.len()))).collect()
 }

@@ -7,23 +7,23 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Planner, Routes, Situation, Way,
-    pilot::{Flight, Flying, Wish, fly, halt_at, swims},
     planner::{Plan, Request},
-    routes::{Link, Room},
+    routes::{Danger, Link},
+    steering::{LeapProgress, LeapStatus, Wish, arrive, steer_leap, swims},
     survey::START_ERROR,
 };
 use crate::{bodies::Character, internal::OpenCharacter, math::Random};
 
 /// How many links are held, and how many of them are looked ahead over.
-const HELD: usize = 16;
+const BUFFERED_LINKS: usize = 16;
 const LOOK_AHEAD: usize = 4;
 /// Seconds that it waits for a mover, and that it presses on a switch or on a shut door.
-const WAITING: f32 = 15.0;
-const PRESSING: f32 = 4.0;
+const MOST_WAIT_SECONDS: f32 = 15.0;
+const MOST_PUSH_SECONDS: f32 = 4.0;
 /// Seconds for which it steps aside after getting stuck.
-const SIDESTEP: f32 = 0.35;
+const SIDESTEP_SECONDS: f32 = 0.35;
 /// The part of its speed at which it backs away when stuck at a brink.
-const CREEP: f32 = 0.2;
+const BACK_OFF_PACE: f32 = 0.2;
 
 /// What a tick of travel came to.
 pub(super) enum Progress {
@@ -43,11 +43,11 @@ pub(super) struct Travel {
     /// The node that it has last passed. With none, it must find out where it is.
     at: Option<u32>,
     /// The links ahead, the next one first.
-    links: [u32; HELD],
+    links: [u32; BUFFERED_LINKS],
     count: usize,
     /// Seconds spent on the present link.
     seconds: f32,
-    flight: Option<Flight>,
+    flight: Option<LeapProgress>,
     /// A gated link whose switch it is on its way to, and the last whose switch it has touched.
     errand: Option<u32>,
     ran_errand: Option<u16>,
@@ -129,8 +129,9 @@ impl Travel {
         let (body, feet) = (now.body, me.feet(now.body));
         if let Some((way, left)) = self.sidestep {
             let (routes, next) = (planner.routes(), feet + way.with_y(0.0) * body.width);
-            let is_safe = || routes.nearest(next, &now.space).is_none_or(|at| routes.node(at).room < Room::Brink);
-            let goes_on = left > 0.0 && (way.length() < CREEP * 1.1 || is_safe());
+            let is_safe =
+                || routes.nearest(next, &now.space).is_none_or(|at| routes.node(at).danger < Danger::NearHazard);
+            let goes_on = left > 0.0 && (way.length() < BACK_OFF_PACE * 1.1 || is_safe());
             self.sidestep = goes_on.then_some((way, left - now.dt));
             return Progress::On(Wish { way: way.with_y(0.0), jump: way.y > 0.0, crouch: false });
         }
@@ -141,12 +142,12 @@ impl Travel {
         if self.at.is_none() {
             // Whoever is wedged between slopes never lands, and must jump.
             self.seconds += now.dt;
-            if !held && self.seconds < PRESSING {
+            if !held && self.seconds < MOST_PUSH_SECONDS {
                 return Progress::On(Wish::default());
             }
             (self.at, self.count, self.seconds) = (planner.routes().nearest(feet, &now.space), 0, 0.0);
             if !held {
-                self.sidestep = Some((any_way(random).with_y(1.0), SIDESTEP));
+                self.sidestep = Some((any_way(random).with_y(1.0), SIDESTEP_SECONDS));
             }
         }
         let is_carried = me.floor.is_some_and(|floor| floor.velocity != Vec3::ZERO);
@@ -187,12 +188,12 @@ impl Travel {
             let carried =
                 dock.and_then(|dock| Some((now.position_of)(dock.device)? - dock.position)).unwrap_or_default();
             let offset = from.feet + carried - feet;
-            if offset.length() > 4.5 * routes.spacing || self.seconds > WAITING + link.cost as f32 / 1000.0 {
+            if offset.length() > 4.5 * routes.spacing || self.seconds > MOST_WAIT_SECONDS + link.cost as f32 / 1000.0 {
                 self.fail();
             } else if docked(to.dock) {
                 self.pass(link);
             }
-            return Progress::On(halt_at(me, body, offset));
+            return Progress::On(arrive(me, body, offset));
         }
         // A carrier is waited for a little way off, where it cannot come down on anyone.
         let boards = |link: &Link| routes.node(link.from).dock.is_none() && !docked(routes.node(link.to).dock);
@@ -201,13 +202,13 @@ impl Travel {
             && from.dock.is_none()
             && !is_carried
             && self.held(routes).take(2).any(boards)
-            && (rides_next || self.seconds < PRESSING)
+            && (rides_next || self.seconds < MOST_PUSH_SECONDS)
         {
-            self.seconds -= now.dt * (1.0 - 1.0 / WAITING);
+            self.seconds -= now.dt * (1.0 - 1.0 / MOST_WAIT_SECONDS);
             if self.seconds > 1.0 {
                 self.fail();
             }
-            return Progress::On(halt_at(me, body, from.feet - feet));
+            return Progress::On(arrive(me, body, from.feet - feet));
         }
         let wish = match link.leap {
             Some(leap) => self.leap(routes, link, leap, me, now),
@@ -223,13 +224,13 @@ impl Travel {
     /// Where to step, and for how long, after getting stuck. Each failure sends it further along what is in the way.
     fn way_aside(&self, routes: &Routes, link: &Link, me: &Character, random: &mut Random) -> (Vec3, f32) {
         let (from, to) = (routes.node(link.from), routes.node(link.to));
-        if from.room.max(to.room) >= Room::Brink {
-            return ((from.feet - me.centre).with_y(0.0).normalize_or_zero() * CREEP, SIDESTEP);
+        if from.danger.max(to.danger) >= Danger::NearHazard {
+            return ((from.feet - me.centre).with_y(0.0).normalize_or_zero() * BACK_OFF_PACE, SIDESTEP_SECONDS);
         }
         let any = any_way(random);
         let along_wall = me.wall.and_then(|wall| (any - wall * any.dot(wall)).with_y(0.0).try_normalize());
         let way = (along_wall.unwrap_or(any) * 0.7).with_y(random.between(-3.0, 1.0));
-        (way, SIDESTEP * (1 + self.failures.min(4)) as f32)
+        (way, SIDESTEP_SECONDS * (1 + self.failures.min(4)) as f32)
     }
 
     /// A lift may start as soon as it is boarded, before the spot on it that the ride was planned from is reached.
@@ -286,11 +287,11 @@ impl Travel {
             self.lose_place();
             return Progress::There;
         };
-        if (now.position_of)(errand.device) != Some(errand.rest) || self.seconds > PRESSING {
+        if (now.position_of)(errand.device) != Some(errand.rest) || self.seconds > MOST_PUSH_SECONDS {
             (self.errand, self.ran_errand) = (None, index);
             self.lose_place();
         }
-        Progress::On(halt_at(me, now.body, (errand.switch - me.feet(now.body)).with_y(0.0)))
+        Progress::On(arrive(me, now.body, (errand.switch - me.feet(now.body)).with_y(0.0)))
     }
 
     /// Comes to rest at the start, as the proof did, and leaps. `None` if it has failed.
@@ -303,14 +304,15 @@ impl Travel {
             let is_held = me.floor.is_some() || swims(me);
             if !(is_held && is_still && offset.with_y(0.0).length() < START_ERROR * routes.spacing * slack) {
                 self.crowded |= now.is_crowded(me);
-                return (self.seconds < PRESSING && offset.length() < 4.0 * routes.spacing)
-                    .then(|| halt_at(me, body, offset));
+                return (self.seconds < MOST_PUSH_SECONDS && offset.length() < 4.0 * routes.spacing)
+                    .then(|| arrive(me, body, offset));
             }
         }
         let flight = self.flight.get_or_insert_default();
-        match fly((&routes.leaps[leap as usize], flight), (start, Some(routes.feet(link.to))), me, body, now.dt) {
+        match steer_leap((&routes.leaps[leap as usize], flight), (start, Some(routes.feet(link.to))), me, body, now.dt)
+        {
             // Far from where it meant to land, it does not run on towards it.
-            Flying::On(_)
+            LeapStatus::On(_)
                 if flight.left
                     && me.floor.is_some()
                     && !me.is_thrown()
@@ -318,12 +320,12 @@ impl Travel {
             {
                 None
             }
-            Flying::On(wish) => Some(wish),
-            Flying::Landed => {
+            LeapStatus::On(wish) => Some(wish),
+            LeapStatus::Landed => {
                 self.pass(link);
                 Some(Wish::default())
             }
-            Flying::Failed => None,
+            LeapStatus::Failed => None,
         }
     }
 }

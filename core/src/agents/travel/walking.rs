@@ -2,19 +2,19 @@
 
 use glam::Vec3;
 
-use super::{LOOK_AHEAD, PRESSING, Travel};
+use super::{LOOK_AHEAD, MOST_PUSH_SECONDS, Travel};
 use crate::{
     agents::{
         Neighbour, Routes, Situation, Way,
-        pilot::{BRAKING, Wish, head, swims},
-        routes::{Link, Node, Room, Stance},
+        routes::{Danger, Link, Node, Stance},
+        steering::{BRAKING, Wish, seek, swims},
     },
     bodies::Character,
     internal::OpenCharacter,
 };
 
 /// Seconds for which it makes for a link however far off that is, since the nearest may be some way away.
-const SETTLING: f32 = 0.2;
+const GRACE_SECONDS: f32 = 0.2;
 
 impl Travel {
     /// Walks or swims on, cutting corners where there is room. `None` if it is stuck.
@@ -36,7 +36,7 @@ impl Travel {
         let rise = if to.dock.or(from.dock).is_some() { 0.5 * offset.y.abs() } else { offset.y.abs() };
         let (onwards, near) = match danger {
             _ if target != to.feet => (target - to.feet, 2.0),
-            Room::Perch => (to.feet - from.feet, 0.4),
+            Danger::OverEdge => (to.feet - from.feet, 0.4),
             _ => (to.feet - from.feet, 0.7),
         };
         let passed = distance < 0.35 * scale || (distance < near * scale && offset.dot(onwards.with_y(0.0)) < 0.0);
@@ -44,13 +44,13 @@ impl Travel {
         let has_strayed = distance > 1.5 * scale + from.feet.distance(to.feet) || rise > 3.0 * scale;
         if passed && rise < step + 0.1 * spacing {
             self.pass(link);
-        } else if (has_strayed && self.seconds > SETTLING) || (me.is_thrown() && link.way != Way::Swim) {
+        } else if (has_strayed && self.seconds > GRACE_SECONDS) || (me.is_thrown() && link.way != Way::Swim) {
             self.lose_place();
             return Some(Wish::default());
         }
         let caution = match danger {
-            Room::Perch => 0.35,
-            Room::Brink => 0.6,
+            Danger::OverEdge => 0.35,
+            Danger::NearHazard => 0.6,
             _ => 1.0,
         };
         let crouch = link.way == Way::Crouch;
@@ -63,20 +63,21 @@ impl Travel {
             Way::Swim => body.swim_speed,
             _ => body.speed,
         };
-        let allowed =
-            0.8 + 3.0 * scale / (top * pace.min(caution)).max(0.01) + if now.presses_on_mover { PRESSING } else { 0.0 };
+        let allowed = 0.8
+            + 3.0 * scale / (top * pace.min(caution)).max(0.01)
+            + if now.presses_on_mover { MOST_PUSH_SECONDS } else { 0.0 };
         let mut way = target - feet;
         if now.is_solid() {
             let velocity = way.with_y(0.0).normalize_or_zero() * speed;
             let me = Neighbour { id: now.id, feet, velocity, width: body.width };
             if let Some(round) = now.crowd.way_round(&me, body.height, length) {
                 self.crowded = true;
-                if danger < Room::Brink {
+                if danger < Danger::NearHazard {
                     way = round.with_y(way.y);
                 }
             }
         }
-        let mut wish = head(me, body, way, speed);
+        let mut wish = seek(me, body, way, speed);
         wish.crouch |= crouch && !swims(me);
         (self.seconds < allowed).then_some(wish)
     }
@@ -90,12 +91,12 @@ struct Ahead {
     length: f32,
     ends: bool,
     /// The least safe of the nearest nodes.
-    danger: Room,
+    danger: Danger,
 }
 
 impl Ahead {
     fn over<'a>(links: impl Iterator<Item = &'a Link>, routes: &Routes, feet: Vec3, from: &Node) -> Self {
-        let mut ahead = Self { target: feet, length: 0.0, ends: true, danger: from.room };
+        let mut ahead = Self { target: feet, length: 0.0, ends: true, danger: from.danger };
         let (mut skipped, mut in_sight, mut last) = ([Vec3::ZERO; LOOK_AHEAD], true, feet);
         let walks = links.take(LOOK_AHEAD).take_while(|link| link.leap.is_none() && link.way != Way::Ride);
         for (index, node) in walks.map(|link| routes.node(link.to)).enumerate() {
@@ -107,9 +108,10 @@ impl Ahead {
                 ahead.target = node.feet;
             }
             skipped[index] = node.feet - feet;
-            in_sight &= node.room == Room::Open && node.dock.is_none() && skipped[index].y.abs() < 0.3 * routes.spacing;
+            in_sight &=
+                node.danger == Danger::Open && node.dock.is_none() && skipped[index].y.abs() < 0.3 * routes.spacing;
             if index < 2 {
-                ahead.danger = ahead.danger.max(node.room);
+                ahead.danger = ahead.danger.max(node.danger);
             }
             (ahead.length, ahead.ends, last) =
                 (ahead.length + last.distance(node.feet), index + 1 < LOOK_AHEAD, node.feet);

@@ -13,9 +13,9 @@ pub(super) const BRAKING: f32 = 5.0;
 /// How hard an error of velocity is steered against.
 const GAIN: f32 = 1.5;
 /// Seconds on the ground in which a leap must leave it, and in which it must settle afterwards.
-const PATIENCE: f32 = 1.5;
+const MOST_GROUNDED_SECONDS: f32 = 1.5;
 /// Seconds that the longest leap may take.
-const LONGEST: f32 = 12.0;
+const MOST_LEAP_SECONDS: f32 = 12.0;
 
 /// Keys, in the world's axes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +49,7 @@ pub(super) fn swims(character: &Character) -> bool {
 }
 
 /// Heads along `offset` at `speed` metres a second, on foot or swimming, and steers against any drift.
-pub(super) fn head(character: &Character, body: &CharacterSettings, offset: Vec3, speed: f32) -> Wish {
+pub(super) fn seek(character: &Character, body: &CharacterSettings, offset: Vec3, speed: f32) -> Wish {
     let top = if swims(character) { body.swim_speed } else { body.speed }.max(0.01);
     let wanted = offset.with_y(0.0).normalize_or_zero() * speed.min(top);
     let way = ((wanted + (wanted - character.velocity.with_y(0.0)) * GAIN) / top).clamp_length_max(1.0);
@@ -59,13 +59,13 @@ pub(super) fn head(character: &Character, body: &CharacterSettings, offset: Vec3
 }
 
 /// Comes to rest `offset` away.
-pub(super) fn halt_at(character: &Character, body: &CharacterSettings, offset: Vec3) -> Wish {
-    head(character, body, offset, BRAKING * offset.with_y(0.0).length())
+pub(super) fn arrive(character: &Character, body: &CharacterSettings, offset: Vec3) -> Wish {
+    seek(character, body, offset, BRAKING * offset.with_y(0.0).length())
 }
 
 /// What is pressed in the air.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Air {
+pub(super) enum AirControl {
     /// Whatever brings it down on the landing place.
     Aim,
     /// This direction.
@@ -84,13 +84,13 @@ pub(super) struct Leap {
     /// Metres along the heading at which it jumps.
     pub jump_at: Option<f32>,
     /// Before anything has thrown it, and after.
-    pub air: Air,
-    pub thrown: Air,
+    pub air: AirControl,
+    pub thrown: AirControl,
 }
 
 /// How far a leap has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Flight {
+pub(super) struct LeapProgress {
     pub seconds: f32,
     /// Seconds since it was last in the air.
     grounded: f32,
@@ -103,20 +103,20 @@ pub(super) struct Flight {
     pub run: f32,
 }
 
-pub(super) enum Flying {
+pub(super) enum LeapStatus {
     On(Wish),
     Landed,
     Failed,
 }
 
 /// One tick of a leap from `start`. With no `landing` it brakes wherever it comes down.
-pub(super) fn fly(
-    (leap, flight): (&Leap, &mut Flight),
+pub(super) fn steer_leap(
+    (leap, flight): (&Leap, &mut LeapProgress),
     (start, landing): (Vec3, Option<Vec3>),
     character: &Character,
     body: &CharacterSettings,
     dt: f32,
-) -> Flying {
+) -> LeapStatus {
     let (feet, thrown_now) = (character.feet(body), character.is_thrown());
     let held = !thrown_now && (character.floor.is_some() || swims(character));
     flight.thrown |= thrown_now;
@@ -124,32 +124,32 @@ pub(super) fn fly(
     flight.swam |= !flight.left && swims(character);
     flight.left |= thrown_now || !(held || flight.swam);
     (flight.seconds, flight.grounded) = (flight.seconds + dt, if held { flight.grounded + dt } else { 0.0 });
-    if flight.grounded > PATIENCE || flight.seconds > LONGEST {
-        return Flying::Failed;
+    if flight.grounded > MOST_GROUNDED_SECONDS || flight.seconds > MOST_LEAP_SECONDS {
+        return LeapStatus::Failed;
     }
     let speed = character.velocity.with_y(0.0).length();
     if !flight.left {
         flight.run = (feet - start).dot(leap.heading);
         let ahead = start + leap.heading * (flight.run + 1.5 * body.width);
-        let mut wish = head(character, body, (ahead - feet).with_y(0.0), leap.pace * body.speed);
+        let mut wish = seek(character, body, (ahead - feet).with_y(0.0), leap.pace * body.speed);
         wish.jump = character.immersion == 3 || leap.jump_at.is_some_and(|at| flight.run + speed * dt >= at);
-        return if flight.seconds > 2.0 * PATIENCE { Flying::Failed } else { Flying::On(wish) };
+        return if flight.seconds > 2.0 * MOST_GROUNDED_SECONDS { LeapStatus::Failed } else { LeapStatus::On(wish) };
     }
     if held {
         let offset = landing.map_or(Vec3::ZERO, |landing| landing - feet);
         let (near, high) = if swims(character) { (1.5, body.height) } else { (0.5, 1.5 * body.step_height) };
         let there = offset.with_y(0.0).length() < near * body.width && offset.y.abs() <= high + 0.01;
         return if there && speed < 0.4 * body.speed {
-            Flying::Landed
+            LeapStatus::Landed
         } else {
-            Flying::On(halt_at(character, body, offset))
+            LeapStatus::On(arrive(character, body, offset))
         };
     }
-    Flying::On(Wish::along(match if flight.thrown { leap.thrown } else { leap.air } {
+    LeapStatus::On(Wish::along(match if flight.thrown { leap.thrown } else { leap.air } {
         _ if character.ground == Ground::Ladder => leap.heading,
-        Air::Aim => landing.map_or(Vec3::ZERO, |landing| aim(character, body, landing - feet)),
-        Air::PushLate(_) if character.velocity.y > 0.25 * body.gravity => Vec3::ZERO,
-        Air::Push(way) | Air::PushLate(way) => way,
+        AirControl::Aim => landing.map_or(Vec3::ZERO, |landing| aim(character, body, landing - feet)),
+        AirControl::PushLate(_) if character.velocity.y > 0.25 * body.gravity => Vec3::ZERO,
+        AirControl::Push(way) | AirControl::PushLate(way) => way,
     }))
 }
 

@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use super::{
-    Course,
-    course::Role,
-    pilot::{Flight, Flying, Leap, Wish, fly, swims},
+    SurveyWorld,
     routes::{Place, Stance},
+    steering::{Leap, LeapProgress, LeapStatus, Wish, steer_leap, swims},
+    survey_world::Role,
 };
 use crate::{
     bodies::{Character, Effect, Ground, Moved},
@@ -20,7 +20,7 @@ const MARGIN: f32 = 0.4;
 
 /// Why a trial stopped short.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Mishap {
+pub(super) enum Failure {
     /// It was stopped by a wall, or got nowhere in the time allowed.
     Blocked,
     /// It left the ground, or was thrown, on what should have been a walk.
@@ -31,8 +31,8 @@ pub(super) enum Mishap {
     FellOut,
 }
 
-pub(super) struct Trial<'a> {
-    course: &'a Course<'a>,
+pub(super) struct DryRun<'a> {
+    world: &'a SurveyWorld<'a>,
     space: Space<'a>,
     dock: Option<u16>,
     pub character: Character,
@@ -52,14 +52,14 @@ pub(super) struct Trial<'a> {
     pub track: Option<Vec<Vec3>>,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> DryRun<'a> {
     /// A character at rest at a place, with a carrier at `dock`.
-    pub fn new(course: &'a Course<'a>, from: &Place, dock: Option<u16>) -> Self {
+    pub fn new(world: &'a SurveyWorld<'a>, from: &Place, dock: Option<u16>) -> Self {
         let mut character = from.character;
         (character.velocity, character.wall) = (Vec3::ZERO, None);
-        let (space, moved) = (course.space(dock), Moved::default());
+        let (space, moved) = (world.space(dock), Moved::default());
         Self {
-            course,
+            world,
             space,
             dock,
             character,
@@ -76,18 +76,18 @@ impl<'a> Trial<'a> {
     }
 
     /// A character that has just been put at a point, and has yet to land.
-    pub fn dropped(course: &'a Course<'a>, feet: Vec3, dock: Option<u16>) -> Self {
-        let mut trial =
-            Self::new(course, &Place { feet, stance: Stance::Standing, dock, character: Character::default() }, dock);
-        trial.put(feet);
-        trial
+    pub fn dropped(world: &'a SurveyWorld<'a>, feet: Vec3, dock: Option<u16>) -> Self {
+        let mut dry_run =
+            Self::new(world, &Place { feet, stance: Stance::Standing, dock, character: Character::default() }, dock);
+        dry_run.put(feet);
+        dry_run
     }
 
     /// Puts the character at a point, or the nearest one with room.
     fn put(&mut self, feet: Vec3) {
-        self.character.teleport(feet, self.course.body);
+        self.character.teleport(feet, self.world.body);
         self.character.centre =
-            find_room(&self.character, self.course.body, &self.space).unwrap_or(self.character.centre);
+            find_room(&self.character, self.world.body, &self.space).unwrap_or(self.character.centre);
     }
 
     /// Moves the character aside, as far as there is room.
@@ -97,12 +97,12 @@ impl<'a> Trial<'a> {
 
     /// The part of `motion` that a body centred on `from` can make.
     pub fn free_part(&self, from: Vec3, motion: Vec3, crouched: bool) -> f32 {
-        let body = self.course.body;
+        let body = self.world.body;
         self.space.sweep(body.shape(crouched), from, motion, body.collides_with.into()).fraction()
     }
 
     pub fn feet(&self) -> Vec3 {
-        self.character.feet(self.course.body)
+        self.character.feet(self.world.body)
     }
 
     pub fn met_ladder(&self) -> bool {
@@ -119,9 +119,9 @@ impl<'a> Trial<'a> {
             false => Stance::Standing,
         };
         let dock = character.floor.and_then(|floor| match floor.solid {
-            SolidId::Entity(Id(device)) => match self.course.roles[device as usize] {
+            SolidId::Entity(Id(device)) => match self.world.roles[device as usize] {
                 Role::Carrier(first) => Some(
-                    self.dock.filter(|&dock| self.course.docks[usize::from(dock)].device == device).unwrap_or(first),
+                    self.dock.filter(|&dock| self.world.docks[usize::from(dock)].device == device).unwrap_or(first),
                 ),
                 _ => None,
             },
@@ -130,56 +130,51 @@ impl<'a> Trial<'a> {
         Place { feet: self.feet(), stance, dock, character }
     }
 
-    fn tick(&mut self, wish: Wish, dt: f32) -> Result<(), Mishap> {
-        let (course, body) = (self.course, self.course.body);
+    fn tick(&mut self, wish: Wish, dt: f32) -> Result<(), Failure> {
+        let (world, body) = (self.world, self.world.body);
         self.ticks += 1;
-        course.count_tick(self.character.centre);
+        world.count_tick(self.character.centre);
         self.moved = walk_anywhere(&mut self.character, body, &wish.intent(0.0), &self.space, dt);
         let (shape, centre) = (self.character.shape(body), self.character.centre);
         self.track.iter_mut().for_each(|track| track.push(centre));
         if self.moved.crushed.is_some() {
-            return Err(Mishap::Blocked);
+            return Err(Failure::Blocked);
         }
         if self.character.liquid.meets(Layers::LAVA | Layers::SLIME) {
-            return Err(Mishap::Harmed);
+            return Err(Failure::Harmed);
         }
-        course.gates.each_overlap(shape, centre, Layers::ALL.into(), |gate| self.gate = Some(gate.0));
+        world.gates.each_overlap(shape, centre, Layers::ALL.into(), |gate| self.gate = Some(gate.0));
         let (mut touched, mut harmed) = (None, false);
         let margin = Shape::Box { half: shape.half() + Vec3::new(MARGIN, 0.0, MARGIN) * body.width };
-        if course.volumes.overlap(margin, centre, Layers::ALL.into()).is_some() {
+        if world.volumes.overlap(margin, centre, Layers::ALL.into()).is_some() {
             self.grazed = true;
-            course.volumes.each_overlap(shape, centre, Layers::ALL.into(), |Id(device)| {
-                match course.effects[device as usize] {
+            world.volumes.each_overlap(shape, centre, Layers::ALL.into(), |Id(device)| {
+                match world.effects[device as usize] {
                     Some((Effect::Hurt(_), _)) => harmed = true,
                     _ => touched = touched.max(Some(device)),
                 }
             });
         }
         if harmed {
-            return Err(Mishap::Harmed);
+            return Err(Failure::Harmed);
         }
         if let Some(device) = touched {
-            self.suffer(device);
+            self.apply_effect(device);
         }
-        if centre.y < course.bottom - body.height {
-            return Err(Mishap::FellOut);
+        if centre.y < world.bottom - body.height {
+            return Err(Failure::FellOut);
         }
         Ok(())
     }
 
-    fn suffer(&mut self, device: u32) {
-        let Some((effect, middle)) = self.course.effects[device as usize] else { return };
+    fn apply_effect(&mut self, device: u32) {
+        let Some((effect, middle)) = self.world.effects[device as usize] else { return };
         self.thrower.get_or_insert(device);
         match effect {
             &Effect::Push(x, y, z) => self.character.launch([x, y, z]),
             Effect::Throw { to, from } => {
                 self.choices = self.choices.max(to.len());
-                Effect::throw(
-                    &mut self.character,
-                    self.course.body,
-                    from.unwrap_or(middle),
-                    to[self.choice % to.len()],
-                );
+                Effect::throw(&mut self.character, self.world.body, from.unwrap_or(middle), to[self.choice % to.len()]);
             }
             Effect::Teleport { to, speed } => {
                 (self.choices, self.teleported) = (self.choices.max(to.len()), true);
@@ -192,9 +187,9 @@ impl<'a> Trial<'a> {
     }
 
     /// Walks or swims straight at a point, already at speed. It ends early on passing between land and water.
-    pub fn go_to(&mut self, target: Vec3, crouch: bool) -> Result<(), Mishap> {
+    pub fn go_to(&mut self, target: Vec3, crouch: bool) -> Result<(), Failure> {
         const MOST_TICKS: usize = 12;
-        let (body, afloat) = (self.course.body, swims(&self.character));
+        let (body, afloat) = (self.world.body, swims(&self.character));
         let speed = if afloat {
             body.swim_speed
         } else if crouch {
@@ -203,7 +198,7 @@ impl<'a> Trial<'a> {
             body.speed
         }
         .max(0.01);
-        let stride = self.course.spacing() * if afloat { 0.7 } else { 0.36 };
+        let stride = self.world.spacing() * if afloat { 0.7 } else { 0.36 };
         for _ in 0..MOST_TICKS {
             let (before, offset) = (self.character, target - self.feet());
             let offset = if afloat { offset } else { offset.with_y(0.0) };
@@ -216,7 +211,7 @@ impl<'a> Trial<'a> {
             let wish = Wish { way: way.with_y(0.0), jump: way.y > 0.5, crouch: crouch || way.y < -0.5 };
             self.tick(wish, (step / speed).min(0.2))?;
             if self.character.is_thrown() || self.met_ladder() {
-                return Err(Mishap::Airborne);
+                return Err(Failure::Airborne);
             }
             if afloat && !swims(&self.character) {
                 // It has come up either on a shore or at the surface.
@@ -228,29 +223,35 @@ impl<'a> Trial<'a> {
                 if !swims(&self.character) {
                     self.character = before;
                 }
-                return Err(Mishap::Blocked);
+                return Err(Failure::Blocked);
             }
             if !afloat && swims(&self.character) {
                 return Ok(());
             }
             if !afloat && self.character.floor.is_none() {
-                return Err(Mishap::Airborne);
+                return Err(Failure::Airborne);
             }
             if (self.character.centre - before.centre).dot(way) < 0.08 * step {
                 break;
             }
         }
-        Err(Mishap::Blocked)
+        Err(Failure::Blocked)
     }
 
     /// Makes a leap from `start`, and says how far it got.
-    pub fn leap(&mut self, leap: &Leap, start: Vec3, landing: Option<Vec3>, dt: f32) -> (Flight, Result<(), Mishap>) {
-        let mut flight = Flight::default();
+    pub fn leap(
+        &mut self,
+        leap: &Leap,
+        start: Vec3,
+        landing: Option<Vec3>,
+        dt: f32,
+    ) -> (LeapProgress, Result<(), Failure>) {
+        let mut flight = LeapProgress::default();
         loop {
-            let result = match fly((leap, &mut flight), (start, landing), &self.character, self.course.body, dt) {
-                Flying::On(wish) => self.tick(wish, dt),
-                Flying::Landed => return (flight, Ok(())),
-                Flying::Failed => Err(Mishap::Blocked),
+            let result = match steer_leap((leap, &mut flight), (start, landing), &self.character, self.world.body, dt) {
+                LeapStatus::On(wish) => self.tick(wish, dt),
+                LeapStatus::Landed => return (flight, Ok(())),
+                LeapStatus::Failed => Err(Failure::Blocked),
             };
             if result.is_err() {
                 return (flight, result);

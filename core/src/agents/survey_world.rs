@@ -17,10 +17,10 @@ const MOST_FIRED: usize = 256;
 /// The most places that carriers stop at, away from their first. Each needs a copy of the set of movers.
 const MOST_DOCKS: usize = 256;
 /// Trials may meet so many solids in a tick on average, after a first allowance.
-const CROWD_PER_TICK: u64 = 96;
-const FREE_CROWD: u64 = 1 << 25;
+const SOLIDS_PER_TICK: u64 = 96;
+const FREE_SOLIDS: u64 = 1 << 25;
 /// The solids are counted in one of this many ticks.
-const CROWD_SAMPLING: u64 = 61;
+const SAMPLE_INTERVAL: u64 = 61;
 
 /// A mover or a trigger. The ids in its trigger are indices of devices.
 pub(crate) struct Device<'a> {
@@ -55,7 +55,7 @@ pub(super) enum Role {
 }
 
 /// All that routes are found in.
-pub(crate) struct Course<'a> {
+pub(crate) struct SurveyWorld<'a> {
     pub(super) level: &'a Level,
     pub(super) body: &'a CharacterSettings,
     pub(super) devices: Vec<Device<'a>>,
@@ -84,12 +84,12 @@ impl Device<'_> {
     }
 }
 
-impl<'a> Course<'a> {
+impl<'a> SurveyWorld<'a> {
     /// The course that a character with the settings `body` meets.
     pub fn new(level: &'a Level, devices: Vec<Device<'a>>, body: &'a CharacterSettings) -> Self {
         let count = devices.len();
         let bottom = devices.iter().map(Device::bounds).fold(level.bounds(), Bounds::union).min.y;
-        let mut course = Self {
+        let mut world = Self {
             bottom,
             level,
             body,
@@ -104,16 +104,16 @@ impl<'a> Course<'a> {
             effort: Cell::default(),
         };
         let mut fired_by = vec![None; count];
-        (0..count).for_each(|index| course.follow_volume(index, &mut fired_by));
-        (0..count).for_each(|index| course.roles[index] = course.cast_role(index));
-        course.volumes = course.set_of(|index, device| course.effects[index].and(device.volume), None);
-        course.gates = course.set_of(|index, device| device.solid.filter(|_| course.roles[index] == Role::Gate), None);
+        (0..count).for_each(|index| world.follow_volume(index, &mut fired_by));
+        (0..count).for_each(|index| world.roles[index] = world.role_of(index));
+        world.volumes = world.set_of(|index, device| world.effects[index].and(device.volume), None);
+        world.gates = world.set_of(|index, device| device.solid.filter(|_| world.roles[index] == Role::Gate), None);
         let solids = |dock| {
-            let is_solid = |index: usize| matches!(course.roles[index], Role::Wall | Role::Carrier(_));
-            course.set_of(|index, device| device.solid.filter(|_| is_solid(index)), dock)
+            let is_solid = |index: usize| matches!(world.roles[index], Role::Wall | Role::Carrier(_));
+            world.set_of(|index, device| device.solid.filter(|_| is_solid(index)), dock)
         };
-        course.solids = (solids(None), course.docks.iter().map(|dock| solids(Some(dock))).collect());
-        course
+        world.solids = (solids(None), world.docks.iter().map(|dock| solids(Some(dock))).collect());
+        world
     }
 
     /// Metres between neighbouring places: little enough that no wall fits between two.
@@ -123,8 +123,8 @@ impl<'a> Course<'a> {
 
     /// Notes a tick of a trial whose character is at `centre`.
     pub(super) fn count_tick(&self, centre: Vec3) {
-        let (ticks, mut crowd) = self.effort.get();
-        if ticks % CROWD_SAMPLING == 0 {
+        let (ticks, mut solids_met) = self.effort.get();
+        if ticks % SAMPLE_INTERVAL == 0 {
             let near = Bounds::around(centre, self.body.shape(false).half() + self.body.step_height);
             let mut count =
                 [&self.solids.0, &self.gates, &self.volumes].iter().map(|set| set.pieces_near(near)).sum::<usize>();
@@ -133,15 +133,15 @@ impl<'a> Course<'a> {
             solids.meshes_near(near, Layers::ALL, |_, mesh| mesh.placed.triangles_near(near, |_, _| triangles += 1));
             // They are met eight at a time.
             count += triangles / 8;
-            crowd += CROWD_SAMPLING * count as u64;
+            solids_met += SAMPLE_INTERVAL * count as u64;
         }
-        self.effort.set((ticks + 1, crowd));
+        self.effort.set((ticks + 1, solids_met));
     }
 
     /// Whether trials have met so many solids that a survey would take hours.
     pub(super) fn is_too_crowded(&self) -> bool {
-        let (ticks, crowd) = self.effort.get();
-        crowd > FREE_CROWD + CROWD_PER_TICK * ticks
+        let (ticks, solids_met) = self.effort.get();
+        solids_met > FREE_SOLIDS + SOLIDS_PER_TICK * ticks
     }
 
     /// The world with doors open, and with a carrier at `dock`.
@@ -196,7 +196,7 @@ impl<'a> Course<'a> {
         }
     }
 
-    fn cast_role(&mut self, index: usize) -> Role {
+    fn role_of(&mut self, index: usize) -> Role {
         let (device, switches) = (&self.devices[index], &self.switches[index]);
         let (Some(mover), Some(collider)) = (device.mover, device.solid) else { return Role::Wall };
         // Each stop is an offset from rest, and the seconds that it takes to reach the next.

@@ -16,9 +16,9 @@ const DISTRICT: i32 = 12;
 pub(super) const NO_WAY: u32 = u32::MAX;
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Signposts {
+pub(super) enum Precomputed {
     /// For small routes: for each haunt, the link that leads towards it from each node.
-    Haunts(Vec<Vec<u32>>),
+    NextLinks(Vec<Vec<u32>>),
     /// For large ones, which are searched a few districts at a time.
     Districts(Districts),
 }
@@ -34,18 +34,18 @@ pub(super) struct Districts {
     arriving: Vec<u32>,
 }
 
-impl Signposts {
+impl Precomputed {
     pub fn of(routes: &Routes) -> Self {
         if routes.nodes.len() > MOST_SEARCHED {
             return Self::Districts(Districts::of(routes));
         }
         let mut search = Search::default();
-        let towards = |&haunt: &u32| {
-            search.restart(routes.graph(), haunt);
+        let towards = |&target: &u32| {
+            search.restart(routes.graph(), target);
             search.reach(routes.graph(), u32::MAX, u32::MAX, |_, _| false);
             (0..routes.nodes.len() as u32).map(|node| search.leaving(node).unwrap_or(NO_WAY)).collect()
         };
-        Self::Haunts(routes.haunts.iter().map(towards).collect())
+        Self::NextLinks(routes.roam_targets.iter().map(towards).collect())
     }
 }
 
@@ -60,7 +60,7 @@ impl Districts {
         let mut centres = vec![None; sums.len()];
         for (index, (node, &district)) in (0..).zip(routes.nodes.iter().zip(&of)) {
             let ((sum, count), best) = (sums[district as usize], &mut centres[district as usize]);
-            let rank = (node.dock.is_some(), node.room, node.feet.as_dvec3().distance(sum / count).to_bits(), index);
+            let rank = (node.dock.is_some(), node.danger, node.feet.as_dvec3().distance(sum / count).to_bits(), index);
             *best = Some(best.map_or(rank, |best| rank.min(best)));
         }
         let centres: Vec<u32> = centres.into_iter().flatten().map(|(.., index)| index).collect();
