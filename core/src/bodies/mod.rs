@@ -10,10 +10,10 @@ mod trigger;
 #[doc(inline)]
 pub use gardariki_motion::bodies::*;
 pub use mover::{Motion, Mover, Stop};
-pub(crate) use rigid::Jointed;
+pub(crate) use rigid::JointState;
 pub use rigid::{Body, BodyShape, Contact, Joint, JointKind, Motor, Part, RigidBody};
 #[cfg(feature = "rigid")]
-pub(crate) use rigid::{Free, Physics, Surroundings, Touch, Walker};
+pub(crate) use rigid::{BodyComponents, Physics, Surroundings, Touch, Walker};
 pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};
 

@@ -33,7 +33,7 @@ impl Saved {
     pub fn load(&self, simulation: &mut Simulation, trusted: bool) -> Result<(), SaveError> {
         self.origin.check_level(simulation.stage())?;
         let solver = self.solver.as_ref().filter(|_| trusted && self.origin.has_our_rules());
-        simulation.take_on(&self.state, solver).map_err(SaveError::new)
+        simulation.load_state(&self.state, solver).map_err(SaveError::new)
     }
 }
 

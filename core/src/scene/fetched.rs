@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Scene, Stage, StageError, check::Fault, editor_map, stage::Found};
+use super::{Scene, Stage, StageError, check::Fault, editor_map, stage::Dependencies};
 use crate::{
     formats::{GameFiles, mesh_file::MeshFile},
     level::{Form, Level, LevelSource, Solid, editor::Frame},
@@ -61,10 +61,10 @@ impl Fetched {
         }
     }
 
-    fn files_for(&self, scene: &Scene) -> Result<Found, Fault> {
+    fn files_for(&self, scene: &Scene) -> Result<Dependencies, Fault> {
         let map = scene.map.as_deref().map(|path| self.map(path, Frame::USUAL)).transpose();
         let (map, files) = map.map_err(|error| Fault { path: vec![("map", None)], cause: error.to_string() })?.unzip();
         let shapes = scene.read_files(&|path| MeshFile::fetched(&path.replace('\\', "/"), self.read))?;
-        Ok(Found { files: files.unwrap_or_default(), map, shapes })
+        Ok(Dependencies { files: files.unwrap_or_default(), map, shapes })
     }
 }

@@ -28,7 +28,7 @@ pub use fixtures::{Look, Volume};
 pub use props::{Prefab, Prop};
 #[cfg(all(feature = "files", feature = "threads"))]
 pub use reload::Reloader;
-pub(crate) use routes::Bodies;
+pub(crate) use routes::BodyKinds;
 pub use rules::Rules;
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Sign, Starts};
 #[cfg(feature = "files")]

@@ -22,9 +22,9 @@ const MOST_BODIES: usize = 16;
 
 /// Counts the kinds of body that minds steer.
 #[derive(Default)]
-pub(crate) struct Bodies(Vec<CharacterSettings>);
+pub(crate) struct BodyKinds(Vec<CharacterSettings>);
 
-impl Bodies {
+impl BodyKinds {
     /// Refuses a new kind if there are too many.
     pub fn admit(&mut self, settings: &CharacterSettings) -> Result<(), String> {
         let body = route_body(settings);
@@ -63,7 +63,7 @@ fn device(fixture: &Fixture) -> Device<'_> {
 impl Scene {
     /// Checks whom minds mention among the `names` of characters, and how much they ask for.
     pub(super) fn check_minds(&self, usual: &CharacterSettings, names: &HashSet<&str>) -> Result<(), Fault> {
-        let mut bodies = Bodies::default();
+        let mut bodies = BodyKinds::default();
         let mut check = |character: &SceneCharacter| {
             let Some(mind) = &character.mind else { return Ok(()) };
             mind.resolved(|name| reference("character", name, names))?;

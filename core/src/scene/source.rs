@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Scene, Stage, StageError, check::Fault, editor_map, stage::Found};
+use super::{Scene, Stage, StageError, check::Fault, editor_map, stage::Dependencies};
 use crate::{
     formats::{
         GameFiles,
@@ -179,7 +179,7 @@ impl Source {
         };
         let scene = Scene { solids: vec![solid], ..Scene::default() };
         let shapes = [(shown.clone(), std::sync::Arc::new(file))].into();
-        let stage = Stage::build(&shown, scene, Found { files, map: None, shapes });
+        let stage = Stage::build(&shown, scene, Dependencies { files, map: None, shapes });
         let own_name = format!("{shown}: ");
         let mut stage = stage
             .map_err(|Fault { cause, .. }| StageError::new(&shown, cause.strip_prefix(&own_name).unwrap_or(&cause)))?;
@@ -234,7 +234,7 @@ fn stage_of(name: &str, source: LevelSource, files: GameFiles) -> Result<Stage, 
 }
 
 impl Source {
-    fn files_for(&self, scene: &Scene, folder: &Path, assets: GameFiles) -> Result<Found, Fault> {
+    fn files_for(&self, scene: &Scene, folder: &Path, assets: GameFiles) -> Result<Dependencies, Fault> {
         let fault = |field: &'static str| move |cause: String| Fault { path: vec![(field, None)], cause };
         let own: Vec<_> = scene.assets.iter().map(|path| folder.join(path)).collect();
         let mut files = open_all(own.iter()).map_err(fault("assets"))?.over(assets);
@@ -251,6 +251,6 @@ impl Source {
             on_disk if on_disk.exists() => folders.open(&on_disk),
             _ => MeshFile::find(path, &files),
         })?;
-        Ok(Found { files, map, shapes })
+        Ok(Dependencies { files, map, shapes })
     }
 }

@@ -45,14 +45,14 @@ impl StageError {
 }
 
 /// What a scene names outside itself.
-pub(super) struct Found {
+pub(super) struct Dependencies {
     pub files: GameFiles,
     /// Its map, if that is not among `files`.
     pub map: Option<LevelSource>,
     pub shapes: MeshFiles,
 }
 
-impl Found {
+impl Dependencies {
     fn among(scene: &Scene, files: GameFiles) -> Result<Self, Fault> {
         Ok(Self { shapes: scene.read_files(&|path| MeshFile::find(path, &files))?, files, map: None })
     }
@@ -93,27 +93,31 @@ impl Stage {
 
     /// Checks a scene and builds its level. The map and the files that it names are looked for in `files`.
     pub fn from_scene(name: &str, scene: Scene, files: GameFiles) -> Result<Self, StageError> {
-        let found = Found::among(&scene, files);
+        let found = Dependencies::among(&scene, files);
         found.and_then(|found| Self::build(name, scene, found)).map_err(|fault| StageError::new(name, fault))
     }
 
     /// The same, from the bytes of a scene file. Errors give its line and column.
     pub fn from_ron(name: &str, bytes: &[u8], files: GameFiles) -> Result<Self, StageError> {
-        Self::from_ron_with(name, bytes, |scene| Found::among(scene, files))
+        Self::from_ron_with(name, bytes, |scene| Dependencies::among(scene, files))
     }
 
     /// `find` gives what the parsed scene names.
     pub(super) fn from_ron_with(
         name: &str,
         bytes: &[u8],
-        find: impl FnOnce(&Scene) -> Result<Found, Fault>,
+        find: impl FnOnce(&Scene) -> Result<Dependencies, Fault>,
     ) -> Result<Self, StageError> {
         let scene: Scene = text::from_ron(name, bytes).map_err(StageError::quoting)?;
         let stage = find(&scene).and_then(|found| Self::build(name, scene, found));
         stage.map_err(|fault| StageError::quoting(RonError::in_field(name, bytes, &fault.path, &fault.cause)))
     }
 
-    pub(super) fn build(name: &str, scene: Scene, Found { mut files, map, shapes }: Found) -> Result<Self, Fault> {
+    pub(super) fn build(
+        name: &str,
+        scene: Scene,
+        Dependencies { mut files, map, shapes }: Dependencies,
+    ) -> Result<Self, Fault> {
         scene.check_models(&files)?;
         let level = match &scene.map {
             Some(name) => {

@@ -26,8 +26,8 @@ pub(super) struct LockedOn(pub Id);
 
 impl Simulation {
     pub(super) fn lock_on(&mut self, id: Id, other: Option<Id>) -> Result<(), Refusal> {
-        other.map_or(Ok(()), |other| self.wanted::<Placed>(other).map(drop))?;
-        let (camera, _, &Follows(target)) = self.wanted::<(Entity, &Camera, &Follows)>(id)?;
+        other.map_or(Ok(()), |other| self.require::<Placed>(other).map(drop))?;
+        let (camera, _, &Follows(target)) = self.require::<(Entity, &Camera, &Follows)>(id)?;
         match other {
             Some(other) if other == target => return Err(bad("a camera cannot lock on to what it follows")),
             Some(other) => _ = self.world.insert_one(camera, LockedOn(other)),
@@ -47,7 +47,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
             let target = match world.query_one::<(&Character, &Arc<CharacterSettings>, &Life)>(entity).get() {
                 Ok((character, settings, life)) => with!(Target::of(character, settings), teleported = life.teleported),
                 Err(_) => {
-                    let target = thing(world.entity(entity).ok()?)?;
+                    let target = target_at_middle(world.entity(entity).ok()?)?;
                     let up = state.up_at(target.centre, None).and_then(glam::Vec3::try_normalize);
                     let last = camera.orientation();
                     with!(target, orientation = up.map_or(last, |up| tilted_to(last, up, camera.gaze().yaw)))
@@ -67,7 +67,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
 }
 
 /// The middle of anything with a pose. Its own turning is left out, or the view would tumble with a ball.
-fn thing(entity: EntityRef) -> Option<Target> {
+fn target_at_middle(entity: EntityRef) -> Option<Target> {
     let own_middle = entity.get::<&Obstacle>().map(|solid| solid.collider.bounds().centre()).unwrap_or_default();
     let middle = entity.get::<&Pose>()?.to_world(own_middle);
     let velocity = entity.get::<&Velocity>().map(|velocity| velocity.linear).unwrap_or_default();

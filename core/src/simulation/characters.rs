@@ -7,10 +7,9 @@ use glam::Vec3;
 use super::{
     Life, Sets, Simulation, Wander,
     components::{MOST_VOLUMES, NO_VOLUME, Outcome},
-    consequences,
-    moves::{self, Controlled},
+    moves::{self, Overrides},
     resting::walk_or_rest,
-    wander,
+    rules, wander,
     workers::Batch,
 };
 use crate::{
@@ -29,7 +28,7 @@ type Walker<'a> = (
     &'a Life,
     &'a mut Outcome,
     Option<&'a mut Wander>,
-    Option<&'a mut Controlled>,
+    Option<&'a mut Overrides>,
     &'a Id,
 );
 
@@ -54,8 +53,8 @@ pub(super) fn index(simulation: &mut Simulation) {
 
     sets.characters.clear();
     solid_ones.retain(|&(id, entity)| {
-        let Ok((character, settings, .., controlled, _)) = world.query_one_mut::<Walker>(entity) else { return false };
-        let slack = stride(character, settings, dt) + controlled.map_or(Vec3::ZERO, |own| own.reach(dt));
+        let Ok((character, settings, .., overrides, _)) = world.query_one_mut::<Walker>(entity) else { return false };
+        let slack = stride(character, settings, dt) + overrides.map_or(Vec3::ZERO, |own| own.reach(dt));
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
         sets.characters.add_roaming(id, layers, character.shape(settings), character.centre, slack);
         true
@@ -73,7 +72,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
     let (dt, solid_ones) = (state.tick_seconds, &scratch.in_order);
     sets.characters.find_neighbours(&mut scratch.neighbours);
     for (index, &(_, entity)) in solid_ones.iter().enumerate() {
-        let Ok((character, settings, intent, life, outcome, wander, controlled, id)) =
+        let Ok((character, settings, intent, life, outcome, wander, overrides, id)) =
             world.query_one_mut::<Walker>(entity)
         else {
             continue;
@@ -81,7 +80,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
         sets.characters.shift(index, Layers::NONE, Shape::POINT, character.centre);
         let neighbours = scratch.neighbours[index].all();
         let (start, room) = (character.centre, character.shape(settings).half() + stride(character, settings, dt));
-        advance_one((character, settings, intent, life, outcome, wander, controlled, id), stage, sets, neighbours, dt);
+        advance_one((character, settings, intent, life, outcome, wander, overrides, id), stage, sets, neighbours, dt);
         sets.characters_changed |=
             ((character.centre - start).abs() + character.shape(settings).half()).cmpgt(room).any();
         let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
@@ -95,7 +94,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
 }
 
 fn advance_one(
-    (character, settings, intent, life, outcome, wander, controlled, id): Walker,
+    (character, settings, intent, life, outcome, wander, overrides, id): Walker,
     stage: &Stage,
     sets: &Sets,
     neighbours: Option<&[u32]>,
@@ -105,20 +104,22 @@ fn advance_one(
     if let Some(wander) = wander {
         wander::steer(wander, character, intent, dt);
     }
-    let is_open = controlled.is_some() | moves::is_open(character, stage, sets);
+    let needs_drive = overrides.is_some() | moves::needs_drive(character, stage, sets);
     outcome.moved = match settings.probes {
         Probes::Off => {
             let reach = character.shape(settings).half() + stride(character, settings, dt);
             let region = Bounds::around(character.centre, reach);
             let around = space.around(region, settings.met(), neighbours);
-            match is_open {
+            match needs_drive {
                 false => walk_or_rest(&mut outcome.rest, character, (settings, intent), &around, dt),
-                true => moves::walk_openly((*id, character, settings, intent), controlled, (stage, sets), &around, dt),
+                true => {
+                    moves::walk_with_drive((*id, character, settings, intent), overrides, (stage, sets), &around, dt)
+                }
             }
         }
         _ => {
             let probed = ProbeSpace::new(stage.level(), space);
-            moves::walk_openly((*id, character, settings, intent), controlled, (stage, sets), &probed, dt)
+            moves::walk_with_drive((*id, character, settings, intent), overrides, (stage, sets), &probed, dt)
         }
     };
     if moves::is_on_belt(character) {
@@ -132,7 +133,7 @@ fn advance_one(
             volumes.sort_unstable();
         });
     }
-    outcome.eventful = consequences::is_eventful(character, life, outcome, sets);
+    outcome.eventful = rules::is_eventful(character, life, outcome, sets);
 }
 
 /// What probes meet: the level through its BSP tree, and everything that moves.

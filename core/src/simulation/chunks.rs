@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use glam::Affine3A;
 use serde::{Deserialize, Serialize};
 
-use super::{Obstacle, Refusal, Simulation, commands::checked, refusal::bad, soundness::check_collider};
+use super::{Obstacle, Refusal, Simulation, commands::checked, refusal::bad, validation::check_collider};
 use crate::{
     collision::{Collider, Id, Layers, Mesh, Piece, PlacedMesh, Query},
     formats::stored::Fnv,

@@ -9,10 +9,10 @@ use super::{
     Chunk, Event, Follows, Input, Life, Obstacle, Refusal, Simulation,
     cameras::Placed,
     components::{FIRST_LOCAL, MOST_ENTITIES},
-    consequences,
-    moves::Controlled,
+    moves::Overrides,
     placing::put,
     refusal::bad,
+    triggers,
 };
 use crate::{
     agents::{Mind, MindSettings},
@@ -138,49 +138,49 @@ pub(super) fn checked(pose: &Pose) -> Result<Pose, Refusal> {
 
 impl Simulation {
     /// The work of [`Self::apply`].
-    pub(super) fn carry_out(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
+    pub(super) fn execute(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
         match *command {
             Command::Intent { id, intent } => {
                 finite("the intent", intent.forward + intent.right)?;
-                *self.wanted::<&mut Intent>(id)? = intent;
+                *self.require::<&mut Intent>(id)? = intent;
             }
             Command::Look { id, gaze } => {
                 finite("the gaze", gaze.yaw + gaze.pitch)?;
-                self.wanted::<&mut Character>(id)?.look(gaze);
+                self.require::<&mut Character>(id)?.look(gaze);
             }
-            Command::Mode { id, mode } => self.wanted::<&mut Character>(id)?.mode = mode,
+            Command::Mode { id, mode } => self.require::<&mut Character>(id)?.mode = mode,
             Command::Teleport { id, to } => {
                 check_place(to.at, to.yaw).map_err(bad)?;
                 self.teleport(id, to)?;
             }
             Command::NextSpawn { id } => {
                 let count = self.stage.spawns().len();
-                let life = self.wanted::<&mut Life>(id)?;
+                let life = self.require::<&mut Life>(id)?;
                 life.spawn = (life.spawn % count + 1) % count;
                 let spawn = life.spawn;
                 self.teleport(id, self.stage.spawns()[spawn])?;
             }
             Command::Launch { id, velocity } => {
                 finite("the velocity", velocity.length())?;
-                self.wanted::<&mut Character>(id)?.launch(velocity);
+                self.require::<&mut Character>(id)?.launch(velocity);
             }
             Command::Tune { id, ref settings } => {
-                let new = settings.settings(self.wanted::<&Arc<CharacterSettings>>(id)?);
+                let new = settings.settings(self.require::<&Arc<CharacterSettings>>(id)?);
                 new.validate().map_err(bad)?;
                 self.retune_mind(id, &new)?;
-                let (character, old) = self.wanted::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
+                let (character, old) = self.require::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
                 character.centre += character.feet(old) - character.feet(&new);
                 *old = Arc::new(new);
             }
-            Command::Camera { id, ref command } => self.wanted::<&mut Camera>(id)?.apply(command).map_err(bad)?,
+            Command::Camera { id, ref command } => self.require::<&mut Camera>(id)?.apply(command).map_err(bad)?,
             Command::Follow { id, target } => {
-                self.wanted::<Placed>(target)?;
-                let (camera, follows) = self.wanted::<(&mut Camera, &mut Follows)>(id)?;
+                self.require::<Placed>(target)?;
+                let (camera, follows) = self.require::<(&mut Camera, &mut Follows)>(id)?;
                 (*camera, *follows) = (Camera::new(camera.settings.clone()), Follows(target));
             }
             Command::Fire { id } => {
-                self.wanted::<&Id>(id)?;
-                consequences::signal(&mut self.state, 0.0, id, None);
+                self.require::<&Id>(id)?;
+                triggers::signal(&mut self.state, 0.0, id, None);
             }
             Command::AddCharacter(ref character) => {
                 self.room_for(1)?;
@@ -205,7 +205,7 @@ impl Simulation {
             }
             Command::AddCamera { target, ref settings } => {
                 self.room_for(1)?;
-                self.wanted::<Placed>(target)?;
+                self.require::<Placed>(target)?;
                 settings.validate().map_err(bad)?;
                 return Ok(Some(self.spawn("", (Camera::new(CameraSettings::clone(settings)), Follows(target)))));
             }
@@ -223,20 +223,20 @@ impl Simulation {
                 return Ok(Some(id));
             }
             Command::MoveSolid { id, ref pose } => {
-                *self.wanted::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
+                *self.require::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
             }
             Command::PlaceSolid { id, ref pose } => self.place_solid(id, pose)?,
             Command::AddJoint(ref joint) => return self.spawn_joint(joint, joint.body, joint.to).map(Some),
             Command::Motor { id, motor } => self.set_motor(id, motor)?,
             Command::AddBody(ref body) => return self.spawn_body(body).map(Some),
             Command::Strike { id, impulse, at } => {
-                self.wanted::<&mut RigidBody>(id)?.strike(impulse, at).map_err(bad)?
+                self.require::<&mut RigidBody>(id)?.strike(impulse, at).map_err(bad)?
             }
             Command::Rules(rules) => self.set_rules(rules)?,
             Command::Health { id, health } => self.set_health(id, health)?,
             Command::Respawn { id } => {
                 self.respawn(id)?;
-                self.wanted::<&mut Life>(id)?.just_placed = true;
+                self.require::<&mut Life>(id)?.just_placed = true;
             }
             Command::Input { id, input } => self.set_input(id, input)?,
             Command::Host { ref name, ref data } => return self.run_handler(name, data),
@@ -246,17 +246,17 @@ impl Simulation {
             Command::MoveOrigin { to } => self.move_origin(to)?,
             Command::RebuildSolver => self.forget_solver(),
             Command::SetCharacter { id, ref character } => {
-                *self.wanted::<&mut Character>(id)? = super::storing::vetted(character).map_err(bad)?;
+                *self.require::<&mut Character>(id)? = super::storing::validated(character).map_err(bad)?;
             }
-            Command::Drive { id, drive } => self.control(id, |own| own.drive = drive)?,
+            Command::Drive { id, drive } => self.set_overrides(id, |own| own.drive = drive)?,
             Command::KeepContacts { id, keep } => {
-                self.control(id, |own| own.contacts = keep.then(|| own.contacts.unwrap_or_default()))?
+                self.set_overrides(id, |own| own.contacts = keep.then(|| own.contacts.unwrap_or_default()))?
             }
             Command::Gravity(gravity) => self.set_gravity(gravity)?,
-            Command::OwnGravity { id, gravity } => self.control(id, |own| own.gravity = gravity)?,
+            Command::OwnGravity { id, gravity } => self.set_overrides(id, |own| own.gravity = gravity)?,
             Command::LockOn { id, other } => self.lock_on(id, other)?,
             Command::Remove { id } => {
-                self.wanted::<()>(id)?;
+                self.require::<()>(id)?;
                 self.remove_local_camera(id);
                 let cameras =
                     self.world.query_mut::<(&Id, &Follows)>().into_iter().filter(|(_, follows)| follows.0 == id);
@@ -271,7 +271,7 @@ impl Simulation {
         Ok(None)
     }
 
-    pub(super) fn wanted<Q: hecs::Query>(&mut self, id: Id) -> Result<Q::Item<'_>, Refusal> {
+    pub(super) fn require<Q: hecs::Query>(&mut self, id: Id) -> Result<Q::Item<'_>, Refusal> {
         self.components::<Q>(id).ok_or(Refusal::NoSuchEntity(id))
     }
 
@@ -294,7 +294,7 @@ impl Simulation {
     }
 
     fn teleport(&mut self, id: Id, to: Spawn) -> Result<(), Refusal> {
-        let up = self.state.up_at(to.at, self.get::<Controlled>(id).as_ref());
+        let up = self.state.up_at(to.at, self.get::<Overrides>(id).as_ref());
         let (entity, space) = (self.entity(id), self.sets.space(&self.stage));
         let found = entity
             .map(|entity| self.world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));

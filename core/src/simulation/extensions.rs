@@ -10,8 +10,8 @@ use super::{
     chunks::Supplier,
     components::Outcome,
     kinds::{self, Kind},
-    mending,
     refusal::bad,
+    required,
 };
 use crate::{
     collision::Id,
@@ -67,7 +67,7 @@ impl Simulation {
     where
         T: Component + Clone + Serialize + DeserializeOwned,
     {
-        let (new, kinds) = (kinds::hosts::<T>(name), &mut self.extensions.kinds);
+        let (new, kinds) = (kinds::of_host::<T>(name), &mut self.extensions.kinds);
         if new.component() == TypeId::of::<Id>()
             || kinds.iter().any(|kind| kind.name() == new.name() || kind.component() == new.component())
         {
@@ -148,7 +148,7 @@ impl Simulation {
         });
         systems.append(&mut self.extensions.systems);
         (self.extensions.systems, self.journal) = (systems, journal);
-        mending::mend(self);
+        required::add_missing(self);
         self.notice_changes();
     }
 }

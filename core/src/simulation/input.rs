@@ -48,7 +48,7 @@ impl Simulation {
         if !input.is_finite() {
             return Err(bad("an axis is not a finite number"));
         }
-        let (entity, _, old) = self.wanted::<(hecs::Entity, &Id, Option<&Input>)>(id)?;
+        let (entity, _, old) = self.require::<(hecs::Entity, &Id, Option<&Input>)>(id)?;
         let before = old.map_or(0, |old| old.before);
         _ = self.world.insert_one(entity, Input { before, ..input });
         Ok(())

@@ -49,7 +49,7 @@ impl Simulation {
         if self.sets.obstacles_changed && !changes_obstacles && !is_routine {
             self.index_obstacles();
         }
-        let added = self.carry_out(command)?;
+        let added = self.execute(command)?;
         self.sets.obstacles_changed |= changes_obstacles;
         self.sets.characters_changed |= !is_routine;
         if let Some(journal) = self.journal.as_mut().filter(|journal| !journal.ended) {

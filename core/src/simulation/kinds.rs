@@ -8,10 +8,10 @@ use std::{
 use hecs::{Component, Entity, World};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, cameras::LockedOn, find, moves::Controlled};
+use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, cameras::LockedOn, find, moves::Overrides};
 use crate::{
     agents::Mind,
-    bodies::{Character, CharacterSettings, Intent, Jointed, Mover, RigidBody, Trigger},
+    bodies::{Character, CharacterSettings, Intent, JointState, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Id, Velocity},
     formats::stored::{self, Floats, Fnv},
@@ -19,39 +19,39 @@ use crate::{
     scene::Volume,
 };
 
-/// Add a new component here, and what must hold of it to `soundness.rs`. The names are in stored files, so they stay.
+/// Add a new component here, and what must hold of it to `validation.rs`. The names are in stored files, so they stay.
 pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
-    fn whole<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
+    fn hashed<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
         hashed_by(name, |component: &T, hash| hash.mix(component))
     }
     /// Saved and rolled back, but no part of the hash: nothing else may depend on it.
-    fn shown<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
+    fn unhashed<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
         Arc::new(KindOf::<T> { name: name.to_owned(), hash: None, floats: Floats::Finite })
     }
     fn hashed_by<T: Saved>(name: &'static str, hash: fn(&T, &mut Fnv)) -> Arc<dyn Kind> {
         Arc::new(KindOf { name: name.to_owned(), hash: Some(hash), floats: Floats::Finite })
     }
     vec![
-        whole::<Name>("name"),
-        whole::<Character>("character"),
-        whole::<Arc<CharacterSettings>>("character_settings"),
-        whole::<Intent>("intent"),
-        whole::<Input>("input"),
-        whole::<Controlled>("controlled"),
-        whole::<Life>("life"),
-        shown::<Figure>("figure"),
-        whole::<Wander>("wander"),
-        whole::<Mind>("mind"),
-        shown::<Camera>("camera"),
-        shown::<Follows>("follows"),
-        shown::<LockedOn>("locked_on"),
-        whole::<crate::level::Belts>("belts"),
-        whole::<Pose>("pose"),
-        whole::<Velocity>("velocity"),
-        whole::<Mover>("mover"),
-        whole::<Trigger>("trigger"),
-        whole::<RigidBody>("rigid_body"),
-        whole::<Jointed>("joint"),
+        hashed::<Name>("name"),
+        hashed::<Character>("character"),
+        hashed::<Arc<CharacterSettings>>("character_settings"),
+        hashed::<Intent>("intent"),
+        hashed::<Input>("input"),
+        hashed::<Overrides>("controlled"),
+        hashed::<Life>("life"),
+        unhashed::<Figure>("figure"),
+        hashed::<Wander>("wander"),
+        hashed::<Mind>("mind"),
+        unhashed::<Camera>("camera"),
+        unhashed::<Follows>("follows"),
+        unhashed::<LockedOn>("locked_on"),
+        hashed::<crate::level::Belts>("belts"),
+        hashed::<Pose>("pose"),
+        hashed::<Velocity>("velocity"),
+        hashed::<Mover>("mover"),
+        hashed::<Trigger>("trigger"),
+        hashed::<RigidBody>("rigid_body"),
+        hashed::<JointState>("joint"),
         // Colliders are large and no tick changes them, so their bounds stand for them.
         hashed_by("obstacle", |Obstacle { collider, layers, look: _, before, after, chunk }, hash| {
             hash.mix(&(collider.bounds(), layers, before, after, chunk))
@@ -61,7 +61,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
 }
 
 /// A host's component. Its name is set apart from any that we may add.
-pub(super) fn hosts<T: Saved>(name: &str) -> Arc<dyn Kind> {
+pub(super) fn of_host<T: Saved>(name: &str) -> Arc<dyn Kind> {
     let hash = |component: &T, hash: &mut Fnv| hash.mix(component);
     Arc::new(KindOf { name: format!("{HOSTS}{name}"), hash: Some(hash), floats: Floats::Any })
 }

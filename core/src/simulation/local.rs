@@ -30,7 +30,7 @@ impl Simulation {
     /// Read it, command it and remove it by its id, as any other. It outlasts its target, which a rollback may bring back.
     pub fn add_local_camera(&mut self, target: Id, settings: CameraSettings) -> Result<Id, Refusal> {
         settings.validate().map_err(bad)?;
-        self.wanted::<&Id>(target)?;
+        self.require::<&Id>(target)?;
         let id = FIRST_LOCAL.checked_add(self.local.added).filter(|&id| id < u32::MAX);
         let Some(id) = id.map(Id).filter(|_| self.local.cameras.len() < MOST_CAMERAS) else {
             return Err(bad(format_args!("a simulation holds at most {MOST_CAMERAS} local cameras")));

@@ -10,7 +10,7 @@ use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode},
     collision::{Id, Layers, Query, Sweep},
     math::{Pose, Random},
-    scene::{Bodies, SceneCharacter},
+    scene::{BodyKinds, SceneCharacter},
 };
 
 /// The id of a stage's first fixture.
@@ -125,16 +125,16 @@ pub(super) fn advance(simulation: &mut Simulation) {
 impl Simulation {
     /// Gives a character a mind, or takes its mind away and lets go of its keys.
     pub(super) fn set_mind(&mut self, id: Id, settings: Option<&MindSettings>) -> Result<(), Refusal> {
-        let body = self.wanted::<hecs::With<&Arc<CharacterSettings>, &Character>>(id)?.clone();
+        let body = self.require::<hecs::With<&Arc<CharacterSettings>, &Character>>(id)?.clone();
         let entity = self.entity(id).ok_or(Refusal::NoSuchEntity(id))?;
         let Some(settings) = settings else {
             if self.world.remove_one::<Mind>(entity).is_ok() {
-                *self.wanted::<&mut Intent>(id)? = Intent::default();
+                *self.require::<&mut Intent>(id)? = Intent::default();
             }
             return Ok(());
         };
         settings.validate().map_err(bad)?;
-        let settings = settings.resolved(|&other| self.wanted::<&Character>(other).map(|_| other))?;
+        let settings = settings.resolved(|&other| self.require::<&Character>(other).map(|_| other))?;
         self.room_for_body(&body)?;
         self.give_mind(id, settings);
         Ok(())
@@ -177,7 +177,7 @@ impl Simulation {
     }
 
     fn room_for_body(&mut self, body: &CharacterSettings) -> Result<(), Refusal> {
-        let mut bodies = Bodies::default();
+        let mut bodies = BodyKinds::default();
         let steered = self.world.query_mut::<hecs::With<&Arc<CharacterSettings>, &Mind>>().into_iter();
         steered.map(|settings| &**settings).chain([body]).try_for_each(|settings| bodies.admit(settings)).map_err(bad)
     }

@@ -8,7 +8,6 @@ mod checkpoint;
 mod chunks;
 mod commands;
 mod components;
-mod consequences;
 mod devices;
 mod difference;
 mod events;
@@ -19,7 +18,6 @@ mod input;
 mod journal;
 mod kinds;
 mod local;
-mod mending;
 mod minds;
 mod movers;
 mod moves;
@@ -27,14 +25,17 @@ mod origin;
 mod placing;
 mod range;
 mod refusal;
+mod required;
 mod resting;
 mod rigid;
-mod soundness;
+mod rules;
 mod spawning;
 mod stage_meshes;
 mod storing;
 #[cfg(test)]
 mod tests;
+mod triggers;
+mod validation;
 mod wander;
 mod workers;
 
@@ -52,10 +53,10 @@ use hecs::{Entity, World};
 pub use input::Input;
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
-pub(crate) use soundness::check_character;
-#[cfg(all(feature = "threads", unix))]
-pub(crate) use soundness::{check_collider, check_frame};
 pub(crate) use storing::StoredState;
+pub(crate) use validation::check_character;
+#[cfg(all(feature = "threads", unix))]
+pub(crate) use validation::{check_collider, check_frame};
 use wander::Wander;
 
 use crate::{
@@ -97,7 +98,7 @@ struct State {
     /// The spawn point of the next character that names no place.
     next_spawn: usize,
     random: Random,
-    signals: Vec<consequences::Signal>,
+    signals: Vec<triggers::Signal>,
     #[serde(default)]
     rules: Rules,
     #[serde(default)]
@@ -120,10 +121,10 @@ struct Sets {
     /// The host's own geometry, and the height that it reaches down to.
     ground: Option<(std::sync::Arc<dyn Query + Send + Sync>, f32)>,
     /// The box that things can fall out of.
-    arena: Option<Bounds>,
+    kill_box: Option<Bounds>,
     /// A character may have been added, changed or moved otherwise than `characters` says.
     characters_changed: bool,
-    veto: Option<moves::Veto>,
+    contact_filter: Option<moves::ContactFilter>,
     belts: Vec<(Id, crate::math::Pose, crate::level::Belts)>,
 }
 
@@ -136,7 +137,7 @@ struct Scratch {
     neighbours: Vec<Neighbours>,
     /// Those of the character added last. A crowd that shares them keeps them in the cache.
     settings: Option<std::sync::Arc<crate::bodies::CharacterSettings>>,
-    due: Vec<consequences::Signal>,
+    due: Vec<triggers::Signal>,
     camera_targets: Vec<Option<crate::cameras::Target>>,
 }
 
@@ -202,21 +203,21 @@ impl Simulation {
             }
         }
         self.state.tick += 1;
-        mending::mend(self);
+        required::add_missing(self);
         self.run_systems(Phase::Start);
         self.notice_changes();
-        consequences::deliver_signals(self);
+        triggers::deliver_signals(self);
         movers::advance(self);
-        consequences::measure_arena(self);
+        rules::update_kill_box(self);
         #[cfg(feature = "rigid")]
         rigid::system::advance(self);
         movers::carry_and_push(self);
-        moves::turn_up(self);
+        moves::align_to_gravity(self);
         minds::advance(self);
         self.run_systems(Phase::BeforeCharacters);
         characters::advance(self);
         self.run_systems(Phase::AfterCharacters);
-        consequences::resolve(self);
+        rules::apply(self);
         range::report(self);
         animation::advance(self);
         local::advance_cameras(self);

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::Vec3;
 use hecs::Entity;
 
-use super::{Event, Life, Obstacle, Refusal, Simulation, commands::checked, consequences, find, workers::Batch};
+use super::{Event, Life, Obstacle, Refusal, Simulation, commands::checked, find, triggers, workers::Batch};
 use crate::{
     bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trigger, Way, Ways},
     collision::{DynamicSet, Hit, Id, Layers, SolidId, Velocity},
@@ -31,7 +31,7 @@ impl Simulation {
     /// Puts an added solid or a rigid body somewhere, as if it had been there all along.
     pub(super) fn place_solid(&mut self, id: Id, to: &Pose) -> Result<(), Refusal> {
         type Placed<'a> = (&'a mut Pose, &'a mut Obstacle, &'a mut Velocity, Option<&'a RigidBody>);
-        let (pose, obstacle, velocity, body) = self.wanted::<hecs::Without<Placed, &Mover>>(id)?;
+        let (pose, obstacle, velocity, body) = self.require::<hecs::Without<Placed, &Mover>>(id)?;
         *pose = checked(to)?;
         (obstacle.before, obstacle.after) = (*pose, *pose);
         if body.is_none() {
@@ -151,7 +151,7 @@ fn plan_displacements(simulation: &mut Simulation) {
         ways.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
         if is_near && character.mode != Mode::NoClip {
             let blame = |by, moment| found().1.push((by, id, moment));
-            let refuses = sets.veto.as_ref().map(|veto| move |hit: &Hit| veto(id, hit));
+            let refuses = sets.contact_filter.as_ref().map(|contact_filter| move |hit: &Hit| contact_filter(id, hit));
             let centre =
                 follow(*character, settings, carrier, (ways, ground), refuses.as_ref().map(|it| it as _), blame);
             found().0.push((entity, centre));
@@ -198,8 +198,8 @@ fn report_arrivals(simulation: &mut Simulation) {
             find(entities, *id).map(|entity| world.query_one_mut::<(&Mover, &Trigger)>(entity))
         {
             match trigger.targets.get(mover.stop()).filter(|_| trigger.firing == Firing::ByStop) {
-                Some(&corner) => consequences::signal(state, 0.0, corner, None),
-                None if mover.is_out() => consequences::fire_targets(state, trigger, mover.started_by),
+                Some(&corner) => triggers::signal(state, 0.0, corner, None),
+                None if mover.is_out() => triggers::fire_targets(state, trigger, mover.started_by),
                 None => {}
             }
         }

@@ -18,12 +18,12 @@ use crate::{
 };
 
 /// A host's function that says which contacts a character does not make.
-pub(super) type Veto = Arc<dyn Fn(Id, &Hit) -> bool + Send + Sync>;
+pub(super) type ContactFilter = Arc<dyn Fn(Id, &Hit) -> bool + Send + Sync>;
 
 /// What commands have asked of one character. Most have none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Controlled {
+pub(super) struct Overrides {
     /// For the next tick only.
     pub drive: Drive,
     /// Those of the last tick, if they are kept.
@@ -32,7 +32,7 @@ pub(super) struct Controlled {
     pub gravity: Option<Gravity>,
 }
 
-impl Controlled {
+impl Overrides {
     /// Metres along each axis that its drive takes it in a tick.
     pub fn reach(&self, dt: f32) -> Vec3 {
         self.drive.displacement.abs() + self.drive.velocity.unwrap_or_default().abs() * dt
@@ -51,7 +51,7 @@ impl Simulation {
 
     /// What a character touched in the last tick, once [`Command::KeepContacts`](super::Command) has asked for that.
     pub fn contacts(&self, id: Id) -> Option<Contacts> {
-        self.get::<Controlled>(id)?.contacts
+        self.get::<Overrides>(id)?.contacts
     }
 
     /// For feeling round a character as it is now, in [`Self::space`].
@@ -64,17 +64,17 @@ impl Simulation {
     ///
     /// It is no part of the state. For saves and replays to hold, it must depend on its arguments alone.
     pub fn refuse_contacts(&mut self, refuses: impl Fn(Id, &Hit) -> bool + Send + Sync + 'static) {
-        self.sets.veto = Some(Arc::new(refuses));
+        self.sets.contact_filter = Some(Arc::new(refuses));
     }
 
     /// Changes what is asked of a character, unless that makes no sense.
-    pub(super) fn control(&mut self, id: Id, change: impl FnOnce(&mut Controlled)) -> Result<(), Refusal> {
-        let (entity, _, old) = self.wanted::<(Entity, &Character, Option<&Controlled>)>(id)?;
-        let mut controlled = old.copied().unwrap_or_default();
-        change(&mut controlled);
-        controlled.validate().map_err(bad)?;
-        self.state.tilts |= controlled.gravity.is_some();
-        _ = self.world.insert_one(entity, controlled);
+    pub(super) fn set_overrides(&mut self, id: Id, change: impl FnOnce(&mut Overrides)) -> Result<(), Refusal> {
+        let (entity, _, old) = self.require::<(Entity, &Character, Option<&Overrides>)>(id)?;
+        let mut overrides = old.copied().unwrap_or_default();
+        change(&mut overrides);
+        overrides.validate().map_err(bad)?;
+        self.state.tilts |= overrides.gravity.is_some();
+        _ = self.world.insert_one(entity, overrides);
         Ok(())
     }
 
@@ -87,22 +87,22 @@ impl Simulation {
 
 impl State {
     /// Which way is up at a point, once gravity has been anything but [`Gravity::DOWN`].
-    pub(super) fn up_at(&self, point: Vec3, controlled: Option<&Controlled>) -> Option<Vec3> {
-        let gravity = controlled.and_then(|controlled| controlled.gravity).unwrap_or(self.gravity);
+    pub(super) fn up_at(&self, point: Vec3, overrides: Option<&Overrides>) -> Option<Vec3> {
+        let gravity = overrides.and_then(|overrides| overrides.gravity).unwrap_or(self.gravity);
         self.tilts.then(|| Vec3::ZERO - gravity.down_at(point))
     }
 }
 
 /// Turns each character to suit its gravity. One with a mind stays upright, as its routes are.
-pub(super) fn turn_up(simulation: &mut Simulation) {
+pub(super) fn align_to_gravity(simulation: &mut Simulation) {
     let Simulation { stage, world, sets, state, workers, .. } = simulation;
     if !state.tilts {
         return;
     }
     let space = sets.solid_space(stage);
-    type Turner<'a> = (&'a mut Character, &'a Arc<CharacterSettings>, Option<&'a Controlled>, Satisfies<&'a Mind>);
-    workers.for_each::<Turner>(world, Batch::Small, |(character, settings, controlled, has_mind)| {
-        match state.up_at(character.centre, controlled) {
+    type Turner<'a> = (&'a mut Character, &'a Arc<CharacterSettings>, Option<&'a Overrides>, Satisfies<&'a Mind>);
+    workers.for_each::<Turner>(world, Batch::Small, |(character, settings, overrides, has_mind)| {
+        match state.up_at(character.centre, overrides) {
             Some(up) if !has_mind => _ = character.set_up(up, settings, &space as &dyn Query),
             _ if character.orientation() == glam::Quat::IDENTITY => {}
             _ => character.place(character.feet(settings), Vec3::Y, settings),
@@ -119,10 +119,10 @@ pub(super) fn list_belts(world: &mut World, list: &mut Vec<(Id, Pose, Belts)>) {
     }
 }
 
-/// Whether a character's tick needs [`walk_openly`].
+/// Whether a character's tick needs [`walk_with_drive`].
 #[inline]
-pub(super) fn is_open(character: &Character, stage: &Stage, sets: &Sets) -> bool {
-    is_on_belt(character) | !stage.scene().frictions.is_empty() | sets.veto.is_some()
+pub(super) fn needs_drive(character: &Character, stage: &Stage, sets: &Sets) -> bool {
+    is_on_belt(character) | !stage.scene().frictions.is_empty() | sets.contact_filter.is_some()
 }
 
 #[inline]
@@ -157,22 +157,22 @@ pub(super) fn board_belt(character: &mut Character, moved: &Moved, stage: &Stage
 }
 
 #[inline(never)]
-pub(super) fn walk_openly(
+pub(super) fn walk_with_drive(
     (id, character, settings, intent): (Id, &mut Character, &CharacterSettings, &Intent),
-    controlled: Option<&mut Controlled>,
+    overrides: Option<&mut Overrides>,
     (stage, sets): (&Stage, &Sets),
     world: &dyn Query,
     dt: f32,
 ) -> Moved {
     let (drive, contacts) =
-        controlled.map_or((Drive::NONE, None), |own| (std::mem::take(&mut own.drive), own.contacts.as_mut()));
+        overrides.map_or((Drive::NONE, None), |own| (std::mem::take(&mut own.drive), own.contacts.as_mut()));
     let belt = belt_under(character, stage, sets);
     let mut drive = if belt == Vec3::ZERO { drive } else { drive.plus(belt * dt) };
     let material = character.floor.and_then(|floor| stage.level().material_name(floor.material));
     drive.grip *= material.and_then(|name| stage.scene().frictions.get(name)).unwrap_or(&1.0);
-    match &sets.veto {
-        Some(veto) => {
-            let world = Refusing::new(world, |hit| veto(id, hit));
+    match &sets.contact_filter {
+        Some(contact_filter) => {
+            let world = Refusing::new(world, |hit| contact_filter(id, hit));
             walk_driven(character, settings, intent, &drive, &world, dt, contacts)
         }
         None => walk_driven(character, settings, intent, &drive, world, dt, contacts),

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use glam::{DVec3, Vec3};
 use hecs::{CommandBuffer, Component, Entity, World};
 
-use super::{Event, Life, Obstacle, Refusal, Simulation, moves::Controlled, refusal::bad};
+use super::{Event, Life, Obstacle, Refusal, Simulation, moves::Overrides, refusal::bad};
 use crate::{
     agents::Mind,
     bodies::{Character, Mover, RigidBody, Trigger},
@@ -59,7 +59,7 @@ impl Simulation {
             character.shift(by);
             check_place(character.centre, 0.0)
         });
-        shifted.each(|own: &mut Controlled| {
+        shifted.each(|own: &mut Overrides| {
             own.gravity = own.gravity.map(|gravity| gravity.shifted(by));
             own.validate()
         });

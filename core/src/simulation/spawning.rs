@@ -5,8 +5,8 @@ use std::sync::Arc;
 use hecs::{DynamicBundle, EntityBuilder};
 
 use super::{
-    Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras, components::Outcome, consequences, movers,
-    placing::put,
+    Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras, components::Outcome, movers, placing::put,
+    triggers,
 };
 use crate::{
     animation::Animation,
@@ -50,7 +50,7 @@ impl Simulation {
         super::characters::index(self);
         for (id, camera) in cameras {
             let [target, other] =
-                [&camera.target, &camera.lock_on].map(|name| name.as_ref().map(|name| self.filmed(name)));
+                [&camera.target, &camera.lock_on].map(|name| name.as_ref().map(|name| self.camera_target_named(name)));
             self.components::<&mut Follows>(id).into_iter().for_each(|follows| follows.0 = target.unwrap_or(follows.0));
             _ = self.lock_on(id, other);
         }
@@ -97,7 +97,7 @@ impl Simulation {
         }
         let id = self.spawn(&name, builder.build());
         if at_start {
-            consequences::signal(&mut self.state, 0.0, id, None);
+            triggers::signal(&mut self.state, 0.0, id, None);
         }
     }
 
@@ -143,7 +143,7 @@ impl Simulation {
     }
 
     /// Whom a scene's camera means by a name. Characters come before bodies and movers.
-    fn filmed(&self, name: &str) -> Id {
+    fn camera_target_named(&self, name: &str) -> Id {
         let mut named = self.world.query::<(&Id, &Name, hecs::Or<&Character, &Obstacle>)>();
         let named = named.iter().filter(|(_, own, kind)| own.0 == name && (name != "player" || kind.left().is_some()));
         named.map(|(id, _, kind)| (kind.left().is_none(), *id)).min().map_or(Self::PLAYER, |(_, id)| id)

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Checkpoint, Obstacle, Simulation, State,
     kinds::{Column, HOSTS},
-    soundness,
     stage_meshes::{self, NamedMesh, StageMeshes},
+    validation,
 };
 use crate::{
     bodies::{Character, CharacterSettings},
@@ -52,8 +52,8 @@ impl Simulation {
     /// Takes on a stored state, or says what is wrong with it and stays as it was. With no `solver`, or one of another
     /// version, that is rebuilt from the components.
     #[cfg_attr(not(feature = "rigid"), expect(unused_variables))]
-    pub(crate) fn take_on(&mut self, stored: &StoredState, solver: Option<&Bytes>) -> Result<(), String> {
-        soundness::check_state(&stored.state, &stored.ids).map_err(damaged)?;
+    pub(crate) fn load_state(&mut self, stored: &StoredState, solver: Option<&Bytes>) -> Result<(), String> {
+        validation::check_state(&stored.state, &stored.ids).map_err(damaged)?;
         let mut draft = Self::empty(&self.stage);
         (draft.state, draft.extensions.kinds) = (stored.state.clone(), self.extensions.kinds.clone());
         draft.keep_only(&stored.ids);
@@ -71,7 +71,7 @@ impl Simulation {
             let obstacle = draft.components::<&mut Obstacle>(named[0].obstacle);
             meshes.put_back(obstacle.ok_or_else(|| damaged("a mesh belongs to no obstacle".into()))?, named)?;
         }
-        soundness::check_entities(&draft).map_err(damaged)?;
+        validation::check_entities(&draft).map_err(damaged)?;
         for &(_, entity) in &draft.entities {
             draft.world.get::<&mut Obstacle>(entity).map_or(Ok(()), |mut obstacle| self.fill_chunk(&mut obstacle))?;
         }
@@ -114,11 +114,11 @@ impl Simulation {
 }
 
 /// A character from a command, which may hold any numbers.
-pub(super) fn vetted(character: &Character) -> Result<Character, String> {
+pub(super) fn validated(character: &Character) -> Result<Character, String> {
     let mut bytes = Vec::new();
     stored::write(&mut bytes, character)?;
     let character = stored::read(&mut &bytes[..], stored::Floats::Finite)?;
-    soundness::check_character(&character).map(|()| character)
+    validation::check_character(&character).map(|()| character)
 }
 
 /// Equality would take minus zero for zero.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     BodyShape, Part,
-    shape::{MOST_PIECES, few, posed},
+    shape::{MOST_PIECES, at_most, posed},
 };
 use crate::{
     collision::{Collider, Id, SolidId, Velocity},
@@ -125,7 +125,7 @@ impl Body {
         let mut pieces = self.shape.as_ref().map_or(Ok(Vec::new()), BodyShape::pieces)?;
         for (part, number) in self.parts.iter().zip(1..) {
             pieces.extend(part.pieces().map_err(|error| refusal(format!("part {number}: {error}")))?);
-            few("pieces", pieces.len(), MOST_PIECES)?;
+            at_most("pieces", pieces.len(), MOST_PIECES)?;
         }
         if pieces.is_empty() {
             return Err(refusal("a body needs a `shape` or `parts`"));

@@ -22,7 +22,7 @@ pub(super) fn velocity(body: &rapier::RigidBody) -> Velocity {
 }
 
 /// A collider's user data.
-pub(super) fn label(solid: SolidId) -> u128 {
+pub(super) fn to_user_data(solid: SolidId) -> u128 {
     let (kind, index) = match solid {
         SolidId::Brush(index) => (0, index),
         SolidId::Curve(index) => (1, index),
@@ -54,7 +54,7 @@ pub(super) fn hull(shape: Shape) -> rapier::SharedShape {
 }
 
 /// What no body can move. Its friction is a factor on a body's, so that the body's own figure holds against it.
-pub(super) fn unyielding(shape: rapier::SharedShape, friction: f32) -> rapier::ColliderBuilder {
+pub(super) fn immovable(shape: rapier::SharedShape, friction: f32) -> rapier::ColliderBuilder {
     let collider = rapier::ColliderBuilder::new(shape).density(0.0).friction(friction);
     collider.friction_combine_rule(rapier::CoefficientCombineRule::Multiply)
 }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What stops a body.
-pub(super) const FIRM: Layers = Layers::SOLID.with(Layers::BODY).with(Layers::ONE_WAY);
+pub(super) const BLOCKING: Layers = Layers::SOLID.with(Layers::BODY).with(Layers::ONE_WAY);
 /// The parts that may be added, beyond as many again as were last in use, before those left behind are removed.
 const SPARE: usize = 256;
 
@@ -59,12 +59,12 @@ impl Ground {
     }
 
     pub fn mirror_level(&mut self, world: &mut PhysicsWorld, level: &StaticSet, bounds: Bounds) {
-        level.convexes_near(bounds, FIRM, |solid| {
+        level.convexes_near(bounds, BLOCKING, |solid| {
             let (index, convex) = (level.convexes().element_offset(solid).unwrap_or_default(), &solid.convex);
             let make = || (convert::convex_shapes(convex), convex.planes().any(|plane| is_slick(plane.surface)));
             self.want(world, Owner { solid: solid.id, obstacle: None }, (index, None), make);
         });
-        level.meshes_near(bounds, FIRM, |index, mesh| {
+        level.meshes_near(bounds, BLOCKING, |index, mesh| {
             self.mirror_mesh(world, Owner { solid: mesh.id, obstacle: None }, index, &mesh.placed, bounds);
         });
     }
@@ -81,13 +81,14 @@ impl Ground {
         let local = [way.pose(0.0), way.after].map(|pose| Bounds::of(bounds.corners().map(|at| pose.to_local(at))));
         let bounds = local[0].union(local[1]);
         for (index, (piece, layers)) in way.collider.solid_pieces(way.layers).enumerate() {
-            if layers.meets(FIRM) && piece.bounds().touches(bounds) {
+            if layers.meets(BLOCKING) && piece.bounds().touches(bounds) {
                 let slick = || matches!(piece, Piece::Convex(it) if it.planes().any(|plane| is_slick(plane.surface)));
                 self.want(world, owner, (index, None), || (convert::shapes(piece), slick()));
             }
         }
         for (index, (placed, own)) in way.collider.meshes().iter().enumerate() {
-            if (if *own == Layers::NONE { way.layers } else { *own }).meets(FIRM) && placed.bounds().touches(bounds) {
+            if (if *own == Layers::NONE { way.layers } else { *own }).meets(BLOCKING) && placed.bounds().touches(bounds)
+            {
                 self.mirror_mesh(world, owner, index, placed, bounds);
             }
         }
@@ -112,9 +113,9 @@ impl Ground {
         let part = self.parts.entry((id, index as u32, triangle)).or_insert_with(|| {
             let (shapes, slick) = make();
             let insert = |(at, shape)| {
-                let collider = convert::unyielding(shape, if slick { 0.0 } else { 1.0 }).translation(at);
+                let collider = convert::immovable(shape, if slick { 0.0 } else { 1.0 }).translation(at);
                 let collider = collider.active_hooks(Hooks::MODIFY_SOLVER_CONTACTS | Hooks::FILTER_CONTACT_PAIRS);
-                world.insert_collider(collider.user_data(convert::label(solid)), body)
+                world.insert_collider(collider.user_data(convert::to_user_data(solid)), body)
             };
             (shapes.into_iter().map(insert).collect(), true)
         });

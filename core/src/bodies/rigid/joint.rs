@@ -107,7 +107,7 @@ impl<B> Joint<B> {
     }
 
     /// Its components, between two that are at these poses. The second is the pose of its own entity.
-    pub(crate) fn build(&self, body: (Id, Pose), to: Option<(Id, Pose)>) -> (Jointed, Pose) {
+    pub(crate) fn build(&self, body: (Id, Pose), to: Option<(Id, Pose)>) -> (JointState, Pose) {
         let rotation = Quat::from_rotation_arc(Vec3::X, self.axis.normalize());
         let place = Pose { position: self.at.unwrap_or(body.1.position), rotation };
         let within = |owner: Pose| Pose {
@@ -116,7 +116,7 @@ impl<B> Joint<B> {
         };
         let frames = [to.map_or_else(Pose::default, |(_, pose)| within(pose)), within(body.1)];
         let Self { kind, limits, motor, collide, .. } = *self;
-        (Jointed { kind, body: body.0, to: to.map(|(id, _)| id), frames, limits, motor, collide }, place)
+        (JointState { kind, body: body.0, to: to.map(|(id, _)| id), frames, limits, motor, collide }, place)
     }
 }
 
@@ -141,7 +141,7 @@ fn check_freedom(kind: JointKind, range: Option<(f32, f32)>, motor: Option<Motor
 
 /// The component of a joint. If it holds a body to the world, its entity's pose is where.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Jointed {
+pub(crate) struct JointState {
     pub kind: JointKind,
     pub body: Id,
     pub to: Option<Id>,
@@ -152,7 +152,7 @@ pub(crate) struct Jointed {
     pub collide: bool,
 }
 
-impl Jointed {
+impl JointState {
     pub fn validate(&self) -> Result<(), SettingError> {
         if self.to == Some(self.body) {
             return Err(refusal("a body cannot be joined to itself"));

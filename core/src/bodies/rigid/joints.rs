@@ -2,7 +2,7 @@
 
 use rapier3d::prelude::{self as rapier, JointAxesMask as Axes, JointAxis, PhysicsWorld};
 
-use super::{JointKind, Jointed, convert};
+use super::{JointKind, JointState, convert};
 use crate::math::Pose;
 
 /// The part of what is left to its target that a motor goes in one tick. At more it would overshoot.
@@ -23,7 +23,7 @@ fn freedom(kind: JointKind) -> (&'static [JointAxis], f32) {
 }
 
 /// `place` is where a joint to the world is.
-pub(super) fn describe(joint: &Jointed, place: Pose) -> rapier::GenericJoint {
+pub(super) fn describe(joint: &JointState, place: Pose) -> rapier::GenericJoint {
     let mut made = rapier::GenericJoint::new(match joint.kind {
         JointKind::Fixed => Axes::LOCKED_FIXED_AXES,
         JointKind::Ball => Axes::LOCKED_SPHERICAL_AXES,
@@ -39,7 +39,7 @@ pub(super) fn describe(joint: &Jointed, place: Pose) -> rapier::GenericJoint {
 }
 
 /// Sets a joint's motor for the next step, and keeps its body awake while that runs.
-pub(super) fn drive(world: &mut PhysicsWorld, handle: rapier::ImpulseJointHandle, joint: &Jointed, place: Pose) {
+pub(super) fn drive(world: &mut PhysicsWorld, handle: rapier::ImpulseJointHandle, joint: &JointState, place: Pose) {
     let (Some(mirror), (&[axis], unit)) = (world.impulse_joints.get(handle), freedom(joint.kind)) else { return };
     let (base, body) = (mirror.body1(), mirror.body2());
     let wanted = joint.motor.map(|motor| {

@@ -23,8 +23,8 @@ mod tunnelling;
 pub use body::{Body, Contact, RigidBody};
 #[cfg(feature = "rigid")]
 pub(crate) use contacts::Touch;
-pub(crate) use joint::Jointed;
+pub(crate) use joint::JointState;
 pub use joint::{Joint, JointKind, Motor};
 #[cfg(feature = "rigid")]
-pub(crate) use physics::{Free, Physics, Surroundings, Walker};
+pub(crate) use physics::{BodyComponents, Physics, Surroundings, Walker};
 pub use shape::{BodyShape, Part};

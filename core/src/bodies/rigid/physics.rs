@@ -10,7 +10,7 @@ use rapier3d::prelude::{self as rapier, PhysicsWorld};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Jointed, RigidBody, Touch, body::FASTEST, contacts, convert, ground::Ground, joints, seams::Seams, tunnelling,
+    JointState, RigidBody, Touch, body::FASTEST, contacts, convert, ground::Ground, joints, seams::Seams, tunnelling,
 };
 use crate::{
     bodies::{Gravity, Way, Ways},
@@ -21,10 +21,10 @@ use crate::{
 /// Metres round a body's way within which the ground is mirrored.
 const REACH: f32 = 0.1;
 /// Metres a second beyond which a character has jumped in place, and flings nothing.
-const JUMP_SPEED: f32 = 150.0;
+const TELEPORT_SPEED: f32 = 150.0;
 
 /// A rigid body's components.
-pub(crate) struct Free<'a> {
+pub(crate) struct BodyComponents<'a> {
     pub id: Id,
     pub body: &'a mut RigidBody,
     pub collider: &'a Collider,
@@ -54,7 +54,7 @@ pub(crate) struct Surroundings<'a> {
     pub ways: &'a Ways,
     pub walkers: &'a [Walker],
     /// Each with its own entity's pose.
-    pub joints: &'a [(Id, Jointed, Pose)],
+    pub joints: &'a [(Id, JointState, Pose)],
     /// Its direction, and its metres a second squared.
     pub gravity: (Gravity, f32),
     pub seconds: f32,
@@ -120,12 +120,12 @@ impl Physics {
     }
 
     /// Moves the bodies, which are in order of id, by one tick.
-    pub fn step(&mut self, bodies: &mut [Free], around: &Surroundings, mut tell: impl FnMut(Touch)) {
+    pub fn step(&mut self, bodies: &mut [BodyComponents], around: &Surroundings, mut tell: impl FnMut(Touch)) {
         self.world.integration_parameters.dt = around.seconds;
         // With its contacts clustered, a compound that lies on a sphere and a box rocks for ever.
         self.world.integration_parameters.contact_clustering = false;
         self.remove_missing(bodies, around);
-        let handles: Vec<_> = bodies.iter_mut().map(|free| self.mirror_body(free)).collect();
+        let handles: Vec<_> = bodies.iter_mut().map(|entry| self.mirror_body(entry)).collect();
         self.apply_gravity(&handles, around);
         let any_new = around.ways.all.iter().fold(false, |any, way| self.mirror_obstacle(way) | any);
         around.walkers.iter().for_each(|walker| self.mirror_walker(walker, around.pull_at(walker.centre)));
@@ -136,35 +136,36 @@ impl Physics {
         let level = Space::new(around.level, &none);
         self.world.step_with_events(&Seams(&around.ways.at(0.0, level)), &());
 
-        let bullets = bodies.iter().zip(&handles).filter(|(free, _)| free.body.continuous);
-        let bullets: Vec<_> = bullets.map(|(free, &handle)| (handle, *free.pose, free.collider)).collect();
-        tunnelling::meet_bullets(&mut self.world, &bullets);
-        for (free, handle) in bodies.iter_mut().zip(handles) {
+        let bullets = bodies.iter().zip(&handles).filter(|(entry, _)| entry.body.continuous);
+        let bullets: Vec<_> = bullets.map(|(entry, &handle)| (handle, *entry.pose, entry.collider)).collect();
+        tunnelling::collide_bullets(&mut self.world, &bullets);
+        for (entry, handle) in bodies.iter_mut().zip(handles) {
             let mirror = &mut self.world.bodies[handle];
-            if let Some(to) = tunnelling::kept_out(free.collider, *free.pose, convert::pose(mirror), around.ways, level)
+            if let Some(to) =
+                tunnelling::kept_out(entry.collider, *entry.pose, convert::pose(mirror), around.ways, level)
             {
                 mirror.set_position(convert::placement(to), true);
             }
-            if let Some(radius) = ball_radius(free.collider) {
+            if let Some(radius) = ball_radius(entry.collider) {
                 tunnelling::lift_ball(
                     mirror,
-                    free.collider.bounds().centre(),
+                    entry.collider.bounds().centre(),
                     radius,
                     &around.ways.at(1.0, level),
                     around.seconds,
                 );
             }
-            let was_asleep = std::mem::replace(&mut free.body.asleep, mirror.is_sleeping());
+            let was_asleep = std::mem::replace(&mut entry.body.asleep, mirror.is_sleeping());
             mirror.reset_forces(false);
             mirror.reset_torques(false);
-            if !free.body.asleep {
-                let resistance = free.body.rolling_resistance * around.gravity.1;
-                contacts::resist_rolling(&mut self.world, handle, resistance, free.collider);
+            if !entry.body.asleep {
+                let resistance = entry.body.rolling_resistance * around.gravity.1;
+                contacts::resist_rolling(&mut self.world, handle, resistance, entry.collider);
             }
             let mirror = &self.world.bodies[handle];
-            (*free.pose, *free.velocity) = (convert::pose(mirror), convert::velocity(mirror));
-            if !(was_asleep && free.body.asleep) {
-                contacts::report(&self.world, (free.id, free.body, mirror.colliders()[0]), &mut tell);
+            (*entry.pose, *entry.velocity) = (convert::pose(mirror), convert::velocity(mirror));
+            if !(was_asleep && entry.body.asleep) {
+                contacts::report(&self.world, (entry.id, entry.body, mirror.colliders()[0]), &mut tell);
             }
         }
     }
@@ -183,13 +184,13 @@ impl Physics {
     }
 
     /// An obstacle that has jumped, or that begins to move, is mirrored anew.
-    fn remove_missing(&mut self, bodies: &[Free], around: &Surroundings) {
+    fn remove_missing(&mut self, bodies: &[BodyComponents], around: &Surroundings) {
         self.mirrors.retain(|&id, mirror| {
             let body = &self.world.bodies[mirror.handle];
             let is_current =
                 |way: &Way| convert::pose(body) == way.pose(0.0) && (body.is_kinematic() || way.pose(0.0) == way.after);
             let present = match body.is_dynamic() {
-                true => bodies.binary_search_by_key(&id, |free| free.id).is_ok(),
+                true => bodies.binary_search_by_key(&id, |entry| entry.id).is_ok(),
                 false if mirror.shape.is_some() => around.walkers.binary_search_by_key(&id, |walker| walker.id).is_ok(),
                 false => around.ways.place_of(id).is_some_and(|place| is_current(&around.ways.all[place])),
             };
@@ -217,7 +218,7 @@ impl Physics {
     ) -> rapier::RigidBodyHandle {
         let handle = self.world.insert_body(body);
         if let Some(collider) = collider {
-            self.world.insert_collider(collider.user_data(convert::label(SolidId::Entity(id))), Some(handle));
+            self.world.insert_collider(collider.user_data(convert::to_user_data(SolidId::Entity(id))), Some(handle));
         }
         self.mirrors.insert(id, Mirror { handle, shape });
         handle
@@ -227,18 +228,18 @@ impl Physics {
         *self.anchor.get_or_insert_with(|| self.world.insert_body(rapier::RigidBodyBuilder::fixed()))
     }
 
-    fn insert_body(&mut self, free: &Free) -> rapier::RigidBodyHandle {
-        let body = &*free.body;
-        let collider = convert::collider(free.collider);
+    fn insert_body(&mut self, entry: &BodyComponents) -> rapier::RigidBodyHandle {
+        let body = &*entry.body;
+        let collider = convert::collider(entry.collider);
         let collider = collider.friction(body.friction);
         let collider = collider.restitution(body.bounce).restitution_combine_rule(rapier::CoefficientCombineRule::Max);
         let collider = if let Some(mass) = body.mass { collider.mass(mass) } else { collider.density(body.density) };
-        let builder = rapier::RigidBodyBuilder::dynamic().pose(convert::placement(*free.pose));
+        let builder = rapier::RigidBodyBuilder::dynamic().pose(convert::placement(*entry.pose));
         // Even a sleeper starts awake: rapier finds no contacts for one that is added asleep, and it sinks on waking.
         let builder = builder.can_sleep(body.can_sleep).ccd_enabled(body.continuous);
         // The limit on turning keeps sweeps sound, but a ball's do not depend on how it turns.
-        let builder = builder.allow_fast_rotation(ball_radius(free.collider).is_some());
-        let handle = self.insert(free.id, builder, Some(collider), None);
+        let builder = builder.allow_fast_rotation(ball_radius(entry.collider).is_some());
+        let handle = self.insert(entry.id, builder, Some(collider), None);
         self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
 
         if let Some(plane) = body.plane {
@@ -250,22 +251,22 @@ impl Physics {
         handle
     }
 
-    fn mirror_body(&mut self, free: &mut Free) -> rapier::RigidBodyHandle {
-        let known = self.mirrors.get(&free.id).map(|mirror| mirror.handle);
-        let handle = known.unwrap_or_else(|| self.insert_body(free));
+    fn mirror_body(&mut self, entry: &mut BodyComponents) -> rapier::RigidBodyHandle {
+        let known = self.mirrors.get(&entry.id).map(|mirror| mirror.handle);
+        let handle = known.unwrap_or_else(|| self.insert_body(entry));
         let mirror = &self.world.bodies[handle];
-        if (convert::pose(mirror), convert::velocity(mirror)) != (*free.pose, *free.velocity) {
+        if (convert::pose(mirror), convert::velocity(mirror)) != (*entry.pose, *entry.velocity) {
             let mirror = &mut self.world.bodies[handle];
-            mirror.set_position(convert::placement(*free.pose), true);
-            let arm = free.pose.rotation * mirror.local_center_of_mass();
-            mirror.set_linvel(free.velocity.linear + free.velocity.angular.cross(arm), true);
-            mirror.set_angvel(free.velocity.angular, true);
+            mirror.set_position(convert::placement(*entry.pose), true);
+            let arm = entry.pose.rotation * mirror.local_center_of_mass();
+            mirror.set_linvel(entry.velocity.linear + entry.velocity.angular.cross(arm), true);
+            mirror.set_angvel(entry.velocity.angular, true);
         }
-        for (impulse, at) in free.body.impulses.drain(..) {
+        for (impulse, at) in entry.body.impulses.drain(..) {
             let mirror = &mut self.world.bodies[handle];
             mirror.apply_impulse_at_point(impulse, at.unwrap_or(mirror.center_of_mass()), true);
         }
-        if let Some(radius) = ball_radius(free.collider)
+        if let Some(radius) = ball_radius(entry.collider)
             && let spin = self.world.bodies[handle].angvel()
             && spin.length() * radius > FASTEST
         {
@@ -277,17 +278,17 @@ impl Physics {
     /// A body that is struck within the tick may fly beyond what is mirrored, which `tunnelling` then mends.
     fn mirror_ground(
         &mut self,
-        bodies: &[Free],
+        bodies: &[BodyComponents],
         handles: &[rapier::RigidBodyHandle],
         around: &Surroundings,
         any_new: bool,
     ) {
         let (Self { world, ground, mirrors, .. }, dt) = (self, around.seconds);
         let (tidies, mut obstacles) = (ground.begin_tidying(), Vec::new());
-        for (free, &handle) in bodies.iter().zip(handles) {
-            let (body, bounds) = (&world.bodies[handle], free.collider.bounds_at(*free.pose));
+        for (entry, &handle) in bodies.iter().zip(handles) {
+            let (body, bounds) = (&world.bodies[handle], entry.collider.bounds_at(*entry.pose));
             let swing = (body.angvel().length() * dt).min(1.0) * bounds.size().length() / 2.0;
-            let travel = (body.linvel() + around.pull_at(free.pose.position) * dt).clamp_length_max(FASTEST) * dt;
+            let travel = (body.linvel() + around.pull_at(entry.pose.position) * dt).clamp_length_max(FASTEST) * dt;
             let bounds = bounds.union(bounds.shifted(travel)).grown(Vec3::splat(REACH + swing));
             if tidies || any_new || !body.is_sleeping() {
                 ground.mirror_level(world, around.level, bounds);
@@ -308,7 +309,7 @@ impl Physics {
         let (known, start) = (self.mirrors.get(&way.id).map(|mirror| mirror.handle), way.pose(0.0));
         let handle = known.unwrap_or_else(|| {
             let fixed = || rapier::RigidBodyBuilder::fixed().pose(convert::placement(start));
-            self.insert(way.id, if start == way.after { fixed() } else { guided_body(start) }, None, None)
+            self.insert(way.id, if start == way.after { fixed() } else { kinematic_body(start) }, None, None)
         });
         if start != way.after {
             self.world.bodies[handle].set_next_kinematic_position(convert::placement(way.after));
@@ -348,8 +349,8 @@ impl Physics {
         };
         let Some(mirror) = self.mirrors.get_mut(&walker.id) else {
             // Without friction, feet do not drag along what they walk on.
-            let collider = convert::unyielding(convert::hull(shape), 0.0);
-            self.insert(walker.id, guided_body(pose), Some(collider), Some(shape));
+            let collider = convert::immovable(convert::hull(shape), 0.0);
+            self.insert(walker.id, kinematic_body(pose), Some(collider), Some(shape));
             return;
         };
         let (handle, reshaped) = (mirror.handle, mirror.shape.replace(shape) != Some(shape));
@@ -359,12 +360,12 @@ impl Physics {
             self.world.colliders[collider].set_shape(convert::hull(shape));
             self.world.bodies[handle].set_position(convert::placement(pose), true);
         }
-        self.guide(handle, pose);
+        self.move_kinematic(handle, pose);
     }
 
-    fn guide(&mut self, handle: rapier::RigidBodyHandle, to: Pose) {
+    fn move_kinematic(&mut self, handle: rapier::RigidBodyHandle, to: Pose) {
         let from = convert::pose(&self.world.bodies[handle]);
-        if from.position.distance(to.position) > JUMP_SPEED * self.world.integration_parameters.dt {
+        if from.position.distance(to.position) > TELEPORT_SPEED * self.world.integration_parameters.dt {
             self.world.bodies[handle].set_position(convert::placement(to), true);
         } else if from != to {
             self.world.bodies[handle].set_next_kinematic_position(convert::placement(to));
@@ -372,7 +373,7 @@ impl Physics {
     }
 }
 
-fn guided_body(pose: Pose) -> rapier::RigidBodyBuilder {
+fn kinematic_body(pose: Pose) -> rapier::RigidBodyBuilder {
     rapier::RigidBodyBuilder::kinematic_position_based().pose(convert::placement(pose))
 }
 

@@ -6,7 +6,7 @@
 use glam::Vec3;
 use rapier3d::{math::Pose as Placement, parry::shape::TypedShape, prelude as rapier};
 
-use super::ground::FIRM;
+use super::ground::BLOCKING;
 use crate::collision::{Query, Sweep};
 
 /// Metres from a face's plane within which a contact may belong to that face.
@@ -59,7 +59,7 @@ impl rapier::PhysicsHooks for Seams<'_> {
                 && face.dot(middle - at) > 0.0
                 && contacts.iter().all(is_near)
             {
-                found = self.going_on((deepest - face * face.dot(deepest - at), face), normal);
+                found = self.continuing_face((deepest - face * face.dot(deepest - at), face), normal);
             }
         });
         let Some((at, face)) = found else { return };
@@ -76,12 +76,12 @@ impl rapier::PhysicsHooks for Seams<'_> {
 
 impl Seams<'_> {
     /// The surface to rest on, unless a face ends at `edge` so sharply that a contact there can have this `normal`.
-    fn going_on(&self, (edge, face): Face, normal: Vec3) -> Option<Face> {
+    fn continuing_face(&self, (edge, face): Face, normal: Vec3) -> Option<Face> {
         let outward = normal.reject_from_normalized(face);
         let slope = outward.length() / normal.dot(face).max(outward.length());
         let rounding = 1e-4 + 2.5e-7 * edge.abs().max_element();
         let (beyond, most_drop) = (edge + outward.try_normalize()? * BEYOND, BEYOND * slope + rounding);
-        let Sweep::Hit(next) = self.0.ray(beyond + face * NEAR, -face * (NEAR + most_drop), FIRM.into()) else {
+        let Sweep::Hit(next) = self.0.ray(beyond + face * NEAR, -face * (NEAR + most_drop), BLOCKING.into()) else {
             return None;
         };
         let lean = next.normal.dot(face);

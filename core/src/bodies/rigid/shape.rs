@@ -130,12 +130,12 @@ fn size(name: &'static str, metres: f32) -> Result<f32, SettingError> {
     Ok(metres)
 }
 
-pub(super) fn few(what: &str, count: usize, most: usize) -> Result<(), SettingError> {
+pub(super) fn at_most(what: &str, count: usize, most: usize) -> Result<(), SettingError> {
     if count <= most { Ok(()) } else { Err(refusal(format!("{count} {what}, but the limit is {most}"))) }
 }
 
 fn hull(points: &[Vec3]) -> Result<Piece, SettingError> {
-    few("points in a hull", points.len(), MOST_POINTS)?;
+    at_most("points in a hull", points.len(), MOST_POINTS)?;
     points.iter().try_for_each(|point| within("point", point.length(), 0.0..=LARGEST))?;
     let thick = |hull: &Convex| {
         let depth = |plane: crate::collision::Plane| points.iter().map(|&at| -plane.height_of(at)).fold(0.0, f32::max);
@@ -146,7 +146,7 @@ fn hull(points: &[Vec3]) -> Result<Piece, SettingError> {
 }
 
 fn extrude(pieces: &[Vec<Vec2>], offset: Vec2, thickness: f32) -> Result<Vec<Piece>, SettingError> {
-    few("pieces", pieces.len(), MOST_PIECES)?;
+    at_most("pieces", pieces.len(), MOST_PIECES)?;
     let half = size("thickness", thickness)? / 2.0;
     let corners = |piece: &[Vec2]| {
         piece.iter().flat_map(|&at| [-half, half].map(|z| (at + offset).extend(z))).collect::<Vec<_>>()

@@ -9,7 +9,7 @@ use rapier3d::{
     prelude::{self as rapier, PhysicsWorld},
 };
 
-use super::{convert, ground::FIRM};
+use super::{convert, ground::BLOCKING};
 use crate::{
     bodies::Ways,
     collision::{Collider, Layers, Piece, Query, Shape, Space, Sweep},
@@ -45,7 +45,7 @@ fn hold_back(collider: &Collider, start: impl Fn(Vec3) -> Vec3, to: &mut Pose, w
         let middle = middle(piece);
         let from = start(middle);
         let motion = to.to_world(middle) - from;
-        let Sweep::Hit(hit) = world.ray(from, motion, FIRM.into()) else { continue };
+        let Sweep::Hit(hit) = world.ray(from, motion, BLOCKING.into()) else { continue };
         let approach = -motion.dot(hit.normal);
         if approach * (1.0 - hit.fraction) > hit.gap {
             let free = hit.fraction - (depth(piece) - hit.gap).max(0.0) / approach;
@@ -80,15 +80,15 @@ pub(super) fn kept_out(collider: &Collider, from: Pose, mut to: Pose, ways: &Way
 pub(super) fn lift_ball(ball: &mut rapier::RigidBody, middle: Vec3, radius: f32, world: &dyn Query, dt: f32) {
     let (pose, shape) = (convert::pose(ball), Shape::Capsule { radius, half_height: radius });
     if ball.angvel().length() * dt > FAST_TURN
-        && let Some(overlap) = world.overlap(shape, pose.to_world(middle), FIRM.into())
-        && world.ray(pose.to_world(middle), overlap.normal * overlap.depth, FIRM.into()) == Sweep::Clear
+        && let Some(overlap) = world.overlap(shape, pose.to_world(middle), BLOCKING.into())
+        && world.ray(pose.to_world(middle), overlap.normal * overlap.depth, BLOCKING.into()) == Sweep::Clear
     {
         ball.set_translation(pose.position + overlap.normal * overlap.depth, false);
     }
 }
 
 /// Stops `continuous` bodies where they first touch one another. Each comes with its pose before the step.
-pub(super) fn meet_bullets(world: &mut PhysicsWorld, bullets: &[(rapier::RigidBodyHandle, Pose, &Collider)]) {
+pub(super) fn collide_bullets(world: &mut PhysicsWorld, bullets: &[(rapier::RigidBodyHandle, Pose, &Collider)]) {
     let flight = |&(handle, from, collider): &(_, Pose, &Collider)| {
         let to = convert::pose(&world.bodies[handle]);
         (collider.bounds_at(from).union(collider.bounds_at(to)), handle, from, to.position - from.position)

@@ -1,7 +1,7 @@
 //! Adding joints, and asking after them.
 
 use crate::{
-    bodies::{Joint, Jointed, Motor, RigidBody},
+    bodies::{Joint, JointState, Motor, RigidBody},
     collision::Id,
     math::Pose,
     simulation::{Name, Obstacle, Refusal, Simulation, refusal::bad},
@@ -10,7 +10,7 @@ use crate::{
 impl Simulation {
     /// The degrees that a hinge has turned, from -180 to 180, or the metres that a slider has slid.
     pub fn joint_position(&self, id: Id) -> Option<f32> {
-        let joint: Jointed = self.get(id)?;
+        let joint: JointState = self.get(id)?;
         joint.position(self.get(joint.to.unwrap_or(id))?, self.get(joint.body)?)
     }
 
@@ -22,8 +22,8 @@ impl Simulation {
     ) -> Result<Id, Refusal> {
         self.room_for(1)?;
         written.validate().map_err(bad)?;
-        let body = (body, *self.wanted::<hecs::With<&Pose, &RigidBody>>(body)?);
-        let to = to.map(|to| Ok((to, *self.wanted::<hecs::With<&Pose, &Obstacle>>(to)?))).transpose()?;
+        let body = (body, *self.require::<hecs::With<&Pose, &RigidBody>>(body)?);
+        let to = to.map(|to| Ok((to, *self.require::<hecs::With<&Pose, &Obstacle>>(to)?))).transpose()?;
         let (joint, place) = written.build(body, to);
         joint.validate().map_err(bad)?;
         Ok(self.spawn(&written.name, (joint, place)))
@@ -44,8 +44,8 @@ impl Simulation {
     }
 
     pub(in crate::simulation) fn set_motor(&mut self, id: Id, motor: Option<Motor>) -> Result<(), Refusal> {
-        let joint = self.wanted::<&mut Jointed>(id)?;
-        Jointed { motor, ..*joint }.validate().map_err(bad)?;
+        let joint = self.require::<&mut JointState>(id)?;
+        JointState { motor, ..*joint }.validate().map_err(bad)?;
         joint.motor = motor;
         Ok(())
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use hecs::{Entity, With, World};
 
 use crate::{
-    bodies::{Character, CharacterSettings, Free, Intent, Jointed, Mode, RigidBody, Surroundings, Touch, Walker},
+    bodies::{
+        BodyComponents, Character, CharacterSettings, Intent, JointState, Mode, RigidBody, Surroundings, Touch, Walker,
+    },
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
     math::{Bounds, Pose},
 };
@@ -35,8 +37,14 @@ pub(crate) fn advance(simulation: &mut Simulation) {
     let mut fallen = Vec::new();
     {
         let mut own = world.query::<(&Id, &mut RigidBody, &Obstacle, &mut Pose, &mut Velocity)>();
-        let mut bodies: Vec<Free> = (own.iter())
-            .map(|(&id, body, Obstacle { collider, .. }, pose, velocity)| Free { id, body, collider, pose, velocity })
+        let mut bodies: Vec<BodyComponents> = (own.iter())
+            .map(|(&id, body, Obstacle { collider, .. }, pose, velocity)| BodyComponents {
+                id,
+                body,
+                collider,
+                pose,
+                velocity,
+            })
             .collect();
         bodies.sort_unstable_by_key(|body| body.id);
 
@@ -49,8 +57,8 @@ pub(crate) fn advance(simulation: &mut Simulation) {
                 Touch::Ended { body, other } => Event::ContactEnded { body, other },
             })
         });
-        let is_lost = |Free { pose, velocity, .. }: &&Free| {
-            sets.arena.is_some_and(|arena| state.gravity.has_lost(pose.position, arena, 0.0))
+        let is_lost = |BodyComponents { pose, velocity, .. }: &&BodyComponents| {
+            sets.kill_box.is_some_and(|kill_box| state.gravity.has_lost(pose.position, kill_box, 0.0))
                 && velocity.linear.dot(state.gravity.down_at(pose.position)) > 0.0
         };
         fallen.extend(bodies.iter().filter(is_lost).map(|body| body.id));
@@ -60,11 +68,11 @@ pub(crate) fn advance(simulation: &mut Simulation) {
 }
 
 /// The joints, in order of id. Those that have lost an end are removed.
-fn whole_joints(world: &mut World, entities: &mut Vec<(Id, Entity)>) -> Vec<(Id, Jointed, Pose)> {
-    let all = world.query_mut::<(&Id, &Jointed, &Pose)>().into_iter();
+fn whole_joints(world: &mut World, entities: &mut Vec<(Id, Entity)>) -> Vec<(Id, JointState, Pose)> {
+    let all = world.query_mut::<(&Id, &JointState, &Pose)>().into_iter();
     let mut joints: Vec<_> = all.map(|(id, joint, place)| (*id, *joint, *place)).collect();
     joints.sort_unstable_by_key(|joint| joint.0);
-    let is_broken = |(_, joint, _): &mut (Id, Jointed, Pose)| {
+    let is_broken = |(_, joint, _): &mut (Id, JointState, Pose)| {
         !find(entities, joint.body).is_some_and(|body| world.satisfies::<&RigidBody>(body))
             || joint.to.is_some_and(|to| !find(entities, to).is_some_and(|to| world.satisfies::<&Obstacle>(to)))
     };

@@ -1,140 +1,36 @@
-//! What follows from where characters have got to: events, triggers, harm and respawning.
+//! The game's rules, applied after characters have moved: their events, harm, falling out and respawning.
 
 use std::sync::Arc;
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use super::{
-    Event, Life, Obstacle, Refusal, Sets, Simulation, State,
+    Event, Life, Obstacle, Refusal, Sets, Simulation,
     components::{NO_VOLUME, Outcome},
     find,
-    moves::Controlled,
+    moves::Overrides,
     placing::put,
     refusal::bad,
+    triggers::set_off,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Effect, Firing, Gravity, Mode, Mover, Moves, RigidBody, Trigger},
+    bodies::{Character, CharacterSettings, Gravity, Mode, Moves, RigidBody},
     collision::{Id, Layers},
     math::{Bounds, Pose, Random},
-    scene::{Rules, Volume},
+    scene::Rules,
 };
 
 /// Metres from the origin beyond which no character goes, whatever the rules.
 const EDGE: Vec3 = Vec3::splat(1.0e6);
-/// The most signals under way. Triggers that fire each other in a loop could otherwise fill all memory.
-const MOST_SIGNALS: usize = 1 << 18;
-
-/// A firing that is under way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Signal {
-    due: u64,
-    target: Id,
-    /// The character that started it.
-    by: Option<Id>,
-}
-
-/// Fires `target` after `delay` seconds, and never before the next tick, so that a loop cannot hang one.
-pub(super) fn signal(state: &mut State, delay: f32, target: Id, by: Option<Id>) {
-    let ticks = (libm::roundf(delay / state.tick_seconds) as u64).max(1);
-    if state.signals.len() < MOST_SIGNALS {
-        state.signals.push(Signal { due: state.tick.saturating_add(ticks), target, by });
-    }
-}
-
-pub(super) fn fire_targets(state: &mut State, trigger: &Trigger, by: Option<Id>) {
-    let room = MOST_SIGNALS.saturating_sub(state.signals.len());
-    let targets = match trigger.firing {
-        Firing::One if trigger.targets.len() > 1 => &trigger.targets[state.random.below(trigger.targets.len())..][..1],
-        _ => &trigger.targets,
-    };
-    targets.iter().take(room).for_each(|&target| signal(state, trigger.delay, target, by));
-}
-
-pub(super) fn deliver_signals(simulation: &mut Simulation) {
-    let (mut due, tick) = (std::mem::take(&mut simulation.scratch.due), simulation.state.tick);
-    due.extend(simulation.state.signals.extract_if(.., |signal| signal.due <= tick));
-    due.sort_unstable();
-    due.dedup();
-    for Signal { target, by, .. } in due.drain(..) {
-        match simulation.components::<(Option<&mut Mover>, Option<&mut Trigger>)>(target) {
-            Some((Some(mover), _)) => {
-                mover.fire();
-                mover.started_by = by;
-            }
-            // A timer keeps itself going by signals in its own name.
-            Some((None, Some(timer))) if timer.firing == Firing::Timer => {
-                timer.off ^= by != Some(target);
-                let (timer, state) = (timer.clone(), &mut simulation.state);
-                state.signals.retain(|signal| (signal.target, signal.by) != (target, Some(target)));
-                if !timer.off {
-                    fire_targets(state, &timer, None);
-                    signal(state, timer.wait, target, Some(target));
-                }
-            }
-            Some((None, Some(trigger))) if trigger.toggles => trigger.off = !trigger.off,
-            _ => set_off(simulation, target, by),
-        }
-    }
-    simulation.scratch.due = due;
-}
-
-/// Makes a trigger go off, if it is ready.
-fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
-    let Simulation { stage, world, entities, state, sets, events, .. } = simulation;
-    let found =
-        find(entities, id).map(|entity| world.query_one_mut::<(&mut Trigger, Option<&Pose>, Option<&Volume>)>(entity));
-    let Some(Ok((trigger, pose, volume))) = found else { return };
-    if !trigger.goes_off(state.tick, state.tick_seconds) {
-        return;
-    }
-    fire_targets(state, trigger, by);
-    let (effect, pose) = (trigger.effect.clone(), pose.copied().unwrap_or_default());
-    let middle = volume.map_or(pose.position, |volume| volume.collider.bounds_at(pose).centre());
-
-    // Both were checked with the trigger.
-    match (&effect, by) {
-        (&Effect::Gravity(gravity), _) => return drop(simulation.set_gravity(gravity)),
-        (&Effect::OwnGravity(gravity), Some(id)) => {
-            return drop(simulation.control(id, |own| own.gravity = Some(gravity)));
-        }
-        _ => {}
-    }
-    let Some((id, entity)) = by.and_then(|id| Some((id, find(entities, id)?))) else { return };
-    let Ok((character, settings, life, controlled)) =
-        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&Controlled>)>(entity)
-    else {
-        return;
-    };
-    match effect {
-        Effect::None | Effect::Gravity(_) | Effect::OwnGravity(_) => {}
-        Effect::Push(x, y, z) => character.launch([x, y, z]),
-        Effect::Throw { to, from } => {
-            if let Some(&to) = to.get(state.random.below(to.len())) {
-                Effect::throw(character, settings, from.unwrap_or(middle), to);
-            }
-        }
-        Effect::Teleport { to, speed } => {
-            if let Some(&to) = to.get(state.random.below(to.len())) {
-                put(character, settings, life, (to, state.up_at(to.at, controlled)), &sets.space(stage));
-                sets.characters_changed = true;
-                character.launch(character.orientation() * character.gaze.forward() * speed);
-                events.push(Event::Teleported { id });
-            }
-        }
-        Effect::Hurt(damage) if state.rules.harm => life.health -= damage,
-        Effect::Hurt(_) => {}
-    }
-}
 
 /// Finds the box round all the ground there is, grown by the depth at which things have fallen out.
-pub(super) fn measure_arena(simulation: &mut Simulation) {
+pub(super) fn update_kill_box(simulation: &mut Simulation) {
     let Simulation { stage, world, sets, state, .. } = simulation;
     let solids = world.query_mut::<hecs::Without<(&Obstacle, &Pose), &RigidBody>>().into_iter();
     let solids = solids.map(|(obstacle, pose)| obstacle.collider.bounds_at(*pose));
     let hosts = sets.ground.iter().map(|&(_, bottom)| Bounds { min: (-EDGE).with_y(bottom), max: EDGE });
     let ground = solids.chain(hosts).fold(stage.level().bounds(), Bounds::union);
-    sets.arena = Some(ground.grown(Vec3::splat(state.rules.fall_depth.unwrap_or(f32::INFINITY))));
+    sets.kill_box = Some(ground.grown(Vec3::splat(state.rules.fall_depth.unwrap_or(f32::INFINITY))));
 }
 
 fn is_lost(character: &Character) -> bool {
@@ -142,19 +38,19 @@ fn is_lost(character: &Character) -> bool {
 }
 
 fn has_fallen_out(character: &Character, sets: &Sets) -> bool {
-    let is_past_all = |arena| {
+    let is_past_all = |kill_box| {
         let [x, y, z] = (-character.up()).into();
-        Gravity::Along(x, y, z).has_lost(character.centre, arena, 0.0)
+        Gravity::Along(x, y, z).has_lost(character.centre, kill_box, 0.0)
     };
     // Only outside the arena is its up worth a look.
-    let is_outside = |arena: &Bounds| !arena.contains(character.centre);
+    let is_outside = |kill_box: &Bounds| !kill_box.contains(character.centre);
     is_lost(character)
         || (character.floor.is_none()
             && character.mode == Mode::Walk
-            && sets.arena.filter(is_outside).is_some_and(is_past_all))
+            && sets.kill_box.filter(is_outside).is_some_and(is_past_all))
 }
 
-/// Whether [`resolve`] has anything to do for a character. Most ticks it has not.
+/// Whether [`apply`] has anything to do for a character. Most ticks it has not.
 #[inline]
 pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome, sets: &Sets) -> bool {
     let moved = &outcome.moved;
@@ -172,7 +68,7 @@ pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome,
         || has_fallen_out(character, sets)
 }
 
-pub(super) fn resolve(simulation: &mut Simulation) {
+pub(super) fn apply(simulation: &mut Simulation) {
     let rules = simulation.state.rules;
     let mut eventful = std::mem::take(&mut simulation.scratch.in_order);
     eventful.clear();
@@ -269,17 +165,17 @@ impl Simulation {
 
     pub(super) fn set_health(&mut self, id: Id, health: f32) -> Result<(), Refusal> {
         crate::internal::limits::size("health", health).map_err(bad)?;
-        self.wanted::<&mut Life>(id)?.health = health;
+        self.require::<&mut Life>(id)?.health = health;
         Ok(())
     }
 
     pub(super) fn respawn(&mut self, id: Id) -> Result<(), Refusal> {
         let Self { stage, world, entities, state, sets, events, .. } = self;
         let found = find(entities, id).map(|entity| {
-            world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&mut Controlled>)>(entity)
+            world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&mut Overrides>)>(entity)
         });
-        let Some(Ok((character, settings, life, controlled))) = found else { return Err(Refusal::NoSuchEntity(id)) };
-        controlled.into_iter().for_each(|own| own.gravity = None);
+        let Some(Ok((character, settings, life, overrides))) = found else { return Err(Refusal::NoSuchEntity(id)) };
+        overrides.into_iter().for_each(|own| own.gravity = None);
         (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
         let to = stage.spawns()[life.spawn];
         put(character, settings, life, (to, state.up_at(to.at, None)), &sets.space(stage));

@@ -7,15 +7,15 @@ use std::{fmt::Display, sync::Arc};
 use glam::Vec3;
 use hecs::EntityRef;
 
-use super::{Life, Obstacle, Simulation, State, components::MOST_ENTITIES, moves::Controlled};
+use super::{Life, Obstacle, Simulation, State, components::MOST_ENTITIES, moves::Overrides};
 use crate::{
     agents::Mind,
-    bodies::{Character, CharacterSettings, Jointed, Mover, RigidBody, Trigger},
+    bodies::{Character, CharacterSettings, JointState, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, Id, Layers, Piece, Velocity},
     internal::OpenCharacter,
     math::Pose,
-    scene::{Bodies, Look, Stage, Volume},
+    scene::{BodyKinds, Look, Stage, Volume},
 };
 
 /// Metres from the origin. A character that gets a tenth as far is respawned.
@@ -80,7 +80,7 @@ pub(super) fn check_state(state: &State, ids: &[Id]) -> Result<(), String> {
 }
 
 pub(super) fn check_entities(simulation: &Simulation) -> Result<(), String> {
-    let mut steered = Bodies::default();
+    let mut steered = BodyKinds::default();
     simulation.entities.iter().try_for_each(|&(id, entity)| {
         let entity = simulation.world.entity(entity).map_err(|error| error.to_string())?;
         let checked = check_roles(entity).and_then(|()| check_values(entity, &simulation.stage, &mut steered));
@@ -100,7 +100,7 @@ fn check_roles(entity: EntityRef) -> Result<(), String> {
     ensure(is_solid || !(entity.has::<Obstacle>() || entity.has::<RigidBody>()), "it is only part of a solid")
 }
 
-fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Result<(), String> {
+fn check_values(entity: EntityRef, stage: &Stage, steered: &mut BodyKinds) -> Result<(), String> {
     fn with<T: hecs::Component, E: Display>(
         entity: EntityRef,
         check: impl FnOnce(&T) -> Result<(), E>,
@@ -108,7 +108,7 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Resul
         entity.get::<&T>().map_or(Ok(()), |component| check(&component).map_err(|cause| cause.to_string()))
     }
     with(entity, check_character)?;
-    with(entity, Controlled::validate)?;
+    with(entity, Overrides::validate)?;
     with(entity, |settings: &Arc<CharacterSettings>| settings.validate())?;
     with(entity, |life: &Life| near(life.feet_before))?;
     with(entity, |mind: &Mind| {
@@ -127,7 +127,7 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut Bodies) -> Resul
         body.plane().iter().try_for_each(pose)?;
         body.validate().map_err(|error| error.to_string())
     })?;
-    with(entity, |joint: &Jointed| {
+    with(entity, |joint: &JointState| {
         ensure(entity.has::<Pose>() && !entity.has::<Obstacle>(), "a joint's components do not go together")?;
         joint.frames.iter().try_for_each(pose).and(joint.validate().map_err(|error| error.to_string()))
     })?;

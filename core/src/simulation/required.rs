@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Gives each entity what its other components need, and says so.
-pub(super) fn mend(simulation: &mut Simulation) {
+pub(super) fn add_missing(simulation: &mut Simulation) {
     let (health, usual) =
         (simulation.state.rules.health, |simulation: &Simulation| Arc::new(simulation.stage.usual_character().clone()));
     give::<Character, _>(simulation, "character_settings", |simulation, _| Some(usual(simulation)));

@@ -1,0 +1,118 @@
+//! Firing movers and triggers, and what a trigger does when it goes off.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Life, Simulation, State, find, moves::Overrides, placing::put};
+use crate::{
+    bodies::{Character, CharacterSettings, Effect, Firing, Mover, Trigger},
+    collision::Id,
+    math::Pose,
+    scene::Volume,
+};
+
+/// The most signals under way. Triggers that fire each other in a loop could otherwise fill all memory.
+const MOST_SIGNALS: usize = 1 << 18;
+
+/// A firing that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Signal {
+    due: u64,
+    target: Id,
+    /// The character that started it.
+    by: Option<Id>,
+}
+
+/// Fires `target` after `delay` seconds, and never before the next tick, so that a loop cannot hang one.
+pub(super) fn signal(state: &mut State, delay: f32, target: Id, by: Option<Id>) {
+    let ticks = (libm::roundf(delay / state.tick_seconds) as u64).max(1);
+    if state.signals.len() < MOST_SIGNALS {
+        state.signals.push(Signal { due: state.tick.saturating_add(ticks), target, by });
+    }
+}
+
+pub(super) fn fire_targets(state: &mut State, trigger: &Trigger, by: Option<Id>) {
+    let room = MOST_SIGNALS.saturating_sub(state.signals.len());
+    let targets = match trigger.firing {
+        Firing::One if trigger.targets.len() > 1 => &trigger.targets[state.random.below(trigger.targets.len())..][..1],
+        _ => &trigger.targets,
+    };
+    targets.iter().take(room).for_each(|&target| signal(state, trigger.delay, target, by));
+}
+
+pub(super) fn deliver_signals(simulation: &mut Simulation) {
+    let (mut due, tick) = (std::mem::take(&mut simulation.scratch.due), simulation.state.tick);
+    due.extend(simulation.state.signals.extract_if(.., |signal| signal.due <= tick));
+    due.sort_unstable();
+    due.dedup();
+    for Signal { target, by, .. } in due.drain(..) {
+        match simulation.components::<(Option<&mut Mover>, Option<&mut Trigger>)>(target) {
+            Some((Some(mover), _)) => {
+                mover.fire();
+                mover.started_by = by;
+            }
+            // A timer keeps itself going by signals in its own name.
+            Some((None, Some(timer))) if timer.firing == Firing::Timer => {
+                timer.off ^= by != Some(target);
+                let (timer, state) = (timer.clone(), &mut simulation.state);
+                state.signals.retain(|signal| (signal.target, signal.by) != (target, Some(target)));
+                if !timer.off {
+                    fire_targets(state, &timer, None);
+                    signal(state, timer.wait, target, Some(target));
+                }
+            }
+            Some((None, Some(trigger))) if trigger.toggles => trigger.off = !trigger.off,
+            _ => set_off(simulation, target, by),
+        }
+    }
+    simulation.scratch.due = due;
+}
+
+/// Makes a trigger go off, if it is ready.
+pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
+    let Simulation { stage, world, entities, state, sets, events, .. } = simulation;
+    let found =
+        find(entities, id).map(|entity| world.query_one_mut::<(&mut Trigger, Option<&Pose>, Option<&Volume>)>(entity));
+    let Some(Ok((trigger, pose, volume))) = found else { return };
+    if !trigger.goes_off(state.tick, state.tick_seconds) {
+        return;
+    }
+    fire_targets(state, trigger, by);
+    let (effect, pose) = (trigger.effect.clone(), pose.copied().unwrap_or_default());
+    let middle = volume.map_or(pose.position, |volume| volume.collider.bounds_at(pose).centre());
+
+    // Both were checked with the trigger.
+    match (&effect, by) {
+        (&Effect::Gravity(gravity), _) => return drop(simulation.set_gravity(gravity)),
+        (&Effect::OwnGravity(gravity), Some(id)) => {
+            return drop(simulation.set_overrides(id, |own| own.gravity = Some(gravity)));
+        }
+        _ => {}
+    }
+    let Some((id, entity)) = by.and_then(|id| Some((id, find(entities, id)?))) else { return };
+    let Ok((character, settings, life, overrides)) =
+        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&Overrides>)>(entity)
+    else {
+        return;
+    };
+    match effect {
+        Effect::None | Effect::Gravity(_) | Effect::OwnGravity(_) => {}
+        Effect::Push(x, y, z) => character.launch([x, y, z]),
+        Effect::Throw { to, from } => {
+            if let Some(&to) = to.get(state.random.below(to.len())) {
+                Effect::throw(character, settings, from.unwrap_or(middle), to);
+            }
+        }
+        Effect::Teleport { to, speed } => {
+            if let Some(&to) = to.get(state.random.below(to.len())) {
+                put(character, settings, life, (to, state.up_at(to.at, overrides)), &sets.space(stage));
+                sets.characters_changed = true;
+                character.launch(character.orientation() * character.gaze.forward() * speed);
+                events.push(Event::Teleported { id });
+            }
+        }
+        Effect::Hurt(damage) if state.rules.harm => life.health -= damage,
+        Effect::Hurt(_) => {}
+    }
+}
