@@ -26,14 +26,14 @@ pub struct GkCamera {
     pub key: u64,
 }
 
-pub(crate) struct Filming {
+pub(crate) struct StandaloneCamera {
     camera: Camera,
     /// What a `GkTarget` lacks.
     orientation: Quat,
     other: Option<Vec3>,
 }
 
-handle!(GkCamera, Filming, "camera");
+handle!(GkCamera, StandaloneCamera, "camera");
 
 /// What a camera follows. For a body of your own, set the first four fields and leave the rest zero.
 #[repr(C)]
@@ -114,8 +114,8 @@ pub unsafe extern "C" fn gk_camera_create(
     guarded(|| {
         // SAFETY: the caller vouches for the pointer.
         let settings = unsafe { camera_settings(settings) }?;
-        let filming = Filming { camera: Camera::new(settings), orientation: Quat::IDENTITY, other: None };
-        given(camera, "camera")?.write(GkCamera::holding(filming));
+        let standalone = StandaloneCamera { camera: Camera::new(settings), orientation: Quat::IDENTITY, other: None };
+        given(camera, "camera")?.write(GkCamera::holding(standalone));
         Ok(())
     })
 }
@@ -176,7 +176,7 @@ pub unsafe extern "C" fn gk_camera_update(
         // SAFETY: the caller vouches for the pointer and the callbacks.
         let (world, dt) = (unsafe { Callbacks::new(world) }?, checked_seconds(dt)?);
         let (mut target, shot) = (given(target, "target")?.checked()?, given(shot, "shot")?);
-        camera.with(|Filming { camera, orientation, other }| {
+        camera.with(|StandaloneCamera { camera, orientation, other }| {
             (target.orientation, target.other) = (*orientation, *other);
             let mut draft = camera.clone();
             update_camera(&mut draft, &target, &world, dt);

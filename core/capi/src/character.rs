@@ -26,7 +26,7 @@ pub struct GkCharacter {
     pub key: u64,
 }
 
-pub(crate) struct Walker {
+pub(crate) struct StandaloneCharacter {
     pub character: Character,
     pub settings: CharacterSettings,
     /// The keys that a `GkIntent` lacks.
@@ -39,9 +39,9 @@ pub(crate) struct Walker {
     teleported: [bool; 2],
 }
 
-handle!(GkCharacter, Walker, "character");
+handle!(GkCharacter, StandaloneCharacter, "character");
 
-impl Walker {
+impl StandaloneCharacter {
     /// A move that it has not made yet.
     fn draft(&self, intent: GkIntent, world: &dyn Query, dt: f32) -> Outcome<(Character, Moved, Contacts)> {
         let (mut draft, dt) = (self.character, checked_seconds(dt)?);
@@ -186,7 +186,14 @@ pub unsafe extern "C" fn gk_character_create(
         settings.validate().map_err(bad_value)?;
         let (made, standing) = (given(character, "character")?, Character::standing(feet.checked("feet")?, &settings));
         let (held, drive, contacts, teleported) = Default::default();
-        made.write(GkCharacter::holding(Walker { character: standing, settings, held, drive, contacts, teleported }));
+        made.write(GkCharacter::holding(StandaloneCharacter {
+            character: standing,
+            settings,
+            held,
+            drive,
+            contacts,
+            teleported,
+        }));
         Ok(())
     })
 }
@@ -289,7 +296,7 @@ pub extern "C" fn gk_character_state(
     state: Option<&mut MaybeUninit<GkCharacterState>>,
 ) -> GkStatus {
     guarded(|| {
-        character.with(|Walker { character, settings, teleported, .. }| {
+        character.with(|StandaloneCharacter { character, settings, teleported, .. }| {
             given(state, "state")?.write(GkCharacterState::of(character, settings, teleported[1]));
             Ok(())
         })

@@ -19,7 +19,7 @@ pub struct GkOutline {
     pub key: u64,
 }
 
-pub(crate) struct Cut {
+pub(crate) struct Decomposed {
     points: Vec<GkVec2>,
     sizes: Vec<usize>,
     position: GkVec2,
@@ -27,7 +27,7 @@ pub(crate) struct Cut {
     lost_area: f64,
 }
 
-handle!(GkOutline, Cut, "outline");
+handle!(GkOutline, Decomposed, "outline");
 
 /// A point in a plane, in metres.
 #[repr(C)]
@@ -111,7 +111,7 @@ pub unsafe extern "C" fn gk_outline_create(
         ours.max_vertices = theirs.max_vertices as usize;
 
         let (outline, body) = (given(outline, "outline")?, decompose(&rings, &ours).map_err(bad_value)?);
-        outline.write(GkOutline::holding(Cut {
+        outline.write(GkOutline::holding(Decomposed {
             points: body.pieces.iter().flatten().map(|point| GkVec2 { x: point.x, y: point.y }).collect(),
             sizes: body.pieces.iter().map(Vec::len).collect(),
             position: GkVec2 { x: body.position.x as f32, y: body.position.y as f32 },
@@ -126,7 +126,7 @@ pub unsafe extern "C" fn gk_outline_create(
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_outline_pieces(outline: GkOutline, pieces: Option<&mut MaybeUninit<GkPieces>>) -> GkStatus {
     guarded(|| {
-        outline.with(|&mut Cut { ref points, ref sizes, position, area, lost_area }| {
+        outline.with(|&mut Decomposed { ref points, ref sizes, position, area, lost_area }| {
             let (points, count, sizes) = (points.as_ptr(), sizes.len(), sizes.as_ptr());
             given(pieces, "pieces")?.write(GkPieces { points, sizes, count, position, area, lost_area });
             Ok(())

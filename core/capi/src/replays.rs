@@ -14,7 +14,7 @@ use crate::{
 /// Starts to record from this state, in place of any earlier recording. A restore or a load ends it.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_record(simulation: GkSimulation) -> GkStatus {
-    guarded(|| simulation.with(|hosted| hosted.own().map(|hosted| hosted.simulation.start_recording())))
+    guarded(|| simulation.with(|hosted| hosted.outside_callback().map(|hosted| hosted.simulation.start_recording())))
 }
 
 /// Gives the bytes of a replay file, with every tick so far. They last until the next gk_simulation_recording or
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn gk_simulation_replay(
         let replay = Replay::from_bytes(unsafe { array(bytes.cast::<u8>(), length, "bytes") }?).map_err(bad_file)?;
         let (ticks, count) = (given(ticks, "ticks")?, replay.ticks());
         simulation.with(|hosted| {
-            hosted.playback = Some(replay.play(&mut hosted.own()?.simulation).map_err(bad_file)?);
+            hosted.playback = Some(replay.play(&mut hosted.outside_callback()?.simulation).map_err(bad_file)?);
             ticks.write(count);
             Ok(())
         })

@@ -53,7 +53,7 @@ impl Hosted {
     }
 
     /// For what cannot be done in the middle of a tick.
-    pub fn own(&mut self) -> Outcome<&mut Self> {
+    pub fn outside_callback(&mut self) -> Outcome<&mut Self> {
         let busy = || Failure(GkStatus::GkBusy, "a system or a handler cannot do that".to_owned());
         if self.is_lent { Err(busy()) } else { Ok(self) }
     }
@@ -175,7 +175,7 @@ pub extern "C" fn gk_simulation_destroy(simulation: GkSimulation) -> GkStatus {
 pub extern "C" fn gk_simulation_step(simulation: GkSimulation) -> GkStatus {
     guarded(|| {
         simulation.with(|hosted| {
-            let Hosted { simulation, events, socket, .. } = hosted.own()?;
+            let Hosted { simulation, events, socket, .. } = hosted.outside_callback()?;
             events.clear();
             match socket {
                 Some((_, hub)) => {
@@ -248,7 +248,7 @@ pub extern "C" fn gk_simulation_sweep(
 pub unsafe extern "C" fn gk_simulation_serve(simulation: GkSimulation, path: *const c_char) -> GkStatus {
     guarded(|| {
         simulation.with(|hosted| {
-            if let Some((server, hub)) = hosted.own()?.socket.take() {
+            if let Some((server, hub)) = hosted.outside_callback()?.socket.take() {
                 drop(server);
                 hub.close(&mut hosted.simulation);
             }

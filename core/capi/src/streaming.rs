@@ -146,7 +146,7 @@ pub unsafe extern "C" fn gk_simulation_origin(simulation: GkSimulation, origin: 
 pub(crate) struct Ground {
     world: GkWorld,
     /// Why the last answer that made no sense did not.
-    nonsense: Mutex<Option<Failure>>,
+    bad_answer: Mutex<Option<Failure>>,
 }
 
 // SAFETY: a simulation of this library has no threads while it has a ground, so the callbacks run only within the host's own calls.
@@ -160,14 +160,14 @@ impl Ground {
         let callbacks = unsafe { Callbacks::new(&self.world) }.ok()?;
         let answer = question(&callbacks);
         if let Err(failure) = callbacks.finish() {
-            *self.nonsense.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure);
+            *self.bad_answer.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure);
         }
         Some(answer)
     }
 
     /// Fails if any answer since the last call made no sense.
     pub(crate) fn check(&self) -> Outcome {
-        self.nonsense.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+        self.bad_answer.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
     }
 }
 
@@ -196,7 +196,8 @@ pub unsafe extern "C" fn gk_simulation_set_ground(
         let read = || unsafe { Callbacks::new(world).and_then(|_| sized(world, "world")) };
         let ground = (!world.is_null()).then(read).transpose()?;
         simulation.with(|hosted| {
-            hosted.own()?.ground = ground.map(|world| Arc::new(Ground { world, nonsense: Mutex::default() }));
+            hosted.outside_callback()?.ground =
+                ground.map(|world| Arc::new(Ground { world, bad_answer: Mutex::default() }));
             hosted.simulation.set_ground(hosted.ground.clone().map(|ground| ground as _), bottom);
             Ok(())
         })

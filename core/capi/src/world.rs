@@ -216,7 +216,7 @@ impl From<Sweep> for GkHit {
 /// A [`GkWorld`] as a [`Query`], for the length of one call.
 pub(crate) struct Callbacks {
     world: GkWorld,
-    nonsense: Cell<Option<GkHit>>,
+    bad_answer: Cell<Option<GkHit>>,
 }
 
 impl Callbacks {
@@ -225,12 +225,12 @@ impl Callbacks {
         // SAFETY: the caller vouches for it.
         let world = unsafe { sized(world, "world") }?;
         given(world.sweep, "world.sweep")?;
-        Ok(Self { world, nonsense: Cell::new(None) })
+        Ok(Self { world, bad_answer: Cell::new(None) })
     }
 
     /// Fails if any answer made no sense. What was worked out from it must then be dropped.
     pub(crate) fn finish(self) -> Outcome {
-        self.nonsense.get().map_or(Ok(()), |hit| Err(bad_value(format_args!("`world.sweep` answered {hit:?}"))))
+        self.bad_answer.get().map_or(Ok(()), |hit| Err(bad_value(format_args!("`world.sweep` answered {hit:?}"))))
     }
 }
 
@@ -258,7 +258,7 @@ impl Query for Callbacks {
             Some(_) if hit.layers & sweep.layers == 0 => Sweep::Clear,
             Some(answer) => answer,
             None => {
-                self.nonsense.set(Some(hit));
+                self.bad_answer.set(Some(hit));
                 Sweep::Clear
             }
         }

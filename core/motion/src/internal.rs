@@ -7,8 +7,8 @@ pub use crate::{
         drive::walk_driven, find_room, ride, steering::level_wish, up::tilted_to, walk_anywhere, walk_around,
     },
     bodies::{
-        riding::{Carrier, carried_between, follow, is_escorted},
-        ways::{Rule, Way, Ways, velocity_between},
+        riding::{Carrier, carried_between, follow, still_carries},
+        trajectory::{Rule, Trajectories, Trajectory, velocity_between},
     },
     cameras::{clearance::near_volume, easing::smoothstep},
     collision::{

@@ -17,5 +17,5 @@ pub(crate) use rigid::{BodyComponents, Physics, Surroundings, Touch, Walker};
 pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};
 
-pub(crate) type Way = crate::internal::Way<Mover>;
-pub(crate) type Ways = crate::internal::Ways<Mover>;
+pub(crate) type Trajectory = crate::internal::Trajectory<Mover>;
+pub(crate) type Trajectories = crate::internal::Trajectories<Mover>;

@@ -7,16 +7,16 @@ use hecs::Entity;
 
 use super::{Event, Life, Obstacle, Refusal, Simulation, commands::checked, find, triggers, workers::Batch};
 use crate::{
-    bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trigger, Way, Ways},
+    bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trajectories, Trajectory, Trigger},
     collision::{DynamicSet, Hit, Id, Layers, SolidId, Velocity},
-    internal::{Carrier, OpenCharacter, carried_between, follow, is_escorted, velocity_between},
+    internal::{Carrier, OpenCharacter, carried_between, follow, still_carries, velocity_between},
     math::{Bounds, Pose},
     scene::Volume,
 };
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    pub ways: Ways,
+    pub paths: Trajectories,
     /// The movers that have reached their far end, or a stop, in this tick, unless they are stopped.
     arriving: Vec<Id>,
     /// New centres for characters.
@@ -42,30 +42,30 @@ impl Simulation {
 }
 
 /// `obstacle` is as the last tick left it.
-fn way_of(id: Id, obstacle: &Obstacle, to: Pose, rule: Option<(Mover, f32)>) -> Way {
-    Way::new(id, obstacle.layers, obstacle.collider.clone(), [obstacle.before, obstacle.after, to], rule)
+fn trajectory_of(id: Id, obstacle: &Obstacle, to: Pose, rule: Option<(Mover, f32)>) -> Trajectory {
+    Trajectory::new(id, obstacle.layers, obstacle.collider.clone(), [obstacle.before, obstacle.after, to], rule)
 }
 
 /// Moves each mover on by its rule, and notes the way that each obstacle takes.
 pub(super) fn advance(simulation: &mut Simulation) {
     let Simulation { world, scratch, state, .. } = simulation;
-    let (Scratch { ways, arriving, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
-    ways.all.clear();
+    let (Scratch { paths, arriving, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
+    paths.all.clear();
     arriving.clear();
     for (&id, mover, pose, obstacle) in world.query_mut::<(&Id, &mut Mover, &mut Pose, Option<&Obstacle>)>() {
         let before = mover.clone();
         mover.advance(dt);
         *pose = mover.pose();
         arriving.extend((mover.is_out() && !before.is_out() || mover.stop() != before.stop()).then_some(id));
-        ways.all.extend(obstacle.map(|obstacle| way_of(id, obstacle, *pose, Some((before, dt)))));
+        paths.all.extend(obstacle.map(|obstacle| trajectory_of(id, obstacle, *pose, Some((before, dt)))));
     }
     type Any<'a> = (&'a Id, &'a mut Obstacle, &'a Pose, Option<hecs::Or<&'a Mover, &'a RigidBody>>);
-    for (&id, obstacle, pose, own_way) in world.query_mut::<Any>() {
-        ways.all.extend(own_way.is_none().then(|| way_of(id, obstacle, *pose, None)));
+    for (&id, obstacle, pose, moves_itself) in world.query_mut::<Any>() {
+        paths.all.extend(moves_itself.is_none().then(|| trajectory_of(id, obstacle, *pose, None)));
         obstacle.before = obstacle.after;
     }
-    ways.all.sort_unstable_by_key(|way| way.id);
-    ways.changed();
+    paths.all.sort_unstable_by_key(|path| path.id);
+    paths.changed();
     arriving.sort_unstable();
 }
 
@@ -115,26 +115,26 @@ pub(super) fn index(simulation: &mut Simulation) {
 
 fn plan_displacements(simulation: &mut Simulation) {
     let Simulation { stage, world, entities, sets, scratch, workers, .. } = simulation;
-    let Scratch { ways, displaced, pinned, .. } = &mut scratch.movers;
+    let Scratch { paths, displaced, pinned, .. } = &mut scratch.movers;
     displaced.clear();
     pinned.clear();
     let has_moved = |(obstacle, pose): (&Obstacle, &Pose)| obstacle.before != *pose;
-    if !ways.all.iter().any(Way::moves) && !world.query_mut::<(&Obstacle, &Pose)>().into_iter().any(has_moved) {
+    if !paths.all.iter().any(Trajectory::moves) && !world.query_mut::<(&Obstacle, &Pose)>().into_iter().any(has_moved) {
         return;
     }
-    ways.index();
-    let (ways, none) = (&*ways, DynamicSet::default());
+    paths.index();
+    let (paths, none) = (&*paths, DynamicSet::default());
     let ground = sets.ground_with(stage, &none);
     let carrier = |solid: SolidId, character: &Character, feet: Vec3| {
         let SolidId::Entity(id) = solid else { return None };
         if character.floor.is_none() {
             let left = world.get::<&Obstacle>(find(entities, id)?).ok()?;
-            is_escorted(&left.collider, left.before, feet).then_some(())?;
+            still_carries(&left.collider, left.before, feet).then_some(())?;
         }
-        let (before, after) = match ways.place_of(id).map(|place| &ways.all[place]) {
-            Some(way) if !way.jumps => return way.moves().then_some(Carrier::Way(way)),
+        let (before, after) = match paths.place_of(id).map(|place| &paths.all[place]) {
+            Some(path) if !path.jumps => return path.moves().then_some(Carrier::Trajectory(path)),
             Some(_) if character.floor.is_none() => return None,
-            Some(way) => (way.before, way.after),
+            Some(path) => (path.before, path.after),
             None => {
                 let mut body = world.query_one::<(&Obstacle, &Pose)>(find(entities, id)?);
                 body.get().ok().map(|(obstacle, pose)| (obstacle.before, *pose))?
@@ -148,12 +148,12 @@ fn plan_displacements(simulation: &mut Simulation) {
     workers.for_each::<Rider>(world, Batch::Large, |(entity, &id, character, settings)| {
         let carrier = character.carrier().and_then(|solid| carrier(solid, character, character.feet(settings)));
         let mut is_near = carrier.is_some();
-        ways.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
+        paths.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
         if is_near && character.mode != Mode::NoClip {
-            let blame = |by, moment| found().1.push((by, id, moment));
+            let on_pinned = |by, moment| found().1.push((by, id, moment));
             let refuses = sets.contact_filter.as_ref().map(|contact_filter| move |hit: &Hit| contact_filter(id, hit));
             let centre =
-                follow(*character, settings, carrier, (ways, ground), refuses.as_ref().map(|it| it as _), blame);
+                follow(*character, settings, carrier, (paths, ground), refuses.as_ref().map(|it| it as _), on_pinned);
             found().0.push((entity, centre));
         }
     });
@@ -162,22 +162,22 @@ fn plan_displacements(simulation: &mut Simulation) {
 
 fn stop_blocked(simulation: &mut Simulation) {
     let Simulation { world, entities, scratch, state, events, .. } = simulation;
-    let Scratch { ways, pinned, stopped, .. } = &mut scratch.movers;
+    let Scratch { paths, pinned, stopped, .. } = &mut scratch.movers;
     for victims in pinned.chunk_by(|a, b| a.0 == b.0) {
         let by = victims[0].0;
-        let (Some(place), Some(entity)) = (ways.place_of(by), find(entities, by)) else { continue };
+        let (Some(place), Some(entity)) = (paths.place_of(by), find(entities, by)) else { continue };
         let is_again = stopped.binary_search_by_key(&by, |&(by, _)| by).is_ok();
-        let way = &mut ways.all[place];
-        way.stop_at(if is_again { 0.0 } else { victims.iter().map(|victim| victim.2).fold(1.0, f32::min) });
+        let path = &mut paths.all[place];
+        path.stop_at(if is_again { 0.0 } else { victims.iter().map(|victim| victim.2).fold(1.0, f32::min) });
         if let Ok((pose, mover)) = world.query_one_mut::<(&mut Pose, Option<&mut Mover>)>(entity) {
-            *pose = way.after;
-            if let (Some(mover), Some(then)) = (mover, way.mover(1.0)) {
+            *pose = path.after;
+            if let (Some(mover), Some(then)) = (mover, path.mover(1.0)) {
                 *mover = then;
                 mover.turn_back();
             }
         }
         let damage =
-            way.rule.as_ref().filter(|_| state.rules.harm).map_or(0.0, |(mover, _)| mover.damage * state.tick_seconds);
+            path.rule.as_ref().filter(|_| state.rules.harm).map_or(0.0, |(mover, _)| mover.damage * state.tick_seconds);
         for &(_, id, _) in victims {
             let Err(place) = stopped.binary_search(&(by, id)) else { continue };
             stopped.insert(place, (by, id));
@@ -187,7 +187,7 @@ fn stop_blocked(simulation: &mut Simulation) {
             }
         }
     }
-    ways.changed();
+    paths.changed();
 }
 
 /// A sliding mover with a trigger fires its targets when it reaches its far end.

@@ -10,7 +10,7 @@ mod probes;
 #[expect(missing_docs, reason = "only `internal` shows it")]
 pub(crate) mod riding;
 #[expect(missing_docs, reason = "only `internal` shows it")]
-pub(crate) mod ways;
+pub(crate) mod trajectory;
 
 pub use character::{
     Character, CharacterContact, CharacterSettings, CharacterTuning, Contacts, Drive, Floor, Ground, Handling, Hull,

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::{
     Character, CharacterSettings, Probes, Refusing,
     character::ride,
-    ways::{Rule, Way, Ways},
+    trajectory::{Rule, Trajectories, Trajectory},
 };
 use crate::{
     collision::{Collider, GAP, Hit, Id, Layers, Query, SolidId, Space, Sweep},
@@ -20,18 +20,18 @@ const MOST_STEPS: usize = 4096;
 /// Radians that a floor turns in one step, so that a rider keeps to its arc.
 const MOST_TURN: f32 = 0.1;
 /// Metres from what it has left within which a character in the air is still taken along.
-const ESCORT: f32 = 4.0;
+const CARRY_RANGE: f32 = 4.0;
 
 /// What a character stands on, if that moves.
 pub enum Carrier<'a, R> {
-    Way(&'a Way<R>),
+    Trajectory(&'a Trajectory<R>),
     /// A rigid body, or a solid that jumps, which takes it this far at once.
     AtOnce(Vec3),
 }
 
 /// Whether a solid still takes along a character that has jumped off it.
-pub fn is_escorted(left: &Collider, pose: Pose, feet: Vec3) -> bool {
-    left.bounds_at(pose).grown(Vec3::splat(ESCORT)).contains(feet)
+pub fn still_carries(left: &Collider, pose: Pose, feet: Vec3) -> bool {
+    left.bounds_at(pose).grown(Vec3::splat(CARRY_RANGE)).contains(feet)
 }
 
 /// How far a point that rests on something goes with it. A velocity would make it spiral off a turntable.
@@ -45,15 +45,15 @@ pub fn carried_between(before: Pose, after: Pose, point: Vec3) -> Vec3 {
 
 /// A mover that a point has gone through between two moments. One can slip between the probes of a rig.
 fn crossed<R: Rule>(
-    ways: &Ways<R>,
+    paths: &Trajectories<R>,
     [(moment, from), (then, to)]: [(f32, Vec3); 2],
     layers: Layers,
     refuses: Option<&dyn Fn(&Hit) -> bool>,
 ) -> Option<SolidId> {
     let mut found = None;
-    ways.moving_near(Bounds::of([from, to]), |way| {
-        let from = from + carried_between(way.pose(moment), way.pose(then), from);
-        if let Sweep::Hit(hit) = way.solid(then).ray(from, to - from, layers.into())
+    paths.moving_near(Bounds::of([from, to]), |path| {
+        let from = from + carried_between(path.pose(moment), path.pose(then), from);
+        if let Sweep::Hit(hit) = path.solid(then).ray(from, to - from, layers.into())
             && (from - to).dot(hit.normal) * (1.0 - hit.fraction) > hit.gap / 2.0
             && refuses.is_none_or(|refuses| !refuses(&hit))
         {
@@ -63,14 +63,14 @@ fn crossed<R: Rule>(
     found
 }
 
-/// Where a character ends. If it is pinned, `blame` is told by what, and the last moment at which it was not.
+/// Where a character ends. If it is pinned, `on_pinned` is told by what, and the last moment at which it was not.
 pub fn follow<R: Rule>(
     mut rider: Character,
     settings: &CharacterSettings,
     carrier: Option<Carrier<R>>,
-    (ways, ground): (&Ways<R>, Space),
+    (paths, ground): (&Trajectories<R>, Space),
     refuses: Option<&dyn Fn(&Hit) -> bool>,
-    mut blame: impl FnMut(Id, f32),
+    mut on_pinned: impl FnMut(Id, f32),
 ) -> Vec3 {
     let ride = |rider: &Character, settings, carried, world: &dyn Query| match refuses {
         Some(refuses) => ride(rider, settings, carried, &Refusing::new(world, refuses)),
@@ -79,23 +79,23 @@ pub fn follow<R: Rule>(
     let shape = rider.shape(settings);
     let (half, hard) = (shape.half(), settings.collides_with.without(Layers::BODY | Layers::CHARACTER));
     let (safe, size) = (half.min_element() / 2.0, half.length());
-    let mut blame_at = |places: [Vec3; 2], then: f32, moment: f32| {
+    let mut report_pinned = |places: [Vec3; 2], then: f32, moment: f32| {
         let mut any = false;
-        ways.moving_near(Bounds::of(places).grown(half), |way| {
-            let solid = way.solid(then);
+        paths.moving_near(Bounds::of(places).grown(half), |path| {
+            let solid = path.solid(then);
             if places.iter().any(|&at| solid.overlap(shape, at, hard.into()).is_some()) {
-                blame(way.id, moment);
+                on_pinned(path.id, moment);
                 any = true;
             }
         });
         any
     };
     let floor = match carrier {
-        Some(Carrier::Way(way)) => Some(way),
+        Some(Carrier::Trajectory(path)) => Some(path),
         Some(Carrier::AtOnce(carried)) => {
-            match ride(&rider, settings, carried, &ways.at(0.0, ground)) {
+            match ride(&rider, settings, carried, &paths.at(0.0, ground)) {
                 Ok(centre) => rider.centre = centre,
-                Err(_) if blame_at([rider.centre, rider.centre + carried], 0.0, 0.0) => return rider.centre,
+                Err(_) if report_pinned([rider.centre, rider.centre + carried], 0.0, 0.0) => return rider.centre,
                 Err(_) => {}
             }
             None
@@ -109,13 +109,13 @@ pub fn follow<R: Rule>(
         let floor_speed = floor.map_or(0.0, |floor| floor.speed_at(rider.centre, size));
         let (mut step, mut speed, mut is_alone) = (longest.min(1.0 - moment), floor_speed, true);
         let mut limit = (f32::MAX, None);
-        ways.moving_near(hull.grown(Vec3::splat(floor_speed * step)), |way| {
-            if floor.is_none_or(|floor| floor.id != way.id) {
-                let bounds = way.collider.bounds_at(way.pose(moment));
+        paths.moving_near(hull.grown(Vec3::splat(floor_speed * step)), |path| {
+            if floor.is_none_or(|floor| floor.id != path.id) {
+                let bounds = path.collider.bounds_at(path.pose(moment));
                 let clear = (bounds.min - hull.max).max(hull.min - bounds.max).max_element().max(0.0);
-                let closing = way.speed_at(rider.centre, size) + floor_speed;
-                if ((clear + safe) / closing, Some(way.id)) < limit {
-                    (limit, fastest) = (((clear + safe) / closing, Some(way.id)), Some(way));
+                let closing = path.speed_at(rider.centre, size) + floor_speed;
+                if ((clear + safe) / closing, Some(path.id)) < limit {
+                    (limit, fastest) = (((clear + safe) / closing, Some(path.id)), Some(path));
                 }
                 (speed, is_alone) = (speed.max(closing), false);
             }
@@ -126,12 +126,12 @@ pub fn follow<R: Rule>(
         step = step.min(limit.0);
         let then = if step < 1.0 - moment { moment + step } else { 1.0 };
         let carried = floor.map_or(Vec3::ZERO, |floor| carried_between(floor.pose(moment), floor.pose(then), feet));
-        let world = ways.at(then, ground);
+        let world = paths.at(then, ground);
         let ridden = if is_alone || carried == Vec3::ZERO {
             ride(&rider, settings, carried, &world)
         } else {
             // Others may travel with the floor, as a cabin's doors do, and are then not where the way begins.
-            ride(&rider, settings, carried, &ways.still(ground)).and_then(|centre| {
+            ride(&rider, settings, carried, &paths.still(ground)).and_then(|centre| {
                 let mut carried_rider = rider;
                 carried_rider.centre = centre;
                 ride(&carried_rider, settings, Vec3::ZERO, &world)
@@ -139,7 +139,7 @@ pub fn follow<R: Rule>(
         };
         let ridden = ridden.and_then(|centre| match settings.probes {
             Probes::Off => Ok(centre),
-            _ => crossed(ways, [(moment, rider.centre), (then, centre)], hard, refuses).map_or(Ok(centre), Err),
+            _ => crossed(paths, [(moment, rider.centre), (then, centre)], hard, refuses).map_or(Ok(centre), Err),
         });
         let was_held_back = !ridden.is_ok_and(|centre| centre.distance(rider.centre + carried) <= safe);
         match ridden {
@@ -148,13 +148,13 @@ pub fn follow<R: Rule>(
             Ok(centre) => (rider.centre, moment) = (centre, then),
             // A shallower overlap may have another way out.
             Err(_) if speed * step > (safe / 16.0).max(GAP) => longest = step / 2.0,
-            Err(_) if blame_at([rider.centre, rider.centre + carried], then, moment) => return rider.centre,
+            Err(_) if report_pinned([rider.centre, rider.centre + carried], then, moment) => return rider.centre,
             Err(_) => moment = then,
         }
         if moment >= 1.0 {
             return rider.centre;
         }
     }
-    fastest.into_iter().chain(floor).for_each(|way| blame(way.id, moment));
+    fastest.into_iter().chain(floor).for_each(|path| on_pinned(path.id, moment));
     rider.centre
 }

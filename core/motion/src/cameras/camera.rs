@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Allowance, CameraSettings, Lagging, Rig, Shot,
-    moment::{Departure, Moment},
+    rig_state::{BlendSource, RigState},
     shake::Shaking,
 };
 use crate::{
@@ -92,8 +92,8 @@ pub(super) struct State {
     pub started: bool,
     /// Whether the next update carries on from the last. If not, it starts afresh.
     pub continuous: bool,
-    pub before: Moment,
-    pub now: Moment,
+    pub before: RigState,
+    pub now: RigState,
     pub shot: Shot,
     pub ignore: Option<SolidId>,
     pub lagging: Lagging,
@@ -110,7 +110,7 @@ pub(super) struct State {
     pub flight: Vec3,
     pub velocity: Vec3,
     pub shaking: Shaking,
-    pub departure: Option<Departure>,
+    pub departure: Option<BlendSource>,
     /// Whether a lock-on has its gaze, or is still giving it back.
     #[serde(default)]
     pub locked: bool,
@@ -174,9 +174,9 @@ impl Camera {
     /// Moves it, its rig and all that it remembers by some metres, for when the whole world moves so.
     pub fn shift(&mut self, by: Vec3) {
         let State { before, now, shot, lagging, departure, .. } = &mut self.state;
-        let moments = [before, now].into_iter().flat_map(|at| [&mut at.eye, &mut at.centre, &mut at.station]);
+        let rig_points = [before, now].into_iter().flat_map(|at| [&mut at.eye, &mut at.centre, &mut at.station]);
         let shot = [&mut shot.pose.eye, &mut shot.anchor, &mut shot.pivot, &mut shot.wanted];
-        moments.chain(shot).for_each(|point| *point += by);
+        rig_points.chain(shot).for_each(|point| *point += by);
         lagging.shift(by);
         departure.iter_mut().for_each(|departure| departure.shift(by));
         match &mut self.settings.rig {
@@ -200,7 +200,7 @@ impl Camera {
                 to.validate()?;
                 sizes([("the blend's seconds", seconds)])?;
                 state.departure = (state.started && seconds > 0.0)
-                    .then(|| Departure::new(&self.settings, &state.shot, &state.now, seconds));
+                    .then(|| BlendSource::new(&self.settings, &state.shot, &state.now, seconds));
                 state.continuous &= to.rig == self.settings.rig;
                 (state.before.blended, state.now.blended) = (0.0, 0.0);
                 self.settings.clone_from(to);

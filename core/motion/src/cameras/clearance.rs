@@ -129,7 +129,7 @@ pub fn clear_by_sweep(
 
 /// A straight way that is clear of all but see-through solids, from `start` to the pose of `end`.
 #[derive(Clone, Copy)]
-pub(super) struct Way {
+pub(super) struct ClearPath {
     pub anchor: Vec3,
     /// The anchor, unless the volume had to be nudged off a wall there.
     pub start: Vec3,
@@ -137,7 +137,12 @@ pub(super) struct Way {
 }
 
 /// Finds room for the volume at the anchor, and sweeps it from there.
-pub(super) fn sweep_out(world: &(impl Query + ?Sized), anchor: Vec3, wanted: CameraPose, obstacles: Obstacles) -> Way {
+pub(super) fn sweep_out(
+    world: &(impl Query + ?Sized),
+    anchor: Vec3,
+    wanted: CameraPose,
+    obstacles: Obstacles,
+) -> ClearPath {
     let mut end = Cleared { pose: wanted, status: Status::Clear, blocker: None };
     for halvings in 0..=MOST_HALVINGS {
         if halvings > 0 {
@@ -148,10 +153,10 @@ pub(super) fn sweep_out(world: &(impl Query + ?Sized), anchor: Vec3, wanted: Cam
         let mut start = anchor;
         for _ in 0..MOST_NUDGES {
             match obstacles.sweep(world, shape, start + centre, wanted.eye - start) {
-                Sweep::Clear => return Way { anchor, start, end: Cleared { blocker: None, ..end } },
+                Sweep::Clear => return ClearPath { anchor, start, end: Cleared { blocker: None, ..end } },
                 Sweep::Hit(hit) => {
                     end.pose.eye = start + (wanted.eye - start) * hit.fraction;
-                    return Way { anchor, start, end: Cleared { blocker: Some(hit.solid), ..end } };
+                    return ClearPath { anchor, start, end: Cleared { blocker: Some(hit.solid), ..end } };
                 }
                 Sweep::Inside(overlap) => {
                     end.blocker = Some(overlap.solid);
@@ -166,10 +171,10 @@ pub(super) fn sweep_out(world: &(impl Query + ?Sized), anchor: Vec3, wanted: Cam
         }
     }
     (end.status, end.pose.eye) = (Status::Buried, anchor);
-    Way::from(anchor, end)
+    ClearPath::from(anchor, end)
 }
 
-impl Way {
+impl ClearPath {
     pub fn from(anchor: Vec3, end: Cleared) -> Self {
         Self { anchor, start: anchor, end }
     }

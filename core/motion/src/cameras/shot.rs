@@ -4,9 +4,9 @@ use glam::{Quat, Vec3};
 
 use super::{
     Camera, CameraPose, Clearance, Cleared, FlightCollision, Lens, Obstacles, Rig, Status, aim, clear_by_corner_rays,
-    clearance::{Way, sweep_out},
+    clearance::{ClearPath, sweep_out},
     easing::smoothstep,
-    moment::{Departure, Moment, Shot},
+    rig_state::{BlendSource, RigState, Shot},
 };
 use crate::{collision::Query, math::Gaze};
 
@@ -17,13 +17,13 @@ impl Camera {
     /// need not wait for a tick.
     pub fn shot_between(&self, world: &(impl Query + ?Sized), fraction: f32, look: Option<Gaze>, lens: Lens) -> Shot {
         let fraction = if fraction < 1.0 { fraction.max(0.0) } else { 1.0 };
-        let mut moment = self.state.before.blend(&self.state.now, fraction);
+        let mut rig_state = self.state.before.blend(&self.state.now, fraction);
         match (&self.settings.rig, look.filter(|look| (look.yaw + look.pitch).is_finite() && !self.state.locked)) {
-            (Rig::FirstPerson | Rig::Free(_), Some(look)) => moment.gaze = look,
-            (Rig::Follow(boom) | Rig::Orbit(boom), Some(look)) if !boom.swing => moment.gaze = boom.limit(look),
+            (Rig::FirstPerson | Rig::Free(_), Some(look)) => rig_state.gaze = look,
+            (Rig::Follow(boom) | Rig::Orbit(boom), Some(look)) if !boom.swing => rig_state.gaze = boom.limit(look),
             _ => {}
         }
-        self.shoot(world, &moment, lens, |leg, free, _| moment.limits[leg].map_or(free, |limit| limit.min(free)))
+        self.shoot(world, &rig_state, lens, |leg, free, _| rig_state.limits[leg].map_or(free, |limit| limit.min(free)))
     }
 
     pub(super) fn obstacles(&self) -> Obstacles {
@@ -31,47 +31,47 @@ impl Camera {
     }
 
     /// The start of the boom and the pose at its end: rig, lag, aim, blend and shake.
-    fn wanted(&self, moment: &Moment, lens: Lens) -> (Vec3, CameraPose) {
-        let departure = self.state.departure.filter(|departure| moment.blended < departure.seconds);
-        if moment.orientation == Quat::IDENTITY && departure.is_none_or(|old| old.orientation == Quat::IDENTITY) {
-            return self.wanted_upright(moment, departure, lens);
+    fn wanted(&self, rig_state: &RigState, lens: Lens) -> (Vec3, CameraPose) {
+        let departure = self.state.departure.filter(|departure| rig_state.blended < departure.seconds);
+        if rig_state.orientation == Quat::IDENTITY && departure.is_none_or(|old| old.orientation == Quat::IDENTITY) {
+            return self.wanted_upright(rig_state, departure, lens);
         }
-        let (frame, departure) = (moment.frame(), departure.map(|departure| departure.in_frame(moment)));
-        let (pivot, pose) = self.wanted_upright(&moment.in_frame(), departure, lens);
+        let (frame, departure) = (rig_state.frame(), departure.map(|departure| departure.in_frame(rig_state)));
+        let (pivot, pose) = self.wanted_upright(&rig_state.in_frame(), departure, lens);
         let (eye, rotation) = (frame.to_world(pose.eye), (frame.rotation * pose.rotation).normalize());
         match self.settings.rig {
             // To the bit, so that it is not taken for a shoulder.
-            Rig::Free(_) => (moment.station, CameraPose { eye, rotation, ..pose }),
+            Rig::Free(_) => (rig_state.station, CameraPose { eye, rotation, ..pose }),
             _ => (frame.to_world(pivot), CameraPose { eye, rotation, ..pose }),
         }
     }
 
-    fn wanted_upright(&self, moment: &Moment, departure: Option<Departure>, lens: Lens) -> (Vec3, CameraPose) {
+    fn wanted_upright(&self, rig_state: &RigState, departure: Option<BlendSource>, lens: Lens) -> (Vec3, CameraPose) {
         let rig = &self.settings.rig;
-        let mut pose = CameraPose::new(moment.head(), moment.gaze, lens);
+        let mut pose = CameraPose::new(rig_state.head(), rig_state.gaze, lens);
         let mut pivot = pose.eye;
         match (rig, rig.boom()) {
             (_, Some(boom)) => {
                 pivot = boom.pivot(&pose);
-                pose.eye = pivot - pose.forward() * moment.distance;
-                if moment.drift != Vec3::ZERO && moment.distance > 0.0 {
+                pose.eye = pivot - pose.forward() * rig_state.distance;
+                if rig_state.drift != Vec3::ZERO && rig_state.distance > 0.0 {
                     // With more, the eye could pass its target and would have to flip.
-                    pose.eye += moment.drift.clamp_length_max(moment.distance * 0.5);
+                    pose.eye += rig_state.drift.clamp_length_max(rig_state.distance * 0.5);
                     pose = if boom.aim { aim(pose, pivot) } else { pose };
                 }
             }
             (Rig::FirstPerson, _) => {}
-            (Rig::Free(_), _) => (pivot, pose.eye) = (moment.station, moment.station),
+            (Rig::Free(_), _) => (pivot, pose.eye) = (rig_state.station, rig_state.station),
             _ => {
-                let eye = moment.station + moment.drift;
+                let eye = rig_state.station + rig_state.drift;
                 pose = CameraPose::new(eye, Gaze::along(pivot - eye), lens);
             }
         }
         if let Some(departure) = departure {
-            departure.blend(rig, moment, &mut pivot, &mut pose);
+            departure.blend(rig, rig_state, &mut pivot, &mut pose);
         }
-        if moment.shake != Default::default() {
-            (pose.eye, pose.rotation) = (pose.eye + moment.shake.0, pose.rotation * moment.shake.1.rotation());
+        if rig_state.shake != Default::default() {
+            (pose.eye, pose.rotation) = (pose.eye + rig_state.shake.0, pose.rotation * rig_state.shake.1.rotation());
         }
         (pivot, pose)
     }
@@ -80,15 +80,15 @@ impl Camera {
     pub(super) fn shoot(
         &self,
         world: &(impl Query + ?Sized),
-        moment: &Moment,
+        rig_state: &RigState,
         lens: Lens,
         mut allow: impl FnMut(usize, f32, bool) -> f32,
     ) -> Shot {
-        let (pivot, wanted) = self.wanted(moment, lens);
+        let (pivot, wanted) = self.wanted(rig_state, lens);
         let (anchors, clearance) = match &self.settings.rig {
-            Rig::Free(flight) if flight.collision == FlightCollision::None => ([moment.station; 2], Clearance::Off),
-            Rig::Free(_) => ([moment.station; 2], self.settings.clearance),
-            _ => ([moment.eye, moment.centre], self.settings.clearance),
+            Rig::Free(flight) if flight.collision == FlightCollision::None => ([rig_state.station; 2], Clearance::Off),
+            Rig::Free(_) => ([rig_state.station; 2], self.settings.clearance),
+            _ => ([rig_state.eye, rig_state.centre], self.settings.clearance),
         };
         let clearer = Clearer { world, clearance, obstacles: self.obstacles() };
         let mut anchor = anchors[0];
@@ -117,7 +117,7 @@ impl Camera {
             wanted: wanted.eye,
             status: cleared.status,
             blocker: cleared.blocker,
-            fade: smoothstep(invisible, opaque, cleared.pose.eye.distance(moment.head() - self.state.between)),
+            fade: smoothstep(invisible, opaque, cleared.pose.eye.distance(rig_state.head() - self.state.between)),
         }
     }
 }
@@ -129,11 +129,13 @@ struct Clearer<'a, World: ?Sized> {
 }
 
 impl<World: Query + ?Sized> Clearer<'_, World> {
-    fn way(&self, from: Vec3, wanted: CameraPose) -> Way {
+    fn way(&self, from: Vec3, wanted: CameraPose) -> ClearPath {
         match self.clearance {
             Clearance::Sweep => sweep_out(self.world, from, wanted, self.obstacles),
-            Clearance::CornerRays => Way::from(from, clear_by_corner_rays(self.world, from, wanted, self.obstacles)),
-            Clearance::Off => Way::from(from, Cleared::unchecked(wanted)),
+            Clearance::CornerRays => {
+                ClearPath::from(from, clear_by_corner_rays(self.world, from, wanted, self.obstacles))
+            }
+            Clearance::Off => ClearPath::from(from, Cleared::unchecked(wanted)),
         }
     }
 
@@ -141,7 +143,7 @@ impl<World: Query + ?Sized> Clearer<'_, World> {
     fn by_shoulder(
         &self,
         anchor: Vec3,
-        side: Way,
+        side: ClearPath,
         boom: Vec3,
         mut allow: impl FnMut(usize, f32, bool) -> f32,
     ) -> (Vec3, Cleared) {

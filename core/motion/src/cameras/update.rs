@@ -7,7 +7,7 @@ use super::{
     camera::State,
     easing::{approach, decay},
     lock,
-    moment::Moment,
+    rig_state::RigState,
 };
 use crate::{
     bodies::CharacterSettings,
@@ -88,7 +88,7 @@ fn start_afresh(camera: &mut Camera, target: &Target) {
 }
 
 /// Moves on everything that comes before clearance.
-fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), dt: f32) -> Moment {
+fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), dt: f32) -> RigState {
     let obstacles = camera.obstacles();
     let Camera { settings, state } = camera;
     state.eye_height = approach(state.eye_height, target.eye_height, settings.smoothing, SLOWEST_EASING, dt);
@@ -100,7 +100,7 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
             (state.now.orientation * Vec3::Y - target.orientation * Vec3::Y) * target.eye.distance(target.centre);
         sway += if behind.length() < LEAST_LIFT { Vec3::ZERO } else { behind };
     }
-    let mut now = Moment {
+    let mut now = RigState {
         sway,
         eye: target.eye,
         centre: target.centre,

@@ -11,7 +11,7 @@ use super::{World, checked};
 use crate::{
     bodies::{
         SettingError, limits,
-        ways::{Rule, Way, Ways, velocity_between},
+        trajectory::{Rule, Trajectories, Trajectory, velocity_between},
     },
     collision::{
         Collider, DynamicSet, Id, Layers, Material, Piece, PlacedMesh, SolidId, Space, StaticMesh, StaticSet,
@@ -58,7 +58,7 @@ pub(super) struct Solids {
     moving_changed: bool,
     /// The length of the last tick.
     dt: f32,
-    pub ways: Ways<NoRule>,
+    pub paths: Trajectories<NoRule>,
 }
 
 fn no_such(id: Id) -> SettingError {
@@ -98,17 +98,17 @@ impl Solids {
 
     /// Starts a tick, and says whether anything moves in it.
     pub fn advance(&mut self, dt: f32) -> bool {
-        self.ways.all.clear();
+        self.paths.all.clear();
         for (&id, Solid { collider, layers, poses }) in &mut self.moving {
             let [earlier, before, after] = *poses;
             self.moving_changed |= earlier != before || before != after;
-            self.ways.all.push(Way::new(id, *layers, collider.clone(), *poses, None));
+            self.paths.all.push(Trajectory::new(id, *layers, collider.clone(), *poses, None));
             *poses = [before, after, after];
         }
         self.dt = dt;
-        self.ways.changed();
+        self.paths.changed();
         self.index();
-        self.ways.all.iter().any(Way::moves)
+        self.paths.all.iter().any(Trajectory::moves)
     }
 
     #[inline]

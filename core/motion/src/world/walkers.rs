@@ -10,7 +10,7 @@ use crate::{
         Character, CharacterSettings, Contacts, Drive, Intent, Mode, Moved, SettingError,
         character::{drive::walk_driven, find_room},
         limits,
-        riding::{Carrier, carried_between, follow, is_escorted},
+        riding::{Carrier, carried_between, follow, still_carries},
     },
     cameras::Target,
     collision::{DynamicSet, Id, Layers, Shape, SolidId, Space},
@@ -138,28 +138,28 @@ impl World {
         if !self.solids.advance(dt) {
             return Ok(());
         }
-        self.solids.ways.index();
-        let (ways, none) = (&self.solids.ways, DynamicSet::default());
+        self.solids.paths.index();
+        let (paths, none) = (&self.solids.paths, DynamicSet::default());
         let ground = Space::new(self.solids.still(), &none);
         for (place, walker) in self.walkers.iter_mut().enumerate() {
             let Walker { character, settings, feet_before, pinned_by, .. } = walker;
             let under = match character.carrier() {
-                Some(SolidId::Entity(id)) => ways.place_of(id).map(|place| &ways.all[place]),
+                Some(SolidId::Entity(id)) => paths.place_of(id).map(|place| &paths.all[place]),
                 _ => None,
             };
-            let under = under.filter(|way| {
-                let escorts = || !way.jumps && is_escorted(&way.collider, way.before, *feet_before);
-                way.moves() && (character.floor.is_some() || escorts())
+            let under = under.filter(|path| {
+                let carries = || !path.jumps && still_carries(&path.collider, path.before, *feet_before);
+                path.moves() && (character.floor.is_some() || carries())
             });
-            let carrier = under.map(|way| match way.jumps {
-                true => Carrier::AtOnce(carried_between(way.before, way.after, *feet_before)),
-                false => Carrier::Way(way),
+            let carrier = under.map(|path| match path.jumps {
+                true => Carrier::AtOnce(carried_between(path.before, path.after, *feet_before)),
+                false => Carrier::Trajectory(path),
             });
             let mut is_near = carrier.is_some();
-            ways.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
+            paths.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
             if is_near && character.mode != Mode::NoClip {
-                let blame = |by: Id, _| *pinned_by = Some(pinned_by.map_or(by, |other| other.min(by)));
-                character.carry_to(follow(*character, settings, carrier, (ways, ground), None, blame));
+                let on_pinned = |by: Id, _| *pinned_by = Some(pinned_by.map_or(by, |other| other.min(by)));
+                character.carry_to(follow(*character, settings, carrier, (paths, ground), None, on_pinned));
                 self.hulls_changed = self.hulls_changed || walker.show(place, &mut self.hulls);
             }
         }

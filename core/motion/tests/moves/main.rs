@@ -42,7 +42,7 @@ fn set(solids: impl IntoIterator<Item = (Convex, Layers)>) -> StaticSet {
 }
 
 /// A character at the origin of a world that is turned with it. All that it says is as if neither were turned.
-struct Trial {
+struct Fixture {
     world: StaticSet,
     settings: CharacterSettings,
     character: Character,
@@ -53,12 +53,12 @@ struct Trial {
 }
 
 /// Runs a test for a box, a capsule, and capsules with other ups, at three tick rates.
-fn each(solids: &[Convex], tune: impl Fn(&mut CharacterSettings), test: impl Fn(&mut Trial)) {
+fn each(solids: &[Convex], tune: impl Fn(&mut CharacterSettings), test: impl Fn(&mut Fixture)) {
     let solids: Vec<_> = solids.iter().map(|solid| (solid.clone(), Layers::SOLID)).collect();
     each_on_layers(&solids, tune, test);
 }
 
-fn each_on_layers(solids: &[(Convex, Layers)], tune: impl Fn(&mut CharacterSettings), test: impl Fn(&mut Trial)) {
+fn each_on_layers(solids: &[(Convex, Layers)], tune: impl Fn(&mut CharacterSettings), test: impl Fn(&mut Fixture)) {
     let capsules = [Vec3::Y, Vec3::X, Vec3::NEG_Y, vec3(0.3, -0.5, 0.8)].map(|up| (Hull::Capsule, up));
     for (hull, up) in capsules.into_iter().chain([(Hull::Box, Vec3::Y)]) {
         for rate in [60.0, 30.0, 240.0] {
@@ -69,14 +69,15 @@ fn each_on_layers(solids: &[(Convex, Layers)], tune: impl Fn(&mut CharacterSetti
             character.place(Vec3::ZERO, up, &settings);
             let turned = character.orientation();
             let world = set(solids.iter().map(|(solid, layers)| (rotated(solid, turned), *layers)));
-            let mut trial = Trial { world, settings, character, turned, dt: 1.0 / rate, began: vec![], ended: vec![] };
-            trial.run(IDLE, 0.2);
-            test(&mut trial);
+            let mut fixture =
+                Fixture { world, settings, character, turned, dt: 1.0 / rate, began: vec![], ended: vec![] };
+            fixture.run(IDLE, 0.2);
+            test(&mut fixture);
         }
     }
 }
 
-impl Trial {
+impl Fixture {
     fn drive(&mut self, intent: Intent, drive: Drive) -> (Moved, Contacts) {
         let Self { world, settings, character, turned, dt, .. } = self;
         let (velocity, displacement) = (drive.velocity.map(|way| *turned * way), *turned * drive.displacement);

@@ -13,16 +13,16 @@ fn root_motion_arrives_exactly_on_the_flat_up_a_ramp_and_up_stairs() {
         each(
             &[vec![ground()], more].concat(),
             |_| {},
-            |trial| {
-                let ticks = trial.ticks(0.8);
+            |fixture| {
+                let ticks = fixture.ticks(0.8);
                 for _ in 0..ticks {
-                    trial.drive(Intent::moving(0.0, 1.0), Drive::by(vec3(0.0, 0.0, -2.4) / ticks as f32));
-                    assert_eq!(trial.character.ground, Ground::Ground);
+                    fixture.drive(Intent::moving(0.0, 1.0), Drive::by(vec3(0.0, 0.0, -2.4) / ticks as f32));
+                    assert_eq!(fixture.character.ground, Ground::Ground);
                 }
-                trial.run(IDLE, 0.3);
-                near(trial.feet().z, -2.4, 2e-3);
-                near(trial.feet().x, 0.0, 1e-3);
-                assert_eq!(trial.feet().y > 0.4, rises);
+                fixture.run(IDLE, 0.3);
+                near(fixture.feet().z, -2.4, 2e-3);
+                near(fixture.feet().x, 0.0, 1e-3);
+                assert_eq!(fixture.feet().y > 0.4, rises);
             },
         );
     }
@@ -33,14 +33,14 @@ fn a_drive_that_goes_up_takes_the_place_of_gravity_and_a_level_one_does_not() {
     each(
         &[ground()],
         |_| {},
-        |trial| {
-            (0..10).for_each(|_| _ = trial.drive(IDLE, Drive::by([0.01, 0.15, 0.0])));
-            near(trial.feet().y, 1.5 + GAP, 1e-3);
-            (0..trial.ticks(1.0)).for_each(|_| _ = trial.drive(IDLE, Drive::at([3.0, 0.0, 0.0])));
-            assert!(trial.character.ground == Ground::Ground && trial.feet().y < 0.01);
-            near(trial.feet().x, 3.1, 0.01);
-            near(trial.velocity().x, 3.0, 1e-3);
-            assert!(trial.drive(JUMP, Drive::at([3.0, 0.0, 0.0])).0.jumped);
+        |fixture| {
+            (0..10).for_each(|_| _ = fixture.drive(IDLE, Drive::by([0.01, 0.15, 0.0])));
+            near(fixture.feet().y, 1.5 + GAP, 1e-3);
+            (0..fixture.ticks(1.0)).for_each(|_| _ = fixture.drive(IDLE, Drive::at([3.0, 0.0, 0.0])));
+            assert!(fixture.character.ground == Ground::Ground && fixture.feet().y < 0.01);
+            near(fixture.feet().x, 3.1, 0.01);
+            near(fixture.velocity().x, 3.0, 1e-3);
+            assert!(fixture.drive(JUMP, Drive::at([3.0, 0.0, 0.0])).0.jumped);
         },
     );
 }
@@ -50,14 +50,15 @@ fn wind_adds_to_steering_and_grip_scales_it() {
     each(
         &[ground()],
         |_| {},
-        |trial| {
-            (0..trial.ticks(1.0)).for_each(|_| _ = trial.drive(FORWARD, Drive::NONE.plus([2.0 * trial.dt, 0.0, 0.0])));
-            near(trial.feet().x, 2.0, 1e-3);
-            near(trial.velocity().z, -5.0, 1e-3);
-            let start = trial.feet().z;
-            (0..trial.ticks(2.0)).for_each(|_| _ = trial.drive(IDLE, with!(Drive::NONE, grip = 0.1)));
+        |fixture| {
+            (0..fixture.ticks(1.0))
+                .for_each(|_| _ = fixture.drive(FORWARD, Drive::NONE.plus([2.0 * fixture.dt, 0.0, 0.0])));
+            near(fixture.feet().x, 2.0, 1e-3);
+            near(fixture.velocity().z, -5.0, 1e-3);
+            let start = fixture.feet().z;
+            (0..fixture.ticks(2.0)).for_each(|_| _ = fixture.drive(IDLE, with!(Drive::NONE, grip = 0.1)));
             // Braking at a tenth of 40 m/s².
-            near(start - trial.feet().z, 25.0 / 8.0, 0.1);
+            near(start - fixture.feet().z, 25.0 / 8.0, 0.1);
         },
     );
 }
@@ -68,14 +69,14 @@ fn contacts_name_each_wall_and_then_the_floor() {
     each(
         &[ground(), wall(3.0), side],
         |_| {},
-        |trial| {
-            trial.look(45.0);
-            trial.run(FORWARD, 2.0);
-            let (_, contacts) = trial.drive(FORWARD, Drive::NONE);
+        |fixture| {
+            fixture.look(45.0);
+            fixture.run(FORWARD, 2.0);
+            let (_, contacts) = fixture.drive(FORWARD, Drive::NONE);
             assert_eq!((contacts.len(), contacts[2].solid), (3, SolidId::Host(0)));
             let side = contacts.iter().find(|contact| contact.solid == SolidId::Host(2)).unwrap();
-            assert!(side.material == Material(7) && trial.own(side.normal).abs_diff_eq(Vec3::X, 1e-4));
-            near(trial.own(side.point).x, -1.0, 0.01);
+            assert!(side.material == Material(7) && fixture.own(side.normal).abs_diff_eq(Vec3::X, 1e-4));
+            near(fixture.own(side.point).x, -1.0, 0.01);
         },
     );
 }
@@ -86,12 +87,12 @@ fn refused_solids_are_passed_through_together() {
     each(
         &[ground(), glass(-9.0), glass(0.0), block([-9.0, 0.0, -9.0], [9.0, 3.0, -5.0])],
         |_| {},
-        |trial| {
-            let world = Refusing::new(&trial.world, |hit| hit.material == Material(3));
-            for _ in 0..trial.ticks(2.0) {
-                move_character(&mut trial.character, &trial.settings, &FORWARD, &world, trial.dt);
+        |fixture| {
+            let world = Refusing::new(&fixture.world, |hit| hit.material == Material(3));
+            for _ in 0..fixture.ticks(2.0) {
+                move_character(&mut fixture.character, &fixture.settings, &FORWARD, &world, fixture.dt);
             }
-            assert!(trial.feet().abs_diff_eq(vec3(0.0, 0.0, -4.7), 0.01), "{}", trial.feet());
+            assert!(fixture.feet().abs_diff_eq(vec3(0.0, 0.0, -4.7), 0.01), "{}", fixture.feet());
         },
     );
 }
@@ -102,27 +103,29 @@ fn a_sensor_finds_the_wall_the_ledge_the_ground_and_the_edge() {
     each(
         &[ground(), wall(1.5), roof],
         |_| {},
-        |trial| {
-            let ahead = trial.turned * Vec3::NEG_Z;
-            assert!(trial.sensor().wall(&trial.world, 1.6).is_none() && trial.sensor().edge(&trial.world).is_none());
-            let wall = trial.sensor().wall(&trial.world, 2.0).unwrap();
+        |fixture| {
+            let ahead = fixture.turned * Vec3::NEG_Z;
+            assert!(
+                fixture.sensor().wall(&fixture.world, 1.6).is_none() && fixture.sensor().edge(&fixture.world).is_none()
+            );
+            let wall = fixture.sensor().wall(&fixture.world, 2.0).unwrap();
             near(wall.distance, 1.7, 0.01);
             assert!(
                 wall.contact.normal.abs_diff_eq(-ahead, 1e-4)
-                    && trial.sensor().ledge(&trial.world, ahead, 2.0).is_none()
+                    && fixture.sensor().ledge(&fixture.world, ahead, 2.0).is_none()
             );
 
-            trial.put([0.0, 0.2, -1.5]);
-            near(trial.sensor().ground(&trial.world, 1.0).unwrap(), 0.2, 1e-3);
-            assert!(trial.sensor().ground(&trial.world, 0.1).is_none());
-            let ledge = trial.sensor().ledge(&trial.world, ahead, 2.0).unwrap();
+            fixture.put([0.0, 0.2, -1.5]);
+            near(fixture.sensor().ground(&fixture.world, 1.0).unwrap(), 0.2, 1e-3);
+            assert!(fixture.sensor().ground(&fixture.world, 0.1).is_none());
+            let ledge = fixture.sensor().ledge(&fixture.world, ahead, 2.0).unwrap();
             near(ledge.height, 1.3, 0.01);
             near(ledge.room, 2.2, 0.01);
-            assert!(ledge.way.is_some() && trial.sensor().ledge(&trial.world, ahead, 1.2).is_none());
+            assert!(ledge.way.is_some() && fixture.sensor().ledge(&fixture.world, ahead, 1.2).is_none());
 
-            trial.put([0.0, 1.5, -2.1]);
-            trial.run(IDLE, 0.1);
-            assert!(trial.sensor().edge(&trial.world).unwrap().abs_diff_eq(-ahead, 1e-3));
+            fixture.put([0.0, 1.5, -2.1]);
+            fixture.run(IDLE, 0.1);
+            assert!(fixture.sensor().edge(&fixture.world).unwrap().abs_diff_eq(-ahead, 1e-3));
         },
     );
 }
@@ -134,18 +137,18 @@ fn one_way_floors_are_jumped_up_through_stood_on_and_dropped_through() {
         each_on_layers(
             &[(ground(), Layers::SOLID), shelf(0.9), shelf(1.8), shelf(3.5)],
             |_| {},
-            |trial| {
+            |fixture| {
                 for (intent, height) in [(JUMP, 0.9), (JUMP, 1.8), (JUMP, 1.8), (JUMP.with_crouch(true), 0.9)] {
-                    trial.run(intent, 0.9);
-                    trial.run(IDLE, 0.1);
-                    near(trial.feet().y, height, 0.01);
-                    assert_eq!(trial.character.ground, Ground::Ground);
+                    fixture.run(intent, 0.9);
+                    fixture.run(IDLE, 0.1);
+                    near(fixture.feet().y, height, 0.01);
+                    assert_eq!(fixture.character.ground, Ground::Ground);
                 }
-                assert_eq!(trial.began, [Move::Drop]);
-                trial.run(FORWARD, 1.5);
-                trial.look(180.0);
-                trial.run(FORWARD, 1.5);
-                assert!(trial.feet().y < 0.01 && trial.feet().z > -2.0, "{}", trial.feet());
+                assert_eq!(fixture.began, [Move::Drop]);
+                fixture.run(FORWARD, 1.5);
+                fixture.look(180.0);
+                fixture.run(FORWARD, 1.5);
+                assert!(fixture.feet().y < 0.01 && fixture.feet().z > -2.0, "{}", fixture.feet());
             },
         );
     }
@@ -156,11 +159,11 @@ fn a_one_way_ramp_is_walked_up() {
     each_on_layers(
         &[(ground(), Layers::SOLID), (ramp(), Layers::ONE_WAY)],
         |_| {},
-        |trial| {
-            trial.run(FORWARD, 2.0);
-            assert!(trial.feet().y > 2.5 && trial.character.ground == Ground::Ground, "{}", trial.feet());
-            trial.run(JUMP.with_crouch(true), 1.5);
-            assert!(trial.feet().y < 0.01);
+        |fixture| {
+            fixture.run(FORWARD, 2.0);
+            assert!(fixture.feet().y > 2.5 && fixture.character.ground == Ground::Ground, "{}", fixture.feet());
+            fixture.run(JUMP.with_crouch(true), 1.5);
+            assert!(fixture.feet().y < 0.01);
         },
     );
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::convert;
 use crate::{
-    bodies::Way,
+    bodies::Trajectory,
     collision::{Id, Layers, Piece, PlacedMesh, SolidId, StaticSet, SurfaceFlags},
     math::Bounds,
 };
@@ -73,21 +73,22 @@ impl Ground {
     pub fn mirror_obstacle(
         &mut self,
         world: &mut PhysicsWorld,
-        way: &Way,
+        path: &Trajectory,
         body: rapier::RigidBodyHandle,
         bounds: Bounds,
     ) {
-        let owner = Owner { solid: SolidId::Entity(way.id), obstacle: Some((way.id, body)) };
-        let local = [way.pose(0.0), way.after].map(|pose| Bounds::of(bounds.corners().map(|at| pose.to_local(at))));
+        let owner = Owner { solid: SolidId::Entity(path.id), obstacle: Some((path.id, body)) };
+        let local = [path.pose(0.0), path.after].map(|pose| Bounds::of(bounds.corners().map(|at| pose.to_local(at))));
         let bounds = local[0].union(local[1]);
-        for (index, (piece, layers)) in way.collider.solid_pieces(way.layers).enumerate() {
+        for (index, (piece, layers)) in path.collider.solid_pieces(path.layers).enumerate() {
             if layers.meets(BLOCKING) && piece.bounds().touches(bounds) {
                 let slick = || matches!(piece, Piece::Convex(it) if it.planes().any(|plane| is_slick(plane.surface)));
                 self.want(world, owner, (index, None), || (convert::shapes(piece), slick()));
             }
         }
-        for (index, (placed, own)) in way.collider.meshes().iter().enumerate() {
-            if (if *own == Layers::NONE { way.layers } else { *own }).meets(BLOCKING) && placed.bounds().touches(bounds)
+        for (index, (placed, own)) in path.collider.meshes().iter().enumerate() {
+            if (if *own == Layers::NONE { path.layers } else { *own }).meets(BLOCKING)
+                && placed.bounds().touches(bounds)
             {
                 self.mirror_mesh(world, owner, index, placed, bounds);
             }

@@ -13,7 +13,7 @@ use super::{
     JointState, RigidBody, Touch, body::FASTEST, contacts, convert, ground::Ground, joints, seams::Seams, tunnelling,
 };
 use crate::{
-    bodies::{Gravity, Way, Ways},
+    bodies::{Gravity, Trajectories, Trajectory},
     collision::{Collider, DynamicSet, Id, Layers, Piece, Shape, SolidId, Space, StaticSet, Velocity},
     math::Pose,
 };
@@ -51,7 +51,7 @@ pub(crate) struct Walker {
 /// All that bodies meet, besides one another. Lists are in order of id.
 pub(crate) struct Surroundings<'a> {
     pub level: &'a StaticSet,
-    pub ways: &'a Ways,
+    pub paths: &'a Trajectories,
     pub walkers: &'a [Walker],
     /// Each with its own entity's pose.
     pub joints: &'a [(Id, JointState, Pose)],
@@ -127,14 +127,14 @@ impl Physics {
         self.remove_missing(bodies, around);
         let handles: Vec<_> = bodies.iter_mut().map(|entry| self.mirror_body(entry)).collect();
         self.apply_gravity(&handles, around);
-        let any_new = around.ways.all.iter().fold(false, |any, way| self.mirror_obstacle(way) | any);
+        let any_new = around.paths.all.iter().fold(false, |any, path| self.mirror_obstacle(path) | any);
         around.walkers.iter().for_each(|walker| self.mirror_walker(walker, around.pull_at(walker.centre)));
         self.mirror_joints(around);
         self.mirror_ground(bodies, &handles, around, any_new);
 
         let none = DynamicSet::default();
         let level = Space::new(around.level, &none);
-        self.world.step_with_events(&Seams(&around.ways.at(0.0, level)), &());
+        self.world.step_with_events(&Seams(&around.paths.at(0.0, level)), &());
 
         let bullets = bodies.iter().zip(&handles).filter(|(entry, _)| entry.body.continuous);
         let bullets: Vec<_> = bullets.map(|(entry, &handle)| (handle, *entry.pose, entry.collider)).collect();
@@ -142,7 +142,7 @@ impl Physics {
         for (entry, handle) in bodies.iter_mut().zip(handles) {
             let mirror = &mut self.world.bodies[handle];
             if let Some(to) =
-                tunnelling::kept_out(entry.collider, *entry.pose, convert::pose(mirror), around.ways, level)
+                tunnelling::kept_out(entry.collider, *entry.pose, convert::pose(mirror), around.paths, level)
             {
                 mirror.set_position(convert::placement(to), true);
             }
@@ -151,7 +151,7 @@ impl Physics {
                     mirror,
                     entry.collider.bounds().centre(),
                     radius,
-                    &around.ways.at(1.0, level),
+                    &around.paths.at(1.0, level),
                     around.seconds,
                 );
             }
@@ -187,12 +187,13 @@ impl Physics {
     fn remove_missing(&mut self, bodies: &[BodyComponents], around: &Surroundings) {
         self.mirrors.retain(|&id, mirror| {
             let body = &self.world.bodies[mirror.handle];
-            let is_current =
-                |way: &Way| convert::pose(body) == way.pose(0.0) && (body.is_kinematic() || way.pose(0.0) == way.after);
+            let is_current = |path: &Trajectory| {
+                convert::pose(body) == path.pose(0.0) && (body.is_kinematic() || path.pose(0.0) == path.after)
+            };
             let present = match body.is_dynamic() {
                 true => bodies.binary_search_by_key(&id, |entry| entry.id).is_ok(),
                 false if mirror.shape.is_some() => around.walkers.binary_search_by_key(&id, |walker| walker.id).is_ok(),
-                false => around.ways.place_of(id).is_some_and(|place| is_current(&around.ways.all[place])),
+                false => around.paths.place_of(id).is_some_and(|place| is_current(&around.paths.all[place])),
             };
             if !present {
                 self.world.remove_body(mirror.handle);
@@ -292,12 +293,12 @@ impl Physics {
             let bounds = bounds.union(bounds.shifted(travel)).grown(Vec3::splat(REACH + swing));
             if tidies || any_new || !body.is_sleeping() {
                 ground.mirror_level(world, around.level, bounds);
-                around.ways.near(bounds, |way| obstacles.push(way));
+                around.paths.near(bounds, |path| obstacles.push(path));
             } else {
-                around.ways.moving_near(bounds, |way| obstacles.push(way));
+                around.paths.moving_near(bounds, |path| obstacles.push(path));
             }
-            obstacles.sort_unstable_by_key(|way| way.id);
-            obstacles.drain(..).for_each(|way| ground.mirror_obstacle(world, way, mirrors[&way.id].handle, bounds));
+            obstacles.sort_unstable_by_key(|path| path.id);
+            obstacles.drain(..).for_each(|path| ground.mirror_obstacle(world, path, mirrors[&path.id].handle, bounds));
         }
         if tidies {
             ground.tidy(world);
@@ -305,14 +306,14 @@ impl Physics {
     }
 
     /// True if it is new. Until it first moves it is fixed, since rapier sweeps all bodies against those.
-    fn mirror_obstacle(&mut self, way: &Way) -> bool {
-        let (known, start) = (self.mirrors.get(&way.id).map(|mirror| mirror.handle), way.pose(0.0));
+    fn mirror_obstacle(&mut self, path: &Trajectory) -> bool {
+        let (known, start) = (self.mirrors.get(&path.id).map(|mirror| mirror.handle), path.pose(0.0));
         let handle = known.unwrap_or_else(|| {
             let fixed = || rapier::RigidBodyBuilder::fixed().pose(convert::placement(start));
-            self.insert(way.id, if start == way.after { fixed() } else { kinematic_body(start) }, None, None)
+            self.insert(path.id, if start == path.after { fixed() } else { kinematic_body(start) }, None, None)
         });
-        if start != way.after {
-            self.world.bodies[handle].set_next_kinematic_position(convert::placement(way.after));
+        if start != path.after {
+            self.world.bodies[handle].set_next_kinematic_position(convert::placement(path.after));
         }
         known.is_none()
     }
@@ -324,7 +325,7 @@ impl Physics {
             let insert = || self.world.insert_impulse_joint(base, body, joints::describe(joint, *place));
             let handle = *self.joints.entry(*id).or_insert_with(insert);
             joints::drive(&mut self.world, handle, joint, *place);
-            if joint.to.and_then(|to| around.ways.place_of(to)).is_some_and(|place| around.ways.all[place].moves()) {
+            if joint.to.and_then(|to| around.paths.place_of(to)).is_some_and(|place| around.paths.all[place].moves()) {
                 self.world.wake_up(body, true);
             }
         }

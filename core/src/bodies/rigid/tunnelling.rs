@@ -11,7 +11,7 @@ use rapier3d::{
 
 use super::{convert, ground::BLOCKING};
 use crate::{
-    bodies::Ways,
+    bodies::Trajectories,
     collision::{Collider, Layers, Piece, Query, Shape, Space, Sweep},
     math::{Bounds, Pose},
 };
@@ -57,17 +57,23 @@ fn hold_back(collider: &Collider, start: impl Fn(Vec3) -> Vec3, to: &mut Pose, w
 
 /// Where a body ends, if on its way from one pose to another it has gone into or through anything. With the middle of
 /// each piece on the right side, the solver's shortest way out is the right one.
-pub(super) fn kept_out(collider: &Collider, from: Pose, mut to: Pose, ways: &Ways, level: Space) -> Option<Pose> {
+pub(super) fn kept_out(
+    collider: &Collider,
+    from: Pose,
+    mut to: Pose,
+    paths: &Trajectories,
+    level: Space,
+) -> Option<Pose> {
     let (mut moving, mut crossed) = (Vec::new(), false);
-    ways.moving_near(collider.bounds_at(from).union(collider.bounds_at(to)), |way| moving.push(way));
-    moving.sort_unstable_by_key(|way| way.id);
-    for way in moving.into_iter().filter(|way| !way.jumps) {
-        let start = |middle| way.after.to_world(way.before.to_local(from.to_world(middle)));
-        crossed |= hold_back(collider, start, &mut to, &way.solid(1.0));
+    paths.moving_near(collider.bounds_at(from).union(collider.bounds_at(to)), |path| moving.push(path));
+    moving.sort_unstable_by_key(|path| path.id);
+    for path in moving.into_iter().filter(|path| !path.jumps) {
+        let start = |middle| path.after.to_world(path.before.to_local(from.to_world(middle)));
+        crossed |= hold_back(collider, start, &mut to, &path.solid(1.0));
     }
     // What is still has the last word. Mending one piece can take another across.
     for _ in 0..3 {
-        if from == to || !hold_back(collider, |middle| from.to_world(middle), &mut to, &ways.still(level)) {
+        if from == to || !hold_back(collider, |middle| from.to_world(middle), &mut to, &paths.still(level)) {
             return crossed.then_some(to);
         }
         crossed = true;

@@ -32,8 +32,8 @@ pub(crate) fn advance(simulation: &mut Simulation) {
         return;
     }
     let walkers = walkers(world, entities, &sets.obstacles, state.tick_seconds);
-    let ways = &mut scratch.movers.ways;
-    ways.index();
+    let paths = &mut scratch.movers.paths;
+    paths.index();
     let mut fallen = Vec::new();
     {
         let mut own = world.query::<(&Id, &mut RigidBody, &Obstacle, &mut Pose, &mut Velocity)>();
@@ -50,7 +50,8 @@ pub(crate) fn advance(simulation: &mut Simulation) {
 
         let gravity = (state.gravity, state.rules.body_gravity.unwrap_or(stage.usual_character().gravity));
         let (level, seconds) = (stage.level(), state.tick_seconds);
-        let around = Surroundings { level: level.solids(), ways, walkers: &walkers, joints: &joints, gravity, seconds };
+        let around =
+            Surroundings { level: level.solids(), paths, walkers: &walkers, joints: &joints, gravity, seconds };
         physics.get_or_insert_default().step(&mut bodies, &around, |touch| {
             events.push(match touch {
                 Touch::Began(contact) => Event::ContactBegan(contact),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Character, CharacterSettings, Contacts, Intent, Moved, moves, platform,
-    up::{Turned, hit_in_world},
+    up::{LocalWorld, hit_in_world},
 };
 use crate::{
     bodies::{SettingError, limits},
@@ -128,7 +128,7 @@ pub fn walk_driven(
         return moves::advance(character, request, world, contacts);
     }
     let (frame, mut own) = character.in_own_frame();
-    let moved = moves::advance(&mut own, request, &Turned { world, frame }, contacts.as_deref_mut());
+    let moved = moves::advance(&mut own, request, &LocalWorld { world, frame }, contacts.as_deref_mut());
     *character = own.in_world(&frame);
     contacts.into_iter().for_each(|contacts| contacts.move_to_world(&frame));
     Moved { wall: moved.wall.map(|wall| hit_in_world(wall, &frame)), ..moved }

@@ -237,7 +237,7 @@ impl Character {
     pub fn teleport(&mut self, feet: impl Into<Vec3>, settings: &CharacterSettings) {
         let centre = feet.into() + self.up() * (settings.shape(self.crouched).half().y + GAP);
         let Self { gaze, mode, crouched, jump_spent, liquid, immersion, orientation, .. } = *self;
-        let moves = self.moves.afresh();
+        let moves = self.moves.after_teleport();
         *self =
             Self { centre, gaze, mode, crouched, jump_spent, liquid, immersion, orientation, moves, ..Self::default() };
     }

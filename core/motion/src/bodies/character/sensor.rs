@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use super::{Character, CharacterContact, CharacterSettings, slide::Body, up::Turned};
+use super::{Character, CharacterContact, CharacterSettings, slide::Body, up::LocalWorld};
 use crate::{
     collision::{GAP, Hit, Layers, Query, Shape, SolidId, Sweep, query::Borrowed},
     math::{Gaze, Pose},
@@ -13,7 +13,7 @@ pub(super) const MOST_LEAN: f32 = 0.5;
 /// Metres in front of the hull within which a ledge is felt.
 const ARMS_LENGTH: f32 = 0.35;
 /// Metres past an edge at which its top is felt.
-const FINGERS: f32 = 0.03;
+const EDGE_INSET: f32 = 0.03;
 
 /// Feels round a character as it was when this was made. Its answers are in the world's axes, for any up.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ pub struct Ledge {
     pub way: Option<Vec3>,
 }
 
-type Hull<'a> = Body<'a, Turned<'a>>;
+type Hull<'a> = Body<'a, LocalWorld<'a>>;
 
 impl Sensor {
     /// For a character as it is now.
@@ -65,7 +65,7 @@ impl Sensor {
 
     /// The nearest wall within `reach` metres of the hull, on any side. Steps and other characters are not walls.
     pub fn wall(&self, world: &(impl Query + ?Sized), reach: f32) -> Option<Wall> {
-        self.feel(world, |hull| {
+        self.with_hull(world, |hull| {
             let half = hull.shape.half();
             let lift = (hull.step_height / 2.0).min(half.y - half.x).max(0.0);
             let upper = match hull.shape {
@@ -87,7 +87,7 @@ impl Sensor {
     /// The ledge within arm's length in a direction, if its top is at most `highest` metres above the feet.
     pub fn ledge(&self, world: &(impl Query + ?Sized), direction: impl Into<Vec3>, highest: f32) -> Option<Ledge> {
         let ahead = (self.frame.rotation.conjugate() * direction.into()).with_y(0.0).try_normalize()?;
-        self.feel(world, |hull| {
+        self.with_hull(world, |hull| {
             let half = hull.shape.half();
             // Without a wall in front, only a slab above its head is a ledge.
             let (stop, inward, lowest) =
@@ -98,7 +98,7 @@ impl Sensor {
                     Sweep::Clear => (ahead * ARMS_LENGTH, ahead, 2.0 * half.y),
                     _ => return None,
                 };
-            let tops = [FINGERS, half.x, 2.0 * half.x].into_iter().flat_map(|past| {
+            let tops = [EDGE_INSET, half.x, 2.0 * half.x].into_iter().flat_map(|past| {
                 let over = stop + inward * (hull.shape.reach(inward) + past);
                 // Starting lower finds a sill under its lintel.
                 [1.0, 0.6, 0.3].into_iter().filter_map(move |part| {
@@ -132,7 +132,7 @@ impl Sensor {
     /// Metres that the hull would fall before it met something, if that is within `reach`.
     pub fn ground(&self, world: &(impl Query + ?Sized), reach: f32) -> Option<f32> {
         let reach = reach + GAP;
-        self.feel(world, |hull| match hull.sweep(Vec3::ZERO, Vec3::NEG_Y * reach) {
+        self.with_hull(world, |hull| match hull.sweep(Vec3::ZERO, Vec3::NEG_Y * reach) {
             Sweep::Clear => None,
             stopped => Some(reach * stopped.fraction()),
         })
@@ -141,7 +141,7 @@ impl Sensor {
     /// If it stands with part of its hull over a drop of more than a step: the level unit direction of that drop.
     pub fn edge(&self, world: &(impl Query + ?Sized)) -> Option<Vec3> {
         let (floor, radius) = (self.character.floor?, self.settings.width / 2.0);
-        self.feel(world, |hull| {
+        self.with_hull(world, |hull| {
             let mut drops = compass().filter(|&way| !self.has_ground_at(hull, way * radius));
             let first = drops.next()?;
             let roughly = drops.fold(first, |sum, way| sum + way);
@@ -160,7 +160,7 @@ impl Sensor {
     pub(super) fn is_supported(&self, world: &dyn Query) -> bool {
         let feelers = [vec3(1.0, 0.0, 0.2), vec3(-0.7, 0.0, 0.8), vec3(-0.3, 0.0, -1.0)];
         let near = self.settings.width / 8.0;
-        self.feel(world, |hull| feelers.into_iter().any(|way| self.has_ground_at(hull, way * near)))
+        self.with_hull(world, |hull| feelers.into_iter().any(|way| self.has_ground_at(hull, way * near)))
     }
 
     /// Whether there is ground within a step of its floor, at a level offset from its middle.
@@ -182,8 +182,8 @@ impl Sensor {
         hull.world.ray(offset, Vec3::NEG_Y * depth, filter) != Sweep::Clear
     }
 
-    fn feel<T>(&self, world: &(impl Query + ?Sized), work: impl FnOnce(&Hull) -> T) -> T {
-        let world = Turned { world: &Borrowed(world), frame: self.frame };
+    fn with_hull<T>(&self, world: &(impl Query + ?Sized), work: impl FnOnce(&Hull) -> T) -> T {
+        let world = LocalWorld { world: &Borrowed(world), frame: self.frame };
         let mut hull = Body::new(&self.character, &self.settings, &world).without(Layers::CHARACTER);
         (hull.filter.ignore, hull.by_probes) = (self.ignore, false);
         work(&hull)

@@ -137,12 +137,12 @@ pub(super) fn hit_in_world(hit: Hit, frame: &Pose) -> Hit {
 }
 
 /// The world as it is seen from a frame.
-pub(super) struct Turned<'a> {
+pub(super) struct LocalWorld<'a> {
     pub world: &'a dyn Query,
     pub frame: Pose,
 }
 
-impl Query for Turned<'_> {
+impl Query for LocalWorld<'_> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (turn, back) = (self.frame.rotation, self.frame.rotation.conjugate());
         let shape = match shape {

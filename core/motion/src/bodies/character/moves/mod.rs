@@ -124,7 +124,7 @@ impl State {
     }
 
     /// What outlasts a teleport.
-    pub fn afresh(&self) -> Self {
+    pub fn after_teleport(&self) -> Self {
         let Self { in_use, active, jump_held, dash_held, .. } = *self;
         Self { in_use, active, jump_held, dash_held, ..Self::default() }
     }

@@ -15,14 +15,18 @@ const ON_PLANE: f32 = 1e-4;
 const LEAST_SECTION: f32 = 1e-3;
 
 /// A world whose normals all lie in a plane.
-pub struct Flat<'a> {
+pub struct CrossSection<'a> {
     world: &'a dyn Query,
     pub normal: Vec3,
 }
 
 /// Brings a character back to its plane if it was pushed off, and gives the world as it is there. The plane is the one
 /// that it was in at its first tick, or after its last teleport.
-pub fn enter<'a>(character: &mut Character, settings: &CharacterSettings, world: &'a dyn Query) -> Option<Flat<'a>> {
+pub fn enter<'a>(
+    character: &mut Character,
+    settings: &CharacterSettings,
+    world: &'a dyn Query,
+) -> Option<CrossSection<'a>> {
     let Some(normal) = settings.plane_normal.try_normalize().filter(|_| character.mode == Mode::Walk) else {
         character.moves.plane = None;
         return None;
@@ -33,7 +37,7 @@ pub fn enter<'a>(character: &mut Character, settings: &CharacterSettings, world:
         let (back, shape) = (normal * off.clamp(-settings.width, settings.width), character.shape(settings));
         character.centre += back * world.sweep(shape, character.centre, back, settings.collides_with.into()).fraction();
     }
-    Some(Flat { world, normal })
+    Some(CrossSection { world, normal })
 }
 
 /// Leaves the part of the keys' wish that is along the plane.
@@ -56,7 +60,7 @@ pub(super) fn confine(character: &mut Character, request: &mut Request) {
     }
 }
 
-impl Query for Flat<'_> {
+impl Query for CrossSection<'_> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let section = |normal: Vec3| match normal.reject_from_normalized(self.normal).normalize_and_length() {
             (flat, part) if (LEAST_SECTION..1.0).contains(&part) => (flat, part),

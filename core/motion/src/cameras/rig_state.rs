@@ -31,7 +31,7 @@ pub struct Shot {
 
 /// All that a pose is made from. Each part can be blended with that of the tick before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Moment {
+pub(super) struct RigState {
     pub eye: Vec3,
     pub centre: Vec3,
     pub gaze: Gaze,
@@ -58,7 +58,7 @@ pub(super) struct Moment {
     pub sway: Vec3,
 }
 
-impl Moment {
+impl RigState {
     /// The target's eye as it is shown.
     pub fn head(&self) -> Vec3 {
         self.eye + self.orientation * Vec3::Y * self.lift + self.sway
@@ -99,7 +99,7 @@ impl Moment {
 
 /// The pose that a blend leaves from. It rides with the target as the old rig did, so a blend can be interrupted.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Departure {
+pub(super) struct BlendSource {
     pose: CameraPose,
     pivot: Vec3,
     /// Where the target's eye was, if the old rig moved with it.
@@ -112,8 +112,8 @@ pub(super) struct Departure {
     pub orientation: Quat,
 }
 
-impl Departure {
-    pub fn new(old: &CameraSettings, shot: &Shot, now: &Moment, seconds: f32) -> Self {
+impl BlendSource {
+    pub fn new(old: &CameraSettings, shot: &Shot, now: &RigState, seconds: f32) -> Self {
         let turns = matches!(old.rig, Rig::FirstPerson | Rig::Follow(_));
         Self {
             pose: shot.pose,
@@ -126,7 +126,7 @@ impl Departure {
     }
 
     /// As it is in the frame of a moment. A rig that moved with the target has tilted with it too.
-    pub fn in_frame(&self, now: &Moment) -> Self {
+    pub fn in_frame(&self, now: &RigState) -> Self {
         let frame = self.carried_from.map_or(now.frame(), |position| Pose { position, rotation: self.orientation });
         let (eye, rotation) = (frame.to_local(self.pose.eye), frame.rotation.conjugate() * self.pose.rotation);
         let (pose, carried_from) = (CameraPose { eye, rotation, ..self.pose }, self.carried_from.map(|_| Vec3::ZERO));
@@ -137,11 +137,11 @@ impl Departure {
         [&mut self.pose.eye, &mut self.pivot].into_iter().chain(&mut self.carried_from).for_each(|point| *point += by);
     }
 
-    pub fn blend(&self, new: &Rig, moment: &Moment, pivot: &mut Vec3, pose: &mut CameraPose) {
+    pub fn blend(&self, new: &Rig, rig_state: &RigState, pivot: &mut Vec3, pose: &mut CameraPose) {
         let turned_from = self.turned_from.filter(|_| matches!(new, Rig::FirstPerson | Rig::Follow(_)));
-        let turn = turned_from.map_or(Quat::IDENTITY, |from| moment.gaze.rotation() * from.conjugate());
-        let carry = |point: Vec3| self.carried_from.map_or(point, |from| moment.eye + turn * (point - from));
-        let part = smoothstep(0.0, self.seconds, moment.blended);
+        let turn = turned_from.map_or(Quat::IDENTITY, |from| rig_state.gaze.rotation() * from.conjugate());
+        let carry = |point: Vec3| self.carried_from.map_or(point, |from| rig_state.eye + turn * (point - from));
+        let part = smoothstep(0.0, self.seconds, rig_state.blended);
         // Yaw and pitch are blended apart, since the shortest turn between two level poses rolls.
         let (from, to) = (CameraPose { rotation: turn * self.pose.rotation, ..self.pose }, *pose);
         pose.rotation = from.gaze().blend(to.gaze(), part).rotation();

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Metres. A host's solid that goes further than this in a tick, and this much otherwise than in the last, has jumped.
-const JUMP: f32 = 2.0;
+const TELEPORT_METRES: f32 = 2.0;
 /// The layers of the index of ways.
 const STILL: Layers = Layers::user(0);
 const MOVING: Layers = Layers::user(1);
@@ -26,7 +26,7 @@ pub trait Rule: Clone {
 }
 
 /// An obstacle's way through a tick. Moments run from 0 to 1.
-pub struct Way<R> {
+pub struct Trajectory<R> {
     pub id: Id,
     pub layers: Layers,
     pub collider: Arc<Collider>,
@@ -54,27 +54,27 @@ pub fn velocity_between(before: &Pose, now: &Pose, dt: f32) -> Velocity {
     Velocity { linear: (now.position - before.position) / dt, angular }
 }
 
-impl<R: Rule> Way<R> {
+impl<R: Rule> Trajectory<R> {
     /// `poses` are those before the last tick, before this one and after it.
     pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, poses: [Pose; 3], rule: Option<(R, f32)>) -> Self {
         let [earlier, before, after] = poses;
-        let mut way = Self { id, layers, collider, before, after, rule, jumps: false, travel: 0.0, turn: 0.0 };
-        if let Some((mover, seconds)) = &way.rule {
+        let mut path = Self { id, layers, collider, before, after, rule, jumps: false, travel: 0.0, turn: 0.0 };
+        if let Some((mover, seconds)) = &path.rule {
             let (speed, spin) = mover.top_speeds(*seconds);
             // A host may have changed the rule.
-            (way.travel, way.turn, way.jumps) = (speed * seconds, spin * seconds, mover.pose() != before);
+            (path.travel, path.turn, path.jumps) = (speed * seconds, spin * seconds, mover.pose() != before);
         } else if before != after {
             let (shift, turn) = (after.position - before.position, turn_between(before.rotation, after.rotation));
             let last_shift = before.position - earlier.position;
             let last_turn = turn_between(earlier.rotation, before.rotation);
-            let is_far = |shift: Vec3, turn: Vec3| shift.length() + turn.length() * way.radius() > JUMP;
-            way.jumps = is_far(shift, turn) && is_far(shift - last_shift, turn - last_turn);
-            (way.travel, way.turn) = (shift.length(), turn.length());
+            let is_far = |shift: Vec3, turn: Vec3| shift.length() + turn.length() * path.radius() > TELEPORT_METRES;
+            path.jumps = is_far(shift, turn) && is_far(shift - last_shift, turn - last_turn);
+            (path.travel, path.turn) = (shift.length(), turn.length());
         }
-        if way.jumps {
-            (way.travel, way.turn) = (0.0, 0.0);
+        if path.jumps {
+            (path.travel, path.turn) = (0.0, 0.0);
         }
-        way
+        path
     }
 
     /// Makes it go only as far as it was at a moment. A solid that has no rule stays where it was.
@@ -139,21 +139,21 @@ impl<R: Rule> Way<R> {
 }
 
 /// The ways of all obstacles but rigid bodies.
-pub struct Ways<R> {
+pub struct Trajectories<R> {
     /// In order of id.
-    pub all: Vec<Way<R>>,
+    pub all: Vec<Trajectory<R>>,
     /// The bounds of each, under its place in that list.
     index: DynamicSet,
     indexed: bool,
 }
 
-impl<R> Default for Ways<R> {
+impl<R> Default for Trajectories<R> {
     fn default() -> Self {
         Self { all: Vec::new(), index: DynamicSet::default(), indexed: false }
     }
 }
 
-impl<R: Rule> Ways<R> {
+impl<R: Rule> Trajectories<R> {
     /// To be called after any change to the list.
     pub fn changed(&mut self) {
         self.indexed = false;
@@ -165,54 +165,54 @@ impl<R: Rule> Ways<R> {
             return;
         }
         self.index.clear();
-        for (place, way) in (0..).zip(&self.all) {
-            let (bounds, layers) = (way.bounds(), if way.moves() { MOVING } else { STILL });
+        for (place, path) in (0..).zip(&self.all) {
+            let (bounds, layers) = (path.bounds(), if path.moves() { MOVING } else { STILL });
             self.index.add_upright(Id(place), layers, Shape::Box { half: bounds.size() / 2.0 }, bounds.centre());
         }
         self.index.refresh();
     }
 
     pub fn place_of(&self, id: Id) -> Option<usize> {
-        self.all.binary_search_by_key(&id, |way| way.id).ok()
+        self.all.binary_search_by_key(&id, |path| path.id).ok()
     }
 
     /// Visits those that move within some bounds, in no set order.
     #[inline]
-    pub fn moving_near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way<R>)) {
+    pub fn moving_near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Trajectory<R>)) {
         self.each(bounds, MOVING, visit);
     }
 
     /// The same, of all.
-    pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Way<R>)) {
+    pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Trajectory<R>)) {
         self.each(bounds, STILL | MOVING, visit);
     }
 
     #[inline]
-    fn each<'a>(&'a self, bounds: Bounds, kinds: Layers, mut visit: impl FnMut(&'a Way<R>)) {
+    fn each<'a>(&'a self, bounds: Bounds, kinds: Layers, mut visit: impl FnMut(&'a Trajectory<R>)) {
         let shape = Shape::Box { half: bounds.size() / 2.0 + 2.0 * GAP };
         self.index.each_overlap(shape, bounds.centre(), kinds.into(), |Id(place)| visit(&self.all[place as usize]));
     }
 
     /// The ground and all of them at a moment.
-    pub fn at<'a>(&'a self, moment: f32, ground: Space<'a>) -> Midway<'a, R> {
-        Midway { ground, ways: self, moment, kinds: STILL | MOVING }
+    pub fn at<'a>(&'a self, moment: f32, ground: Space<'a>) -> WorldAt<'a, R> {
+        WorldAt { ground, paths: self, moment, kinds: STILL | MOVING }
     }
 
     /// The ground and those of them that do not move.
-    pub fn still<'a>(&'a self, ground: Space<'a>) -> Midway<'a, R> {
-        Midway { ground, ways: self, moment: 1.0, kinds: STILL }
+    pub fn still<'a>(&'a self, ground: Space<'a>) -> WorldAt<'a, R> {
+        WorldAt { ground, paths: self, moment: 1.0, kinds: STILL }
     }
 }
 
 /// The world at one moment of a tick.
-pub struct Midway<'a, R> {
+pub struct WorldAt<'a, R> {
     ground: Space<'a>,
-    ways: &'a Ways<R>,
+    paths: &'a Trajectories<R>,
     moment: f32,
     kinds: Layers,
 }
 
-impl<R: Rule> Query for Midway<'_, R> {
+impl<R: Rule> Query for WorldAt<'_, R> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let rank = |sweep: &Sweep| match sweep {
             Sweep::Inside(overlap) => (-1.0 - overlap.depth, Some(overlap.solid)),
@@ -220,8 +220,8 @@ impl<R: Rule> Query for Midway<'_, R> {
             Sweep::Clear => (f32::MAX, None),
         };
         let mut first = self.ground.sweep(shape, from, motion, filter);
-        self.ways.each(Bounds::of([from, from + motion]).grown(shape.half()), self.kinds, |way| {
-            let sweep = way.solid(self.moment).sweep(shape, from, motion, filter);
+        self.paths.each(Bounds::of([from, from + motion]).grown(shape.half()), self.kinds, |path| {
+            let sweep = path.solid(self.moment).sweep(shape, from, motion, filter);
             if rank(&sweep) < rank(&first) {
                 first = sweep;
             }
