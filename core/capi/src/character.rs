@@ -33,16 +33,16 @@ pub(crate) struct StandaloneCharacter {
     pub held: Intent,
     /// For its next move.
     pub drive: Drive,
-    /// Of its last.
+    /// Those of its last move.
     pub contacts: Contacts,
-    /// Since it last moved, and before that move.
+    /// Whether it has teleported since its last move, and whether it had before that move.
     teleported: [bool; 2],
 }
 
 handle!(GkCharacter, StandaloneCharacter, "character");
 
 impl StandaloneCharacter {
-    /// A move that it has not made yet.
+    /// Works out a move on a copy, so that it can be dropped if a callback's answer was invalid.
     fn draft(&self, intent: GkIntent, world: &dyn Query, dt: f32) -> Outcome<(Character, Moved, Contacts)> {
         let (mut draft, dt) = (self.character, checked_seconds(dt)?);
         GkVec3 { x: intent.forward, y: intent.right, z: 0.0 }.checked("intent")?;

@@ -73,7 +73,7 @@ pub struct GkEvent {
 }
 
 impl GkEvent {
-    /// `None` for what C hears of otherwise: its own commands return their results.
+    /// `None` for events that C has no use for: its commands return their results directly.
     pub(crate) fn of(event: &Event) -> Option<Self> {
         let plain = |kind, id: Id| Self { kind, id: id.0, ..Self::default() };
         let between = |kind, id, other: SolidId| Self { other: other.into(), ..plain(kind, id) };

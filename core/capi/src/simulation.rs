@@ -34,7 +34,7 @@ pub struct GkSimulation {
 
 pub(crate) struct Hosted {
     pub simulation: Simulation,
-    /// What C has been lent.
+    /// Buffers that C holds pointers into.
     events: Vec<GkEvent>,
     pub save: Vec<u8>,
     pub recording: Vec<u8>,
@@ -52,7 +52,7 @@ impl Hosted {
         Self { simulation, events, save, recording, difference, socket, playback, ground, is_lent }
     }
 
-    /// For what cannot be done in the middle of a tick.
+    /// Refuses a call from a system or a handler, for what cannot be done in the middle of a tick.
     pub fn outside_callback(&mut self) -> Outcome<&mut Self> {
         let busy = || Failure(GkStatus::GkBusy, "a system or a handler cannot do that".to_owned());
         if self.is_lent { Err(busy()) } else { Ok(self) }

@@ -145,7 +145,7 @@ pub unsafe extern "C" fn gk_simulation_origin(simulation: GkSimulation, origin: 
 /// A [`GkWorld`] that a simulation keeps.
 pub(crate) struct Ground {
     world: GkWorld,
-    /// Why the last answer that made no sense did not.
+    /// What was wrong with the last invalid answer.
     bad_answer: Mutex<Option<Failure>>,
 }
 

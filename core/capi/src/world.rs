@@ -46,7 +46,7 @@ pub struct GkSweep {
     pub ignore: GkSolid,
 }
 
-/// What a callback's sweep is the beginning of, since that cannot grow.
+/// A [`GkSweep`] cannot grow, so a callback gets a pointer to the start of this, and `gk_sweep_capsule` reads the rest.
 #[repr(C)]
 struct WholeSweep {
     sweep: GkSweep,
@@ -265,7 +265,7 @@ impl Query for Callbacks {
     }
 
     fn contents(&self, point: Vec3, among: Layers) -> Layers {
-        /// Has the trait's own way of finding contents by sweeps.
+        /// Uses the trait's default `contents`, which sweeps.
         struct SweepsOnly<'a>(&'a Callbacks);
 
         impl Query for SweepsOnly<'_> {

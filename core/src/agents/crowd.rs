@@ -1,4 +1,4 @@
-//! Keeping out of one another's way.
+//! Local avoidance between characters.
 
 use glam::Vec3;
 
@@ -6,7 +6,7 @@ use crate::collision::Id;
 
 /// The most neighbours that are looked at on each side, so that a heap of characters costs no more than a line.
 const MOST_LOOKED_AT: usize = 24;
-/// Seconds ahead that a meeting is foreseen.
+/// Seconds ahead that a collision is predicted.
 const LOOK_AHEAD_SECONDS: f32 = 0.4;
 
 /// A character that can be bumped into.

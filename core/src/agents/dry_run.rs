@@ -1,4 +1,4 @@
-//! A character sent alone through a course, to see where it gets.
+//! A dry run: a character simulated alone in the survey's world, to see where it gets.
 
 use glam::Vec3;
 
@@ -18,7 +18,7 @@ use crate::{
 /// The part of its width by which a mind may stray from a link.
 const MARGIN: f32 = 0.4;
 
-/// Why a trial stopped short.
+/// Why a dry run stopped short.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Failure {
     /// It was stopped by a wall, or got nowhere in the time allowed.

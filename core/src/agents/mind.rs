@@ -18,13 +18,13 @@ use crate::{
 
 /// Degrees a second at which a mind turns its gaze, at the most.
 const TURN_SPEED: f32 = 540.0;
-/// Seconds between looks at where a moving goal has got to, and between tries at one that had no route.
+/// Seconds between plans for a goal that moves, or that had no route.
 const REPLAN_SECONDS: f32 = 0.5;
 /// Seconds that it spends on the last stretch, from a goal's node to the goal itself.
 const FINAL_APPROACH_SECONDS: f32 = 1.5;
-/// Metres nearer that routes must bring it to a destination beyond them, to be worth following.
+/// Metres by which routes must bring it nearer to a destination beyond them, or it goes overland at once.
 const LEAST_ROUTE_GAIN: f32 = 20.0;
-/// Metres that it roams or flees at a time, where there are no haunts.
+/// Metres that it roams or flees at a time, where the routes have no roam targets.
 const WANDER_METRES: f32 = 30.0;
 
 /// What a mind is doing.
@@ -96,12 +96,12 @@ pub(crate) struct Situation<'a> {
     pub body: &'a CharacterSettings,
     pub space: Space<'a>,
     pub crowd: &'a Crowd,
-    /// Where a device is, by its index in the course.
+    /// Where a device is, by its index among the stage's fixtures.
     pub position_of: &'a dyn Fn(u32) -> Option<Vec3>,
     /// The characters that it follows and that it reacts to.
     pub followed: Option<Sighting>,
     pub watched: Option<Sighting>,
-    /// Whether it jumped in place in the last tick.
+    /// Whether it teleported in the last tick.
     pub teleported: bool,
     pub presses_on_mover: bool,
     /// Whether there are chunks, or a host's own ground, which no survey covers.

@@ -63,7 +63,7 @@ impl Overland {
         let is_held = me.floor.is_some() || swims(me);
         let is_stuck = self.seconds <= 0.0 && self.metres > 0.0;
         if is_stuck || (is_held && self.metres <= 0.0) {
-            // Whatever the trial did not foresee is stepped away from.
+            // If it is stuck although the dry run got through, it steps away at random.
             self.way = if is_stuck { any_way(random) } else { self.choose(me, now, offset.with_y(0.0))? };
             (self.metres, self.seconds) = (length, 0.5 + 3.0 * length / speed.min(body.swim_speed).max(0.01));
         }

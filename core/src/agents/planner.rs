@@ -1,7 +1,7 @@
 //! The way from a node to a goal, with a bounded amount of searching in each tick.
 //!
-//! Searches are kept for whoever asks next, but each asker is charged as if none were. So who has to wait depends on the
-//! state alone, and nothing here is part of it.
+//! Searches are cached, but each mind is charged as if none were. So which minds wait depends only on the simulation's
+//! state, and the cache need not be saved.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::{
     search::Search,
 };
 
-/// How many searches of small routes are kept. The one that has gone longest unasked is reused.
+/// How many searches of small routes are cached. The least recently used one is replaced.
 const KEPT_SEARCHES: usize = 32;
 /// Nodes that a tick's searches may settle before no more are begun.
 const NODES_PER_TICK: u32 = 3000;
@@ -22,7 +22,7 @@ const NODES_PER_TICK: u32 = 3000;
 const STAGE: usize = 2;
 const MOST_FOR_A_STAGE: u32 = 1 << 16;
 
-/// Where to, and the links that the asker has given up on.
+/// The goal's node, and the links that the mind has given up on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Request {
     pub goal: u32,
@@ -32,7 +32,7 @@ pub(super) struct Request {
 /// What has been searched for in this tick.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Budget {
-    /// Whether the present asker must leave the first chance to others.
+    /// Whether the present mind may not start a search in this tick, so that later ones get a turn.
     pub defers: bool,
     spent: u32,
     /// The last few requests, and the nodes that each has been charged. A crowd with one goal pays once.
@@ -59,7 +59,7 @@ pub(super) enum Plan {
     /// This many links have been written. They may be only the beginning.
     Links(usize),
     NoRoute,
-    /// Others have had this tick's searching.
+    /// This tick's budget is spent.
     Later,
 }
 
@@ -67,7 +67,7 @@ pub(super) enum Plan {
 pub(crate) struct Planner {
     routes: Arc<Routes>,
     pub budget: Budget,
-    /// Each with its request, and when it was last asked.
+    /// Cached searches, each with its request and the value of `asked` at its last use.
     kept: Vec<(Request, u64, Search)>,
     asked: u64,
     /// For large routes: among districts, and among nodes.
@@ -85,8 +85,8 @@ impl Planner {
         &self.routes
     }
 
-    /// Fills `links` with the first of those from a node to the goal. The asker keeps `stage`: a goal, and the node on the
-    /// way to it that is being made for.
+    /// Fills `links` with the first links from a node to the goal. The caller keeps `stage` between calls: the goal,
+    /// and the intermediate node that is being planned to.
     pub(super) fn plan(
         &mut self,
         from: u32,

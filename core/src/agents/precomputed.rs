@@ -17,7 +17,7 @@ pub(super) const NO_WAY: u32 = u32::MAX;
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Precomputed {
-    /// For small routes: for each haunt, the link that leads towards it from each node.
+    /// For small routes: for each roam target, the link that leads towards it from each node.
     NextLinks(Vec<Vec<u32>>),
     /// For large ones, which are searched a few districts at a time.
     Districts(Districts),

@@ -41,7 +41,7 @@ pub(super) enum Stance {
     Afloat,
 }
 
-/// Where a trial ended.
+/// Where a dry run ended.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
     pub feet: Vec3,
@@ -70,7 +70,7 @@ pub(super) struct Node {
     pub stance: Stance,
     pub dock: Option<u16>,
     pub danger: Danger,
-    /// The node that was put in the same column before it.
+    /// The next node in its column's linked list.
     pub under: Option<u32>,
 }
 
@@ -115,7 +115,7 @@ pub struct Routes {
     pub(super) leaps: Vec<Leap>,
     pub(super) docks: Vec<Dock>,
     pub(super) errands: Vec<Errand>,
-    /// The nodes that roamers visit.
+    /// The nodes that roaming minds visit.
     pub(super) roam_targets: Vec<u32>,
     pub(super) precomputed: Precomputed,
     /// The node that a body comes to rest at from each starting point, if it survives.

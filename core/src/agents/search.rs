@@ -1,7 +1,7 @@
 //! The cheapest ways to one goal in a graph.
 //!
-//! A search spreads backwards from the goal, only as far as it has been asked to. Its answers, and the work that it says
-//! they took, do not depend on what was asked before.
+//! It is Dijkstra's search, backwards from the goal and resumable. Its answers, and the work that it reports, do not
+//! depend on earlier queries.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
@@ -36,7 +36,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// It must always be given the same graph.
+    /// Starts a search for a new goal. It must always be given the same graph.
     pub fn restart(&mut self, graph: Graph, goal: u32) {
         let nodes = graph.arriving.len() - 1;
         if self.best.is_empty() {
@@ -50,7 +50,8 @@ impl Search {
         self.open.push(Reverse(1 << 32 | u64::from(goal)));
     }
 
-    /// Goes on until a node is settled, or `most` are. It gives whether that one is, and how many it took from the start.
+    /// Searches until `wanted` is settled, or `most` nodes are. Returns whether it is, and how many nodes a fresh
+    /// search would have settled by then.
     pub fn reach(&mut self, graph: Graph, wanted: u32, most: u32, shuns: impl Fn(u32, &Link) -> bool) -> (bool, u32) {
         let is_wanted = |best: &[Best]| best.get(wanted as usize).map(|best| best[2]).filter(|&rank| rank > 0);
         while is_wanted(&self.best).is_none()

@@ -1,4 +1,5 @@
-//! The keys that take a character along one link. The survey proves links with them, and minds then press the same.
+//! Steering: the input that takes a character along one link. The survey and minds share it, so a link that the survey
+//! has tested works for a mind.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -12,12 +13,12 @@ use crate::{
 pub(super) const BRAKING: f32 = 5.0;
 /// How hard an error of velocity is steered against.
 const GAIN: f32 = 1.5;
-/// Seconds on the ground in which a leap must leave it, and in which it must settle afterwards.
+/// Seconds that a leap may stay on the ground, before it takes off or after it lands.
 const MOST_GROUNDED_SECONDS: f32 = 1.5;
 /// Seconds that the longest leap may take.
 const MOST_LEAP_SECONDS: f32 = 12.0;
 
-/// Keys, in the world's axes.
+/// An intent in the world's axes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Wish {
     /// Level, and no longer than 1.
@@ -63,7 +64,7 @@ pub(super) fn arrive(character: &Character, body: &CharacterSettings, offset: Ve
     seek(character, body, offset, BRAKING * offset.with_y(0.0).length())
 }
 
-/// What is pressed in the air.
+/// How a leap steers in the air.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum AirControl {
     /// Whatever brings it down on the landing place.
@@ -83,7 +84,7 @@ pub(super) struct Leap {
     pub pace: f32,
     /// Metres along the heading at which it jumps.
     pub jump_at: Option<f32>,
-    /// Before anything has thrown it, and after.
+    /// Its steering before a pad or a teleporter has thrown it, and after.
     pub air: AirControl,
     pub thrown: AirControl,
 }

@@ -1,4 +1,4 @@
-//! A level with its movers and triggers, sorted by what they mean to a traveller.
+//! The world that a route survey runs in: a level, with its movers and triggers sorted by their effect on routes.
 
 use std::{cell::Cell, sync::Arc};
 
@@ -12,11 +12,11 @@ use crate::{
     math::{Bounds, Pose},
 };
 
-/// The most devices that are followed from one volume, through relays and buttons.
+/// The most movers and triggers that are followed from one volume, through relays and buttons.
 const MOST_FIRED: usize = 256;
 /// The most places that carriers stop at, away from their first. Each needs a copy of the set of movers.
 const MOST_DOCKS: usize = 256;
-/// Trials may meet so many solids in a tick on average, after a first allowance.
+/// The survey stops once dry runs have met more solids than this in each tick, plus `FREE_SOLIDS` in all.
 const SOLIDS_PER_TICK: u64 = 96;
 const FREE_SOLIDS: u64 = 1 << 25;
 /// The solids are counted in one of this many ticks.
@@ -41,7 +41,7 @@ pub(super) struct Dock {
     pub next: Option<(u16, f32)>,
 }
 
-/// What a mover is to a traveller.
+/// How routes treat a mover.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     /// Part of the level, as it is at the start.
@@ -54,7 +54,7 @@ pub(super) enum Role {
     Carrier(u16),
 }
 
-/// All that routes are found in.
+/// A level and its devices, as one kind of body meets them.
 pub(crate) struct SurveyWorld<'a> {
     pub(super) level: &'a Level,
     pub(super) body: &'a CharacterSettings,
@@ -72,7 +72,7 @@ pub(crate) struct SurveyWorld<'a> {
     pub(super) bottom: f32,
     /// The solid movers as they start, then with a carrier at each dock.
     solids: (DynamicSet, Vec<DynamicSet>),
-    /// The ticks of all trials, and the solids that were near in them.
+    /// The ticks of all dry runs, and the sum of the solids that were near in each.
     effort: Cell<(u64, u64)>,
 }
 
@@ -85,7 +85,7 @@ impl Device<'_> {
 }
 
 impl<'a> SurveyWorld<'a> {
-    /// The course that a character with the settings `body` meets.
+    /// The world as a character with the settings `body` meets it.
     pub fn new(level: &'a Level, devices: Vec<Device<'a>>, body: &'a CharacterSettings) -> Self {
         let count = devices.len();
         let bottom = devices.iter().map(Device::bounds).fold(level.bounds(), Bounds::union).min.y;
@@ -121,7 +121,7 @@ impl<'a> SurveyWorld<'a> {
         (self.body.width * 16.0 / 15.0).max(self.body.height / 2.0)
     }
 
-    /// Notes a tick of a trial whose character is at `centre`.
+    /// Counts a tick of a dry run whose character is at `centre`.
     pub(super) fn count_tick(&self, centre: Vec3) {
         let (ticks, mut solids_met) = self.effort.get();
         if ticks % SAMPLE_INTERVAL == 0 {
@@ -131,14 +131,14 @@ impl<'a> SurveyWorld<'a> {
             let (solids, mut triangles) = (self.level.solids(), 0);
             solids.convexes_near(near, Layers::ALL, |solid| count += 1 + solid.convex.planes().len() / 32);
             solids.meshes_near(near, Layers::ALL, |_, mesh| mesh.placed.triangles_near(near, |_, _| triangles += 1));
-            // They are met eight at a time.
+            // Triangles are tested eight at a time.
             count += triangles / 8;
             solids_met += SAMPLE_INTERVAL * count as u64;
         }
         self.effort.set((ticks + 1, solids_met));
     }
 
-    /// Whether trials have met so many solids that a survey would take hours.
+    /// Whether dry runs have met so many solids that a survey would take hours.
     pub(super) fn is_too_crowded(&self) -> bool {
         let (ticks, solids_met) = self.effort.get();
         solids_met > FREE_SOLIDS + SOLIDS_PER_TICK * ticks
@@ -233,7 +233,7 @@ impl<'a> SurveyWorld<'a> {
             }));
             return Role::Carrier(first as u16);
         }
-        // A button is set off by a volume that hugs it, and sinks too little to let anyone by.
+        // A button is fired by a volume just round it, and moves too little to let anyone by.
         let is_button = device.trigger.is_some() && stops.len() > 1 && reach.length() < self.body.width;
         let surrounds = |&switch: &u32| {
             let volume = self.devices[switch as usize].bounds();

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::bodies::{Character, Ground, Intent, Mode, Move, Moves};
 
-/// Metres a second above which a figure is moving, and running. The gap to the speed at which it stops is `STICKY`.
+/// Metres a second above which a figure is moving, and running. It stops only below `HYSTERESIS` times these.
 const MOVING: f32 = 0.35;
 const RUNNING: f32 = 3.0;
-const STICKY: f32 = 0.8;
+const HYSTERESIS: f32 = 0.8;
 /// Metres a second of rise or fall at which it counts as in the air, so that a kerb does not make it flinch.
 const RISING: f32 = 1.0;
 const FALLING: f32 = 3.0;
@@ -19,9 +19,9 @@ pub(crate) const FLIP_SECONDS: f32 = 0.4;
 /// Degrees by which the legs turn towards a sideways step, and by which the aim may lead the legs of one who stands.
 const SIDESTEP: f32 = 65.0;
 const MOST_TWIST: f32 = 45.0;
-/// The part of their way that the legs turn in a second, at the rate they start with.
+/// The rate, a second, at which the legs ease towards their heading.
 const TURNING: f32 = 12.0;
-/// Seconds. Time in one movement runs back by half of this on reaching it, and so keeps its precision.
+/// Seconds. On reaching this, a movement's time goes back by half of it, to keep its precision.
 const LONGEST: f32 = 7200.0;
 
 /// A way of moving that looks different from the others.
@@ -141,7 +141,7 @@ fn choose(now: &Animation, character: &Character, intent: &Intent, [speed, rise]
     use Movement::*;
 
     let (was, back) = (now.movement, intent.forward < 0.0);
-    let moving = speed > if matches!(was, Walk | Run | Back | CrouchWalk) { MOVING * STICKY } else { MOVING };
+    let moving = speed > if matches!(was, Walk | Run | Back | CrouchWalk) { MOVING * HYSTERESIS } else { MOVING };
     let aloft = matches!(character.ground, Ground::Air | Ground::Steep);
     let plunging = character.mode != Mode::Walk || !(-FALLING..RISING).contains(&rise);
     if character.moves() != Moves::NONE {
@@ -165,7 +165,7 @@ fn choose(now: &Animation, character: &Character, intent: &Intent, [speed, rise]
         (_, Land | LandBack) if now.seconds < LANDING_SECONDS => was,
         _ if moving && back => Back,
         _ if speed > RUNNING && character.moves().has(Move::Sprint) => Sprint,
-        _ if speed > if was == Run { RUNNING * STICKY } else { RUNNING } => Run,
+        _ if speed > if was == Run { RUNNING * HYSTERESIS } else { RUNNING } => Run,
         _ if moving => Walk,
         _ if twist.abs() > if was == Turn { 3.0 } else { MOST_TWIST } => Turn,
         _ => Idle,

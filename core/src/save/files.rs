@@ -78,7 +78,7 @@ impl ReplayArgs {
         if let (Some(path), Some(journal)) = (&self.record, simulation.journal())
             && journal.appender.get().is_none()
             && path.is_file()
-            // Such as /dev/stdout, which leads to its file only until that is first replaced.
+            // A path such as /dev/stdout no longer names its file once that has been replaced.
             && !(path.starts_with("/dev/fd") || path.starts_with("/proc") || path.parent() == Some(Path::new("/dev")))
         {
             let appender = Appender::start(path.clone(), Replay::of(simulation)?.to_growing_bytes()?);

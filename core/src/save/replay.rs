@@ -25,7 +25,7 @@ struct Recorded {
     ticks: Bytes,
 }
 
-/// Takes a tick's commands, and the hash after it, off the front of `ticks`. The simulation vets the commands.
+/// Takes a tick's commands, and the hash after it, off the front of `ticks`. The simulation validates the commands.
 fn next_tick(ticks: &mut &[u8]) -> Result<(Vec<Command>, u64), String> {
     stored::read(ticks, Floats::Any)
 }
@@ -60,7 +60,7 @@ impl Replay {
         if cut_short && recorded.ticks.0.is_empty() {
             return Err(SaveError::new("the replay is cut short: its program was stopped before the first tick"));
         }
-        // Replays pass between strangers, and this is the one part of a state that cannot be vetted.
+        // Replays are not trusted, and the solver's state cannot be validated.
         recorded.start.solver = None;
         let (mut rest, mut count) = (&recorded.ticks.0[..], 0);
         while !rest.is_empty() {

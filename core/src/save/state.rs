@@ -46,15 +46,15 @@ impl Save {
 
     /// Puts a simulation in this state, as [`Simulation::restore`] does. On an error it stays as it was.
     ///
-    /// Register your components first. They are not vetted; ours are.
+    /// Register your components first. They are not validated; ours are.
     pub fn load(&self, simulation: &mut Simulation) -> Result<(), SaveError> {
         self.saved.load(simulation, self.trusted)
     }
 
     /// Vouches that your own program wrote the file that this was read from, so that rigid bodies too go on bit for bit.
     ///
-    /// A load then uses the private state of their solver, which cannot be vetted: a forged one can crash the process.
-    /// Otherwise the solver is rebuilt from the bodies, which go on plausibly.
+    /// A load then uses the private state of their solver, which cannot be validated: a forged one can crash the
+    /// process. Otherwise the solver is rebuilt from the bodies, which go on plausibly.
     pub fn trusted(self) -> Self {
         Self { trusted: true, ..self }
     }

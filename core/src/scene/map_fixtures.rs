@@ -29,7 +29,7 @@ const MOST_PLACES: usize = 1 << 16;
 const MOST_FIXTURES: usize = 1 << 13;
 /// The most sides of a brush that turns, since its bevels are found again for each query.
 const MOST_TURNING_SIDES: usize = 128;
-/// The most kinds of untidy entity that are named.
+/// The most warnings about entities.
 const MOST_WARNINGS: usize = 16;
 
 /// Adds what the map's entities describe, and gives warnings about those that were repaired or left out.
@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
         matches!(self.family, Some(Family::Quake | Family::Quake2))
     }
 
-    /// A name that no entity can have, since a value holds no quote.
+    /// A door's team. The name starts with a quote, so no entity can have it.
     fn team_of(&self, door: &MapEntity) -> Option<String> {
         door.get("team").map(|team| format!("\"{team}")).or_else(|| self.touching.get(&door.brush_model()?).cloned())
     }
@@ -323,7 +323,7 @@ impl<'a> Reader<'a> {
             crushes: is_door && flag(entity, 4) && self.family != Some(Family::Quake),
             ..Mover::new(motion, rest)
         };
-        // Each corner fires what shares its name with the next, through a relay of its own.
+        // Each corner has a relay, which fires the other entities that have the next corner's name.
         let relay = |name: Option<String>| {
             fixtures
                 .add(Fixture { trigger: Some(Trigger::default()), ..Fixture::default() }, name.into_iter().collect())
@@ -366,7 +366,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `fired` gets, for each stop, the name that it fires if anything but a corner has that.
+    /// A train's path. `fired` gets each stop's target name, if any entity other than a corner has that name.
     fn path_of(&mut self, train: &MapEntity, fired: &mut Vec<Option<String>>) -> Motion {
         let (origin, speed) = (train.origin(), nonzero(train, "speed", 100.0));
         let (mut names, mut stops, mut repeat_from) = (Vec::new(), Vec::new(), None);

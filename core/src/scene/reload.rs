@@ -125,7 +125,7 @@ impl Watcher {
         (self.read, self.files) = (Stamps::clone(&stage.read), stage.files().clone());
     }
 
-    /// After a failure, what mends it may be in the old stage's files or in a new one.
+    /// After a failure both the old and the new files are watched, since the fix may be in either.
     fn reload(&mut self) -> Result<Stage, StageError> {
         let (opened, read) = reads_of(|| self.source.open(self.built_in));
         self.read.extend(read);

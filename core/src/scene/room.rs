@@ -49,7 +49,7 @@ impl Stage {
         self.room_for_bots(scene.bots as usize).map_err(|cause| Fault { path: vec![("bots", None)], cause })
     }
 
-    /// Of those that can be bumped into. Those with no place of their own take the spawn points in turn.
+    /// The bounds of the solid characters. Those with no place of their own take the spawn points in turn.
     fn bounds_of_characters(&self) -> Vec<Bounds> {
         let mut spawns = (0..).map(|turn| self.spawns()[turn % self.spawn_count()].at);
         let bounds = self.scene().characters.iter().filter_map(|character| {

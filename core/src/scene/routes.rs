@@ -44,7 +44,7 @@ impl BodyKinds {
 /// The routes that have been surveyed, shared by all copies of a stage.
 pub(super) type Surveyed = Arc<Mutex<Vec<Arc<Routes>>>>;
 
-/// The settings without what makes no difference to routes.
+/// The settings, less those that make no difference to routes.
 fn route_body(settings: &CharacterSettings) -> CharacterSettings {
     let collides_with = settings.collides_with.without(Layers::CHARACTER | Layers::BODY);
     with!(settings.clone(), layers = Layers::NONE, collides_with = collides_with)
@@ -61,7 +61,7 @@ fn device(fixture: &Fixture) -> Device<'_> {
 }
 
 impl Scene {
-    /// Checks whom minds mention among the `names` of characters, and how much they ask for.
+    /// Checks that minds name only characters among `names`, and steer few enough kinds of body.
     pub(super) fn check_minds(&self, usual: &CharacterSettings, names: &HashSet<&str>) -> Result<(), Fault> {
         let mut bodies = BodyKinds::default();
         let mut check = |character: &SceneCharacter| {

@@ -10,7 +10,7 @@ use crate::{
     level::{Level, Library, Solid, TriggerVolume},
 };
 
-/// Of all that a scene loads.
+/// The most bytes in all the mesh files that a scene loads.
 const MOST_BYTES: u64 = 4 << 30;
 
 /// Gives the file at a path that a scene names. Its errors do not name the file.
@@ -30,7 +30,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Reads each once, even that of a prefab which no prop places, since a command may.
+    /// Reads each mesh file once. Unused prefabs count too, since a command may place their shapes.
     pub(super) fn read_files(&self, open: &Open) -> Result<MeshFiles, Fault> {
         let (mut files, mut bytes) = (MeshFiles::new(), 0);
         self.each_solid(|solid| {
@@ -51,7 +51,8 @@ impl Scene {
         self.each_solid(|solid| library.check(&solid.shape))
     }
 
-    /// A node that is marked as a trigger fires what the scene gives the same name, or else goes by that name itself.
+    /// Adds the triggers that a mesh file marks. One that shares a name with a scene's mover or trigger fires that; any
+    /// other keeps the name as its own.
     pub(super) fn add_marked_triggers(&self, level: &Level, fixtures: &mut Fixtures) {
         let own = self.movers.iter().map(|mover| &mover.name).chain(self.triggers.iter().map(|trigger| &trigger.name));
         let own: HashSet<String> = own.map(|name| name.to_lowercase()).collect();

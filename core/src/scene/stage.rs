@@ -44,7 +44,7 @@ impl StageError {
     }
 }
 
-/// What a scene names outside itself.
+/// The files that a scene depends on.
 pub(super) struct Dependencies {
     pub files: GameFiles,
     /// Its map, if that is not among `files`.
@@ -254,7 +254,7 @@ impl Stage {
     }
 }
 
-/// `built_as` is the model that solids stand for when they were built on their own.
+/// Finds a level error's place in the scene. `built_as` overrides the model's number for solids that were built alone.
 fn fault_of(error: LevelError, built_as: Option<usize>) -> Fault {
     let LevelError::Solid { model, index, cause } = error else {
         let field = if matches!(error, LevelError::Light(_)) { "light" } else { "solids" };

@@ -17,7 +17,7 @@ use crate::{
 /// How a camera looks at what has no gaze of its own.
 const FROM_ABOVE: Gaze = Gaze { yaw: 0.0, pitch: -20.0 };
 
-/// What a camera can follow.
+/// The components of anything that a camera can follow.
 pub(super) type Placed<'a> = Or<&'a Character, &'a Pose>;
 
 /// The second entity that a camera keeps in its picture.

@@ -281,7 +281,8 @@ impl Simulation {
         if fits { Ok(()) } else { Err(bad(format_args!("a simulation holds at most {MOST_ENTITIES} entities"))) }
     }
 
-    /// A few bytes can ask for a large shape, so those count against the limits of a level, with all that moves already.
+    /// Refuses a large shape if it and the other obstacles exceed a level's limits, since a short command can ask for
+    /// one.
     pub(super) fn room_for_shape(&mut self, collider: &Collider) -> Result<(), Refusal> {
         const FEW_CORNERS: usize = 64;
         let mut budget = ShapeBudget::default();

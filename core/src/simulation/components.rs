@@ -89,7 +89,7 @@ impl Obstacle {
 pub struct Life {
     /// Starts as the [`Rules`](crate::scene::Rules) say: by default at 100. At zero the character dies.
     pub health: f32,
-    /// Whether it jumped in place in the last tick: by a teleporter, a respawn or a command.
+    /// Whether it teleported in the last tick: by a teleporter, a respawn or a command.
     pub teleported: bool,
     /// How often it has done so.
     pub teleports: u32,

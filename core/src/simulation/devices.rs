@@ -25,7 +25,8 @@ impl Simulation {
         self.add_fixtures(fixtures, &written.name, &written.targets)
     }
 
-    /// The first is called `name`, and fires `targets`. A second is the volume that starts it, and is removed with it.
+    /// Spawns a mover or a trigger called `name` that fires `targets`. A second fixture is the volume that starts the
+    /// mover, and is removed with it.
     fn add_fixtures(&mut self, fixtures: Fixtures, name: &str, targets: &[String]) -> Result<Id, Refusal> {
         let (others, first) = (self.devices_named(targets, name)?, self.next_id());
         let fixtures: Vec<Fixture> = fixtures.link().ok_or_else(|| bad("it has too many targets"))?;
@@ -41,7 +42,7 @@ impl Simulation {
         Ok(first)
     }
 
-    /// The movers and triggers that have one of these names, in order. Only `own` may be the name of none.
+    /// The movers and triggers that have one of these names, in order. Each name but `own` must match at least one.
     fn devices_named(&self, names: &[String], own: &str) -> Result<Vec<Id>, Refusal> {
         if names.is_empty() {
             return Ok(Vec::new());

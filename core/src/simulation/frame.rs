@@ -61,7 +61,7 @@ pub struct CharacterFrame {
     pub feet_before: Vec3,
     /// Of 100, unless the rules say otherwise.
     pub health: f32,
-    /// Whether it jumped in place in this tick.
+    /// Whether it teleported in this tick.
     pub teleported: bool,
     /// How often it has, for those who skip frames.
     pub teleports: u32,

@@ -1,4 +1,4 @@
-//! The way in for commands, and the note that is kept of them while a run is recorded.
+//! Applying commands, and logging them while a run is recorded.
 
 #[cfg(feature = "files")]
 use std::sync::OnceLock;
@@ -19,7 +19,7 @@ pub(crate) struct Journal {
     pub count: u64,
     commands: Vec<Command>,
     ended: bool,
-    /// What takes each record to a file.
+    /// Appends each record to a file.
     #[cfg(feature = "files")]
     pub appender: OnceLock<Appender>,
 }
@@ -36,7 +36,7 @@ impl Simulation {
         use Command as C;
         let changes_obstacles =
             matches!(command, C::AddSolid { .. } | C::AddBody(_) | C::Remove { .. } | C::PlaceSolid { .. });
-        // Those that come in every tick, and neither ask the sets anything nor change what is in them.
+        // These come in every tick, and neither query nor change the collision sets.
         let is_routine = matches!(
             command,
             C::Intent { .. }

@@ -60,7 +60,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
     ]
 }
 
-/// A host's component. Its name is set apart from any that we may add.
+/// A host's component. Its name has a prefix, so it cannot clash with one that we add later.
 pub(super) fn of_host<T: Saved>(name: &str) -> Arc<dyn Kind> {
     let hash = |component: &T, hash: &mut Fnv| hash.mix(component);
     Arc::new(KindOf { name: format!("{HOSTS}{name}"), hash: Some(hash), floats: Floats::Any })

@@ -9,16 +9,16 @@ use crate::{
 };
 
 const MOST_CAMERAS: usize = 1024;
-/// Seconds. To go back further is no rollback, but a new start.
+/// Seconds. Going back further counts as a new start, not as a rollback.
 const LONGEST_ROLLBACK: f32 = 1.0;
 
-/// Their entities have no `Id` component, so nothing that keeps the state sees them.
+/// The local cameras. Their entities have no `Id` component, so checkpoints, saves and the hash skip them.
 #[derive(Default)]
 pub(super) struct Local {
     /// By id, in order.
     pub cameras: Vec<(Id, Entity)>,
     added: u32,
-    /// The latest tick that they have moved in.
+    /// The latest tick that they have been updated for.
     shown: u64,
     waiting: Vec<(Entity, Camera)>,
 }

@@ -15,11 +15,11 @@ use crate::{
 
 /// The id of a stage's first fixture.
 const FIRST_FIXTURE: u32 = 2;
-/// What is kept for settings that may have gone. Tuning a character again and again must not fill memory.
+/// Limits on the caches, so that tuning a character again and again cannot fill memory.
 const MOST_KNOWN: usize = 1024;
 const MOST_PLANNERS: usize = 32;
 
-/// All of it can be rebuilt, and none of it changes what a mind does.
+/// Caches. They can be rebuilt, and never change what a mind does.
 #[derive(Default)]
 pub(super) struct Scratch {
     planners: Vec<Planner>,
@@ -78,7 +78,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
         |device: u32| Some(world.get::<&Pose>(find(entities, Id(device + FIRST_FIXTURE))?).ok()?.position);
     let has_more_ground =
         sets.ground.is_some() || world.query::<&Obstacle>().iter().any(|obstacle| obstacle.chunk.is_some());
-    // In every other tick the searching begins somewhere down the list, so that nobody waits for ever.
+    // In every other tick, minds before a random index may not search, so that no mind waits for ever.
     let first = Random::new(state.tick).below(scratch.thinkers.len()) * (state.tick % 2) as usize;
     let mut budget = Budget::default();
     for index in 0..scratch.thinkers.len() {
@@ -140,7 +140,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// It takes the place of any random input.
+    /// Gives a character a mind, in place of any `Wander`.
     pub(super) fn give_mind(&mut self, id: Id, settings: MindSettings) {
         if let Some(entity) = self.entity(id) {
             let _ = (self.world.remove_one::<Wander>(entity), self.world.insert_one(entity, Mind::new(id, settings)));

@@ -105,12 +105,12 @@ struct State {
     origin: [f64; 3],
     #[serde(default)]
     gravity: Gravity,
-    /// Whether any gravity has ever been other than down. Until then no character needs turning.
+    /// Whether gravity has ever pointed anywhere but down. Until then no character needs turning.
     #[serde(default)]
     tilts: bool,
 }
 
-/// Indexes of the entities, filled again in each tick.
+/// Collision sets of the entities, which are filled again in each tick.
 #[derive(Default)]
 struct Sets {
     obstacles: DynamicSet,
@@ -135,7 +135,7 @@ struct Scratch {
     minds: minds::Scratch,
     in_order: Vec<(Id, Entity)>,
     neighbours: Vec<Neighbours>,
-    /// Those of the character added last. A crowd that shares them keeps them in the cache.
+    /// The settings of the character added last. A crowd that shares one copy keeps it in the CPU cache.
     settings: Option<std::sync::Arc<crate::bodies::CharacterSettings>>,
     due: Vec<triggers::Signal>,
     camera_targets: Vec<Option<crate::cameras::Target>>,

@@ -46,7 +46,7 @@ fn trajectory_of(id: Id, obstacle: &Obstacle, to: Pose, rule: Option<(Mover, f32
     Trajectory::new(id, obstacle.layers, obstacle.collider.clone(), [obstacle.before, obstacle.after, to], rule)
 }
 
-/// Moves each mover on by its rule, and notes the way that each obstacle takes.
+/// Advances each mover, and notes each obstacle's trajectory.
 pub(super) fn advance(simulation: &mut Simulation) {
     let Simulation { world, scratch, state, .. } = simulation;
     let (Scratch { paths, arriving, .. }, dt) = (&mut scratch.movers, state.tick_seconds);

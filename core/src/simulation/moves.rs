@@ -17,10 +17,10 @@ use crate::{
     scene::Stage,
 };
 
-/// A host's function that says which contacts a character does not make.
+/// A host's callback. It returns true for a hit that a character passes through.
 pub(super) type ContactFilter = Arc<dyn Fn(Id, &Hit) -> bool + Send + Sync>;
 
-/// What commands have asked of one character. Most have none.
+/// What commands have overridden for one character. Most characters lack this component.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Overrides {
@@ -67,7 +67,7 @@ impl Simulation {
         self.sets.contact_filter = Some(Arc::new(refuses));
     }
 
-    /// Changes what is asked of a character, unless that makes no sense.
+    /// Changes a character's overrides, unless the result is invalid.
     pub(super) fn set_overrides(&mut self, id: Id, change: impl FnOnce(&mut Overrides)) -> Result<(), Refusal> {
         let (entity, _, old) = self.require::<(Entity, &Character, Option<&Overrides>)>(id)?;
         let mut overrides = old.copied().unwrap_or_default();
@@ -130,7 +130,7 @@ pub(super) fn is_on_belt(character: &Character) -> bool {
     character.floor.as_ref().is_some_and(|floor| floor.surface.has(SurfaceFlags::CONVEYOR))
 }
 
-/// Level metres a second at which the conveyor under a character takes it along.
+/// The velocity of the conveyor under a character, at right angles to its up.
 fn belt_under(character: &Character, stage: &Stage, sets: &Sets) -> Vec3 {
     let Some(floor) = character.floor.filter(|_| is_on_belt(character)) else { return Vec3::ZERO };
     let velocity = match floor.solid {

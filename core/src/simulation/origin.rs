@@ -27,7 +27,7 @@ impl Shifted<'_> {
     fn each<T: Component + Clone, E: Display>(&mut self, shift: impl Fn(&mut T) -> Result<(), E>) {
         for (entity, id, original) in &mut self.world.query::<(Entity, Option<&Id>, &T)>() {
             let mut copy = original.clone();
-            // What has no id is only this peer's, and must not decide for all.
+            // A local camera has no id, and must not make one peer refuse a command that the others accept.
             if let (Err(cause), Some(&id)) = (shift(&mut copy), id) {
                 let fault = (id, cause.to_string());
                 self.fault = self.fault.take().into_iter().chain([fault]).min();

@@ -21,7 +21,7 @@ pub(super) fn put(
 ) {
     character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, pitch: 0.0 });
-    // Others may have been placed since they were indexed, so all of them are left for the next tick to part from.
+    // The set of characters may be stale, so it is ignored: the next tick separates any that overlap.
     let nobody = DynamicSet::default();
     character.centre = find_room(character, settings, &space.with_characters(&nobody)).unwrap_or(character.centre);
     (life.teleported, life.teleports, life.feet_before) =

@@ -1,4 +1,4 @@
-//! Components that a host has left out, or taken away. Systems would pass over such an entity without a word.
+//! Adding required components that a host has left out or removed. Systems would silently skip such an entity.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::{
     scene::Volume,
 };
 
-/// Gives each entity what its other components need, and says so.
+/// Gives each entity the components that its others need, and reports each in an event.
 pub(super) fn add_missing(simulation: &mut Simulation) {
     let (health, usual) =
         (simulation.state.rules.health, |simulation: &Simulation| Arc::new(simulation.stage.usual_character().clone()));
@@ -27,7 +27,7 @@ pub(super) fn add_missing(simulation: &mut Simulation) {
     give::<Obstacle, _>(simulation, "pose", |_, entity| Some(entity.get::<&Obstacle>()?.after));
     give::<Obstacle, _>(simulation, "velocity", |_, _| Some(Velocity::default()));
     give::<Volume, _>(simulation, "pose", |_, _| Some(Pose::default()));
-    // No shape can stand in for a body's own.
+    // A collider has no default, so a body that lacks one stops being a body.
     for (id, entity) in lacking::<RigidBody, Obstacle>(simulation) {
         _ = simulation.world.remove_one::<RigidBody>(entity);
         simulation.events.push(Event::Lacked { id, component: "obstacle".to_owned() });

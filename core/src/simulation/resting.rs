@@ -1,4 +1,4 @@
-//! Sparing idle characters their tick.
+//! Skipping the tick of idle characters.
 //!
 //! A tick is a function of the character, its settings, its intent, its length and the world. One that changed nothing,
 //! with only the level near, will change nothing again while all of those stay the same. So this is no part of the state.
@@ -21,7 +21,7 @@ pub(super) struct Rest {
     dt: f32,
 }
 
-/// The numbers that are set from outside. Equality would take minus zero for zero, which the hash does not.
+/// The bits of the numbers that a host can set. `==` takes minus zero for zero, but the hash does not.
 #[inline]
 fn bits(character: &Character, intent: &Intent) -> [[u32; 3]; 3] {
     let Character { centre, velocity, gaze, .. } = character;
@@ -29,7 +29,7 @@ fn bits(character: &Character, intent: &Intent) -> [[u32; 3]; 3] {
     [centre, velocity, &asked].map(|vector| vector.to_array().map(f32::to_bits))
 }
 
-/// The same as [`walk_around`].
+/// The same result as [`walk_around`], which is skipped if it changed nothing last time and its inputs are the same.
 #[inline]
 pub(super) fn walk_or_rest(
     rest: &mut Option<Box<Rest>>,

@@ -42,7 +42,7 @@ fn has_fallen_out(character: &Character, sets: &Sets) -> bool {
         let [x, y, z] = (-character.up()).into();
         Gravity::Along(x, y, z).has_lost(character.centre, kill_box, 0.0)
     };
-    // Only outside the arena is its up worth a look.
+    // The cheap test comes first.
     let is_outside = |kill_box: &Bounds| !kill_box.contains(character.centre);
     is_lost(character)
         || (character.floor.is_none()
@@ -95,7 +95,7 @@ pub(super) fn apply(simulation: &mut Simulation) {
             set_off(simulation, trigger, Some(id));
             let Some(life) = simulation.components::<&Life>(id) else { break };
             ended |= life.health <= 0.0;
-            // The other volumes are where it was.
+            // Its other volumes are those of the place that it has left.
             if matches!(simulation.events.last(), Some(&Event::Teleported { id: moved }) if moved == id) {
                 break;
             }
@@ -137,7 +137,7 @@ fn report(id: Id, character: &Character, life: &mut Life, outcome: &Outcome, eve
     (life.at_wall, life.liquid, life.volumes) = (moved.wall.is_some(), character.liquid, outcome.volumes);
 }
 
-/// Without respawning, the host hears once of each end, and the character goes on.
+/// Without respawning, the host gets one event for each death or fall, and the character goes on.
 fn note_end(simulation: &mut Simulation, id: Id, ended: bool, fell: bool) {
     let Some((character, life)) = simulation.components::<(&mut Character, &mut Life)>(id) else { return };
     if is_lost(character) {

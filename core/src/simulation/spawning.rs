@@ -1,4 +1,4 @@
-//! Adding entities, and putting characters in places.
+//! Adding entities.
 
 use std::sync::Arc;
 
@@ -142,7 +142,7 @@ impl Simulation {
         (count > 0).then_some(first)
     }
 
-    /// Whom a scene's camera means by a name. Characters come before bodies and movers.
+    /// The entity that a scene's camera means by a name. Characters come before bodies and movers.
     fn camera_target_named(&self, name: &str) -> Id {
         let mut named = self.world.query::<(&Id, &Name, hecs::Or<&Character, &Obstacle>)>();
         let named = named.iter().filter(|(_, own, kind)| own.0 == name && (name != "player" || kind.left().is_some()));

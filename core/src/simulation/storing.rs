@@ -16,14 +16,14 @@ use crate::{
     formats::stored::{self, Bytes},
 };
 
-/// A state that has not been vetted. Components stay encoded, since only a simulation knows its host's.
+/// A state that has not been validated. Components stay encoded, since only a simulation knows its host's types.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct StoredState {
     state: State,
     ids: Vec<Id>,
     /// Each kind's name and records.
     components: Vec<(String, Bytes)>,
-    /// What the obstacles among them lack.
+    /// The stage's meshes, which were taken out of the obstacles among them.
     #[serde(default)]
     stage_meshes: Vec<NamedMesh>,
 }
@@ -49,8 +49,8 @@ impl StoredState {
 }
 
 impl Simulation {
-    /// Takes on a stored state, or says what is wrong with it and stays as it was. With no `solver`, or one of another
-    /// version, that is rebuilt from the components.
+    /// Loads a stored state, or says what is wrong with it and stays as it was. With no `solver`, or one of another
+    /// version, the solver is rebuilt from the components.
     #[cfg_attr(not(feature = "rigid"), expect(unused_variables))]
     pub(crate) fn load_state(&mut self, stored: &StoredState, solver: Option<&Bytes>) -> Result<(), String> {
         validation::check_state(&stored.state, &stored.ids).map_err(damaged)?;
@@ -87,7 +87,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// A crowd was spawned with one copy of its settings, which stays in the cache.
+    /// Makes equal settings share one `Arc` again, as when they were spawned, so that a crowd's stay in the CPU cache.
     fn share_settings(&mut self) {
         let mut last = Arc::<CharacterSettings>::default();
         for settings in self.world.query_mut::<&mut Arc<CharacterSettings>>() {
@@ -113,7 +113,7 @@ impl Simulation {
     }
 }
 
-/// A character from a command, which may hold any numbers.
+/// Checks a character from a command. The round trip refuses numbers that are not finite.
 pub(super) fn validated(character: &Character) -> Result<Character, String> {
     let mut bytes = Vec::new();
     stored::write(&mut bytes, character)?;
@@ -121,7 +121,7 @@ pub(super) fn validated(character: &Character) -> Result<Character, String> {
     validation::check_character(&character).map(|()| character)
 }
 
-/// Equality would take minus zero for zero.
+/// Equality, bit for bit: `==` takes minus zero for zero.
 pub(super) fn identical(one: &CharacterSettings, other: &CharacterSettings) -> bool {
     postcard::to_stdvec(one) == postcard::to_stdvec(other)
 }

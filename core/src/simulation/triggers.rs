@@ -15,7 +15,7 @@ use crate::{
 /// The most signals under way. Triggers that fire each other in a loop could otherwise fill all memory.
 const MOST_SIGNALS: usize = 1 << 18;
 
-/// A firing that is under way.
+/// A mover or a trigger that is to be fired at a later tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Signal {
     due: u64,
@@ -52,7 +52,7 @@ pub(super) fn deliver_signals(simulation: &mut Simulation) {
                 mover.fire();
                 mover.started_by = by;
             }
-            // A timer keeps itself going by signals in its own name.
+            // A timer repeats by signalling itself. Any other signal starts or stops it.
             Some((None, Some(timer))) if timer.firing == Firing::Timer => {
                 timer.off ^= by != Some(target);
                 let (timer, state) = (timer.clone(), &mut simulation.state);
@@ -82,7 +82,7 @@ pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
     let (effect, pose) = (trigger.effect.clone(), pose.copied().unwrap_or_default());
     let middle = volume.map_or(pose.position, |volume| volume.collider.bounds_at(pose).centre());
 
-    // Both were checked with the trigger.
+    // These cannot fail, since the trigger has been validated.
     match (&effect, by) {
         (&Effect::Gravity(gravity), _) => return drop(simulation.set_gravity(gravity)),
         (&Effect::OwnGravity(gravity), Some(id)) => {

@@ -1,4 +1,4 @@
-//! What must hold of a state that comes from a file, or a frame from a socket, so that nothing panics or hangs later.
+//! Validating a state from a file, or a frame from a socket, so that nothing panics or hangs later.
 //!
 //! Reading has made sure already that every number is finite and that every convex solid is whole.
 
@@ -55,7 +55,7 @@ fn check_clock(tick: u64, tick_seconds: f32) -> Result<(), String> {
     ensure((1.0 / 10_000.0..=1.0).contains(&tick_seconds), "the tick rate is not from 1 to 10000")
 }
 
-/// All but its colliders, which seldom change.
+/// Checks all of a frame but its colliders, which seldom change.
 #[cfg(all(feature = "threads", unix))]
 pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
     check_clock(frame.tick, frame.tick_seconds)?;

@@ -36,7 +36,7 @@ pub(super) fn steer(wander: &mut Wander, character: &mut Character, intent: &mut
         character.gaze = Gaze { yaw: random.between(-180.0, 180.0), pitch: random.between(-80.0, 80.0) };
     }
     (intent.forward, intent.jump) = (1.0, *jump <= 0.0);
-    // These take no random numbers, so one without the moves goes the same way.
+    // These draw no random numbers, so they do not alter the path of a character that cannot sprint or dash.
     (intent.sprint, intent.dash) = (character.gaze.pitch > 0.0, *turn > 1.2);
     if intent.jump {
         *jump = random.between(1.0, 3.0);

@@ -5,7 +5,7 @@
 pub(super) enum Batch {
     /// For work that sweeps.
     Small = 128,
-    /// For a few sums each.
+    /// For a little arithmetic on each entity.
     Large = 1024,
 }
 

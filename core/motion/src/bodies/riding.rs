@@ -63,7 +63,8 @@ fn crossed<R: Rule>(
     found
 }
 
-/// Where a character ends. If it is pinned, `on_pinned` is told by what, and the last moment at which it was not.
+/// Where a character ends the tick. If it is pinned, `on_pinned` gets the solid, and the last moment at which it was
+/// free.
 pub fn follow<R: Rule>(
     mut rider: Character,
     settings: &CharacterSettings,
@@ -130,7 +131,8 @@ pub fn follow<R: Rule>(
         let ridden = if is_alone || carried == Vec3::ZERO {
             ride(&rider, settings, carried, &world)
         } else {
-            // Others may travel with the floor, as a cabin's doors do, and are then not where the way begins.
+            // Other solids may travel with the floor, as a cabin's doors do, so it is carried first and pushed by them
+            // afterwards.
             ride(&rider, settings, carried, &paths.still(ground)).and_then(|centre| {
                 let mut carried_rider = rider;
                 carried_rider.centre = centre;
@@ -143,7 +145,7 @@ pub fn follow<R: Rule>(
         });
         let was_held_back = !ridden.is_ok_and(|centre| centre.distance(rider.centre + carried) <= safe);
         match ridden {
-            // The floor has then gained on it, and may have walls.
+            // The floor has moved relative to the rider and may have walls, so take shorter steps.
             _ if was_held_back && floor_speed * step > 1.01 * safe => longest = safe / floor_speed,
             Ok(centre) => (rider.centre, moment) = (centre, then),
             // A shallower overlap may have another way out.

@@ -1,4 +1,4 @@
-//! Where movers and added solids are at each moment of a tick.
+//! Trajectories: where movers and added solids are at each moment of a tick.
 
 use std::sync::Arc;
 
@@ -11,9 +11,10 @@ use crate::{
     math::{Bounds, Pose},
 };
 
-/// Metres. A host's solid that goes further than this in a tick, and this much otherwise than in the last, has jumped.
+/// Metres. A host's solid has teleported if it moves further than this in a tick, and its motion differs from the last
+/// tick's by more than this.
 const TELEPORT_METRES: f32 = 2.0;
-/// The layers of the index of ways.
+/// The layers in the index of trajectories.
 const STILL: Layers = Layers::user(0);
 const MOVING: Layers = Layers::user(1);
 
@@ -25,7 +26,7 @@ pub trait Rule: Clone {
     fn top_speeds(&self, dt: f32) -> (f32, f32);
 }
 
-/// An obstacle's way through a tick. Moments run from 0 to 1.
+/// An obstacle's trajectory through a tick. Moments run from 0 to 1.
 pub struct Trajectory<R> {
     pub id: Id,
     pub layers: Layers,
@@ -119,7 +120,7 @@ impl<R: Rule> Trajectory<R> {
         if self.collider.bounds().is_empty() { 0.0 } else { min.abs().max(max.abs()).length() }
     }
 
-    /// The most metres in a tick at which any of it comes by a place of this size.
+    /// The most metres a tick at which any of its points within `size` metres of `place` moves.
     pub fn speed_at(&self, place: Vec3, size: f32) -> f32 {
         if self.turn == 0.0 {
             return self.travel;
@@ -138,7 +139,7 @@ impl<R: Rule> Trajectory<R> {
     }
 }
 
-/// The ways of all obstacles but rigid bodies.
+/// The trajectories of all obstacles but rigid bodies.
 pub struct Trajectories<R> {
     /// In order of id.
     pub all: Vec<Trajectory<R>>,

@@ -127,7 +127,7 @@ pub fn clear_by_sweep(
     swept.stop_at(world, swept.length(), obstacles)
 }
 
-/// A straight way that is clear of all but see-through solids, from `start` to the pose of `end`.
+/// A straight path that is clear of all but see-through solids, from `start` to the pose of `end`.
 #[derive(Clone, Copy)]
 pub(super) struct ClearPath {
     pub anchor: Vec3,

@@ -1,4 +1,4 @@
-//! What a camera keeps of each tick, and of the rig that it is leaving.
+//! A camera's rig state at each tick, and the pose that a blend starts from.
 
 use glam::{FloatExt, Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -44,11 +44,11 @@ pub(super) struct RigState {
     /// How far lag has left it from where it should be.
     pub drift: Vec3,
     pub shake: (Vec3, Gaze),
-    /// Seconds since the departure.
+    /// Seconds since the blend began.
     pub blended: f32,
     /// Metres to which recovery holds the shoulder and the boom.
     pub limits: [Option<f32>; 2],
-    /// The metres that each then had.
+    /// The lengths of the shoulder and the boom, in metres.
     pub lengths: [f32; 2],
     /// The frame that the rig works in.
     #[serde(default)]
@@ -125,7 +125,7 @@ impl BlendSource {
         }
     }
 
-    /// As it is in the frame of a moment. A rig that moved with the target has tilted with it too.
+    /// The same in the frame of a rig state. A rig that moved with the target has tilted with it too.
     pub fn in_frame(&self, now: &RigState) -> Self {
         let frame = self.carried_from.map_or(now.frame(), |position| Pose { position, rotation: self.orientation });
         let (eye, rotation) = (frame.to_local(self.pose.eye), frame.rotation.conjugate() * self.pose.rotation);

@@ -40,7 +40,7 @@ impl Camera {
         let (pivot, pose) = self.wanted_upright(&rig_state.in_frame(), departure, lens);
         let (eye, rotation) = (frame.to_world(pose.eye), (frame.rotation * pose.rotation).normalize());
         match self.settings.rig {
-            // To the bit, so that it is not taken for a shoulder.
+            // The pivot must equal the anchor exactly, or it would be cleared as a shoulder.
             Rig::Free(_) => (rig_state.station, CameraPose { eye, rotation, ..pose }),
             _ => (frame.to_world(pivot), CameraPose { eye, rotation, ..pose }),
         }
@@ -55,7 +55,7 @@ impl Camera {
                 pivot = boom.pivot(&pose);
                 pose.eye = pivot - pose.forward() * rig_state.distance;
                 if rig_state.drift != Vec3::ZERO && rig_state.distance > 0.0 {
-                    // With more, the eye could pass its target and would have to flip.
+                    // With more drift, the eye could pass its target and would have to flip.
                     pose.eye += rig_state.drift.clamp_length_max(rig_state.distance * 0.5);
                     pose = if boom.aim { aim(pose, pivot) } else { pose };
                 }

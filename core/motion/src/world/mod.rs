@@ -1,4 +1,4 @@
-//! Solids and characters for a host that has its own scene: what the JavaScript and Godot bindings stand on.
+//! Solids and characters for a host that has its own scene. The JavaScript and Godot bindings are built on it.
 
 mod solids;
 mod walkers;

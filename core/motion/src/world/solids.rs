@@ -48,12 +48,12 @@ pub(super) struct Solids {
     level: Option<Arc<dyn AsRef<StaticSet>>>,
     still: BTreeMap<Id, Solid>,
     moving: BTreeMap<Id, Solid>,
-    /// The level and the still ones. With none of those, the level's own set serves.
+    /// The level and the still solids. If there are no still solids, the level's own set is used instead.
     still_set: StaticSet,
     moving_set: DynamicSet,
-    /// One that is in `still_set` has gone.
+    /// A solid in `still_set` has been removed, or has begun to move.
     still_changed: bool,
-    /// Those that are not in it yet.
+    /// Still solids that are not in `still_set` yet.
     fresh: BTreeSet<Id>,
     moving_changed: bool,
     /// The length of the last tick.
@@ -158,12 +158,12 @@ impl Solids {
 }
 
 impl World {
-    /// Adds a solid. Adding or removing a still one indexes all of those again, at the next question.
+    /// Adds a solid. Adding or removing a still one rebuilds the index of still solids at the next query.
     pub fn add_solid(&mut self, collider: Arc<Collider>, layers: Layers, pose: Pose) -> Result<Id, SettingError> {
         let pose = checked(pose)?;
         let bounds = collider.bounds_at(pose);
         [bounds.min, bounds.max].into_iter().try_for_each(|corner| limits::vector("the solid's reach", corner))?;
-        // A still set holds nothing round.
+        // A `StaticSet` cannot hold spheres or capsules.
         let is_round = collider.solid_pieces(layers).any(|(piece, _)| !matches!(piece, Piece::Convex(_)));
         let (id, solids) = (self.new_id(), &mut self.solids);
         let all = if is_round { &mut solids.moving } else { &mut solids.still };

@@ -31,7 +31,7 @@ pub struct Walker {
     pub contacts: Contacts,
     /// Where its feet were before this tick.
     pub feet_before: Vec3,
-    /// How often it has jumped in place. A camera cuts when this changes.
+    /// How often it has teleported. A camera cuts when this changes.
     pub teleports: u32,
     /// A solid that has pinned it since its last move.
     pinned_by: Option<Id>,
@@ -50,7 +50,7 @@ impl Walker {
         if self.character.mode == Mode::NoClip { Layers::NONE } else { self.settings.layers }
     }
 
-    /// Shows its hull to the others, and says whether that has left its room.
+    /// Updates its hull in the set, and says whether it has left `room`, so that the set must be rebuilt.
     #[inline]
     fn show(&self, place: usize, hulls: &mut DynamicSet) -> bool {
         let (shape, centre) = (self.character.shape(&self.settings), self.character.centre);

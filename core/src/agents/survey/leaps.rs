@@ -1,4 +1,5 @@
-//! Links that leave the ground. Each is found by a blind try, then proved by repeating it from a little to each side.
+//! Links that leave the ground. Each is found by a dry run with no target, then confirmed by repeating it from a little
+//! to each side.
 
 use glam::Vec3;
 
@@ -13,7 +14,7 @@ use crate::{
     collision::{Layers, Query},
 };
 
-/// Seconds in a tick of a blind try, and of a proof.
+/// Seconds in a tick of the first try at a leap, and of its confirmation.
 const ROUGH_TICK: f32 = 1.0 / 30.0;
 const FINE_TICK: f32 = 1.0 / 60.0;
 /// The part of the spacing by which a mind may miss the start of a leap.
@@ -100,7 +101,8 @@ impl Survey<'_> {
         })
     }
 
-    /// Tries a leap blind. One that is thrown is tried with each destination, and steering in each direction.
+    /// Tries a leap with no target. One that a pad or a teleporter throws is tried with each destination, and steering
+    /// in each direction.
     fn explore(&mut self, from: u32, direction: usize, leap: Leap) -> LeapProgress {
         let (flight, thrower, choices) = self.try_leap(from, leap, 0);
         let Some(thrower) = thrower else { return flight };
@@ -166,7 +168,7 @@ impl Survey<'_> {
             ends[1].y,
             ends[1].z,
         ];
-        // A few failures are allowed for each, and one success.
+        // Similar leaps share a key, and get this many tries or one success.
         const TRIES: u8 = 4;
         if !self.count(rough, TRIES) {
             return;

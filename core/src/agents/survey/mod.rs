@@ -20,10 +20,10 @@ use super::{
 use crate::math::Random;
 pub(super) use leaps::START_ERROR;
 
-/// The survey stops at this many nodes, or this many ticks of trials.
+/// The survey stops at this many nodes, or this many ticks of dry runs.
 const MOST_NODES: usize = 500_000;
 const MOST_TICKS: u64 = 60_000_000;
-/// How many places roamers choose from.
+/// How many places roaming minds choose from.
 const ROAM_TARGETS: usize = 48;
 /// The steps between columns. Opposite ones are four apart.
 const COMPASS: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
@@ -37,7 +37,7 @@ struct Notes {
     place: Place,
     /// The node that a walk in each direction of the compass leads to.
     beside: [Option<u32>; 8],
-    /// Leads, in the end, to one node that stands for all that can be walked to and back from.
+    /// Its parent in a union-find forest, whose sets are the nodes that can be walked between both ways.
     region: u32,
 }
 
@@ -60,7 +60,7 @@ struct Survey<'a> {
     stops: VecDeque<Stop>,
     /// Links that need a mover to be fired, and that mover.
     gated: Vec<(usize, u32)>,
-    /// Counts what has been done already, by a rough description of it. Only ever looked up.
+    /// How often each kind of leap has been tried, by a coarse key. It is never iterated, so its order does not matter.
     done: HashMap<[i32; 8], u8>,
     ticks: u64,
 }
@@ -170,7 +170,7 @@ impl<'a> Survey<'a> {
         node
     }
 
-    /// Counts one more of a thing, unless there are `most` already.
+    /// Adds one to a key's count and returns true, unless the count is `most` already.
     fn count(&mut self, thing: [i32; 8], most: u8) -> bool {
         let count = self.done.entry(thing).or_default();
         *count < most && {

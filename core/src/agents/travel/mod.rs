@@ -14,15 +14,15 @@ use super::{
 };
 use crate::{bodies::Character, internal::OpenCharacter, math::Random};
 
-/// How many links are held, and how many of them are looked ahead over.
+/// How many links are planned ahead, and how many of those steering looks at.
 const BUFFERED_LINKS: usize = 16;
 const LOOK_AHEAD: usize = 4;
-/// Seconds that it waits for a mover, and that it presses on a switch or on a shut door.
+/// Seconds that it waits for a mover, and that it pushes at a switch or a shut door.
 const MOST_WAIT_SECONDS: f32 = 15.0;
 const MOST_PUSH_SECONDS: f32 = 4.0;
 /// Seconds for which it steps aside after getting stuck.
 const SIDESTEP_SECONDS: f32 = 0.35;
-/// The part of its speed at which it backs away when stuck at a brink.
+/// The part of its speed at which it backs away when stuck near a hazard.
 const BACK_OFF_PACE: f32 = 0.2;
 
 /// What a tick of travel came to.
@@ -294,7 +294,7 @@ impl Travel {
         Progress::On(arrive(me, now.body, (errand.switch - me.feet(now.body)).with_y(0.0)))
     }
 
-    /// Comes to rest at the start, as the proof did, and leaps. `None` if it has failed.
+    /// Comes to rest at the start, as the survey did, and leaps. `None` if it has failed.
     fn leap(&mut self, routes: &Routes, link: &Link, leap: u32, me: &Character, now: &Situation) -> Option<Wish> {
         let (body, start) = (now.body, routes.feet(link.from));
         if self.flight.is_none() {

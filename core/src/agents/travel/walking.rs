@@ -13,7 +13,7 @@ use crate::{
     internal::OpenCharacter,
 };
 
-/// Seconds for which it makes for a link however far off that is, since the nearest may be some way away.
+/// Seconds on a new link before it can count as having strayed, since the nearest node may be some way off.
 const GRACE_SECONDS: f32 = 0.2;
 
 impl Travel {
@@ -100,7 +100,7 @@ impl Ahead {
         let (mut skipped, mut in_sight, mut last) = ([Vec3::ZERO; LOOK_AHEAD], true, feet);
         let walks = links.take(LOOK_AHEAD).take_while(|link| link.leap.is_none() && link.way != Way::Ride);
         for (index, node) in walks.map(|link| routes.node(link.to)).enumerate() {
-            // An open node vouches only for the floor just round it.
+            // A corner is cut only if the straight line passes near each skipped node, where the floor is known.
             let way = (node.feet - feet).with_y(0.0).normalize_or_zero();
             let is_beside = |offset: &Vec3| (offset.x * way.z - offset.z * way.x).abs() < 0.7 * routes.spacing;
             in_sight &= skipped[..index].iter().all(is_beside);

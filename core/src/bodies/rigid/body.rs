@@ -1,4 +1,4 @@
-//! A rigid body as it is described, and as it lives.
+//! A rigid body's description, and its component.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};

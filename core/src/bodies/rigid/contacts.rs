@@ -1,4 +1,4 @@
-//! What comes of touching: characters push and weigh on bodies, rolling slows, and contacts are reported.
+//! Characters' forces on bodies, rolling resistance, and contact events.
 
 use glam::Vec3;
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
@@ -61,7 +61,7 @@ pub(super) fn push(world: &mut PhysicsWorld, walker: &Walker, handle: rapier::Ri
 pub(super) fn weigh(world: &mut PhysicsWorld, walker: &Walker, floor: rapier::RigidBodyHandle, pull: Vec3) {
     let point = nearest(world, floor, walker.centre - walker.up * walker.shape.reach(walker.up));
     let body = &mut world.bodies[floor];
-    // One who stands still lets it sleep.
+    // A character that stands still does not wake the body.
     body.add_force_at_point(pull * WEIGHT.min(MOST_LOAD * body.mass()), point, walker.wish != Vec3::ZERO);
 }
 
@@ -94,7 +94,7 @@ pub(super) fn report(
     let mut now = Vec::new();
     for pair in world.narrow_phase.contact_pairs_with(own).filter(|pair| pair.has_any_active_contact()) {
         let (other, impulse) = (convert::solid(other(world, pair, own)), pair.total_impulse_magnitude());
-        // The solver foresees contacts. One begins when it first pushes.
+        // The solver also lists speculative contacts. A contact begins with its first impulse.
         if before.contains(&other) || now.contains(&other) {
             now.push(other);
         } else if impulse > 0.0

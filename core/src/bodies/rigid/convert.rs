@@ -53,7 +53,7 @@ pub(super) fn hull(shape: Shape) -> rapier::SharedShape {
     }
 }
 
-/// What no body can move. Its friction is a factor on a body's, so that the body's own figure holds against it.
+/// A collider that no body can move. Its friction multiplies a body's, so at 1 the body's own friction applies.
 pub(super) fn immovable(shape: rapier::SharedShape, friction: f32) -> rapier::ColliderBuilder {
     let collider = rapier::ColliderBuilder::new(shape).density(0.0).friction(friction);
     collider.friction_combine_rule(rapier::CoefficientCombineRule::Multiply)

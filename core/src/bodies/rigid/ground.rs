@@ -16,7 +16,7 @@ use crate::{
 
 /// What stops a body.
 pub(super) const BLOCKING: Layers = Layers::SOLID.with(Layers::BODY).with(Layers::ONE_WAY);
-/// The parts that may be added, beyond as many again as were last in use, before those left behind are removed.
+/// Unused parts are removed once there are this many more than twice those last in use.
 const SPARE: usize = 256;
 
 /// The obstacle that a part belongs to, if any; the index of its piece or mesh; and which triangle it is, if one.
@@ -29,7 +29,7 @@ pub(super) struct Ground {
     in_use: usize,
 }
 
-/// Whose parts they are.
+/// The solid that some parts belong to.
 #[derive(Clone, Copy)]
 struct Owner {
     solid: SolidId,

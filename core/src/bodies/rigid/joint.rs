@@ -1,4 +1,4 @@
-//! A joint as it is described, and as it lives.
+//! A joint's description, and its component.
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -145,7 +145,7 @@ pub(crate) struct JointState {
     pub kind: JointKind,
     pub body: Id,
     pub to: Option<Id>,
-    /// Where it is in what it holds the body to, and in the body. Its axis is their X.
+    /// The joint's frame in `to`, and in `body`. Its axis is their X.
     pub frames: [Pose; 2],
     pub limits: Option<(f32, f32)>,
     pub motor: Option<Motor>,

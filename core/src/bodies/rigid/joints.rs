@@ -12,7 +12,7 @@ const NEAR_ENOUGH: [f32; 2] = [0.05, 0.0005];
 /// Makes a motor hold its speed as well as its force allows.
 const STIFF: f32 = 1.0e6;
 
-/// The axes that limits and motors act on, and rapier's units in one of ours.
+/// The axes that limits and motors act on, and the factor from our units to rapier's.
 fn freedom(kind: JointKind) -> (&'static [JointAxis], f32) {
     match kind {
         JointKind::Fixed => (&[], 1.0),

@@ -18,9 +18,9 @@ use crate::{
     math::Pose,
 };
 
-/// Metres round a body's way within which the ground is mirrored.
+/// Metres round a body's path within which the ground is mirrored.
 const REACH: f32 = 0.1;
-/// Metres a second beyond which a character has jumped in place, and flings nothing.
+/// Metres a second beyond which a character has teleported, and flings nothing.
 const TELEPORT_SPEED: f32 = 150.0;
 
 /// A rigid body's components.
@@ -72,7 +72,7 @@ pub(crate) struct Physics {
     mirrors: BTreeMap<Id, Mirror>,
     joints: BTreeMap<Id, rapier::ImpulseJointHandle>,
     ground: Ground,
-    /// What stands for the world in joints.
+    /// The fixed body that joints to the world attach to.
     anchor: Option<rapier::RigidBodyHandle>,
     /// As of the last step.
     gravity: (Gravity, f32),
@@ -100,7 +100,7 @@ impl Clone for Physics {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Mirror {
     handle: rapier::RigidBodyHandle,
-    /// A character's, which changes when it crouches or steps on a body.
+    /// A character's hull, which changes when it crouches or steps on a body.
     shape: Option<Shape>,
 }
 
@@ -238,7 +238,7 @@ impl Physics {
         let builder = rapier::RigidBodyBuilder::dynamic().pose(convert::placement(*entry.pose));
         // Even a sleeper starts awake: rapier finds no contacts for one that is added asleep, and it sinks on waking.
         let builder = builder.can_sleep(body.can_sleep).ccd_enabled(body.continuous);
-        // The limit on turning keeps sweeps sound, but a ball's do not depend on how it turns.
+        // rapier limits spin to keep its sweeps accurate, but a ball's sweeps do not depend on its spin.
         let builder = builder.allow_fast_rotation(ball_radius(entry.collider).is_some());
         let handle = self.insert(entry.id, builder, Some(collider), None);
         self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
@@ -276,7 +276,7 @@ impl Physics {
         handle
     }
 
-    /// A body that is struck within the tick may fly beyond what is mirrored, which `tunnelling` then mends.
+    /// A body that is struck within the tick may fly beyond what is mirrored; `tunnelling` corrects that.
     fn mirror_ground(
         &mut self,
         bodies: &[BodyComponents],

@@ -1,7 +1,7 @@
 //! What rapier's own sweeps leave out: a body that already touches what it goes through, obstacles that move, and two
 //! `continuous` bodies.
 //!
-//! Only places are mended. The solver meets the contact in the next tick, and gives the bounce.
+//! Only positions are corrected. The solver meets the contact in the next tick, and gives the bounce.
 
 use glam::Vec3;
 use rapier3d::{
@@ -71,7 +71,7 @@ pub(super) fn kept_out(
         let start = |middle| path.after.to_world(path.before.to_local(from.to_world(middle)));
         crossed |= hold_back(collider, start, &mut to, &path.solid(1.0));
     }
-    // What is still has the last word. Mending one piece can take another across.
+    // Still solids come last, so that they win. Correcting one piece can take another through a surface.
     for _ in 0..3 {
         if from == to || !hold_back(collider, |middle| from.to_world(middle), &mut to, &paths.still(level)) {
             return crossed.then_some(to);

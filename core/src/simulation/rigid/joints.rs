@@ -29,7 +29,8 @@ impl Simulation {
         Ok(self.spawn(&written.name, (joint, place)))
     }
 
-    /// The stage has checked them. A name means the first body that has it, or else the first mover.
+    /// Adds a scene's joints, which the stage has checked. A name means the first body that has it, or else the first
+    /// mover.
     pub(in crate::simulation) fn spawn_scene_joints(&mut self, joints: &[Joint<String>]) {
         let mut named = std::collections::HashMap::new();
         type Named<'a> = hecs::With<(&'a Id, &'a Name, Option<&'a RigidBody>), &'a Obstacle>;

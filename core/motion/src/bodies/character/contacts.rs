@@ -126,7 +126,7 @@ impl<'a, Q: Query + ?Sized, F: Fn(&Hit) -> bool> Refusing<'a, Q, F> {
         Self { world, refuses }
     }
 
-    /// The hit by which a shape would have come to overlap.
+    /// A hit that stands for an overlap: that of entering the solid along the shortest way out.
     fn way_in(&self, shape: Shape, at: Vec3, overlap: &Overlap, filter: Filter) -> Hit {
         let &Overlap { normal, solid, layers, depth } = overlap;
         let (out, mut filter) = (normal * (depth + 2.0 * GAP), Some(filter));

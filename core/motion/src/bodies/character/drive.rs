@@ -1,4 +1,4 @@
-//! The open layer: a tick in which the caller has a say.
+//! Driving a character: a tick in which the caller sets its velocity or adds a displacement.
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use crate::{
     collision::{Query, query::Borrowed},
 };
 
-/// Metres, or metres a second, up or down that are only the rounding of a tilted frame, for each one across.
+/// The slope below which a vector counts as level, to absorb the rounding of a tilted frame.
 const LEVEL: f32 = 1e-4;
 
 /// How a caller moves a character for one tick. It still slides, steps, keeps to the ground and stays out of solids.
@@ -102,7 +102,7 @@ pub fn drive_character(
     (moved, contacts)
 }
 
-/// `walk`, with any up, a drive and contacts. It is compiled once, for every kind of world.
+/// `walk` with drives, moves, probes and any up. It is compiled once, for every kind of world.
 #[inline(never)]
 pub fn walk_driven(
     character: &mut Character,

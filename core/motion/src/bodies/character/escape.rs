@@ -10,7 +10,7 @@ pub(super) const SOFT: Layers = Layers::CHARACTER.with(Layers::BODY);
 const MOST_PUSHES: usize = 8;
 
 impl<Q: Query + ?Sized> Body<'_, Q> {
-    /// The same hull, blind to some layers.
+    /// The same hull, ignoring some layers.
     pub fn without(&self, layers: Layers) -> Self {
         self.filtered(Filter { layers: self.filter.layers.without(layers), ..self.filter })
     }
@@ -72,8 +72,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         None
     }
 
-    /// Goes some metres out of what yields. From another character it goes along a wall that is in the way, since that
-    /// one may be in the very same place, and be stopped by it too.
+    /// Moves `distance` metres out of a character or a rigid body. If a wall blocks the way out of a character, it
+    /// moves along the wall, since the other may be in the same place and blocked too.
     #[cold]
     pub fn part(&self, at: Vec3, overlap: &Overlap, distance: f32) -> Vec3 {
         let go = |way: Vec3| at + way * distance * self.sweep(at, way * distance).fraction();

@@ -262,7 +262,7 @@ impl Character {
         self.moves.interrupt();
     }
 
-    /// Whether what only it can see of itself is within range. It may have come from a file.
+    /// Whether its private fields are within range. It may have come from a file.
     pub(crate) fn is_sound(&self) -> bool {
         let lengths = self.platform.iter().flat_map(|platform| [platform.velocity, platform.carried]);
         (self.orientation.length() - 1.0).abs() < 1e-3

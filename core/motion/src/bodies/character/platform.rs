@@ -1,7 +1,7 @@
 //! Keeping with a moving floor while off it, so that a jump on a steady platform is like one on still ground.
 //!
-//! Solids move before characters do, so one that is in the air is carried with its platform like a rider. That is only
-//! a detour: its own move then aims for where its velocity would have taken it.
+//! Solids move before characters do, so one that is in the air is carried with its platform like a rider. Its own move
+//! then subtracts that, and aims for where its velocity alone would have taken it.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};

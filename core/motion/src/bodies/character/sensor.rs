@@ -1,4 +1,4 @@
-//! What is round a character, whatever its input.
+//! Queries about a character's surroundings: walls, ledges, ground and edges.
 
 use glam::{Vec3, vec3};
 
@@ -10,9 +10,9 @@ use crate::{
 
 /// The sine of 30 degrees. A surface that leans more is a slope or a ceiling, and no wall.
 pub(super) const MOST_LEAN: f32 = 0.5;
-/// Metres in front of the hull within which a ledge is felt.
+/// Metres in front of the hull within which a ledge is found.
 const ARMS_LENGTH: f32 = 0.35;
-/// Metres past an edge at which its top is felt.
+/// Metres past an edge at which a ledge's top is sampled.
 const EDGE_INSET: f32 = 0.03;
 
 /// Feels round a character as it was when this was made. Its answers are in the world's axes, for any up.
@@ -156,7 +156,7 @@ impl Sensor {
         })
     }
 
-    /// Whether it stands with ground under its middle. Three feelers are not all lost in one crack.
+    /// Whether it stands with ground under its middle. It casts three rays, so that one crack cannot hide the ground.
     pub(super) fn is_supported(&self, world: &dyn Query) -> bool {
         let feelers = [vec3(1.0, 0.0, 0.2), vec3(-0.7, 0.0, 0.8), vec3(-0.3, 0.0, -1.0)];
         let near = self.settings.width / 8.0;

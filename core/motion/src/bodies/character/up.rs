@@ -24,7 +24,7 @@ pub fn tilted_to(orientation: Quat, up: Vec3, yaw: f32) -> Quat {
         _ => Quat::from_vec4(Gaze { yaw, pitch: 0.0 }.forward().extend(0.0)),
     };
     let tilted = (orientation * swing.normalize()).normalize();
-    // Back where it started, it is as quick as one that never left.
+    // Snap to the identity, so that an upright character takes the fast path again.
     if up == Vec3::Y && tilted.y.abs() < 1e-4 { Quat::IDENTITY } else { tilted }
 }
 
@@ -147,7 +147,7 @@ impl Query for LocalWorld<'_> {
         let (turn, back) = (self.frame.rotation, self.frame.rotation.conjugate());
         let shape = match shape {
             _ if turn == Quat::IDENTITY || shape == Shape::POINT => shape,
-            // Only thin feelers are boxes here, and those cannot turn.
+            // A box cannot rotate. The only boxes here are thin test shapes, for which a ball will do.
             Shape::Box { half } => {
                 let radius = half.min_element().max(GAP);
                 Shape::Capsule { radius, half_height: radius }

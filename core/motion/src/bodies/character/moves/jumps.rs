@@ -41,7 +41,7 @@ pub(super) fn limit_fall(plan: &mut Plan, most: f32, kind: Move) {
     let (dt, least) = (plan.request.dt, plan.character.inherited_velocity().y - most);
     let pull = plan.settings.gravity * dt;
     if most > 0.0 && plan.character.velocity.y - pull < least {
-        // The tick takes off the pull, and moves it at the mean of the two speeds.
+        // The tick will subtract gravity and move it at the mean of the two speeds, so both are offset here.
         plan.character.velocity.y = least + pull;
         plan.request.drive.displacement.y -= pull / 2.0 * dt;
         plan.keep(kind);

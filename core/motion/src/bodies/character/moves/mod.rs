@@ -96,7 +96,7 @@ impl fmt::Debug for Moves {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct State {
-    /// Whether any of the rest may be set.
+    /// Whether any other field may differ from its default.
     pub in_use: bool,
     /// Those of the last tick.
     pub active: Moves,
@@ -104,7 +104,7 @@ pub(super) struct State {
     dash_held: bool,
     /// It still rises from a jump of its own.
     rising: bool,
-    /// Since it last had a hold.
+    /// Since it was last on the ground, on a ladder or swimming.
     air_jumps: u8,
     air_dashes: u8,
     /// Metres that a dash or a mantle has yet to go.

@@ -9,7 +9,7 @@ use crate::{
     math::Gaze,
 };
 
-/// Metres off the plane that are let be.
+/// Metres off the plane that are not corrected.
 const ON_PLANE: f32 = 1e-4;
 /// A surface whose normal has less than this in the plane lies along it, and has no cross-section.
 const LEAST_SECTION: f32 = 1e-3;
