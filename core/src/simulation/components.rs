@@ -18,6 +18,8 @@ use crate::{
 
 /// The most entities in a simulation.
 pub(super) const MOST_ENTITIES: usize = 1 << 19;
+/// The id of a stage's first fixture. The player and its camera come before it.
+pub(super) const FIRST_FIXTURE: u32 = 2;
 /// Ids from here up are those of local cameras.
 pub(super) const FIRST_LOCAL: u32 = 0xff00_0000;
 /// The most volumes that a character is noticed by at once.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Event, Life, Obstacle, Refusal, Simulation, Wander, find, refusal::bad};
+use super::{Event, Life, Obstacle, Refusal, Simulation, Wander, components::FIRST_FIXTURE, find, refusal::bad};
 use crate::{
     agents::{Activity, Budget, Crowd, Mind, MindSettings, Neighbour, Planner, Sighting, Situation, think},
     bodies::{Character, CharacterSettings, Intent, Mode},
@@ -13,8 +13,6 @@ use crate::{
     scene::{BodyKinds, SceneCharacter},
 };
 
-/// The id of a stage's first fixture.
-const FIRST_FIXTURE: u32 = 2;
 /// Limits on the caches, so that tuning a character again and again cannot fill memory.
 const MOST_KNOWN: usize = 1024;
 const MOST_PLANNERS: usize = 32;

@@ -14,7 +14,7 @@ use super::{
     triggers::set_off,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Gravity, Mode, Moves, RigidBody},
+    bodies::{Character, CharacterSettings, Mode, Moves, RigidBody},
     collision::{Id, Layers},
     math::{Bounds, Pose, Random},
     scene::Rules,
@@ -33,15 +33,18 @@ pub(super) fn update_kill_box(simulation: &mut Simulation) {
     sets.kill_box = Some(ground.grown(Vec3::splat(state.rules.fall_depth.unwrap_or(f32::INFINITY))));
 }
 
+/// Whether a point is past all of `bounds` in the direction `down`.
+pub(super) fn is_below(point: Vec3, bounds: Bounds, down: Vec3) -> bool {
+    let lowest = Vec3::select(down.cmpgt(Vec3::ZERO), bounds.max, bounds.min);
+    (point - lowest).dot(down) > 0.0
+}
+
 fn is_lost(character: &Character) -> bool {
     !character.centre.abs().cmplt(EDGE).all()
 }
 
 fn has_fallen_out(character: &Character, sets: &Sets) -> bool {
-    let is_past_all = |kill_box| {
-        let [x, y, z] = (-character.up()).into();
-        Gravity::Along(x, y, z).has_lost(character.centre, kill_box, 0.0)
-    };
+    let is_past_all = |kill_box| is_below(character.centre, kill_box, (-character.up()).normalize_or_zero());
     // The cheap test comes first.
     let is_outside = |kill_box: &Bounds| !kill_box.contains(character.centre);
     is_lost(character)

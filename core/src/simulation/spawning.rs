@@ -5,7 +5,10 @@ use std::sync::Arc;
 use hecs::{DynamicBundle, EntityBuilder};
 
 use super::{
-    Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras, components::Outcome, movers, placing::put,
+    Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras,
+    components::{FIRST_FIXTURE, Outcome},
+    movers,
+    placing::put,
     triggers,
 };
 use crate::{
@@ -26,8 +29,8 @@ impl Simulation {
             simulation.spawn_character(character, Arc::new(character.settings.settings(stage.usual_character())))
         };
         // Movers are spawned first, so that characters can make room for them, but the player and its camera keep ids 0 and 1.
-        self.state.next_id = 2;
-        stage.fixtures().iter().for_each(|fixture| self.spawn_fixture(fixture, 2));
+        self.state.next_id = FIRST_FIXTURE;
+        stage.fixtures().iter().for_each(|fixture| self.spawn_fixture(fixture, FIRST_FIXTURE));
         movers::index(self);
         let after_fixtures = std::mem::replace(&mut self.state.next_id, 0);
         let rules = self.state.rules;

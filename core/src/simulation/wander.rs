@@ -10,7 +10,7 @@ use crate::{
 /// Runs a character about: a new heading about every second, a jump about every two, and a crouch, a sprint or a dash
 /// now and then.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wander {
+pub(super) struct Wander {
     random: Random,
     /// Seconds until each next change.
     turn: f32,

@@ -4,7 +4,6 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{SettingError, limits};
-use crate::math::Bounds;
 
 /// Which way things fall. How fast they do is a character's or a body's own setting.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,13 +39,6 @@ impl Gravity {
             Self::Towards(x, y, z) => Self::Towards(x + by.x, y + by.y, z + by.z),
             along => along,
         }
-    }
-
-    /// Whether a point has fallen more than `margin` metres past all of `bounds`.
-    pub fn has_lost(self, point: Vec3, bounds: Bounds, margin: f32) -> bool {
-        let down = self.down_at(point);
-        let lowest = Vec3::select(down.cmpgt(Vec3::ZERO), bounds.max, bounds.min);
-        (point - lowest).dot(down) > margin
     }
 
     /// Refuses numbers that are not finite, and a direction of no length.

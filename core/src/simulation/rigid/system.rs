@@ -9,11 +9,9 @@ use crate::{
         BodyComponents, Character, CharacterSettings, Intent, JointState, Mode, RigidBody, Surroundings, Touch, Walker,
     },
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
-    math::{Bounds, Pose},
-};
-use crate::{
     internal::{OpenDynamicSet, level_wish},
-    simulation::{Event, Obstacle, Simulation, find},
+    math::{Bounds, Pose},
+    simulation::{Event, Obstacle, Simulation, find, rules::is_below},
 };
 
 /// Metres ahead at which a character pushes. Touching a body stops it dead, so with no reach it would stutter.
@@ -59,8 +57,9 @@ pub(crate) fn advance(simulation: &mut Simulation) {
             })
         });
         let is_lost = |BodyComponents { pose, velocity, .. }: &&BodyComponents| {
-            sets.kill_box.is_some_and(|kill_box| state.gravity.has_lost(pose.position, kill_box, 0.0))
-                && velocity.linear.dot(state.gravity.down_at(pose.position)) > 0.0
+            let down = state.gravity.down_at(pose.position);
+            sets.kill_box.is_some_and(|kill_box| is_below(pose.position, kill_box, down))
+                && velocity.linear.dot(down) > 0.0
         };
         fallen.extend(bodies.iter().filter(is_lost).map(|body| body.id));
     }
