@@ -36,7 +36,8 @@ impl Simulation {
 /// Looks in the first tick, and then once a second.
 pub(super) fn report(simulation: &mut Simulation) {
     let (range, ticks) = (simulation.range(), (1.0 / simulation.state.tick_seconds) as u64);
-    if (simulation.state.tick - 1).is_multiple_of(ticks.max(1)) {
+    // The tick is zero if a system has just restored the start.
+    if simulation.state.tick.wrapping_sub(1).is_multiple_of(ticks.max(1)) {
         let all = simulation.world.query_mut::<(&Id, &Character)>().into_iter();
         let beyond = all.filter(|(_, it)| it.mode != Mode::NoClip && it.centre.abs().max_element() > range);
         simulation.events.extend(beyond.map(|(&id, _)| id).min().map(|id| Event::OutOfRange { id, range }));

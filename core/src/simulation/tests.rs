@@ -316,3 +316,12 @@ fn what_is_not_in_a_free_for_all_is_left_out_but_kept_as_data() {
 fn another_versions_solver_state_is_not_read() {
     assert!(crate::bodies::Physics::from_snapshot(b"\x030.1 and whatever that version wrote").unwrap().is_none());
 }
+
+#[test]
+fn a_system_may_restore_the_start() {
+    let mut simulation = start(&format!("solids: [{GROUND}]"));
+    let beginning = simulation.checkpoint();
+    simulation.add_system(Phase::Start, move |simulation| simulation.restore(&beginning).unwrap());
+    simulation.step(&[]);
+    assert_eq!(simulation.tick(), 0);
+}
