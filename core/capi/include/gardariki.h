@@ -1022,7 +1022,7 @@ extern "C" {
 #endif // __cplusplus
 
 // As gk_simulation_sweep, for `count` sweeps, whose answers go to as many `hits`. `threads` share the work for this
-// call, and 0 means one for each core. While your own ground is set, it all stays on the calling thread.
+// call, and 0 means one for each core. With your own ground, or in a system or a handler, it uses no threads.
 GkStatus gk_simulation_sweep_many(struct GkSimulation simulation,
                                   const struct GkSweep *sweeps,
                                   size_t count,

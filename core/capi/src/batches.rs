@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// As gk_simulation_sweep, for `count` sweeps, whose answers go to as many `hits`. `threads` share the work for this
-/// call, and 0 means one for each core. While your own ground is set, it all stays on the calling thread.
+/// call, and 0 means one for each core. With your own ground, or in a system or a handler, it uses no threads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_sweep_many(
     simulation: GkSimulation,
@@ -26,7 +26,8 @@ pub unsafe extern "C" fn gk_simulation_sweep_many(
         given((count == 0 || !hits.is_null()).then_some(()), "hits")?;
         let mut answers = Vec::new();
         simulation.with(|hosted| {
-            hosted.simulation.set_threads(if hosted.ground.is_some() { 1 } else { threads as usize });
+            // The ground's callbacks must stay on this thread, and a callback's handle does not know if there are any.
+            hosted.simulation.set_threads(if hosted.ground.is_some() || hosted.is_lent { 1 } else { threads as usize });
             hosted.simulation.sweep_many(&requests, &mut answers);
             hosted.simulation.set_threads(1);
             Ok(())

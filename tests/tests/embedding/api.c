@@ -3,6 +3,7 @@
 #define _POSIX_C_SOURCE 200809L
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -378,6 +379,30 @@ static void chunks_the_origin_and_our_own_ground(void) {
   OK(gk_simulation_destroy(simulation)), OK(gk_simulation_destroy(other));
 }
 
+static void sweep_on_our_thread(void *user, const GkSweep *sweep, GkHit *hit) {
+  (void)sweep, (void)hit;
+  EXPECT(pthread_equal(*(pthread_t *)user, pthread_self()));
+}
+
+static void cast_many_rays(void *user, GkSimulation simulation) {
+  static GkSweep rays[6000];
+  static GkHit hits[6000];
+  (void)user;
+  for (int i = 0; i < 6000; i++) rays[i].from.y = 9, rays[i].motion.y = -1, rays[i].layers = GK_LAYER_SOLID;
+  OK(gk_simulation_sweep_many(simulation, rays, 6000, hits, 4));
+}
+
+static void a_system_asks_our_ground_on_our_thread(void) {
+  GkSimulation simulation = on_a_meadow();
+  pthread_t ours = pthread_self();
+  GkWorld world;
+  OK(gk_world_default(&world, sizeof world));
+  world.user = &ours, world.sweep = sweep_on_our_thread;
+  OK(gk_simulation_set_ground(simulation, &world, 0));
+  OK(gk_simulation_add_system(simulation, GK_PHASE_END, cast_many_rays, NULL));
+  OK(gk_simulation_step(simulation)), OK(gk_simulation_destroy(simulation));
+}
+
 // Button 3 throws the player up, if they have the fuel.
 static void jetpack(void *user, GkSimulation simulation) {
   GkInput input;
@@ -662,6 +687,7 @@ int main(int argc, char **argv) {
     saves_and_sockets();
     rules_movers_triggers_and_bodies();
     chunks_the_origin_and_our_own_ground();
+    a_system_asks_our_ground_on_our_thread();
     a_game_of_our_own_is_recorded_and_replayed();
     peers_and_a_predicted_character();
     a_hinged_door();
