@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 Json = Any
-# Our one generic type parameter, `Who`, is tried as an id.
+# The type parameter `Who`, a name or an id, is tried as an id.
 # Blanket and compiler-internal traits say nothing about our types.
 TRAITS = {"Send", "Sync", "Unpin", "Clone", "Copy", "Debug", "Default", "Display", "Eq", "Error", "Hash", "Ord"}
 TRAITS |= {"PartialEq", "PartialOrd", "Serialize", "Deserialize", "From", "TryFrom", "FromStr", "Deref", "Iterator"}
@@ -37,7 +37,8 @@ class Crate:
             if use := item["inner"].get("use"):
                 name, item = use["name"], self.item(use["id"])
                 if use["is_glob"]:
-                    yield from self.walk(item, prefix)
+                    # Another crate's items are in its own guard.
+                    yield from self.walk(item, prefix) if item else ()
                     continue
             yield f"{prefix}::{name}", item
             if item and "module" in item["inner"]:
@@ -49,6 +50,8 @@ class Crate:
             first, *middle, last = self.paths[str(path["id"])]["path"]
             if first in ("std", "core", "alloc"):
                 name = f"std::{middle[0]}::{last}"
+            elif first == "gardariki_motion":
+                name = f"g::{middle[0]}::{last}"
             else:
                 name = f"{first.removesuffix('_core').removesuffix('_builder')}::{last}"
         return str(name).replace("serde::DeserializeOwned", "serde::de::DeserializeOwned") + self.arguments(path["args"])
@@ -144,8 +147,11 @@ class Crate:
         self.owner = self.type(impl["for"])
         if trait := impl["trait"]:
             if trait["path"].split("::")[-1] in TRAITS and not impl["is_negative"] and not impl["blanket_impl"]:
-                generics, bound = self.parameters(impl["generics"]), self.path(trait)
-                yield f"fn f{generics}(v: {self.owner}) -> impl {bound} {{ v }}"
+                generics = self.parameters(impl["generics"])
+                bound = self.path(trait).replace(f"<&{self.name}", f"<&'static {self.name}")
+                # Whether a generic type is `Send` or `Sync` depends on its parameters.
+                if not (impl["is_synthetic"] and ":" in generics):
+                    yield f"fn f{generics}(v: {self.owner}) -> impl {bound} {{ v }}"
             return
         for member in map(self.item, impl["items"]):
             yield from self.value(f"<{self.owner}>::{member['name']}", member, impl["generics"])

@@ -7,6 +7,7 @@ type Line = (String, &'static str);
 /// columns and the width of one. Keys are padded; a line without keys is a heading or a gap.
 ///
 /// `other` is `"window"` or `"terminal"`: lines that are only for that front-end are left out.
+#[doc(hidden)]
 pub fn help_columns(groups: Vec<(&'static str, Vec<Line>)>, other: &str, room: usize) -> (Vec<Vec<Line>>, usize) {
     const MOST_COLUMNS: usize = 4;
     let is_ours = |(_, what): &&Line| !what.ends_with(&format!("({other})"));

@@ -70,6 +70,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// Breaks text into lines of up to `width` letters, at spaces where it can.
+#[doc(hidden)]
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut parts = Vec::new();
     for mut rest in text.lines() {

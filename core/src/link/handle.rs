@@ -14,7 +14,7 @@ pub(super) enum Order {
     Stop,
 }
 
-/// Reaches a [`Link`](super::Link) or a [`Hub`](super::Hub) from any thread.
+/// Reaches a `Link` or a [`Hub`](super::Hub) from any thread.
 #[derive(Clone)]
 pub struct Handle {
     orders: Sender<Order>,

@@ -1,6 +1,6 @@
 //! A simulation on its own thread: requests in and frames out, over channels, for any number of front-ends.
 //!
-//! A [`Link`] runs the simulation, and gives each front-end a [`Client`]. A [`Seat`] adds the controls and the viewer
+//! A `Link` runs the simulation, and gives each front-end a [`Client`]. A [`Seat`] adds the controls and the viewer
 //! to a client, which leaves a front-end with only reading input and drawing.
 //!
 //! Without the `threads` feature there is no `Link` and no socket. A [`Hub`] and its seats then need neither threads nor

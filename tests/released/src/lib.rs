@@ -9,6 +9,20 @@ include!("first/default.rs");
 #[cfg(feature = "default")]
 include!("first/cli.rs");
 
+include!("second/bare.rs");
+#[cfg(feature = "default")]
+include!("second/default.rs");
+#[cfg(feature = "default")]
+include!("second/cli.rs");
+
+// The motion crate's items are at the same paths in both crates.
+include!("second/motion.rs");
+mod motion {
+    use gardariki_motion as g;
+
+    include!("second/motion.rs");
+}
+
 const _: &[(&str, &str)] = gardariki_scenes::ALL;
 
 /// The core turns on all of glam's types, and their conversions.

@@ -62,8 +62,10 @@ fn the_c_example_climbs_the_stairs_twice_alike() {
 }
 
 #[test]
-fn c_that_was_written_against_the_first_release_works() {
-    output(&mut host(&compile("tests/released/c/api.c", "libgardariki_capi.so")));
+fn c_that_was_written_against_each_release_works() {
+    for source in ["tests/released/c/api.c", "tests/released/c/second/api.c"] {
+        output(&mut host(&compile(source, "libgardariki_capi.so")));
+    }
 }
 
 #[test]

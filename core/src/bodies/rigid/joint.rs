@@ -59,7 +59,7 @@ impl Motor {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Joint<B = Id> {
+pub struct Joint<Who = Id> {
     /// What the inspector calls it.
     #[serde(default)]
     pub name: String,
@@ -67,10 +67,10 @@ pub struct Joint<B = Id> {
     #[serde(default)]
     pub kind: JointKind,
     /// The rigid body that it holds.
-    pub body: B,
+    pub body: Who,
     /// The body, mover or added solid that it holds it to. Left out, the world.
     #[serde(default = "Option::default")]
-    pub to: Option<B>,
+    pub to: Option<Who>,
     /// Where it is, in the world. Left out, at the body's origin.
     #[serde(default)]
     pub at: Option<Vec3>,
@@ -92,9 +92,9 @@ fn up() -> Vec3 {
     Vec3::Y
 }
 
-impl<B> Joint<B> {
+impl<Who> Joint<Who> {
     /// A joint between a body and the world, at a point.
-    pub fn new(kind: JointKind, body: B, at: impl Into<Vec3>) -> Self {
+    pub fn new(kind: JointKind, body: Who, at: impl Into<Vec3>) -> Self {
         let (name, at) = (String::new(), Some(at.into()));
         Self { name, kind, body, to: None, at, axis: up(), limits: None, motor: None, collide: false }
     }

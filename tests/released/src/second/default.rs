@@ -1,0 +1,24 @@
+// Written by write_guard.py from a release. Never edit it: mend the library instead.
+const _: () = { fn f(a0: g::scene::Reloader, a1: &g::scene::Stage) -> g::scene::Reloader { <g::scene::Reloader>::watching(a0, a1) } };
+const _: () = { fn f<'s, >(a0: &'s g::scene::Reloader, a1: &g::formats::GameFiles) -> std::vec::Vec<std::string::String> { <g::scene::Reloader>::choices(a0, a1) } };
+const _: () = { fn f(v: g::scene::Source) { if let g::scene::Source { path: f0, map: f1, assets: f2, bots: f3, model: f4, at: f5, scale: f6, up: f7, .. } = v { let _: &std::option::Option<std::path::PathBuf> = &f0; let _: &std::option::Option<std::string::String> = &f1; let _: &std::vec::Vec<std::path::PathBuf> = &f2; let _: &u32 = &f3; let _: &std::option::Option<std::string::String> = &f4; let _: &std::option::Option<g::level::Spawn> = &f5; let _: &std::option::Option<f32> = &f6; let _: &std::option::Option<g::scene::Up> = &f7; } } };
+const _: () = { use g::scene::Up as _; };
+const _: () = { fn f(v: g::scene::Up) { if let g::scene::Up::Y { .. } = v { let _: g::scene::Up = g::scene::Up::Y { }; } } };
+const _: () = { fn f(v: g::scene::Up) { if let g::scene::Up::Z { .. } = v { let _: g::scene::Up = g::scene::Up::Z { }; } } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::marker::Send { v } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::marker::Sync { v } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::marker::Unpin { v } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::clone::Clone { v } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::marker::Copy { v } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::fmt::Debug { v } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::cmp::PartialEq { v } };
+const _: () = { fn f(v: g::scene::Up) -> impl std::cmp::Eq { v } };
+const _: () = { use g::view::Loader as _; };
+const _: () = { fn f(v: g::view::Loader) { if let g::view::Loader { .. } = v { } } };
+const _: () = { fn f<'s, >(a0: &'s mut g::view::Loader, a1: &g::scene::Stage) -> bool { <g::view::Loader>::start(a0, a1) } };
+const _: () = { fn f<'s, >(a0: &'s mut g::view::Loader) -> std::option::Option<g::view::Visuals> { <g::view::Loader>::poll(a0) } };
+const _: () = { fn f<'s, >(a0: &'s g::view::Loader) -> std::option::Option<f32> { <g::view::Loader>::progress(a0) } };
+const _: () = { fn f(v: g::view::Loader) -> impl std::marker::Send { v } };
+const _: () = { fn f(v: g::view::Loader) -> impl std::marker::Sync { v } };
+const _: () = { fn f(v: g::view::Loader) -> impl std::marker::Unpin { v } };
+const _: () = { fn f(v: g::view::Loader) -> impl std::default::Default { v } };
