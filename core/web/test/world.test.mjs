@@ -238,9 +238,9 @@ test("the types name every setting", async () => {
   assert.deepEqual(lacking, []);
 });
 
-test("all that it loads has not grown past 290 KB gzipped", () => {
+test("all that it loads is at most 250 KB gzipped", () => {
   const files = ["index", "module", "values", "space", "entity", "character", "camera", "objects", "world"];
   const read = (name) => readFileSync(new URL(`../dist/${name}`, import.meta.url));
   const bytes = gzipSync(Buffer.concat(files.map((name) => read(`${name}.js`)))).length;
-  assert.ok(bytes + gzipSync(read("motion.wasm")).length <= 290_000);
+  assert.ok(bytes + gzipSync(read("motion.wasm")).length <= 250_000);
 });
