@@ -35,13 +35,22 @@ fn wait_for_ticks(folder: &Path, more_than: u64) -> u64 {
 }
 
 fn start(mut command: Command, folder: &Path, arguments: &str) -> Running {
+    // Under `nohup` the child would inherit an ignored SIGHUP. One that is caught here is reset for it.
+    signal_hook::flag::register(Signal::HUP.as_raw(), Default::default()).unwrap();
     command.args(arguments.split(' ')).args(["--record", "r"]).current_dir(folder).stderr(Stdio::null());
     Running(command.stdout(Stdio::null()).spawn().unwrap())
 }
 
 fn end(running: &mut Running, signal: Signal) -> ExitStatus {
     kill_process(Pid::from_child(&running.0), signal).unwrap();
-    running.0.wait().unwrap()
+    let start = Instant::now();
+    loop {
+        if let Some(status) = running.0.try_wait().unwrap() {
+            return status;
+        }
+        assert!(start.elapsed() < Duration::from_secs(60), "it outlived {signal:?}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 /// The exit code of its replay, and what that says.
