@@ -105,7 +105,8 @@ impl INode3D for GardarikiCamera {
             }
             // No signal tells of an edit in the inspector.
             Node3DNotification::PROCESS if is_editor() => {
-                if self.complaint.replace(self.get_problems()) {
+                let has_changed = self.complaint.replace(self.get_problems());
+                if has_changed {
                     self.base_mut().update_configuration_warnings();
                 }
             }
