@@ -62,3 +62,26 @@ fn turned_over_it_keeps_its_heading_and_stands_on_the_ceiling() {
     assert_eq!(character.orientation(), Quat::IDENTITY);
     assert!(!character.set_up(Vec3::X, &CharacterSettings::quake(), &world) && character.up() == Vec3::Y);
 }
+
+#[test]
+fn made_a_probe_rig_while_it_lies_on_a_mesh_it_stands_up_on_it() {
+    let (world, capsule) = (planet(10.0), CharacterSettings::modern());
+    let rig = with!(capsule.clone(), probes = Probes::Fitted);
+    for up in [Vec3::X, vec3(0.5, 0.8, 0.0)] {
+        let mut character = Character::default();
+        character.place(Vec3::ZERO, up, &capsule);
+        character.centre = Vec3::Y * (10.31 + 0.6 * character.up().y);
+        (0..60).for_each(|_| _ = move_character(&mut character, &rig, &IDLE, &world, 1.0 / 60.0));
+        near(character.feet(&rig).y, 10.0, 0.02);
+    }
+}
+
+#[test]
+fn a_probe_rig_that_straddles_a_mesh_does_not_crouch_through_it() {
+    let (world, rig) = (planet(10.0), with!(CharacterSettings::modern(), probes = Probes::Fitted));
+    let mut character = Character::standing([0.0, 9.25, 0.0], &rig);
+    for tick in 0..60 {
+        move_character(&mut character, &rig, &IDLE.with_crouch(true), &world, 1.0 / 60.0);
+        assert!(character.centre.length() > 9.95, "tick {tick}: {}", character.centre);
+    }
+}

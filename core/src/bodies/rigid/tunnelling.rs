@@ -12,7 +12,7 @@ use rapier3d::{
 use super::{convert, ground::BLOCKING};
 use crate::{
     bodies::Trajectories,
-    collision::{Collider, Layers, Piece, Query, Shape, Space, Sweep},
+    collision::{Collider, GAP, Layers, Piece, Query, Shape, Space, Sweep},
     math::{Bounds, Pose},
 };
 
@@ -47,7 +47,9 @@ fn hold_back(collider: &Collider, start: impl Fn(Vec3) -> Vec3, to: &mut Pose, w
         let motion = to.to_world(middle) - from;
         let Sweep::Hit(hit) = world.ray(from, motion, BLOCKING.into()) else { continue };
         let approach = -motion.dot(hit.normal);
-        if approach * (1.0 - hit.fraction) > hit.gap {
+        // A squeezed body would otherwise creep up to the surface, and be rounded over it.
+        let margin = (depth(piece) / 4.0).min(GAP / 2.0);
+        if approach > 0.0 && approach * (1.0 - hit.fraction) > hit.gap - margin {
             let free = hit.fraction - (depth(piece) - hit.gap).max(0.0) / approach;
             (to.position, crossed) = (to.position - motion * (1.0 - free.max(0.0)), true);
         }

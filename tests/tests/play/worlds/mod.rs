@@ -58,18 +58,20 @@ fn report(seed: u64, recipe: Recipe, fault: Fault) -> String {
 fn nothing_passes_through_and_no_twin_differs() {
     let (first, wanted) = (setting("WORLD_SEED").unwrap_or(0), setting("WORLD_TICKS").unwrap_or(40_000));
     let (mut seed, mut total, mut faults) = (first, Played::default(), Vec::new());
-    while total.character_ticks < wanted && faults.len() < 3 {
+    while total.character_ticks < wanted && faults.len() < 10 {
         let recipe = Recipe::new(seed);
         match play(&recipe) {
             Ok(played) => total.add(&played),
             Err(fault) => {
-                faults.push(report(seed, recipe, fault));
+                // Said at once, since a long run may be stopped.
+                println!("{}\n", report(seed, recipe, fault));
+                faults.push(seed);
                 total.character_ticks += 1;
             }
         }
         seed += 1;
     }
-    assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
+    assert!(faults.is_empty(), "these worlds failed: {faults:?}");
     let Played { character_ticks, judged, body_ticks, crushes, twins, hash } = total;
     println!(
         "worlds {first} to {}: {character_ticks} character ticks, {judged} of them judged, {crushes} crushes, \
@@ -87,4 +89,13 @@ fn a_fault_shrinks_to_what_causes_it() {
     let needs_both = |recipe: &Recipe| culprits.iter().all(|entry| recipe.entries.contains(entry)).then(fault);
     let (small, _) = shrink(recipe, fault(), needs_both);
     assert_eq!((&small.entries[..], small.ticks), (&culprits[..], 7));
+}
+
+#[test]
+fn worlds_that_once_failed_pass() {
+    // A tilted capsule made a probe rig, hulls rounded into solids at 10 km, and a body squeezed up to a wall.
+    for seed in [142, 1134, 1200, 1226] {
+        let fault = play(&Recipe::new(seed)).err();
+        assert_eq!(fault.map(|fault| fault.text), None, "world {seed}");
+    }
 }

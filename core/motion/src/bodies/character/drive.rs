@@ -4,7 +4,9 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Character, CharacterSettings, Contacts, Intent, Moved, moves, platform,
+    Character, CharacterSettings, Contacts, Intent, Moved,
+    escape::undo_rounding,
+    find_room, moves, platform,
     up::{LocalWorld, hit_in_world},
 };
 use crate::{
@@ -116,8 +118,10 @@ pub fn walk_driven(
     if !character.can_walk(dt) {
         return Moved::default();
     }
-    if !settings.can_tilt() {
+    if !settings.can_tilt() && !character.is_upright() {
         character.orientation = Quat::IDENTITY;
+        // A probe would not notice that this has put it beyond a mesh.
+        character.centre = find_room(character, settings, world).unwrap_or(character.centre);
     }
     let drive = drive.in_frame(character.orientation);
     let flat = moves::plane::enter(character, settings, world);
@@ -125,11 +129,14 @@ pub fn walk_driven(
     let across = flat.as_ref().map(|flat| character.orientation.conjugate() * flat.normal);
     let request = moves::Request { settings, intent: *intent, drive, across, dt };
     if character.is_upright() {
-        return moves::advance(character, request, world, contacts);
+        let moved = moves::advance(character, request, world, contacts);
+        undo_rounding(character, settings, world);
+        return moved;
     }
     let (frame, mut own) = character.in_own_frame();
     let moved = moves::advance(&mut own, request, &LocalWorld { world, frame }, contacts.as_deref_mut());
     *character = own.in_world(&frame);
+    undo_rounding(character, settings, world);
     contacts.into_iter().for_each(|contacts| contacts.move_to_world(&frame));
     Moved { wall: moved.wall.map(|wall| hit_in_world(wall, &frame)), ..moved }
 }

@@ -2,12 +2,24 @@
 
 use glam::Vec3;
 
-use super::{Character, slide::Body};
+use super::{Character, CharacterSettings, Mode, find_room, slide::Body};
+use crate::bodies::Probes;
 use crate::collision::{Filter, GAP, Layers, Overlap, Query, SolidId, Sweep};
 
 /// What yields when it overlaps a character, and so never crushes one.
 pub(super) const SOFT: Layers = Layers::CHARACTER.with(Layers::BODY);
 const MOST_PUSHES: usize = 8;
+/// Metres from the origin. Beyond it, rounding is a large enough part of the gap to put a hull just inside a solid.
+const COARSE: f32 = 512.0;
+
+/// Ends a tick far from the origin by making sure that the hull is free.
+#[inline]
+pub(super) fn undo_rounding(character: &mut Character, settings: &CharacterSettings, world: &dyn Query) {
+    let is_far = character.centre.abs().max_element() > COARSE;
+    if is_far && character.mode != Mode::NoClip && matches!(settings.probes, Probes::Off) {
+        character.centre = find_room(character, settings, world).unwrap_or(character.centre);
+    }
+}
 
 impl<Q: Query + ?Sized> Body<'_, Q> {
     /// The same hull, ignoring some layers.

@@ -344,7 +344,9 @@ fn walk(
 ) -> Moved {
     let is_plain = !settings.has_moves() & !character.moves.in_use & character.is_upright();
     if is_plain && matches!(settings.probes, Probes::Off) && character.can_walk(dt) {
-        return tick::advance(character, settings, intent, &Drive::NONE, world, dt, None);
+        let moved = tick::advance(character, settings, intent, &Drive::NONE, world, dt, None);
+        escape::undo_rounding(character, settings, &Borrowed(world));
+        return moved;
     }
     walk_anywhere(character, settings, intent, &Borrowed(world), dt)
 }

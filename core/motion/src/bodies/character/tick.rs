@@ -147,12 +147,17 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let shape = self.settings.shape(wanted);
         let centre = self.character.centre + Vec3::Y * (shape.half().y - self.body.shape.half().y);
         let headroom = Vec3::Y * 2.0 * (centre.y - self.character.centre.y);
-        // Points, unlike a hull, can straddle a thin ceiling.
+        // Points, unlike a hull, can straddle a thin ceiling or floor.
         let fits = || {
             self.body.world.overlap(shape, centre, self.body.filter).is_none()
                 && (!self.body.by_probes || self.body.sweep(self.character.centre, headroom) == Sweep::Clear)
         };
-        if wanted || fits() {
+        let sinks_through = || {
+            let (from, filter) = (self.character.centre, self.body.filter);
+            self.body.by_probes && self.body.world.ray(from, centre - from, filter) != Sweep::Clear
+        };
+        let is_safe = if wanted { !sinks_through() } else { fits() };
+        if is_safe {
             (self.character.centre, self.character.crouched, self.body.shape) = (centre, wanted, shape);
         }
     }
