@@ -79,7 +79,8 @@ pub fn follow<R: Rule>(
     };
     let shape = rider.shape(settings);
     let (half, hard) = (shape.half(), settings.collides_with.without(Layers::BODY | Layers::CHARACTER));
-    let (safe, size) = (half.min_element() / 2.0, half.length());
+    // The bounds of a tilted capsule are much thicker than it is.
+    let (safe, size) = (settings.shape(rider.crouched).half().min_element() / 2.0, half.length());
     let mut report_pinned = |places: [Vec3; 2], then: f32, moment: f32| {
         let mut any = false;
         paths.moving_near(Bounds::of(places).grown(half), |path| {
