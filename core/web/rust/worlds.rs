@@ -1,6 +1,6 @@
 //! A world that JavaScript fills and steps.
 
-use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
+use std::{cell::RefCell, sync::Arc};
 
 use gardariki_motion::{
     bodies::{CharacterSettings, CharacterTuning, Contacts, Drive, Intent},
@@ -25,7 +25,8 @@ pub struct Hosted {
     usual: Arc<CharacterSettings>,
     /// In order of id.
     inputs: Vec<Input>,
-    cameras: BTreeMap<Id, Filming>,
+    /// Likewise. A map would add 2 KB to the download.
+    cameras: Vec<(Id, Filming)>,
     cameras_made: u32,
     /// The parts of the solid that is added next.
     parts: (Vec<Piece>, Vec<(PlacedMesh, Layers)>),
@@ -78,7 +79,12 @@ impl Hosted {
     }
 
     fn filming(&mut self, id: Id) -> Outcome<&mut Filming> {
-        Ok(self.cameras.get_mut(&id).ok_or_else(|| no_camera(id))?)
+        let place = self.camera_place(id)?;
+        Ok(&mut self.cameras[place].1)
+    }
+
+    fn camera_place(&self, id: Id) -> Outcome<usize> {
+        Ok(self.cameras.binary_search_by_key(&id, |camera| camera.0).map_err(|_| no_camera(id))?)
     }
 }
 
@@ -105,11 +111,11 @@ impl Host for Hosted {
             }
             Order::Move(pose) => self.world.move_solid(id, pose)?,
             Order::Place(pose) => self.world.place_solid(id, pose)?,
-            Order::Remove if id.0 >= FIRST_CAMERA => _ = self.cameras.remove(&id).ok_or_else(|| no_camera(id))?,
+            Order::Remove if id.0 >= FIRST_CAMERA => _ = self.cameras.remove(self.camera_place(id)?),
             Order::Remove => {
                 self.world.remove(id)?;
                 self.inputs.retain(|input| input.id != id);
-                self.cameras.retain(|_, filming| filming.target != id);
+                self.cameras.retain(|(_, filming)| filming.target != id);
             }
         }
         Ok(())
@@ -141,7 +147,7 @@ impl Host for Hosted {
     }
 
     fn camera(&self, id: Id) -> Outcome<Camera> {
-        Ok(self.cameras.get(&id).ok_or_else(|| no_camera(id))?.camera.clone())
+        Ok(self.cameras[self.camera_place(id)?].1.camera.clone())
     }
 
     fn poses(&self, id: Id) -> Outcome<[Pose; 2]> {
@@ -154,7 +160,7 @@ impl Host for Hosted {
         filming.update(&mut self.world, 0.0)?;
         self.cameras_made += 1;
         let id = Id(FIRST_CAMERA + self.cameras_made);
-        self.cameras.insert(id, filming);
+        self.cameras.push((id, filming));
         Ok(id)
     }
 }
@@ -255,7 +261,7 @@ export! {
             for Input { id, intent, drive, keeps_contacts } in inputs {
                 world.walk(*id, intent, drive.take().or(keeps_contacts.then_some(Drive::NONE)).as_ref(), dt)?;
             }
-            cameras.values_mut().try_for_each(|filming| filming.update(world, dt))
+            cameras.iter_mut().try_for_each(|(_, filming)| filming.update(world, dt))
         })
     }
 }
