@@ -93,9 +93,9 @@ fn a_fault_shrinks_to_what_causes_it() {
 
 #[test]
 fn worlds_that_once_failed_pass() {
-    // A tilted capsule made a probe rig, hulls rounded into solids at 10 km, a body squeezed up to a wall,
-    // and a tilted capsule that a fast wall overtook.
-    for seed in [142, 1134, 1200, 1226, 4075] {
+    // A tilted capsule made a probe rig; hulls rounded into solids far out, one of them wedged; a body squeezed up to a
+    // wall; and a tilted capsule that a fast wall overtook.
+    for seed in [142, 1134, 1200, 6126, 1226, 4075] {
         let fault = play(&Recipe::new(seed)).err();
         assert_eq!(fault.map(|fault| fault.text), None, "world {seed}");
     }

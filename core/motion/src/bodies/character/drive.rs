@@ -123,6 +123,7 @@ pub fn walk_driven(
         // A probe would not notice that this has put it beyond a mesh.
         character.centre = find_room(character, settings, world).unwrap_or(character.centre);
     }
+    let start = (character.centre, character.crouched);
     let drive = drive.in_frame(character.orientation);
     let flat = moves::plane::enter(character, settings, world);
     let world = flat.as_ref().map_or(world, |flat| flat as &dyn Query);
@@ -130,13 +131,13 @@ pub fn walk_driven(
     let request = moves::Request { settings, intent: *intent, drive, across, dt };
     if character.is_upright() {
         let moved = moves::advance(character, request, world, contacts);
-        undo_rounding(character, settings, world);
+        undo_rounding(character, start, settings, world);
         return moved;
     }
     let (frame, mut own) = character.in_own_frame();
     let moved = moves::advance(&mut own, request, &LocalWorld { world, frame }, contacts.as_deref_mut());
     *character = own.in_world(&frame);
-    undo_rounding(character, settings, world);
+    undo_rounding(character, start, settings, world);
     contacts.into_iter().for_each(|contacts| contacts.move_to_world(&frame));
     Moved { wall: moved.wall.map(|wall| hit_in_world(wall, &frame)), ..moved }
 }

@@ -12,12 +12,19 @@ const MOST_PUSHES: usize = 8;
 /// Metres from the origin. Beyond it, rounding is a large enough part of the gap to put a hull just inside a solid.
 const COARSE: f32 = 512.0;
 
-/// Ends a tick far from the origin by making sure that the hull is free.
+/// Ends a tick far from the origin by making sure that the hull is free. If it is wedged, it goes back to `start`: its
+/// centre before the tick, and whether it was crouched.
 #[inline]
-pub(super) fn undo_rounding(character: &mut Character, settings: &CharacterSettings, world: &dyn Query) {
+pub(super) fn undo_rounding(
+    character: &mut Character,
+    start: (Vec3, bool),
+    settings: &CharacterSettings,
+    world: &dyn Query,
+) {
     let is_far = character.centre.abs().max_element() > COARSE;
     if is_far && character.mode != Mode::NoClip && matches!(settings.probes, Probes::Off) {
-        character.centre = find_room(character, settings, world).unwrap_or(character.centre);
+        (character.centre, character.crouched) =
+            find_room(character, settings, world).map_or(start, |centre| (centre, character.crouched));
     }
 }
 

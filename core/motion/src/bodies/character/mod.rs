@@ -344,8 +344,9 @@ fn walk(
 ) -> Moved {
     let is_plain = !settings.has_moves() & !character.moves.in_use & character.is_upright();
     if is_plain && matches!(settings.probes, Probes::Off) && character.can_walk(dt) {
+        let start = (character.centre, character.crouched);
         let moved = tick::advance(character, settings, intent, &Drive::NONE, world, dt, None);
-        escape::undo_rounding(character, settings, &Borrowed(world));
+        escape::undo_rounding(character, start, settings, &Borrowed(world));
         return moved;
     }
     walk_anywhere(character, settings, intent, &Borrowed(world), dt)
