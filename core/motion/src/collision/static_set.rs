@@ -243,6 +243,7 @@ impl Job for AgainstBlocking<'_> {
 }
 
 impl Query for StaticSet {
+    #[inline]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
