@@ -37,13 +37,14 @@ impl std::fmt::Debug for Ground<'_> {
 impl Ground<'_> {
     /// The earlier of its answer and ours, or the deeper. Ours wins a tie.
     #[cold]
-    fn before(self, ours: Sweep, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+    #[inline(never)]
+    fn before(self, nearest: &Nearest, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let rank = |sweep: &Sweep| match sweep {
             Sweep::Inside(overlap) => (-1.0, -overlap.depth),
             Sweep::Hit(hit) => (hit.fraction, hit.gap),
             Sweep::Clear => (2.0, 0.0),
         };
-        let theirs = self.0.sweep(shape, from, motion, filter);
+        let (ours, theirs) = (nearest.finish(), self.0.sweep(shape, from, motion, filter));
         if rank(&theirs) < rank(&ours) { theirs } else { ours }
     }
 }
@@ -62,7 +63,7 @@ impl<'a> Space<'a> {
     fn finish(&self, nearest: &Nearest, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         match self.ground {
             None => nearest.finish(),
-            Some(ground) => ground.before(nearest.finish(), shape, from, motion, filter),
+            Some(ground) => ground.before(nearest, shape, from, motion, filter),
         }
     }
 
@@ -113,6 +114,7 @@ impl<'a> Space<'a> {
 }
 
 impl Query for Space<'_> {
+    #[inline(always)]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.still.cast(&cast, &mut nearest);

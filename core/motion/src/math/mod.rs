@@ -160,6 +160,7 @@ impl Bounds {
     }
 
     /// Whether the point is inside or on it.
+    #[inline]
     pub fn contains(self, point: Vec3) -> bool {
         self.touches(Self { min: point, max: point })
     }

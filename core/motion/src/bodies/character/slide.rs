@@ -129,18 +129,15 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
 
     #[inline(always)]
     pub fn sweep(&self, from: Vec3, motion: Vec3) -> Sweep {
-        let sweep = self.world.sweep(
-            self.shape,
-            from,
-            motion,
-            Filter { layers: self.filter.layers | self.one_way, ..self.filter },
-        );
-        match sweep {
-            Sweep::Hit(Hit { layers, .. }) | Sweep::Inside(Overlap { layers, .. }) if layers.meets(self.one_way) => {
-                self.sweep_among_one_ways(from, motion)
-            }
-            _ => sweep,
+        let filter = Filter { layers: self.filter.layers | self.one_way, ..self.filter };
+        // Returned in place: copying a hit that has only just been written stalls the processor.
+        let mut sweep = self.world.sweep(self.shape, from, motion, filter);
+        if let Sweep::Hit(Hit { layers, .. }) | Sweep::Inside(Overlap { layers, .. }) = sweep
+            && layers.meets(self.one_way)
+        {
+            sweep = self.sweep_among_one_ways(from, motion);
         }
+        sweep
     }
 
     #[inline]
