@@ -33,7 +33,6 @@ type Walker<'a> = (
 );
 
 /// Metres that a character may move in a tick: by its speed, by what it gains, and by a push, a step or a crouch.
-#[inline]
 #[inline(always)]
 fn stride(character: &Character, settings: &CharacterSettings, dt: f32) -> Vec3 {
     let gain = settings.speed * (settings.acceleration * dt).min(1.0) + settings.dash_speed;
