@@ -114,7 +114,8 @@ impl<'a> Space<'a> {
 }
 
 impl Query for Space<'_> {
-    #[inline(always)]
+    // In WebAssembly this would add 7 KB to the download.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.still.cast(&cast, &mut nearest);
