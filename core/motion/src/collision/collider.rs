@@ -1,11 +1,13 @@
 //! The shape of something that moves.
 
 mod stored;
+mod turning;
 
-use std::{cell::RefCell, sync::OnceLock};
+use std::sync::OnceLock;
 
 use glam::{Mat3, Mat3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
+use turning::{PieceName, Serial};
 
 use super::{
     Convex, Layers, Material, PlacedMesh, SolidId,
@@ -41,18 +43,11 @@ impl Piece {
     }
 
     /// The contact of a cast with this piece, turned about the origin.
-    fn contact(&self, cast: &Cast, rotation: Quat, limit: f32) -> Option<Contact> {
-        thread_local! {
-            /// A box needs the bevels of the piece as it is turned now. Few pieces are ever met, so they are found late.
-            static TURNED: RefCell<Convex> = RefCell::new(Convex::empty());
-        }
+    fn contact(&self, name: PieceName, cast: &Cast, rotation: Quat, limit: f32) -> Option<Contact> {
         match self {
             Self::Round { ends, radius } => cast.against_round(ends.map(|end| rotation * end), *radius, limit),
             Self::Convex(convex) if rotation == Quat::IDENTITY => cast.against_convex(convex, limit),
-            Self::Convex(convex) => TURNED.with_borrow_mut(|turned| {
-                convex.place_into(Pose { position: Vec3::ZERO, rotation }, turned);
-                cast.against_convex(turned, limit)
-            }),
+            Self::Convex(convex) => turning::contact(convex, name, rotation, cast, limit),
         }
     }
 }
@@ -67,6 +62,7 @@ pub struct Collider {
     pub(super) own_layers: Layers,
     meshes: Copies<(PlacedMesh, Layers)>,
     bounds: Bounds,
+    serial: Serial,
     /// The pieces, then each triangle as one, once someone has asked for those.
     expanded: OnceLock<Vec<(Piece, Layers)>>,
 }
@@ -132,7 +128,7 @@ impl Collider {
         self.tree.touching(turned(cast.bounds(), rotation.conjugate()), |index| {
             let (piece, own) = &self.pieces[index as usize];
             if let Some(owner) = owner(*own)
-                && let Some(contact) = piece.contact(cast, rotation, nearest.limit())
+                && let Some(contact) = piece.contact((self.serial, index), cast, rotation, nearest.limit())
             {
                 nearest.offer(contact, owner, index, |contact| {
                     let Bounds { min, max } = turned(piece.bounds(), rotation);
@@ -200,7 +196,15 @@ impl From<Vec<(Piece, Layers)>> for Collider {
         let tree = Tree::new((0..).zip(&pieces).map(|(index, (piece, _))| (index, piece.bounds())));
         let bounds = pieces.iter().fold(Bounds::EMPTY, |bounds, (piece, _)| bounds.union(piece.bounds()));
         let own_layers = pieces.iter().fold(Layers::NONE, |layers, (_, own)| layers | *own);
-        Self { pieces, tree, own_layers, meshes: Copies::default(), bounds, expanded: OnceLock::new() }
+        Self {
+            pieces,
+            tree,
+            own_layers,
+            meshes: Copies::default(),
+            bounds,
+            serial: Serial::next(),
+            expanded: OnceLock::new(),
+        }
     }
 }
 

@@ -14,6 +14,8 @@ use crate::math::{Bounds, Pose};
 const MOST_SIDES: usize = 1024;
 /// Metres within which a corner lies on a plane.
 const FLAT: f32 = 1.0e-4;
+/// Unit normals that differ by no more than this along each axis count as one.
+const SAME_WAY: f32 = 2.0e-5;
 
 /// A convex solid, or a flat convex polygon that blocks from both sides.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -195,6 +197,11 @@ impl Convex {
         })
     }
 
+    /// The plane of each face.
+    pub(super) fn face_planes(&self) -> impl Iterator<Item = Plane> + '_ {
+        self.faces.iter().map(|face| self.planes.get(face.plane as usize))
+    }
+
     /// Its sides and bevels.
     pub fn planes(&self) -> impl ExactSizeIterator<Item = Plane> + Clone + '_ {
         self.planes.iter()
@@ -253,7 +260,11 @@ impl Convex {
     fn add_bevels(&mut self) {
         let sides = self.planes.len();
         self.bounds = Bounds::of(self.vertices.iter().copied());
-        axial_planes(self.bounds).for_each(|plane| self.add_bevel(plane, sides));
+        for plane in axial_planes(self.bounds) {
+            if !self.planes.any_facing(plane.normal, SAME_WAY) {
+                self.add_bevel(plane, sides);
+            }
+        }
         for edge in 0..self.edges.len() {
             let [from, to] = self.edges[edge].map(|end| self.vertices[end as usize]);
             for axis in Vec3::AXES {
@@ -261,8 +272,11 @@ impl Convex {
                 if across.length_squared() < FLAT * FLAT {
                     continue;
                 }
-                for normal in [across, -across].map(|way| snapped(way.normalize())) {
-                    if self.vertices.iter().all(|&vertex| normal.dot(vertex - from) < FLAT) {
+                let normal = snapped(across.normalize());
+                for normal in [normal, Vec3::ZERO - normal] {
+                    if !self.planes.any_facing(normal, SAME_WAY)
+                        && self.vertices.iter().all(|&vertex| normal.dot(vertex - from) < FLAT)
+                    {
                         self.add_bevel(Plane::new(normal, extent(&self.vertices, normal)), sides);
                     }
                 }
@@ -272,9 +286,6 @@ impl Convex {
 
     /// A bevel feels like the side that it leans to most.
     fn add_bevel(&mut self, bevel: Plane, sides: usize) {
-        if self.planes.iter().any(|plane| plane.normal.abs_diff_eq(bevel.normal, 2e-5)) {
-            return;
-        }
         let lean = |side: &Plane| side.normal.dot(bevel.normal);
         let nearest = self.planes.iter().take(sides).max_by(|a, b| lean(a).total_cmp(&lean(b)));
         self.planes.push(Plane { surface: nearest.map(|side| side.surface).unwrap_or_default(), ..bevel });

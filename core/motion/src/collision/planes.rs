@@ -112,6 +112,14 @@ impl Planes {
         }
     }
 
+    /// Whether any has this unit normal, within a tolerance along each axis.
+    pub fn any_facing(&self, normal: Vec3, tolerance: f32) -> bool {
+        self.blocks.iter().any(|block| {
+            let is_near = |axis: usize| (block.normal[axis] - normal[axis]).abs().simd_le(f32x8::splat(tolerance));
+            (is_near(0) & is_near(1) & is_near(2)).any()
+        })
+    }
+
     /// Records that a plane is a real face, not a bevel.
     pub fn mark_face(&mut self, index: usize) {
         self.sides[index].1 = self.get(index).normal.cmpne(Vec3::ZERO).bitmask().count_ones() > 1;
