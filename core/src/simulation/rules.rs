@@ -39,10 +39,12 @@ pub(super) fn is_below(point: Vec3, bounds: Bounds, down: Vec3) -> bool {
     (point - lowest).dot(down) > 0.0
 }
 
+#[inline]
 fn is_lost(character: &Character) -> bool {
     !character.centre.abs().cmplt(EDGE).all()
 }
 
+#[inline]
 fn has_fallen_out(character: &Character, sets: &Sets) -> bool {
     let is_past_all = |kill_box| is_below(character.centre, kill_box, (-character.up()).normalize_or_zero());
     // The cheap test comes first.

@@ -9,7 +9,7 @@ use super::{
     DynamicSet, Filter, Layers, Query, Shape, StaticSet, Sweep,
     cast::{Cast, Nearest},
     dynamic_set::Member,
-    lanes::four,
+    lanes::{four, three},
 };
 use crate::math::Bounds;
 
@@ -38,13 +38,13 @@ impl Ground<'_> {
     /// The earlier of its answer and ours, or the deeper. Ours wins a tie.
     #[cold]
     #[inline(never)]
-    fn before(self, nearest: &Nearest, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+    fn before(self, nearest: &Nearest, shape: Shape, cast: &Cast) -> Sweep {
         let rank = |sweep: &Sweep| match sweep {
             Sweep::Inside(overlap) => (-1.0, -overlap.depth),
             Sweep::Hit(hit) => (hit.fraction, hit.gap),
             Sweep::Clear => (2.0, 0.0),
         };
-        let (ours, theirs) = (nearest.finish(), self.0.sweep(shape, from, motion, filter));
+        let (ours, theirs) = (nearest.finish(), self.0.sweep(shape, three(cast.from), three(cast.motion), cast.filter));
         if rank(&theirs) < rank(&ours) { theirs } else { ours }
     }
 }
@@ -60,10 +60,10 @@ impl<'a> Space<'a> {
     }
 
     #[inline(always)]
-    fn finish(&self, nearest: &Nearest, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+    fn finish(&self, nearest: &Nearest, shape: Shape, cast: &Cast) -> Sweep {
         match self.ground {
             None => nearest.finish(),
-            Some(ground) => ground.before(nearest, shape, from, motion, filter),
+            Some(ground) => ground.before(nearest, shape, cast),
         }
     }
 
@@ -99,9 +99,9 @@ impl<'a> Space<'a> {
 
     /// A sweep that passes through the level.
     pub(crate) fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
-        let mut nearest = Nearest::none();
-        self.cast_moving(&Cast::new(shape, from, motion, filter), &mut nearest);
-        self.finish(&nearest, shape, from, motion, filter)
+        let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
+        self.cast_moving(&cast, &mut nearest);
+        self.finish(&nearest, shape, &cast)
     }
 
     #[inline]
@@ -120,7 +120,7 @@ impl Query for Space<'_> {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.still.cast(&cast, &mut nearest);
         self.cast_moving(&cast, &mut nearest);
-        self.finish(&nearest, shape, from, motion, filter)
+        self.finish(&nearest, shape, &cast)
     }
 
     #[inline]
@@ -179,7 +179,7 @@ impl Query for Surrounding<'_> {
         if self.members[0].is_some() || !self.covers(&cast) {
             self.cast_moving(&cast, &mut nearest);
         }
-        self.space.finish(&nearest, shape, from, motion, filter)
+        self.space.finish(&nearest, shape, &cast)
     }
 
     #[inline]

@@ -6,6 +6,13 @@ pub(crate) use angles::{sin_cos, turn, wrap_degrees};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+/// For a vector that a hot path hands to, or gets from, a call that is not inlined. Without the copy it would live in
+/// memory all along, and be read in other widths than it was written in, which stalls the processor.
+#[inline(always)]
+pub(crate) fn copied(vector: Vec3) -> Vec3 {
+    glam::Vec3A::from(vector).into()
+}
+
 /// Quake III map units in a metre.
 pub const MAP_UNITS_PER_METRE: f32 = 32.0;
 

@@ -129,15 +129,15 @@ pub fn walk_driven(
     let world = flat.as_ref().map_or(world, |flat| flat as &dyn Query);
     let across = flat.as_ref().map(|flat| character.orientation.conjugate() * flat.normal);
     let request = moves::Request { settings, intent: *intent, drive, across, dt };
-    if character.is_upright() {
-        let moved = moves::advance(character, request, world, contacts);
-        undo_rounding(character, start, settings, world);
-        return moved;
-    }
-    let (frame, mut own) = character.in_own_frame();
-    let moved = moves::advance(&mut own, request, &LocalWorld { world, frame }, contacts.as_deref_mut());
-    *character = own.in_world(&frame);
+    let moved = if character.is_upright() {
+        moves::advance(character, request, world, contacts)
+    } else {
+        let (frame, mut own) = character.in_own_frame();
+        let moved = moves::advance(&mut own, request, &LocalWorld { world, frame }, contacts.as_deref_mut());
+        *character = own.in_world(&frame);
+        contacts.into_iter().for_each(|contacts| contacts.move_to_world(&frame));
+        Moved { wall: moved.wall.map(|wall| hit_in_world(wall, &frame)), ..moved }
+    };
     undo_rounding(character, start, settings, world);
-    contacts.into_iter().for_each(|contacts| contacts.move_to_world(&frame));
-    Moved { wall: moved.wall.map(|wall| hit_in_world(wall, &frame)), ..moved }
+    moved
 }

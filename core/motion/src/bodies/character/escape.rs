@@ -30,8 +30,10 @@ pub(super) fn undo_rounding(
 
 impl<Q: Query + ?Sized> Body<'_, Q> {
     /// The same hull, ignoring some layers.
-    pub fn without(&self, layers: Layers) -> Self {
-        self.filtered(Filter { layers: self.filter.layers.without(layers), ..self.filter })
+    #[inline(always)]
+    pub fn without(mut self, layers: Layers) -> Self {
+        self.filter.layers = self.filter.layers.without(layers);
+        self
     }
 
     fn filtered(&self, filter: Filter) -> Self {

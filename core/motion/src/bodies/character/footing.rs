@@ -9,6 +9,7 @@ use super::{
 use crate::{
     bodies::probes::PERCH,
     collision::{GAP, Hit, Overlap, Query, Shape, Sweep},
+    math::copied,
 };
 
 /// What is under a hull.
@@ -40,8 +41,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         if self.is_walkable(hit.normal) {
             return Below::Floor(self.with_gap(at, &hit, Vec3::Y), floor(&hit, self.touch_above_feet(hit.normal)));
         }
-        self.foot_of_slope(at, &hit)
-            .or_else(|| self.lip(at, &hit))
+        self.foot_of_slope(copied(at), &hit)
+            .or_else(|| self.lip(copied(at), &hit))
             .map_or(Below::Steep, |floor| Below::Floor(at, floor))
     }
 
@@ -50,7 +51,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     #[inline(always)]
     pub fn below_walker(&self, from: Vec3, distance: f32) -> Below {
         match self.below(from, distance) {
-            Below::Steep => self.support(from, distance, true).unwrap_or(Below::Steep),
+            Below::Steep => self.support(copied(from), distance, true).unwrap_or(Below::Steep),
             below => below,
         }
     }

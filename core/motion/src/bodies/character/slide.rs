@@ -6,7 +6,7 @@ use super::{Character, CharacterSettings};
 use crate::{
     bodies::Probes,
     collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, Sweep},
-    math::sin_cos,
+    math::{copied, sin_cos},
 };
 
 /// Sweeps in one slide. Three walls stop any motion; the rest are for changes of slope.
@@ -74,10 +74,24 @@ impl Path {
     /// slopes count as upright, so that they cannot be climbed.
     #[inline(always)]
     pub fn steer(&self, wanted: Vec3) -> Vec3 {
-        let slope = self.ground.map(|ground| if ground.y == 1.0 { Vec3::ZERO } else { ground.with_y(0.0) / -ground.y });
-        let wanted = if slope.is_some() { wanted.with_y(0.0) } else { wanted };
-        let felt = |wall: Vec3| slope.map_or(wall, |slope| wall.with_y(0.0) + slope * wall.y);
-        let way = match self.walls() {
+        let Some(ground) = &self.ground else { return self.clear_of_walls(wanted, |wall| wall) };
+        if ground.y == 1.0 {
+            return self.clear_of_walls(wanted.with_y(0.0), |wall| wall.with_y(0.0)).with_y(0.0);
+        }
+        copied(self.steer_on_slope(copied(wanted), ground))
+    }
+
+    #[inline(never)]
+    fn steer_on_slope(&self, wanted: Vec3, ground: &Vec3) -> Vec3 {
+        let slope = ground.with_y(0.0) / -ground.y;
+        let way = self.clear_of_walls(wanted.with_y(0.0), |wall| wall.with_y(0.0) + slope * wall.y);
+        way.with_y(way.dot(slope))
+    }
+
+    /// `felt` gives the normal that a wall acts with.
+    #[inline(always)]
+    fn clear_of_walls(&self, wanted: Vec3, felt: impl Fn(Vec3) -> Vec3) -> Vec3 {
+        match self.walls() {
             [] => wanted,
             &[(wall, _)] => {
                 let wall = felt(wall);
@@ -88,10 +102,9 @@ impl Path {
                 for (normal, &(wall, _)) in normals.iter_mut().zip(walls) {
                     *normal = felt(wall).normalize_or_zero();
                 }
-                along_walls(wanted, &normals[..walls.len()])
+                copied(along_walls(copied(wanted), &normals[..walls.len()]))
             }
-        };
-        slope.map_or(way, |slope| way.with_y(way.dot(slope)))
+        }
     }
 }
 
@@ -114,7 +127,7 @@ fn along_walls(wanted: Vec3, walls: &[Vec3]) -> Vec3 {
 }
 
 impl<'a, Q: Query + ?Sized> Body<'a, Q> {
-    #[inline]
+    #[inline(always)]
     pub fn new(character: &Character, settings: &CharacterSettings, world: &'a Q) -> Self {
         Self {
             world,
@@ -135,7 +148,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
         if let Sweep::Hit(Hit { layers, .. }) | Sweep::Inside(Overlap { layers, .. }) = sweep
             && layers.meets(self.one_way)
         {
-            sweep = self.sweep_among_one_ways(from, motion);
+            sweep = self.sweep_among_one_ways(copied(from), copied(motion));
         }
         sweep
     }
@@ -195,7 +208,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
         if hit.gap > SOUND_GAP {
             return at;
         }
-        self.back_away(at, way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5)))
+        copied(self.back_away(copied(at), way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5))))
     }
 
     /// Goes up a slope or along a second wall if that is in the way, since the gap would otherwise go on wearing.

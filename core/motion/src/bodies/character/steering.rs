@@ -19,7 +19,9 @@ fn axes(intent: &Intent) -> [f32; 2] {
 #[inline]
 pub fn level_wish(character: &Character, intent: &Intent) -> Vec3 {
     let ([forward, right], (sin, cos)) = (axes(intent), sin_cos(character.gaze.yaw));
-    Vec3::new(cos * right - sin * forward, 0.0, -sin * right - cos * forward).clamp_length_max(1.0)
+    let wish = Vec3::new(cos * right - sin * forward, 0.0, -sin * right - cos * forward);
+    // Half of all unit vectors are a rounding too long, and a branch on that would be guessed wrong in a crowd.
+    if wish.length_squared() > 1.0 + f32::EPSILON { wish / wish.length() } else { wish }
 }
 
 /// The direction asked for along the gaze, no longer than 1.

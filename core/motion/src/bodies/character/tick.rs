@@ -1,5 +1,7 @@
 //! One tick of a character: its state chooses how it is steered, and what it meets chooses its next state.
 
+mod climbing_and_swimming;
+
 use glam::Vec3;
 
 use super::{
@@ -10,7 +12,10 @@ use super::{
     slide::{Body, Path},
     steering,
 };
-use crate::collision::{GAP, Hit, Layers, Overlap, Query, SurfaceFlags, Sweep};
+use crate::{
+    collision::{GAP, Hit, Layers, Overlap, Query, SurfaceFlags, Sweep},
+    math::copied,
+};
 
 /// Metres a second that nothing exceeds.
 const FASTEST: f32 = 1000.0;
@@ -20,8 +25,6 @@ const PARTING_SPEED: f32 = 4.0;
 const LEAST_STEP: f32 = 0.02;
 /// How many times its size the step offset loses in a second.
 const STEP_EASING: f32 = 14.0;
-/// Metres at which a ladder can still be held.
-const LADDER_REACH: f32 = 0.1;
 
 /// For an upright character.
 pub(super) fn advance(
@@ -41,15 +44,15 @@ pub(super) fn advance(
         return Moved::default();
     }
     // Overlap is rare, so it is not asked about: the tick's own sweeps notice it, and the tick is then tried again.
-    let mut body = Body::new(character, settings, world);
+    let mut passed = Layers::NONE;
     for attempt in 0..4 {
-        let before = *character;
+        let (before, body) = (*character, Body::new(character, settings, world).without(passed));
         let (mut contacts, extra) = (contacts.as_deref_mut(), drive.displacement);
         contacts.iter_mut().for_each(|contacts| contacts.clear());
         let mut tick = Tick { character, settings, intent, drive, body, dt, extra, contacts, moved: Moved::default() };
         let Err(overlap) = tick.run() else { return tick.moved };
         *character = before;
-        let hard = body.without(SOFT);
+        let hard = Body::new(character, settings, world).without(passed | SOFT);
         if overlap.layers.meets(hard.filter.layers) {
             match hard.escape(character.centre) {
                 Some(free) => character.centre = free,
@@ -59,7 +62,7 @@ pub(super) fn advance(
             let distance = (overlap.depth + GAP).min(PARTING_SPEED * dt);
             character.centre = hard.part(character.centre, &overlap, distance);
         } else {
-            body = body.without(overlap.layers);
+            passed = passed | overlap.layers;
         }
     }
     Moved::default()
@@ -110,9 +113,9 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         } else {
             let wish = steering::level_wish(self.character, self.intent);
             if let Some(ladder) = self.ladder(wish) {
-                self.climb(wish, ladder)?;
+                self.climb(copied(wish), ladder)?;
             } else if swims {
-                self.swim(wish)?;
+                self.swim(copied(wish))?;
             } else {
                 self.go_on_foot(wish)?;
             }
@@ -311,66 +314,6 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         Ok(())
     }
 
-    fn swim(&mut self, wish: Vec3) -> Result<(), Overlap> {
-        self.leave_floor();
-        self.change_platform(None);
-        let stroke = || steering::swimming(self.character, self.settings, self.intent, self.dt);
-        self.character.velocity = self.drive.velocity.unwrap_or_else(stroke);
-        self.drift(Ground::Swimming)?;
-        if self.character.immersion == 2 && self.character.wall.is_some_and(|wall| wall.dot(wish) < -0.3) {
-            // The bank is low enough if there is room on it at the top of the leap.
-            let speed = self.settings.climb_out_speed;
-            let leap = 0.9 * speed * speed / (2.0 * self.settings.gravity).max(1.0);
-            let rise = (leap + 0.75 * self.settings.step_height).min(self.settings.height);
-            let top = self.character.centre + Vec3::Y * rise;
-            if self.body.sweep(self.character.centre, Vec3::Y * rise) == Sweep::Clear
-                && self.body.sweep(top, wish.normalize_or_zero() * self.settings.width / 2.0) == Sweep::Clear
-            {
-                self.character.launch(wish * (0.625 * self.settings.speed) + Vec3::Y * speed);
-            }
-        }
-        Ok(())
-    }
-
-    fn take_ladder(&mut self, wish: Vec3) {
-        let is_ladder = |wall: &Hit| wall.surface.has(SurfaceFlags::LADDER) && wall.normal.y.abs() < 0.7;
-        if let Some(ladder) = self.moved.wall.filter(is_ladder)
-            && self.character.coasting == 0.0
-            && self.drive.velocity.is_none()
-            && steering::climbing(self.character, self.settings, wish, ladder.normal).y
-                > 0.3 * self.settings.ladder_speed
-        {
-            self.leave_floor();
-            self.character.ground = Ground::Ladder;
-        }
-    }
-
-    /// The ladder that it still holds.
-    fn ladder(&self, wish: Vec3) -> Option<Hit> {
-        let character = &self.character;
-        let wall = character.wall.filter(|_| character.ground == Ground::Ladder && character.coasting == 0.0)?;
-        let Sweep::Hit(hit) = self.body.sweep(character.centre, -wall * LADDER_REACH) else { return None };
-        let descends = steering::climbing(character, self.settings, wish, wall).y < 0.0;
-        let at_foot = descends && matches!(self.body.below(character.centre, 0.02), Below::Floor(..));
-        (hit.surface.has(SurfaceFlags::LADDER) && !at_foot && self.drive.velocity.is_none())
-            .then_some(Hit { normal: wall, ..hit })
-    }
-
-    fn climb(&mut self, wish: Vec3, hold: Hit) -> Result<(), Overlap> {
-        self.change_platform(Some(&hold));
-        let (ladder, platform) = (hold.normal, self.character.platform);
-        if self.character.jump_wanted > 0.0 {
-            self.character.launch(ladder * self.settings.ladder_speed);
-            self.character.platform = platform;
-            self.jump();
-            return self.fall();
-        }
-        self.character.velocity = steering::climbing(self.character, self.settings, wish, ladder);
-        self.drift(Ground::Ladder)?;
-        self.character.wall = Some(ladder);
-        Ok(())
-    }
-
     /// Moves by the velocity, with no gravity and no floor.
     fn drift(&mut self, ground: Ground) -> Result<(), Overlap> {
         let (from, wanted) = (self.character.centre, self.character.velocity * self.dt + self.extra);
@@ -402,7 +345,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let mut stepped_onto = None;
         if path.walls().len() > known_high
             && let Some(low_wall) = self.body.low_wall(&path.walls()[known_high..])
-            && let Some(step) = self.try_step(wanted, floor, &path, low_wall)
+            && let Some(step) = self.try_step(copied(wanted), floor, &path, low_wall)
         {
             (path, stepped_onto) = (step.path, step.floor);
             self.contacts.iter_mut().for_each(|contacts| contacts.clear());
@@ -421,7 +364,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
                 // What comes at one who stands has pushed already, and a loose body never throws it.
                 let pushes = floor.is_none() && !wall.layers.meets(SOFT);
                 if (closing < 0.0 || pushes) && floor.is_none_or(|floor| floor.solid != wall.solid) {
-                    self.keep_pace(&path, velocity, normal * closing);
+                    self.keep_pace(&path, copied(velocity), normal * closing);
                 }
             }
         }

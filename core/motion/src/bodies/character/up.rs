@@ -121,6 +121,7 @@ impl Character {
 }
 
 /// A hull along the Y axis of an orientation.
+#[inline(always)]
 pub(super) fn tilted(shape: Shape, orientation: Quat) -> Shape {
     match shape {
         Shape::Capsule { radius, half_height } if half_height > radius => {
