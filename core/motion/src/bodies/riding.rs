@@ -108,7 +108,7 @@ pub fn follow<R: Rule>(
     let (mut moment, mut longest, mut fastest) = (0.0, floor.map_or(1.0, |floor| MOST_TURN / floor.turn), floor);
     for _ in 0..MOST_STEPS {
         let (hull, feet) = (Bounds::around(rider.centre, half), rider.feet(settings));
-        let floor_speed = floor.map_or(0.0, |floor| floor.speed_at(rider.centre, size));
+        let floor_speed = floor.map_or(0.0, |floor| floor.carrying_speed_at(rider.centre, size));
         let (mut step, mut speed, mut is_alone) = (longest.min(1.0 - moment), floor_speed, true);
         let mut limit = (f32::MAX, None);
         paths.moving_near(hull.grown(Vec3::splat(floor_speed * step)), |path| {

@@ -1,6 +1,6 @@
 //! Trajectories: where movers and added solids are at each moment of a tick.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Quat, Vec3};
 
@@ -122,10 +122,12 @@ impl<R: Rule> Trajectory<R> {
 
     /// The most metres a tick at which any of its points within `size` metres of `place` moves.
     pub fn speed_at(&self, place: Vec3, size: f32) -> f32 {
-        if self.turn == 0.0 {
-            return self.travel;
-        }
-        self.travel + self.turn * self.radius().min(place.distance(self.before.position) + size + self.travel)
+        self.carrying_speed_at(place, size).min(self.travel + self.turn * self.radius())
+    }
+
+    /// The same for what it carries, which may be far beyond its rim.
+    pub fn carrying_speed_at(&self, place: Vec3, size: f32) -> f32 {
+        self.travel + self.turn * (place.distance(self.before.position) + size + self.travel)
     }
 
     /// A box round all that it passes through. No point is further from both ends of its path than half its length.
@@ -190,18 +192,18 @@ impl<R: Rule> Trajectories<R> {
 
     #[inline]
     fn each<'a>(&'a self, bounds: Bounds, kinds: Layers, mut visit: impl FnMut(&'a Trajectory<R>)) {
-        let shape = Shape::Box { half: bounds.size() / 2.0 + 2.0 * GAP };
-        self.index.each_overlap(shape, bounds.centre(), kinds.into(), |Id(place)| visit(&self.all[place as usize]));
+        let bounds = bounds.grown(Vec3::splat(2.0 * GAP));
+        self.index.each_touching(bounds, kinds, |Id(place)| visit(&self.all[place as usize]));
     }
 
     /// The ground and all of them at a moment.
     pub fn at<'a>(&'a self, moment: f32, ground: Space<'a>) -> WorldAt<'a, R> {
-        WorldAt { ground, paths: self, moment, kinds: STILL | MOVING }
+        WorldAt { ground, paths: self, moment, kinds: STILL | MOVING, solids: Default::default() }
     }
 
     /// The ground and those of them that do not move.
     pub fn still<'a>(&'a self, ground: Space<'a>) -> WorldAt<'a, R> {
-        WorldAt { ground, paths: self, moment: 1.0, kinds: STILL }
+        WorldAt { ground, paths: self, moment: 1.0, kinds: STILL, solids: Default::default() }
     }
 }
 
@@ -211,6 +213,8 @@ pub struct WorldAt<'a, R> {
     paths: &'a Trajectories<R>,
     moment: f32,
     kinds: Layers,
+    /// The first solids to be met, by id, since a mover's pose is dear to find.
+    solids: [OnceLock<(Id, Member)>; 4],
 }
 
 impl<R: Rule> Query for WorldAt<'_, R> {
@@ -222,7 +226,10 @@ impl<R: Rule> Query for WorldAt<'_, R> {
         };
         let mut first = self.ground.sweep(shape, from, motion, filter);
         self.paths.each(Bounds::of([from, from + motion]).grown(shape.half()), self.kinds, |path| {
-            let sweep = path.solid(self.moment).sweep(shape, from, motion, filter);
+            let sweep = match self.solids[path.id.0 as usize % 4].get_or_init(|| (path.id, path.solid(self.moment))) {
+                (id, solid) if *id == path.id => solid.sweep(shape, from, motion, filter),
+                _ => path.solid(self.moment).sweep(shape, from, motion, filter),
+            };
             if rank(&sweep) < rank(&first) {
                 first = sweep;
             }

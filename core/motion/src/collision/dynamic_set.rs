@@ -127,6 +127,16 @@ impl DynamicSet {
         });
     }
 
+    /// Visits each member on `layers` whose bounds touch `bounds`, in no set order.
+    #[inline]
+    pub(crate) fn each_touching(&self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(Id)) {
+        self.each_near(bounds, layers, |member| {
+            if member.layers.meets(layers) {
+                visit(member.id);
+            }
+        });
+    }
+
     /// Finds the neighbours of each member, in the order added.
     ///
     /// Asked in the tree's own order, this stays in the cache where the same look-ups in a crowd's order would not.

@@ -66,6 +66,26 @@ fn a_turning_arm_never_gets_past_a_character() {
 }
 
 #[test]
+fn one_who_leaps_off_a_small_fast_turntable_is_not_swung_through_a_wall() {
+    let table = "(solids: [(shape: Box(0.8, 0.1, 0.8))], motion: Spin(speed: 2000))";
+    let sheet = "Mesh(vertices: [(0, -1, -30), (0, -1, 30), (0, 30, 0)], triangles: [(0, 1, 2)])";
+    let motion = "Bob(travel: (0.1, 0, 0), period: 2)";
+    let wall = format!("(name: \"wall\", at: (0.7, 0, 0), solids: [(shape: {sheet})], motion: {motion})");
+    for (rate, yaw) in [10.0, 20.0].into_iter().flat_map(|rate| (0..8).map(move |eighth| (rate, 45 * eighth))) {
+        let leaper = format!("(at: (0.02, 0.1, 0), yaw: {yaw}, settings: (width: 0.1))");
+        let scene = format!("solids: [{FLOOR}], player: {leaper}, movers: [{table}, {wall}]");
+        let mut simulation = start(rate, &scene);
+        run(&mut simulation, 0.3);
+        press(&mut simulation, Intent::moving(1.0, 0.0).with_jump(true));
+        for _ in 0..rate as usize {
+            simulation.step(&[]);
+            let seen = pose(&simulation, "wall").to_local(player(&simulation));
+            assert!(seen.x < 0.0, "{rate} Hz, facing {yaw}, tick {}: {seen}", simulation.tick());
+        }
+    }
+}
+
+#[test]
 fn a_path_is_followed_round_its_corner_within_one_tick() {
     let stops = "[(at: (0, 0, 0), speed: 40), (at: (10, 0, 0), speed: 40), (at: (10, 0, 10))]";
     let mover = format!("(solids: [(shape: Box(1, 3, 1))], motion: Path(stops: {stops}, repeat_from: None))");
