@@ -12,12 +12,14 @@ use rapier3d::{
 use super::{convert, ground::BLOCKING};
 use crate::{
     bodies::Trajectories,
-    collision::{Collider, GAP, Layers, Piece, Query, Shape, Space, Sweep},
+    collision::{Collider, Filter, GAP, Layers, Piece, Query, Shape, Space, Sweep},
     math::{Bounds, Pose},
 };
 
 /// Radians in a tick.
 const FAST_TURN: f32 = 0.5;
+/// Surfaces that a body may graze in a tick. It is stopped at the last.
+const MOST_GRAZES: usize = 4;
 
 fn middle(piece: &Piece) -> Vec3 {
     match piece {
@@ -38,6 +40,31 @@ fn depth(piece: &Piece) -> f32 {
     }
 }
 
+/// The part of its motion that a piece may go, if its middle would cross a surface.
+fn free_part(piece: &Piece, mut from: Vec3, motion: Vec3, world: &dyn Query) -> Option<f32> {
+    let (mut done, mut left, mut filter) = (0.0, motion, Filter::from(BLOCKING));
+    for _ in 0..MOST_GRAZES {
+        let hit = match world.ray(from, left, filter) {
+            Sweep::Hit(hit) => hit,
+            Sweep::Inside(overlap) if filter.ignore.is_none() => {
+                filter = filter.ignoring(overlap.solid);
+                continue;
+            }
+            _ => return None,
+        };
+        let (depth, approach) = (depth(piece), -motion.dot(hit.normal));
+        done += (1.0 - done) * hit.fraction;
+        // A squeezed body would otherwise creep up to the surface, and be rounded over it.
+        let margin = (depth / 4.0).min(GAP / 2.0);
+        if approach > 0.0 && approach * (1.0 - done) > hit.gap - margin {
+            return Some((done - (depth - hit.gap).max(0.0) / approach).max(0.0));
+        }
+        // It only grazes this surface, as a floor that it is pressed into. There may be a wall further on.
+        (from, left) = (from + left * hit.fraction, (left * (1.0 - hit.fraction)).reject_from_normalized(hit.normal));
+    }
+    Some(done)
+}
+
 /// Takes `to` back until no piece's middle has crossed a surface. False if none had.
 fn hold_back(collider: &Collider, start: impl Fn(Vec3) -> Vec3, to: &mut Pose, world: &dyn Query) -> bool {
     let mut crossed = false;
@@ -45,13 +72,8 @@ fn hold_back(collider: &Collider, start: impl Fn(Vec3) -> Vec3, to: &mut Pose, w
         let middle = middle(piece);
         let from = start(middle);
         let motion = to.to_world(middle) - from;
-        let Sweep::Hit(hit) = world.ray(from, motion, BLOCKING.into()) else { continue };
-        let approach = -motion.dot(hit.normal);
-        // A squeezed body would otherwise creep up to the surface, and be rounded over it.
-        let margin = (depth(piece) / 4.0).min(GAP / 2.0);
-        if approach > 0.0 && approach * (1.0 - hit.fraction) > hit.gap - margin {
-            let free = hit.fraction - (depth(piece) - hit.gap).max(0.0) / approach;
-            (to.position, crossed) = (to.position - motion * (1.0 - free.max(0.0)), true);
+        if let Some(free) = free_part(piece, from, motion, world) {
+            (to.position, crossed) = (to.position - motion * (1.0 - free), true);
         }
     }
     crossed
@@ -66,16 +88,25 @@ pub(super) fn kept_out(
     paths: &Trajectories,
     level: Space,
 ) -> Option<Pose> {
-    let (mut moving, mut crossed) = (Vec::new(), false);
-    paths.moving_near(collider.bounds_at(from).union(collider.bounds_at(to)), |path| moving.push(path));
-    moving.sort_unstable_by_key(|path| path.id);
-    for path in moving.into_iter().filter(|path| !path.jumps) {
+    let near = |to: Pose| {
+        let mut near = Vec::new();
+        paths.near(collider.bounds_at(from).union(collider.bounds_at(to)), |path| near.push(path));
+        near.sort_unstable_by_key(|path| path.id);
+        near.into_iter()
+    };
+    let mut crossed = false;
+    for path in near(to).filter(|path| path.moves() && !path.jumps) {
         let start = |middle| path.after.to_world(path.before.to_local(from.to_world(middle)));
         crossed |= hold_back(collider, start, &mut to, &path.solid(1.0));
     }
     // Still solids come last, so that they win. Correcting one piece can take another through a surface.
     for _ in 0..3 {
-        if from == to || !hold_back(collider, |middle| from.to_world(middle), &mut to, &paths.still(level)) {
+        let still = near(to).filter(|path| !path.moves());
+        let mut hold =
+            |world: &dyn Query| from != to && hold_back(collider, |middle| from.to_world(middle), &mut to, world);
+        // Each is asked alone, since one that has closed round the body would hide the rest.
+        let by_obstacles = still.fold(false, |any, path| hold(&path.solid(1.0)) | any);
+        if !(hold(&level) | by_obstacles) {
             return crossed.then_some(to);
         }
         crossed = true;
@@ -124,5 +155,28 @@ pub(super) fn collide_bullets(world: &mut PhysicsWorld, bullets: &[(rapier::Rigi
     for ((_, handle, from, motion), part) in flights.into_iter().zip(parts).filter(|&(_, part)| part < 1.0) {
         let stop = Pose { position: from.position + motion * part, ..from };
         world.bodies[handle].set_position(convert::placement(stop), true);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+    use crate::collision::{Convex, SolidId, StaticSet, StaticSolid};
+
+    #[test]
+    fn a_floor_that_is_grazed_does_not_hide_the_wall_beyond() {
+        let slab = |index, min, max| StaticSolid {
+            id: SolidId::Brush(index),
+            layers: Layers::SOLID,
+            convex: Convex::cuboid(Bounds { min, max }),
+        };
+        let floor = slab(0, vec3(-9.0, -1.0, -9.0), vec3(9.0, 0.0, 9.0));
+        let world = StaticSet::new(vec![floor, slab(1, vec3(3.0, 0.0, -9.0), vec3(3.1, 3.0, 9.0))]);
+        let (ball, from) = (Piece::Round { ends: [Vec3::ZERO; 2], radius: 0.1 }, Vec3::Y * (1.05 * GAP));
+        assert_eq!(free_part(&ball, from, vec3(2.0, -0.4 * GAP, 0.0), &world), None);
+        let free = free_part(&ball, from, vec3(4.0, -0.4 * GAP, 0.0), &world).unwrap();
+        assert!((4.0 * free - 2.9).abs() < 1e-3, "{free}");
     }
 }

@@ -58,6 +58,22 @@ fn small_bodies_rest_on_thin_floors_of_every_kind() {
 }
 
 #[test]
+fn a_body_inside_one_solid_is_not_squeezed_out_through_a_wall() {
+    let (wall, block) = ("(shape: Box(0.02, 3, 9), at: (1, 0, 0))", "(shape: Box(2, 3, 2), at: (0.2, 0, 0))");
+    for solids in [
+        format!("solids: [{FLOOR}, {wall}], movers: [(solids: [{block}])]"),
+        format!("solids: [{FLOOR}, {wall}, {block}]"),
+    ] {
+        for shape in ["Sphere(0.1)", "Box(0.2, 0.2, 0.2)"] {
+            let body = format!("(name: \"it\", shape: {shape}, at: (0.9, 1, 0), velocity: (9, 0, 0))");
+            let mut simulation = start(10.0, &format!("{solids}, player: (at: (-9, 0, 0)), bodies: [{body}]"));
+            run(&mut simulation, 2.0);
+            assert!(pose(&simulation, "it").position.x < 1.0, "{shape}, {solids}");
+        }
+    }
+}
+
+#[test]
 fn a_fast_thin_mover_takes_a_sleeping_body_with_it() {
     let motion = "Path(stops: [(at: (0, 0, 0), wait: 1, speed: 60), (at: (20, 0, 0))], repeat_from: None)";
     let ram = format!("movers: [(at: (-3.4, 0, 0), solids: [(shape: Box(0.02, 3, 9))], motion: {motion})]");
