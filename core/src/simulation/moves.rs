@@ -105,7 +105,14 @@ pub(super) fn align_to_gravity(simulation: &mut Simulation) {
         match state.up_at(character.centre, overrides) {
             Some(up) if !has_mind => _ = character.set_up(up, settings, &space as &dyn Query),
             _ if character.orientation() == glam::Quat::IDENTITY => {}
-            _ => character.place(character.feet(settings), Vec3::Y, settings),
+            _ => {
+                // It stands up only where there is room. That leaves a twist about its up, which placing it removes.
+                if character.set_up(Vec3::Y, settings, &space as &dyn Query) {
+                    let centre = character.centre;
+                    character.place(centre, Vec3::Y, settings);
+                    character.centre = centre;
+                }
+            }
         }
     });
     sets.characters_changed = true;

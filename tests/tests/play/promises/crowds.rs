@@ -1,5 +1,7 @@
 use gardariki_core::{
+    agents::{Goal, MindSettings},
     collision::{Filter, Layers, Query, SolidId},
+    glam::Vec3,
     save::Save,
     simulation::{Command, Simulation},
 };
@@ -51,4 +53,21 @@ fn a_character_is_found_where_it_was_teleported_to() {
     simulation.step(&[]);
     let found = [0.0, 30.0].map(|x| simulation.space().contents([x, 1.0, 0.0].into(), Layers::CHARACTER));
     assert_eq!(found, [Layers::NONE, Layers::CHARACTER]);
+}
+
+#[test]
+fn a_tilted_character_that_is_given_a_mind_stands_up_only_where_there_is_room() {
+    for (headroom, stands) in [(1.5, false), (3.0, true)] {
+        let slabs = format!("(shape: Box(9, 0.05, 9), at: (0, -0.05, 0), copies: 2, spacing: (0, {headroom}, 0))");
+        let solids = format!("solids: [{slabs}]");
+        let mut simulation = start(60.0, &format!("spawns: [(at: (0, 0.4, 0))], gravity: Along(1, -0.3, 0), {solids}"));
+        let mind = Some(Box::new(MindSettings::new(Goal::Stay)));
+        simulation.apply(&Command::Mind { id: PLAYER, mind }).unwrap();
+        for _ in 0..20 {
+            simulation.step(&[]);
+            let seen = &simulation.frame().characters[0];
+            assert_eq!(simulation.space().overlap(seen.shape, seen.character.centre, Layers::SOLID.into()), None);
+        }
+        assert_eq!(simulation.frame().characters[0].character.up() == Vec3::Y, stands);
+    }
 }
