@@ -163,7 +163,13 @@ fn puts(command: &Command, simulation: &Simulation) -> bool {
     }
 }
 
-/// A twin keeps being rolled back, or loaded afresh from a save. At the end the whole is replayed.
+/// The events of a tick but those about its commands, since a replay holds no refused ones.
+fn happenings(simulation: &Simulation) -> Vec<Event> {
+    let is_reply = |event: &&Event| matches!(event, Event::Added { .. } | Event::Refused { .. });
+    simulation.events().iter().filter(|event| !is_reply(event)).cloned().collect()
+}
+
+/// Judges and records a world. Then a twin plays the replay, and keeps being rolled back, or loaded afresh from a save.
 pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Played, Fault> {
     let stage = Stage::from_ron("world", recipe.scene().as_bytes(), GameFiles::default());
     let stage = stage.map_err(|error| Fault { kind: "refused", tick: 0, text: error.to_string() })?;
@@ -174,10 +180,24 @@ pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Played, Fault> {
         simulation.apply(&Command::TickRate(recipe.rate)).unwrap();
         simulation
     };
-    let (mut original, mut twin) = (start(1), start(recipe.threads));
-    let (mut played, mut watch, mut random) = (Played::default(), Watch::default(), Random::new(recipe.seed));
+    let (mut original, mut played, mut watch, mut events) = (start(1), Played::default(), Watch::default(), Vec::new());
     original.start_recording();
-    let judged = (1..=recipe.ticks).try_for_each(|tick| {
+    let judged = (0..recipe.ticks).try_for_each(|_| {
+        let commands = commands(recipe, &original);
+        let is_fair = !commands.iter().any(|command| puts(command, &original));
+        original.step(&commands);
+        events.push(happenings(&original));
+        watch.look(recipe, &original, is_fair, &mut played)
+    });
+    let replay = Replay::of(&original).unwrap();
+    record.into_iter().for_each(|path| replay.write(path).unwrap());
+    judged?;
+    played.hash = original.hash();
+    played.crushes = events.iter().flatten().filter(|event| matches!(event, Event::Crushed { .. })).count() as u64;
+
+    let (mut twin, mut random) = (start(recipe.threads), Random::new(recipe.seed));
+    let mut playback = Replay::from_bytes(&replay.to_bytes().unwrap()).unwrap().play(&mut twin).unwrap();
+    for (tick, events) in (1..).zip(events) {
         match random.below(60) {
             0 | 1 => {
                 let checkpoint = twin.checkpoint();
@@ -198,25 +218,13 @@ pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Played, Fault> {
             }
             _ => {}
         }
-        let commands = commands(recipe, &original);
-        let is_fair = !commands.iter().any(|command| puts(command, &original));
-        [&mut original, &mut twin].into_iter().for_each(|simulation| simulation.step(&commands));
-        played.hash = original.hash();
-        if (played.hash, original.events()) != (twin.hash(), twin.events()) {
+        // A playback compares the hash after each tick.
+        if !playback.step(&mut twin) || playback.divergence().is_some() || happenings(&twin) != events {
+            let mut original = start(1);
+            (0..tick).for_each(|_| original.step(&commands(recipe, &original)));
             let text = original.first_difference(&twin).map_or("in its events".to_owned(), |found| found.to_string());
             return Err(Fault { kind: "a twin differs", tick, text });
         }
-        played.crushes +=
-            original.events().iter().filter(|event| matches!(event, Event::Crushed { .. })).count() as u64;
-        watch.look(recipe, &original, is_fair, &mut played)
-    });
-    let replay = Replay::of(&original).unwrap();
-    record.into_iter().for_each(|path| replay.write(path).unwrap());
-    judged?;
-    let mut playback = Replay::from_bytes(&replay.to_bytes().unwrap()).unwrap().play(&mut twin).unwrap();
-    while playback.step(&mut twin) {}
-    match playback.divergence() {
-        Some(divergence) => Err(Fault { kind: "the replay differs", tick: divergence.tick, text: String::new() }),
-        None => Ok(played),
     }
+    Ok(played)
 }
