@@ -9,7 +9,7 @@ use super::{
     lanes::{Lanes, four, three},
     planes::Block,
 };
-use crate::math::Bounds;
+use crate::math::{Bounds, copied};
 
 /// The sine of the angle under which a motion runs along a surface. Neighbouring faces differ by rounding, and a
 /// shape that slides on one must not be caught by the next.
@@ -63,6 +63,12 @@ pub(super) struct Contact {
 impl Contact {
     fn inside(depth: f32, normal: Vec3) -> Self {
         Self { rank: INSIDE * (2.0 + depth), fraction: 0.0, normal, metres: depth, surface: SurfaceFlags::NONE }
+    }
+
+    /// See [`copied`].
+    #[inline(always)]
+    fn copied(self) -> Self {
+        Self { normal: copied(self.normal), ..self }
     }
 }
 
@@ -385,10 +391,12 @@ impl<L: Lanes> Clip<L> {
         }
         let enter = self.enters.highest();
         if cast.shape.radius > 0.0 {
-            return cast.advance(enter.max(0.0), limit, |centre| cast.shape.apart_from_convex(centre, solid));
+            return cast
+                .advance(enter.max(0.0), limit, |centre| cast.shape.apart_from_convex(centre, solid))
+                .map(Contact::copied);
         }
         if enter == f32::MIN {
-            return Some(cast.way_out_of(solid));
+            return Some(cast.way_out_of(solid).copied());
         }
 
         // At a seam in a slanted wall, the way in can cross a bevel that the next solid hides. So a slanted face is
@@ -399,7 +407,7 @@ impl<L: Lanes> Clip<L> {
             && !slanted
             && let Some(face) = cast.slanted_way_into(solid)
         {
-            (plane, slanted) = (face, true);
+            (plane, slanted) = (Plane { normal: copied(face.normal), ..face }, true);
         }
         let (fraction, metres) = if enter > 0.0 {
             (enter, GAP)

@@ -34,6 +34,9 @@ impl Few {
     }
 }
 
+/// The low and the high end of a box along one axis. Unlike the box, it is passed in registers.
+type Span = (f32, f32);
+
 /// Eight children.
 #[derive(Clone, Debug)]
 #[repr(C, align(32))]
@@ -96,12 +99,13 @@ impl<const OCTETS: usize> Tree<OCTETS> {
     #[inline(always)]
     pub fn touching(&self, bounds: Bounds, mut visit: impl FnMut(u32)) {
         if !self.nodes.is_empty() {
-            self.touching_below(0, &[f32x8::spread(bounds.min), f32x8::spread(bounds.max)], &mut visit);
+            let Bounds { min, max } = bounds;
+            self.touching_below(0, (min.x, max.x), (min.y, max.y), (min.z, max.z), &mut visit);
         }
     }
 
-    fn touching_below(&self, node: u32, corners: &[[f32x8; 3]; 2], visit: &mut impl FnMut(u32)) {
-        let [min, max] = corners;
+    fn touching_below(&self, node: u32, x: Span, y: Span, z: Span, visit: &mut impl FnMut(u32)) {
+        let (min, max) = (f32x8::spread(Vec3::new(x.0, y.0, z.0)), f32x8::spread(Vec3::new(x.1, y.1, z.1)));
         for Octet { sides, children } in &self.nodes[node as usize] {
             let meets = |axis: usize| sides[axis][0].simd_le(max[axis]) & min[axis].simd_le(sides[axis][1]);
             let mut lanes = (meets(0) & meets(1) & meets(2)).to_bitmask();
@@ -109,7 +113,7 @@ impl<const OCTETS: usize> Tree<OCTETS> {
                 match children[lanes.trailing_zeros() as usize & 7] {
                     0 => {}
                     item @ ITEM.. => visit(item ^ ITEM),
-                    node => self.touching_below(node, corners, visit),
+                    node => self.touching_below(node, x, y, z, visit),
                 }
                 lanes &= lanes - 1;
             }

@@ -6,15 +6,17 @@ use glam::{Quat, Vec3};
 #[inline]
 pub fn sin_cos(degrees: f32) -> (f32, f32) {
     let degrees = if degrees.abs() < 1.0e6 { degrees } else { degrees % 360.0 };
-    let quarters = (degrees * (1.0 / 90.0) + 0.5_f32.copysign(degrees)) as i32;
-    let angle = (degrees - quarters as f32 * 90.0).to_radians();
+    // The sum has no bits for a fraction, so its lowest ones count right angles. A tie goes away from zero.
+    const WHOLE: f32 = 1.5 * (1 << 23) as f32;
+    let quarters = degrees * (1.0 / 90.0_f32).next_up() + WHOLE;
+    let angle = (degrees - (quarters - WHOLE) * 90.0).to_radians();
     // Within 45 degrees, these terms of the Taylor series are exact to the last bit or two.
     let square = angle * angle;
     let series = |[a, b, c, d]: [f32; 4]| square * (a + square * (b + square * (c + square * d)));
     let sin = angle + angle * series([-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]);
     let cos = 1.0 + series([-1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]);
     // By bits, since a branch on the quarter would be guessed wrong in a crowd.
-    let (quarters, pair) = (quarters as u32, [sin, cos].map(f32::to_bits));
+    let (quarters, pair) = (quarters.to_bits(), [sin, cos].map(f32::to_bits));
     let turned = |quarters: u32| f32::from_bits(pair[quarters as usize & 1] ^ (quarters & 2) << 30);
     (turned(quarters), turned(quarters.wrapping_add(1)))
 }

@@ -21,7 +21,7 @@ pub(super) fn undo_rounding(
     settings: &CharacterSettings,
     world: &dyn Query,
 ) {
-    let is_far = character.centre.abs().max_element() > COARSE;
+    let is_far = character.centre.abs().cmpgt(Vec3::splat(COARSE)).any();
     if is_far && character.mode != Mode::NoClip && matches!(settings.probes, Probes::Off) {
         (character.centre, character.crouched) =
             find_room(character, settings, world).map_or(start, |centre| (centre, character.crouched));

@@ -54,7 +54,7 @@ impl Path {
     #[inline(always)]
     pub fn at(at: Vec3, ground: Option<Vec3>) -> Self {
         let walls = [(Vec3::ZERO, Vec3::ZERO); MOST_WALLS];
-        Self { at, ground, first_wall: None, inside: None, walls, wall_count: 0 }
+        Self { at: copied(at), ground, first_wall: None, inside: None, walls, wall_count: 0 }
     }
 
     /// Notes a wall where it is now. False if it has met too many.
@@ -121,9 +121,18 @@ fn along_walls(wanted: Vec3, walls: &[Vec3]) -> Vec3 {
     if let Some(way) = opposing.map(|wall| wanted - wall * wall.dot(wanted)).find(allowed) {
         return way;
     }
-    let pairs = walls.clone().enumerate().flat_map(|(index, a)| walls.clone().take(index).map(move |b| a.cross(b)));
-    let creases = pairs.filter_map(Vec3::try_normalize).map(|crease| crease * crease.dot(wanted)).filter(allowed);
-    creases.fold(Vec3::ZERO, |best, way| if way.length_squared() > best.length_squared() { way } else { best })
+    let mut best = Vec3::ZERO;
+    for (index, one) in walls.clone().enumerate() {
+        // The crease of upright walls leads nowhere for one who walks, and is spared its square root.
+        let creases =
+            walls.clone().take(index).map(|other| one.cross(other)).filter(|&crease| crease * wanted != Vec3::ZERO);
+        for way in creases.filter_map(Vec3::try_normalize).map(|crease| crease * crease.dot(wanted)) {
+            if allowed(&way) && way.length_squared() > best.length_squared() {
+                best = way;
+            }
+        }
+    }
+    best
 }
 
 impl<'a, Q: Query + ?Sized> Body<'a, Q> {

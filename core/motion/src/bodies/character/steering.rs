@@ -33,7 +33,7 @@ fn free_wish(character: &Character, intent: &Intent) -> Vec3 {
 }
 
 /// Adds speed along `wish`, up to its own.
-#[inline]
+#[inline(always)]
 fn pushed(velocity: Vec3, wish: Vec3, acceleration: f32, dt: f32) -> Vec3 {
     let square = wish.length_squared();
     if square == 0.0 {
@@ -42,14 +42,14 @@ fn pushed(velocity: Vec3, wish: Vec3, acceleration: f32, dt: f32) -> Vec3 {
     velocity + wish * (1.0 - velocity.dot(wish) / square).min(acceleration * dt).max(0.0)
 }
 
-#[inline]
+#[inline(always)]
 fn slowed(velocity: Vec3, loss: impl FnOnce(f32) -> f32) -> Vec3 {
     let speed = velocity.length();
     if speed == 0.0 { velocity } else { velocity * ((speed - loss(speed)).max(0.0) / speed) }
 }
 
 /// The level velocity after a tick on foot or in the air.
-#[inline]
+#[inline(always)]
 pub(super) fn on_foot(character: &Character, settings: &CharacterSettings, drive: &Drive, wish: Vec3, dt: f32) -> Vec3 {
     let (depth, speed) = (f32::from(character.immersion), drive.speed.unwrap_or(settings.speed));
     let (friction, acceleration) = (settings.friction * drive.grip, settings.acceleration * drive.grip);
@@ -61,14 +61,13 @@ pub(super) fn on_foot(character: &Character, settings: &CharacterSettings, drive
     let (velocity, wish) = (character.velocity.with_y(0.0), wish * top_speed);
     let grips =
         character.coasting == 0.0 && character.floor.is_some_and(|floor| !floor.surface.has(SurfaceFlags::SLICK));
-    let braked = |least: f32| {
-        slowed(velocity, |speed| (friction * speed.max(least) + settings.liquid_friction * depth * speed) * dt)
-    };
+    let loss =
+        |least: f32| move |speed: f32| (friction * speed.max(least) + settings.liquid_friction * depth * speed) * dt;
     match (settings.handling, grips) {
-        (_, true) if wish == Vec3::ZERO => braked(settings.stop_speed),
+        (_, true) if wish == Vec3::ZERO => slowed(velocity, loss(settings.stop_speed)),
         // A half-pressed stick must not lose to the braking that brings an idle body to rest.
         (Handling::Quake, true) => {
-            pushed(braked(settings.stop_speed.min(1.25 * wish.length())), wish, acceleration, dt)
+            pushed(slowed(velocity, loss(settings.stop_speed.min(1.25 * wish.length()))), wish, acceleration, dt)
         }
         (Handling::Direct, true) => velocity.move_towards(wish, acceleration * speed * dt),
         (Handling::Quake, false) => pushed(velocity, wish, settings.air_acceleration, dt),

@@ -223,7 +223,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             .drive
             .velocity
             .unwrap_or_else(|| steering::on_foot(self.character, self.settings, self.drive, wish, self.dt));
-        self.character.velocity = level.with_y(self.character.velocity.y);
+        (self.character.velocity.x, self.character.velocity.z) = (level.x, level.z);
         match self.character.floor {
             Some(floor) => self.walk(floor),
             None => self.fall(),
