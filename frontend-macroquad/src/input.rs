@@ -51,9 +51,33 @@ pub struct Inputs {
     captured: bool,
     #[cfg(target_os = "linux")]
     x11: Option<X11>,
-    /// Where X11 last had the captured pointer, and whether it is a mouse, which stays wherever it is put.
     #[cfg(target_os = "linux")]
-    held_pointer: (Option<Vec2>, bool),
+    held_pointer: HeldPointer,
+}
+
+/// What is known of the captured pointer on X11.
+#[cfg(target_os = "linux")]
+#[derive(Default)]
+struct HeldPointer {
+    /// Where it last was.
+    last: Option<Vec2>,
+    /// A mouse, unlike a tablet, stays wherever it is put.
+    is_mouse: bool,
+    /// Pixels that it moved after the last frame's events were read, so that their raw motion comes in this one.
+    unmatched: Vec2,
+}
+
+#[cfg(target_os = "linux")]
+impl HeldPointer {
+    /// Learns whether it is a mouse from how far it has moved in a frame, and from that frame's raw motion.
+    fn compare(&mut self, moved: Vec2, raw: Vec2) {
+        let moved = moved + std::mem::replace(&mut self.unmatched, if raw == Vec2::ZERO { moved } else { Vec2::ZERO });
+        if moved != Vec2::ZERO && raw != Vec2::ZERO {
+            // A tablet's absolute coordinates are never negative or small, and seldom match the motion.
+            let is_motion = raw.min_element() < 0.0 || raw.length() < 32.0 || raw.distance(moved) < 0.1 * raw.length();
+            self.is_mouse = is_motion || self.is_mouse && raw.dot(moved) > 0.2 * raw.length_squared();
+        }
+    }
 }
 
 impl Inputs {
@@ -67,7 +91,7 @@ impl Inputs {
             #[cfg(target_os = "linux")]
             x11: crate::display::is_x11().then(X11::connect).flatten(),
             #[cfg(target_os = "linux")]
-            held_pointer: (None, false),
+            held_pointer: HeldPointer::default(),
         }
     }
 
@@ -124,16 +148,11 @@ impl Inputs {
             let motions = self.events.extract_if(.., |event| matches!(event, Event::Other(Input::Moved(_))));
             let raw: Vec2 =
                 motions.map(|event| if let Event::Other(Input::Moved(by)) = event { by } else { Vec2::ZERO }).sum();
-            let (last, is_mouse) = &mut self.held_pointer;
-            let (moved, middle) = (at - last.unwrap_or(at), (crate::screen::Screen::pixels() / 2.0).round());
-            if moved != Vec2::ZERO && raw != Vec2::ZERO {
-                // A tablet's absolute coordinates are never negative or small, and seldom match the motion.
-                let is_motion =
-                    raw.min_element() < 0.0 || raw.length() < 32.0 || raw.distance(moved) < 0.1 * raw.length();
-                *is_mouse = is_motion || *is_mouse && raw.dot(moved) > 0.2 * raw.length_squared();
-            }
-            let is_put_back = *is_mouse && at != middle && x11.shift_pointer(middle - at).is_some();
-            *last = Some(if is_put_back { middle } else { at });
+            let held = &mut self.held_pointer;
+            let (moved, middle) = (at - held.last.unwrap_or(at), (crate::screen::Screen::pixels() / 2.0).round());
+            held.compare(moved, raw);
+            let is_put_back = held.is_mouse && at != middle && x11.shift_pointer(middle - at).is_some();
+            held.last = Some(if is_put_back { middle } else { at });
             self.events.push(Event::Other(Input::Moved(moved)));
         }
         // A release outside the window never arrives.
@@ -155,7 +174,7 @@ impl Inputs {
             show_mouse(!captured);
             #[cfg(target_os = "linux")]
             {
-                self.held_pointer = (Some(self.pointer), false);
+                self.held_pointer = HeldPointer { last: Some(self.pointer), ..HeldPointer::default() };
             }
         }
     }
@@ -262,6 +281,18 @@ fn key(code: KeyCode) -> Option<Key> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_mouse_is_told_from_a_tablet_though_its_raw_motion_comes_a_frame_late() {
+        let moved = Vec2::new(200.0, 50.0);
+        for (raw, is_mouse) in [(moved, true), (Vec2::new(520.0, 250.0), false)] {
+            let mut pointer = HeldPointer::default();
+            pointer.compare(moved, Vec2::ZERO);
+            pointer.compare(Vec2::ZERO, raw);
+            assert_eq!(pointer.is_mouse, is_mouse);
+        }
+    }
 
     #[test]
     fn key_codes_become_the_cores_keys() {
