@@ -101,9 +101,11 @@ pub(super) fn kept_out(
     }
     // Still solids come last, so that they win. Correcting one piece can take another through a surface.
     for _ in 0..3 {
+        if from == to {
+            return crossed.then_some(to);
+        }
         let still = near(to).filter(|path| !path.moves());
-        let mut hold =
-            |world: &dyn Query| from != to && hold_back(collider, |middle| from.to_world(middle), &mut to, world);
+        let mut hold = |world: &dyn Query| hold_back(collider, |middle| from.to_world(middle), &mut to, world);
         // Each is asked alone, since one that has closed round the body would hide the rest.
         let by_obstacles = still.fold(false, |any, path| hold(&path.solid(1.0)) | any);
         if !(hold(&level) | by_obstacles) {
