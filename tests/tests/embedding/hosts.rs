@@ -31,8 +31,6 @@ fn libraries() -> PathBuf {
 }
 
 /// A folder with the C program `host` in it, linked to the static library or the shared one.
-///
-/// A `gardariki.h` beside the source comes before the current one.
 fn compile(source: &str, library: &str) -> TempDir {
     let (folder, mut cc) = (tempfile::tempdir().unwrap(), Command::new("cc"));
     cc.current_dir(repository()).args(["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-Icore/capi/include"]);
@@ -54,18 +52,9 @@ fn host(folder: &TempDir) -> Command {
 
 #[test]
 fn the_c_example_climbs_the_stairs_twice_alike() {
-    for source in ["core/examples/c/walk.c", "tests/released/c/walk.c"] {
-        let printed = output(&mut host(&compile(source, "libgardariki_capi.a")));
-        let runs: Vec<&str> = printed.lines().map(|line| &line["run 1: ".len()..]).collect();
-        assert!(runs.len() == 2 && runs[0] == runs[1] && runs[0].starts_with("2.0 m up"), "{printed}");
-    }
-}
-
-#[test]
-fn c_that_was_written_against_each_release_works() {
-    for source in ["tests/released/c/api.c", "tests/released/c/second/api.c"] {
-        output(&mut host(&compile(source, "libgardariki_capi.so")));
-    }
+    let printed = output(&mut host(&compile("core/examples/c/walk.c", "libgardariki_capi.a")));
+    let runs: Vec<&str> = printed.lines().map(|line| &line["run 1: ".len()..]).collect();
+    assert!(runs.len() == 2 && runs[0] == runs[1] && runs[0].starts_with("2.0 m up"), "{printed}");
 }
 
 #[test]

@@ -123,7 +123,7 @@ fn replays_play(stage: Stage, stem: &str) {
 #[test]
 fn a_mesh_in_a_save_of_the_first_release_is_still_stood_on() {
     let mut simulation = Simulation::new(&yard());
-    let save = Save::read(gardariki_tests::repository().join("tests/released/added-mesh.save")).unwrap();
+    let save = Save::read(folder().join("added-mesh.save")).unwrap();
     save.load(&mut simulation).unwrap();
     (0..60).for_each(|_| simulation.step(&[]));
     let mesh = SolidId::Entity(Id(simulation.next_id().0 - 1));
