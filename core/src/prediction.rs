@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::Vec3;
 
 use crate::{
-    bodies::{Character, CharacterSettings, Intent, Moved, move_character},
+    bodies::{Character, CharacterSettings, Gravity, Intent, Moved, move_character},
     collision::Query,
     formats::stored::{self, Floats},
     math::Gaze,
@@ -50,6 +50,8 @@ pub struct Prediction {
     pub character: Character,
     /// They must be those that the server has.
     pub settings: CharacterSettings,
+    /// The server's, or the character's own if it has one. It starts as [`Gravity::DOWN`].
+    pub gravity: Gravity,
     tick_seconds: f32,
     /// The input that the server has not answered yet, in order.
     pending: VecDeque<(u64, Intent, Gaze)>,
@@ -59,7 +61,7 @@ pub struct Prediction {
 impl Prediction {
     /// Starts from a state that the server has sent.
     pub fn new(character: Character, settings: CharacterSettings, tick_seconds: f32) -> Self {
-        Self { character, settings, tick_seconds, pending: VecDeque::new(), answered: None }
+        Self { character, settings, gravity: Gravity::DOWN, tick_seconds, pending: VecDeque::new(), answered: None }
     }
 
     /// Runs one tick of input. Send the same to the server, with its `number`, which must rise.
@@ -68,8 +70,7 @@ impl Prediction {
     pub fn advance(&mut self, number: u64, intent: Intent, gaze: Gaze, world: &(impl Query + ?Sized)) -> Moved {
         self.pending.drain(..self.pending.len().saturating_sub(MOST_PENDING - 1));
         self.pending.push_back((number, intent, gaze));
-        self.character.look(gaze);
-        move_character(&mut self.character, &self.settings, &intent, world, self.tick_seconds)
+        self.tick(&intent, gaze, world)
     }
 
     /// Takes the server's state after the input `number`, and runs all later input again. One that is older than the
@@ -81,10 +82,16 @@ impl Prediction {
         self.answered = Some(number);
         self.pending.retain(|input| input.0 > number);
         let before = std::mem::replace(&mut self.character, from_server);
-        for (_, intent, gaze) in &self.pending {
-            self.character.look(*gaze);
-            move_character(&mut self.character, &self.settings, intent, world, self.tick_seconds);
+        for index in 0..self.pending.len() {
+            let (_, intent, gaze) = self.pending[index];
+            self.tick(&intent, gaze, world);
         }
         self.character.centre - before.centre
+    }
+
+    fn tick(&mut self, intent: &Intent, gaze: Gaze, world: &(impl Query + ?Sized)) -> Moved {
+        self.character.look(gaze);
+        self.gravity.align(&mut self.character, &self.settings, world);
+        move_character(&mut self.character, &self.settings, intent, world, self.tick_seconds)
     }
 }

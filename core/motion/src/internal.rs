@@ -86,6 +86,7 @@ open!(OpenDynamicSet for DynamicSet {
 });
 open!(OpenSpace<'a> for Space<'a> {
     fn with_ground(self: Self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self;
+    fn with_resting(self: Self, resting: &'a DynamicSet) -> Self;
     fn with_characters(self: Self, characters: &'a DynamicSet) -> Self;
     fn around(self: Self, region: Bounds, layers: Layers, neighbours: Option<&[u32]>) -> Surrounding<'a>;
     fn sweep_moving(self: &Self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep;

@@ -10,7 +10,7 @@ use super::{
     overlaps_exceed, partition, parts::Polygon, scale,
 };
 use crate::{
-    collision::{Collider, Convex, Layers, SolidId, StaticSolid, SurfaceFlags},
+    collision::{Collider, Convex, Finish, Layers, SolidId, StaticSolid, SurfaceFlags},
     internal::orientation,
 };
 
@@ -94,8 +94,8 @@ impl Solid {
         if let Some(scale) = self.scale.to_array().into_iter().find(|scale| !(1e-6..=1e6).contains(&scale.abs())) {
             return Err(format!("`scale` is {scale}, but its size must be from 0.000001 to 1000000"));
         }
-        if !(0.0..=Self::FASTEST_BELT).contains(&self.conveyor.length()) {
-            return Err(format!("`conveyor` is {}, but must be at most {} m/s", self.conveyor, Self::FASTEST_BELT));
+        if !(0.0..=Finish::FASTEST_BELT).contains(&self.conveyor.length()) {
+            return Err(format!("`conveyor` is {}, but must be at most {} m/s", self.conveyor, Finish::FASTEST_BELT));
         }
         if self.one_way && !self.layers.meets(Layers::SOLID) {
             return Err("`one_way` needs `layers` to hold \"solid\"".to_owned());
@@ -109,6 +109,11 @@ impl Solid {
         let pieces = self.shape.pieces(self.scale)?;
         pieces.iter().try_for_each(|piece| budget.add(piece, self.copies as usize))?;
         Ok(pieces)
+    }
+
+    /// Its conveyor's velocity in its owner's space, if it is one.
+    pub(super) fn belt(&self) -> Option<Vec3> {
+        (self.conveyor != Vec3::ZERO).then(|| orientation(self.yaw, self.pitch, self.roll) * self.conveyor)
     }
 
     /// Where each copy is.
@@ -182,7 +187,7 @@ impl Blueprint {
         for (number, (_, written)) in (1..).zip(&self.models) {
             let compiled = library.compile(number, written, &mut budget)?;
             polygons.extend(polygons_of(number, written, &compiled.solids));
-            models.push(Arc::new(compiled.into_collider()));
+            models.push(Arc::new(compiled.into_collider(written)));
         }
         let sound = |spawn: &&Spawn| form::near(&[spawn.at]).is_ok() && spawn.yaw.is_finite();
         let spawns = if self.spawns.is_empty() { marked } else { self.spawns.iter().filter(sound).copied().collect() };

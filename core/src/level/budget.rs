@@ -13,7 +13,7 @@ const MOST_CORNER_PAIRS: usize = 1 << 26;
 const MOST_INSTANCES: usize = 1 << 21;
 
 /// Running totals of convex corners, mesh triangles and mesh instances. Adding fails once a total is over its limit.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct ShapeBudget {
     corners: usize,
     pairs: usize,
@@ -27,13 +27,28 @@ impl ShapeBudget {
         self.add_corners(piece.vertices().len(), copies)
     }
 
+    /// What a collider counts as.
+    pub fn of(collider: &Collider) -> Self {
+        let mut total = Self { instances: collider.meshes().len(), ..Self::default() };
+        for (piece, _) in collider.solid_pieces(Layers::SOLID) {
+            _ = total.add_corners(if let Piece::Convex(convex) = piece { convex.vertices().len() } else { 2 }, 1);
+        }
+        total
+    }
+
     pub fn add_collider(&mut self, collider: &Collider) -> Result<(), String> {
-        self.add_instances(collider.meshes().len())?;
-        collider.solid_pieces(Layers::SOLID).try_for_each(|(piece, _)| match piece {
-            Piece::Convex(convex) => self.add(convex, 1),
-            Piece::Round { ends, .. } => self.add_corners(ends.len(), 1),
-            _ => Ok(()),
-        })
+        *self = self.combined(Self::of(collider), usize::saturating_add);
+        self.add_instances(0).and(self.add_corners(0, 0))
+    }
+
+    /// Takes back [`Self::add_collider`].
+    pub fn remove_collider(&mut self, collider: &Collider) {
+        *self = self.combined(Self::of(collider), usize::saturating_sub);
+    }
+
+    fn combined(self, other: Self, by: fn(usize, usize) -> usize) -> Self {
+        let (corners, pairs) = (by(self.corners, other.corners), by(self.pairs, other.pairs));
+        Self { corners, pairs, instances: by(self.instances, other.instances), ..self }
     }
 
     pub fn add_triangles(&mut self, triangles: usize) -> Result<(), String> {

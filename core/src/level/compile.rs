@@ -11,7 +11,7 @@ use super::{
     parts::collider_of,
 };
 use crate::{
-    collision::{Collider, Convex, Layers, PlacedMesh, SolidId, StaticMesh, StaticSolid, SurfaceFlags},
+    collision::{Collider, Convex, Finish, Layers, PlacedMesh, SolidId, StaticMesh, StaticSolid, SurfaceFlags},
     formats::stored::Fnv,
     internal::{MAX_DISTANCE, orientation},
     math::{Gaze, Pose},
@@ -36,7 +36,7 @@ enum Prepared {
 impl Library {
     /// Solids as one shape that can move, within what is left of `budget`.
     pub fn collider(&self, solids: &[Solid], budget: &mut ShapeBudget) -> Result<Collider, LevelError> {
-        self.compile(0, solids, budget).map(Compiled::into_collider)
+        self.compile(0, solids, budget).map(|compiled| compiled.into_collider(solids))
     }
 
     /// All are counted before any is copied, so that too many are refused before they fill the memory.
@@ -108,11 +108,21 @@ impl Library {
 }
 
 impl Compiled {
-    pub fn into_collider(self) -> Collider {
+    /// `written` is what it was compiled from.
+    pub fn into_collider(mut self, written: &[Solid]) -> Collider {
         let own = |layers: Layers| if layers == Layers::SOLID { Layers::NONE } else { layers };
-        let meshes = self.meshes.into_iter().filter(|mesh| mesh.layers != Layers::NONE);
-        let (collider, meshes) =
-            (collider_of(self.solids), meshes.map(|it| (it.placed, own(it.layers))).collect::<Vec<_>>());
+        self.meshes.retain(|mesh| mesh.layers != Layers::NONE);
+        let finish = |id| match id {
+            SolidId::Brush(index) | SolidId::Curve(index) => {
+                Finish { belt: written[index as usize].belt().unwrap_or_default(), ..Finish::PLAIN }
+            }
+            _ => Finish::PLAIN,
+        };
+        let ids = self.solids.iter().map(|solid| solid.id).chain(self.meshes.iter().map(|mesh| mesh.id));
+        let has_belts = written.iter().any(|solid| solid.belt().is_some());
+        let finishes = if has_belts { ids.map(finish).collect() } else { Vec::new() };
+        let meshes: Vec<_> = self.meshes.into_iter().map(|it| (it.placed, own(it.layers))).collect();
+        let collider = collider_of(self.solids).with_finishes(finishes);
         if meshes.is_empty() { collider } else { collider.with_meshes(meshes) }
     }
 

@@ -1,7 +1,6 @@
 //! The immutable BSP world, built from a map, from files of triangles, or from hand-written solids.
 
 mod asset;
-mod belts;
 mod blueprint;
 mod budget;
 mod compile;
@@ -26,10 +25,12 @@ mod start;
 mod tests;
 mod tree;
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 pub(crate) use asset::TriggerVolume;
-pub(crate) use belts::Belts;
 pub(crate) use blueprint::Blueprint;
 pub use blueprint::Solid;
 pub(crate) use budget::ShapeBudget;
@@ -49,7 +50,7 @@ pub use tree::Leaf;
 use tree::Tree;
 
 use crate::{
-    collision::{Collider, Filter, Material, Mesh, Query, Shape, StaticSet, StaticSolid, Sweep},
+    collision::{Collider, Filter, Material, Mesh, Query, Shape, SolidId, StaticSet, StaticSolid, Sweep},
     formats::{
         Bsp, GameFiles, MapEntity,
         mesh_file::{MeshFile, MeshFiles},
@@ -104,16 +105,37 @@ impl Level {
 
     /// The library must have been made for this source.
     pub(crate) fn with_library(source: LevelSource, library: Library) -> Result<Self, LevelError> {
-        let Parts { geometry, solids, meshes, tree, models, spawns, volumes, mut warnings } = match &source {
+        let parts = match &source {
             LevelSource::Map(bytes) => map::parts(Bsp::parse(bytes)?)?,
             LevelSource::Editor(map) => map::parts(map.compile()?)?,
             LevelSource::Solids(blueprint) => blueprint.parts(&library)?,
         };
+        Ok(Self::of_parts(source, library, parts))
+    }
+
+    /// A level with nothing in it. It needs no reader or compiler, so a program that has no other links none.
+    pub(crate) fn empty() -> Self {
+        let (solids, meshes, spawns, volumes, warnings) = Default::default();
+        let (geometry, models) = (Geometry::Solids(Vec::new()), vec![Arc::new(Collider::new([]))]);
+        let mut tree = Tree::default();
+        tree.add_leaf(Some(0), Bounds::around(Vec3::ZERO, Vec3::ONE), []);
+        let parts = Parts { geometry, solids, meshes, tree, models, spawns, volumes, warnings };
+        Self::of_parts(LevelSource::Solids(Blueprint::default()), Library::default(), parts)
+    }
+
+    fn of_parts(source: LevelSource, library: Library, parts: Parts) -> Self {
+        let Parts { geometry, solids, meshes, tree, models, spawns, volumes, mut warnings } = parts;
         warnings.extend(library.warnings());
-        let solids = StaticSet::with_meshes(solids, meshes);
+        let mut solids = StaticSet::with_meshes(solids, meshes);
+        if let LevelSource::Solids(blueprint) = &source {
+            let belts = (0..).zip(&blueprint.solids).filter_map(|(index, solid)| Some((index, solid.belt()?)));
+            solids.set_belts(
+                belts.flat_map(|(index, belt)| [SolidId::Brush, SolidId::Curve].map(|id| (id(index), belt))),
+            );
+        }
         let bounds = Some(solids.bounds()).filter(|bounds| !bounds.is_empty());
         let (found_spawn, triangles_in_leaves, fingerprint) = Default::default();
-        Ok(Self {
+        Self {
             source,
             geometry,
             solids,
@@ -127,7 +149,7 @@ impl Level {
             bounds: bounds.unwrap_or(Bounds::around(Vec3::ZERO, Vec3::ZERO)),
             warnings,
             fingerprint,
-        })
+        }
     }
 
     /// Builds a level from the bytes of a `.bsp` file.
@@ -161,10 +183,24 @@ impl Level {
         }
     }
 
-    /// The names of the built-in materials, its own, and a map's shaders.
-    pub(crate) fn material_names(&self) -> impl Iterator<Item = &str> {
+    /// The built-in materials, its own, and a map's shaders, in order and with their names.
+    pub(crate) fn materials(&self) -> impl Iterator<Item = (Material, &str)> {
         let firsts = [Material(1), Material(materials::FIRST_OWN as u32), materials::of_shader(0)];
-        firsts.into_iter().flat_map(|first| (first.0..).map_while(|number| self.material_name(Material(number))))
+        let named = |number| Some((Material(number), self.material_name(Material(number))?));
+        firsts.into_iter().flat_map(move |first| (first.0..).map_while(named))
+    }
+
+    /// The same level with these grips, by the names of materials. One that is shared, and has others, is built again.
+    pub(crate) fn with_grips(self: Arc<Self>, by_name: &BTreeMap<String, f32>) -> Result<Arc<Self>, LevelError> {
+        let grips = self.materials().filter_map(|(material, name)| Some((material, *by_name.get(name)?)));
+        let grips: Vec<_> = grips.collect();
+        if self.solids.grips() == grips {
+            return Ok(self);
+        }
+        let rebuild = |shared: Arc<Self>| Self::with_files(shared.source.clone(), shared.library.files.clone());
+        let mut level = Arc::try_unwrap(self).or_else(rebuild)?;
+        level.solids.set_grips(grips);
+        Ok(Arc::new(level))
     }
 
     pub(crate) fn library(&self) -> &Library {

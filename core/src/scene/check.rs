@@ -123,7 +123,7 @@ impl Scene {
         if self.frictions.is_empty() {
             return Ok(());
         }
-        let known = level.material_names().collect();
+        let known = level.materials().map(|(_, name)| name).collect();
         let check = |(name, &grip): (&String, &f32)| reference("material", name, &known).and(amount(name, grip));
         self.frictions.iter().try_for_each(check).map_err(|cause| Fault { path: vec![("frictions", None)], cause })
     }

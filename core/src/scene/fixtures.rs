@@ -9,7 +9,6 @@ use super::{SceneMover, SceneTrigger, Starts};
 use crate::{
     bodies::{Effect, Mover, Trigger},
     collision::{Collider, Convex, Id},
-    level::Belts,
     math::{Bounds, Pose},
 };
 
@@ -60,7 +59,6 @@ pub(crate) struct Fixture {
     pub trigger: Option<Trigger>,
     pub volume: Option<Volume>,
     pub at_start: bool,
-    pub belts: Option<Belts>,
     /// The map's entity that it stands for. None for one that only serves another, and for a scene's.
     pub entity: Option<usize>,
 }
@@ -98,7 +96,7 @@ impl Fixtures {
         self.add(Fixture { pose, trigger, volume: Some(volume), ..Fixture::default() }, others.into_iter().collect());
     }
 
-    pub fn add_mover(&mut self, written: &SceneMover, collider: Arc<Collider>, look: Look, belts: Option<Belts>) {
+    pub fn add_mover(&mut self, written: &SceneMover, collider: Arc<Collider>, look: Look) {
         let (pose, bounds) = (Pose::at(written.at), collider.bounds());
         let mover = Mover { crushes: written.crushes, ..Mover::new(written.motion.clone(), pose) };
         let mover = Mover { damage: written.damage.unwrap_or(mover.damage), ..mover };
@@ -107,7 +105,6 @@ impl Fixtures {
             pose: mover.pose(),
             solid: Some((collider, look)),
             mover: Some(mover),
-            belts,
             trigger: (!written.targets.is_empty()).then(Trigger::default),
             ..Fixture::default()
         };

@@ -76,6 +76,22 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// A stage with no level, for a host that adds all its solids itself.
+    pub fn empty() -> Self {
+        Self {
+            surveyed: Arc::default(),
+            #[cfg(feature = "files")]
+            read: Arc::default(),
+            name: "empty".to_owned(),
+            level: Arc::new(Level::empty()),
+            scene: Arc::default(),
+            files: GameFiles::default(),
+            usual: Arc::new(CharacterSettings::modern()),
+            fixtures: Arc::default(),
+            untidy: Arc::default(),
+        }
+    }
+
     /// A level with only a player, and whatever a map's own entities describe.
     pub fn from_level(name: &str, level: impl Into<Arc<Level>>, files: GameFiles) -> Result<Self, StageError> {
         Self::with_level(name, level, Scene::default(), files)
@@ -150,6 +166,7 @@ impl Stage {
         scene.check(&usual, level.entities().iter().filter_map(|entity| entity.get("targetname")))?;
 
         scene.check_frictions(&level)?;
+        let level = level.with_grips(&scene.frictions).map_err(|error| fault_of(error, None))?;
 
         let mut fixtures = Fixtures::default();
         let of_entities = map_fixtures::add_all(&level, usual.gravity, &mut fixtures);
@@ -163,20 +180,12 @@ impl Stage {
             level.library().collider(solids, &mut budget).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
         };
         if is_map && !(scene.solids.is_empty() && scene.props.is_empty()) {
-            let solids = scene.all_solids()?;
-            fixtures.add_mover(&SceneMover::default(), plain(&solids, 0)?, Look::GREY, level.belts_among(&solids));
+            fixtures.add_mover(&SceneMover::default(), plain(&scene.all_solids()?, 0)?, Look::GREY);
         }
         for (model, mover) in (1..).zip(&scene.movers) {
             match level.models().get(model).filter(|_| !is_map) {
-                Some(collider) => {
-                    fixtures.add_mover(mover, collider.clone(), Look::Model(model), level.belts_among(&mover.solids))
-                }
-                None => fixtures.add_mover(
-                    mover,
-                    plain(&mover.solids, model)?,
-                    Look::GREY,
-                    level.belts_among(&mover.solids),
-                ),
+                Some(collider) => fixtures.add_mover(mover, collider.clone(), Look::Model(model)),
+                None => fixtures.add_mover(mover, plain(&mover.solids, model)?, Look::GREY),
             }
         }
         scene.triggers.iter().for_each(|trigger| fixtures.add_trigger(trigger));

@@ -9,12 +9,14 @@ use super::{
     components::{MOST_VOLUMES, NO_VOLUME, Outcome},
     moves::{self, Overrides},
     resting::walk_or_rest,
-    rules, wander,
+    rules,
+    sets::shown_layers,
+    wander,
     workers::Batch,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Intent, Mode, Probes},
-    collision::{Filter, Id, Layers, Query, Shape, Space, Sweep},
+    bodies::{Character, CharacterSettings, Intent, Mode, Moved, Probes},
+    collision::{Filter, Id, Layers, Query, Shape, SolidId, Space, Sweep},
     internal::{OpenDynamicSet, OpenSettings, OpenSpace},
     level::{ByLeaves, Level},
     math::Bounds,
@@ -55,8 +57,13 @@ pub(super) fn index(simulation: &mut Simulation) {
     solid_ones.retain(|&(id, entity)| {
         let Ok((character, settings, .., overrides, _)) = world.query_one_mut::<Walker>(entity) else { return false };
         let slack = stride(character, settings, dt) + overrides.map_or(Vec3::ZERO, |own| own.reach(dt));
-        let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
-        sets.characters.add_roaming(id, layers, character.shape(settings), character.centre, slack);
+        sets.characters.add_roaming(
+            id,
+            shown_layers(character, settings),
+            character.shape(settings),
+            character.centre,
+            slack,
+        );
         true
     });
     sets.characters.refresh();
@@ -67,7 +74,6 @@ pub(super) fn index(simulation: &mut Simulation) {
 /// affect nobody, and go on all threads.
 pub(super) fn advance(simulation: &mut Simulation) {
     index(simulation);
-    moves::list_belts(&mut simulation.world, &mut simulation.sets.belts);
     let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
     let (dt, solid_ones) = (state.tick_seconds, &scratch.in_order);
     sets.characters.find_neighbours(&mut scratch.neighbours);
@@ -83,14 +89,36 @@ pub(super) fn advance(simulation: &mut Simulation) {
         advance_one((character, settings, intent, life, outcome, wander, overrides, id), stage, sets, neighbours, dt);
         sets.characters_changed |=
             ((character.centre - start).abs() + character.shape(settings).half()).cmpgt(room).any();
-        let layers = if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers };
-        sets.characters.shift(index, layers, character.shape(settings), character.centre);
+        sets.characters.shift(index, shown_layers(character, settings), character.shape(settings), character.centre);
     }
     workers.for_each::<Walker>(world, Batch::Small, |walker| {
         if walker.1.layers == Layers::NONE {
             advance_one(walker, stage, sets, None, dt);
         }
     });
+}
+
+/// Turns and moves one character, outside a whole tick. Gives what befell it, and whether the rules have work to do.
+pub(super) fn advance_alone(simulation: &mut Simulation, entity: hecs::Entity) -> Option<(Moved, bool)> {
+    let Simulation { stage, world, sets, state, .. } = simulation;
+    if state.tilts {
+        moves::align(world.query_one_mut::<moves::Turner>(entity).ok()?, state, &sets.solid_space(stage));
+    }
+    let (character, settings, intent, life, outcome, wander, overrides, id) =
+        world.query_one_mut::<Walker>(entity).ok()?;
+    let is_solid = settings.layers != Layers::NONE;
+    if is_solid {
+        sets.put_hull(*id, Layers::NONE, character, settings);
+    }
+    let walker = (&mut *character, settings, intent, life, &mut *outcome, wander, overrides, id);
+    advance_one(walker, stage, sets, None, state.tick_seconds);
+    if is_solid {
+        sets.put_character(*id, character, settings);
+    }
+    if let Some(by) = outcome.pinned_by.take() {
+        (outcome.moved.crushed, outcome.eventful) = (Some(SolidId::Entity(by)), true);
+    }
+    Some((outcome.moved, outcome.eventful))
 }
 
 fn advance_one(
@@ -104,7 +132,7 @@ fn advance_one(
     if let Some(wander) = wander {
         wander::steer(wander, character, intent, dt);
     }
-    let needs_drive = overrides.is_some() | moves::needs_drive(character, stage, sets);
+    let needs_drive = overrides.is_some() | sets.contact_filter.is_some();
     outcome.moved = match settings.probes {
         Probes::Off => {
             let reach = character.shape(settings).half() + stride(character, settings, dt);
@@ -112,19 +140,14 @@ fn advance_one(
             let around = space.around(region, settings.met(), neighbours);
             match needs_drive {
                 false => walk_or_rest(&mut outcome.rest, character, (settings, intent), &around, dt),
-                true => {
-                    moves::walk_with_drive((*id, character, settings, intent), overrides, (stage, sets), &around, dt)
-                }
+                true => moves::walk_with_drive((*id, character, settings, intent), overrides, sets, &around, dt),
             }
         }
         _ => {
             let probed = ProbeSpace::new(stage.level(), space);
-            moves::walk_with_drive((*id, character, settings, intent), overrides, (stage, sets), &probed, dt)
+            moves::walk_with_drive((*id, character, settings, intent), overrides, sets, &probed, dt)
         }
     };
-    if moves::is_on_belt(character) {
-        moves::board_belt(character, &outcome.moved, stage, sets);
-    }
     let volumes = &mut outcome.volumes;
     *volumes = [NO_VOLUME; MOST_VOLUMES];
     if character.mode != Mode::NoClip {

@@ -3,16 +3,12 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    Obstacle, Refusal, Simulation, State, characters,
+    Refusal, Simulation, State, characters,
     components::Outcome,
     kinds::{Column, Kind},
     refusal::bad,
 };
-use crate::{
-    bodies::Character,
-    collision::{Id, Velocity},
-    level::Level,
-};
+use crate::{bodies::Character, collision::Id, level::Level};
 
 /// A simulation's whole state at one moment, for rollback. To keep one on disk, use [`Save`](crate::save::Save).
 pub struct Checkpoint {
@@ -100,26 +96,5 @@ impl Simulation {
         let lacking = self.world.query_mut::<hecs::Without<hecs::With<hecs::Entity, &Character>, &Outcome>>();
         let lacking: Vec<_> = lacking.into_iter().collect();
         lacking.into_iter().for_each(|entity| _ = self.world.insert_one(entity, Outcome::default()));
-    }
-
-    /// Fills the set of obstacles as the last tick left them, less those removed since and with those added.
-    pub(super) fn index_obstacles(&mut self) {
-        let set = &mut self.sets.obstacles;
-        set.clear();
-        for (id, obstacle, velocity) in self.world.query_mut::<(&Id, &Obstacle, &Velocity)>() {
-            set.add(*id, obstacle.layers, obstacle.collider.clone(), obstacle.after, *velocity);
-        }
-        set.refresh();
-        self.sets.obstacles_changed = false;
-    }
-
-    /// A restored simulation fills its sets afresh, so the original must not go on with stale ones.
-    pub(super) fn notice_changes(&mut self) {
-        if self.sets.obstacles_changed {
-            self.index_obstacles();
-        }
-        if self.sets.characters_changed {
-            characters::index(self);
-        }
     }
 }

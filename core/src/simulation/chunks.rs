@@ -1,4 +1,4 @@
-//! Ground that comes and goes: chunks, and a host's own geometry.
+//! Ground that comes and goes: colliders, chunks, and a host's own geometry.
 
 use std::{fmt, sync::Arc};
 
@@ -9,8 +9,8 @@ use super::{Obstacle, Refusal, Simulation, commands::checked, refusal::bad, vali
 use crate::{
     collision::{Collider, Id, Layers, Mesh, Piece, PlacedMesh, Query},
     formats::stored::Fnv,
-    math::Pose,
-    scene::Look,
+    math::{Bounds, Pose},
+    scene::{Look, check_place},
 };
 
 /// A piece of the world, built on any thread, for [`Command::AddChunk`](super::Command::AddChunk). Cloning it is cheap.
@@ -61,6 +61,7 @@ fn fingerprint(collider: &Collider) -> u64 {
     for (placed, layers) in collider.meshes() {
         hash.mix(&(layers, placed.mesh().content_hash(), placed.transform().to_cols_array(), placed.surface()));
     }
+    collider.finishes().iter().for_each(|finish| hash.mix(finish));
     hash.0
 }
 
@@ -89,6 +90,20 @@ impl Simulation {
         self.sets.ground = ground.map(|ground| (ground, bottom));
     }
 
+    pub(super) fn add_collider(
+        &mut self,
+        collider: &Arc<Collider>,
+        layers: Layers,
+        pose: &Pose,
+    ) -> Result<Id, Refusal> {
+        self.room_for(1)?;
+        check_collider(collider).map_err(bad)?;
+        let pose = checked(pose)?;
+        let Bounds { min, max } = collider.bounds_at(pose);
+        check_place(min, 0.0).and(check_place(max, 0.0)).map_err(|cause| bad(format_args!("its reach: {cause}")))?;
+        Ok(self.spawn_obstacle("", Obstacle::new(collider.clone(), layers, Look::GREY, pose)))
+    }
+
     pub(super) fn add_chunk(&mut self, chunk: &Chunk, pose: &Pose, look: Look) -> Result<Id, Refusal> {
         self.room_for(1)?;
         if matches!(look, Look::Model(model) if model >= self.stage.level().models().len()) {
@@ -97,7 +112,6 @@ impl Simulation {
         let mut obstacle = Obstacle::new(Arc::new(Collider::new([])), Layers::SOLID, look, checked(pose)?);
         obstacle.chunk = Some(chunk.clone());
         self.fill_chunk(&mut obstacle).map_err(bad)?;
-        self.sets.obstacles_changed = true;
         Ok(self.spawn_obstacle("", obstacle))
     }
 

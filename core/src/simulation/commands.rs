@@ -10,7 +10,7 @@ use super::{
     cameras::Placed,
     components::{FIRST_LOCAL, MOST_ENTITIES},
     moves::Overrides,
-    placing::put,
+    placing::{face, settle},
     refusal::bad,
     triggers,
 };
@@ -113,6 +113,10 @@ pub enum Command {
     OwnGravity { id: Id, gravity: Option<Gravity> },
     /// Makes a camera keep a second entity in its picture, or lets go of that.
     LockOn { id: Id, other: Option<Id> },
+    /// Adds a solid of any shape, on some layers. It is moved and removed as one from `AddSolid` is.
+    AddCollider { collider: Arc<Collider>, layers: Layers, pose: Pose },
+    /// Puts a character at rest with its feet at a point, or at the nearest place with room. It keeps its gaze and its up.
+    PlaceCharacter { id: Id, feet: Vec3 },
 }
 
 impl std::str::FromStr for Command {
@@ -139,6 +143,30 @@ pub(super) fn checked(pose: &Pose) -> Result<Pose, Refusal> {
 impl Simulation {
     /// The work of [`Self::apply`].
     pub(super) fn execute(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
+        use Command as C;
+        // These come in every tick, and neither ask nor change the collision sets.
+        let is_routine = matches!(command, C::Intent { .. } | C::Input { .. } | C::Look { .. } | C::Camera { .. });
+        if self.sets.obstacles_changed && !is_routine {
+            self.index_obstacles();
+        }
+        let added = self.carry_out(command)?;
+        if let C::MoveSolid { id, .. }
+        | C::PlaceSolid { id, .. }
+        | C::Mode { id, .. }
+        | C::Tune { id, .. }
+        | C::Teleport { id, .. }
+        | C::NextSpawn { id }
+        | C::Respawn { id }
+        | C::SetCharacter { id, .. }
+        | C::PlaceCharacter { id, .. } = *command
+            && let Some(entity) = self.entity(id)
+        {
+            self.index_entity(id, entity);
+        }
+        Ok(added)
+    }
+
+    fn carry_out(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
         match *command {
             Command::Intent { id, intent } => {
                 finite("the intent", intent.forward + intent.right)?;
@@ -152,6 +180,10 @@ impl Simulation {
             Command::Teleport { id, to } => {
                 check_place(to.at, to.yaw).map_err(bad)?;
                 self.teleport(id, to)?;
+            }
+            Command::PlaceCharacter { id, feet } => {
+                check_place(feet, 0.0).map_err(bad)?;
+                self.place_character(id, |character, settings| character.teleport(feet, settings))?;
             }
             Command::NextSpawn { id } => {
                 let count = self.stage.spawns().len();
@@ -216,11 +248,10 @@ impl Simulation {
                     Arc::new(self.stage.level().library().collider(solids, &mut ShapeBudget::default()).map_err(bad)?),
                 );
                 self.room_for_shape(&collider)?;
-                let id = self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose));
-                if let Some((entity, belts)) = self.entity(id).zip(self.stage.level().belts_among(solids)) {
-                    _ = self.world.insert_one(entity, belts);
-                }
-                return Ok(Some(id));
+                return Ok(Some(self.spawn_obstacle("", Obstacle::new(collider, Layers::SOLID, Look::GREY, pose))));
+            }
+            Command::AddCollider { ref collider, layers, ref pose } => {
+                return self.add_collider(collider, layers, pose).map(Some);
             }
             Command::MoveSolid { id, ref pose } => {
                 *self.require::<hecs::Without<hecs::With<&mut Pose, &Obstacle>, &Mover>>(id)? = checked(pose)?;
@@ -261,7 +292,7 @@ impl Simulation {
                 let cameras =
                     self.world.query_mut::<(&Id, &Follows)>().into_iter().filter(|(_, follows)| follows.0 == id);
                 let gone: Vec<Id> = cameras.map(|(camera, _)| *camera).chain([id]).collect();
-                self.entities.retain(|&(id, entity)| !gone.contains(&id) || self.world.despawn(entity).is_err());
+                gone.into_iter().for_each(|id| self.sets.despawn(&mut self.world, &mut self.entities, id));
             }
             Command::TickRate(rate) if (1.0..=10_000.0).contains(&rate) => self.state.tick_seconds = 1.0 / rate,
             Command::TickRate(rate) => {
@@ -290,17 +321,26 @@ impl Simulation {
         if budget.corners() <= FEW_CORNERS {
             return Ok(());
         }
-        let mut others = self.world.query_mut::<&Obstacle>().into_iter().filter(|other| other.chunk.is_none());
-        others.try_for_each(|other| budget.add_collider(&other.collider)).map_err(bad)
+        let mut all = self.tallies().shapes;
+        all.add_collider(collider).map_err(bad)
     }
 
     fn teleport(&mut self, id: Id, to: Spawn) -> Result<(), Refusal> {
         let up = self.state.up_at(to.at, self.get::<Overrides>(id).as_ref());
+        self.place_character(id, |character, settings| face(character, settings, (to, up)))
+    }
+
+    fn place_character(
+        &mut self,
+        id: Id,
+        place: impl FnOnce(&mut Character, &CharacterSettings),
+    ) -> Result<(), Refusal> {
         let (entity, space) = (self.entity(id), self.sets.space(&self.stage));
         let found = entity
             .map(|entity| self.world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));
         let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
-        put(character, settings, life, (to, up), &space);
+        place(character, settings);
+        settle(character, settings, life, &space);
         life.just_placed = true;
         self.events.push(Event::Teleported { id });
         Ok(())

@@ -140,10 +140,18 @@ pub(crate) struct Outcome {
     /// Whether anything follows from it.
     pub(super) eventful: bool,
     pub(super) rest: Option<Box<super::resting::Rest>>,
+    /// An added solid that has pinned it since its last move, and has not stopped.
+    pub(super) pinned_by: Option<Id>,
 }
 
 impl Default for Outcome {
     fn default() -> Self {
-        Self { moved: Moved::default(), volumes: [NO_VOLUME; MOST_VOLUMES], eventful: false, rest: None }
+        Self {
+            moved: Moved::default(),
+            volumes: [NO_VOLUME; MOST_VOLUMES],
+            eventful: false,
+            rest: None,
+            pinned_by: None,
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! Movers and triggers that commands add.
 
-use super::{Follows, Name, Refusal, Simulation, refusal::bad};
+use super::{Follows, Refusal, Simulation, refusal::bad};
 use crate::{
-    bodies::{Mover, Trigger},
+    bodies::Trigger,
     collision::Id,
     level::ShapeBudget,
     scene::{Fixture, Fixtures, Look, SceneMover, SceneTrigger},
@@ -14,7 +14,7 @@ impl Simulation {
         let collider = self.stage.level().library().collider(&written.solids, &mut ShapeBudget::default());
         let (collider, mut fixtures) = (collider.map_err(bad)?, Fixtures::default());
         self.room_for_shape(&collider)?;
-        fixtures.add_mover(written, collider.into(), Look::GREY, self.stage.level().belts_among(&written.solids));
+        fixtures.add_mover(written, collider.into(), Look::GREY);
         self.add_fixtures(fixtures, &written.name, &written.targets)
     }
 
@@ -38,22 +38,18 @@ impl Simulation {
         if let Some(starter) = self.entity(Id(first.0 + 1)) {
             _ = self.world.insert_one(starter, Follows(first));
         }
-        self.sets.obstacles_changed = true;
         Ok(first)
     }
 
     /// The movers and triggers that have one of these names, in order. Each name but `own` must match at least one.
-    fn devices_named(&self, names: &[String], own: &str) -> Result<Vec<Id>, Refusal> {
+    fn devices_named(&mut self, names: &[String], own: &str) -> Result<Vec<Id>, Refusal> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        type Device<'a> = hecs::With<&'a Name, hecs::Or<&'a Mover, &'a Trigger>>;
-        let mut devices = self.listed::<Device, _>(|id, name| (name.0.to_lowercase(), id));
-        devices.sort_unstable();
-        let (mut ids, names) = (Vec::new(), names.iter().map(|name| name.to_lowercase()));
-        for name in names.collect::<std::collections::BTreeSet<_>>() {
-            let (from, count) = (devices.partition_point(|device| device.0 < name), ids.len());
-            ids.extend(devices[from..].iter().take_while(|device| device.0 == name).map(|device| device.1));
+        let (devices, mut ids) = (&self.tallies().devices, Vec::new());
+        for name in names.iter().map(|name| name.to_lowercase()).collect::<std::collections::BTreeSet<_>>() {
+            let count = ids.len();
+            ids.extend(devices.range((name.clone(), Id(0))..=(name.clone(), Id(u32::MAX))).map(|device| device.1));
             if ids.len() == count && (name.is_empty() || name != own.to_lowercase()) {
                 return Err(bad(format_args!("no mover or trigger is named `{name}`")));
             }

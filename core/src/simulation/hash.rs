@@ -5,7 +5,7 @@ use crate::formats::stored::Fnv;
 
 impl Simulation {
     /// Goes up whenever the same stage and commands come to give other bits.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     /// A number that changes with any bit of the state, registered components included. It leaves out what is only
     /// shown: cameras, figures and looks. Runs that agree on it have not diverged. Compare it only within one [`Self::VERSION`].

@@ -33,25 +33,7 @@ impl Journal {
 impl Simulation {
     /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing.
     pub fn apply(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
-        use Command as C;
-        let changes_obstacles =
-            matches!(command, C::AddSolid { .. } | C::AddBody(_) | C::Remove { .. } | C::PlaceSolid { .. });
-        // These come in every tick, and neither query nor change the collision sets.
-        let is_routine = matches!(
-            command,
-            C::Intent { .. }
-                | C::Input { .. }
-                | C::Look { .. }
-                | C::Camera { .. }
-                | C::MoveSolid { .. }
-                | C::Strike { .. }
-        );
-        if self.sets.obstacles_changed && !changes_obstacles && !is_routine {
-            self.index_obstacles();
-        }
         let added = self.execute(command)?;
-        self.sets.obstacles_changed |= changes_obstacles;
-        self.sets.characters_changed |= !is_routine;
         if let Some(journal) = self.journal.as_mut().filter(|journal| !journal.ended) {
             journal.commands.push(command.clone());
         }

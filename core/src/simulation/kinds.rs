@@ -45,7 +45,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
         unhashed::<Camera>("camera"),
         unhashed::<Follows>("follows"),
         unhashed::<LockedOn>("locked_on"),
-        hashed::<crate::level::Belts>("belts"),
+        unhashed::<super::migration::Belts>("belts"),
         hashed::<Pose>("pose"),
         hashed::<Velocity>("velocity"),
         hashed::<Mover>("mover"),
@@ -54,7 +54,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
         hashed::<JointState>("joint"),
         // Colliders are large and no tick changes them, so their bounds stand for them.
         hashed_by("obstacle", |Obstacle { collider, layers, look: _, before, after, chunk }, hash| {
-            hash.mix(&(collider.bounds(), layers, before, after, chunk))
+            hash.mix(&(collider.bounds(), collider.finishes(), layers, before, after, chunk))
         }),
         hashed_by("volume", |Volume { collider, rides }, hash| hash.mix(&(collider.bounds(), rides))),
     ]

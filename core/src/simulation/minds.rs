@@ -90,9 +90,9 @@ pub(super) fn advance(simulation: &mut Simulation) {
         let mut own = world.query_one::<(&mut Character, &Arc<CharacterSettings>, &Life, &mut Intent)>(entity);
         let Ok((character, body, life, intent)) = own.get() else { continue };
         let presses_on_mover = character.wall.is_some_and(|wall| {
-            let ahead =
-                sets.obstacles.sweep(character.shape(body), character.centre, -wall * 0.05, Layers::PLAYER.into());
-            ahead != Sweep::Clear
+            let (shape, filter) = (character.shape(body), Layers::PLAYER.into());
+            let mut added = [&sets.obstacles, &sets.resting].into_iter();
+            added.any(|set| set.sweep(shape, character.centre, -wall * 0.05, filter) != Sweep::Clear)
         });
         let planner = scratch.planner_for(body, stage);
         let (crowd, teleported, dt) = (&scratch.crowd, life.teleported || life.just_placed, state.tick_seconds);

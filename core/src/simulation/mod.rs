@@ -18,6 +18,7 @@ mod input;
 mod journal;
 mod kinds;
 mod local;
+mod migration;
 mod minds;
 mod movers;
 mod moves;
@@ -29,8 +30,10 @@ mod required;
 mod resting;
 mod rigid;
 mod rules;
+mod sets;
 mod spawning;
 mod stage_meshes;
+mod stepping;
 mod storing;
 #[cfg(test)]
 mod tests;
@@ -53,6 +56,7 @@ use hecs::{Entity, World};
 pub use input::Input;
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
+use sets::Sets;
 pub(crate) use storing::StoredState;
 pub(crate) use validation::check_character;
 #[cfg(all(feature = "threads", unix))]
@@ -61,9 +65,9 @@ use wander::Wander;
 
 use crate::{
     bodies::Gravity,
-    collision::{DynamicSet, Id, Query, Space},
-    internal::{Neighbours, OpenSpace},
-    math::{Bounds, Random},
+    collision::{Id, Space},
+    internal::Neighbours,
+    math::Random,
     scene::{Rules, Stage},
 };
 
@@ -110,24 +114,6 @@ struct State {
     tilts: bool,
 }
 
-/// Collision sets of the entities, which are filled again in each tick.
-#[derive(Default)]
-struct Sets {
-    obstacles: DynamicSet,
-    characters: DynamicSet,
-    volumes: DynamicSet,
-    /// A command has added or removed an obstacle since `obstacles` was filled.
-    obstacles_changed: bool,
-    /// The host's own geometry, and the height that it reaches down to.
-    ground: Option<(std::sync::Arc<dyn Query + Send + Sync>, f32)>,
-    /// The box that things can fall out of.
-    kill_box: Option<Bounds>,
-    /// A character may have been added, changed or moved otherwise than `characters` says.
-    characters_changed: bool,
-    contact_filter: Option<moves::ContactFilter>,
-    belts: Vec<(Id, crate::math::Pose, crate::level::Belts)>,
-}
-
 /// Lists that are kept only so that a tick allocates nothing.
 #[derive(Default)]
 struct Scratch {
@@ -160,6 +146,13 @@ impl Simulation {
         simulation.set_rules(rules)?;
         simulation.spawn_stage();
         Ok(simulation)
+    }
+
+    /// Only a stage's level, under [`Rules::none`], for a host that adds everything else itself.
+    pub fn bare(stage: &Stage) -> Self {
+        let mut simulation = Self::empty(stage);
+        simulation.state.rules = Rules { seed: simulation.state.rules.seed, ..Rules::none() };
+        simulation
     }
 
     fn empty(stage: &Stage) -> Self {
@@ -205,13 +198,7 @@ impl Simulation {
         self.state.tick += 1;
         required::add_missing(self);
         self.run_systems(Phase::Start);
-        self.notice_changes();
-        triggers::deliver_signals(self);
-        movers::advance(self);
-        rules::update_kill_box(self);
-        #[cfg(feature = "rigid")]
-        rigid::system::advance(self);
-        movers::carry_and_push(self);
+        self.move_solids(movers::Pinning::Stops);
         moves::align_to_gravity(self);
         minds::advance(self);
         self.run_systems(Phase::BeforeCharacters);
@@ -225,6 +212,17 @@ impl Simulation {
         input::end_tick(self);
         self.notice_changes();
         self.record_tick();
+    }
+
+    fn move_solids(&mut self, pinning: movers::Pinning) {
+        self.notice_changes();
+        self.notice_poses();
+        triggers::deliver_signals(self);
+        movers::advance(self);
+        rules::update_kill_box(self);
+        #[cfg(feature = "rigid")]
+        rigid::system::advance(self);
+        movers::carry_and_push(self, pinning);
     }
 
     /// What happened in the last tick, in a fixed order.
@@ -253,13 +251,15 @@ impl Simulation {
         &self.stage
     }
 
-    /// The level, movers, bodies and characters as of the last tick, to ask about collision.
+    /// The level, movers, bodies and characters, to ask about collision. What is added, placed or removed is there at
+    /// once, and the rest is as the last tick left it.
     pub fn space(&self) -> Space<'_> {
         self.sets.space(&self.stage)
     }
 
     /// The entities and their components.
     pub fn world(&self) -> &World {
+        self.sets.lent.store(true, std::sync::atomic::Ordering::Relaxed);
         &self.world
     }
 
@@ -293,22 +293,6 @@ impl Simulation {
     fn components<Q: hecs::Query>(&mut self, id: Id) -> Option<Q::Item<'_>> {
         let entity = self.entity(id)?;
         self.world.query_one_mut::<Q>(entity).ok()
-    }
-}
-
-impl Sets {
-    fn space<'a>(&'a self, stage: &'a Stage) -> Space<'a> {
-        self.solid_space(stage).with_characters(&self.characters)
-    }
-
-    /// Without the characters.
-    fn solid_space<'a>(&'a self, stage: &'a Stage) -> Space<'a> {
-        self.ground_with(stage, &self.obstacles)
-    }
-
-    /// The level, the host's own ground, and only these obstacles.
-    fn ground_with<'a>(&'a self, stage: &'a Stage, obstacles: &'a DynamicSet) -> Space<'a> {
-        Space::new(stage.level().solids(), obstacles).with_ground(self.ground.as_ref().map(|(own, _)| &**own))
     }
 }
 

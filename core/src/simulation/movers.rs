@@ -3,16 +3,20 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec3;
-use hecs::Entity;
+use hecs::{Entity, Satisfies, With, Without};
 
-use super::{Event, Life, Obstacle, Refusal, Simulation, commands::checked, find, triggers, workers::Batch};
+use super::{
+    Event, Life, Obstacle, Refusal, Simulation, commands::checked, components::Outcome, find, triggers, workers::Batch,
+};
 use crate::{
     bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trajectories, Trajectory, Trigger},
-    collision::{DynamicSet, Hit, Id, Layers, SolidId, Velocity},
+    collision::{DynamicSet, Hit, Id, SolidId, Velocity},
     internal::{Carrier, OpenCharacter, carried_between, follow, still_carries, velocity_between},
     math::{Bounds, Pose},
     scene::Volume,
 };
+
+type SelfMoving<'a> = hecs::Or<&'a Mover, &'a RigidBody>;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -20,11 +24,26 @@ pub(super) struct Scratch {
     /// The movers that have reached their far end, or a stop, in this tick, unless they are stopped.
     arriving: Vec<Id>,
     /// New centres for characters.
-    displaced: Vec<(Entity, Vec3)>,
+    pub displaced: Vec<(Id, Entity, Vec3)>,
     /// Each obstacle that must stop, the character that it pins, and the last moment at which it did not.
     pinned: Vec<(Id, Id, f32)>,
     /// Each obstacle that has been stopped in this tick, and by whom. In order.
     stopped: Vec<(Id, Id)>,
+}
+
+impl Scratch {
+    /// The first obstacle that a character has stopped in this tick.
+    pub fn stopped_by(&self, character: Id) -> Option<Id> {
+        self.stopped.iter().find(|(_, id)| *id == character).map(|&(by, _)| by)
+    }
+}
+
+/// What an added solid does on pinning a character. A mover always stops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pinning {
+    Stops,
+    /// Its host moves it, and cannot be told to stop.
+    Crushes,
 }
 
 impl Simulation {
@@ -48,7 +67,7 @@ fn trajectory_of(id: Id, obstacle: &Obstacle, to: Pose, rule: Option<(Mover, f32
 
 /// Advances each mover, and notes each obstacle's trajectory.
 pub(super) fn advance(simulation: &mut Simulation) {
-    let Simulation { world, scratch, state, .. } = simulation;
+    let Simulation { world, entities, sets, scratch, state, .. } = simulation;
     let (Scratch { paths, arriving, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
     paths.all.clear();
     arriving.clear();
@@ -59,10 +78,18 @@ pub(super) fn advance(simulation: &mut Simulation) {
         arriving.extend((mover.is_out() && !before.is_out() || mover.stop() != before.stop()).then_some(id));
         paths.all.extend(obstacle.map(|obstacle| trajectory_of(id, obstacle, *pose, Some((before, dt)))));
     }
-    type Any<'a> = (&'a Id, &'a mut Obstacle, &'a Pose, Option<hecs::Or<&'a Mover, &'a RigidBody>>);
-    for (&id, obstacle, pose, moves_itself) in world.query_mut::<Any>() {
-        paths.all.extend(moves_itself.is_none().then(|| trajectory_of(id, obstacle, *pose, None)));
-        obstacle.before = obstacle.after;
+    let mut count = 0;
+    for obstacle in world.query_mut::<With<&mut Obstacle, SelfMoving>>() {
+        (obstacle.before, count) = (obstacle.after, count + 1);
+    }
+    for id in
+        sets.obstacles.members().iter().map(|member| member.id()).filter(|_| count < sets.obstacles.members().len())
+    {
+        let added = find(entities, id).map(|it| world.query_one_mut::<Without<(&mut Obstacle, &Pose), SelfMoving>>(it));
+        if let Some(Ok((obstacle, pose))) = added {
+            paths.all.push(trajectory_of(id, obstacle, *pose, None));
+            obstacle.before = obstacle.after;
+        }
     }
     paths.all.sort_unstable_by_key(|path| path.id);
     paths.changed();
@@ -70,7 +97,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
 }
 
 /// Carries riders and pushes whoever is in the way. An obstacle that would pin someone stops short of that.
-pub(super) fn carry_and_push(simulation: &mut Simulation) {
+pub(super) fn carry_and_push(simulation: &mut Simulation, pinning: Pinning) {
     type Starting<'a> = (&'a Character, &'a Arc<CharacterSettings>, &'a mut Life);
     simulation.workers.for_each::<Starting>(&simulation.world, Batch::Large, |(character, settings, life)| {
         (life.feet_before, life.teleported) = (character.feet(settings), std::mem::take(&mut life.just_placed));
@@ -79,13 +106,16 @@ pub(super) fn carry_and_push(simulation: &mut Simulation) {
     // Each round stops an obstacle, and one that is stopped twice no longer moves, so this ends.
     loop {
         plan_displacements(simulation);
+        if pinning == Pinning::Crushes {
+            crush(simulation);
+        }
         if simulation.scratch.movers.pinned.is_empty() {
             break;
         }
         stop_blocked(simulation);
     }
     index(simulation);
-    for &(entity, centre) in &simulation.scratch.movers.displaced {
+    for &(_, entity, centre) in &simulation.scratch.movers.displaced {
         if let Ok(character) = simulation.world.query_one_mut::<&mut Character>(entity) {
             character.carry_to(centre);
         }
@@ -93,24 +123,32 @@ pub(super) fn carry_and_push(simulation: &mut Simulation) {
     report_arrivals(simulation);
 }
 
-/// Fills the sets of obstacles and volumes from where they are now.
+/// Ends the tick of each obstacle that is not resting, and of each volume that moves with something.
 pub(super) fn index(simulation: &mut Simulation) {
-    let Simulation { world, entities, sets, state, .. } = simulation;
-    [&mut sets.obstacles, &mut sets.volumes].into_iter().for_each(DynamicSet::clear);
-    for (id, obstacle, pose, velocity) in world.query_mut::<(&Id, &mut Obstacle, &Pose, &mut Velocity)>() {
+    let Simulation { world, entities, sets, scratch, state, .. } = simulation;
+    type Solid<'a> = (&'a Id, &'a mut Obstacle, &'a Pose, &'a mut Velocity, Satisfies<&'a RigidBody>);
+    let mut finish = |(&id, obstacle, pose, velocity, is_body): <Solid as hecs::Query>::Item<'_>,
+                      moves_itself: bool| {
         obstacle.after = *pose;
         // A rigid body knows its own velocity.
-        if !obstacle.layers.meets(Layers::BODY) {
+        if !is_body {
             *velocity = velocity_between(&obstacle.before, pose, state.tick_seconds);
         }
-        sets.obstacles.add(*id, obstacle.layers, obstacle.collider.clone(), *pose, *velocity);
+        sets.put_obstacle(id, (obstacle, pose, velocity, moves_itself));
+    };
+    world.query_mut::<With<Solid, SelfMoving>>().into_iter().for_each(|solid| finish(solid, true));
+    for path in scratch.movers.paths.all.iter().filter(|path| path.rule.is_none()) {
+        let added = find(entities, path.id).and_then(|entity| world.query_one_mut::<Solid>(entity).ok());
+        added.into_iter().for_each(|solid| finish(solid, false));
     }
-    for (id, volume, pose) in &mut world.query::<(&Id, &Volume, &mut Pose)>() {
+    type Moved<'a> = Satisfies<hecs::Or<&'a Mover, &'a Obstacle>>;
+    for (&id, volume, pose, is_moved) in &mut world.query::<(&Id, &Volume, &mut Pose, Moved)>() {
         let carrier = volume.rides.and_then(|mover| world.get::<&Obstacle>(find(entities, mover)?).ok());
-        *pose = carrier.map_or(*pose, |carrier| carrier.after);
-        sets.volumes.add(*id, Layers::TRIGGER, volume.collider.clone(), *pose, Velocity::default());
+        if is_moved || carrier.is_some() {
+            *pose = carrier.map_or(*pose, |carrier| carrier.after);
+            sets.put_volume(id, volume, pose);
+        }
     }
-    [&mut sets.obstacles, &mut sets.volumes].into_iter().for_each(DynamicSet::refresh);
 }
 
 fn plan_displacements(simulation: &mut Simulation) {
@@ -119,7 +157,8 @@ fn plan_displacements(simulation: &mut Simulation) {
     displaced.clear();
     pinned.clear();
     let has_moved = |(obstacle, pose): (&Obstacle, &Pose)| obstacle.before != *pose;
-    if !paths.all.iter().any(Trajectory::moves) && !world.query_mut::<(&Obstacle, &Pose)>().into_iter().any(has_moved) {
+    let mut bodies = world.query_mut::<With<(&Obstacle, &Pose), &RigidBody>>().into_iter();
+    if !paths.all.iter().any(Trajectory::moves) && !bodies.any(has_moved) {
         return;
     }
     paths.index();
@@ -154,10 +193,22 @@ fn plan_displacements(simulation: &mut Simulation) {
             let refuses = sets.contact_filter.as_ref().map(|contact_filter| move |hit: &Hit| contact_filter(id, hit));
             let centre =
                 follow(*character, settings, carrier, (paths, ground), refuses.as_ref().map(|it| it as _), on_pinned);
-            found().0.push((entity, centre));
+            found().0.push((id, entity, centre));
         }
     });
     pinned.sort_unstable_by_key(|&(by, id, _)| (by, id));
+}
+
+/// Lets added solids go on, and tells those whom they pin.
+fn crush(simulation: &mut Simulation) {
+    let Simulation { world, entities, scratch, .. } = simulation;
+    let Scratch { paths, pinned, .. } = &mut scratch.movers;
+    let is_added = |pin: &mut (Id, Id, f32)| paths.place_of(pin.0).is_some_and(|place| paths.all[place].rule.is_none());
+    for (by, id, _) in pinned.extract_if(.., is_added) {
+        if let Some(Ok(outcome)) = find(entities, id).map(|victim| world.query_one_mut::<&mut Outcome>(victim)) {
+            outcome.pinned_by.get_or_insert(by);
+        }
+    }
 }
 
 fn stop_blocked(simulation: &mut Simulation) {

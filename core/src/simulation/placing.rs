@@ -16,11 +16,20 @@ pub(super) fn put(
     character: &mut Character,
     settings: &CharacterSettings,
     life: &mut Life,
-    (to, up): (Spawn, Option<Vec3>),
+    to: (Spawn, Option<Vec3>),
     space: &Space,
 ) {
+    face(character, settings, to);
+    settle(character, settings, life, space);
+}
+
+pub(super) fn face(character: &mut Character, settings: &CharacterSettings, (to, up): (Spawn, Option<Vec3>)) {
     character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, pitch: 0.0 });
+}
+
+/// Finds room for a character that has just been put somewhere, and notes the teleport.
+pub(super) fn settle(character: &mut Character, settings: &CharacterSettings, life: &mut Life, space: &Space) {
     // The set of characters may be stale, so it is ignored: the next tick separates any that overlap.
     let nobody = DynamicSet::default();
     character.centre = find_room(character, settings, &space.with_characters(&nobody)).unwrap_or(character.centre);

@@ -53,6 +53,7 @@ fn give<Has: Component, Needs: Component>(
             continue;
         };
         _ = simulation.world.insert_one(entity, component);
+        (simulation.sets.obstacles_changed, simulation.sets.characters_changed) = (true, true);
         simulation.events.extend((!name.is_empty()).then(|| Event::Lacked { id, component: name.to_owned() }));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{
-    Event, Life, Obstacle, Refusal, Sets, Simulation,
+    Event, Life, Refusal, Sets, Simulation,
     components::{NO_VOLUME, Outcome},
     find,
     moves::Overrides,
@@ -14,9 +14,9 @@ use super::{
     triggers::set_off,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Mode, Moves, RigidBody},
+    bodies::{Character, CharacterSettings, Mode, Moves},
     collision::{Id, Layers},
-    math::{Bounds, Pose, Random},
+    math::{Bounds, Random},
     scene::Rules,
 };
 
@@ -25,9 +25,9 @@ const EDGE: Vec3 = Vec3::splat(1.0e6);
 
 /// Finds the box round all the ground there is, grown by the depth at which things have fallen out.
 pub(super) fn update_kill_box(simulation: &mut Simulation) {
-    let Simulation { stage, world, sets, state, .. } = simulation;
-    let solids = world.query_mut::<hecs::Without<(&Obstacle, &Pose), &RigidBody>>().into_iter();
-    let solids = solids.map(|(obstacle, pose)| obstacle.collider.bounds_at(*pose));
+    let Simulation { stage, sets, scratch, state, .. } = simulation;
+    let solids = scratch.movers.paths.all.iter().map(|path| path.collider.bounds_at(path.after));
+    let solids = solids.chain([sets.resting.bounds()]);
     let hosts = sets.ground.iter().map(|&(_, bottom)| Bounds { min: (-EDGE).with_y(bottom), max: EDGE });
     let ground = solids.chain(hosts).fold(stage.level().bounds(), Bounds::union);
     sets.kill_box = Some(ground.grown(Vec3::splat(state.rules.fall_depth.unwrap_or(f32::INFINITY))));
@@ -74,44 +74,46 @@ pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome,
 }
 
 pub(super) fn apply(simulation: &mut Simulation) {
-    let rules = simulation.state.rules;
     let mut eventful = std::mem::take(&mut simulation.scratch.in_order);
     eventful.clear();
     let all = simulation.world.query_mut::<(hecs::Entity, &Id, &Outcome)>().into_iter();
     eventful.extend(all.filter(|(.., outcome)| outcome.eventful).map(|(entity, id, _)| (*id, entity)));
     eventful.sort_unstable_by_key(|&(id, _)| id);
-    for &(id, entity) in &eventful {
-        let Ok((character, life, outcome)) =
-            simulation.world.query_one_mut::<(&Character, &mut Life, &Outcome)>(entity)
-        else {
-            continue;
-        };
-        report(id, character, life, outcome, &mut simulation.events);
-        let burns = [(Layers::LAVA, rules.lava), (Layers::SLIME, rules.slime)];
-        let burns = burns.iter().filter(|(liquid, _)| character.liquid.meets(*liquid));
-        let harm = burns.map(|(_, rate)| rate * f32::from(character.immersion)).sum::<f32>()
-            + outcome.moved.crushed.map_or(0.0, |_| rules.suffocation);
-        if character.mode == Mode::Walk && rules.harm {
-            life.health -= harm * simulation.state.tick_seconds;
-        }
-        let fell = has_fallen_out(character, &simulation.sets);
-        let (volumes, mut ended) = (life.volumes, life.health <= 0.0 || fell);
-        for trigger in volumes.into_iter().take_while(|&volume| volume != NO_VOLUME) {
-            set_off(simulation, trigger, Some(id));
-            let Some(life) = simulation.components::<&Life>(id) else { break };
-            ended |= life.health <= 0.0;
-            // Its other volumes are those of the place that it has left.
-            if matches!(simulation.events.last(), Some(&Event::Teleported { id: moved }) if moved == id) {
-                break;
-            }
-        }
-        if ended && rules.respawn {
-            _ = simulation.respawn(id);
-        } else {
-            note_end(simulation, id, ended, fell);
+    eventful.iter().for_each(|&(id, entity)| apply_to(simulation, id, entity));
+    simulation.scratch.in_order = eventful;
+}
+
+/// For a character whose outcome is eventful.
+pub(super) fn apply_to(simulation: &mut Simulation, id: Id, entity: hecs::Entity) {
+    let rules = simulation.state.rules;
+    let Ok((character, life, outcome)) = simulation.world.query_one_mut::<(&Character, &mut Life, &Outcome)>(entity)
+    else {
+        return;
+    };
+    report(id, character, life, outcome, &mut simulation.events);
+    let burns = [(Layers::LAVA, rules.lava), (Layers::SLIME, rules.slime)];
+    let burns = burns.iter().filter(|(liquid, _)| character.liquid.meets(*liquid));
+    let harm = burns.map(|(_, rate)| rate * f32::from(character.immersion)).sum::<f32>()
+        + outcome.moved.crushed.map_or(0.0, |_| rules.suffocation);
+    if character.mode == Mode::Walk && rules.harm {
+        life.health -= harm * simulation.state.tick_seconds;
+    }
+    let fell = has_fallen_out(character, &simulation.sets);
+    let (volumes, mut ended) = (life.volumes, life.health <= 0.0 || fell);
+    for trigger in volumes.into_iter().take_while(|&volume| volume != NO_VOLUME) {
+        set_off(simulation, trigger, Some(id));
+        let Some(life) = simulation.components::<&Life>(id) else { break };
+        ended |= life.health <= 0.0;
+        // Its other volumes are those of the place that it has left.
+        if matches!(simulation.events.last(), Some(&Event::Teleported { id: moved }) if moved == id) {
+            break;
         }
     }
-    simulation.scratch.in_order = eventful;
+    if ended && rules.respawn {
+        _ = simulation.respawn(id);
+    } else {
+        note_end(simulation, id, ended, fell);
+    }
 }
 
 fn report(id: Id, character: &Character, life: &mut Life, outcome: &Outcome, events: &mut Vec<Event>) {
@@ -184,7 +186,7 @@ impl Simulation {
         (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
         let to = stage.spawns()[life.spawn];
         put(character, settings, life, (to, state.up_at(to.at, None)), &sets.space(stage));
-        sets.characters_changed = true;
+        sets.put_character(id, character, settings);
         events.push(Event::Respawned { id });
         Ok(())
     }

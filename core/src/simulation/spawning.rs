@@ -68,7 +68,9 @@ impl Simulation {
         if !name.is_empty() {
             builder.add(Name(name.to_owned()));
         }
-        self.entities.push((id, self.world.spawn(builder.build())));
+        let entity = self.world.spawn(builder.build());
+        self.entities.push((id, entity));
+        self.index_new(id, entity);
         self.state.next_id += 1;
         id
     }
@@ -78,14 +80,11 @@ impl Simulation {
     }
 
     pub(super) fn spawn_fixture(&mut self, fixture: &Fixture, first_id: u32) {
-        let Fixture { name, pose, solid, mover, trigger, volume, at_start, belts, .. } = fixture.clone();
+        let Fixture { name, pose, solid, mover, trigger, volume, at_start, .. } = fixture.clone();
         let mut builder = EntityBuilder::new();
         builder.add(pose);
         if let Some((collider, look)) = solid {
             builder.add(Obstacle::new(collider, Layers::SOLID, look, pose)).add(Velocity::default());
-        }
-        if let Some(belts) = belts {
-            builder.add(belts);
         }
         if let Some(mover) = mover {
             builder.add(mover);

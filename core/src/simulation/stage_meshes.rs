@@ -29,8 +29,7 @@ pub(super) struct NamedMesh {
 }
 
 fn with_meshes(collider: &Collider, meshes: Vec<(PlacedMesh, Layers)>) -> Arc<Collider> {
-    let pieces = collider.solid_pieces(Layers::NONE).map(|(piece, layers)| (piece.clone(), layers));
-    Arc::new(Collider::from(pieces.collect::<Vec<_>>()).with_meshes(meshes))
+    Arc::new(collider.clone().with_meshes(meshes))
 }
 
 /// The obstacles without the stage's meshes, whose names are added to `named`.

@@ -71,6 +71,7 @@ impl Simulation {
             let obstacle = draft.components::<&mut Obstacle>(named[0].obstacle);
             meshes.put_back(obstacle.ok_or_else(|| damaged("a mesh belongs to no obstacle".into()))?, named)?;
         }
+        super::migration::migrate(&mut draft.world);
         validation::check_entities(&draft).map_err(damaged)?;
         for &(_, entity) in &draft.entities {
             draft.world.get::<&mut Obstacle>(entity).map_or(Ok(()), |mut obstacle| self.fill_chunk(&mut obstacle))?;

@@ -12,7 +12,7 @@ use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, JointState, Mover, RigidBody, Trigger},
     cameras::Camera,
-    collision::{Collider, Id, Layers, Piece, Velocity},
+    collision::{Collider, Finish, Id, Layers, Piece, Velocity},
     internal::OpenCharacter,
     math::Pose,
     scene::{BodyKinds, Look, Stage, Volume},
@@ -42,6 +42,10 @@ fn pose(pose: &Pose) -> Result<(), String> {
 pub(crate) fn check_collider(collider: &Collider) -> Result<(), String> {
     let meshes = collider.meshes().iter().map(|(placed, _)| placed.bounds()).filter(|bounds| !bounds.is_empty());
     meshes.flat_map(|bounds| [bounds.min, bounds.max]).try_for_each(near)?;
+    // Turning a belt may lengthen it by a rounding.
+    let is_sound =
+        |it: &Finish| (0.0..=FURTHEST).contains(&it.grip) && it.belt.length() <= 1.001 * Finish::FASTEST_BELT;
+    ensure(collider.finishes().iter().all(is_sound), "a grip or a belt's speed is out of range")?;
     collider.solid_pieces(Layers::NONE).try_for_each(|(piece, _)| match *piece {
         Piece::Round { ends: [from, to], radius } => {
             near(from).and(near(to)).and(ensure(radius > 0.0 && radius <= FURTHEST, "a radius is out of range"))

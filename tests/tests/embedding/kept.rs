@@ -134,3 +134,16 @@ fn a_mesh_in_a_save_of_the_first_release_is_still_stood_on() {
     };
     assert!(hit.solid == mesh && (hit.fraction - 0.4875).abs() < 1e-3, "{hit:?}");
 }
+
+/// The second release stored a mover's conveyors beside its collider, by their places.
+#[test]
+fn a_movers_belts_from_the_second_release_still_carry() {
+    let stage = Stage::from_ron("belts.ron", include_bytes!("kept/belts.ron"), GameFiles::default()).unwrap();
+    let mut simulation = Simulation::new(&stage);
+    let mut playback = Replay::read(folder().join("belts-2.replay")).unwrap().play(&mut simulation).unwrap();
+    while playback.step(&mut simulation) {}
+    let player = simulation.get::<Character>(Simulation::PLAYER).unwrap();
+    assert!(player.floor.unwrap().belt.abs_diff_eq(vec3(-2.0, 0.0, 0.0), 1e-5) && player.centre.x < -1.5, "{player:?}");
+    let beside = simulation.space().ray(vec3(0.0, 1.0, 2.0), Vec3::NEG_Y, Layers::SOLID.into());
+    assert!(matches!(beside, Sweep::Hit(hit) if hit.belt == vec3(7.0, 0.0, 0.0)), "{beside:?}");
+}

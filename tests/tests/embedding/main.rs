@@ -1,5 +1,6 @@
 //! Embedding: determinism, saves, replays, a host's own components, the C library and three real hosts.
 
+mod adding;
 mod damage;
 mod determinism;
 mod extending;

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{SettingError, limits};
+use super::{Character, CharacterSettings, SettingError, limits};
+use crate::collision::Query;
 
 /// Which way things fall. How fast they do is a character's or a body's own setting.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +32,11 @@ impl Gravity {
             Self::Along(x, y, z) => Vec3::new(x, y, z).normalize_or_zero(),
             Self::Towards(x, y, z) => (Vec3::new(x, y, z) - point).normalize_or_zero(),
         }
+    }
+
+    /// Turns a character to stand against it, as far as there is room. Call it before each move, as a simulation does.
+    pub fn align(&self, character: &mut Character, settings: &CharacterSettings, world: &(impl Query + ?Sized)) {
+        character.set_up(Vec3::ZERO - self.down_at(character.centre), settings, world);
     }
 
     /// The same, when the whole world has moved by some metres.

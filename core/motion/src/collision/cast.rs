@@ -6,6 +6,7 @@ use wide::{f32x4, f32x8};
 use super::{
     Convex, Filter, GAP, Hit, Layers, Material, Overlap, Plane, Shape, SolidId, SurfaceFlags, Sweep,
     distance::{Rounded, Separation},
+    finish::Traction,
     lanes::{Lanes, four, three},
     planes::Block,
 };
@@ -87,6 +88,13 @@ pub(super) struct Place {
     pub material: Material,
 }
 
+/// Which part of a collider a contact is with, by its index.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Piece(usize),
+    Mesh(usize),
+}
+
 /// The first contact of a cast so far.
 pub(super) struct Nearest {
     hit: Hit,
@@ -112,6 +120,9 @@ impl Nearest {
             point: zero,
             triangle,
             material,
+            grip: 1.0,
+            belt: zero,
+            spin: zero,
         };
         Self { hit, rank: f32::MAX, order: 0, limit: 1.0 }
     }
@@ -148,6 +159,9 @@ impl Nearest {
             point,
             triangle,
             material,
+            grip: 1.0,
+            belt: Vec3::ZERO,
+            spin: Vec3::ZERO,
         };
         *self = Self { hit, rank, order, limit: rank.clamp(0.0, 1.0) };
     }
@@ -161,14 +175,25 @@ impl Nearest {
         }
     }
 
-    /// Runs a cast against something at `origin`, whose contacts are about that, and which moves.
+    /// Runs a cast against a collider. If that is met first, `complete` adds what only its owner knows to the hit.
     #[inline(always)]
-    pub fn among(&mut self, origin: Vec3, velocity_at: impl FnOnce(&Hit) -> Vec3, cast: impl FnOnce(&mut Self)) {
+    pub fn among(&mut self, cast: impl FnOnce(&mut Self), complete: impl FnOnce(&mut Hit, Part)) {
         let before = (self.rank, self.hit.solid, self.order);
         cast(self);
         if before != (self.rank, self.hit.solid, self.order) {
-            (self.hit.velocity, self.hit.point) = (velocity_at(&self.hit), self.hit.point + origin);
+            let part = match (self.order >> 32) as u32 {
+                u32::MAX => Part::Piece(self.order as u32 as usize),
+                copy => Part::Mesh(copy as usize),
+            };
+            complete(&mut self.hit, part);
         }
+    }
+
+    /// The answer, with the belts and grips of a level.
+    #[inline(always)]
+    pub fn finish_on(&mut self, traction: &Traction) -> Sweep {
+        traction.apply(&mut self.hit);
+        self.finish()
     }
 
     #[inline(always)]

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use turning::{PieceName, Serial};
 
 use super::{
-    Convex, Layers, Material, PlacedMesh, SolidId,
-    cast::{Cast, Contact, Nearest, Owner},
+    Convex, Finish, Hit, Layers, Material, PlacedMesh, SolidId, SurfaceFlags,
+    cast::{Cast, Contact, Nearest, Owner, Part},
     lanes::four,
     mesh::Copies,
     tree::Tree,
@@ -61,6 +61,8 @@ pub struct Collider {
     pub(super) tree: Tree,
     pub(super) own_layers: Layers,
     meshes: Copies<(PlacedMesh, Layers)>,
+    /// For each piece and then each mesh, or else empty.
+    finishes: Vec<Finish>,
     bounds: Bounds,
     serial: Serial,
     /// The pieces, then each triangle as one, once someone has asked for those.
@@ -75,7 +77,7 @@ impl Collider {
 
     /// The same collider with these meshes, in place of any that it had. One on no layer is on its owner's.
     pub fn with_meshes(self, meshes: Vec<(PlacedMesh, Layers)>) -> Self {
-        let mut collider = Self::from(self.pieces);
+        let mut collider = Self::from(self.pieces).with_finishes(self.finishes);
         for (placed, own) in &meshes {
             (collider.bounds, collider.own_layers) =
                 (collider.bounds.union(placed.bounds()), collider.own_layers | *own);
@@ -119,13 +121,56 @@ impl Collider {
         })
     }
 
+    /// The same collider with one finish on all that it has so far. A mesh adds the material to its triangles' own.
+    pub fn with_finish(mut self, finish: Finish) -> Self {
+        let belt = if finish.belt == Vec3::ZERO { SurfaceFlags::NONE } else { SurfaceFlags::CONVEYOR };
+        let finish @ Finish { surface, material, .. } =
+            Finish { surface: SurfaceFlags(finish.surface.0 | belt.0), ..finish };
+        for (piece, _) in &mut self.pieces {
+            if let Piece::Convex(convex) = piece {
+                *convex = std::mem::replace(convex, Convex::empty()).with_surface(surface).with_material(material);
+            }
+        }
+        self.meshes
+            .all
+            .iter_mut()
+            .for_each(|(placed, _)| (placed.surface, placed.first_material) = (surface, material));
+        let parts = if finish == Finish::PLAIN { 0 } else { self.pieces.len() + self.meshes().len() };
+        Self { serial: Serial::next(), ..self.with_finishes(vec![finish; parts]) }
+    }
+
+    /// The same collider with a finish for each piece and then each mesh. Only a round piece takes its flags and its
+    /// material from that, since the others have their own.
+    pub fn with_finishes(self, finishes: Vec<Finish>) -> Self {
+        Self { finishes, ..self }
+    }
+
+    /// Those finishes. It is empty if none were given.
+    pub fn finishes(&self) -> &[Finish] {
+        &self.finishes
+    }
+
+    /// Completes a hit on one of its parts, when it is turned about the origin.
+    #[inline(always)]
+    pub(super) fn apply_finish(&self, hit: &mut Hit, part: Part, rotation: Quat) {
+        let index = match part {
+            Part::Piece(index) => index,
+            Part::Mesh(index) => self.pieces.len() + index,
+        };
+        let Some(finish) = self.finishes.get(index) else { return };
+        (hit.grip, hit.belt) = (finish.grip, rotation * finish.belt);
+        if let Some((Piece::Round { .. }, _)) = self.pieces.get(index) {
+            (hit.surface, hit.material) = (finish.surface, finish.material);
+        }
+    }
+
     /// Holds a cast against it, turned about the origin.
     #[inline(always)]
     pub(super) fn cast(&self, cast: &Cast, rotation: Quat, solid: SolidId, layers: Layers, nearest: &mut Nearest) {
         let owner = |own: Layers| {
             Some(Owner { solid, layers: layers_of(own, layers) }).filter(|owner| owner.layers.meets(cast.filter.layers))
         };
-        self.tree.touching(turned(cast.bounds(), rotation.conjugate()), |index| {
+        let mut against = |index: u32, nearest: &mut Nearest| {
             let (piece, own) = &self.pieces[index as usize];
             if let Some(owner) = owner(*own)
                 && let Some(contact) = piece.contact((self.serial, index), cast, rotation, nearest.limit())
@@ -136,7 +181,15 @@ impl Collider {
                     cast.place_of(contact, [four(min), four(max)], material)
                 });
             }
-        });
+        };
+        match self.pieces.len() {
+            0 => {}
+            // A long way has a large box, so many pieces are walked from near to far.
+            9.. if rotation == Quat::IDENTITY => {
+                self.tree.along(cast, nearest, &mut against as &mut dyn FnMut(_, &mut _))
+            }
+            _ => self.tree.touching(turned(cast.bounds(), rotation.conjugate()), |index| against(index, nearest)),
+        }
         if self.meshes().is_empty() {
             return;
         }
@@ -180,7 +233,7 @@ pub(super) fn turned(bounds: Bounds, rotation: Quat) -> Bounds {
 
 impl PartialEq for Collider {
     fn eq(&self, other: &Self) -> bool {
-        self.pieces == other.pieces && self.meshes.all == other.meshes.all
+        self.pieces == other.pieces && self.meshes.all == other.meshes.all && self.finishes == other.finishes
     }
 }
 
@@ -201,6 +254,7 @@ impl From<Vec<(Piece, Layers)>> for Collider {
             tree,
             own_layers,
             meshes: Copies::default(),
+            finishes: Vec::new(),
             bounds,
             serial: Serial::next(),
             expanded: OnceLock::new(),

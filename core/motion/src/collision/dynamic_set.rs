@@ -1,16 +1,16 @@
-//! The solids that move.
+//! The solids that move, or come and go.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Collider, Filter, Hit, Id, Layers, Material, Query, Shape, SolidId, Sweep,
+    Collider, Filter, Id, Layers, Material, Query, Shape, SolidId, Sweep,
     cast::{Cast, Nearest, Owner, Place},
     collider::turned,
     lanes::{four, three},
-    tree::Tree,
+    tree::LiveTree,
 };
 use crate::math::{Bounds, Pose};
 
@@ -58,11 +58,14 @@ impl Neighbours {
 
 /// Colliders at poses. Fill it, [`refresh`](Self::refresh) it, and ask; [`clear`](Self::clear) it to fill it again.
 ///
-/// Filling it with the same number of members allocates nothing.
+/// Filling it with the same number of members allocates nothing. Or keep it, and [`put`](Self::put) and
+/// [`remove`](Self::remove) single members, which costs about the same in a set of any size.
 #[derive(Clone, Debug, Default)]
 pub struct DynamicSet {
     members: Vec<Member>,
-    tree: Tree,
+    index: LiveTree,
+    /// Each member's place in `members`. Empty until the first `put` or `remove` after it was filled.
+    places: BTreeMap<Id, u32>,
     /// How many members the tree was built for, and how often it has been refitted since.
     indexed: (usize, u32),
     /// Every layer in the set as of the last refresh, and none while it is being filled.
@@ -73,6 +76,7 @@ impl DynamicSet {
     /// Removes every member.
     pub fn clear(&mut self) {
         self.members.clear();
+        self.places.clear();
         self.layers = Layers::NONE;
     }
 
@@ -103,13 +107,89 @@ impl DynamicSet {
     pub fn refresh(&mut self) {
         let members = &self.members;
         if self.indexed.0 == members.len() && self.indexed.1 < REFITS_PER_BUILD {
-            self.tree.refit(|index| members[index as usize].bounds());
+            self.index.tree.refit(|index| members[index as usize].bounds());
             self.indexed.1 += 1;
         } else {
-            self.tree.rebuild((0..).zip(members.iter().map(Member::bounds)));
+            self.index.rebuild((0..).zip(members.iter().map(Member::bounds)));
             self.indexed = (members.len(), 0);
         }
         self.layers = members.iter().fold(Layers::NONE, |layers, member| layers | member.every_layer());
+    }
+
+    /// Adds a collider, or changes the member with this id. Queries see it at once.
+    pub fn put(&mut self, id: Id, layers: Layers, collider: &Arc<Collider>, pose: Pose, velocity: Velocity) {
+        let place = self.place_of(id);
+        if let Some(member) = place.map(|place| &mut self.members[place as usize])
+            && let Form::Pieces(own, own_velocity) = &mut member.form
+            && (Arc::ptr_eq(own, collider) && member.pose == pose && member.layers == layers)
+        {
+            // Equal poses may differ in the sign of a zero.
+            (member.pose, *own_velocity) = (pose, velocity);
+        } else {
+            self.seat(place, Member::new(id, layers, collider.clone(), pose, velocity));
+        }
+    }
+
+    /// The same for a shape that does not turn. Within `slack` metres of here, it can be put again at little cost.
+    pub fn put_upright(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: Vec3) {
+        let (place, half) = (self.place_of(id), shape.half());
+        let member = Member { id, layers, pose: Pose::at(centre), form: Form::Upright(shape, slack) };
+        match place.map(|place| (place, self.index.bounds_of(place))) {
+            Some((place, room)) if room.contains(centre - half) && room.contains(centre + half) => {
+                (self.members[place as usize], self.layers) = (member, self.layers | layers);
+            }
+            _ => self.seat(place, member),
+        }
+    }
+
+    /// Removes the member with this id, if there is one.
+    pub fn remove(&mut self, id: Id) {
+        let Some(place) = self.place_of(id) else { return };
+        self.places.remove(&id);
+        self.members.swap_remove(place as usize);
+        self.index.swap_remove(place);
+        self.places.extend(self.members.get(place as usize).map(|moved| (moved.id, place)));
+        self.indexed = (self.members.len(), REFITS_PER_BUILD);
+        if self.members.is_empty() {
+            self.layers = Layers::NONE;
+        }
+    }
+
+    fn seat(&mut self, place: Option<u32>, member: Member) {
+        self.layers = self.layers | member.every_layer();
+        if let Some(place) = place {
+            self.index.shift(place, member.bounds());
+            self.members[place as usize] = member;
+        } else {
+            self.index.push(member.bounds());
+            self.places.insert(member.id, self.members.len() as u32);
+            self.members.push(member);
+            self.indexed = (self.members.len(), REFITS_PER_BUILD);
+        }
+    }
+
+    fn place_of(&mut self, id: Id) -> Option<u32> {
+        // It has been filled, or cleared, since the last time.
+        if self.places.len() != self.members.len() || self.indexed.0 != self.members.len() {
+            self.refresh();
+            self.places = self.members.iter().map(|member| member.id).zip(0..).collect();
+        }
+        self.places.get(&id).copied()
+    }
+
+    /// The member with this id, among those that were [put](Self::put).
+    pub fn get(&self, id: Id) -> Option<&Member> {
+        self.places.get(&id).map(|&place| self.member(place))
+    }
+
+    /// Every member, in no set order.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// A box round every member.
+    pub fn bounds(&self) -> Bounds {
+        self.index.tree.bounds()
     }
 
     /// Visits each member that `shape` is in when centred on `at`, in no set order.
@@ -118,7 +198,7 @@ impl DynamicSet {
             return;
         }
         let cast = Cast::new(shape, at, Vec3::ZERO, filter);
-        self.tree.touching(cast.bounds(), |index| {
+        self.index.tree.touching(cast.bounds(), |index| {
             let (member, mut nearest) = (&self.members[index as usize], Nearest::none());
             member.cast(&cast, &mut nearest);
             if nearest.finish() != Sweep::Clear {
@@ -142,9 +222,9 @@ impl DynamicSet {
     /// Asked in the tree's own order, this stays in the cache where the same look-ups in a crowd's order would not.
     pub(crate) fn find_neighbours(&self, of_each: &mut Vec<Neighbours>) {
         of_each.resize(self.members.len(), Neighbours::default());
-        for (item, bounds) in self.tree.items() {
+        for (item, bounds) in self.index.tree.items() {
             let mut found = Neighbours::default();
-            self.tree.touching(bounds, |other| {
+            self.index.tree.touching(bounds, |other| {
                 if let Some(room) = found.indices.get_mut(found.count as usize) {
                     *room = other;
                 }
@@ -194,16 +274,16 @@ impl DynamicSet {
 
     /// Visits the members on `layers` whose bounds touch `bounds`.
     #[inline]
-    pub(super) fn each_near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a Member)) {
+    pub fn each_near<'a>(&'a self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(&'a Member)) {
         if self.layers.meets(layers) {
-            self.tree.touching(bounds, |index| visit(&self.members[index as usize]));
+            self.index.tree.touching(bounds, |index| visit(&self.members[index as usize]));
         }
     }
 
     #[inline]
     pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
         if self.layers.meets(cast.filter.layers) {
-            self.tree.along(cast, nearest, |index, nearest| self.members[index as usize].cast(cast, nearest));
+            self.index.tree.along(cast, nearest, |index, nearest| self.members[index as usize].cast(cast, nearest));
         }
     }
 }
@@ -212,6 +292,17 @@ impl Member {
     /// A collider at a pose.
     pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, pose: Pose, velocity: Velocity) -> Self {
         Self { id, layers, pose, form: Form::Pieces(collider, velocity) }
+    }
+
+    /// What hits on it report.
+    pub fn id(&self) -> Id {
+        self.id
+    }
+
+    /// Its layers, its collider and its pose, unless it is an upright shape.
+    pub fn collider(&self) -> Option<(Layers, &Arc<Collider>, Pose)> {
+        let Form::Pieces(collider, _) = &self.form else { return None };
+        Some((self.layers, collider, self.pose))
     }
 
     fn bounds(&self) -> Bounds {
@@ -246,16 +337,17 @@ impl Member {
                     });
                 }
             }
-            Form::Pieces(collider, velocity) => {
-                // Beneath the middle of the shape, so that what stands on a turntable turns about the same point.
-                let velocity_at = |&Hit { fraction, normal, .. }: &Hit| {
-                    let touch = three(cast.from + cast.motion * fraction) - normal * normal.abs().dot(three(cast.half));
-                    velocity.linear + velocity.angular.cross(touch)
-                };
-                nearest.among(self.pose.position, velocity_at, |nearest| {
-                    collider.cast(&cast, self.pose.rotation, id, self.layers, nearest)
-                });
-            }
+            Form::Pieces(collider, velocity) => nearest.among(
+                |nearest| collider.cast(&cast, self.pose.rotation, id, self.layers, nearest),
+                |hit, part| {
+                    // Beneath the middle of the shape, so that what stands on a turntable turns about the same point.
+                    let middle = three(cast.from + cast.motion * hit.fraction);
+                    let touch = middle - hit.normal * hit.normal.abs().dot(three(cast.half));
+                    (hit.velocity, hit.spin) = (velocity.linear + velocity.angular.cross(touch), velocity.angular);
+                    hit.point += self.pose.position;
+                    collider.apply_finish(hit, part, self.pose.rotation);
+                },
+            ),
         }
     }
 }

@@ -90,7 +90,7 @@ fn halve(items: &mut [Child], forks: &mut Vec<Fork>, width: usize, depth: u32) -
     (Child { bounds, index: forks.len() as u32 - 1 }, costs)
 }
 
-fn area(bounds: Bounds) -> f32 {
+pub(super) fn area(bounds: Bounds) -> f32 {
     let size = bounds.size().max(Vec3::ZERO);
     size.x * size.y + size.y * size.z + size.z * size.x
 }

@@ -149,6 +149,12 @@ pub struct Hit {
     pub triangle: Option<u32>,
     /// What the surface is made of.
     pub material: Material,
+    /// What a character's friction and acceleration on it are multiplied by: 1, or about 0.1 for ice.
+    pub grip: f32,
+    /// Metres a second at which the surface moves over its solid, as a conveyor's belt does.
+    pub belt: Vec3,
+    /// Radians a second at which the solid turns, about this direction.
+    pub spin: Vec3,
 }
 
 impl Hit {
@@ -169,6 +175,9 @@ impl Hit {
             point: Vec3::ZERO,
             triangle: None,
             material: Material::NONE,
+            grip: 1.0,
+            belt: Vec3::ZERO,
+            spin: Vec3::ZERO,
         }
     }
 }

@@ -9,6 +9,7 @@ use super::{
     DynamicSet, Filter, Layers, Query, Shape, StaticSet, Sweep,
     cast::{Cast, Nearest},
     dynamic_set::Member,
+    finish::Traction,
     lanes::{four, three},
 };
 use crate::math::Bounds;
@@ -20,6 +21,7 @@ const MOST_NEAR: usize = 8;
 pub struct Space<'a> {
     still: &'a StaticSet,
     moving: &'a DynamicSet,
+    resting: Option<&'a DynamicSet>,
     characters: Option<&'a DynamicSet>,
     ground: Option<Ground<'a>>,
 }
@@ -38,13 +40,17 @@ impl Ground<'_> {
     /// The earlier of its answer and ours, or the deeper. Ours wins a tie.
     #[cold]
     #[inline(never)]
-    fn before(self, nearest: &Nearest, shape: Shape, cast: &Cast) -> Sweep {
+    fn before(self, nearest: &mut Nearest, shape: Shape, cast: &Cast, traction: &Traction) -> Sweep {
         let rank = |sweep: &Sweep| match sweep {
             Sweep::Inside(overlap) => (-1.0, -overlap.depth),
             Sweep::Hit(hit) => (hit.fraction, hit.gap),
             Sweep::Clear => (2.0, 0.0),
         };
-        let (ours, theirs) = (nearest.finish(), self.0.sweep(shape, three(cast.from), three(cast.motion), cast.filter));
+        let ours = nearest.finish_on(traction);
+        let mut theirs = self.0.sweep(shape, three(cast.from), three(cast.motion), cast.filter);
+        if let Sweep::Hit(hit) = &mut theirs {
+            traction.apply(hit);
+        }
         if rank(&theirs) < rank(&ours) { theirs } else { ours }
     }
 }
@@ -52,7 +58,7 @@ impl Ground<'_> {
 impl<'a> Space<'a> {
     /// Both sets as one [`Query`].
     pub fn new(still: &'a StaticSet, moving: &'a DynamicSet) -> Self {
-        Self { still, moving, characters: None, ground: None }
+        Self { still, moving, resting: None, characters: None, ground: None }
     }
 
     pub(crate) fn with_ground(self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self {
@@ -60,11 +66,16 @@ impl<'a> Space<'a> {
     }
 
     #[inline(always)]
-    fn finish(&self, nearest: &Nearest, shape: Shape, cast: &Cast) -> Sweep {
+    fn finish(&self, nearest: &mut Nearest, shape: Shape, cast: &Cast) -> Sweep {
         match self.ground {
-            None => nearest.finish(),
-            Some(ground) => ground.before(nearest, shape, cast),
+            None => nearest.finish_on(&self.still.traction),
+            Some(ground) => ground.before(nearest, shape, cast, &self.still.traction),
         }
+    }
+
+    /// Solids that could move, but do not, have a set of their own, which no tick has to keep up.
+    pub(crate) fn with_resting(self, resting: &'a DynamicSet) -> Self {
+        Self { resting: Some(resting).filter(|set| !set.is_empty()), ..self }
     }
 
     /// Characters have a set of their own, since most queries pass through them.
@@ -82,6 +93,9 @@ impl<'a> Space<'a> {
             count += 1;
         };
         self.moving.each_near(region, layers, &mut note);
+        if let Some(set) = self.resting {
+            set.each_near(region, layers, &mut note);
+        }
         match (self.characters, neighbours) {
             (Some(set), Some(neighbours)) => neighbours.iter().for_each(|&index| note(set.member(index))),
             (Some(set), None) => set.each_near(region, layers, note),
@@ -101,14 +115,14 @@ impl<'a> Space<'a> {
     pub(crate) fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.cast_moving(&cast, &mut nearest);
-        self.finish(&nearest, shape, &cast)
+        self.finish(&mut nearest, shape, &cast)
     }
 
     #[inline]
     fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
         self.moving.cast(cast, nearest);
-        if let Some(characters) = self.characters {
-            characters.cast(cast, nearest);
+        for set in [self.resting, self.characters].into_iter().flatten() {
+            set.cast(cast, nearest);
         }
     }
 }
@@ -120,12 +134,13 @@ impl Query for Space<'_> {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.still.cast(&cast, &mut nearest);
         self.cast_moving(&cast, &mut nearest);
-        self.finish(&nearest, shape, &cast)
+        self.finish(&mut nearest, shape, &cast)
     }
 
     #[inline]
     fn contents(&self, point: Vec3, among: Layers) -> Layers {
-        let sets = [Some(self.moving), self.characters].into_iter().flatten().filter(|set| set.holds_any(among));
+        let sets = [Some(self.moving), self.resting, self.characters].into_iter().flatten();
+        let sets = sets.filter(|set| set.holds_any(among));
         let hosts = self.ground.map_or(Layers::NONE, |ground| ground.0.contents(point, among));
         sets.fold(self.still.contents(point, among) | hosts, |found, set| found | set.contents(point, among))
     }
@@ -146,12 +161,13 @@ impl Surrounding<'_> {
     /// Whether only the level has had a part in its answers so far, and in those about liquids.
     #[inline]
     pub fn is_still(&self) -> bool {
-        let Space { moving, characters, ground, .. } = self.space;
+        let Space { moving, resting, characters, ground, .. } = self.space;
         let has_liquid = |set: &DynamicSet| set.holds_any(Layers::LIQUID);
         self.members[0].is_none()
             && !self.strayed.get()
             && ground.is_none()
             && !has_liquid(moving)
+            && !resting.is_some_and(has_liquid)
             && !characters.is_some_and(has_liquid)
     }
 
@@ -179,7 +195,7 @@ impl Query for Surrounding<'_> {
         if self.members[0].is_some() || !self.covers(&cast) {
             self.cast_moving(&cast, &mut nearest);
         }
-        self.space.finish(&nearest, shape, &cast)
+        self.space.finish(&mut nearest, shape, &cast)
     }
 
     #[inline]

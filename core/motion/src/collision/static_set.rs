@@ -6,8 +6,9 @@ use glam::Vec3;
 use wide::f32x8;
 
 use super::{
-    Convex, Filter, Layers, PlacedMesh, Query, Shape, SolidId, Sweep,
+    Convex, Filter, Layers, Material, PlacedMesh, Query, Shape, SolidId, Sweep,
     cast::{Cast, Nearest, Owner},
+    finish::Traction,
     grid::{Grid, Stretches},
     lanes::{self, Job, Lanes, three},
     mesh::Copies,
@@ -56,6 +57,7 @@ pub struct StaticSet {
     /// The rest. Few queries need both.
     others: (Layers, Tree),
     packed: Packed,
+    pub(super) traction: Traction,
     meshes: (Layers, Copies<StaticMesh>),
     /// The same set with each triangle as a convex solid, once someone has asked for those.
     expanded: OnceLock<Box<Self>>,
@@ -79,6 +81,7 @@ impl StaticSet {
             grid: Grid::new(members(true).map(|(index, solid)| (index, &solid.convex))),
             others: (layers(false), Tree::new(bounds(false))),
             packed: Packed::new(&solids),
+            traction: Traction::default(),
             solids,
             meshes: (
                 meshes.iter().fold(Layers::NONE, |layers, mesh| layers | mesh.layers),
@@ -111,6 +114,23 @@ impl StaticSet {
             });
             Box::new(Self::new(self.solids.iter().cloned().chain(triangles).collect()))
         })
+    }
+
+    /// Gives each of these solids a [belt](super::Hit::belt). Their faces must have the flag `CONVEYOR`.
+    pub fn set_belts(&mut self, belts: impl IntoIterator<Item = (SolidId, Vec3)>) {
+        self.traction.belts = belts.into_iter().collect();
+        self.traction.belts.sort_by_key(|belt| belt.0);
+    }
+
+    /// Gives each of these materials a [grip](super::Hit::grip), also on what moves in a [`Space`](super::Space) with it.
+    pub fn set_grips(&mut self, grips: impl IntoIterator<Item = (Material, f32)>) {
+        self.traction.grips = grips.into_iter().collect();
+        self.traction.grips.sort_by_key(|grip| grip.0);
+    }
+
+    /// Those grips, in order of material.
+    pub fn grips(&self) -> &[(Material, f32)] {
+        &self.traction.grips
     }
 
     /// The convex solids, in the order given.
@@ -247,7 +267,7 @@ impl Query for StaticSet {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
-        nearest.finish()
+        nearest.finish_on(&self.traction)
     }
 
     #[inline]
@@ -281,6 +301,6 @@ impl ChosenSweep<'_> {
     /// The first contact of those tried.
     pub fn finish(mut self) -> Sweep {
         self.set.cast_meshes(&self.cast, &mut self.nearest);
-        self.nearest.finish()
+        self.nearest.finish_on(&self.set.traction)
     }
 }

@@ -1,6 +1,9 @@
 //! A bounding volume tree whose nodes test eight children at once.
 
+mod live;
+
 use glam::Vec3;
+pub(super) use live::LiveTree;
 use wide::{f32x4, f32x8};
 
 use super::{
@@ -60,6 +63,11 @@ impl Octet {
         }
     }
 
+    fn get(&self, lane: usize) -> Bounds {
+        let [min, max] = [0, 1].map(|side| Vec3::from_array(self.sides.map(|sides| sides[side].as_array()[lane])));
+        Bounds { min, max }
+    }
+
     fn bounds(&self) -> Bounds {
         let min = std::array::from_fn(|axis| self.sides[axis][0].fast_reduce_min());
         let max = std::array::from_fn(|axis| self.sides[axis][1].fast_reduce_max());
@@ -67,7 +75,7 @@ impl Octet {
     }
 }
 
-/// Finds items by their bounds. The root is the first node, and a parent comes before its children.
+/// Finds items by their bounds. The root is the first node.
 ///
 /// A node has up to four `OCTETS`. Long sweeps are fastest with four, since each node visited is a wait; small boxes
 /// and refitting are with one.
@@ -218,25 +226,34 @@ impl<const OCTETS: usize, V: FnMut(u32, &mut Nearest)> Job for Along<'_, OCTETS,
 impl Tree {
     /// Fits the same tree round items that have moved.
     pub fn refit(&mut self, bounds_of: impl Fn(u32) -> Bounds) {
-        for index in (0..self.nodes.len()).rev() {
-            let children = self.nodes[index][0].children;
-            for (lane, child) in children.into_iter().enumerate().filter(|(_, child)| *child != 0) {
-                let bounds =
-                    if child & ITEM != 0 { bounds_of(child ^ ITEM) } else { self.nodes[child as usize][0].bounds() };
-                self.nodes[index][0].set(lane, bounds);
-            }
+        if !self.nodes.is_empty() {
+            self.refit_below(0, &bounds_of);
         }
+    }
+
+    fn refit_below(&mut self, node: usize, bounds_of: &impl Fn(u32) -> Bounds) {
+        let children = self.nodes[node][0].children;
+        for (lane, child) in children.into_iter().enumerate().filter(|(_, child)| *child != 0) {
+            let bounds = if child & ITEM != 0 {
+                bounds_of(child ^ ITEM)
+            } else {
+                self.refit_below(child as usize, bounds_of);
+                self.nodes[child as usize][0].bounds()
+            };
+            self.nodes[node][0].set(lane, bounds);
+        }
+    }
+
+    /// The box round every item.
+    pub fn bounds(&self) -> Bounds {
+        self.nodes.first().map(|[root]| root.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(Bounds::EMPTY)
     }
 
     /// Every item, with neighbours in space close together.
     pub fn items(&self) -> impl Iterator<Item = (u32, Bounds)> + '_ {
         self.nodes.iter().flat_map(|[node]| {
             let lanes = (0..8).filter(|&lane| node.children[lane] & ITEM != 0);
-            lanes.map(|lane| {
-                let [min, max] =
-                    [0, 1].map(|side| Vec3::from_array(node.sides.map(|sides| sides[side].as_array()[lane])));
-                (node.children[lane] ^ ITEM, Bounds { min, max })
-            })
+            lanes.map(|lane| (node.children[lane] ^ ITEM, node.get(lane)))
         })
     }
 }

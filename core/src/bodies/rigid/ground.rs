@@ -82,7 +82,10 @@ impl Ground {
         let bounds = local[0].union(local[1]);
         for (index, (piece, layers)) in path.collider.solid_pieces(path.layers).enumerate() {
             if layers.meets(BLOCKING) && piece.bounds().touches(bounds) {
-                let slick = || matches!(piece, Piece::Convex(it) if it.planes().any(|plane| is_slick(plane.surface)));
+                let slick = || match piece {
+                    Piece::Convex(convex) => convex.planes().any(|plane| is_slick(plane.surface)),
+                    _ => path.collider.finishes().get(index).is_some_and(|finish| is_slick(finish.surface)),
+                };
                 self.want(world, owner, (index, None), || (convert::shapes(piece), slick()));
             }
         }

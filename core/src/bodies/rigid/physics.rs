@@ -14,8 +14,9 @@ use super::{
 };
 use crate::{
     bodies::{Gravity, Trajectories, Trajectory},
-    collision::{Collider, DynamicSet, Id, Layers, Piece, Shape, SolidId, Space, StaticSet, Velocity},
-    math::Pose,
+    collision::{Collider, DynamicSet, GAP, Id, Layers, Piece, Shape, SolidId, Space, StaticSet, Velocity},
+    internal::OpenSpace,
+    math::{Bounds, Pose},
 };
 
 /// Metres round a body's path within which the ground is mirrored.
@@ -51,6 +52,8 @@ pub(crate) struct Walker {
 /// All that bodies meet, besides one another. Lists are in order of id.
 pub(crate) struct Surroundings<'a> {
     pub level: &'a StaticSet,
+    /// The added solids that do not move, and so have no path.
+    pub resting: &'a DynamicSet,
     pub paths: &'a Trajectories,
     pub walkers: &'a [Walker],
     /// Each with its own entity's pose.
@@ -61,6 +64,21 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
+    /// The path of a resting solid, which goes nowhere.
+    fn resting_path(&self, id: Id) -> Option<Trajectory> {
+        let (layers, collider, pose) = self.resting.get(id)?.collider()?;
+        Some(Trajectory::new(id, layers, collider.clone(), [pose; 3], None))
+    }
+
+    /// Those whose bounds touch these, in order of id.
+    pub(super) fn resting_near(&self, bounds: Bounds) -> Vec<Trajectory> {
+        let mut near = Vec::new();
+        let bounds = bounds.grown(Vec3::splat(2.0 * GAP));
+        self.resting.each_near(bounds, Layers::ALL, |member| near.extend(self.resting_path(member.id())));
+        near.sort_unstable_by_key(|path| path.id);
+        near
+    }
+
     fn pull_at(&self, point: Vec3) -> Vec3 {
         self.gravity.0.down_at(point) * self.gravity.1
     }
@@ -133,7 +151,7 @@ impl Physics {
         self.mirror_ground(bodies, &handles, around, any_new);
 
         let none = DynamicSet::default();
-        let level = Space::new(around.level, &none);
+        let level = Space::new(around.level, &none).with_resting(around.resting);
         self.world.step_with_events(&Seams(&around.paths.at(0.0, level)), &());
 
         let bullets = bodies.iter().zip(&handles).filter(|(entry, _)| entry.body.continuous);
@@ -141,9 +159,7 @@ impl Physics {
         tunnelling::collide_bullets(&mut self.world, &bullets);
         for (entry, handle) in bodies.iter_mut().zip(handles) {
             let mirror = &mut self.world.bodies[handle];
-            if let Some(to) =
-                tunnelling::kept_out(entry.collider, *entry.pose, convert::pose(mirror), around.paths, level)
-            {
+            if let Some(to) = tunnelling::kept_out(entry.collider, *entry.pose, convert::pose(mirror), around) {
                 mirror.set_position(convert::placement(to), true);
             }
             if let Some(radius) = ball_radius(entry.collider) {
@@ -193,7 +209,10 @@ impl Physics {
             let present = match body.is_dynamic() {
                 true => bodies.binary_search_by_key(&id, |entry| entry.id).is_ok(),
                 false if mirror.shape.is_some() => around.walkers.binary_search_by_key(&id, |walker| walker.id).is_ok(),
-                false => around.paths.place_of(id).is_some_and(|place| is_current(&around.paths.all[place])),
+                false => match around.paths.place_of(id) {
+                    Some(place) => is_current(&around.paths.all[place]),
+                    None => around.resting_path(id).is_some_and(|path| is_current(&path)),
+                },
             };
             if !present {
                 self.world.remove_body(mirror.handle);
@@ -282,18 +301,26 @@ impl Physics {
         bodies: &[BodyComponents],
         handles: &[rapier::RigidBodyHandle],
         around: &Surroundings,
-        any_new: bool,
+        mut any_new: bool,
     ) {
-        let (Self { world, ground, mirrors, .. }, dt) = (self, around.seconds);
-        let (tidies, mut obstacles) = (ground.begin_tidying(), Vec::new());
-        for (entry, &handle) in bodies.iter().zip(handles) {
-            let (body, bounds) = (&world.bodies[handle], entry.collider.bounds_at(*entry.pose));
+        let reach = |(entry, &handle): (&BodyComponents, &rapier::RigidBodyHandle)| {
+            let (body, bounds, dt) =
+                (&self.world.bodies[handle], entry.collider.bounds_at(*entry.pose), around.seconds);
             let swing = (body.angvel().length() * dt).min(1.0) * bounds.size().length() / 2.0;
             let travel = (body.linvel() + around.pull_at(entry.pose.position) * dt).clamp_length_max(FASTEST) * dt;
             let bounds = bounds.union(bounds.shifted(travel)).grown(Vec3::splat(REACH + swing));
-            if tidies || any_new || !body.is_sleeping() {
+            (bounds, body.is_sleeping(), around.resting_near(bounds))
+        };
+        let reaches: Vec<_> = bodies.iter().zip(handles).map(reach).collect();
+        // A resting solid is mirrored once a body is near it.
+        reaches.iter().flat_map(|(.., resting)| resting).for_each(|path| any_new |= self.mirror_obstacle(path));
+        let Self { world, ground, mirrors, .. } = self;
+        let (tidies, mut obstacles) = (ground.begin_tidying(), Vec::new());
+        for &(bounds, is_sleeping, ref resting) in &reaches {
+            if tidies || any_new || !is_sleeping {
                 ground.mirror_level(world, around.level, bounds);
                 around.paths.near(bounds, |path| obstacles.push(path));
+                obstacles.extend(resting);
             } else {
                 around.paths.moving_near(bounds, |path| obstacles.push(path));
             }
@@ -320,6 +347,7 @@ impl Physics {
 
     fn mirror_joints(&mut self, around: &Surroundings) {
         for (id, joint, place) in around.joints {
+            joint.to.and_then(|to| around.resting_path(to)).inspect(|path| _ = self.mirror_obstacle(path));
             let (anchor, end) = (self.anchor(), |id| self.mirrors.get(&id).map(|mirror| mirror.handle));
             let (Some(base), Some(body)) = (joint.to.map_or(Some(anchor), end), end(joint.body)) else { continue };
             let insert = || self.world.insert_impulse_joint(base, body, joints::describe(joint, *place));

@@ -9,10 +9,9 @@ use rapier3d::{
     prelude::{self as rapier, PhysicsWorld},
 };
 
-use super::{convert, ground::BLOCKING};
+use super::{Surroundings, convert, ground::BLOCKING};
 use crate::{
-    bodies::Trajectories,
-    collision::{Collider, Filter, GAP, Layers, Piece, Query, Shape, Space, Sweep},
+    collision::{Collider, Filter, GAP, Layers, Piece, Query, Shape, Sweep},
     math::{Bounds, Pose},
 };
 
@@ -81,16 +80,11 @@ fn hold_back(collider: &Collider, start: impl Fn(Vec3) -> Vec3, to: &mut Pose, w
 
 /// Where a body ends, if on its way from one pose to another it has gone into or through anything. With the middle of
 /// each piece on the right side, the solver's shortest way out is the right one.
-pub(super) fn kept_out(
-    collider: &Collider,
-    from: Pose,
-    mut to: Pose,
-    paths: &Trajectories,
-    level: Space,
-) -> Option<Pose> {
+pub(super) fn kept_out(collider: &Collider, from: Pose, mut to: Pose, around: &Surroundings) -> Option<Pose> {
+    let swept = |to: Pose| collider.bounds_at(from).union(collider.bounds_at(to));
     let near = |to: Pose| {
         let mut near = Vec::new();
-        paths.near(collider.bounds_at(from).union(collider.bounds_at(to)), |path| near.push(path));
+        around.paths.near(swept(to), |path| near.push(path));
         near.sort_unstable_by_key(|path| path.id);
         near.into_iter()
     };
@@ -104,11 +98,12 @@ pub(super) fn kept_out(
         if from == to {
             return crossed.then_some(to);
         }
-        let still = near(to).filter(|path| !path.moves());
+        let resting = around.resting_near(swept(to));
+        let still = near(to).filter(|path| !path.moves()).chain(&resting);
         let mut hold = |world: &dyn Query| hold_back(collider, |middle| from.to_world(middle), &mut to, world);
         // Each is asked alone, since one that has closed round the body would hide the rest.
         let by_obstacles = still.fold(false, |any, path| hold(&path.solid(1.0)) | any);
-        if !(hold(&level) | by_obstacles) {
+        if !(hold(around.level) | by_obstacles) {
             return crossed.then_some(to);
         }
         crossed = true;

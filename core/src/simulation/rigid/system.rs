@@ -11,7 +11,7 @@ use crate::{
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
     internal::{OpenDynamicSet, level_wish},
     math::{Bounds, Pose},
-    simulation::{Event, Obstacle, Simulation, find, rules::is_below},
+    simulation::{Event, Obstacle, Sets, Simulation, find, rules::is_below},
 };
 
 /// Metres ahead at which a character pushes. Touching a body stops it dead, so with no reach it would stutter.
@@ -24,7 +24,7 @@ const MOST_WALKERS: usize = 1024;
 /// Runs after movers have moved and before characters do, so that bodies carry and push characters as movers do.
 pub(crate) fn advance(simulation: &mut Simulation) {
     let Simulation { stage, world, entities, state, events, sets, scratch, physics, .. } = simulation;
-    let joints = whole_joints(world, entities);
+    let joints = whole_joints(world, entities, sets);
     if world.query_mut::<&RigidBody>().into_iter().next().is_none() {
         *physics = None;
         return;
@@ -48,8 +48,15 @@ pub(crate) fn advance(simulation: &mut Simulation) {
 
         let gravity = (state.gravity, state.rules.body_gravity.unwrap_or(stage.usual_character().gravity));
         let (level, seconds) = (stage.level(), state.tick_seconds);
-        let around =
-            Surroundings { level: level.solids(), paths, walkers: &walkers, joints: &joints, gravity, seconds };
+        let around = Surroundings {
+            level: level.solids(),
+            resting: &sets.resting,
+            paths,
+            walkers: &walkers,
+            joints: &joints,
+            gravity,
+            seconds,
+        };
         physics.get_or_insert_default().step(&mut bodies, &around, |touch| {
             events.push(match touch {
                 Touch::Began(contact) => Event::ContactBegan(contact),
@@ -63,12 +70,12 @@ pub(crate) fn advance(simulation: &mut Simulation) {
         };
         fallen.extend(bodies.iter().filter(is_lost).map(|body| body.id));
     }
-    remove(world, entities, &fallen);
+    fallen.iter().for_each(|&id| sets.despawn(world, entities, id));
     events.extend(fallen.into_iter().map(|body| Event::FellOut { body }));
 }
 
 /// The joints, in order of id. Those that have lost an end are removed.
-fn whole_joints(world: &mut World, entities: &mut Vec<(Id, Entity)>) -> Vec<(Id, JointState, Pose)> {
+fn whole_joints(world: &mut World, entities: &mut Vec<(Id, Entity)>, sets: &mut Sets) -> Vec<(Id, JointState, Pose)> {
     let all = world.query_mut::<(&Id, &JointState, &Pose)>().into_iter();
     let mut joints: Vec<_> = all.map(|(id, joint, place)| (*id, *joint, *place)).collect();
     joints.sort_unstable_by_key(|joint| joint.0);
@@ -77,15 +84,8 @@ fn whole_joints(world: &mut World, entities: &mut Vec<(Id, Entity)>) -> Vec<(Id,
             || joint.to.is_some_and(|to| !find(entities, to).is_some_and(|to| world.satisfies::<&Obstacle>(to)))
     };
     let broken: Vec<Id> = joints.extract_if(.., is_broken).map(|joint| joint.0).collect();
-    remove(world, entities, &broken);
+    broken.into_iter().for_each(|id| sets.despawn(world, entities, id));
     joints
-}
-
-/// `ids` are in order.
-fn remove(world: &mut World, entities: &mut Vec<(Id, Entity)>, ids: &[Id]) {
-    if !ids.is_empty() {
-        entities.retain(|&(id, entity)| ids.binary_search(&id).is_err() || world.despawn(entity).is_err());
-    }
 }
 
 fn walkers(world: &World, entities: &[(Id, Entity)], obstacles: &DynamicSet, dt: f32) -> Vec<Walker> {

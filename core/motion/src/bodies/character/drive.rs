@@ -124,7 +124,7 @@ pub fn walk_driven(
         character.centre = find_room(character, settings, world).unwrap_or(character.centre);
     }
     let start = (character.centre, character.crouched);
-    let drive = drive.in_frame(character.orientation);
+    let drive = character.belt().map_or(*drive, |belt| drive.plus(belt * dt)).in_frame(character.orientation);
     let flat = moves::plane::enter(character, settings, world);
     let world = flat.as_ref().map_or(world, |flat| flat as &dyn Query);
     let across = flat.as_ref().map(|flat| character.orientation.conjugate() * flat.normal);

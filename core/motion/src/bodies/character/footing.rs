@@ -217,6 +217,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
 
 #[inline]
 fn floor(hit: &Hit, above_feet: f32) -> Floor {
-    let &Hit { normal, solid, surface, velocity, point, triangle, material, .. } = hit;
-    Floor { normal, solid, surface, velocity, point, triangle, material, above_feet }
+    let &Hit { normal, solid, surface, velocity, point, triangle, material, grip, spin, .. } = hit;
+    let belt = hit.belt.with_y(0.0);
+    Floor { normal, solid, surface, velocity: velocity + belt, point, triangle, material, above_feet, grip, belt, spin }
 }

@@ -115,7 +115,7 @@ pub struct Floor {
     pub solid: SolidId,
     /// Its flags.
     pub surface: SurfaceFlags,
-    /// Metres a second at which it moves there.
+    /// Metres a second at which it moves there, with its belt.
     pub velocity: Vec3,
     /// Where it is touched.
     #[serde(default)]
@@ -128,6 +128,19 @@ pub struct Floor {
     pub material: Material,
     /// Metres that it is above the feet: a capsule hangs below an edge that it rests on.
     above_feet: f32,
+    /// What friction and acceleration on it are multiplied by.
+    #[serde(default = "full_grip")]
+    pub grip: f32,
+    /// The part of `velocity` that is a conveyor's belt. It is at right angles to the character's up.
+    #[serde(default)]
+    pub belt: Vec3,
+    /// Radians a second at which it turns, about this direction.
+    #[serde(default)]
+    pub spin: Vec3,
+}
+
+fn full_grip() -> f32 {
+    1.0
 }
 
 /// A character's whole state.
@@ -265,9 +278,17 @@ impl Character {
     /// Whether its private fields are within range. It may have come from a file.
     pub(crate) fn is_sound(&self) -> bool {
         let lengths = self.platform.iter().flat_map(|platform| [platform.velocity, platform.carried]);
+        let lengths = lengths.chain(self.floor.iter().flat_map(|floor| [floor.belt, floor.spin]));
         (self.orientation.length() - 1.0).abs() < 1e-3
+            && self.floor.is_none_or(|floor| (0.0..1e12).contains(&floor.grip))
             && self.moves.facing.is_none_or(|yaw| yaw.abs() <= 360.0)
             && lengths.chain(self.moves.plane).chain([self.moves.way]).all(|vector| vector.length() < 1e12)
+    }
+
+    /// The velocity of the belt that it stands on.
+    #[inline]
+    fn belt(&self) -> Option<Vec3> {
+        self.floor.as_ref().map(|floor| floor.belt).filter(|&belt| belt != Vec3::ZERO)
     }
 
     #[inline]
@@ -343,7 +364,7 @@ fn walk(
     dt: f32,
 ) -> Moved {
     let is_plain = !settings.has_moves() & !character.moves.in_use & character.is_upright();
-    if is_plain && matches!(settings.probes, Probes::Off) && character.can_walk(dt) {
+    if is_plain && character.belt().is_none() && matches!(settings.probes, Probes::Off) && character.can_walk(dt) {
         let start = (character.centre, character.crouched);
         let moved = tick::advance(character, settings, intent, &Drive::NONE, world, dt, None);
         escape::undo_rounding(character, start, settings, &Borrowed(world));

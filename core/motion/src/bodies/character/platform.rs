@@ -7,7 +7,10 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Character, CharacterSettings, escape::SOFT, ride};
-use crate::collision::{Query, SolidId, Sweep, query::Borrowed};
+use crate::{
+    collision::{Query, SolidId, Sweep, query::Borrowed},
+    math::sin_cos,
+};
 
 /// Metres below the feet within which a platform is looked for.
 const REACH: f32 = 4.0;
@@ -46,7 +49,7 @@ impl Character {
 
     /// Takes it off its floor before a tick of `dt` seconds, and leaves it at rest beside a solid that has a velocity.
     pub(super) fn hang_on(&mut self, solid: SolidId, velocity: Vec3, dt: f32) {
-        let by_floor = self.floor.take().map(|floor| floor.velocity * dt);
+        let by_floor = self.floor.take().map(|floor| (floor.velocity - floor.belt) * dt);
         let carried = by_floor.or(self.platform.map(|platform| platform.carried)).unwrap_or_default();
         (self.velocity, self.platform) = (velocity, Some(Platform { solid, velocity, carried }));
     }
@@ -60,19 +63,31 @@ pub(super) fn carry(
     world: &(impl Query + ?Sized),
     dt: f32,
 ) -> Result<(), SolidId> {
-    let velocity = match (&character.floor, &character.platform) {
-        (Some(floor), _) => floor.velocity,
+    // A belt is part of the character's own move, in which it can take it up a step.
+    let (velocity, spin) = match (&character.floor, &character.platform) {
+        (Some(floor), _) => (floor.velocity - floor.belt, floor.spin),
         (None, Some(platform)) => {
             let down = character.up() * -(settings.height / 2.0 + REACH);
             match world.ray(character.centre + platform.velocity * dt, down, settings.met().without(SOFT).into()) {
-                Sweep::Hit(hit) if hit.solid == platform.solid => hit.velocity,
-                _ => Vec3::ZERO,
+                Sweep::Hit(hit) if hit.solid == platform.solid => (hit.velocity, hit.spin),
+                _ => return Ok(()),
             }
         }
-        (None, None) => Vec3::ZERO,
+        (None, None) => return Ok(()),
     };
     if velocity != Vec3::ZERO && dt > 0.0 {
-        character.carry_to(ride(character, settings, velocity * dt, &Borrowed(world))?);
+        character.carry_to(ride(character, settings, along_arc(velocity, spin, dt), &Borrowed(world))?);
     }
     Ok(())
+}
+
+/// How far a point goes whose velocity turns with its solid. A straight way would spiral off a turntable.
+fn along_arc(velocity: Vec3, spin: Vec3, dt: f32) -> Vec3 {
+    let (axis, angle) = (spin.normalize_or_zero(), spin.length() * dt);
+    if angle < 1e-6 {
+        return velocity * dt;
+    }
+    // The chord of the arc leaves the tangent by half the angle.
+    let ((sin, cos), along) = (sin_cos(angle.to_degrees() / 2.0), axis * velocity.dot(axis));
+    (along + ((velocity - along) * cos + axis.cross(velocity) * sin) * (2.0 * sin / angle)) * dt
 }

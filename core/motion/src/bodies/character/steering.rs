@@ -52,7 +52,8 @@ fn slowed(velocity: Vec3, loss: impl FnOnce(f32) -> f32) -> Vec3 {
 #[inline(always)]
 pub(super) fn on_foot(character: &Character, settings: &CharacterSettings, drive: &Drive, wish: Vec3, dt: f32) -> Vec3 {
     let (depth, speed) = (f32::from(character.immersion), drive.speed.unwrap_or(settings.speed));
-    let (friction, acceleration) = (settings.friction * drive.grip, settings.acceleration * drive.grip);
+    let grip = drive.grip * character.floor.as_ref().map_or(1.0, |floor| floor.grip);
+    let (friction, acceleration) = (settings.friction * grip, settings.acceleration * grip);
     let top_speed = match character.floor {
         Some(_) if character.crouched => settings.crouch_speed,
         Some(_) => speed * (1.0 - depth / 6.0),

@@ -112,6 +112,7 @@ impl Character {
         if let Some(floor) = &mut self.floor {
             (floor.point, floor.normal, floor.velocity) =
                 (place(floor.point), turn * floor.normal, turn * floor.velocity);
+            (floor.belt, floor.spin) = (turn * floor.belt, turn * floor.spin);
         }
         if let Some(platform) = &mut self.platform {
             (platform.velocity, platform.carried) = (turn * platform.velocity, turn * platform.carried);
@@ -133,8 +134,12 @@ pub(super) fn tilted(shape: Shape, orientation: Quat) -> Shape {
 
 /// A hit in a frame, as the world sees it.
 pub(super) fn hit_in_world(hit: Hit, frame: &Pose) -> Hit {
-    let (normal, velocity) = (frame.rotation * hit.normal, frame.rotation * hit.velocity);
-    Hit { point: frame.to_world(hit.point), normal, velocity, ..hit }
+    turned(hit, frame.to_world(hit.point), frame.rotation)
+}
+
+fn turned(hit: Hit, point: Vec3, turn: Quat) -> Hit {
+    let [normal, velocity, belt, spin] = [hit.normal, hit.velocity, hit.belt, hit.spin].map(|vector| turn * vector);
+    Hit { point, normal, velocity, belt, spin, ..hit }
 }
 
 /// The world as it is seen from a frame.
@@ -157,10 +162,7 @@ impl Query for LocalWorld<'_> {
         };
         match self.world.sweep(shape, self.frame.to_world(from), turn * motion, filter) {
             Sweep::Clear => Sweep::Clear,
-            Sweep::Hit(hit) => {
-                let point = self.frame.to_local(hit.point);
-                Sweep::Hit(Hit { point, normal: back * hit.normal, velocity: back * hit.velocity, ..hit })
-            }
+            Sweep::Hit(hit) => Sweep::Hit(turned(hit, self.frame.to_local(hit.point), back)),
             Sweep::Inside(overlap) => Sweep::Inside(Overlap { normal: back * overlap.normal, ..overlap }),
         }
     }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Collider, Piece};
-use crate::collision::{Convex, Layers, Material, Mesh, PlacedMesh, SurfaceFlags};
+use crate::collision::{Convex, Finish, Layers, Material, Mesh, PlacedMesh, SurfaceFlags};
 
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
@@ -27,6 +27,7 @@ enum Part {
         surface: SurfaceFlags,
         first_material: Material,
     },
+    Finishes(Vec<Finish>),
 }
 
 impl From<Collider> for Stored {
@@ -46,6 +47,7 @@ impl From<Collider> for Stored {
             let (transform, surface, first_material) = (placed.transform(), placed.surface, placed.first_material);
             parts.push((Part::Copy { mesh, transform, surface, first_material }, layers));
         }
+        parts.extend((!collider.finishes.is_empty()).then_some((Part::Finishes(collider.finishes), Layers::NONE)));
         Self(parts)
     }
 }
@@ -54,12 +56,13 @@ impl TryFrom<Stored> for Collider {
     type Error = &'static str;
 
     fn try_from(Stored(parts): Stored) -> Result<Self, Self::Error> {
-        let (mut pieces, mut meshes, mut copies) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut pieces, mut meshes, mut copies, mut finishes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (part, layers) in parts {
             match part {
                 Part::Convex(convex) => pieces.push((Piece::Convex(convex), layers)),
                 Part::Round { ends, radius } => pieces.push((Piece::Round { ends, radius }, layers)),
                 Part::Mesh(mesh) => meshes.push(mesh),
+                Part::Finishes(all) => finishes = all,
                 Part::Copy { mesh, transform, surface, first_material } => {
                     let placed = meshes.get(mesh).and_then(|mesh| PlacedMesh::new(Arc::clone(mesh), transform));
                     let placed = placed.ok_or("a placed mesh is damaged")?;
@@ -67,7 +70,7 @@ impl TryFrom<Stored> for Collider {
                 }
             }
         }
-        let collider = Self::from(pieces);
+        let collider = Self::from(pieces).with_finishes(finishes);
         Ok(if copies.is_empty() { collider } else { collider.with_meshes(copies) })
     }
 }

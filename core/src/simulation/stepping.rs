@@ -1,0 +1,48 @@
+//! A tick in parts, for a host whose own loop says when each character moves.
+
+use super::{Refusal, Simulation, characters, movers::Pinning, refusal::bad, required, rules};
+use crate::{bodies::Moved, collision::Id, internal::limits};
+
+impl Simulation {
+    /// Runs the part of a tick of `seconds` that comes before the characters' own moves: solids move, and carry and push
+    /// them. An added solid does not stop for one whom it pins, whose next move says that it is crushed.
+    ///
+    /// With [`Self::step_character`] it takes the place of [`Self::step`]. Neither is recorded, or runs your systems,
+    /// minds, figures or cameras.
+    pub fn step_solids(&mut self, seconds: f32) -> Result<(), Refusal> {
+        self.lasting(seconds, |simulation| {
+            simulation.state.tick += 1;
+            required::add_missing(simulation);
+            simulation.move_solids(Pinning::Crushes);
+            for index in 0..simulation.scratch.movers.displaced.len() {
+                let (id, entity, _) = simulation.scratch.movers.displaced[index];
+                simulation.index_entity(id, entity);
+            }
+            Ok(())
+        })
+    }
+
+    /// Moves one character now, for `seconds`, to the same bits as a whole tick would. [`Self::events`] then has only
+    /// what befell it.
+    pub fn step_character(&mut self, id: Id, seconds: f32) -> Result<Moved, Refusal> {
+        self.lasting(seconds, |simulation| {
+            simulation.notice_changes();
+            let entity = simulation.entity(id).ok_or(Refusal::NoSuchEntity(id))?;
+            let (moved, is_eventful) =
+                characters::advance_alone(simulation, entity).ok_or(Refusal::NoSuchEntity(id))?;
+            if is_eventful {
+                rules::apply_to(simulation, id, entity);
+            }
+            Ok(moved)
+        })
+    }
+
+    fn lasting<T>(&mut self, seconds: f32, part: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        limits::within("seconds", seconds, 1e-6..=1.0).map_err(bad)?;
+        self.events.clear();
+        let usual = std::mem::replace(&mut self.state.tick_seconds, seconds);
+        let result = part(self);
+        self.state.tick_seconds = usual;
+        result
+    }
+}
