@@ -7,6 +7,7 @@ use std::{
 };
 
 use gardariki_core::{
+    collision::{Collider, Convex, Layers, Piece, SolidId, StaticSet},
     formats::GameFiles,
     glam::{Vec3, vec3},
     math::{Bounds, from_map},
@@ -14,6 +15,30 @@ use gardariki_core::{
 use serde_json::json;
 
 use crate::{binary, maps::output_of, openarena, repository};
+
+/// The solids on one of `layers` that are near `bounds`, with each triangle of a mesh as one.
+pub fn still_pieces(set: &StaticSet, bounds: Bounds, layers: Layers) -> Vec<(SolidId, Convex)> {
+    let mut found = Vec::new();
+    set.convexes_near(bounds, layers, |solid| found.push((solid.id, solid.convex.clone())));
+    set.meshes_near(bounds, layers, |_, mesh| {
+        mesh.placed
+            .triangles_near(bounds, |_, corners| found.extend(Convex::polygon(&corners).map(|it| (mesh.id, it))));
+    });
+    found
+}
+
+/// The same of a whole collider whose owner is on `owner`, in its own space.
+pub fn moving_pieces(collider: &Collider, owner: Layers, layers: Layers) -> Vec<Piece> {
+    let pieces = collider.solid_pieces(owner).filter(|(_, own)| own.meets(layers));
+    let mut found: Vec<_> = pieces.map(|(piece, _)| piece.clone()).collect();
+    for (placed, own) in collider.meshes() {
+        if layers.meets(if *own == Layers::NONE { owner } else { *own }) {
+            let everywhere = placed.bounds().grown(Vec3::ONE);
+            placed.triangles_near(everywhere, |_, corners| found.extend(Convex::polygon(&corners).map(Piece::Convex)));
+        }
+    }
+    found
+}
 
 /// A level's file, and the scale at which it is in metres.
 pub type MeshLevel = (PathBuf, f32);

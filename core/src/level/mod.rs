@@ -50,7 +50,7 @@ pub use tree::Leaf;
 use tree::Tree;
 
 use crate::{
-    collision::{Collider, Filter, Material, Mesh, Query, Shape, SolidId, StaticSet, StaticSolid, Sweep},
+    collision::{Collider, Filter, Material, Mesh, Query, Shape, SolidId, StaticSet, Sweep},
     formats::{
         Bsp, GameFiles, MapEntity,
         mesh_file::{MeshFile, MeshFiles},
@@ -84,8 +84,6 @@ pub struct Level {
     found_spawn: OnceLock<Spawn>,
     volumes: Vec<TriggerVolume>,
     library: Library,
-    /// For each leaf, its triangles among [`StaticSet::all`]. Computed on first use.
-    triangles_in_leaves: OnceLock<Vec<Vec<u32>>>,
     bounds: Bounds,
     warnings: Vec<String>,
     /// The hash by which a save identifies the level. Computed on first use.
@@ -134,7 +132,7 @@ impl Level {
             );
         }
         let bounds = Some(solids.bounds()).filter(|bounds| !bounds.is_empty());
-        let (found_spawn, triangles_in_leaves, fingerprint) = Default::default();
+        let (found_spawn, fingerprint) = Default::default();
         Self {
             source,
             geometry,
@@ -145,7 +143,6 @@ impl Level {
             found_spawn,
             volumes,
             library,
-            triangles_in_leaves,
             bounds: bounds.unwrap_or(Bounds::around(Vec3::ZERO, Vec3::ZERO)),
             warnings,
             fingerprint,
@@ -277,7 +274,7 @@ impl Level {
     }
 
     /// The numbers of the leaves that a box reaches into.
-    pub fn leaves_touching(&self, bounds: Bounds) -> Vec<usize> {
+    pub(crate) fn leaves_touching(&self, bounds: Bounds) -> Vec<usize> {
         let mut leaves = Vec::new();
         self.any_leaf_touching(bounds, |leaf| {
             leaves.push(leaf);
@@ -291,27 +288,8 @@ impl Level {
         self.tree.any_along(bounds.centre(), bounds.centre(), bounds.size() / 2.0, &mut wanted)
     }
 
-    /// The brushes, and pieces of curves, that reach into a leaf. That there are some does not make the leaf solid.
-    ///
-    /// The triangles of meshes follow them. The first call makes those, as [`StaticSet::all`] does.
-    pub fn solids_in_leaf(&self, leaf: usize) -> impl Iterator<Item = &StaticSolid> {
-        let all = self.solids.all();
-        let triangles = self.triangles_in_leaves.get_or_init(|| {
-            let mut leaves = vec![Vec::new(); self.tree.leaves.len()];
-            for (index, triangle) in (0..).zip(all).skip(self.solids.convexes().len()) {
-                self.tree.reached_by(&triangle.convex, &mut |leaf| leaves[leaf].push(index));
-            }
-            leaves
-        });
-        self.tree
-            .solids_in(leaf)
-            .iter()
-            .chain(triangles.get(leaf).into_iter().flatten())
-            .map(|&index| &all[index as usize])
-    }
-
     /// Whether anything in cluster `to` may be seen from cluster `from`. From no cluster, everything may.
-    pub fn cluster_sees(&self, from: Option<u32>, to: Option<u32>) -> bool {
+    pub(crate) fn cluster_sees(&self, from: Option<u32>, to: Option<u32>) -> bool {
         let Geometry::Map(map) = &self.geometry else { return true };
         let (Some(visibility), Some(from)) = (&map.visibility, from) else { return true };
         let Some(to) = to else { return false };

@@ -67,7 +67,7 @@ fn the_tree_has_small_leaves_and_finds_what_the_fast_path_finds() {
         solids.push(Solid { yaw: random.between(0.0, 90.0), ..Solid::new(Form::Ramp(2.0, 3.0, 1.5), at) });
     }
     let level = Level::from_solids(solids).unwrap();
-    let fullest = (0..level.leaves().len()).map(|leaf| level.solids_in_leaf(leaf).count()).max().unwrap();
+    let fullest = (0..level.leaves().len()).map(|leaf| level.tree.solids_in(leaf).len()).max().unwrap();
     assert!(fullest <= 5, "a leaf lists {fullest} solids");
     for _ in 0..5000 {
         let from = vec3(random.between(-45.0, 45.0), random.between(0.0, 3.0), random.between(-45.0, 45.0));

@@ -38,7 +38,7 @@ pub fn time_each<T>(sweeps: &[Sweep], ask: impl Fn(Sweep) -> T) -> f64 {
 }
 
 fn solids_on(stage: &Stage, layers: Layers) -> impl Iterator<Item = &StaticSolid> {
-    stage.level().solids().all().iter().filter(move |solid| solid.layers.meets(layers))
+    stage.level().solids().convexes().iter().filter(move |solid| solid.layers.meets(layers))
 }
 
 fn rapier_world(stage: &Stage, layers: Layers) -> PhysicsWorld {

@@ -74,7 +74,7 @@ pub fn large_level() {
                 convex: solid.convex.placed(Pose::at(offset(copy))),
                 ..*solid
             };
-            level.solids().all().iter().map(moved)
+            level.solids().convexes().iter().map(moved)
         };
         let build = || StaticSet::new((0..copies).flat_map(copy).collect());
         let (before, set) = (resident_bytes(), build());
@@ -96,7 +96,7 @@ pub fn large_level() {
 
 pub fn threads() {
     let mut sizes: Vec<_> =
-        maps::all().into_iter().map(|map| (maps::stage(&map).level().solids().all().len(), map)).collect();
+        maps::all().into_iter().map(|map| (maps::stage(&map).level().solids().convexes().len(), map)).collect();
     sizes.sort();
     let stage = maps::stage(&sizes[sizes.len() / 2].1);
     let mut runs = [1, 2].map(|threads| {

@@ -3,8 +3,6 @@
 mod stored;
 mod turning;
 
-use std::sync::OnceLock;
-
 use glam::{Mat3, Mat3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use turning::{PieceName, Serial};
@@ -65,8 +63,6 @@ pub struct Collider {
     finishes: Vec<Finish>,
     bounds: Bounds,
     serial: Serial,
-    /// The pieces, then each triangle as one, once someone has asked for those.
-    expanded: OnceLock<Vec<(Piece, Layers)>>,
 }
 
 impl Collider {
@@ -85,19 +81,6 @@ impl Collider {
         Self { meshes: Copies::new(meshes, |(placed, _)| placed), ..collider }
     }
 
-    /// Its pieces, then each triangle of its meshes as one.
-    ///
-    /// The first call of this or [`Self::pieces_on`] makes those, at some 2 KB a triangle. [`Self::solid_pieces`] and
-    /// [`Self::meshes`] cost nothing.
-    pub fn pieces(&self) -> impl ExactSizeIterator<Item = &Piece> {
-        self.expanded().iter().map(|(piece, _)| piece)
-    }
-
-    /// [`Self::pieces`], each with the layers that it is on when its owner is on `owner`.
-    pub fn pieces_on(&self, owner: Layers) -> impl Iterator<Item = (&Piece, Layers)> {
-        self.expanded().iter().map(move |(piece, own)| (piece, layers_of(*own, owner)))
-    }
-
     /// Its pieces without its meshes, each with the layers that it is on when its owner is on `owner`.
     pub fn solid_pieces(&self, owner: Layers) -> impl ExactSizeIterator<Item = (&Piece, Layers)> {
         self.pieces.iter().map(move |(piece, own)| (piece, layers_of(*own, owner)))
@@ -106,19 +89,6 @@ impl Collider {
     /// Its meshes, each with its own layers. One with none is on its owner's.
     pub fn meshes(&self) -> &[(PlacedMesh, Layers)] {
         &self.meshes.all
-    }
-
-    fn expanded(&self) -> &[(Piece, Layers)] {
-        if self.meshes().is_empty() {
-            return &self.pieces;
-        }
-        self.expanded.get_or_init(|| {
-            let triangles = self
-                .meshes()
-                .iter()
-                .flat_map(|(placed, own)| placed.convexes().map(|convex| (Piece::Convex(convex), *own)));
-            self.pieces.iter().cloned().chain(triangles).collect()
-        })
     }
 
     /// The same collider with one finish on all that it has so far. A mesh adds the material to its triangles' own.
@@ -257,13 +227,6 @@ impl From<Vec<(Piece, Layers)>> for Collider {
             finishes: Vec::new(),
             bounds,
             serial: Serial::next(),
-            expanded: OnceLock::new(),
         }
-    }
-}
-
-impl From<Collider> for Vec<(Piece, Layers)> {
-    fn from(collider: Collider) -> Self {
-        collider.expanded().to_vec()
     }
 }

@@ -1,7 +1,5 @@
 //! The solids that never move.
 
-use std::sync::OnceLock;
-
 use glam::Vec3;
 use wide::f32x8;
 
@@ -59,8 +57,6 @@ pub struct StaticSet {
     packed: Packed,
     pub(super) traction: Traction,
     meshes: (Layers, Copies<StaticMesh>),
-    /// The same set with each triangle as a convex solid, once someone has asked for those.
-    expanded: OnceLock<Box<Self>>,
 }
 
 impl StaticSet {
@@ -87,33 +83,7 @@ impl StaticSet {
                 meshes.iter().fold(Layers::NONE, |layers, mesh| layers | mesh.layers),
                 Copies::new(meshes, |mesh| &mesh.placed),
             ),
-            expanded: OnceLock::new(),
         }
-    }
-
-    /// Every convex solid in the order given, then each triangle of each mesh as one.
-    ///
-    /// The first call of this or [`Self::near`] makes those, at some 2 KB a triangle. [`Self::convexes`] and
-    /// [`Self::meshes`] cost nothing.
-    pub fn all(&self) -> &[StaticSolid] {
-        &self.expanded().solids
-    }
-
-    /// Visits each of [`Self::all`] on one of `layers` whose bounds touch `bounds`.
-    pub fn near<'a>(&'a self, bounds: Bounds, layers: Layers, visit: impl FnMut(&'a StaticSolid)) {
-        self.expanded().convexes_near(bounds, layers, visit);
-    }
-
-    fn expanded(&self) -> &Self {
-        if self.meshes().is_empty() {
-            return self;
-        }
-        self.expanded.get_or_init(|| {
-            let triangles = self.meshes().iter().flat_map(|&StaticMesh { id, layers, ref placed }| {
-                placed.convexes().map(move |convex| StaticSolid { id, layers, convex })
-            });
-            Box::new(Self::new(self.solids.iter().cloned().chain(triangles).collect()))
-        })
     }
 
     /// Gives each of these solids a [belt](super::Hit::belt). Their faces must have the flag `CONVEYOR`.

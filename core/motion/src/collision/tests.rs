@@ -51,7 +51,7 @@ fn brute_force(set: &StaticSet, half: Vec3, from: Vec3, motion: Vec3, layers: La
         }
         if enter <= leave { enter } else { 1.0 }
     };
-    set.all().iter().filter(|solid| solid.layers.meets(layers)).map(entry).fold(1.0, f64::min)
+    set.convexes().iter().filter(|solid| solid.layers.meets(layers)).map(entry).fold(1.0, f64::min)
 }
 
 fn parry_distance(shape: Shape, at: Vec3, piece: &Piece, pose: Pose) -> f32 {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use gardariki_core::{
-    collision::SolidId,
     glam::vec3,
     save::Save,
     simulation::{Command, Simulation},
@@ -113,16 +112,12 @@ fn props_movers_and_added_solids_share_a_files_triangles_and_saves_only_name_the
 }
 
 #[test]
-fn leaves_still_list_every_triangle_and_a_probe_rig_stands_on_them() {
+fn a_probe_rig_stands_on_triangles() {
     let scene = "(solids: [(shape: File(\"a.glb\"), scale: (9, 1, 9)), (at: (4, 1, 4), copies: 9, spacing: (-1, 0, -1), scale: 0.3)],
         player: (at: (3, 1.5, -3), settings: (preset: ClassicProbes)))";
     let stage = stage(scene, &[("a.glb", slab(4))]).unwrap();
-    let (level, mut simulation) = (stage.level(), Simulation::new(&stage));
-    let listed = (0..level.leaves().len()).flat_map(|leaf| level.solids_in_leaf(leaf));
-    let mut triangles: Vec<_> = listed.filter(|solid| solid.id == SolidId::Curve(0)).map(std::ptr::from_ref).collect();
-    triangles.sort();
-    triangles.dedup();
-    assert_eq!(triangles.len(), 32);
+    let mut simulation = Simulation::new(&stage);
+    assert_eq!(stage.level().solids().meshes()[0].placed.mesh().triangle_count(), 32);
     (0..90).for_each(|_| simulation.step(&[]));
     assert!((simulation.frame().characters[0].feet.y - 1.0).abs() < 0.1);
 }

@@ -306,7 +306,8 @@ fn five_hundred_bodies_come_to_rest_in_a_map() {
     let add = |body| simulation.apply(&Command::AddBody(Box::new(body))).unwrap().unwrap();
     let ids: Vec<Id> = rain::bodies(stage.level(), 500).into_iter().map(add).collect();
     let middle = |simulation: &Simulation, id| {
-        let local = match simulation.get::<Obstacle>(id).unwrap().collider.pieces().next().unwrap() {
+        let local = match simulation.get::<Obstacle>(id).unwrap().collider.solid_pieces(Layers::BODY).next().unwrap().0
+        {
             Piece::Convex(convex) => convex.vertices().iter().sum::<Vec3>() / convex.vertices().len() as f32,
             round => round.bounds().centre(),
         };

@@ -52,7 +52,7 @@ fn a_stroke_is_previewed_and_falls_in_front_of_the_wall() {
     until(&mut seat, |viewer| viewer.frame().solids.len() == 1);
     let viewer = seat.viewer().unwrap();
     let body = viewer.frame().solids[0].clone();
-    assert!(viewer.draw_list().lines.is_empty() && body.collider.pieces().len() > 1);
+    assert!(viewer.draw_list().lines.is_empty() && body.collider.solid_pieces(body.layers).len() > 1);
     assert!(body.collider.bounds_at(body.pose).min.z > -2.0 && body.pose.position.x > 1.0, "{:?}", body.pose);
     until(&mut seat, |viewer| viewer.frame().solids[0].pose.position.y < 1.2);
 }

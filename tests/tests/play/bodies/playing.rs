@@ -9,7 +9,7 @@ use gardariki_core::{
     scene::Stage,
     simulation::{CharacterFrame, Command, Event, Frame, Simulation, TriggerFrame},
 };
-use gardariki_tests::maps;
+use gardariki_tests::{maps, meshes};
 use parry3d::{
     math::Pose as Placement,
     query::{Ray, RayCast, intersection_test},
@@ -37,17 +37,15 @@ fn crossings(stage: &Stage, frame: &Frame, before: &CharacterFrame, now: &Charac
     let (to, half) = (now.character.centre, now.shape.half());
     let way = [if now.teleported { to } else { before.character.centre }, to];
     let (reach, mut verdicts) = (Bounds::of(way).grown(half + 0.01), Vec::new());
-    stage.level().solids().near(reach, Layers::PLAYER, |solid| {
-        if matches!(solid.id, SolidId::Curve(_)) {
-            verdicts.push(crosses(&solid.convex, [Pose::default(); 2], way, half));
+    for (id, convex) in meshes::still_pieces(stage.level().solids(), reach, Layers::PLAYER) {
+        if matches!(id, SolidId::Curve(_)) {
+            verdicts.push(crosses(&convex, [Pose::default(); 2], way, half));
         }
-    });
+    }
     for mover in frame.solids.iter().filter(|mover| mover.collider.bounds_at(mover.pose).touches(reach)) {
         let poses = [if now.teleported { mover.pose } else { mover.pose_before }, mover.pose];
-        for (piece, layers) in mover.collider.pieces_on(mover.layers) {
-            if let Piece::Convex(convex) = piece
-                && layers.meets(Layers::PLAYER)
-            {
+        for piece in meshes::moving_pieces(&mover.collider, mover.layers, Layers::PLAYER) {
+            if let Piece::Convex(convex) = &piece {
                 verdicts.push(crosses(convex, poses, way, half));
             }
         }
@@ -200,8 +198,9 @@ fn the_fitted_rig_climbs_the_stairs_that_the_box_climbs_and_meets_only_real_wall
                 .filter(|event| matches!(event, Event::Stepped { height: 0.1.., .. }))
                 .count();
             let body = simulation.get::<Character>(id).unwrap();
-            let leaf = level.leaf_at(body.centre);
-            open_leaves_with_brushes += usize::from(level.solids_in_leaf(leaf).next().is_some());
+            let (leaf, mut has_brushes) = (&level.leaves()[level.leaf_at(body.centre)], false);
+            level.solids().convexes_near(leaf.bounds.grown(Vec3::splat(-0.05)), Layers::ALL, |_| has_brushes = true);
+            open_leaves_with_brushes += usize::from(has_brushes);
             if body.wall.is_some() {
                 let grown = Shape::Box { half: Vec3::new(0.49, 0.9, 0.49) };
                 assert!(simulation.space().overlap(grown, body.centre, Layers::PLAYER.into()).is_some(), "{body:?}");

@@ -15,7 +15,7 @@ fn every_map_loads() {
     assert_eq!(all.len(), 72);
     for map in all {
         let stage = maps::stage(&map);
-        assert!(stage.level().solids().all().len() > 10 && stage.level().leaves().len() > 10, "{map}");
+        assert!(stage.level().solids().convexes().len() > 10 && stage.level().leaves().len() > 10, "{map}");
     }
 }
 

@@ -12,6 +12,7 @@ use gardariki_core::{
     simulation::{Command, Frame, Simulation},
     view::{ViewInput, Viewer},
 };
+use gardariki_tests::meshes::moving_pieces;
 
 use super::{judge, world::*};
 
@@ -45,10 +46,8 @@ fn entered(stage: &Stage, frame: &Frame, fraction: f32, points: &[Vec3]) -> Opti
     let moving = frame.solids.iter().find(|solid| {
         let pose = solid.pose_before.blend(&solid.pose, fraction);
         let local: Vec<Vec3> = points.iter().map(|&point| pose.to_local(point)).collect();
-        solid.collider.pieces_on(solid.layers).any(|(piece, layers)| {
-            layers.meets(Layers::SOLID | Layers::BODY)
-                && piece.bounds().touches(Bounds::of(local.iter().copied()))
-                && judge::enters(&local, &flat_sided(piece))
+        moving_pieces(&solid.collider, solid.layers, Layers::SOLID | Layers::BODY).iter().any(|piece| {
+            piece.bounds().touches(Bounds::of(local.iter().copied())) && judge::enters(&local, &flat_sided(piece))
         })
     });
     moving.map(|solid| SolidId::Entity(solid.id)).or_else(|| judge::entered(stage.level().solids(), points))

@@ -47,11 +47,8 @@ pub fn sight(anchor: Vec3, pose: &CameraPose) -> [Vec3; 5] {
 
 /// The first solid of a level that the hull of `points` enters.
 pub fn entered(level: &StaticSet, points: &[Vec3]) -> Option<SolidId> {
-    let mut found = None;
-    level.near(Bounds::of(points.iter().copied()), Layers::SOLID, |solid| {
-        found = found.or_else(|| enters(points, &solid.convex).then_some(solid.id));
-    });
-    found
+    let near = gardariki_tests::meshes::still_pieces(level, Bounds::of(points.iter().copied()), Layers::SOLID);
+    near.into_iter().find(|(_, convex)| enters(points, convex)).map(|(id, _)| id)
 }
 
 /// The first solid of a level that comes between the anchor and any of the near plane.

@@ -39,7 +39,7 @@ fn backed_against_a_wall_or_into_a_corner_every_view_is_clear_and_not_timid() {
                         assert!((boom_length(&shot) - 4.0).abs() < 1e-5);
                         continue;
                     };
-                    let planes = world.all()[blocker as usize].convex.planes();
+                    let planes = world.convexes()[blocker as usize].convex.planes();
                     let room = planes.map(|plane| plane.normal.dot(shot.pose.eye) - plane.distance).fold(0.0, f32::max);
                     let corners = shot.pose.near_corners();
                     assert!(room < corners[0].distance(corners[2]), "{room} m from the wall: {shot:?}");
@@ -154,7 +154,7 @@ fn see_through_posts_leave_the_boom_long_and_are_never_entered() {
                 update_camera(&mut camera, &run_past(step), &world, TICK);
                 for shot in [*camera.shot(), camera.shot_between(&world, 0.5, None, Lens::default())] {
                     let near = &judge::sight(shot.anchor, &shot.pose)[1..];
-                    assert!(world.all().iter().all(|solid| !judge::enters(near, &solid.convex)), "{shot:?}");
+                    assert!(world.convexes().iter().all(|solid| !judge::enters(near, &solid.convex)), "{shot:?}");
                     assert!(boom_length(&shot) > least && shot.status == Status::Clear, "{shot:?}");
                 }
             }
@@ -330,7 +330,7 @@ fn among_random_rocks_every_rig_lag_blend_and_lens_is_clear() {
             for shot in [*camera.shot(), camera.shot_between(&world, random.between(0.0, 1.0), Some(look), lens)] {
                 if shot.status == Status::Buried {
                     let around = gardariki_core::math::Bounds::around(shot.anchor, Vec3::splat(0.005)).corners();
-                    assert!(world.all().iter().any(|rock| judge::enters(&around, &rock.convex)), "{shot:?}");
+                    assert!(world.convexes().iter().any(|rock| judge::enters(&around, &rock.convex)), "{shot:?}");
                 } else {
                     assert_clear(&world, &shot);
                     judged += 1;

@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 use super::Mesh;
 use crate::{
     collision::{
-        Convex, Material, SurfaceFlags,
+        Material, SurfaceFlags,
         cast::{Cast, Nearest, Owner, Way},
         lanes::{four, three},
         tree::Tree,
@@ -113,16 +113,6 @@ impl PlacedMesh {
     fn rounding(&self) -> Vec3 {
         let furthest = self.bounds.min.abs().max(self.bounds.max.abs()).max(self.transform.translation.abs().into());
         Vec3::splat(furthest.max_element() * 1.0e-6)
-    }
-
-    /// Each triangle as a solid of its own, in order. Those take some 2 KB each.
-    pub(in crate::collision) fn convexes(&self) -> impl Iterator<Item = Convex> {
-        let mut all = Vec::new();
-        self.triangles_near(self.bounds.grown(Vec3::ONE), |number, corners| all.push((number, corners)));
-        all.sort_unstable_by_key(|&(number, _)| number);
-        all.into_iter().filter_map(|(number, corners)| {
-            Some(Convex::polygon(&corners)?.with_surface(self.surface).with_material(self.material(number)))
-        })
     }
 
     /// Holds a cast against it. `way` is the cast's in the space that the mesh is placed in, which `turn` turns.

@@ -50,6 +50,17 @@ fn set_of(copies: impl IntoIterator<Item = (Arc<Mesh>, Affine3A)>) -> StaticSet 
     StaticSet::with_meshes(Vec::new(), meshes.collect())
 }
 
+/// Each triangle as a convex solid.
+fn expanded(set: &StaticSet) -> StaticSet {
+    let mut solids = Vec::new();
+    for &StaticMesh { id, layers, ref placed } in set.meshes() {
+        placed.triangles_near(placed.bounds().grown(Vec3::ONE), |_, corners| {
+            solids.extend(Convex::polygon(&corners).map(|convex| StaticSolid { id, layers, convex }));
+        });
+    }
+    StaticSet::new(solids)
+}
+
 fn resized(shape: Shape, by: f32) -> Shape {
     match shape {
         Shape::Box { half } => Shape::Box { half: (half + by).max(Vec3::ZERO) },
@@ -76,7 +87,7 @@ fn any_sweep(random: &mut Random, case: usize) -> (Shape, Vec3, Vec3) {
 fn every_shape_stops_at_the_triangles_of_every_kind_of_copy() {
     let mut random = Random::new(1);
     let set = mixed_world(&mut random);
-    let (judge, filter, mut outcomes) = (StaticSet::new(set.all().to_vec()), Layers::SOLID.into(), [0; 3]);
+    let (judge, filter, mut outcomes) = (expanded(&set), Layers::SOLID.into(), [0; 3]);
     for case in 0..24_000 {
         let (shape, from, motion) = any_sweep(&mut random, case);
         let sweep = set.sweep(shape, from, motion, filter);
@@ -88,7 +99,7 @@ fn every_shape_stops_at_the_triangles_of_every_kind_of_copy() {
             continue;
         }
         if shape == Shape::POINT {
-            for solid in judge.all() {
+            for solid in judge.convexes() {
                 let [a, b, c] = [0, 1, 2].map(|corner| (solid.convex.vertices()[corner] - from).as_dvec3());
                 let (way, normal) = (free.as_dvec3(), (b - a).cross(c - a));
                 let sides = [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.dot(way) * normal.dot(way) > 0.0);
@@ -169,7 +180,6 @@ fn a_mesh_that_moves_answers_as_one_that_is_placed_there() {
     let pose = Pose { position: point(&mut random, 2.0), rotation: rotation(&mut random) };
     let still = set_of([(mesh.clone(), Affine3A::from_rotation_translation(pose.rotation, pose.position) * scale)]);
     let collider = Collider::new([]).with_meshes(vec![(PlacedMesh::new(mesh, scale).unwrap(), Layers::NONE)]);
-    assert_eq!(collider.pieces().len(), still.all().len());
     let (mut moving, mut hits) = (DynamicSet::default(), 0);
     moving.add(Id(1), Layers::SOLID, Arc::new(collider), pose, Velocity { linear: Vec3::X, angular: Vec3::ZERO });
     moving.refresh();
