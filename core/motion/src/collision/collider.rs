@@ -14,7 +14,7 @@ use super::{
     mesh::Copies,
     tree::Tree,
 };
-use crate::math::{Bounds, Pose};
+use crate::math::{Bounds, Pose, rounding};
 
 /// One convex part of a [`Collider`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -165,8 +165,8 @@ impl Collider {
         }
         let (turn, mut way) = (Some(rotation).filter(|&rotation| rotation != Quat::IDENTITY), cast.way());
         if let Some(turn) = turn {
-            let rounding = self.bounds.min.abs().max(self.bounds.max.abs()).max_element() * 1.0e-6;
-            way = way.transformed(&Mat3A::from_quat(turn.conjugate()), Vec3::splat(rounding));
+            let slack = 4.0 * rounding(self.bounds.min.abs().max(self.bounds.max.abs()));
+            way = way.transformed(&Mat3A::from_quat(turn.conjugate()), Vec3::splat(slack));
         }
         self.meshes.along(&way, nearest, |copy, (placed, own), nearest| {
             if let Some(owner) = owner(*own) {

@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::{Convex, Shape, SurfaceFlags};
-use crate::math::Bounds;
+use crate::math::{Bounds, rounding};
 
 /// Any shape as a box along the axes, grown by a radius. A capsule's box is round its axis.
 #[derive(Clone, Copy)]
@@ -122,11 +122,10 @@ impl Rounded {
         if enters <= leaves + 1e-6 || solid.edges.is_empty() {
             return by_face;
         }
-        let rounding = 1e-4 + 1e-6 * centre.abs().max_element();
         let from_faces = [centre - self.axis, centre + self.axis].into_iter().filter_map(|end| {
             let (index, height) = solid.planes.highest(end, Vec3::ZERO);
             let between = solid.planes.get(index).normal * height;
-            (solid.planes.highest(end - between, Vec3::ZERO).1 <= rounding).then_some(between)
+            (solid.planes.highest(end - between, Vec3::ZERO).1 <= on_face(centre)).then_some(between)
         });
         let from_edges = from_edges_to_segment(solid.edges().map(|ends| ends.map(|end| end - centre)), self.axis);
         let apart = Separation::of(shortest(from_faces.chain([from_edges])), self.radius, by_face.normal);
@@ -151,8 +150,7 @@ impl Rounded {
         }
         let lean = if plane.normal.y == 0.0 { 0.0 } else { plane.normal.y.signum() };
         let foot = centre - self.core * lean - plane.normal * height;
-        let rounding = 1e-4 + 1e-6 * centre.abs().max_element();
-        if solid.planes.highest(foot, Vec3::ZERO).1 <= rounding {
+        if solid.planes.highest(foot, Vec3::ZERO).1 <= on_face(centre) {
             return by_face;
         }
         let mut nearest = (f32::INFINITY, Vec3::ZERO);
@@ -206,4 +204,10 @@ fn from_edge_to_axis(a: Vec3, b: Vec3, half: f32) -> Vec3 {
     let on_axis = Vec3::Y * (a.y + along.y * seen_from_above).clamp(-half, half);
     let part = if length > 1e-12 { ((on_axis - a).dot(along) / length).clamp(0.0, 1.0) } else { 0.0 };
     on_axis - (a + along * part)
+}
+
+/// Metres from a solid within which a point near `at` is on it.
+#[inline(always)]
+fn on_face(at: Vec3) -> f32 {
+    1e-4 + 4.0 * rounding(at)
 }

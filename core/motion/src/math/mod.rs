@@ -13,6 +13,13 @@ pub(crate) fn copied(vector: Vec3) -> Vec3 {
     glam::Vec3A::from(vector).into()
 }
 
+/// Metres by which a sum or two may misplace a point that is as far out as `at`: at least two steps of an `f32` there.
+/// Every tolerance that grows with distance is a multiple of this.
+#[inline(always)]
+pub fn rounding(at: Vec3) -> f32 {
+    2.0 * f32::EPSILON * at.abs().max_element()
+}
+
 /// Quake III map units in a metre.
 pub const MAP_UNITS_PER_METRE: f32 = 32.0;
 

@@ -8,6 +8,7 @@ use rapier3d::{math::Pose as Placement, parry::shape::TypedShape, prelude as rap
 
 use super::ground::BLOCKING;
 use crate::collision::{Query, Sweep};
+use crate::math::rounding;
 
 /// Metres from a face's plane within which a contact may belong to that face.
 const NEAR: f32 = 0.03;
@@ -79,14 +80,14 @@ impl Seams<'_> {
     fn continuing_face(&self, (edge, face): Face, normal: Vec3) -> Option<Face> {
         let outward = normal.reject_from_normalized(face);
         let slope = outward.length() / normal.dot(face).max(outward.length());
-        let rounding = 1e-4 + 2.5e-7 * edge.abs().max_element();
-        let (beyond, most_drop) = (edge + outward.try_normalize()? * BEYOND, BEYOND * slope + rounding);
+        let slack = 1e-4 + rounding(edge);
+        let (beyond, most_drop) = (edge + outward.try_normalize()? * BEYOND, BEYOND * slope + slack);
         let Sweep::Hit(next) = self.0.ray(beyond + face * NEAR, -face * (NEAR + most_drop), BLOCKING.into()) else {
             return None;
         };
         let lean = next.normal.dot(face);
         let drop = (NEAR + most_drop) * next.fraction + next.gap / lean - NEAR;
-        let falls_away = drop > rounding && next.normal.dot(normal) > face.dot(normal);
+        let falls_away = drop > slack && next.normal.dot(normal) > face.dot(normal);
         let surface = if falls_away { (beyond - face * drop, next.normal) } else { (edge, face) };
         (lean > 0.3 && drop <= most_drop).then_some(surface)
     }

@@ -5,12 +5,13 @@ use glam::Vec3;
 use super::{Character, CharacterSettings, Mode, find_room, slide::Body};
 use crate::bodies::Probes;
 use crate::collision::{Filter, GAP, Layers, Overlap, Query, SolidId, Sweep};
+use crate::math::rounding;
 
 /// What yields when it overlaps a character, and so never crushes one.
 pub(super) const SOFT: Layers = Layers::CHARACTER.with(Layers::BODY);
 const MOST_PUSHES: usize = 8;
-/// Metres from the origin. Beyond it, rounding is a large enough part of the gap to put a hull just inside a solid.
-const COARSE: f32 = 512.0;
+/// Metres of rounding, met 512 m from the origin, that are enough of the gap to put a hull just inside a solid.
+const COARSE: f32 = GAP / 32.0;
 
 /// Ends a tick far from the origin by making sure that the hull is free. If it is wedged, it goes back to `start`: its
 /// centre before the tick, and whether it was crouched.
@@ -21,7 +22,7 @@ pub(super) fn undo_rounding(
     settings: &CharacterSettings,
     world: &dyn Query,
 ) {
-    let is_far = character.centre.abs().cmpgt(Vec3::splat(COARSE)).any();
+    let is_far = rounding(character.centre) > COARSE;
     if is_far && character.mode != Mode::NoClip && matches!(settings.probes, Probes::Off) {
         (character.centre, character.crouched) =
             find_room(character, settings, world).map_or(start, |centre| (centre, character.crouched));

@@ -10,6 +10,7 @@ use crate::{
     bodies::probes::PERCH,
     collision::{GAP, Hit, Overlap, Query, Shape, Sweep},
     math::copied,
+    math::rounding,
 };
 
 /// What is under a hull.
@@ -178,7 +179,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         low_wall: Vec3,
     ) -> Option<Step> {
         // From rest, at a high tick rate or far out, the way would be lost in rounding, and no step would seem to help.
-        let (least, level) = ((2.5e-7 * from.abs().max_element()).max(1e-4), wanted.with_y(0.0));
+        let (least, level) = (rounding(from).max(1e-4), wanted.with_y(0.0));
         let wanted = if level.length() < least { (level.normalize_or_zero() * least).with_y(wanted.y) } else { wanted };
         let clearance = self.step_height * self.sweep(from, Vec3::Y * self.step_height).fraction();
         self.step_by(clearance, from, wanted, start, blocked).or_else(|| {

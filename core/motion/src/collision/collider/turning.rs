@@ -14,7 +14,7 @@ use crate::{
         cast::{Cast, Contact},
         lanes::three,
     },
-    math::Pose,
+    math::{Pose, rounding},
 };
 
 const KEPT: usize = 16;
@@ -59,7 +59,7 @@ pub(super) fn contact(convex: &Convex, name: PieceName, rotation: Quat, cast: &C
 /// Whether a cast's whole way is so far in front of one face that no rounding could give a contact.
 fn stays_clear(convex: &Convex, rotation: Quat, cast: &Cast) -> bool {
     let (from, motion) = (three(cast.from), three(cast.motion));
-    let margin = Cast::MARGIN + 1e-5 * (from.abs() + motion.abs() + three(cast.half)).element_sum();
+    let margin = Cast::MARGIN + 128.0 * rounding(from.abs() + motion.abs() + three(cast.half));
     convex.face_planes().any(|plane| {
         let normal = rotation * plane.normal;
         let reach = normal.abs().dot(cast.shape.core) + cast.shape.radius;

@@ -13,7 +13,7 @@ use crate::{
         tree::Tree,
         triangles::Meeting,
     },
-    math::Bounds,
+    math::{Bounds, rounding},
 };
 
 /// Metres from the origin that a placed mesh may reach.
@@ -112,7 +112,7 @@ impl PlacedMesh {
     #[inline]
     fn rounding(&self) -> Vec3 {
         let furthest = self.bounds.min.abs().max(self.bounds.max.abs()).max(self.transform.translation.abs().into());
-        Vec3::splat(furthest.max_element() * 1.0e-6)
+        Vec3::splat(4.0 * rounding(furthest))
     }
 
     /// Holds a cast against it. `way` is the cast's in the space that the mesh is placed in, which `turn` turns.

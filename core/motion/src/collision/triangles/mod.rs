@@ -23,7 +23,7 @@ use super::{
     mesh::PlacedMesh,
     tree::SHORT,
 };
-use crate::math::Bounds;
+use crate::math::{Bounds, rounding};
 
 /// Metres within which a triangle matters on a side towards which a shape does not move. It is less than the gap, so
 /// the level floor and the upright walls that a character slides along are never looked at.
@@ -134,8 +134,8 @@ impl<'a> Meeting<'a> {
         if self.matrix.is_some() || self.shape.core == Vec3::ZERO && self.shape.radius == 0.0 {
             return way.bounds();
         }
-        let rounding = (way.from.abs() + way.reach + SHORT) * 2.4e-7;
-        Bounds { min: three(way.from + self.bounds[0] - rounding), max: three(way.from + self.bounds[1] + rounding) }
+        let slack = rounding(three(way.from.abs() + way.reach + SHORT));
+        Bounds { min: three(way.from + self.bounds[0] - slack), max: three(way.from + self.bounds[1] + slack) }
     }
 
     /// Which triangles' bounds touch the way's.

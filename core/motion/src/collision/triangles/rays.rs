@@ -9,6 +9,7 @@ use crate::collision::{
     cast::{INSIDE, Nearest},
     lanes::{Lanes, Vectors, three},
 };
+use crate::math::rounding;
 
 /// Metres by which triangles are widened, which closes the cracks at T-junctions and between copies.
 /// Far from the origin, rounding opens wider ones.
@@ -27,7 +28,7 @@ pub(super) fn sweep<L: Lanes>(meeting: &Meeting, eight: &Eight, lanes: u32, near
     let touch = (height * pace).least(one);
     let (point, starts_on) = (motion * touch - faces.normal * (height - approach * touch), height.at_most(zero));
     // Widening a needle would also lengthen it, far beyond its bounds.
-    let overlap = OVERLAP + 6.0e-8 * three(meeting.cast.from).abs().max_element();
+    let overlap = OVERLAP + 0.25 * rounding(three(meeting.cast.from));
     let margin = Vectors::splat(glam::Vec3::splat(overlap));
     let met = (harmless(height, meeting.graze).below(approach) | starts_on)
         & touch.at_most(L::splat(nearest.limit()))
