@@ -6,8 +6,10 @@
 // - A function that returns a GkStatus other than GK_OK has written no result, and gk_last_error() says why.
 // - A handle is a number that is never used twice. Zero is null. A null or destroyed one is an error, never a crash.
 // - A pointer is read only during the call. It must not be null unless that is allowed, or its count is zero.
-// - A struct that begins with its size can grow. Fill it with its _default function, then change it; where a function
-//   fills one for you, pass sizeof it. Every other struct keeps its layout for good.
+// - A later release may add fields at the end of a struct, so compile against the header of the library that you run
+//   with: gk_abi_version() must be GK_ABI_VERSION.
+// - Fill a struct that begins with its size by its _default function, then change it; where a function fills one for
+//   you, pass sizeof it. Start any other from zero.
 // - Any thread may call. A call on an object that another call is using fails with GK_BUSY.
 // - Lists of constants may grow. Pass over values that you do not know.
 
@@ -239,9 +241,6 @@
 // It slides along an axis, in metres.
 #define GK_JOINT_SLIDER 3
 
-// The triangle of a surface that is no mesh.
-#define GK_NO_TRIANGLE 4294967295
-
 // It runs at `sprint_speed`.
 #define GK_MOVE_SPRINT (1 << 0)
 
@@ -303,13 +302,16 @@
 // The id of its first camera.
 #define GK_PLAYER_CAMERA 1
 
+// Rises with each release that changes a struct or a function's arguments.
+#define GK_ABI_VERSION 3
+
 // A box along the world's axes. With no size it is a point, and its sweep is a ray.
 #define GK_SHAPE_BOX 0
 
 // An upright capsule. Its radius is `half.x`, and `half.y` reaches its top.
 #define GK_SHAPE_CAPSULE 1
 
-// A capsule at any angle, which only a character with another up has. gk_sweep_capsule gives its size.
+// A capsule at any angle, by its `radius` and `axis`. A callback gets one only for a character with another up.
 #define GK_SHAPE_TILTED 2
 
 // The shape arrived.
@@ -320,6 +322,9 @@
 
 // It started inside a solid. Set `depth` and `normal`.
 #define GK_SWEEP_INSIDE 2
+
+// The triangle of a surface that is no mesh.
+#define GK_NO_TRIANGLE 4294967295
 
 // How a call went.
 enum GkStatus
@@ -389,9 +394,13 @@ typedef struct GkSweep {
   uint32_t layers;
   // It never meets this one.
   struct GkSolid ignore;
+  // Metres: the radius of a GK_SHAPE_TILTED. A callback gets it for an upright capsule too.
+  float radius;
+  // Likewise, the metres from its centre to the middle of one round end.
+  struct GkVec3 axis;
 } GkSweep;
 
-// What a sweep met.
+// What a sweep met. The fields from `surface` on are only for GK_SWEEP_HIT.
 typedef struct GkHit {
   // A GK_SWEEP_ constant.
   uint32_t result;
@@ -409,6 +418,20 @@ typedef struct GkHit {
   uint32_t surface;
   // Metres a second at which the solid moves there. A floor carries characters by it.
   struct GkVec3 velocity;
+  // Where the surface is touched, if it `has_point`. Of a box that lies flat on it, this is one point of many.
+  struct GkVec3 point;
+  // Which triangle of a mesh it is, counting from zero as you gave them, or GK_NO_TRIANGLE.
+  uint32_t triangle;
+  // What it is made of: zero, a number for gk_simulation_material_name, or the one that your callback gave.
+  uint32_t material;
+  // What a character's friction and acceleration on it are multiplied by: 1, or about 0.1 for ice.
+  float grip;
+  // Metres a second at which the surface runs over its solid, as a conveyor's does.
+  struct GkVec3 belt;
+  // Radians a second at which the solid turns about this direction. With it, a turntable carries in a circle.
+  struct GkVec3 spin;
+  // The library's hits have one. Where your callback gives none, it is worked out from the shape.
+  bool has_point;
 } GkHit;
 
 // A rigid body, about its centre.
@@ -567,11 +590,11 @@ typedef struct GkShot {
   bool clear;
 } GkShot;
 
-// What a character is like.
+// What a character is like. From `sprint_speed` on, a speed, a height or a normal of zero turns its move off.
 typedef struct GkCharacterSettings {
   // Set by gk_character_settings_default.
   size_t size;
-  // The GK_PRESET_ that gives its handling, and whatever else has no field here.
+  // The GK_PRESET_ whose handling it has: how input becomes speed.
   uint32_t preset;
   // A GK_SHAPE_ constant.
   uint32_t hull;
@@ -615,6 +638,52 @@ typedef struct GkCharacterSettings {
   float coyote_time;
   // Seconds before landing in which a tap of jump is remembered.
   float jump_buffer;
+  // Metres a second, flying.
+  float fly_speed;
+  // How many times its speed it gains in a second when swimming.
+  float swim_acceleration;
+  // Metres a second. Below this, friction brakes as hard as at it.
+  float stop_speed;
+  // How many times its speed it loses in a second for each of the three depths of liquid.
+  float liquid_friction;
+  // Metres a second at which an idle swimmer tries to sink. Negative floats.
+  float sink_speed;
+  // Metres a second upwards when climbing out of a liquid.
+  float climb_out_speed;
+  // Metres a second while sprint is held.
+  float sprint_speed;
+  // The part of its upward speed, up to 1, that a jump loses when the key is let go.
+  float jump_cut;
+  // How often it can jump again before it lands.
+  uint32_t air_jumps;
+  // Metres a second of a dash, which is level and ignores gravity.
+  float dash_speed;
+  // Seconds that a dash lasts.
+  float dash_time;
+  // Seconds after a dash before the next.
+  float dash_cooldown;
+  // How often it can dash in the air before it lands.
+  uint32_t air_dashes;
+  // Metres a second at which it falls, at most, while it pushes at a wall.
+  float wall_slide_speed;
+  // Metres a second at which a jump takes it away from a wall.
+  float wall_jump_speed;
+  // Metres a second at which it falls, at most.
+  float max_fall_speed;
+  // Metres above the feet of the highest ledge that it climbs while forward and jump are held.
+  float mantle_height;
+  // Metres a second at which it does so.
+  float mantle_speed;
+  // Degrees a second at which its facing turns towards its movement.
+  float turn_speed;
+  // Newtons with which it pushes a rigid body.
+  float strength;
+  // The level normal of a plane that it keeps to, such as {0, 0, 1} for a side view.
+  struct GkVec3 plane_normal;
+  // Whether it keeps from walking off a drop of more than a step.
+  bool stops_at_ledges;
+  // Whether it turns with the floor that it stands on.
+  bool turns_with_floor;
 } GkCharacterSettings;
 
 // A character that is in no simulation.
@@ -633,6 +702,10 @@ typedef struct GkIntent {
   bool jump;
   // Crouches while held, and swims downwards.
   bool crouch;
+  // Runs at its `sprint_speed` while held.
+  bool sprint;
+  // Dashes once a press, if it has a `dash_speed`.
+  bool dash;
 } GkIntent;
 
 // What happened to a character in one move.
@@ -653,7 +726,7 @@ typedef struct GkMoved {
   bool jumped;
 } GkMoved;
 
-// How a character is now.
+// How a character is now. Off the ground, the fields of its floor are zero, and its triangle is GK_NO_TRIANGLE.
 typedef struct GkCharacterState {
   // Its centre, eye, gaze and velocity, ready for gk_camera_update.
   struct GkTarget target;
@@ -669,6 +742,30 @@ typedef struct GkCharacterState {
   uint32_t liquid;
   // Whether it is crouched.
   bool crouched;
+  // Takes its own frame to the world. Its gaze is in that frame.
+  struct GkQuat orientation;
+  // The unit vector from its feet to its head.
+  struct GkVec3 up;
+  // The unit vector that its body faces.
+  struct GkVec3 facing;
+  // The GK_MOVE_ bits of the moves that it made in its last tick.
+  uint32_t moves;
+  // How many surfaces it touched in its last tick. In a simulation they are counted only on request.
+  uint32_t contacts;
+  // Where its floor is touched.
+  struct GkVec3 floor_point;
+  // Its floor's unit normal.
+  struct GkVec3 floor_normal;
+  // Metres a second at which its floor moves there.
+  struct GkVec3 floor_velocity;
+  // Which triangle of a mesh it stands on, as in a GkHit.
+  uint32_t floor_triangle;
+  // Its floor's material, as in a GkHit. Footsteps go by it.
+  uint32_t floor_material;
+  // Its floor's GK_SURFACE_ bits.
+  uint32_t floor_surface;
+  // Its floor's grip, as in a GkHit.
+  float floor_grip;
 } GkCharacterState;
 
 // A solid that moves by a rule.
@@ -781,62 +878,6 @@ typedef struct GkJointSettings {
   bool collide;
 } GkJointSettings;
 
-// Where a surface is touched, and what it is made of there.
-typedef struct GkTouch {
-  // Set by the function that fills it.
-  size_t size;
-  // Whether anything is touched. If not, the rest is zero, and GK_NO_TRIANGLE.
-  bool touches;
-  // Metres. Of a box that lies flat on the surface, this is one point of many.
-  struct GkVec3 point;
-  // The surface's unit normal.
-  struct GkVec3 normal;
-  // Which triangle of a mesh it is, counting from zero as you gave them, or GK_NO_TRIANGLE.
-  uint32_t triangle;
-  // Zero, or a number for gk_simulation_material_name.
-  uint32_t material;
-} GkTouch;
-
-// A character's moves. A speed, a height or a normal of zero turns its move off.
-typedef struct GkMoveSettings {
-  // Set by gk_move_settings_default.
-  size_t size;
-  // Metres a second while sprint is held.
-  float sprint_speed;
-  // The part of its upward speed, up to 1, that a jump loses when the key is let go.
-  float jump_cut;
-  // How often it can jump again before it lands.
-  uint32_t air_jumps;
-  // Metres a second of a dash, which is level and ignores gravity.
-  float dash_speed;
-  // Seconds that a dash lasts.
-  float dash_time;
-  // Seconds after a dash before the next.
-  float dash_cooldown;
-  // How often it can dash in the air before it lands.
-  uint32_t air_dashes;
-  // Metres a second at which it falls, at most, while it pushes at a wall.
-  float wall_slide_speed;
-  // Metres a second at which a jump takes it away from a wall.
-  float wall_jump_speed;
-  // Metres a second at which it falls, at most.
-  float max_fall_speed;
-  // Metres above the feet of the highest ledge that it climbs while forward and jump are held.
-  float mantle_height;
-  // Metres a second at which it does so.
-  float mantle_speed;
-  // Degrees a second at which its facing turns towards its movement.
-  float turn_speed;
-  // Newtons with which it pushes a rigid body.
-  float strength;
-  // The level normal of a plane that it keeps to, such as {0, 0, 1} for a side view.
-  struct GkVec3 plane_normal;
-  // Whether it keeps from walking off a drop of more than a step.
-  bool stops_at_ledges;
-  // Whether it turns with the floor that it stands on.
-  bool turns_with_floor;
-} GkMoveSettings;
-
 // How you move a character for one tick. It still slides, steps, keeps to the ground and stays out of solids.
 typedef struct GkDrive {
   // Set by gk_drive_default.
@@ -934,22 +975,6 @@ typedef struct GkCheckpoint {
   // Zero is null.
   uint64_t key;
 } GkCheckpoint;
-
-// What a GkCharacterState has no room for.
-typedef struct GkStance {
-  // Set for you.
-  size_t size;
-  // How many surfaces it touched in its last tick. In a simulation they are counted only on request.
-  size_t contacts;
-  // Takes its own frame to the world. Its gaze is in that frame.
-  struct GkQuat orientation;
-  // The unit vector from its feet to its head.
-  struct GkVec3 up;
-  // The unit vector that its body faces.
-  struct GkVec3 facing;
-  // The GK_MOVE_ bits of the moves that it made in its last tick.
-  uint32_t moves;
-} GkStance;
 
 // A place where a character meets a surface.
 typedef struct GkContact {
@@ -1053,9 +1078,11 @@ GkStatus gk_camera_switch(struct GkCamera camera, const struct GkCameraSettings 
 // Moves it and all that it remembers by some metres, for when you move your whole world so.
 GkStatus gk_camera_shift(struct GkCamera camera, struct GkVec3 by);
 
-// Says more of its target, from its next update on: the `orientation` of a GkStance, and a second point to keep in the
+// Says more of its target, from its next update on: the `orientation` of a GkCharacterState, and a second point to keep in the
 // picture, or null.
-GkStatus gk_camera_frame(struct GkCamera camera, struct GkQuat orientation, const struct GkVec3 *other);
+GkStatus gk_camera_frame(struct GkCamera camera,
+                         struct GkQuat orientation,
+                         const struct GkVec3 *other);
 
 // Moves it on by `dt` seconds, from 0 to 1, and clears it against your geometry.
 GkStatus gk_camera_update(struct GkCamera camera,
@@ -1085,6 +1112,7 @@ GkStatus gk_character_move(struct GkCharacter character,
                            struct GkMoved *moved);
 
 // The same, through a simulation as of its last tick, which does not know of it: for a client's predicted character.
+// Among still solids it moves as one of the simulation's own would, bit for bit.
 GkStatus gk_character_move_in(struct GkCharacter character,
                               struct GkIntent intent,
                               struct GkSimulation simulation,
@@ -1100,8 +1128,11 @@ GkStatus gk_character_launch(struct GkCharacter character, struct GkVec3 velocit
 // Moves it and all that it remembers by some metres, for when you move your whole world so.
 GkStatus gk_character_shift(struct GkCharacter character, struct GkVec3 by);
 
-// Gives it other settings. Its feet stay where they are, and it keeps its moves.
+// Gives it other settings. Its feet stay where they are.
 GkStatus gk_character_tune(struct GkCharacter character, const struct GkCharacterSettings *settings);
+
+// Fills `settings`, which has `size` bytes, with those that it has.
+GkStatus gk_character_settings(struct GkCharacter character, struct GkCharacterSettings *settings, size_t size);
 
 // Tells how it is now.
 GkStatus gk_character_state(struct GkCharacter character, struct GkCharacterState *state);
@@ -1141,8 +1172,14 @@ GkStatus gk_simulation_teleport(struct GkSimulation simulation, uint32_t id, str
 // Throws a character at a velocity, and frees it from the ground for a moment.
 GkStatus gk_simulation_launch(struct GkSimulation simulation, uint32_t id, struct GkVec3 velocity);
 
-// Gives a character other settings. Its feet stay where they are, and it keeps its moves.
+// Gives a character other settings. Its feet stay where they are.
 GkStatus gk_simulation_tune(struct GkSimulation simulation, uint32_t id, const struct GkCharacterSettings *settings);
+
+// Fills `settings`, which has `size` bytes, with those that a character has.
+GkStatus gk_simulation_settings(struct GkSimulation simulation,
+                                uint32_t id,
+                                struct GkCharacterSettings *settings,
+                                size_t size);
 
 // Gives a camera other settings, blending to them over `seconds`. Zero is a cut.
 GkStatus gk_simulation_switch_camera(struct GkSimulation simulation,
@@ -1245,8 +1282,12 @@ GkStatus gk_simulation_set_own_gravity(struct GkSimulation simulation,
                                        uint32_t kind,
                                        struct GkVec3 vector);
 
-// Turns a capsule character so that `up` is up, as far as there is room. `reached`, which may be null, says whether it
-// got there. From then on your callback is also asked about GK_SHAPE_TILTED.
+// The same for a character that is in no simulation: it turns to its gravity before each move. With
+// GK_GRAVITY_SHARED, as at first, it takes the simulation's in gk_character_move_in, and keeps its up on a GkWorld.
+GkStatus gk_character_set_own_gravity(struct GkCharacter character, uint32_t kind, struct GkVec3 vector);
+
+// Gives a capsule character its own gravity, against `up`, and turns it at once as far as there is room. `reached`,
+// which may be null, says whether it got there. From then on your callback is also asked about GK_SHAPE_TILTED.
 GkStatus gk_character_set_up(struct GkCharacter character,
                              struct GkVec3 up,
                              const struct GkWorld *world,
@@ -1273,37 +1314,9 @@ GkStatus gk_simulation_joint_position(struct GkSimulation simulation, uint32_t i
 // metres in one of its units.
 GkStatus gk_simulation_from_file(const void *bytes, size_t length, float scale, struct GkSimulation *simulation);
 
-// The same as gk_simulation_sweep, and it also fills `touch`, which has `size` bytes, for GK_SWEEP_HIT.
-GkStatus gk_simulation_sweep_touch(struct GkSimulation simulation,
-                                   const struct GkSweep *sweep,
-                                   struct GkHit *hit,
-                                   struct GkTouch *touch,
-                                   size_t size);
-
-// Fills `floor`, which has `size` bytes, with what a character stands on. Footsteps go by its material.
-GkStatus gk_simulation_floor(struct GkSimulation simulation, uint32_t id, struct GkTouch *floor, size_t size);
-
-// The same for a character that is in no simulation. On a GkWorld, only the point and the normal are known.
-GkStatus gk_character_floor(struct GkCharacter character, struct GkTouch *floor, size_t size);
-
 // Writes a material's name, and a zero after it, into `room` bytes: that of a file's material, a solid's, or a map's
 // shader. It is empty if there is none.
 GkStatus gk_simulation_material_name(struct GkSimulation simulation, uint32_t material, char *name, size_t room);
-
-// Fills `settings`, which has `size` bytes, with every move off.
-GkStatus gk_move_settings_default(struct GkMoveSettings *settings, size_t size);
-
-// Sets a character's moves.
-GkStatus gk_character_set_moves(struct GkCharacter character, const struct GkMoveSettings *settings);
-
-// The same in a simulation.
-GkStatus gk_simulation_set_moves(struct GkSimulation simulation, uint32_t id, const struct GkMoveSettings *settings);
-
-// Sets the two keys that a GkIntent lacks, until they are set again. A dash is made once for each press.
-GkStatus gk_character_hold(struct GkCharacter character, bool sprint, bool dash);
-
-// The same in a simulation.
-GkStatus gk_simulation_hold(struct GkSimulation simulation, uint32_t id, bool sprint, bool dash);
 
 // Fills `drive`, which has `size` bytes, so that it leaves everything to the character.
 GkStatus gk_drive_default(struct GkDrive *drive, size_t size);
@@ -1427,12 +1440,6 @@ GkStatus gk_simulation_save_file(struct GkSimulation simulation, const char *pat
 // `flags` are GK_LOAD_ bits, or zero. On an error the simulation stays as it was.
 GkStatus gk_simulation_load(struct GkSimulation simulation, const void *bytes, size_t length, uint32_t flags);
 
-// Fills `stance`, which has `size` bytes.
-GkStatus gk_character_stance(struct GkCharacter character, struct GkStance *stance, size_t size);
-
-// The same in a simulation.
-GkStatus gk_simulation_stance(struct GkSimulation simulation, uint32_t id, struct GkStance *stance, size_t size);
-
 // Fills `contact`, which has `size` bytes, with one of those of its last move. Its floor is the last.
 GkStatus gk_character_contact(struct GkCharacter character, size_t index, struct GkContact *contact, size_t size);
 
@@ -1520,6 +1527,9 @@ const char *gk_last_error(void);
 // The library's version, such as "0.1.0".
 const char *gk_version(void);
 
+// The library's GK_ABI_VERSION. If it is not the header's, call nothing else: compile again with the library's header.
+uint32_t gk_abi_version(void);
+
 // Makes a chunk of triangles, three indices each. Its name must be enough for you to make it again.
 GkStatus gk_chunk_from_mesh(const char *name,
                             const struct GkVec3 *vertices,
@@ -1562,10 +1572,6 @@ GkStatus gk_simulation_origin(struct GkSimulation simulation, double *origin);
 // do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the step then
 // runs to its end and fails.
 GkStatus gk_simulation_set_ground(struct GkSimulation simulation, const struct GkWorld *world, float bottom);
-
-// Within your callback, for the very pointer that it was given: the radius of a capsule of either kind, and the vector
-// from its centre to the middle of one end.
-GkStatus gk_sweep_capsule(const struct GkSweep *sweep, float *radius, struct GkVec3 *axis);
 
 // Fills `world`, which has `size` bytes, with no callbacks.
 GkStatus gk_world_default(struct GkWorld *world, size_t size);

@@ -81,14 +81,13 @@ pub(crate) unsafe fn path(first: *const c_char) -> Outcome<PathBuf> {
     str::from_utf8(bytes).map(PathBuf::from).map_err(|_| bad_value("`path` is not UTF-8"))
 }
 
-/// Every struct has the size that it was first released with. When one grows, this must take the earlier sizes too,
-/// and the two functions below must copy only that many bytes.
+/// Catches a struct that was never filled, or that is from another release's header.
 fn known_size<T>(size: usize) -> Outcome {
     match size == size_of::<T>() {
         true => Ok(()),
         false => Err(bad_value(format_args!(
-            "the settings' size is {size}, but must be {}: fill them with their _default function, and use a header \
-             that is no newer than the library",
+            "the settings' size is {size}, but must be {}: fill them with their _default function, and compile with \
+             this library's own header",
             size_of::<T>()
         ))),
     }

@@ -146,7 +146,7 @@ pub extern "C" fn gk_camera_shift(camera: GkCamera, by: GkVec3) -> GkStatus {
     guarded(|| camera.with(|own| by.checked("by").map(|by| own.camera.shift(by))))
 }
 
-/// Says more of its target, from its next update on: the `orientation` of a GkStance, and a second point to keep in the
+/// Says more of its target, from its next update on: the `orientation` of a GkCharacterState, and a second point to keep in the
 /// picture, or null.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_camera_frame(camera: GkCamera, orientation: GkQuat, other: Option<&GkVec3>) -> GkStatus {

@@ -3,17 +3,18 @@
 use std::mem::MaybeUninit;
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, CharacterTuning, Contacts, Drive, Ground, Intent, Moved, drive_character},
+    bodies::{Character, CharacterSettings, Contacts, Drive, Gravity, Ground, Intent, drive_character},
     cameras::Target,
     collision::Query,
     math::Gaze,
 };
 
 use crate::{
-    GkCharacterSettings, GkMoveSettings, GkSimulation, GkSolid, GkStatus, GkTarget, GkVec3, GkWorld,
-    boundary::given,
+    GK_NO_TRIANGLE, GkCharacterSettings, GkQuat, GkSimulation, GkSolid, GkStatus, GkTarget, GkVec3, GkWorld,
+    boundary::{fill, given},
     handles::{Handle, handle},
     settings::character_tuning,
+    simulation::Hosted,
     status::{Outcome, bad_value, guarded},
     world::Callbacks,
 };
@@ -26,11 +27,12 @@ pub struct GkCharacter {
     pub key: u64,
 }
 
+#[derive(Default)]
 pub(crate) struct StandaloneCharacter {
     pub character: Character,
     pub settings: CharacterSettings,
-    /// The keys that a `GkIntent` lacks.
-    pub held: Intent,
+    /// In place of a simulation's.
+    pub gravity: Option<Gravity>,
     /// For its next move.
     pub drive: Drive,
     /// Those of its last move.
@@ -42,37 +44,32 @@ pub(crate) struct StandaloneCharacter {
 handle!(GkCharacter, StandaloneCharacter, "character");
 
 impl StandaloneCharacter {
-    /// Works out a move on a copy, so that it can be dropped if a callback's answer was invalid.
-    fn draft(&self, intent: GkIntent, world: &dyn Query, dt: f32) -> Outcome<(Character, Moved, Contacts)> {
+    /// The move is made on a copy, which is dropped unless the world's answers were `sound`.
+    fn advance(
+        &mut self,
+        intent: GkIntent,
+        (world, gravity): (&dyn Query, Option<Gravity>),
+        dt: f32,
+        sound: impl FnOnce() -> Outcome,
+    ) -> Outcome<GkMoved> {
         let (mut draft, dt) = (self.character, checked_seconds(dt)?);
         GkVec3 { x: intent.forward, y: intent.right, z: 0.0 }.checked("intent")?;
-        let intent = intent.keeping(self.held);
-        let (met, contacts) = drive_character(&mut draft, &self.settings, &intent, &self.drive, world, dt);
-        Ok((draft, met, contacts))
-    }
-
-    fn keep(&mut self, (draft, met, contacts): (Character, Moved, Contacts), moved: Option<&mut MaybeUninit<GkMoved>>) {
+        if let Some(gravity) = self.gravity.or(gravity) {
+            gravity.align(&mut draft, &self.settings, world);
+        }
+        let (moved, contacts) = drive_character(&mut draft, &self.settings, &intent.into(), &self.drive, world, dt);
+        sound()?;
         (self.character, self.teleported) = (draft, [false, self.teleported[0]]);
         (self.contacts, self.drive) = (contacts, Drive::NONE);
-        if let Some(moved) = moved {
-            moved.write(GkMoved {
-                landed: met.landed.unwrap_or_default(),
-                stepped: met.stepped.unwrap_or_default(),
-                wall: GkSolid::or_none(met.wall.map(|wall| wall.solid)),
-                wall_normal: met.wall.map(|wall| wall.normal.into()).unwrap_or_default(),
-                impact: met.impact,
-                crushed: GkSolid::or_none(met.crushed),
-                jumped: met.jumped,
-            });
-        }
-    }
-
-    pub fn tune(&mut self, tuning: &CharacterTuning) -> Outcome {
-        let settings = tuning.settings(&self.settings);
-        settings.validate().map_err(bad_value)?;
-        let rise = self.character.feet(&self.settings) - self.character.feet(&settings);
-        (self.character.centre, self.settings) = (self.character.centre + rise, settings);
-        Ok(())
+        Ok(GkMoved {
+            landed: moved.landed.unwrap_or_default(),
+            stepped: moved.stepped.unwrap_or_default(),
+            wall: GkSolid::or_none(moved.wall.map(|wall| wall.solid)),
+            wall_normal: moved.wall.map(|wall| wall.normal.into()).unwrap_or_default(),
+            impact: moved.impact,
+            crushed: GkSolid::or_none(moved.crushed),
+            jumped: moved.jumped,
+        })
     }
 }
 
@@ -88,13 +85,15 @@ pub struct GkIntent {
     pub jump: bool,
     /// Crouches while held, and swims downwards.
     pub crouch: bool,
+    /// Runs at its `sprint_speed` while held.
+    pub sprint: bool,
+    /// Dashes once a press, if it has a `dash_speed`.
+    pub dash: bool,
 }
 
-impl GkIntent {
-    /// With the keys that it lacks as they are in `held`.
-    pub(crate) fn keeping(self, mut held: Intent) -> Intent {
-        Self { forward: held.forward, right: held.right, jump: held.jump, crouch: held.crouch } = self;
-        held
+impl From<GkIntent> for Intent {
+    fn from(GkIntent { forward, right, jump, crouch, sprint, dash }: GkIntent) -> Self {
+        Self::moving(forward, right).with_jump(jump).with_crouch(crouch).with_sprint(sprint).with_dash(dash)
     }
 }
 
@@ -109,7 +108,7 @@ pub const GK_GROUND_SWIMMING: u32 = 3;
 /// It is on a ladder.
 pub const GK_GROUND_LADDER: u32 = 4;
 
-/// How a character is now.
+/// How a character is now. Off the ground, the fields of its floor are zero, and its triangle is GK_NO_TRIANGLE.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct GkCharacterState {
@@ -127,10 +126,40 @@ pub struct GkCharacterState {
     pub liquid: u32,
     /// Whether it is crouched.
     pub crouched: bool,
+    /// Takes its own frame to the world. Its gaze is in that frame.
+    pub orientation: GkQuat,
+    /// The unit vector from its feet to its head.
+    pub up: GkVec3,
+    /// The unit vector that its body faces.
+    pub facing: GkVec3,
+    /// The GK_MOVE_ bits of the moves that it made in its last tick.
+    pub moves: u32,
+    /// How many surfaces it touched in its last tick. In a simulation they are counted only on request.
+    pub contacts: u32,
+    /// Where its floor is touched.
+    pub floor_point: GkVec3,
+    /// Its floor's unit normal.
+    pub floor_normal: GkVec3,
+    /// Metres a second at which its floor moves there.
+    pub floor_velocity: GkVec3,
+    /// Which triangle of a mesh it stands on, as in a GkHit.
+    pub floor_triangle: u32,
+    /// Its floor's material, as in a GkHit. Footsteps go by it.
+    pub floor_material: u32,
+    /// Its floor's GK_SURFACE_ bits.
+    pub floor_surface: u32,
+    /// Its floor's grip, as in a GkHit.
+    pub floor_grip: f32,
 }
 
+// Programs in other languages read it there.
+const _: () = assert!(std::mem::offset_of!(GkCharacterState, feet) == 64);
+
 impl GkCharacterState {
-    pub(crate) fn of(character: &Character, settings: &CharacterSettings, teleported: bool) -> Self {
+    pub(crate) fn of(character: &Character, settings: &CharacterSettings, contacts: usize, teleported: bool) -> Self {
+        let floor = character.floor;
+        let [floor_point, floor_normal, floor_velocity] =
+            floor.map(|floor| [floor.point, floor.normal, floor.velocity].map(GkVec3::from)).unwrap_or_default();
         Self {
             target: GkTarget { teleported, ..Target::of(character, settings).into() },
             feet: character.feet(settings).into(),
@@ -142,9 +171,21 @@ impl GkCharacterState {
                 Ground::Ladder => GK_GROUND_LADDER,
                 _ => GK_GROUND_AIR,
             },
-            floor: GkSolid::or_none(character.floor.map(|floor| floor.solid)),
+            floor: GkSolid::or_none(floor.map(|floor| floor.solid)),
             liquid: character.liquid.bits(),
             crouched: character.crouched,
+            orientation: character.orientation().into(),
+            up: character.up().into(),
+            facing: character.facing().into(),
+            moves: character.moves().bits(),
+            contacts: contacts as u32,
+            floor_point,
+            floor_normal,
+            floor_velocity,
+            floor_triangle: floor.and_then(|floor| floor.triangle).unwrap_or(GK_NO_TRIANGLE),
+            floor_material: floor.map_or(0, |floor| floor.material.0),
+            floor_surface: floor.map_or(0, |floor| floor.surface.0),
+            floor_grip: floor.map_or(0.0, |floor| floor.grip),
         }
     }
 }
@@ -185,15 +226,7 @@ pub unsafe extern "C" fn gk_character_create(
         let settings = unsafe { character_tuning(settings) }?.settings(&CharacterSettings::default());
         settings.validate().map_err(bad_value)?;
         let (made, standing) = (given(character, "character")?, Character::standing(feet.checked("feet")?, &settings));
-        let (held, drive, contacts, teleported) = Default::default();
-        made.write(GkCharacter::holding(StandaloneCharacter {
-            character: standing,
-            settings,
-            held,
-            drive,
-            contacts,
-            teleported,
-        }));
+        made.write(GkCharacter::holding(StandaloneCharacter { character: standing, settings, ..Default::default() }));
         Ok(())
     })
 }
@@ -230,14 +263,14 @@ pub unsafe extern "C" fn gk_character_move(
     guarded(|| {
         // SAFETY: the caller vouches for the pointer and the callbacks.
         let world = unsafe { Callbacks::new(world) }?;
-        character.with(|walker| {
-            let draft = walker.draft(intent, &world, dt)?;
-            world.finish().map(|()| walker.keep(draft, moved))
-        })
+        let met = character.with(|walker| walker.advance(intent, (&world, None), dt, || world.finish()))?;
+        moved.into_iter().for_each(|moved| _ = moved.write(met));
+        Ok(())
     })
 }
 
 /// The same, through a simulation as of its last tick, which does not know of it: for a client's predicted character.
+/// Among still solids it moves as one of the simulation's own would, bit for bit.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_character_move_in(
     character: GkCharacter,
@@ -247,11 +280,12 @@ pub extern "C" fn gk_character_move_in(
     moved: Option<&mut MaybeUninit<GkMoved>>,
 ) -> GkStatus {
     guarded(|| {
-        character.with(|walker| {
-            let draft = simulation.with(|hosted| walker.draft(intent, &hosted.simulation.space(), dt))?;
-            walker.keep(draft, moved);
-            Ok(())
-        })
+        let met = simulation.with(|Hosted { simulation, .. }| {
+            let world = (&simulation.space() as &dyn Query, Some(simulation.gravity()));
+            character.with(|walker| walker.advance(intent, world, dt, || Ok(())))
+        })?;
+        moved.into_iter().for_each(|moved| _ = moved.write(met));
+        Ok(())
     })
 }
 
@@ -276,17 +310,41 @@ pub extern "C" fn gk_character_launch(character: GkCharacter, velocity: GkVec3) 
 /// Moves it and all that it remembers by some metres, for when you move your whole world so.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_character_shift(character: GkCharacter, by: GkVec3) -> GkStatus {
-    guarded(|| character.with(|walker| by.checked("by").map(|by| walker.character.shift(by))))
+    guarded(|| {
+        let by = by.checked("by")?;
+        character.with(|walker| {
+            walker.character.shift(by);
+            walker.gravity = walker.gravity.map(|gravity| gravity.shifted(by));
+            Ok(())
+        })
+    })
 }
 
-/// Gives it other settings. Its feet stay where they are, and it keeps its moves.
+/// Gives it other settings. Its feet stay where they are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_character_tune(character: GkCharacter, settings: *const GkCharacterSettings) -> GkStatus {
     guarded(|| {
         // SAFETY: the caller vouches for the pointer.
         let tuning = unsafe { character_tuning(settings) }?;
-        character.with(|walker| walker.tune(&GkMoveSettings::of(&walker.settings).added_to(tuning)))
+        character.with(|walker| {
+            let new = tuning.settings(&walker.settings);
+            new.validate().map_err(bad_value)?;
+            walker.character.resize(&walker.settings, &new);
+            walker.settings = new;
+            Ok(())
+        })
     })
+}
+
+/// Fills `settings`, which has `size` bytes, with those that it has.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_character_settings(
+    character: GkCharacter,
+    settings: *mut GkCharacterSettings,
+    size: usize,
+) -> GkStatus {
+    // SAFETY: the caller vouches for the pointer.
+    guarded(|| character.with(|walker| unsafe { fill(settings, size, GkCharacterSettings::of(&walker.settings)) }))
 }
 
 /// Tells how it is now.
@@ -296,8 +354,8 @@ pub extern "C" fn gk_character_state(
     state: Option<&mut MaybeUninit<GkCharacterState>>,
 ) -> GkStatus {
     guarded(|| {
-        character.with(|StandaloneCharacter { character, settings, teleported, .. }| {
-            given(state, "state")?.write(GkCharacterState::of(character, settings, teleported[1]));
+        character.with(|StandaloneCharacter { character, settings, contacts, teleported, .. }| {
+            given(state, "state")?.write(GkCharacterState::of(character, settings, contacts.len(), teleported[1]));
             Ok(())
         })
     })

@@ -14,9 +14,8 @@ use gardariki_core::{
 };
 
 use crate::{
-    GkCameraSettings, GkCharacterSettings, GkCharacterState, GkIntent, GkMoveSettings, GkPose, GkShot, GkSimulation,
-    GkStatus, GkVec3,
-    boundary::{given, text},
+    GkCameraSettings, GkCharacterSettings, GkCharacterState, GkIntent, GkPose, GkShot, GkSimulation, GkStatus, GkVec3,
+    boundary::{fill, given, text},
     handles::Handle,
     settings::{camera_settings, character_tuning},
     simulation::{answer, triangles},
@@ -38,11 +37,6 @@ pub(crate) fn apply(
     })
 }
 
-/// For a command that depends on the state, and adds nothing.
-pub(crate) fn apply_with(simulation: GkSimulation, command: impl FnOnce(&Simulation) -> Outcome<Command>) -> GkStatus {
-    guarded(|| simulation.with(|hosted| Ok(hosted.simulation.apply(&command(&hosted.simulation)?).map(drop)?)))
-}
-
 pub(crate) fn component<T: Clone + Send + Sync + 'static>(simulation: &Simulation, id: u32) -> Outcome<T> {
     Ok(simulation.get(Id(id)).ok_or(Refusal::NoSuchEntity(Id(id)))?)
 }
@@ -50,9 +44,7 @@ pub(crate) fn component<T: Clone + Send + Sync + 'static>(simulation: &Simulatio
 /// Sets what a character's keys ask for. It holds until it is replaced.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_intent(simulation: GkSimulation, id: u32, intent: GkIntent) -> GkStatus {
-    apply_with(simulation, |own| {
-        Ok(Command::Intent { id: Id(id), intent: intent.keeping(own.get(Id(id)).unwrap_or_default()) })
-    })
+    apply(simulation, None, || Ok(Command::Intent { id: Id(id), intent: intent.into() }))
 }
 
 /// Sets where a character looks.
@@ -73,17 +65,31 @@ pub extern "C" fn gk_simulation_launch(simulation: GkSimulation, id: u32, veloci
     apply(simulation, None, || Ok(Command::Launch { id: Id(id), velocity: velocity.into() }))
 }
 
-/// Gives a character other settings. Its feet stay where they are, and it keeps its moves.
+/// Gives a character other settings. Its feet stay where they are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_tune(
     simulation: GkSimulation,
     id: u32,
     settings: *const GkCharacterSettings,
 ) -> GkStatus {
-    apply_with(simulation, |simulation| {
-        let moves = GkMoveSettings::of(&*component::<Arc<CharacterSettings>>(simulation, id)?);
+    // SAFETY: the caller vouches for the pointer.
+    apply(simulation, None, || {
+        Ok(Command::Tune { id: Id(id), settings: unsafe { character_tuning(settings) }?.into() })
+    })
+}
+
+/// Fills `settings`, which has `size` bytes, with those that a character has.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gk_simulation_settings(
+    simulation: GkSimulation,
+    id: u32,
+    settings: *mut GkCharacterSettings,
+    size: usize,
+) -> GkStatus {
+    guarded(|| {
+        let ours: Arc<CharacterSettings> = simulation.with(|hosted| component(&hosted.simulation, id))?;
         // SAFETY: the caller vouches for the pointer.
-        Ok(Command::Tune { id: Id(id), settings: moves.added_to(unsafe { character_tuning(settings) }?).into() })
+        unsafe { fill(settings, size, GkCharacterSettings::of(&ours)) }
     })
 }
 
@@ -225,7 +231,8 @@ pub extern "C" fn gk_simulation_character(
     answer(simulation, (state, "state"), |simulation| {
         let (character, life): (Character, Life) = (component(simulation, id)?, component(simulation, id)?);
         let settings: Arc<CharacterSettings> = component(simulation, id)?;
-        let mut state = GkCharacterState::of(&character, &settings, life.teleported);
+        let contacts = simulation.contacts(Id(id)).map_or(0, |contacts| contacts.len());
+        let mut state = GkCharacterState::of(&character, &settings, contacts, life.teleported);
         state.target.solid = SolidId::Entity(Id(id)).into();
         Ok(state)
     })

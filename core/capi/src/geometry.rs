@@ -100,6 +100,8 @@ const _: () = assert!(
 );
 
 impl GkVec3 {
+    pub(crate) const ZERO: Self = Self { x: 0.0, y: 0.0, z: 0.0 };
+
     /// Refuses what is not a number, or is so large that its square is not.
     pub(crate) fn checked(self, name: &str) -> Outcome<Vec3> {
         let vector = Vec3::from(self);
@@ -120,10 +122,16 @@ impl From<GkVec3> for Vec3 {
     }
 }
 
+impl From<Quat> for GkQuat {
+    fn from(rotation: Quat) -> Self {
+        let [x, y, z, w] = rotation.to_array();
+        Self { x, y, z, w }
+    }
+}
+
 impl From<Pose> for GkPose {
     fn from(pose: Pose) -> Self {
-        let [x, y, z, w] = pose.rotation.to_array();
-        Self { position: pose.position.into(), rotation: GkQuat { x, y, z, w } }
+        Self { position: pose.position.into(), rotation: pose.rotation.into() }
     }
 }
 

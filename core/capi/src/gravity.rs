@@ -27,6 +27,10 @@ pub(crate) fn gravity(kind: u32, GkVec3 { x, y, z }: GkVec3) -> Outcome<Gravity>
     }
 }
 
+fn own_gravity(kind: u32, vector: GkVec3) -> Outcome<Option<Gravity>> {
+    (kind != GK_GRAVITY_SHARED).then(|| gravity(kind, vector)).transpose()
+}
+
 /// Changes which way things fall. `kind` is a GK_GRAVITY_ constant.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_set_gravity(simulation: GkSimulation, kind: u32, vector: GkVec3) -> GkStatus {
@@ -41,12 +45,25 @@ pub extern "C" fn gk_simulation_set_own_gravity(
     kind: u32,
     vector: GkVec3,
 ) -> GkStatus {
-    let own = (kind != GK_GRAVITY_SHARED).then(|| gravity(kind, vector));
-    apply(simulation, None, || Ok(Command::OwnGravity { id: Id(id), gravity: own.transpose()? }))
+    apply(simulation, None, || Ok(Command::OwnGravity { id: Id(id), gravity: own_gravity(kind, vector)? }))
 }
 
-/// Turns a capsule character so that `up` is up, as far as there is room. `reached`, which may be null, says whether it
-/// got there. From then on your callback is also asked about GK_SHAPE_TILTED.
+/// The same for a character that is in no simulation: it turns to its gravity before each move. With
+/// GK_GRAVITY_SHARED, as at first, it takes the simulation's in gk_character_move_in, and keeps its up on a GkWorld.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_character_set_own_gravity(character: GkCharacter, kind: u32, vector: GkVec3) -> GkStatus {
+    guarded(|| {
+        let own = own_gravity(kind, vector)?;
+        own.unwrap_or_default().validate().map_err(bad_value)?;
+        character.with(|walker| {
+            walker.gravity = own;
+            Ok(())
+        })
+    })
+}
+
+/// Gives a capsule character its own gravity, against `up`, and turns it at once as far as there is room. `reached`,
+/// which may be null, says whether it got there. From then on your callback is also asked about GK_SHAPE_TILTED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_character_set_up(
     character: GkCharacter,
@@ -62,7 +79,7 @@ pub unsafe extern "C" fn gk_character_set_up(
             let mut draft = walker.character;
             let is_there = draft.set_up(up, &walker.settings, &world);
             world.finish()?;
-            walker.character = draft;
+            (walker.character, walker.gravity) = (draft, Some(Gravity::Along(-up.x, -up.y, -up.z)));
             reached.into_iter().for_each(|reached| _ = reached.write(is_there));
             Ok(())
         })

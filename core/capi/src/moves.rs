@@ -1,7 +1,7 @@
 //! A character's moves, and moves of the host's own.
 
 use gardariki_core::{
-    bodies::{CharacterSettings, CharacterTuning, Drive, Intent, Move},
+    bodies::{Drive, Move},
     collision::Id,
     simulation::Command,
 };
@@ -9,7 +9,7 @@ use gardariki_core::{
 use crate::{
     GkCharacter, GkSimulation, GkStatus, GkVec3,
     boundary::{fill, sized},
-    entities::{apply, apply_with, component},
+    entities::apply,
     handles::Handle,
     rules::unless_negative,
     status::{Outcome, bad_value, guarded},
@@ -44,128 +44,6 @@ const _: () = assert!(matches!(Move::ALL, [Move::Sprint, _, _, Move::Dash, .., M
 
 pub(crate) fn bit_of(kind: Move) -> u32 {
     Move::ALL.iter().position(|&known| known == kind).map_or(0, |index| 1 << index)
-}
-
-/// A character's moves. A speed, a height or a normal of zero turns its move off.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct GkMoveSettings {
-    /// Set by gk_move_settings_default.
-    pub size: usize,
-    /// Metres a second while sprint is held.
-    pub sprint_speed: f32,
-    /// The part of its upward speed, up to 1, that a jump loses when the key is let go.
-    pub jump_cut: f32,
-    /// How often it can jump again before it lands.
-    pub air_jumps: u32,
-    /// Metres a second of a dash, which is level and ignores gravity.
-    pub dash_speed: f32,
-    /// Seconds that a dash lasts.
-    pub dash_time: f32,
-    /// Seconds after a dash before the next.
-    pub dash_cooldown: f32,
-    /// How often it can dash in the air before it lands.
-    pub air_dashes: u32,
-    /// Metres a second at which it falls, at most, while it pushes at a wall.
-    pub wall_slide_speed: f32,
-    /// Metres a second at which a jump takes it away from a wall.
-    pub wall_jump_speed: f32,
-    /// Metres a second at which it falls, at most.
-    pub max_fall_speed: f32,
-    /// Metres above the feet of the highest ledge that it climbs while forward and jump are held.
-    pub mantle_height: f32,
-    /// Metres a second at which it does so.
-    pub mantle_speed: f32,
-    /// Degrees a second at which its facing turns towards its movement.
-    pub turn_speed: f32,
-    /// Newtons with which it pushes a rigid body.
-    pub strength: f32,
-    /// The level normal of a plane that it keeps to, such as {0, 0, 1} for a side view.
-    pub plane_normal: GkVec3,
-    /// Whether it keeps from walking off a drop of more than a step.
-    pub stops_at_ledges: bool,
-    /// Whether it turns with the floor that it stands on.
-    pub turns_with_floor: bool,
-}
-
-/// Runs `$copy!(field)` for each field that has the same name and type on both sides.
-macro_rules! for_each_field {
-    ($copy:ident) => {
-        $copy!(sprint_speed jump_cut air_jumps dash_speed dash_time dash_cooldown air_dashes wall_slide_speed);
-        $copy!(wall_jump_speed max_fall_speed mantle_height mantle_speed turn_speed strength stops_at_ledges turns_with_floor);
-    };
-}
-
-impl GkMoveSettings {
-    pub(crate) fn of(ours: &CharacterSettings) -> Self {
-        let mut theirs = Self { size: size_of::<Self>(), plane_normal: ours.plane_normal.into(), ..Self::default() };
-        macro_rules! copy {
-            ($($field:ident)*) => { $(theirs.$field = ours.$field;)* };
-        }
-        for_each_field!(copy);
-        theirs
-    }
-
-    /// The numbers are not checked here.
-    pub(crate) fn added_to(self, mut tuning: CharacterTuning) -> CharacterTuning {
-        macro_rules! copy {
-            ($($field:ident)*) => { $(tuning.$field = Some(self.$field);)* };
-        }
-        for_each_field!(copy);
-        tuning.plane_normal = Some(self.plane_normal.into());
-        tuning
-    }
-}
-
-/// Fills `settings`, which has `size` bytes, with every move off.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gk_move_settings_default(settings: *mut GkMoveSettings, size: usize) -> GkStatus {
-    // SAFETY: the caller vouches for the pointer.
-    guarded(|| unsafe { fill(settings, size, GkMoveSettings::of(&CharacterSettings::default())) })
-}
-
-/// Sets a character's moves.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gk_character_set_moves(character: GkCharacter, settings: *const GkMoveSettings) -> GkStatus {
-    guarded(|| {
-        // SAFETY: the caller vouches for the pointer.
-        let tuning = unsafe { sized(settings, "settings") }?.added_to(CharacterTuning::default());
-        character.with(|walker| walker.tune(&tuning))
-    })
-}
-
-/// The same in a simulation.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gk_simulation_set_moves(
-    simulation: GkSimulation,
-    id: u32,
-    settings: *const GkMoveSettings,
-) -> GkStatus {
-    apply(simulation, None, || {
-        // SAFETY: the caller vouches for the pointer.
-        let tuning = unsafe { sized(settings, "settings") }?.added_to(CharacterTuning::default());
-        Ok(Command::Tune { id: Id(id), settings: tuning.into() })
-    })
-}
-
-/// Sets the two keys that a GkIntent lacks, until they are set again. A dash is made once for each press.
-#[unsafe(no_mangle)]
-pub extern "C" fn gk_character_hold(character: GkCharacter, sprint: bool, dash: bool) -> GkStatus {
-    guarded(|| {
-        character.with(|walker| {
-            walker.held = walker.held.with_sprint(sprint).with_dash(dash);
-            Ok(())
-        })
-    })
-}
-
-/// The same in a simulation.
-#[unsafe(no_mangle)]
-pub extern "C" fn gk_simulation_hold(simulation: GkSimulation, id: u32, sprint: bool, dash: bool) -> GkStatus {
-    apply_with(simulation, |simulation| {
-        let intent = component::<Intent>(simulation, id)?.with_sprint(sprint).with_dash(dash);
-        Ok(Command::Intent { id: Id(id), intent })
-    })
 }
 
 /// How you move a character for one tick. It still slides, steps, keeps to the ground and stays out of solids.

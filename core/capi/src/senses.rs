@@ -1,16 +1,15 @@
-//! How a character stands, what it has touched, and what is round it.
+//! What a character has touched, and what is round it.
 
 use std::{ffi::c_void, sync::Arc};
 
 use gardariki_core::{
-    bodies::{Character, CharacterContact, CharacterSettings, Contacts, Sensor},
+    bodies::{Character, CharacterContact, CharacterSettings, Sensor},
     collision::{Hit, Id, Query, SolidId},
-    math::Pose,
     simulation::Command,
 };
 
 use crate::{
-    GkCharacter, GkPose, GkQuat, GkSimulation, GkSolid, GkStatus, GkVec3, GkWorld,
+    GkCharacter, GkSimulation, GkSolid, GkStatus, GkVec3, GkWorld,
     boundary::{User, fill, given},
     entities::{apply, component},
     handles::Handle,
@@ -18,61 +17,6 @@ use crate::{
     status::{Outcome, bad_value, guarded},
     world::Callbacks,
 };
-
-/// What a GkCharacterState has no room for.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct GkStance {
-    /// Set for you.
-    pub size: usize,
-    /// How many surfaces it touched in its last tick. In a simulation they are counted only on request.
-    pub contacts: usize,
-    /// Takes its own frame to the world. Its gaze is in that frame.
-    pub orientation: GkQuat,
-    /// The unit vector from its feet to its head.
-    pub up: GkVec3,
-    /// The unit vector that its body faces.
-    pub facing: GkVec3,
-    /// The GK_MOVE_ bits of the moves that it made in its last tick.
-    pub moves: u32,
-}
-
-impl GkStance {
-    fn of(character: &Character, contacts: &Contacts) -> Self {
-        Self {
-            size: size_of::<Self>(),
-            contacts: contacts.len(),
-            orientation: GkPose::from(Pose { rotation: character.orientation(), ..Pose::default() }).rotation,
-            up: character.up().into(),
-            facing: character.facing().into(),
-            moves: character.moves().bits(),
-        }
-    }
-}
-
-/// Fills `stance`, which has `size` bytes.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gk_character_stance(character: GkCharacter, stance: *mut GkStance, size: usize) -> GkStatus {
-    // SAFETY: the caller vouches for the pointer.
-    guarded(|| character.with(|own| unsafe { fill(stance, size, GkStance::of(&own.character, &own.contacts)) }))
-}
-
-/// The same in a simulation.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gk_simulation_stance(
-    simulation: GkSimulation,
-    id: u32,
-    stance: *mut GkStance,
-    size: usize,
-) -> GkStatus {
-    guarded(|| {
-        simulation.with(|Hosted { simulation, .. }| {
-            let ours = GkStance::of(&component(simulation, id)?, &simulation.contacts(Id(id)).unwrap_or_default());
-            // SAFETY: the caller vouches for the pointer.
-            unsafe { fill(stance, size, ours) }
-        })
-    })
-}
 
 /// A place where a character meets a surface.
 #[repr(C)]

@@ -1,13 +1,13 @@
 //! What characters and cameras are like.
 
 use gardariki_core::{
-    bodies::{CharacterSettings, CharacterTuning, Hull, Preset},
+    bodies::{CharacterSettings, CharacterTuning, Handling, Hull},
     cameras::{Boom, CameraSettings, Inertia, Lag, Lens, Recovery, Rig},
     collision::Layers,
 };
 
 use crate::{
-    GK_SHAPE_BOX, GK_SHAPE_CAPSULE, GkStatus,
+    GK_SHAPE_BOX, GK_SHAPE_CAPSULE, GkStatus, GkVec3,
     boundary::{fill, sized},
     status::{Outcome, bad_value, guarded},
 };
@@ -17,13 +17,13 @@ pub const GK_PRESET_MODERN: u32 = 0;
 /// Quake III's box and movement.
 pub const GK_PRESET_QUAKE: u32 = 1;
 
-/// What a character is like.
+/// What a character is like. From `sprint_speed` on, a speed, a height or a normal of zero turns its move off.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GkCharacterSettings {
     /// Set by gk_character_settings_default.
     pub size: usize,
-    /// The GK_PRESET_ that gives its handling, and whatever else has no field here.
+    /// The GK_PRESET_ whose handling it has: how input becomes speed.
     pub preset: u32,
     /// A GK_SHAPE_ constant.
     pub hull: u32,
@@ -67,24 +67,90 @@ pub struct GkCharacterSettings {
     pub coyote_time: f32,
     /// Seconds before landing in which a tap of jump is remembered.
     pub jump_buffer: f32,
+    /// Metres a second, flying.
+    pub fly_speed: f32,
+    /// How many times its speed it gains in a second when swimming.
+    pub swim_acceleration: f32,
+    /// Metres a second. Below this, friction brakes as hard as at it.
+    pub stop_speed: f32,
+    /// How many times its speed it loses in a second for each of the three depths of liquid.
+    pub liquid_friction: f32,
+    /// Metres a second at which an idle swimmer tries to sink. Negative floats.
+    pub sink_speed: f32,
+    /// Metres a second upwards when climbing out of a liquid.
+    pub climb_out_speed: f32,
+    /// Metres a second while sprint is held.
+    pub sprint_speed: f32,
+    /// The part of its upward speed, up to 1, that a jump loses when the key is let go.
+    pub jump_cut: f32,
+    /// How often it can jump again before it lands.
+    pub air_jumps: u32,
+    /// Metres a second of a dash, which is level and ignores gravity.
+    pub dash_speed: f32,
+    /// Seconds that a dash lasts.
+    pub dash_time: f32,
+    /// Seconds after a dash before the next.
+    pub dash_cooldown: f32,
+    /// How often it can dash in the air before it lands.
+    pub air_dashes: u32,
+    /// Metres a second at which it falls, at most, while it pushes at a wall.
+    pub wall_slide_speed: f32,
+    /// Metres a second at which a jump takes it away from a wall.
+    pub wall_jump_speed: f32,
+    /// Metres a second at which it falls, at most.
+    pub max_fall_speed: f32,
+    /// Metres above the feet of the highest ledge that it climbs while forward and jump are held.
+    pub mantle_height: f32,
+    /// Metres a second at which it does so.
+    pub mantle_speed: f32,
+    /// Degrees a second at which its facing turns towards its movement.
+    pub turn_speed: f32,
+    /// Newtons with which it pushes a rigid body.
+    pub strength: f32,
+    /// The level normal of a plane that it keeps to, such as {0, 0, 1} for a side view.
+    pub plane_normal: GkVec3,
+    /// Whether it keeps from walking off a drop of more than a step.
+    pub stops_at_ledges: bool,
+    /// Whether it turns with the floor that it stands on.
+    pub turns_with_floor: bool,
 }
 
-/// Runs `$copy!(field)` for each number that has the same name on both sides.
-macro_rules! for_each_number {
+/// Runs `$copy!(field)` for each field that has the same name and type on both sides.
+macro_rules! for_each_field {
     ($copy:ident) => {
         $copy!(width height crouch_height eye_height crouch_eye_height step_height slope_limit speed crouch_speed);
         $copy!(swim_speed ladder_speed acceleration air_acceleration friction gravity jump_speed coyote_time jump_buffer);
+        $copy!(fly_speed swim_acceleration stop_speed liquid_friction sink_speed climb_out_speed);
+        $copy!(sprint_speed jump_cut air_jumps dash_speed dash_time dash_cooldown air_dashes wall_slide_speed);
+        $copy!(wall_jump_speed max_fall_speed mantle_height mantle_speed turn_speed strength stops_at_ledges turns_with_floor);
     };
 }
 
-fn preset_tuning(preset: u32) -> Outcome<CharacterTuning> {
-    let mut tuning = CharacterTuning::default();
-    tuning.preset = Some(match preset {
-        GK_PRESET_MODERN => Preset::Modern,
-        GK_PRESET_QUAKE => Preset::Quake,
-        other => return Err(bad_value(format_args!("`preset` is {other}"))),
-    });
-    Ok(tuning)
+fn preset_settings(preset: u32) -> Outcome<CharacterSettings> {
+    match preset {
+        GK_PRESET_MODERN => Ok(CharacterSettings::modern()),
+        GK_PRESET_QUAKE => Ok(CharacterSettings::quake()),
+        other => Err(bad_value(format_args!("`preset` is {other}"))),
+    }
+}
+
+impl GkCharacterSettings {
+    pub(crate) fn of(ours: &CharacterSettings) -> Self {
+        let mut theirs = Self {
+            size: size_of::<Self>(),
+            preset: if ours.handling == Handling::Quake { GK_PRESET_QUAKE } else { GK_PRESET_MODERN },
+            hull: if ours.hull == Hull::Box { GK_SHAPE_BOX } else { GK_SHAPE_CAPSULE },
+            layers: ours.layers.bits(),
+            collides_with: ours.collides_with.bits(),
+            plane_normal: ours.plane_normal.into(),
+            ..Self::default()
+        };
+        macro_rules! copy {
+            ($($field:ident)*) => { $(theirs.$field = ours.$field;)* };
+        }
+        for_each_field!(copy);
+        theirs
+    }
 }
 
 /// Fills `settings`, which has `size` bytes, from a GK_PRESET_.
@@ -94,25 +160,15 @@ pub unsafe extern "C" fn gk_character_settings_default(
     size: usize,
     preset: u32,
 ) -> GkStatus {
-    guarded(|| {
-        let ours = preset_tuning(preset)?.settings(&CharacterSettings::default());
-        let hull = if ours.hull == Hull::Box { GK_SHAPE_BOX } else { GK_SHAPE_CAPSULE };
-        let (layers, collides_with) = (ours.layers.bits(), ours.collides_with.bits());
-        let mut theirs = GkCharacterSettings { size, preset, hull, layers, collides_with, ..Default::default() };
-        macro_rules! copy {
-            ($($field:ident)*) => { $(theirs.$field = ours.$field;)* };
-        }
-        for_each_number!(copy);
-        // SAFETY: the caller vouches for the pointer.
-        unsafe { fill(settings, size, theirs) }
-    })
+    // SAFETY: the caller vouches for the pointer.
+    guarded(|| unsafe { fill(settings, size, GkCharacterSettings::of(&preset_settings(preset)?)) })
 }
 
 /// `settings` must be null or valid. The numbers are not checked here.
 pub(crate) unsafe fn character_tuning(settings: *const GkCharacterSettings) -> Outcome<CharacterTuning> {
     // SAFETY: the caller vouches for it.
-    let theirs = unsafe { sized(settings, "settings") }?;
-    let mut ours = preset_tuning(theirs.preset)?;
+    let (theirs, mut ours) = (unsafe { sized(settings, "settings") }?, CharacterTuning::default());
+    ours.handling = Some(preset_settings(theirs.preset)?.handling);
     ours.hull = Some(match theirs.hull {
         GK_SHAPE_BOX => Hull::Box,
         GK_SHAPE_CAPSULE => Hull::Capsule,
@@ -120,10 +176,11 @@ pub(crate) unsafe fn character_tuning(settings: *const GkCharacterSettings) -> O
     });
     ours.layers = Some(Layers::from_bits(theirs.layers));
     ours.collides_with = Some(Layers::from_bits(theirs.collides_with));
+    ours.plane_normal = Some(theirs.plane_normal.into());
     macro_rules! copy {
         ($($field:ident)*) => { $(ours.$field = Some(theirs.$field);)* };
     }
-    for_each_number!(copy);
+    for_each_field!(copy);
     Ok(ours)
 }
 

@@ -97,6 +97,15 @@ pub extern "C" fn gk_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
+/// Rises with each release that changes a struct or a function's arguments.
+pub const GK_ABI_VERSION: u32 = 3;
+
+/// The library's GK_ABI_VERSION. If it is not the header's, call nothing else: compile again with the library's header.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_abi_version() -> u32 {
+    GK_ABI_VERSION
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

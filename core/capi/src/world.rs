@@ -1,9 +1,9 @@
 //! The host's own geometry, behind callbacks that mirror the query trait.
 
-use std::{cell::Cell, ffi::c_void, mem::MaybeUninit};
+use std::{cell::Cell, ffi::c_void};
 
 use gardariki_core::{
-    collision::{Filter, GAP, Hit, Layers, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep},
+    collision::{Filter, GAP, Hit, Layers, Material, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep},
     glam::Vec3,
     simulation::SweepRequest,
 };
@@ -18,7 +18,7 @@ use crate::{
 pub const GK_SHAPE_BOX: u32 = 0;
 /// An upright capsule. Its radius is `half.x`, and `half.y` reaches its top.
 pub const GK_SHAPE_CAPSULE: u32 = 1;
-/// A capsule at any angle, which only a character with another up has. gk_sweep_capsule gives its size.
+/// A capsule at any angle, by its `radius` and `axis`. A callback gets one only for a character with another up.
 pub const GK_SHAPE_TILTED: u32 = 2;
 
 /// The shape arrived.
@@ -44,38 +44,16 @@ pub struct GkSweep {
     pub layers: u32,
     /// It never meets this one.
     pub ignore: GkSolid,
+    /// Metres: the radius of a GK_SHAPE_TILTED. A callback gets it for an upright capsule too.
+    pub radius: f32,
+    /// Likewise, the metres from its centre to the middle of one round end.
+    pub axis: GkVec3,
 }
 
-/// A [`GkSweep`] cannot grow, so a callback gets a pointer to the start of this, and `gk_sweep_capsule` reads the rest.
-#[repr(C)]
-struct WholeSweep {
-    sweep: GkSweep,
-    shape: Shape,
-}
+/// The triangle of a surface that is no mesh.
+pub const GK_NO_TRIANGLE: u32 = 0xFFFF_FFFF;
 
-/// Within your callback, for the very pointer that it was given: the radius of a capsule of either kind, and the vector
-/// from its centre to the middle of one end.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn gk_sweep_capsule(
-    sweep: *const GkSweep,
-    radius: Option<&mut MaybeUninit<f32>>,
-    axis: Option<&mut MaybeUninit<GkVec3>>,
-) -> GkStatus {
-    guarded(|| {
-        // SAFETY: the caller vouches that it came from `Callbacks::sweep`.
-        let (whole, out) = (given(unsafe { sweep.cast::<WholeSweep>().as_ref() }, "sweep")?, given(radius, "radius")?);
-        let (radius, reach) = match whole.shape {
-            Shape::Capsule { radius, half_height } => (radius, Vec3::Y * (half_height - radius).max(0.0)),
-            Shape::Tilted { radius, axis } => (radius, axis),
-            _ => return Err(bad_value("the shape is no capsule")),
-        };
-        given(axis, "axis")?.write(reach.into());
-        out.write(radius);
-        Ok(())
-    })
-}
-
-/// What a sweep met.
+/// What a sweep met. The fields from `surface` on are only for GK_SWEEP_HIT.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct GkHit {
@@ -95,6 +73,20 @@ pub struct GkHit {
     pub surface: u32,
     /// Metres a second at which the solid moves there. A floor carries characters by it.
     pub velocity: GkVec3,
+    /// Where the surface is touched, if it `has_point`. Of a box that lies flat on it, this is one point of many.
+    pub point: GkVec3,
+    /// Which triangle of a mesh it is, counting from zero as you gave them, or GK_NO_TRIANGLE.
+    pub triangle: u32,
+    /// What it is made of: zero, a number for gk_simulation_material_name, or the one that your callback gave.
+    pub material: u32,
+    /// What a character's friction and acceleration on it are multiplied by: 1, or about 0.1 for ice.
+    pub grip: f32,
+    /// Metres a second at which the surface runs over its solid, as a conveyor's does.
+    pub belt: GkVec3,
+    /// Radians a second at which the solid turns about this direction. With it, a turntable carries in a circle.
+    pub spin: GkVec3,
+    /// The library's hits have one. Where your callback gives none, it is worked out from the shape.
+    pub has_point: bool,
 }
 
 /// Your geometry. Its callbacks run on the calling thread, and must return: no exceptions, and no longjmp.
@@ -126,11 +118,18 @@ impl GkHit {
         result: GK_SWEEP_CLEAR,
         fraction: 1.0,
         depth: 0.0,
-        normal: GkVec3 { x: 0.0, y: 0.0, z: 0.0 },
+        normal: GkVec3::ZERO,
         solid: GkSolid { kind: GK_SOLID_HOST, index: 0 },
         layers: GK_LAYER_SOLID,
         surface: 0,
-        velocity: GkVec3 { x: 0.0, y: 0.0, z: 0.0 },
+        velocity: GkVec3::ZERO,
+        point: GkVec3::ZERO,
+        triangle: GK_NO_TRIANGLE,
+        material: 0,
+        grip: 1.0,
+        belt: GkVec3::ZERO,
+        spin: GkVec3::ZERO,
+        has_point: false,
     };
 
     /// `None` if it makes no sense.
@@ -141,7 +140,7 @@ impl GkHit {
         let normal = Vec3::from(self.normal).try_normalize()?;
         let (solid, layers) = (self.solid.id().unwrap_or(SolidId::Host(0)), Layers::from_bits(self.layers));
         match self.result {
-            GK_SWEEP_HIT if self.fraction.is_finite() => {
+            GK_SWEEP_HIT if self.fraction.is_finite() && (0.0..1.0e5).contains(&self.grip) => {
                 let mut hit = Hit::touching(self.fraction.clamp(0.0, 1.0), motion, normal, solid);
                 (hit.layers, hit.surface) = (layers, SurfaceFlags(self.surface));
                 // A capsule touches with the round of one end. For a box, the middle of its reach must do.
@@ -153,8 +152,12 @@ impl GkHit {
                     _ => Vec3::ZERO,
                 };
                 let reach = shape.reach(normal) + end.dot(normal) + hit.gap;
-                hit.point = from + motion * hit.fraction + end - normal * reach;
-                hit.velocity = self.velocity.checked("velocity").ok()?;
+                let estimate = from + motion * hit.fraction + end - normal * reach;
+                let sound = |vector: GkVec3| vector.checked("").ok();
+                hit.point = if self.has_point { sound(self.point)? } else { estimate };
+                (hit.velocity, hit.belt, hit.spin) = (sound(self.velocity)?, sound(self.belt)?, sound(self.spin)?);
+                (hit.material, hit.grip) = (Material(self.material), self.grip);
+                hit.triangle = (self.triangle != GK_NO_TRIANGLE).then_some(self.triangle);
                 Some(Sweep::Hit(hit))
             }
             GK_SWEEP_INSIDE if (-GAP..1.0e9).contains(&self.depth) => {
@@ -169,12 +172,8 @@ impl GkHit {
 
 impl GkSweep {
     pub(crate) fn through(&self, world: &impl Query) -> Outcome<GkHit> {
-        self.cast(world).map(GkHit::from)
-    }
-
-    pub(crate) fn cast(&self, world: &impl Query) -> Outcome<Sweep> {
         let SweepRequest { shape, from, motion, filter, .. } = self.request()?;
-        Ok(world.sweep(shape, from, motion, filter))
+        Ok(world.sweep(shape, from, motion, filter).into())
     }
 
     pub(crate) fn request(&self) -> Outcome<SweepRequest> {
@@ -183,6 +182,10 @@ impl GkSweep {
             _ if half.min_element() < 0.0 => return Err(bad_value(format_args!("`half` is {half}"))),
             GK_SHAPE_BOX => Shape::Box { half },
             GK_SHAPE_CAPSULE => Shape::Capsule { radius: half.x, half_height: half.y.max(half.x) },
+            GK_SHAPE_TILTED if (0.0..1.0e9).contains(&self.radius) => {
+                Shape::Tilted { radius: self.radius, axis: self.axis.checked("axis")? }
+            }
+            GK_SHAPE_TILTED => return Err(bad_value(format_args!("`radius` is {}", self.radius))),
             other => return Err(bad_value(format_args!("`shape` is {other}"))),
         };
         let mut filter = Filter::from(Layers::from_bits(self.layers));
@@ -202,10 +205,19 @@ impl From<Sweep> for GkHit {
         };
         match sweep {
             Sweep::Clear => GkHit { solid: GkSolid::default(), layers: 0, ..GkHit::CLEAR },
-            Sweep::Hit(Hit { fraction, normal, solid, layers, surface, velocity, .. }) => {
-                let (surface, velocity) = (surface.0, velocity.into());
-                GkHit { fraction, surface, velocity, ..met(GK_SWEEP_HIT, normal, solid, layers) }
-            }
+            Sweep::Hit(hit) => GkHit {
+                fraction: hit.fraction,
+                surface: hit.surface.0,
+                velocity: hit.velocity.into(),
+                point: hit.point.into(),
+                triangle: hit.triangle.unwrap_or(GK_NO_TRIANGLE),
+                material: hit.material.0,
+                grip: hit.grip,
+                belt: hit.belt.into(),
+                spin: hit.spin.into(),
+                has_point: true,
+                ..met(GK_SWEEP_HIT, hit.normal, hit.solid, hit.layers)
+            },
             Sweep::Inside(Overlap { depth, normal, solid, layers, .. }) => {
                 GkHit { fraction: 0.0, depth, ..met(GK_SWEEP_INSIDE, normal, solid, layers) }
             }
@@ -229,29 +241,34 @@ impl Callbacks {
     }
 
     /// Fails if any answer made no sense. What was worked out from it must then be dropped.
-    pub(crate) fn finish(self) -> Outcome {
+    pub(crate) fn finish(&self) -> Outcome {
         self.bad_answer.get().map_or(Ok(()), |hit| Err(bad_value(format_args!("`world.sweep` answered {hit:?}"))))
     }
 }
 
 impl Query for Callbacks {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        let (kind, radius, axis) = match shape {
+            Shape::Capsule { radius, half_height } => {
+                (GK_SHAPE_CAPSULE, radius, Vec3::Y * (half_height - radius).max(0.0))
+            }
+            Shape::Tilted { radius, axis } => (GK_SHAPE_TILTED, radius, axis),
+            _ => (GK_SHAPE_BOX, 0.0, Vec3::ZERO),
+        };
         let sweep = GkSweep {
-            shape: match shape {
-                Shape::Capsule { .. } => GK_SHAPE_CAPSULE,
-                Shape::Tilted { .. } => GK_SHAPE_TILTED,
-                _ => GK_SHAPE_BOX,
-            },
+            shape: kind,
             half: shape.half().into(),
             from: from.into(),
             motion: motion.into(),
             layers: filter.layers.bits(),
             ignore: GkSolid::or_none(filter.ignore),
+            radius,
+            axis: axis.into(),
         };
-        let (whole, mut hit) = (WholeSweep { sweep, shape }, GkHit::CLEAR);
+        let mut hit = GkHit::CLEAR;
         if let Some(callback) = self.world.sweep {
             // SAFETY: whoever made `self` vouched for the callback, and both values outlive the call.
-            unsafe { callback(self.world.user, (&raw const whole).cast(), &mut hit) };
+            unsafe { callback(self.world.user, &sweep, &mut hit) };
         }
         match hit.answer(shape, from, motion) {
             // A host with no layers of its own answers for its walls whatever it is asked about.

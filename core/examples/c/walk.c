@@ -21,6 +21,10 @@ static void check(GkStatus status) {
 int main(void) {
   GkSimulation simulation;
   GkCheckpoint start;
+  if (gk_abi_version() != GK_ABI_VERSION) {
+    fprintf(stderr, "error: gardariki.h is from another release than the library\n");
+    return EXIT_FAILURE;
+  }
   check(gk_simulation_from_scene(scene, sizeof scene - 1, &simulation));
   check(gk_simulation_intent(simulation, GK_PLAYER, (GkIntent){.forward = 1}));
   check(gk_simulation_checkpoint(simulation, &start));

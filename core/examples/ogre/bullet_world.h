@@ -57,7 +57,7 @@ inline void sweep(void *user, const GkSweep *sweep, GkHit *hit) {
   if (!(sweep->layers & GK_LAYER_SOLID)) return;
   auto &world = *static_cast<btCollisionWorld *>(user);
   if (sweep->shape == GK_SHAPE_CAPSULE) {
-    btCapsuleShape capsule(sweep->half.x, 2 * (sweep->half.y - sweep->half.x));
+    btCapsuleShape capsule(sweep->radius, 2 * sweep->axis.y);
     sweepShape(world, capsule, *sweep, *hit);
   } else {
     btVector3 half = toBullet(sweep->half);

@@ -97,9 +97,11 @@ void play(Yard &yard, Ogre::Camera &lens) {
   for (Leg leg : {Leg{"wall", 240, 1, 0, 0}, Leg{"turned", 28, 1, 180, -25}, Leg{"rest", 60, 0, 170, -25}}) {
     GkCharacterState state;
     GkShot shot;
+    GkIntent intent{};
+    intent.forward = leg.forward;
     check(gk_character_look(character, leg.yaw, leg.pitch));
     for (int tick = 0; tick < leg.ticks; tick++) {
-      check(gk_character_move(character, {leg.forward, 0, false, false}, &world, 1.0f / 60, nullptr));
+      check(gk_character_move(character, intent, &world, 1.0f / 60, nullptr));
       check(gk_character_state(character, &state));
       check(gk_camera_update(camera, &state.target, &world, 1.0f / 60, &shot));
 
@@ -121,6 +123,7 @@ void play(Yard &yard, Ogre::Camera &lens) {
 
 int main(int argc, char **argv) try {
   if (argc != 2) throw std::runtime_error("name the PNG file to write");
+  if (gk_abi_version() != GK_ABI_VERSION) throw std::runtime_error("gardariki.h is from another release than the library");
   Ogre::LogManager logs;
   logs.createLog("quiet", true, false, true);
   Ogre::Root root("", "", "");

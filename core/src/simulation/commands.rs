@@ -201,7 +201,7 @@ impl Simulation {
                 new.validate().map_err(bad)?;
                 self.retune_mind(id, &new)?;
                 let (character, old) = self.require::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
-                character.centre += character.feet(old) - character.feet(&new);
+                character.resize(old, &new);
                 *old = Arc::new(new);
             }
             Command::Camera { id, ref command } => self.require::<&mut Camera>(id)?.apply(command).map_err(bad)?,

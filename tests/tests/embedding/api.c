@@ -197,31 +197,33 @@ static void points_triangles_and_materials(void) {
   GkSimulation simulation;
   FAILS(gk_simulation_from_file("f 1 2 3", 7, 1, &simulation), GK_BAD_FILE, "line 1");
   OK(gk_simulation_from_file(obj, strlen(obj), 2, &simulation));
-  GkSweep ray = {GK_SHAPE_BOX, {0, 0, 0}, {3, 9, -1}, {0, -9, 0}, GK_LAYER_SOLID, {0, 0}};
+  GkSweep ray = {.from = {3, 9, -1}, .motion = {0, -9, 0}, .layers = GK_LAYER_SOLID};
   GkHit hit;
-  GkTouch touch;
+  GkCharacterState state;
   char name[7];
-  FAILS(gk_simulation_sweep_touch(simulation, &ray, &hit, &touch, 3), GK_BAD_VALUE, "size");
-  OK(gk_simulation_sweep_touch(simulation, &ray, &hit, &touch, sizeof touch));
-  EXPECT(hit.result == GK_SWEEP_HIT && touch.touches && touch.triangle == 1 && touch.size == sizeof touch);
-  NEAR(touch.point.y, 2);
-  FAILS(gk_simulation_material_name(simulation, touch.material, name, 6), GK_BAD_VALUE, "7 bytes");
-  OK(gk_simulation_material_name(simulation, touch.material, name, sizeof name));
+  OK(gk_simulation_sweep(simulation, &ray, &hit));
+  EXPECT(hit.result == GK_SWEEP_HIT && hit.has_point && hit.triangle == 1 && hit.grip == 1), NEAR(hit.point.y, 2);
+  FAILS(gk_simulation_material_name(simulation, hit.material, name, 6), GK_BAD_VALUE, "7 bytes");
+  OK(gk_simulation_material_name(simulation, hit.material, name, sizeof name));
   EXPECT(strcmp(name, "gravel") == 0);
+  ray.shape = GK_SHAPE_TILTED, ray.radius = 0.5f, ray.axis = (GkVec3){0.3f, 0.4f, 0};
+  OK(gk_simulation_sweep(simulation, &ray, &hit)), NEAR(9 * hit.fraction, 6.1), NEAR(hit.point.x, 2.7);
+  ray.radius = NAN;
+  FAILS(gk_simulation_sweep(simulation, &ray, &hit), GK_BAD_VALUE, "`radius`");
 
   GkVec3 feet = {-3, 2.1f, 1};
   GkCharacter walker;
   GkCharacterSettings settings;
   OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
   OK(gk_character_create(&settings, feet, &walker));
-  OK(gk_character_floor(walker, &touch, sizeof touch));
-  EXPECT(!touch.touches && touch.triangle == GK_NO_TRIANGLE);
+  OK(gk_character_state(walker, &state));
+  EXPECT(state.floor.kind == GK_SOLID_NONE && state.floor_triangle == GK_NO_TRIANGLE);
   OK(gk_simulation_teleport(simulation, GK_PLAYER, feet, 0));
   for (int tick = 0; tick < 20; tick++) OK(gk_simulation_step(simulation));
-  OK(gk_simulation_floor(simulation, GK_PLAYER, &touch, sizeof touch));
-  OK(gk_simulation_material_name(simulation, touch.material, name, sizeof name));
-  EXPECT(touch.triangle == 0 && strcmp(name, "snow") == 0);
-  NEAR(touch.point.x, -3);
+  OK(gk_simulation_character(simulation, GK_PLAYER, &state));
+  OK(gk_simulation_material_name(simulation, state.floor_material, name, sizeof name));
+  EXPECT(state.floor_triangle == 0 && strcmp(name, "snow") == 0);
+  NEAR(state.floor_point.x, -3), NEAR(state.floor_normal.y, 1);
 
   Belt belt = {0};
   GkWorld world;
@@ -229,8 +231,8 @@ static void points_triangles_and_materials(void) {
   world.user = &belt;
   world.sweep = sweep_belt;
   for (int tick = 0; tick < 60; tick++) OK(gk_character_move(walker, IDLE, &world, DT, NULL));
-  OK(gk_character_floor(walker, &touch, sizeof touch));
-  EXPECT(touch.touches && touch.material == 0 && fabs(touch.point.y) + fabs(touch.point.x + 3) < 0.02);
+  OK(gk_character_state(walker, &state));
+  EXPECT(state.floor_material == 0), NEAR(state.floor_point.x, -3), NEAR(state.floor_point.y, 0);
   OK(gk_character_destroy(walker));
   OK(gk_simulation_destroy(simulation));
 }
@@ -503,6 +505,74 @@ static void peers_and_a_predicted_character(void) {
   OK(gk_character_destroy(own)), OK(gk_simulation_destroy(server));
 }
 
+static void a_predicted_character_falls_as_the_servers_does(void) {
+  const char scene[] = "(gravity: Towards(0, 0, 0), spawns: [(at: (0, 3, 0))], solids: [(shape: Box(6, 6, 6), at: (0, -3, 0))],"
+                       "player: (settings: (layers: [], slope_limit: 70)))";
+  const GkIntent onwards = {.forward = 1, .right = 0.25f};
+  GkSimulation server;
+  GkCharacterSettings settings;
+  GkCharacter own;
+  GkCharacterState ours, theirs;
+  char packed[GK_PACKED_CHARACTER_BYTES];
+  size_t length;
+  OK(gk_simulation_from_scene(scene, sizeof scene - 1, &server));
+  OK(gk_simulation_settings(server, GK_PLAYER, &settings, sizeof settings));
+  OK(gk_character_create(&settings, (GkVec3){0}, &own));
+  OK(gk_simulation_pack_character(server, GK_PLAYER, packed, sizeof packed, &length));
+  OK(gk_character_unpack(own, packed, length)), OK(gk_simulation_intent(server, GK_PLAYER, onwards));
+  for (int tick = 0; tick < 150; tick++) {
+    if (tick == 120) {
+      EXPECT(ours.up.y < 0);
+      OK(gk_simulation_set_own_gravity(server, GK_PLAYER, GK_GRAVITY_ALONG, (GkVec3){1, 0, 0}));
+      OK(gk_character_set_own_gravity(own, GK_GRAVITY_ALONG, (GkVec3){1, 0, 0}));
+    }
+    OK(gk_character_move_in(own, onwards, server, DT, NULL)), run(server, 1);
+    OK(gk_character_state(own, &ours)), OK(gk_simulation_character(server, GK_PLAYER, &theirs));
+    EXPECT(memcmp(&ours.feet, &theirs.feet, sizeof ours.feet) == 0);
+  }
+  NEAR(ours.up.x, -1);
+  FAILS(gk_character_set_own_gravity(own, GK_GRAVITY_ALONG, (GkVec3){0}), GK_BAD_VALUE, "no direction");
+  OK(gk_character_destroy(own)), OK(gk_simulation_destroy(server));
+}
+
+// A floor at y = 0 with the grip, belt and spin of the hit that is its `user`. It spins about the Y axis.
+static void sweep_finished(void *user, const GkSweep *sweep, GkHit *hit) {
+  const GkHit *finish = user;
+  sweep_belt(&(Belt){0}, sweep, hit);
+  hit->grip = finish->grip, hit->belt = finish->belt, hit->spin = finish->spin;
+  hit->material = 7, hit->triangle = 8, hit->has_point = true;
+  hit->point.x = sweep->from.x + sweep->motion.x * hit->fraction;
+  hit->point.z = sweep->from.z + sweep->motion.z * hit->fraction;
+  hit->velocity = (GkVec3){finish->spin.y * hit->point.z, 0, -finish->spin.y * hit->point.x};
+}
+
+// Where a character that starts at x = 2 is after some ticks.
+static GkVec3 feet_after(int ticks, GkIntent intent, GkHit finish) {
+  GkWorld world;
+  GkCharacterSettings settings;
+  GkCharacter character;
+  GkCharacterState state;
+  OK(gk_world_default(&world, sizeof world));
+  world.user = &finish, world.sweep = sweep_finished;
+  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
+  OK(gk_character_create(&settings, (GkVec3){2, 0, 0}, &character));
+  while (ticks--) OK(gk_character_move(character, intent, &world, DT, NULL));
+  OK(gk_character_state(character, &state));
+  EXPECT(state.floor_material == 7 && state.floor_triangle == 8 && state.floor_grip == finish.grip);
+  finish.grip = -1;
+  FAILS(gk_character_move(character, intent, &world, DT, NULL), GK_BAD_VALUE, "grip: -1");
+  OK(gk_character_destroy(character));
+  return state.feet;
+}
+
+static void our_own_ice_belt_and_turntable(void) {
+  const GkIntent onwards = {.forward = 1};
+  EXPECT(feet_after(30, onwards, (GkHit){.grip = 0.1f}).z > feet_after(30, onwards, (GkHit){.grip = 1}).z / 2);
+  EXPECT(fabs(feet_after(120, IDLE, (GkHit){.grip = 1, .belt = {0, 0, 3}}).z - 6) < 0.5);
+  GkVec3 spun = feet_after(600, IDLE, (GkHit){.grip = 1, .spin = {0, 2, 0}});
+  EXPECT(fabs(hypot(spun.x, spun.z) - 2) < 0.05 && spun.z < -1);
+}
+
 static void a_hinged_door(void) {
   GkSimulation simulation = on_a_meadow();
   GkBodySettings leaf;
@@ -533,20 +603,19 @@ static void moves_senses_and_gravity_in_a_simulation(void) {
   for (int corner = 0; corner < 8; corner++) block[corner] = (GkVec3){corner & 1 ? 2 : -2, corner & 2 ? 1.5f : 0, corner & 4 ? 0 : -2};
   GkSimulation simulation = on_a_meadow();
   GkCharacterSettings settings;
-  GkMoveSettings moves;
   GkMoverSettings belt;
   GkDrive drive;
-  GkStance stance;
+  GkCharacterState state;
   GkContact contact;
   GkSenses senses;
   uint32_t wall;
-  OK(gk_move_settings_default(&moves, sizeof moves)), OK(gk_drive_default(&drive, sizeof drive));
-  OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
-  moves.dash_speed = 10;
-  OK(gk_simulation_set_moves(simulation, GK_PLAYER, &moves)), OK(gk_simulation_tune(simulation, GK_PLAYER, &settings));
-  OK(gk_simulation_hold(simulation, GK_PLAYER, false, true)), OK(gk_simulation_intent(simulation, GK_PLAYER, IDLE));
+  OK(gk_drive_default(&drive, sizeof drive));
+  OK(gk_simulation_settings(simulation, GK_PLAYER, &settings, sizeof settings)), NEAR(settings.speed, 5);
+  settings.dash_speed = 10;
+  OK(gk_simulation_tune(simulation, GK_PLAYER, &settings));
+  OK(gk_simulation_intent(simulation, GK_PLAYER, (GkIntent){.dash = true}));
   EXPECT(happen(simulation, GK_EVENT_MOVE_BEGAN, 3) == 1);
-  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), EXPECT(stance.moves == GK_MOVE_DASH);
+  OK(gk_simulation_character(simulation, GK_PLAYER, &state)), EXPECT(state.moves == GK_MOVE_DASH);
   EXPECT(happen(simulation, GK_EVENT_MOVE_ENDED, 60) == 1 && feet_of(simulation, GK_PLAYER).z < -1.9);
 
   OK(gk_simulation_teleport(simulation, GK_PLAYER, (GkVec3){0}, 0)), run(simulation, 3);
@@ -555,7 +624,7 @@ static void moves_senses_and_gravity_in_a_simulation(void) {
   OK(gk_simulation_keep_contacts(simulation, GK_PLAYER, true));
   drive.has_velocity = true, drive.displacement.z = -2;
   OK(gk_simulation_drive(simulation, GK_PLAYER, &drive)), run(simulation, 1);
-  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), EXPECT(stance.contacts == 2);
+  OK(gk_simulation_character(simulation, GK_PLAYER, &state)), EXPECT(state.contacts == 2);
   OK(gk_simulation_contact(simulation, GK_PLAYER, 0, &contact, sizeof contact));
   EXPECT(contact.solid.index == wall), NEAR(contact.point.z, -1), NEAR(contact.normal.z, 1);
   FAILS(gk_simulation_contact(simulation, GK_PLAYER, 2, &contact, sizeof contact), GK_BAD_VALUE, "2 contacts");
@@ -575,22 +644,19 @@ static void moves_senses_and_gravity_in_a_simulation(void) {
   EXPECT(feet_of(simulation, GK_PLAYER).x > 0.8);
 
   OK(gk_simulation_set_gravity(simulation, GK_GRAVITY_TOWARDS, (GkVec3){0, 900, 8})), run(simulation, 90);
-  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), NEAR(stance.up.y, -1);
+  OK(gk_simulation_character(simulation, GK_PLAYER, &state)), NEAR(state.up.y, -1);
   OK(gk_simulation_set_own_gravity(simulation, GK_PLAYER, GK_GRAVITY_ALONG, (GkVec3){0, -1, 0})), run(simulation, 90);
-  OK(gk_simulation_stance(simulation, GK_PLAYER, &stance, sizeof stance)), NEAR(stance.up.y, 1);
+  OK(gk_simulation_character(simulation, GK_PLAYER, &state)), NEAR(state.up.y, 1);
   FAILS(gk_simulation_set_gravity(simulation, GK_GRAVITY_ALONG, (GkVec3){0}), GK_BAD_VALUE, "");
-  moves.jump_cut = 2;
-  FAILS(gk_simulation_set_moves(simulation, GK_PLAYER, &moves), GK_BAD_VALUE, "`jump_cut`");
+  settings.jump_cut = 2;
+  FAILS(gk_simulation_tune(simulation, GK_PLAYER, &settings), GK_BAD_VALUE, "`jump_cut`");
   OK(gk_simulation_destroy(simulation));
 }
 
 // All beyond x = 5 is solid.
 static void sweep_cliff(void *user, const GkSweep *sweep, GkHit *hit) {
-  float reach = sweep->half.x, radius;
-  GkVec3 axis;
-  if (sweep->shape == GK_SHAPE_TILTED && gk_sweep_capsule(sweep, &radius, &axis) == GK_OK) {
-    reach = radius + fabsf(axis.x), ++*(int *)user;
-  }
+  float reach = sweep->shape == GK_SHAPE_BOX ? sweep->half.x : sweep->radius + fabsf(sweep->axis.x);
+  *(int *)user += sweep->shape == GK_SHAPE_TILTED;
   float gap = 5 - sweep->from.x - reach;
   hit->normal.x = -1;
   if (gap <= 0) hit->result = GK_SWEEP_INSIDE, hit->depth = -gap;
@@ -600,25 +666,24 @@ static void sweep_cliff(void *user, const GkSweep *sweep, GkHit *hit) {
 static void a_character_sprints_along_our_own_cliff(void) {
   GkWorld world;
   GkCharacterSettings settings;
-  GkMoveSettings moves;
   GkCharacter character;
   GkCharacterState state, later;
-  GkStance stance;
   GkContact contact;
   GkSenses senses;
   GkDrive drive;
   int tilted = 0;
   bool reached = false;
-  OK(gk_world_default(&world, sizeof world)), OK(gk_move_settings_default(&moves, sizeof moves));
+  OK(gk_world_default(&world, sizeof world));
   OK(gk_character_settings_default(&settings, sizeof settings, GK_PRESET_MODERN));
-  world.user = &tilted, world.sweep = sweep_cliff, moves.sprint_speed = 9;
-  OK(gk_character_create(&settings, (GkVec3){3, 0, 0}, &character)), OK(gk_character_set_moves(character, &moves));
-  OK(gk_character_tune(character, &settings)), OK(gk_character_hold(character, true, false));
+  world.user = &tilted, world.sweep = sweep_cliff, settings.sprint_speed = 9;
+  OK(gk_character_create(&settings, (GkVec3){3, 0, 0}, &character));
+  OK(gk_character_settings(character, &settings, sizeof settings)), OK(gk_character_tune(character, &settings));
   OK(gk_character_set_up(character, (GkVec3){-1, 0, 0}, &world, &reached)), EXPECT(reached);
-  for (int tick = 0; tick < 90; tick++) OK(gk_character_move(character, (GkIntent){.forward = 1}, &world, DT, NULL));
+  const GkIntent sprint = {.forward = 1, .sprint = true};
+  for (int tick = 0; tick < 90; tick++) OK(gk_character_move(character, sprint, &world, DT, NULL));
   OK(gk_character_state(character, &state)), NEAR(state.feet.x, 5), NEAR(state.target.velocity.z, -9);
-  OK(gk_character_stance(character, &stance, sizeof stance)), NEAR(stance.up.x, -1), NEAR(stance.facing.z, -1);
-  EXPECT(tilted > 0 && stance.moves == GK_MOVE_SPRINT && stance.contacts == 1);
+  NEAR(state.up.x, -1), NEAR(state.facing.z, -1);
+  EXPECT(tilted > 0 && state.moves == GK_MOVE_SPRINT && state.contacts == 1);
   OK(gk_character_contact(character, 0, &contact, sizeof contact)), NEAR(contact.normal.x, -1);
   OK(gk_character_sense(character, &world, 1, &senses, sizeof senses)), NEAR(senses.ground_distance, 0);
   EXPECT(senses.wall_distance < 0 && senses.ledge_height < 0);
@@ -633,7 +698,7 @@ static void a_character_sprints_along_our_own_cliff(void) {
   OK(gk_camera_settings_default(&lens, sizeof lens)), OK(gk_camera_create(&lens, &camera));
   OK(gk_character_look(character, 0, -90)), OK(gk_character_state(character, &state));
   FAILS(gk_camera_frame(camera, (GkQuat){0}, NULL), GK_BAD_VALUE, "`orientation`");
-  OK(gk_camera_frame(camera, stance.orientation, NULL)), OK(gk_camera_update(camera, &state.target, &world, DT, &shot));
+  OK(gk_camera_frame(camera, state.orientation, NULL)), OK(gk_camera_update(camera, &state.target, &world, DT, &shot));
   NEAR(shot.pose.position.x, state.target.eye.x - 4);
   OK(gk_camera_destroy(camera)), OK(gk_character_destroy(character));
 }
@@ -677,7 +742,7 @@ static void host_a_viewer(void) {
 }
 
 int main(int argc, char **argv) {
-  EXPECT(*gk_last_error() == 0 && strchr(gk_version(), '.'));
+  EXPECT(*gk_last_error() == 0 && strchr(gk_version(), '.') && gk_abi_version() == GK_ABI_VERSION);
   if (argc > 1 && strcmp(argv[1], "serve") == 0) {
     host_a_viewer();
   } else {
@@ -690,6 +755,8 @@ int main(int argc, char **argv) {
     a_system_asks_our_ground_on_our_thread();
     a_game_of_our_own_is_recorded_and_replayed();
     peers_and_a_predicted_character();
+    a_predicted_character_falls_as_the_servers_does();
+    our_own_ice_belt_and_turntable();
     a_hinged_door();
     moves_senses_and_gravity_in_a_simulation();
     a_character_sprints_along_our_own_cliff();

@@ -255,6 +255,11 @@ impl Character {
             Self { centre, gaze, mode, crouched, jump_spent, liquid, immersion, orientation, moves, ..Self::default() };
     }
 
+    /// Keeps its feet where they are when its settings change from `old` to `new`.
+    pub fn resize(&mut self, old: &CharacterSettings, new: &CharacterSettings) {
+        self.centre += self.feet(old) - self.feet(new);
+    }
+
     /// Moves it and all that it remembers by some metres, for when the whole world moves so.
     pub fn shift(&mut self, by: Vec3) {
         let floor = self.floor.iter_mut().map(|floor| &mut floor.point);
