@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use crate::play::YARD;
 
 /// Its standard output. It must succeed.
-fn output(command: &mut Command) -> String {
+pub fn output(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let [printed, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
     assert!(output.status.success(), "{command:?}: {}\n{printed}\n{errors}", output.status);
@@ -31,7 +31,7 @@ fn libraries() -> PathBuf {
 }
 
 /// A folder with the C program `host` in it, linked to the static library or the shared one.
-fn compile(source: &str, library: &str) -> TempDir {
+pub fn compile(source: &str, library: &str) -> TempDir {
     let (folder, mut cc) = (tempfile::tempdir().unwrap(), Command::new("cc"));
     cc.current_dir(repository()).args(["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-Icore/capi/include"]);
     output(
@@ -44,7 +44,7 @@ fn compile(source: &str, library: &str) -> TempDir {
     folder
 }
 
-fn host(folder: &TempDir) -> Command {
+pub fn host(folder: &TempDir) -> Command {
     let mut host = Command::new(folder.path().join("host"));
     host.current_dir(folder);
     host

@@ -1,6 +1,8 @@
 //! Embedding: determinism, saves, replays, a host's own components, the C library and three real hosts.
 
 mod adding;
+#[cfg(target_os = "linux")]
+mod alike;
 mod damage;
 mod determinism;
 mod extending;
