@@ -1,8 +1,8 @@
-//! What rollback, saves and streaming cost.
+//! What solids that come and go, rollback, saves and streaming cost.
 //!
 //! `cargo bench --bench embedding`
 
-use std::{hint::black_box, time::Instant};
+use std::{hint::black_box, sync::Arc, time::Instant};
 
 use gardariki_core::{
     bodies::{Body, BodyShape, Character, Intent},
@@ -12,7 +12,7 @@ use gardariki_core::{
     level::{Form, Level, Solid},
     math::{Gaze, Pose, Random},
     save::Save,
-    scene::{Look, SceneCharacter, Source, Stage},
+    scene::{Look, SceneCharacter, SceneMover, SceneTrigger, Source, Stage},
     simulation::{Chunk, Command, Simulation},
 };
 
@@ -131,7 +131,47 @@ fn streaming() {
     println!("A capsule's stride over the chunk takes {:.2} times as long as over the level\n", chunk / level);
 }
 
+/// One of many is removed and another added, with a ray between them.
+fn swapping() {
+    println!("| Swapping one of | 1,000 | 10,000 | 100,000 |\n|---|---|---|---|");
+    let crate_shape = Arc::new(Solid::collider(&[Solid::default()]).expect("a box"));
+    for kind in ["still solids", "movers", "triggers"] {
+        let micros = [1000_usize, 10_000, 100_000].map(|count| {
+            let (mut simulation, mut random) = (Simulation::bare(&Stage::empty()), Random::new(1));
+            let side = 3.0 * (count as f32).sqrt();
+            let mut add = |simulation: &mut Simulation| {
+                let at = vec3(random.between(0.0, side), 0.0, random.between(0.0, side));
+                let (mut mover, mut trigger) = (Box::<SceneMover>::default(), Box::<SceneTrigger>::default());
+                let command = match kind {
+                    "movers" => {
+                        (mover.at, mover.solids) = (at, vec![Solid::default()]);
+                        Command::AddMover(mover)
+                    }
+                    "triggers" => {
+                        (trigger.at, trigger.size) = (at, Some(Vec3::ONE));
+                        Command::AddTrigger(trigger)
+                    }
+                    _ => Command::AddCollider { collider: crate_shape.clone(), layers: Layers::SOLID, pose: Pose::at(at) },
+                };
+                black_box(simulation.space().ray(at + Vec3::Y * 5.0, Vec3::NEG_Y * 9.0, Layers::SOLID.into()));
+                simulation.apply(&command).expect("room").expect("an id")
+            };
+            let mut ids: Vec<Id> = (0..count).map(|_| add(&mut simulation)).collect();
+            simulation.step(&[]);
+            let swap = |round: usize| {
+                let id = &mut ids[round * 7919 % count];
+                simulation.apply(&Command::Remove { id: *id }).expect("it is there");
+                *id = add(&mut simulation);
+            };
+            format!("{:.1} µs", timed(|| (0..2000).for_each(swap)) / 2000.0)
+        });
+        println!("| {kind} | {} |", micros.join(" | "));
+    }
+    println!();
+}
+
 fn main() {
+    swapping();
     rollback();
     streaming();
     println!("| Stage | Entities | Tick | Checkpoint | Restore | Hash | Save | Load | File |\n{}|", "|---".repeat(9));
