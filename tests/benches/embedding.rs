@@ -151,7 +151,11 @@ fn swapping() {
                         (trigger.at, trigger.size) = (at, Some(Vec3::ONE));
                         Command::AddTrigger(trigger)
                     }
-                    _ => Command::AddCollider { collider: crate_shape.clone(), layers: Layers::SOLID, pose: Pose::at(at) },
+                    _ => Command::AddCollider {
+                        collider: crate_shape.clone(),
+                        layers: Layers::SOLID,
+                        pose: Pose::at(at),
+                    },
                 };
                 black_box(simulation.space().ray(at + Vec3::Y * 5.0, Vec3::NEG_Y * 9.0, Layers::SOLID.into()));
                 simulation.apply(&command).expect("room").expect("an id")

@@ -186,7 +186,7 @@ impl Simulation {
         (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
         let to = stage.spawns()[life.spawn];
         put(character, settings, life, (to, state.up_at(to.at, None)), &sets.space(stage));
-        sets.put_character(id, character, settings);
+        sets.characters_changed = true;
         events.push(Event::Respawned { id });
         Ok(())
     }

@@ -107,7 +107,7 @@ pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
         Effect::Teleport { to, speed } => {
             if let Some(&to) = to.get(state.random.below(to.len())) {
                 put(character, settings, life, (to, state.up_at(to.at, overrides)), &sets.space(stage));
-                sets.put_character(id, character, settings);
+                sets.characters_changed = true;
                 character.launch(character.orientation() * character.gaze.forward() * speed);
                 events.push(Event::Teleported { id });
             }
