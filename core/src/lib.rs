@@ -5,6 +5,9 @@
 //!
 //! Each module uses only those declared above it.
 
+// Files are read whole, though only front-ends use what they say of looks.
+#![cfg_attr(not(feature = "frontend"), allow(dead_code, unused_imports))]
+
 pub use glam;
 pub use hecs;
 
@@ -35,8 +38,11 @@ pub mod prediction;
 
 pub mod audit;
 
+#[cfg(feature = "frontend")]
 pub mod view;
 
+#[cfg(feature = "frontend")]
 pub mod controls;
 
+#[cfg(feature = "frontend")]
 pub mod link;

@@ -12,7 +12,7 @@ use crate::{
         shader::{Library, Script},
         text::unknown,
     },
-    level::{Geometry, LevelSource, scenery::paint_names},
+    level::{BUILT_IN_MATERIALS, Geometry, LevelSource},
     math::Bounds,
     scene::Stage,
 };
@@ -37,7 +37,7 @@ pub(super) fn check(stage: &Stage, found: &mut Vec<Finding>) {
                 uses.entry(&solid.material).or_insert((solid.at, 0)).1 += 1;
             }
             // A material with no slash in its name is generated.
-            let paints: Vec<&str> = paint_names().collect();
+            let paints = BUILT_IN_MATERIALS;
             for (name, (at, _)) in uses.extract_if(.., |name, _| !name.contains(['/', '\\'])) {
                 let is_known = paints.iter().any(|paint| paint.eq_ignore_ascii_case(name));
                 let finding = || Finding::new(Fault::UnknownMaterial, at, unknown("material", name, &paints));

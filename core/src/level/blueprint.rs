@@ -117,12 +117,12 @@ impl Solid {
     }
 
     /// Where each copy is.
-    pub(super) fn origins(&self) -> impl Iterator<Item = Vec3> {
+    pub(crate) fn origins(&self) -> impl Iterator<Item = Vec3> {
         (0..self.copies).map(|copy| self.at + self.spacing * copy as f32)
     }
 
     /// Turns and scales a mesh. Right angles come out exact, so that level floors stay level.
-    pub(super) fn linear(&self) -> Mat3A {
+    pub(crate) fn linear(&self) -> Mat3A {
         let exact = |axis: Vec3A| {
             Vec3A::select((axis - axis.round()).abs().cmplt(Vec3A::splat(1e-6)), axis.round() + 0.0, axis)
         };
@@ -141,7 +141,7 @@ impl Solid {
         if self.one_way && given.meets(Layers::SOLID) { given.without(Layers::SOLID) | Layers::ONE_WAY } else { given }
     }
 
-    pub(super) fn surface(&self) -> SurfaceFlags {
+    pub(crate) fn surface(&self) -> SurfaceFlags {
         let unseen = self.layers.without(Layers::PLAYER_CLIP | Layers::TRIGGER) == Layers::NONE;
         let flags = [
             (self.slick, SurfaceFlags::SLICK),

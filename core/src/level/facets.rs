@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::{collision::Convex, formats::patch::PatchMesh};
 
 /// A curve's triangles, each joined to the one before where the two make a flat convex quad.
-pub(super) fn facets(mesh: &PatchMesh) -> Vec<Convex> {
+pub(crate) fn facets(mesh: &PatchMesh) -> Vec<Convex> {
     let mut triangles = mesh.triangles().peekable();
     let at = |index: u32| mesh.vertices[index as usize].position;
     let mut facets = Vec::new();

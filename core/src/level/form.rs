@@ -126,7 +126,7 @@ impl Form {
     }
 
     /// Terrain is made in a box of 1 m, and stretched by this.
-    pub(super) fn stretch(&self) -> Vec3 {
+    pub(crate) fn stretch(&self) -> Vec3 {
         match self {
             Self::Heightmap { size, .. } | Self::Hills { size, .. } => *size,
             _ => Vec3::ONE,

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2, Vec3};
 use crate::{formats::mesh_file::Heights, internal::smoothstep, math::Random};
 
 /// Samples of a square of so many cells a side. Within `clearing` metres of its middle they are zero.
-pub(super) fn heights(size: Vec3, cells: u32, seed: u64, clearing: f32) -> Heights {
+pub(crate) fn heights(size: Vec3, cells: u32, seed: u64, clearing: f32) -> Heights {
     let (columns, plan) = (cells as usize + 1, Vec2::new(size.x, size.z));
     // Metres from one summit to the next. It keeps most slopes gentle enough to walk up.
     let wavelength = 3.2 * size.y;

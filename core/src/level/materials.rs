@@ -2,9 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::scenery::paint_names;
 use crate::collision::Material;
 
+/// The materials that need no files. Saves store their indices, so new ones go last.
+pub(crate) const BUILT_IN_MATERIALS: [&str; 23] = [
+    "checks", "plain", "stone", "cobbles", "brick", "plaster", "timber", "wood", "crate", "door", "window", "roof",
+    "metal", "stripes", "grass", "leaves", "sand", "ice", "water", "slime", "lava", "glow", "mist",
+];
 /// The numbers below this are kept for the built-in materials, so that they are the same in every level.
 pub(super) const FIRST_OWN: usize = 64;
 /// A map's materials are its shaders, numbered from here.
@@ -36,14 +40,18 @@ impl Materials {
 
     /// [`Material::NONE`] for a name that is neither built in nor the level's.
     pub fn number(&self, name: &str) -> Material {
-        let built_in = paint_names().zip(1..).find(|&(known, _)| known == name).map(|(_, number)| Material(number));
+        let built_in = BUILT_IN_MATERIALS
+            .into_iter()
+            .zip(1..)
+            .find(|&(known, _)| known == name)
+            .map(|(_, number)| Material(number));
         built_in.or_else(|| self.numbers.get(name).copied()).unwrap_or_default()
     }
 
     pub(super) fn name(&self, Material(number): Material) -> Option<&str> {
         match (number as usize).checked_sub(FIRST_OWN) {
             Some(own) => self.names.get(own).map(String::as_str),
-            None => paint_names().nth(number.checked_sub(1)? as usize),
+            None => BUILT_IN_MATERIALS.into_iter().nth(number.checked_sub(1)? as usize),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     formats::shader::{
         AlphaSource, Blend, ColourSource, Factor, Library, Map, SKY_SIDES, Script, Stage, UvSource, sort,
     },
-    level::scenery::Lighting,
+    view::scenery::Lighting,
 };
 
 #[derive(Clone)]

@@ -13,12 +13,12 @@ mod layer;
 #[cfg(feature = "threads")]
 mod loader;
 mod materials;
-mod mesh;
 mod overlays;
 #[cfg(feature = "cli")]
 mod picture_args;
 mod plan;
 mod routes;
+mod scenery;
 mod sketch;
 mod sky;
 mod strokes;
@@ -37,7 +37,6 @@ pub use figures::Model;
 pub use layer::{Haze, Layer, Ripple, Sheen};
 #[cfg(feature = "threads")]
 pub use loader::Loader;
-pub use mesh::Mesh;
 pub use overlays::Overlay;
 #[cfg(feature = "cli")]
 pub use picture_args::PictureArgs;
@@ -54,6 +53,7 @@ pub(crate) use {
 };
 
 pub use crate::formats::{
+    Mesh,
     bsp::Vertex,
     shader::{AlphaTest, Blend, Cull, Factor, UvSource},
 };

@@ -9,8 +9,8 @@ use crate::{
         bsp::Vertex,
         shader::{Cull, SKY_SIDES},
     },
-    level::scenery::Lighting,
     math::Bounds,
+    view::scenery::Lighting,
 };
 
 /// Cells along each side of the cube, for the curve of the clouds.

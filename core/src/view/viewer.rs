@@ -339,7 +339,7 @@ impl Viewer {
     }
 
     /// The overlays that are on.
-    pub fn overlays(&self) -> impl Iterator<Item = Overlay> {
+    pub(crate) fn overlays(&self) -> impl Iterator<Item = Overlay> {
         self.overlays.iter().copied()
     }
 

@@ -2,11 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
-use crate::{
-    cameras::CameraPose,
-    level::{Level, scenery::Scenery},
-    math::Bounds,
-};
+use crate::{cameras::CameraPose, level::Level, math::Bounds, view::scenery::Scenery};
 
 /// The four sides of what a camera sees.
 pub(super) struct Frustum {

@@ -7,6 +7,7 @@ use glam::{Vec3, Vec4};
 use super::{
     Batch, DrawList, MeshDraw, Plan, Texture, deform,
     materials::{Fog, Material, Materials},
+    scenery::{Lighting, Scenery, Surface},
     sky,
     textures::Textures,
     visibility::{Frustum, VisibleSet},
@@ -18,10 +19,7 @@ use crate::{
         shader::{Cull, Deform, Library, sort},
         text::printable,
     },
-    level::{
-        Level,
-        scenery::{Lighting, Scenery, Surface},
-    },
+    level::Level,
     math::{Bounds, Pose},
     scene::Stage,
 };

@@ -7,7 +7,7 @@ use gardariki_core::{
     glam::Vec3,
     level::Level,
     scene::{Fetched, Stage},
-    view::Mesh,
+    formats::Mesh,
 };
 use gardariki_motion::internal::World;
 use serde_json::json;

@@ -1,5 +1,6 @@
-//! What a level looks like: triangles, their materials' names, and light. Made only by those who draw.
+//! What a level looks like: triangles, their materials' names, and light.
 
+mod bake;
 mod editor;
 mod light_grid;
 mod lightmaps;
@@ -12,11 +13,10 @@ use std::{collections::BTreeMap, ops::Range};
 use glam::{Vec3, Vec4};
 
 use light_grid::LightGrid;
-pub(crate) use solids::{paint_names, planar_uv};
 
-use super::{Geometry, Level, LevelSource};
 use crate::{
-    formats::{GameFiles, Image, bsp::Vertex},
+    formats::{GameFiles, Image, bsp::Vertex, colour_bytes},
+    level::{Geometry, Level, LevelSource},
     math::Bounds,
 };
 
@@ -138,4 +138,19 @@ impl Scenery {
 fn brightened([red, green, blue]: [u8; 3]) -> [u8; 3] {
     let most = u32::from(red.max(green).max(blue));
     [red, green, blue].map(|channel| if most < 64 { channel * 4 } else { (u32::from(channel) * 255 / most) as u8 })
+}
+
+fn bytes(colour: Vec3) -> [u8; 4] {
+    colour_bytes(colour.extend(1.0))
+}
+
+fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
+    #[cfg(feature = "threads")]
+    use rayon::prelude::*;
+
+    #[cfg(feature = "threads")]
+    let each = items.par_iter().with_max_len(16);
+    #[cfg(not(feature = "threads"))]
+    let each = items.iter();
+    each.map(work).collect()
 }

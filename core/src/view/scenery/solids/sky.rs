@@ -9,13 +9,14 @@ use super::{
 };
 use crate::{
     formats::{Image, shader::SKY_SIDES},
-    level::{Daylight, scenery::Scenery},
+    level::Daylight,
+    view::scenery::Scenery,
 };
 
 const SIDE: usize = 256;
 
 impl Scenery {
-    pub(in crate::level::scenery) fn add_sky(&mut self, light: &Daylight) {
+    pub(in crate::view::scenery) fn add_sky(&mut self, light: &Daylight) {
         let to_sun = light.sun.forward();
         let place = |pixel: usize| 2.0 * pixel as f32 / (SIDE - 1) as f32 - 1.0;
         self.images.extend(on_all_cores(&SKY_SIDES, |&(ending, [middle, right, up])| {

@@ -16,7 +16,8 @@ use crate::{
         mesh_file::{Alpha, Description, FileMaterial},
         stored::Fnv,
     },
-    level::{Solid, scenery::Scenery},
+    level::Solid,
+    view::scenery::Scenery,
 };
 
 /// The most pixels decoded for a level, and the most kept for one file after shrinking.

@@ -1,23 +1,29 @@
 //! The scenery of an editor's `.map`: what its compiler and its lighting tool would have added.
 
-mod bake;
-mod charts;
 mod lights;
 
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
 
-use super::{Lighting, Scenery, solids::on_all_cores};
+use super::{
+    Lighting, Scenery,
+    bake::{Baker, Lights, Sampling},
+    on_all_cores,
+};
 use crate::{
+    collision::{Convex, Layers, Plane, SolidId, StaticSet, StaticSolid, SurfaceFlags},
     formats::{
         Bsp, GameFiles, Image,
+        patch::CURVE_TOLERANCE,
         shader::{Library, Script},
         stored::Fnv,
     },
+    internal::OpenConvex,
     level::{
         Daylight, Geometry, Level, LevelSource,
         editor::{Texture, bits::*},
+        facets,
     },
 };
 
@@ -60,12 +66,37 @@ impl Scenery {
             };
         }
         if lit {
-            let lights = lights::Lights::of(&map, source.frame.scale, (&scenery, &faces), &scripts, files);
-            bake::light(&mut scenery, level, &map, &lights);
+            let reach = level.bounds().size().length() + 1.0;
+            let lights = Lights::of_map(&map, source.frame.scale, (&scenery, &faces), &scripts, files);
+            scenery.bake(level, &map, Lights { sun_reach: reach, sky_reach: reach, ..lights });
         } else {
             scenery.shade_by_facing();
         }
         Some(scenery.with_props(&map, Some(source.frame.scale), files))
+    }
+
+    /// Lights every surface that is not `Unlit`.
+    fn bake(&mut self, level: &Level, map: &Bsp, lights: Lights) {
+        let shadows = shadows_of(map);
+        let baker = Baker::new(lights, &shadows, Sampling::MAP);
+        let movers = map.entities().iter().filter_map(|it| Some((it.brush_model().filter(|&it| it > 0)?, it.origin())));
+        let rests: BTreeMap<usize, Vec3> = movers.collect();
+        let asked: Vec<Lighting> = self.surfaces.iter().map(|surface| surface.lighting).collect();
+        let by_vertex = self.surfaces.iter_mut().filter(|surface| surface.lighting == Lighting::Vertex);
+        by_vertex.for_each(|surface| surface.lighting = Lighting::Lightmap(0));
+        baker.light(self, |model| rests.get(&model).copied().unwrap_or_default());
+        for (surface, asked) in self.surfaces.iter_mut().zip(asked) {
+            let Lighting::Lightmap(page) = surface.lighting else { continue };
+            let Image { width, height, pixels } = &self.lightmaps[page];
+            for vertex in &mut self.vertices[surface.vertices.clone()] {
+                let at = (vertex.lightmap_uv * Vec2::new(*width as f32, *height as f32)).as_usizevec2();
+                vertex.colour = pixels[at.y * width + at.x];
+            }
+            if asked == Lighting::Vertex {
+                surface.lighting = asked;
+            }
+        }
+        self.light_grid = baker.grid(level, level.bounds());
     }
 
     /// Textures that are known only by their names get the scripts that the names imply, and missing ones get checks.
@@ -106,6 +137,29 @@ impl Scenery {
             vertex.lightmap_uv = Vec2::new(0.62 + vertex.normal.dot(Vec3::new(0.08, 0.2, 0.13)), 0.5);
         }
     }
+}
+
+/// What is opaque in the world, and its sky.
+fn shadows_of(map: &Bsp) -> StaticSet {
+    let is_opaque = |shader: usize| map.shaders[shader].contents & (SOLID | TRANSLUCENT) == SOLID;
+    let mut solids = Vec::new();
+    for brush in &map.brushes[map.models[0].brushes.clone()] {
+        let sides = &map.sides[brush.sides.clone()];
+        let flags = |shader: usize| SurfaceFlags(map.shaders[shader].surface_flags);
+        let planes = sides.iter().map(|side| (map.planes[side.plane], flags(side.shader)));
+        let planes: Vec<_> =
+            planes.map(|(it, surface)| Plane { normal: it.normal, distance: it.distance, surface }).collect();
+        if is_opaque(brush.shader) || planes.iter().any(|plane| plane.surface.has(SurfaceFlags::SKY)) {
+            solids.extend(Convex::from_stored_planes(&planes));
+        }
+    }
+    for face in map.faces[map.models[0].faces.clone()].iter().filter(|face| is_opaque(face.shader)) {
+        if let Some(curve) = map.patch(face).map(|patch| patch.tessellate(CURVE_TOLERANCE)) {
+            solids.extend(facets(&curve));
+        }
+    }
+    let solid = |(number, convex)| StaticSolid { id: SolidId::Brush(number), layers: Layers::SOLID, convex };
+    StaticSet::new((0..).zip(solids).map(solid).collect())
 }
 
 /// In texels, as the editor had it.

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::{
     formats::{Bsp, GameFiles, MapEntity, bsp::Vertex, md3::Md3},
-    level::scenery::{Lighting, Scenery},
+    view::scenery::{Lighting, Scenery},
 };
 
 /// The most vertices in all props together, and the most model files.

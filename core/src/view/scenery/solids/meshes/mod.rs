@@ -12,7 +12,6 @@ use self::{
     patches::{Patch, Terrain},
 };
 use super::{
-    bake::{Baker, Rays},
     noise::{bumps, ramp},
     on_all_cores,
     paints::Paint,
@@ -23,9 +22,10 @@ use crate::{
         bsp::Vertex,
         mesh_file::{Description, Detail, Primitive},
     },
-    level::{
-        Form, Level, Solid, hills,
-        scenery::{Lighting, Lod, Scenery},
+    level::{Form, Level, Solid, hills},
+    view::scenery::{
+        Lighting, Lod, Scenery,
+        bake::{Baker, Rays},
     },
 };
 

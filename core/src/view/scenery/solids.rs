@@ -1,8 +1,5 @@
 //! The scenery of solids and meshes: generated textures, baked light and a sky.
 
-mod bake;
-mod charts;
-mod field;
 mod meshes;
 mod noise;
 mod paints;
@@ -11,19 +8,24 @@ mod sky;
 
 use std::collections::BTreeMap;
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
-use self::{bake::Baker, charts::Chart, meshes::Meshes, paints::Paint};
-use super::{FogVolume, Lighting, Scenery};
+use self::{meshes::Meshes, paints::Paint};
+use super::{
+    FogVolume, Lighting, Scenery,
+    bake::{Baker, LANDSCAPE, Lights, Sampling, extent},
+    bytes, on_all_cores,
+};
 use crate::{
     collision::{Layers, Query, Shape, StaticSet, StaticSolid},
-    formats::{bsp::Vertex, colour_bytes},
+    formats::{
+        bsp::Vertex,
+        mesh::{TEXTURE_METRES, unwrapped},
+    },
     level::{Blueprint, Level, Polygon, overlaps_exceed},
     math::Bounds,
 };
 
-/// Metres that a texture covers before it repeats, unless its material says otherwise.
-const TEXTURE_METRES: f32 = 2.0;
 /// With more faces than this, nothing casts a shadow, so that loading stays quick.
 const MOST_SHADOWED_FACES: usize = 100_000;
 /// The most liquids that get a fog volume.
@@ -35,36 +37,35 @@ impl Scenery {
         let mut scenery = Self::default();
         let polygons: Vec<_> = polygons.iter().filter(|polygon| !is_buried(polygon, level.solids())).collect();
         let rest_of = |model: usize| model.checked_sub(1).map_or(Vec3::ZERO, |mover| blueprint.models[mover].0);
-        let mut charts: Vec<_> = polygons.iter().map(|polygon| Chart::of(polygon, rest_of(polygon.model))).collect();
 
         let nothing = StaticSet::default();
-        let is_light_work = charts.len() <= MOST_SHADOWED_FACES && !is_crowded(level.solids());
+        let is_light_work = polygons.len() <= MOST_SHADOWED_FACES && !is_crowded(level.solids());
         let shadows = if is_light_work { level.solids() } else { &nothing };
-        let baker = Baker::new(&blueprint.light, shadows);
-        charts::size(&mut charts, |chart| baker.has_sharp_shadows(chart));
-        let light = on_all_cores(&charts, |chart| baker.light(chart));
-        scenery.lightmaps = charts::pack(&mut charts, &light);
-        // Terrain is left out, since its light is even and it would make the grid coarse.
+        let baker = Baker::new(Lights::of_day(&blueprint.light), shadows, Sampling::SOLIDS);
+        // Terrain and landscape are left out, since their light is even and they would make the grid coarse.
         let meshes = level.solids().meshes().iter().map(|mesh| mesh.placed.bounds());
-        let detailed = meshes.filter(|mesh| mesh.size().max_element() < 200.0).chain(charts::detailed_part(&charts));
-        scenery.light_grid = baker.grid(detailed.reduce(Bounds::union).unwrap_or(level.bounds()));
+        let faces = polygons.iter().map(|face| Bounds::of(face.corners.iter().copied()).shifted(rest_of(face.model)));
+        let faces = faces.filter(|face| face.size().max_element() < 2.0 * LANDSCAPE);
+        let detailed = meshes.filter(|mesh| mesh.size().max_element() < 200.0).chain(faces);
+        scenery.light_grid = baker.grid(level, detailed.reduce(Bounds::union).unwrap_or(level.bounds()));
 
         let pools = level.solids().convexes().iter().filter(|solid| solid.layers.meets(Layers::LIQUID));
         pools.take(MOST_POOLS).for_each(|pool| scenery.add_pool(pool));
-        let (mut materials, mut rest) = (BTreeMap::new(), &charts[..]);
+        let (mut materials, mut rest) = (BTreeMap::new(), &polygons[..]);
         let mut meshes = Meshes::new(level, &baker);
         for (model, solids) in blueprint.groups().enumerate() {
             let first = scenery.surfaces.len();
             let own;
-            (own, rest) = rest.split_at(rest.partition_point(|chart| chart.polygon.model == model));
-            for chart in own {
-                let name = paints::name_for(&chart.polygon.material, chart.polygon.layers);
+            (own, rest) = rest.split_at(rest.partition_point(|polygon| polygon.model == model));
+            for polygon in own {
+                let name = paints::name_for(&polygon.material, polygon.layers);
                 let (material, paint) = *materials.entry(name).or_insert_with(|| scenery.add_material(name));
-                scenery.add_polygon(chart, material, paint);
+                scenery.add_polygon(polygon, material, paint);
             }
             solids.iter().filter(|it| it.shape.is_mesh()).for_each(|it| meshes.add(&mut scenery, it, rest_of(model)));
             scenery.models.push(first..scenery.surfaces.len());
         }
+        baker.light(&mut scenery, rest_of);
         let paints = materials.values().filter_map(|&(_, paint)| paint).chain(meshes.paints());
         let paints: BTreeMap<_, _> = paints.map(|paint| (paint.name, paint)).collect();
         scenery.add_paints(&paints.into_values().collect::<Vec<_>>());
@@ -72,15 +73,17 @@ impl Scenery {
         scenery
     }
 
-    fn add_polygon(&mut self, chart: &Chart, material: usize, paint: Option<&Paint>) {
-        let &Polygon { normal, ref corners, colour, .. } = chart.polygon;
+    fn add_polygon(&mut self, polygon: &Polygon, material: usize, paint: Option<&Paint>) {
+        let &Polygon { normal, ref corners, colour, .. } = polygon;
         let colour = bytes(colour.or(paint.map(|paint| paint.colour)).unwrap_or(Vec3::ONE));
+        let face = extent(corners.iter().map(|&corner| unwrapped(corner, normal)));
         let vertex = |&position| {
-            let uv = paint.map_or_else(|| planar_uv(position, normal), |paint| paint.uv(chart, position));
-            Vertex { position, normal, colour, uv, lightmap_uv: chart.lightmap_uv(position) }
+            let lightmap_uv = unwrapped(position, normal);
+            let uv = paint.map_or(lightmap_uv / TEXTURE_METRES, |paint| paint.uv(face, lightmap_uv));
+            Vertex { position, normal, colour, uv, lightmap_uv }
         };
         let fan = (2..corners.len() as u32).map(|corner| [0, corner - 1, corner]);
-        let look = (material, Lighting::Lightmap(chart.page), self.pool_over(chart.polygon));
+        let look = (material, Lighting::Lightmap(0), self.pool_over(polygon));
         self.add_surface(look, corners.iter().map(vertex), fan);
     }
 
@@ -103,11 +106,6 @@ impl Scenery {
         };
         self.fogs.iter().position(covers).filter(|_| polygon.model == 0 && polygon.layers.meets(Layers::SOLID))
     }
-}
-
-/// The built-in materials. Saves store their indices, so new ones go last.
-pub(crate) fn paint_names() -> impl Iterator<Item = &'static str> {
-    paints::PAINTS.iter().map(|paint| paint.name)
 }
 
 /// Whether so many solids overlap that shadow rays would be too slow.
@@ -137,31 +135,4 @@ fn is_buried(polygon: &Polygon, solids: &StaticSet) -> bool {
         });
     }
     buried
-}
-
-/// Unit vectors along a face: level across it, and downhill.
-fn face_axes(normal: Vec3) -> [Vec3; 2] {
-    let across =
-        if normal.y.abs() > 0.999 { normal.cross(Vec3::Z) } else { Vec3::Y.cross(normal) }.normalize_or(Vec3::X);
-    [across, across.cross(normal)]
-}
-
-/// Texture coordinates that run along a face without stretching.
-pub(crate) fn planar_uv(point: Vec3, normal: Vec3) -> Vec2 {
-    Vec2::from(face_axes(normal).map(|axis| axis.dot(point))) / TEXTURE_METRES
-}
-
-fn bytes(colour: Vec3) -> [u8; 4] {
-    colour_bytes(colour.extend(1.0))
-}
-
-pub(super) fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
-    #[cfg(feature = "threads")]
-    use rayon::prelude::*;
-
-    #[cfg(feature = "threads")]
-    let each = items.par_iter().with_max_len(16);
-    #[cfg(not(feature = "threads"))]
-    let each = items.iter();
-    each.map(work).collect()
 }

@@ -1,4 +1,4 @@
-//! What lights a map: `light` entities, faces that shine, suns and the sky. An amount of 1 draws a texture as it is.
+//! What lights a map: `light` entities, faces that shine, suns and the sky.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,11 @@ use glam::Vec3;
 use crate::{
     formats::{Bsp, GameFiles, Image, MapEntity, editor_map::Family, image::Allowance, shader::Script},
     internal::sin_cos,
-    level::scenery::{Scenery, Surface},
-    math::{Bounds, MAP_UNITS_PER_METRE},
+    math::MAP_UNITS_PER_METRE,
+    view::scenery::{
+        Scenery, Surface,
+        bake::{Falloff, Lamp, Lights},
+    },
 };
 
 /// One step of a Quake III lightmap, and of the older games' light.
@@ -25,69 +28,6 @@ const QUAKE_AMBIENT: f32 = 0.24;
 const GLOW_PIECE: f32 = 96.0;
 const MOST_LAMPS: usize = 1 << 14;
 const MOST_SUNS: usize = 8;
-
-#[derive(Default)]
-pub(super) struct Lights {
-    pub lamps: Vec<Lamp>,
-    /// The way to each, and its light.
-    pub suns: Vec<(Vec3, Vec3)>,
-    /// On a face that sees nothing but sky.
-    pub sky: Vec3,
-    pub ambient: Vec3,
-    /// No channel is darker than this.
-    pub least: f32,
-    /// The part of a lamp's light that does not depend on how a face is turned to it.
-    pub wrap: f32,
-}
-
-pub(super) struct Lamp {
-    pub at: Vec3,
-    colour: Vec3,
-    falloff: Falloff,
-    /// Its axis, and the cosine of the angle from it at which its light ends.
-    cone: Option<(Vec3, f32)>,
-}
-
-/// Lengths are metres.
-#[derive(Clone, Copy)]
-enum Falloff {
-    /// To nothing at this distance.
-    Linear(f32),
-    /// Full at this distance.
-    Inverse(f32),
-    /// Full at the first distance, and no brighter within the second.
-    Square(f32, f32),
-    /// A piece of a face, with its normal and its area.
-    Area(Vec3, f32),
-}
-
-impl Lamp {
-    /// Its light on a face that is turned to it, if nothing is between.
-    #[inline]
-    pub fn at(&self, point: Vec3) -> Vec3 {
-        let distance = point.distance(self.at).max(1e-3);
-        let way = (point - self.at) / distance;
-        let edge =
-            self.cone.map_or(1.0, |(axis, least)| ((way.dot(axis) - least) / (0.3 * (1.0 - least))).clamp(0.0, 1.0));
-        let facing = if let Falloff::Area(normal, _) = self.falloff { way.dot(normal).max(0.0) } else { 1.0 };
-        self.colour * (self.share(distance) * edge * facing)
-    }
-
-    /// The most that it can give anywhere in a box.
-    pub fn most_in(&self, bounds: Bounds) -> f32 {
-        self.colour.max_element() * self.share(self.at.clamp(bounds.min, bounds.max).distance(self.at).max(1e-3))
-    }
-
-    #[inline]
-    fn share(&self, distance: f32) -> f32 {
-        match self.falloff {
-            Falloff::Linear(reach) => (1.0 - distance / reach).max(0.0),
-            Falloff::Inverse(full) => full / distance,
-            Falloff::Square(full, near) => full * full / (distance * distance).max(near * near),
-            Falloff::Area(_, area) => area / (std::f32::consts::PI * distance * distance + area),
-        }
-    }
-}
 
 /// Colours are written from 0 to 1 or to 255.
 fn colour_of(entity: &MapEntity, key: &str) -> Vec3 {
@@ -110,7 +50,7 @@ fn first_number(entity: &MapEntity, keys: &[&str]) -> Option<f32> {
 
 impl Lights {
     /// `drawn` is the scenery, and the face of each of its surfaces.
-    pub fn of(
+    pub(super) fn of_map(
         map: &Bsp,
         scale: f32,
         (scenery, faces): (&Scenery, &[usize]),
@@ -187,7 +127,7 @@ impl Lights {
             lights.suns.push((direction(50.0, 55.0), Vec3::new(0.35, 0.33, 0.28)));
             lights.ambient = Vec3::splat(0.65);
         }
-        lights
+        Self { ground: lights.sky, ..lights }
     }
 
     /// One lamp for each piece of a surface that faces one way.

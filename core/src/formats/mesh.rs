@@ -6,10 +6,11 @@ use crate::{
     collision::{Collider, Convex, Layers, Piece},
     formats::bsp::Vertex,
     internal::sin_cos,
-    level::scenery::planar_uv,
     math::Bounds,
 };
 
+/// Metres that a texture covers before it repeats, unless its material says otherwise.
+pub(crate) const TEXTURE_METRES: f32 = 2.0;
 /// The most triangles drawn of a collider's meshes, since what moves is copied for every picture.
 const MOST_TRIANGLES: usize = 1 << 19;
 
@@ -85,6 +86,13 @@ impl Mesh {
     }
 }
 
+/// Where a point of a face is, in metres level across the face and downhill.
+pub(crate) fn unwrapped(point: Vec3, normal: Vec3) -> Vec2 {
+    let across =
+        if normal.y.abs() > 0.999 { normal.cross(Vec3::Z) } else { Vec3::Y.cross(normal) }.normalize_or(Vec3::X);
+    Vec2::new(across.dot(point), across.cross(normal).dot(point))
+}
+
 #[derive(Default)]
 struct Parts {
     vertices: Vec<Vertex>,
@@ -99,7 +107,7 @@ impl Parts {
     fn polygon(&mut self, corners: &[Vec3]) {
         let area: Vec3 = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum();
         let (first, normal) = (self.vertices.len() as u32, area.normalize_or_zero());
-        corners.iter().for_each(|&corner| self.vertex(corner, normal, planar_uv(corner, normal)));
+        corners.iter().for_each(|&corner| self.vertex(corner, normal, unwrapped(corner, normal) / TEXTURE_METRES));
         self.triangles.extend((2..corners.len() as u32).map(|corner| [first, first + corner - 1, first + corner]));
     }
 

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use glam::{Vec2, Vec3};
 
-use super::{bytes, charts::Chart, on_all_cores, patterns};
+use super::{bytes, on_all_cores, patterns};
 use crate::{
     collision::Layers,
     formats::{Image, text::near_matches},
-    level::scenery::Scenery,
+    view::scenery::Scenery,
 };
 
 /// Texels along a texture.
@@ -48,7 +48,7 @@ const fn paint(name: &'static str, colour: [f32; 3], pattern: fn(Vec2) -> Vec3, 
 }
 
 /// The first stands in for a name that is not here.
-pub(super) static PAINTS: [Paint; 23] = {
+static PAINTS: [Paint; 23] = {
     use Finish::*;
     use Fit::*;
     use patterns::*;
@@ -115,11 +115,13 @@ impl Paint {
         matches!(self.finish, Finish::Molten | Finish::Glowing | Finish::Misty)
     }
 
-    pub fn uv(&self, chart: &Chart, point: Vec3) -> Vec2 {
-        let share = chart.share(point);
+    /// At a place on a face, given the rectangle round the face. All are in metres.
+    pub fn uv(&self, [low, high]: [Vec2; 2], place: Vec2) -> Vec2 {
+        let size = (high - low).max(Vec2::splat(1e-4));
+        let share = (place - low) / size;
         match self.fit {
-            Fit::Tiled(metres) => (chart.start + share * chart.size) / metres,
-            Fit::Bays(width, height) => share * (chart.size / Vec2::new(width, height)).round().max(Vec2::ONE),
+            Fit::Tiled(metres) => place / metres,
+            Fit::Bays(width, height) => share * (size / Vec2::new(width, height)).round().max(Vec2::ONE),
             Fit::Once => share,
         }
     }
@@ -172,5 +174,13 @@ impl Scenery {
             self.images.insert(paint.name.to_owned(), image);
             let _ = writeln!(self.scripts, "{} {{ {} }}", paint.name, paint.script());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_built_in_material_has_a_paint() {
+        assert!(super::PAINTS.iter().map(|paint| paint.name).eq(crate::level::BUILT_IN_MATERIALS));
     }
 }
