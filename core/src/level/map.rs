@@ -89,13 +89,9 @@ impl Builder<'_> {
                 Plane { normal, distance, surface: surface_of(side.shader) }
             });
             let (id, layers) = (SolidId::Brush(index as u32), layers_of(brush.shader));
-            // A brush has one material. Its top face's suits footsteps best; the brush's own shader is often caulk.
-            let drawn =
-                map.sides[brush.sides.clone()].iter().filter(|side| !surface_of(side.shader).has(SurfaceFlags::HIDDEN));
-            let top = drawn.max_by(|a, b| map.planes[a.plane].normal.y.total_cmp(&map.planes[b.plane].normal.y));
-            let material = materials::of_shader(top.map_or(brush.shader, |side| side.shader));
+            let material = |side: usize| materials::of_shader(map.sides[brush.sides.start + side].shader);
             match Convex::from_stored_planes(&planes.collect::<Vec<_>>()) {
-                Some(convex) => solids.push(StaticSolid { id, layers, convex: convex.with_material(material) }),
+                Some(convex) => solids.push(StaticSolid { id, layers, convex: convex.with_face_materials(material) }),
                 None => self.shapeless += 1,
             }
         }

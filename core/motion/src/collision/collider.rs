@@ -147,7 +147,10 @@ impl Collider {
             {
                 nearest.offer(contact, owner, index, |contact| {
                     let Bounds { min, max } = turned(piece.bounds(), rotation);
-                    let material = if let Piece::Convex(convex) = piece { convex.material() } else { Material::NONE };
+                    let material = match piece {
+                        Piece::Convex(convex) => convex.material_facing(rotation.conjugate() * contact.normal),
+                        Piece::Round { .. } => Material::NONE,
+                    };
                     cast.place_of(contact, [four(min), four(max)], material)
                 });
             }

@@ -11,9 +11,9 @@ use super::{
 use crate::math::{Bounds, Pose};
 
 /// The most sides that a solid may have. Finding its faces takes time in the square of this.
-const MOST_SIDES: usize = 1024;
+pub(super) const MOST_SIDES: usize = 1024;
 /// Metres within which a corner lies on a plane.
-const FLAT: f32 = 1.0e-4;
+pub(super) const FLAT: f32 = 1.0e-4;
 /// Unit normals that differ by no more than this along each axis count as one.
 const SAME_WAY: f32 = 2.0e-5;
 
@@ -29,6 +29,8 @@ pub struct Convex {
     corners: Vec<u32>,
     bounds: Bounds,
     material: Material,
+    /// One for each face, or none if all are of `material`.
+    face_materials: Vec<Material>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,7 @@ impl Convex {
             corners,
             bounds: Bounds::EMPTY,
             material: Material::NONE,
+            face_materials: Vec::new(),
         }
     }
 
@@ -74,25 +77,7 @@ impl Convex {
         if points.len() < 4 || !points.iter().copied().all(is_near) {
             return None;
         }
-        let middle = Bounds::of(points.iter().copied()).centre();
-        let centred: Vec<Vec3> = points.iter().map(|&point| point - middle).collect();
-        let (corners, triangles) = parry3d::transformation::try_convex_hull(&centred).ok()?;
-        let mut triangles: Vec<[Vec3; 3]> = triangles.iter().map(|t| t.map(|i| corners[i as usize])).collect();
-        let area_vector = |[a, b, c]: &[Vec3; 3]| (b.as_dvec3() - a.as_dvec3()).cross(c.as_dvec3() - a.as_dvec3());
-        // The largest triangle of a side gives its most exact plane.
-        triangles.sort_by(|a, b| area_vector(b).length_squared().total_cmp(&area_vector(a).length_squared()));
-        let mut sides: Vec<Plane> = Vec::new();
-        for triangle in &triangles {
-            let Some(normal) = area_vector(triangle).try_normalize() else { continue };
-            let normal = snapped(normal.as_vec3());
-            let holds = |side: &Plane| triangle.iter().all(|&corner| side.height_of(corner).abs() < FLAT);
-            if !sides.iter().any(|side| side.normal.dot(normal) > 0.0 && holds(side)) {
-                sides.push(Plane::new(normal, extent(&corners, normal)));
-            }
-            if sides.len() > MOST_SIDES {
-                return None;
-            }
-        }
+        let mut sides = super::hull::sides(points)?;
         sides.iter_mut().for_each(|side| side.distance = extent(points, side.normal));
         Self::from_planes(&sides)
     }
@@ -164,13 +149,30 @@ impl Convex {
 
     /// The same solid, made of this.
     pub fn with_material(self, material: Material) -> Self {
-        Self { material, ..self }
+        Self { material, face_materials: Vec::new(), ..self }
     }
 
-    /// What it is made of.
+    /// The same solid, with a material for each face by its place among [`Self::planes`].
+    pub fn with_face_materials(mut self, of_plane: impl Fn(usize) -> Material) -> Self {
+        self.face_materials = self.faces.iter().map(|face| of_plane(face.plane as usize)).collect();
+        self.material = self.material_facing(Vec3::Y);
+        if self.face_materials.iter().all(|&material| material == self.material) {
+            self.face_materials = Vec::new();
+        }
+        self
+    }
+
+    /// What it is made of. Where its faces differ, this is the top one's.
     #[inline]
     pub fn material(&self) -> Material {
         self.material
+    }
+
+    /// The material of the face that leans most to a direction, which is what a hit with that normal gives.
+    pub fn material_facing(&self, normal: Vec3) -> Material {
+        let faces = self.face_materials.iter().zip(self.face_planes());
+        let leans = faces.map(|(&material, plane)| (plane.normal.dot(normal), material));
+        leans.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(self.material, |(_, material)| material)
     }
 
     /// The box round it.
@@ -221,6 +223,7 @@ impl Convex {
         placed.faces.clone_from(&self.faces);
         placed.planes.clear();
         placed.material = self.material;
+        placed.face_materials.clone_from(&self.face_materials);
         let moved = |plane: Plane| {
             let normal = snapped(pose.rotation * plane.normal);
             Plane { normal, distance: plane.distance + normal.dot(pose.position), ..plane }
@@ -265,6 +268,7 @@ impl Convex {
                 self.add_bevel(plane, sides);
             }
         }
+        let flat = FLAT.max(rounding_within(self.bounds));
         for edge in 0..self.edges.len() {
             let [from, to] = self.edges[edge].map(|end| self.vertices[end as usize]);
             for axis in Vec3::AXES {
@@ -275,7 +279,7 @@ impl Convex {
                 let normal = snapped(across.normalize());
                 for normal in [normal, Vec3::ZERO - normal] {
                     if !self.planes.any_facing(normal, SAME_WAY)
-                        && self.vertices.iter().all(|&vertex| normal.dot(vertex - from) < FLAT)
+                        && self.vertices.iter().all(|&vertex| normal.dot(vertex - from) < flat)
                     {
                         self.add_bevel(Plane::new(normal, extent(&self.vertices, normal)), sides);
                     }
@@ -296,12 +300,17 @@ fn is_near(point: Vec3) -> bool {
     point.abs().cmplt(Vec3::splat(FAR as f32)).all()
 }
 
-fn extent(points: &[Vec3], direction: Vec3) -> f32 {
+/// Metres by which rounding may take a corner off its plane, in a solid that reaches so far from the origin.
+pub(super) fn rounding_within(bounds: Bounds) -> f32 {
+    2.0 * f32::EPSILON * bounds.min.abs().max(bounds.max.abs()).max_element()
+}
+
+pub(super) fn extent(points: &[Vec3], direction: Vec3) -> f32 {
     points.iter().map(|point| point.dot(direction)).fold(f32::MIN, f32::max)
 }
 
 /// Clears the rounding dust off a unit normal, so that a level floor is exactly level.
-fn snapped(normal: Vec3) -> Vec3 {
+pub(super) fn snapped(normal: Vec3) -> Vec3 {
     Vec3::select(normal.abs().cmplt(Vec3::splat(3e-7)), Vec3::ZERO, normal).normalize()
 }
 
@@ -322,11 +331,13 @@ struct Stored {
     bounds: Bounds,
     #[serde(default)]
     material: Material,
+    #[serde(default)]
+    face_materials: Vec<Material>,
 }
 
 impl From<Convex> for Stored {
-    fn from(Convex { planes, edges, vertices, faces, corners, bounds, material }: Convex) -> Self {
-        Self { planes: planes.iter().collect(), vertices, edges, faces, corners, bounds, material }
+    fn from(Convex { planes, edges, vertices, faces, corners, bounds, material, face_materials }: Convex) -> Self {
+        Self { planes: planes.iter().collect(), vertices, edges, faces, corners, bounds, material, face_materials }
     }
 }
 
@@ -334,7 +345,7 @@ impl TryFrom<Stored> for Convex {
     type Error = &'static str;
 
     fn try_from(
-        Stored { planes, vertices, edges, faces, corners, bounds, material }: Stored,
+        Stored { planes, vertices, edges, faces, corners, bounds, material, face_materials }: Stored,
     ) -> Result<Self, Self::Error> {
         let face_fits = |face: &Face| {
             let ring = corners.get(face.start as usize..face.end as usize);
@@ -345,11 +356,13 @@ impl TryFrom<Stored> for Convex {
             && planes.iter().all(|plane| plane.normal.is_normalized() && plane.distance.is_finite())
             && vertices.iter().chain([&bounds.min, &bounds.max]).copied().all(is_near)
             && edges.as_flattened().iter().chain(&corners).all(|&vertex| (vertex as usize) < vertices.len())
-            && faces.iter().all(face_fits);
+            && faces.iter().all(face_fits)
+            && [0, faces.len()].contains(&face_materials.len());
         if !sound {
             return Err("a convex solid is damaged");
         }
-        let mut solid = Self { planes: Planes::default(), edges, vertices, faces, corners, bounds, material };
+        let mut solid =
+            Self { planes: Planes::default(), edges, vertices, faces, corners, bounds, material, face_materials };
         planes.into_iter().for_each(|plane| solid.planes.push(plane));
         solid.mark_faces();
         Ok(solid)

@@ -187,7 +187,8 @@ fn from_edges_to_segment(edges: impl IntoIterator<Item = [Vec3; 2]>, axis: Vec3)
 
 /// The point of a triangle that is nearest to `point`.
 pub(super) fn nearest_on_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
-    let (normal, edges) = ((b - a).cross(c - a), [[a, b], [b, c], [c, a]]);
+    // In single precision a sliver's normal would lean along its length.
+    let (normal, edges) = ((b - a).as_dvec3().cross((c - a).as_dvec3()).as_vec3(), [[a, b], [b, c], [c, a]]);
     if edges.iter().all(|&[from, to]| (to - from).cross(point - from).dot(normal) > 0.0) {
         return point - normal * (normal.dot(point - a) / normal.length_squared().max(f32::MIN_POSITIVE));
     }

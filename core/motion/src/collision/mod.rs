@@ -10,6 +10,8 @@ mod distance;
 pub(crate) mod dynamic_set;
 mod finish;
 mod grid;
+#[cfg(feature = "parry")]
+mod hull;
 mod lanes;
 mod layers;
 mod mesh;

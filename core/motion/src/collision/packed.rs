@@ -33,7 +33,7 @@ struct Record {
 pub(super) struct Packed {
     records: Vec<Record>,
     others: Planes,
-    /// The flags of axial planes, each with its solid's material.
+    /// The flags of axial planes, each with the material that faces its way.
     palette: Vec<(SurfaceFlags, Material)>,
 }
 
@@ -74,9 +74,10 @@ impl Packed {
             {
                 *distance = normal.dot(bounds.min).max(normal.dot(bounds.max));
             }
-            let surfaces = surfaces.map(|surface| {
-                *places.entry((surface.0, convex.material())).or_insert_with(|| {
-                    packed.palette.push((surface, convex.material()));
+            let surfaces = std::array::from_fn(|side| {
+                let (surface, material) = (surfaces[side], convex.material_facing(AXIAL[side]));
+                *places.entry((surface.0, material)).or_insert_with(|| {
+                    packed.palette.push((surface, material));
                     u16::try_from(packed.palette.len() - 1).unwrap_or(0)
                 })
             });
@@ -143,7 +144,14 @@ impl Packed {
         {
             nearest.offer(contact, Owner { solid: record.id, layers: record.layers }, index, |contact| {
                 let [low, high]: [f32x4; 2] = wide::bytemuck::cast(record.axial);
-                cast.place_of(contact, [-low, high], self.palette[usize::from(record.surfaces[0])].1)
+                let axis = contact.normal.abs().max_position();
+                let material = if record.blocks == 0 || contact.normal[axis].abs() == 1.0 {
+                    let side = axis + 4 * usize::from(contact.normal[axis] > 0.0);
+                    self.palette[usize::from(record.surfaces[side])].1
+                } else {
+                    solids[index as usize].convex.material_facing(contact.normal)
+                };
+                cast.place_of(contact, [-low, high], material)
             });
         }
     }

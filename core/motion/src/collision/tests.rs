@@ -229,3 +229,103 @@ fn a_stored_collider_comes_back_equal() {
     let collider = Collider::new((0..8).map(|_| Piece::Convex(random_convex(&mut random, 3.0))));
     assert_eq!(postcard::from_bytes::<Collider>(&postcard::to_stdvec(&collider).unwrap()).unwrap(), collider);
 }
+
+/// Holds a hull against its points: in each direction it reaches as far as they do, and each shape stops at it.
+#[track_caller]
+fn assert_wraps(points: &[Vec3], random: &mut Random, ups: &[Vec3], case: usize) {
+    let hull = Convex::hull(points).unwrap_or_else(|| panic!("case {case} was refused"));
+    let slack = 1e-3 + 2e-6 * hull.bounds().size().length();
+    let reach = |points: &[Vec3], way: Vec3| points.iter().map(|point| point.dot(way)).fold(f32::MIN, f32::max);
+    assert!(points.iter().all(|&at| hull.planes().all(|side| side.height_of(at) < slack)), "case {case} is too small");
+    for way in (0..50).map(|_| point(random, 1.0).normalize()).chain(ups.iter().copied()) {
+        let excess = reach(hull.vertices(), way) - reach(points, way);
+        // Rounding moves a plane by micrometres, and so the knife edge of a wide lens by a thousand times that.
+        assert!(
+            excess.abs() < slack + 2e-4 * hull.bounds().size().length(),
+            "case {case} is {excess} m too large along {way}"
+        );
+    }
+    let set = set_of([hull]);
+    let middle = points.iter().sum::<Vec3>() / points.len() as f32;
+    for &up in ups {
+        for shape in
+            [Shape::POINT, Shape::Box { half: Vec3::splat(0.02) }, Shape::Capsule { radius: 0.3, half_height: 0.32 }]
+        {
+            let top = middle + up * (reach(points, up) - middle.dot(up));
+            let sweep = set.sweep(shape, top + up * (shape.reach(up) + 1.0), up * -2.0, Layers::SOLID.into());
+            assert!((2.0 * sweep.fraction() - 1.0).abs() < 2.0 * GAP + slack, "case {case}, {shape:?}: {sweep:?}");
+        }
+    }
+}
+
+#[test]
+fn hulls_of_thin_slabs_and_needles_keep_their_faces() {
+    let mut random = Random::new(6);
+    for case in 0..600 {
+        let (wide, thick) = ([20.0, 100.0, 1000.0][case % 3], [0.005, 0.05, 0.5, 2.0][case % 4]);
+        let half = vec3(wide, thick, if case % 5 == 0 { thick + 0.5 } else { wide * random.between(0.2, 1.0) });
+        let rotation = [Quat::IDENTITY, turn(Vec3::Y, case as f32), rotation(&mut random)][case / 12 % 3];
+        let mut points = Bounds::around(Vec3::ZERO, half).corners().to_vec();
+        // Exports also have points on the faces.
+        points.extend((0..case % 7 * 20).map(|_| (point(&mut random, 1.0) * half).with_y(thick)));
+        let position = point(&mut random, 50.0);
+        points.iter_mut().for_each(|point| *point = position + rotation * *point);
+        assert_wraps(&points, &mut random, &[rotation * Vec3::Y, rotation * Vec3::NEG_Y], case);
+    }
+}
+
+#[test]
+fn dense_round_hulls_keep_their_shape() {
+    let mut random = Random::new(7);
+    for case in 0..72 {
+        let ring = |count: usize, radius: f32, y: f32| {
+            (0..count).map(move |at| turn(Vec3::Y, 360.0 * at as f32 / count as f32) * vec3(radius, y, 0.0))
+        };
+        let latitude = |row: usize| turn(Vec3::Z, 180.0 * row as f32 / 17.0 - 90.0) * Vec3::X;
+        let mut points: Vec<Vec3> = match case % 4 {
+            0 => (1..17).flat_map(|row| ring(32, latitude(row).x, latitude(row).y)).collect(),
+            1 => ring(256, 1.0, -1.0).chain(ring(256, 1.0, 1.0)).collect(),
+            2 => ring(256, 1.0, -1.0).chain(ring(128, 0.5, 1.0)).collect(),
+            _ => (0..400).map(|_| point(&mut random, 1.0).normalize()).collect(),
+        };
+        let size = [0.2, 3.0, 100.0][case / 4 % 3];
+        let scale = vec3(size, [size, 0.002 * size, 0.02][case / 12 % 3], size);
+        let rotation = if case < 36 { Quat::IDENTITY } else { rotation(&mut random) };
+        points.iter_mut().for_each(|point| *point = rotation * (*point * scale));
+        let ups = [rotation * Vec3::Y, rotation * Vec3::NEG_Y];
+        assert_wraps(&points, &mut random, if case % 4 == 3 { &[] } else { &ups }, case);
+    }
+}
+
+#[test]
+fn a_hit_gives_the_material_of_the_face_that_it_meets() {
+    let wedge = Convex::from_planes(
+        &[Vec3::X, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z, vec3(0.0, 0.8, 0.6)].map(|normal| Plane::new(normal, 2.0)),
+    );
+    for solid in [wedge.unwrap(), Convex::cuboid(Bounds::around(Vec3::ZERO, Vec3::splat(2.0)))] {
+        let solid = solid.with_face_materials(|side| Material(10 + side as u32));
+        let collider = postcard::from_bytes(&postcard::to_stdvec(&Collider::from(solid.clone())).unwrap()).unwrap();
+        let (mut moving, rotation) = (DynamicSet::default(), turn(Vec3::Z, 100.0));
+        moving.add(
+            Id(0),
+            Layers::SOLID,
+            Arc::new(collider),
+            Pose { position: Vec3::ZERO, rotation },
+            Velocity::default(),
+        );
+        moving.refresh();
+        for (set, rotation) in [(&set_of([solid.clone()]) as &dyn Query, Quat::IDENTITY), (&moving, rotation)] {
+            for ((plane, _), number) in solid.faces().zip(10..) {
+                for shape in [
+                    Shape::POINT,
+                    Shape::Box { half: Vec3::splat(0.2) },
+                    Shape::Capsule { radius: 0.2, half_height: 0.4 },
+                ] {
+                    let out = rotation * plane.normal * 9.0;
+                    let Sweep::Hit(hit) = set.sweep(shape, out, -out, Layers::SOLID.into()) else { panic!() };
+                    assert_eq!(hit.material, Material(number), "{shape:?} from {out}");
+                }
+            }
+        }
+    }
+}

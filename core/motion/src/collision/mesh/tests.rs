@@ -174,6 +174,30 @@ fn nothing_feels_a_seam() {
 }
 
 #[test]
+fn every_shape_meets_a_long_sliver_where_it_is_and_nowhere_else() {
+    let mut random = Random::new(7);
+    for case in 0..240 {
+        let (long, wide) = ([10.0, 100.0, 500.0][case % 3], [0.002, 0.01, 0.05, 1.0][case % 4]);
+        let turn = if case < 120 { turn(Vec3::Y, 1.7 * case as f32) } else { rotation(&mut random) };
+        let at = |x: f32, z: f32| turn * vec3(x * long, 0.0, z * wide);
+        // Two needles, or three triangles of which one is blunt.
+        let [a, b, c, d, e] = [at(-1.0, 0.0), at(1.0, 0.0), at(1.0, 1.0), at(-1.0, 1.0), at(0.3, 1.0)];
+        let strip = if case % 5 < 3 { unwelded(&[a, b, c, a, c, d]) } else { unwelded(&[a, b, e, b, c, e, a, e, d]) };
+        let (set, up) = (set_of([(Arc::new(strip), Affine3A::IDENTITY)]), turn * Vec3::Y);
+        for shape in [Shape::POINT, Shape::POINT, BODY, CRATE].repeat(25) {
+            let (on, far) = (at(random.between(-0.99, 0.99), random.between(0.0, 1.0)), [1.0, 20.0][random.below(2)]);
+            let drop =
+                |on: Vec3| set.sweep(shape, on + up * (shape.reach(up) + far), up * -2.0 * far, Layers::SOLID.into());
+            let Sweep::Hit(hit) = drop(on) else { panic!("case {case}: {shape:?} passed through at {on}") };
+            assert!((hit.point - on).dot(up).abs() < GAP, "case {case}: {shape:?} met it at {}, not {on}", hit.point);
+            let side = turn * Vec3::Z;
+            let beside = on - side * (on.dot(side) + shape.reach(side) + 3.0 * GAP);
+            assert_eq!(drop(beside), Sweep::Clear, "case {case}: {shape:?} at {beside}");
+        }
+    }
+}
+
+#[test]
 fn a_mesh_that_moves_answers_as_one_that_is_placed_there() {
     let mut random = Random::new(3);
     let (mesh, scale) = (Arc::new(soup(&mut random, 200)), Affine3A::from_scale(vec3(1.0, -1.0, 0.5)));

@@ -18,6 +18,8 @@ pub(super) struct Faces<L> {
     /// From the first edge square to the third corner, which stands `apex` of the way along that edge.
     across: Vectors<L>,
     apex: L,
+    /// The dot product of `across` with the first edge. Rounding leaves a little, which a sliver's length magnifies.
+    skew: L,
     /// The inverse square of the first edge's length, and the square of `across`'s.
     per_length: L,
     width: L,
@@ -36,7 +38,7 @@ impl<L: Lanes> Faces<L> {
         let scale = exists & (L::splat(-1.0).times_sign(height) / area.dot(area).most(tiny * tiny).sqrt());
         let mut normal = area * scale;
         normal.y = normal.y.abs().below(L::splat(1.0e-6)).choose(zero, normal.y);
-        Self { normal, distance: (height * scale).abs(), exists, across, apex, per_length, width }
+        Self { normal, distance: (height * scale).abs(), exists, across, apex, skew: ab.dot(across), per_length, width }
     }
 
     /// Which points are over their triangle, or about `margin` metres from being so.
@@ -44,7 +46,8 @@ impl<L: Lanes> Faces<L> {
     pub fn are_under(&self, triangles: &Triangles<L>, point: Vectors<L>, margin: f32) -> L {
         // Both coordinates are scaled by the square of the width, which spares a division.
         let (point, width) = (point - triangles.a, self.width);
-        let (along, up) = (point.dot(triangles.ab) * self.per_length * width, point.dot(self.across));
+        let share = point.dot(triangles.ab) * self.per_length;
+        let (along, up) = (share * width, point.dot(self.across) - share * self.skew);
         let least = if margin == 0.0 { L::splat(0.0) } else { L::splat(-margin) * width.sqrt() };
         let from_side = along - self.apex * up;
         self.exists & least.at_most(up.least(from_side).least(width - up - from_side))
