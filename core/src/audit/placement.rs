@@ -9,7 +9,7 @@ use crate::{
     bodies::Effect,
     collision::{GAP, Layers, Query, Shape},
     formats::{MapEntity, editor_map::Family},
-    level::{Geometry, is_present, spawn_points},
+    level::{Form, Geometry, Solid, is_present, spawn_points},
     scene::{Fixture, Stage},
 };
 
@@ -59,7 +59,9 @@ pub(super) fn all_spawns(stage: &Stage) -> Vec<(&str, Vec3, Option<String>)> {
 fn spawns(stage: &Stage, found: &mut Vec<Finding>) {
     // A map's spawn points for team games are checked too, although no character here starts at them.
     let all = all_spawns(stage);
-    if all.is_empty() {
+    // A height map that is opened by itself has no way to name one.
+    let is_image = matches!(&stage.scene().solids[..], [Solid { shape: Form::Heightmap { image, .. }, .. }] if image == stage.name());
+    if all.is_empty() && !is_image {
         found.push(Finding::new(
             Fault::NoSpawn,
             stage.spawns()[0].at,

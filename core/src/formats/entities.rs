@@ -34,15 +34,21 @@ impl MapEntity {
         self.get("classname").unwrap_or_default()
     }
 
-    /// The number that a key's value starts with, or zero if it starts with none. Always finite.
+    /// The number that a key's value starts with, or zero if it starts with none. Always finite. It may have a
+    /// decimal comma.
     pub fn number(&self, key: &str) -> Option<f32> {
-        self.get(key).map(leading_number)
+        self.get(key).map(decimal)
     }
 
-    /// The three numbers of a key's value, unconverted. Those left out are zero.
+    /// The three numbers of a key's value, unconverted. Those left out are zero. Commas part them, unless spaces do.
     pub fn vector(&self, key: &str) -> Option<[f32; 3]> {
-        let mut words = self.get(key)?.split([' ', '\t', '\r', '\n', ',', '(', ')']).filter(|word| !word.is_empty());
-        Some(std::array::from_fn(|_| words.next().map_or(0.0, leading_number)))
+        let value = self.get(key)?;
+        let words = |at_commas: bool| {
+            let parts = move |letter: char| letter <= ' ' || "()".contains(letter) || at_commas && letter == ',';
+            value.split(parts).filter(|word| !matches!(*word, "" | ","))
+        };
+        let mut words = words(words(false).count() < 3).map(|word| word.trim_matches(','));
+        Some(std::array::from_fn(|_| words.next().map_or(0.0, decimal)))
     }
 
     /// The `origin` in the world, in metres. Zero if there is none.
@@ -70,6 +76,11 @@ impl MapEntity {
     pub(crate) fn brush_model(&self) -> Option<usize> {
         self.get("model")?.trim().strip_prefix('*')?.parse().ok()
     }
+}
+
+/// Editors and people write decimals as their own language does.
+fn decimal(word: &str) -> f32 {
+    if word.matches(',').count() == 1 { leading_number(&word.replace(',', ".")) } else { leading_number(word) }
 }
 
 /// Reads blocks of `{ "key" "value" }` up to the first NUL. Fails only beyond the limits of count.
@@ -135,6 +146,15 @@ mod tests {
         assert_eq!((door.class(), door.number("SPEED"), door.number("lip")), ("func_door", Some(40.0), None));
         assert_eq!((door.origin(), door.brush_model(), door.get("m")), (Vec3::new(1.0, 0.0, -2.0), Some(2), Some("}")));
         assert!(warnings.is_empty());
+    }
+
+    #[test]
+    fn a_comma_is_a_decimal_point_where_it_parts_nothing() {
+        let with = |value: &str| MapEntity { pairs: vec![("a".to_owned(), value.to_owned())] };
+        for value in ["-1,5 2 3,25", "-1.5,2,3.25", "(-1.5, 2, 3.25)", "-1,5, 2, 3,25", "-1.5 , 2 ,3.25"] {
+            assert_eq!(with(value).vector("a"), Some([-1.5, 2.0, 3.25]), "{value}");
+        }
+        assert_eq!(["0,5", "1,2,3", "4, 5"].map(|value| with(value).number("a").unwrap()), [0.5, 1.0, 4.0]);
     }
 
     #[test]

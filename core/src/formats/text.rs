@@ -3,6 +3,9 @@
 mod ron_file;
 mod ron_tokens;
 
+use std::borrow::Cow;
+
+use encoding_rs::UTF_8;
 #[cfg(feature = "files")]
 pub(crate) use ron_file::MOST_RON_BYTES;
 pub use ron_file::RonError;
@@ -13,48 +16,46 @@ pub(crate) use ron_tokens::Step;
 
 /// Why bytes are not text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: not {encoding} text; save the file as UTF-8")]
+#[error("line {line}: {cause}")]
 pub struct TextError {
     line: usize,
-    encoding: &'static str,
+    cause: &'static str,
 }
 
-/// Reads UTF-8 or UTF-16, with or without a byte order mark, and makes every line end a `\n`.
+impl TextError {
+    /// What is wrong, without the line.
+    pub fn cause(&self) -> &str {
+        self.cause
+    }
+}
+
+/// Reads UTF-8, or UTF-16 that has a byte order mark, and makes every line end a `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
-    let mut text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes)?,
-        [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes)?,
-        _ => str::from_utf8(bytes).map_err(|error| not_text(&bytes[..error.valid_up_to()], "UTF-8"))?.to_owned(),
-    };
-    // Old Windows tools end a file with Ctrl-Z, and C strings end with a zero.
-    text.truncate(text.trim_end_matches(['\u{1a}', '\0']).len());
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    for line_end in ["\r\n", "\r"] {
-        if text.contains('\r') {
-            text = text.replace(line_end, "\n");
-        }
+    let (text, _, is_malformed) = UTF_8.decode(bytes);
+    refuse_zeros(&text)?;
+    if is_malformed {
+        refuse(&text, char::REPLACEMENT_CHARACTER, "not UTF-8 text; save the file as UTF-8")?;
     }
-    match text.find('\0') {
-        Some(zero) => Err(not_text(&text.as_bytes()[..zero], "UTF-8 or UTF-16")),
-        None => Ok(text),
-    }
+    refuse(&text, '\u{1a}', "it holds a Ctrl-Z (byte 26); delete that")?;
+    Ok(with_line_feeds(text))
 }
 
-/// `sound` is the valid text before the error.
-fn not_text(sound: &[u8], encoding: &'static str) -> TextError {
-    TextError { line: 1 + sound.iter().filter(|&&byte| byte == b'\n').count(), encoding }
+/// The same for formats that have no encoding of their own, whose names and comments come in any. What is not UTF-8
+/// is replaced, and line ends stay.
+pub(crate) fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, TextError> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let mut text = String::with_capacity(pairs.len());
-    let whole = char::decode_utf16(pairs.iter().copied().map(unit)).all(|letter| letter.map(|c| text.push(c)).is_ok());
-    if whole && odd.is_empty() {
-        return Ok(text);
-    }
-    Err(not_text(text.as_bytes(), "UTF-16"))
+pub(crate) fn with_line_feeds(text: Cow<str>) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+}
+
+pub(crate) fn refuse_zeros(text: &str) -> Result<(), TextError> {
+    refuse(text, '\0', "it holds zero bytes, as UTF-32 and UTF-16 without a byte order mark do; save the file as UTF-8")
+}
+
+fn refuse(text: &str, letter: char, cause: &'static str) -> Result<(), TextError> {
+    text.find(letter).map_or(Ok(()), |at| Err(TextError { line: 1 + text[..at].matches('\n').count(), cause }))
 }
 
 /// One line of text with each control character replaced, so that a terminal shows it and does not obey it.
@@ -102,7 +103,7 @@ mod tests {
 
     #[test]
     fn every_way_of_saving_gives_the_same_text() {
-        let little: Vec<u8> = "a é\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let little: Vec<u8> = "\u{feff}a é\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = "\u{feff}a é\rb".encode_utf16().flat_map(u16::to_be_bytes).collect();
         for bytes in [&little[..], &big, "\u{feff}a é\r\nb".as_bytes()] {
             assert_eq!(decode(bytes).unwrap(), "a é\nb");
@@ -112,6 +113,8 @@ mod tests {
     #[test]
     fn another_encoding_is_named_with_its_line() {
         assert_eq!(decode(b"a\nb\xe9").unwrap_err().to_string(), "line 2: not UTF-8 text; save the file as UTF-8");
+        assert!(decode(b"a\0b\0").unwrap_err().cause().contains("UTF-16 without a byte order mark"));
+        assert_eq!(decode(b"a\n\x1a").unwrap_err().to_string(), "line 2: it holds a Ctrl-Z (byte 26); delete that");
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The words of entity text, shader scripts and their kin.
 
+use super::text::{decode_lossy, with_line_feeds};
+
 /// Splits text at white space, keeping quoted strings whole and skipping `//` and `/* */` comments.
 #[derive(Clone)]
 pub(crate) struct Tokens<'a> {
@@ -87,7 +89,7 @@ impl<'a> Iterator for Tokens<'a> {
 
 /// The text of a game's file. Old ones have comments in all sorts of encodings, so none is refused.
 pub(crate) fn text_of(bytes: &[u8]) -> String {
-    super::text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned())
+    with_line_feeds(decode_lossy(bytes))
 }
 
 /// The number that text starts with, as C's `atof` reads it. Zero if there is none, or it is not finite.

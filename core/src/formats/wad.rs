@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     FileError, GameFiles,
     fields::Record,
@@ -11,6 +13,24 @@ use super::{
 const PALETTE_BYTES: usize = 768;
 const LONGEST_SIDE: usize = 4096;
 const MOST_LUMPS: usize = 1 << 16;
+
+/// What a Quake 2 texture gives the faces that have no flags of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct WalFlags {
+    pub surface: u32,
+    pub contents: u32,
+    pub value: i32,
+}
+
+impl WalFlags {
+    /// `path` has no extension.
+    pub fn of(path: &str, files: &GameFiles) -> Option<Self> {
+        let file = files.read(&format!("{path}.wal")).ok()?;
+        // They follow its name, its size, four offsets and the name of its next frame.
+        let mut flags = Record(file.get(88..100)?);
+        Some(Self { surface: flags.int() as u32, contents: flags.int() as u32, value: flags.int() })
+    }
+}
 
 /// The textures of some WADs, and the `.wal` files of a game, as `textures/NAME.tga`.
 pub(crate) struct Paletted {

@@ -2,12 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::{Affine3A, DAffine3, Mat3A, Vec2, Vec3, vec3};
+use glam::{Affine3A, DAffine3, Mat3A, Vec2, Vec3, Vec3A, vec3};
 
 use super::ShapeBudget;
 use crate::{
     collision::{Convex, Layers, Material, Mesh, SurfaceFlags},
     formats::mesh_file::{Collision, Description, Heights, MOST_TRIANGLES, Node, Primitive},
+    math::Bounds,
 };
 
 /// Copies of a mesh this small are merged: one takes about the memory of an instance, and is faster to query.
@@ -72,6 +73,7 @@ impl MeshAsset {
             first_material,
             shared: BTreeMap::new(),
             hulls: BTreeMap::new(),
+            marker_bounds: BTreeMap::new(),
             merged: BTreeMap::new(),
             merged_triangles: 0,
             budget: ShapeBudget::default(),
@@ -151,6 +153,7 @@ struct Builder {
     /// Instanced meshes, keyed by the file's mesh and by whether the triangles have materials.
     shared: BTreeMap<(usize, bool), Arc<Mesh>>,
     hulls: BTreeMap<usize, Option<Convex>>,
+    marker_bounds: BTreeMap<usize, Bounds>,
     merged: BTreeMap<(Option<u32>, u32, bool), (Overrides, Soup)>,
     merged_triangles: usize,
     budget: ShapeBudget,
@@ -164,7 +167,10 @@ impl Builder {
         let overrides = Overrides { layers: marks.layers, surface, material: None };
         let fills = marks.layers.is_some_and(|layers| layers.meets(Layers::LIQUID | Layers::FOG));
         match node.mesh {
-            _ if marks.spawn => self.asset.spawns.push(transform.as_affine3a()),
+            _ if marks.spawn => {
+                let spawn = self.spawn(node);
+                self.asset.spawns.push(spawn);
+            }
             _ if marks.trigger => match self.hull(node)? {
                 Some(shape) => {
                     self.asset.volumes.push(TriggerVolume { name: name.clone(), targets: marks.targets.clone(), shape })
@@ -188,6 +194,19 @@ impl Builder {
         Ok(())
     }
 
+    /// An OBJ has no origins, and nor has an object whose transform was applied. The middle of its mesh stands for one.
+    fn spawn(&mut self, node: &Node) -> Affine3A {
+        let mut placing = node.transform.as_affine3a();
+        if let Some(mesh) = node.mesh.filter(|_| placing.translation == Vec3A::ZERO) {
+            let corners = self.meshes[mesh].iter().flat_map(|primitive| &primitive.positions);
+            let bounds = *self.marker_bounds.entry(mesh).or_insert_with(|| Bounds::of(corners.copied()));
+            if !bounds.is_empty() && !bounds.contains(Vec3::ZERO) {
+                placing.translation = placing.transform_point3(bounds.centre()).into();
+            }
+        }
+        placing
+    }
+
     fn warn(&mut self, node: &str, text: &str) {
         self.asset.warnings.push(format!("\"{node}\": {text}"));
     }
@@ -196,7 +215,7 @@ impl Builder {
     fn hull(&mut self, node: &Node) -> Result<Option<Vec<Vec3>>, String> {
         let hull = self.hulls.entry(node.mesh.unwrap_or(usize::MAX)).or_insert_with(|| {
             let Some(mesh) = node.mesh else {
-                return Some(Convex::cuboid(crate::math::Bounds::around(Vec3::ZERO, Vec3::ONE)));
+                return Some(Convex::cuboid(Bounds::around(Vec3::ZERO, Vec3::ONE)));
             };
             let corners = |it: &Primitive| {
                 it.triangles.as_flattened().iter().map(|&at| it.positions[at as usize]).collect::<Vec<_>>()

@@ -56,7 +56,10 @@ impl Library {
         }
         let mut description = file.describe(Detail::Shape)?;
         if description.meshes.iter().flatten().all(|primitive| primitive.triangles.is_empty()) {
-            return Err("it holds no triangles; export meshes, and not only points, lines or an empty scene".to_owned());
+            let told: String = description.warnings.iter().take(1).map(|warning| format!(" ({warning})")).collect();
+            return Err(format!(
+                "it holds no triangles{told}; export meshes, and not only points, lines or an empty scene"
+            ));
         }
         let mut linears = sound.iter().map(|solid| solid.linear());
         let shared = linears.next().filter(|&first| linears.all(|other| other == first));

@@ -2,7 +2,13 @@
 
 use super::StageError;
 use crate::{
-    formats::{GameFiles, editor_map::MapFile, text::printable, tokens::text_of, wad::Paletted},
+    formats::{
+        GameFiles,
+        editor_map::MapFile,
+        text::{printable, refuse_zeros},
+        tokens::text_of,
+        wad::Paletted,
+    },
     level::{
         LevelSource,
         editor::{EditorMap, Frame},
@@ -39,6 +45,7 @@ pub(super) fn read(
         return Err(StageError::new(name, "this is a compiled map; end its name with .bsp"));
     }
     let text = text_of(bytes);
+    refuse_zeros(&text).map_err(|cause| StageError::new(name, cause))?;
     let file = MapFile::parse(&text).map_err(|(line, cause)| StageError::new(format_args!("{name}:{line}"), cause))?;
     let (mut paletted, mut warnings, mut missing) = (Paletted::new(files.clone()), Vec::new(), Vec::new());
     let listed = file.entities.iter().find_map(|entity| entity.keys.get("wad").or(entity.keys.get("_wad")));

@@ -50,6 +50,8 @@ pub(crate) struct Face {
     pub surface: u32,
     /// How brightly it shines, in Quake 2.
     pub value: f32,
+    /// Whether those three are written. If not, Quake 2 takes its texture's.
+    pub has_flags: bool,
 }
 
 /// How a texture lies on a face.

@@ -268,7 +268,7 @@ impl<'a> Reader<'a> {
         self.seen.flags |= flags.len() >= 3;
         let [contents, surface, value] = flags.first_chunk().copied().unwrap_or_default();
         let [contents, surface] = [contents, surface].map(|bits| bits as i64 as u32);
-        Ok(Face { line, points, texture, mapping, contents, surface, value: value as f32 })
+        Ok(Face { line, points, texture, mapping, contents, surface, value: value as f32, has_flags: flags.len() >= 3 })
     }
 
     fn mapping(&mut self) -> Result<Mapping, Fault> {

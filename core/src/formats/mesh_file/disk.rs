@@ -23,16 +23,24 @@ impl Folders<'_> {
         let is_inside = |path: &Path| roots.iter().any(|root| root.has_root() && path.starts_with(root));
         MeshFile::gather(bytes, &|named| {
             let tidy = beside("", named);
-            let place = follow(&folder, Path::new(&tidy));
-            // A link may lead out too.
-            let found = place.canonicalize().ok();
-            if is_absolute(named) || !is_inside(&place) || found.as_ref().is_some_and(|found| !is_inside(found)) {
-                return Err(outside_folders_error(named));
+            let find = |folder: &PathBuf| {
+                let place = follow(folder, Path::new(&tidy));
+                // A link may lead out too.
+                let found = place.canonicalize().ok();
+                if is_absolute(named) || !is_inside(&place) || found.as_ref().is_some_and(|found| !is_inside(found)) {
+                    return Err(outside_folders_error(named));
+                }
+                Ok(found.filter(|found| found.is_file()))
+            };
+            let mut found = find(&folder)?;
+            if found.is_none() && !tidy.starts_with("..") {
+                let in_roots: Vec<_> = roots.iter().filter(|root| root.is_dir()).map(find).collect::<Result<_, _>>()?;
+                if let Ok(bytes) = self.assets.read(&tidy) {
+                    return Ok(Some(bytes));
+                }
+                found = in_roots.into_iter().flatten().next();
             }
-            match found.filter(|found| found.is_file()) {
-                Some(found) => read_file(&found, MOST_BYTES).map(Some).map_err(|error| format!("{named}: {error}")),
-                None => Ok(self.assets.read(&tidy).ok()),
-            }
+            found.map(|found| read_file(&found, MOST_BYTES).map_err(|error| format!("{named}: {error}"))).transpose()
         })
     }
 }

@@ -25,12 +25,15 @@ use serde::{Deserialize, Serialize};
 use super::{
     FileError, GameFiles,
     stored::{Bytes, Fnv},
+    text::{decode_lossy, refuse_zeros},
 };
 
 /// Bytes in a file and all that it names.
 const MOST_BYTES: usize = (2 << 30) - 1;
 /// The most files that one file may name.
 const MOST_NAMED: usize = 1 << 14;
+
+const NO_KIND: &str = "this is not a glTF, an OBJ or a PNG height map";
 
 /// The files that a scene's shapes name, by the paths that it gives.
 pub(crate) type MeshFiles = BTreeMap<String, Arc<MeshFile>>;
@@ -53,9 +56,18 @@ enum Format {
 /// Gives the bytes at a path from a file's folder, `None` if nothing is there, or the reason why it may not be read.
 type Fetch<'a> = dyn Fn(&str) -> Result<Option<Vec<u8>>, String> + 'a;
 
+/// The first words of a file, if it is text.
+fn start_of(bytes: &[u8]) -> String {
+    decode_lossy(&bytes[..bytes.len().min(4096)]).trim_ascii_start().chars().take(300).collect()
+}
+
 /// Refuses the formats of modelling tools that cannot be read, naming the format and what to export.
 pub(crate) fn refuse_foreign(bytes: &[u8]) -> Result<(), String> {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(300)]);
+    let start = start_of(bytes);
+    if ["<!doctype html", "<html"].iter().any(|tag| start.to_ascii_lowercase().contains(tag)) && start.starts_with('<')
+    {
+        return Err("this is a web page (HTML), as a failed download leaves; fetch the file itself".to_owned());
+    }
     let starts = [
         ("Kaydara FBX", "an FBX"),
         ("; FBX", "an FBX"),
@@ -65,7 +77,7 @@ pub(crate) fn refuse_foreign(bytes: &[u8]) -> Result<(), String> {
         ("ply\n", "a PLY file"),
         ("ply\r", "a PLY file"),
     ];
-    let kind = starts.iter().find(|(known, _)| start.trim_start_matches('\u{feff}').starts_with(known)).map(|it| it.1);
+    let kind = starts.iter().find(|(known, _)| start.starts_with(known)).map(|it| it.1);
     match kind.or((start.contains("<?xml") && start.contains("<COLLADA")).then_some("a COLLADA file")) {
         Some(kind) => {
             Err(format!("this is {kind}, which cannot be read; export it as glTF 2.0 (.glb), as Blender can"))
@@ -76,22 +88,21 @@ pub(crate) fn refuse_foreign(bytes: &[u8]) -> Result<(), String> {
 
 /// The contents say what a file is, as names often lie. An OBJ has no signature.
 fn format_of(bytes: &[u8]) -> Result<Format, String> {
-    let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    let text = start_of(bytes);
     refuse_foreign(bytes)?;
     match bytes {
         [b'I', b'B', b'S', b'P', ..] => Err("this is a compiled map; a scene names one with `map`".to_owned()),
-        [b'g', b'l', b'T', b'F', ..] | [0xff, 0xfe, b'{', ..] | [0xfe, 0xff, 0, b'{', ..] => Ok(Format::Gltf),
+        [b'g', b'l', b'T', b'F', ..] => Ok(Format::Gltf),
         [0x89, b'P', b'N', b'G', ..] => Ok(Format::Png),
-        _ if text.starts_with(b"{") => Ok(Format::Gltf),
-        _ if text.is_empty() => Err("the file is empty".to_owned()),
-        _ if text.starts_with(b"version https://git-lfs") => {
+        _ if text.starts_with('{') => Ok(Format::Gltf),
+        _ if text.is_empty() && bytes.len() <= 4096 => Err("the file is empty".to_owned()),
+        _ if text.starts_with("version https://git-lfs") => {
             Err("this is a Git LFS pointer; fetch the file itself with `git lfs pull`".to_owned())
         }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Ok(Format::Obj),
-        _ if text.iter().take(64).any(|&byte| byte < 9) => {
-            Err("this is not a glTF, an OBJ or a PNG height map; export one of those".to_owned())
-        }
-        _ => Ok(Format::Obj),
+        _ if text.bytes().take(64).any(|byte| (1..9).contains(&byte)) => Err(format!("{NO_KIND}; export one of those")),
+        _ => refuse_zeros(text.get(..64).unwrap_or(&text))
+            .map(|()| Format::Obj)
+            .map_err(|error| format!("{NO_KIND}: {}", error.cause())),
     }
 }
 
@@ -112,6 +123,7 @@ impl MeshFile {
             if is_absolute(named) || whole.starts_with("..") {
                 return Err(outside_folders_error(named));
             }
+            let whole = if files.contains(&whole) { whole } else { beside("", named) };
             match files.read(&whole) {
                 Ok(bytes) => Ok(Some(bytes)),
                 Err(FileError::Missing(_)) => Ok(None),
@@ -203,13 +215,35 @@ struct Dependencies<'a> {
 }
 
 impl Dependencies<'_> {
+    /// Fetches what a level cannot do without. A path that leaves its folders is an error.
     fn add(&mut self, path: &str) -> Result<Option<&[u8]>, String> {
+        self.keep(path, |fetch| fetch(path))
+    }
+
+    /// Fetches a texture or a material library, which the file at `owner` names. Exporters write where it was on the
+    /// artist's own drive, so if it may not be had at its path, it is looked for by the end of that.
+    fn add_look(&mut self, owner: &str, path: &str) -> Result<Option<&[u8]>, String> {
+        let mut parts = path.rsplit(['/', '\\', ':']);
+        let (name, folder) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let ends = [format!("{folder}/{name}"), name.to_owned(), format!("textures/{name}")];
+        let mut places = vec![path.to_owned()];
+        for place in ends.iter().flat_map(|end| [beside(owner, end), beside("", end)]) {
+            places.extend((!places.contains(&place)).then_some(place));
+        }
+        self.keep(path, |fetch| Ok(places.iter().find_map(|place| fetch(place).ok()?)))
+    }
+
+    fn keep(
+        &mut self,
+        path: &str,
+        find: impl FnOnce(&Fetch) -> Result<Option<Vec<u8>>, String>,
+    ) -> Result<Option<&[u8]>, String> {
         if !self.named.contains_key(path) {
             self.asked += 1;
             if self.asked > MOST_NAMED {
                 return Err(format!("it names more than {MOST_NAMED} files"));
             }
-            let Some(bytes) = (self.fetch)(path)? else { return Ok(None) };
+            let Some(bytes) = find(self.fetch)? else { return Ok(None) };
             self.bytes = self.bytes.saturating_add(bytes.len());
             if self.bytes > MOST_BYTES {
                 return Err(format!("with what it names, it is larger than the limit of {} MiB", MOST_BYTES >> 20));
@@ -243,5 +277,7 @@ fn outside_folders_error(path: &str) -> String {
 }
 
 fn missing_texture(path: &str) -> String {
-    format!("no texture \"{path}\", so checks are drawn; put it there, or export a .glb with its images packed")
+    format!(
+        "no texture \"{path}\" in the level's folders, so checks are drawn; put it beside the level, or export a .glb with its images packed"
+    )
 }

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::{
     GameFiles,
-    editor_map::{Face, Family},
+    editor_map::{Face, Family, MapFile},
     image,
     shader::{Cull, Library, sort},
     text::printable,
+    wad::WalFlags,
 };
 use bits::*;
 
@@ -79,6 +80,8 @@ pub(crate) struct Texture {
     pub script: Option<Vec<String>>,
     /// Whether there is a script or an image to draw it by.
     pub found: bool,
+    #[serde(default)]
+    pub wal: Option<WalFlags>,
 }
 
 pub(super) fn look_up(names: &[String], files: &GameFiles) -> Vec<Texture> {
@@ -95,16 +98,26 @@ pub(super) fn look_up(names: &[String], files: &GameFiles) -> Vec<Texture> {
             let mut parms = script.compiler.parms;
             parms.extend((has_holes || is_blended || script.cull == Cull::Front).then(|| "trans".to_owned()));
             parms.extend(script.sky.is_some().then(|| "sky".to_owned()));
-            return Texture { path, script: Some(parms), found };
+            return Texture { path, script: Some(parms), found, wal: None };
         }
         // Quake starts a liquid's name with `*`, which file names spell as `#`.
         let spellings = [path.clone(), path.replace('*', "#"), name.clone()];
         match spellings.into_iter().find(|path| image::find(files, path).is_some()) {
-            Some(path) => Texture { path, script: None, found: true },
-            None => Texture { path, script: None, found: false },
+            Some(path) => Texture { wal: WalFlags::of(&path, files), path, script: None, found: true },
+            None => Texture { path, script: None, found: false, wal: None },
         }
     };
     names.iter().map(texture).collect()
+}
+
+/// Gives the faces without flags those of their `.wal`.
+pub(super) fn inherit_flags(file: &mut MapFile, textures: &[Texture]) {
+    let faces = file.entities.iter_mut().flat_map(|entity| &mut entity.brushes).flat_map(|brush| &mut brush.faces);
+    for face in faces.filter(|face| !face.has_flags) {
+        if let Some(WalFlags { surface, contents, value }) = textures[face.texture].wal {
+            (face.surface, face.contents, face.value) = (surface, contents, value as f32);
+        }
+    }
 }
 
 /// The one warning about all textures that would be drawn, and are not there.

@@ -100,7 +100,13 @@ impl EditorMap {
         }
         let is_quake3 =
             self.textures.iter().any(|texture| texture.script.is_some() || texture.path.contains("/common/"));
-        let family = file.family.unwrap_or(if is_quake3 { Family::Quake3 } else { Family::Quake2 });
+        let family = match file.family {
+            Some(Family::Quake) if self.textures.iter().any(|texture| texture.wal.is_some()) => Family::Quake2,
+            told => told.unwrap_or(if is_quake3 { Family::Quake3 } else { Family::Quake2 }),
+        };
+        if family == Family::Quake2 {
+            materials::inherit_flags(&mut file, &self.textures);
+        }
         let kinds: Vec<Kind> = self.textures.iter().map(|texture| Kind::of(texture, family)).collect();
         let mut skipped = std::mem::take(&mut file.skipped);
         let (entities, models) = entities::sort(&file, self.frame, family, &kinds, &mut skipped);

@@ -53,7 +53,7 @@ fn without_comment(line: &str) -> &str {
 
 /// Splits a line at its strongest separator, so that a weaker one can be a decimal comma.
 fn fields(line: &str) -> Vec<&str> {
-    let padding = |letter: char| letter.is_whitespace() || "\"'\u{feff}\u{200b}\u{1a}".contains(letter);
+    let padding = |letter: char| letter.is_whitespace() || "\"'\u{feff}\u{200b}".contains(letter);
     let line = line.trim_matches(|letter: char| letter != '\t' && letter.is_whitespace());
     // Brackets round a single number may mean that it is negative, so only those round the whole point are dropped.
     let bracketed = line.trim_end_matches([',', ';']).strip_prefix('(').and_then(|line| line.strip_suffix(')'));

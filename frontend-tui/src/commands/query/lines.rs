@@ -31,10 +31,12 @@ impl<R: Read> Lines<R> {
     pub fn next(&mut self) -> anyhow::Result<Option<String>> {
         if self.line_feed.is_empty() {
             self.line_feed = match self.input.fill_buf()? {
-                [0xff, 0xfe, ..] | [1..=255, 0, ..] => b"\n\0",
-                [0xfe, 0xff, ..] | [0, 1..=255, ..] => b"\0\n",
+                [0xff, 0xfe, ..] => b"\n\0",
+                [0xfe, 0xff, ..] => b"\0\n",
                 _ => b"\n",
             };
+            // Each line is given a byte order mark of its own.
+            self.input.consume(if self.line_feed.len() == 2 { 2 } else { 0 });
         }
         let mut line = match self.line_feed {
             [_] => Vec::new(),
@@ -59,6 +61,6 @@ impl<R: Read> Lines<R> {
             }
             ensure!(line.len() < LONGEST_LINE, "longer than {LONGEST_LINE} bytes");
         }
-        decode(&line).map(Some).map_err(|_| anyhow!("not UTF-8 or UTF-16 text"))
+        decode(&line).map(Some).map_err(|error| anyhow!("{}", error.cause()))
     }
 }

@@ -88,6 +88,38 @@ fn contents_come_from_scripts_then_flags_then_names() {
 }
 
 #[test]
+fn a_face_without_flags_takes_those_of_its_wal() {
+    let mut wal = vec![0; 100];
+    wal[92] = 0x20;
+    let pool = |x: i32, flags: &str| brush_with([x, 0, 0], [x + 32, 32, 32], &format!("e1/blue {STANDARD}{flags}"));
+    let is_water = |stage: &Stage, x: f32| contents(stage, [x, 16.0, 16.0]) == Layers::WATER;
+    let open = |world: &str| open_with(&yard(world, ""), &[("textures/e1/blue.wal", &wal)]);
+    assert!(is_water(&open(&pool(64, "")), 80.0));
+    let mixed = open(&(pool(64, "") + &pool(128, " 1 0 0")));
+    assert_eq!([is_water(&mixed, 80.0), is_water(&mixed, 144.0)], [true, false]);
+}
+
+#[test]
+fn a_hit_gives_the_texture_of_its_own_face() {
+    let names = ["west", "east", "south", "north", "below", "above"];
+    let faces = planes([-32, -32, 96], [32, 32, 160]).into_iter().zip(names);
+    let faces: String = faces.map(|(plane, name)| format!("{plane} {name} {STANDARD}\n")).collect();
+    let stage = open(&yard(&format!("{{\n{faces}}}\n"), ""));
+    for (out, name) in [Vec3::NEG_X, Vec3::X, Vec3::Z, Vec3::NEG_Z, Vec3::NEG_Y, Vec3::Y].into_iter().zip(names) {
+        let sweep = stage.level().solids().ray(Vec3::Y * 4.0 + out * 2.0, out * -2.0, Layers::SOLID.into());
+        let gardariki_core::collision::Sweep::Hit(hit) = sweep else { panic!("{name}") };
+        assert_eq!(stage.level().material_name(hit.material), Some(&*format!("textures/{name}")));
+    }
+}
+
+#[test]
+fn an_origin_may_have_decimal_commas() {
+    let start =
+        |origin: &str| open(&(entity("worldspawn", "", &floor()) + &START.replace("0 0 24", origin))).spawns()[0];
+    assert_eq!(start("-100,5 7 24,5"), start("-100.5 7 24.5"));
+}
+
+#[test]
 fn groups_join_the_world_unless_their_layer_is_omitted() {
     let block = brush(BLOCK[0], BLOCK[1], "a");
     for (omitted, layers) in [("0", Layers::SOLID), ("1", Layers::NONE)] {

@@ -48,6 +48,45 @@ fn a_file_reads_within_the_levels_folders_and_a_scene_anywhere() {
 }
 
 #[test]
+fn a_texture_is_found_by_its_name_within_the_levels_folders_and_never_stops_the_level() {
+    let image = png(1, &[9], ExtendedColorType::L8);
+    let folder = Folder::new();
+    folder.write("far.png", &image).write("game/art/scene.png", &image).write("game/in/textures/below.png", &image);
+    folder.write("game/in/beside.png", &image).write("game/a.ron", "(solids: [(shape: File(\"in/a.glb\"))])");
+    std::os::unix::fs::symlink(folder.path("far.png"), folder.path("game/in/link.png")).unwrap();
+    folder.write("game/in/a.obj", "mtllib D:\\work\\a.mtl\nv 0 0 0\nv 0 0 9\nv 9 0 0\nusemtl m\nf 1 2 3\n");
+    let far = folder.path("far.png");
+    for (path, is_found) in [
+        ("/elsewhere/beside.png", true),
+        ("C:/art/Beside.png", true),
+        ("../../../textures/below.png", true),
+        ("file:///home/me/below.png", true),
+        ("../../far.png", false),
+        (far.to_str().unwrap(), false),
+        ("link.png", false),
+        ("/elsewhere/art/scene.png", true),
+    ] {
+        let mut file = textured(&image);
+        file.json["images"][0] = serde_json::json!({"uri": path});
+        folder.write("game/in/a.glb", file.glb()).write("game/in/a.mtl", format!("newmtl m\nmap_Kd {path}"));
+        for source in [&["game/a.ron"][..], &["game/in/a.obj", "--assets=game"]] {
+            let ran = folder.run(&[&["run", "--ticks=1"], source].concat(), "");
+            assert_eq!((ran.code, ran.err.contains("no texture")), (Some(0), !is_found), "{path}: {}", ran.err);
+            assert!(!ran.err.contains("no material library"), "{}", ran.err);
+        }
+    }
+}
+
+#[test]
+fn a_bare_height_map_passes_the_check() {
+    let folder = Folder::new();
+    folder.write("h.png", png(9, &[40; 81], ExtendedColorType::L8));
+    assert_eq!(folder.run(&["check", "h.png"], "").code, Some(0));
+    folder.write("a.ron", "(solids: [(shape: Heightmap(image: \"h.png\", size: (8, 1, 8)))])");
+    assert_eq!(folder.run(&["check", "a.ron"], "").code, Some(1));
+}
+
+#[test]
 fn a_picture_shows_the_texture_and_what_lies_behind_its_holes() {
     let mut file = textured(&png(2, &[255, 255, 255, 255, 255, 255, 255, 0], ExtendedColorType::Rgba8));
     file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({"index": 0});

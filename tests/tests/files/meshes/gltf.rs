@@ -21,6 +21,12 @@ fn every_container_and_packing_gives_the_same_triangles() {
     let files = GameFiles::in_memory([("data/my hill.bin", plain.binary.clone())]);
     assert_eq!(hash(Level::from_file("levels/a.gltf", plain.text("../data/my%20hill.bin"), &files).unwrap()), wanted);
 
+    let decimals = plain.clone().with(|file| {
+        file.json["accessors"][0]["count"] = 81.0.into();
+        file.json["nodes"][0]["mesh"] = 0.0.into();
+    });
+    assert_eq!(hash(level(decimals.glb())), wanted);
+
     let packed = plain.clone().with(|file| file.pack(0, 12, "ATTRIBUTES"));
     assert_eq!(hash(level(packed.clone().with(|file| file.pack(1, 4, "INDICES")).glb())), wanted);
     // This packing may start a triangle at another corner.

@@ -55,6 +55,51 @@ fn names_and_properties_say_what_collides_and_what_is_drawn() {
 }
 
 #[test]
+fn a_node_that_is_not_visible_hides_its_branch_and_still_collides() {
+    let mut file = marked("Lamp", json!({"visible": true}));
+    file.json["scenes"][0]["nodes"] = json!([0]);
+    let hidden = json!({"KHR_node_visibility": {"visible": false}});
+    let group = file.add("nodes", json!({"scale": [2, 2, 2], "children": [1]}));
+    file.node(json!({"mesh": 1, "scale": [0.5, 0.5, 0.5], "extensions": hidden, "children": [group]}));
+    file.json["extensionsRequired"] = json!(["KHR_node_visibility"]);
+    assert_eq!(nature(&file), (true, Layers::NONE, false));
+}
+
+/// The same file as gltfpack leaves it: each mesh is on a nameless child, in other units.
+fn packed(mut file: Gltf) -> Gltf {
+    file.json["asset"]["generator"] = "gltfpack 1.3".into();
+    for node in 0..file.json["nodes"].as_array().unwrap().len() {
+        let Some(mesh) = file.json["nodes"][node].as_object_mut().unwrap().remove("mesh") else { continue };
+        let carrier = file.add("nodes", json!({"mesh": mesh}));
+        let children = file.json["nodes"][node].as_object_mut().unwrap().entry("children").or_insert(json!([]));
+        children.as_array_mut().unwrap().push(carrier.into());
+    }
+    file
+}
+
+#[test]
+fn a_trigger_or_spawn_takes_the_meshes_below_it_with_or_without_gltfpack() {
+    let mut file = Gltf::of(&grid(40.0, 1, |_, _| -1.0));
+    let mesh = file.mesh(&cube(), None);
+    let child = |file: &mut Gltf, name: &str, x: f32| {
+        file.add("nodes", json!({"name": name, "mesh": mesh, "translation": [x, 0, 0]}))
+    };
+    let children = [child(&mut file, "Box", 4.0), child(&mut file, "Post-col", 8.0)];
+    file.node(json!({"name": "Exit-trigger", "translation": [0, 0, -5], "children": children}));
+    let children = [child(&mut file, "Dummy", 1.0)];
+    file.node(json!({"name": "Spawn", "translation": [4, -1, 0], "children": children}));
+    let children = [child(&mut file, "Pot", 4.0)];
+    file.node(json!({"name": "Bush-nocol", "mesh": mesh, "translation": [0, 0, 9], "children": children}));
+    for file in [packed(file.clone()), file] {
+        let stage = stage("(solids: [(shape: File(\"a.glb\"))])", &[("a.glb", file.glb())]).unwrap();
+        let spots = [(4.0, -5.0), (8.0, -5.0), (5.0, 0.0), (0.0, 9.0), (4.0, 9.0)];
+        assert_eq!(spots.map(|(x, z)| height(stage.level(), x, z).unwrap()), [-1.0, 1.0, -1.0, -1.0, 1.0]);
+        assert_eq!(stage.spawns().iter().map(|spawn| spawn.at).collect::<Vec<_>>(), [vec3(4.0, -1.0, 0.0)]);
+        assert_eq!(triggers_entered(&stage), 1);
+    }
+}
+
+#[test]
 fn surfaces_are_marked_and_a_senseless_mark_is_a_warning() {
     let surface = |level: Level| hit(level.solids(), 0.1, 0.2).unwrap().surface;
     assert_eq!(surface(level(marked("Rungs-ladder-col", json!({})).glb())), SurfaceFlags::LADDER);

@@ -1,11 +1,13 @@
 //! Opening files from memory, and asking what is where.
 
 use gardariki_core::{
+    bodies::Intent,
     collision::{Hit, Layers, Query, Sweep},
     formats::GameFiles,
     glam::{Vec3, vec3},
     level::Level,
     scene::{Stage, StageError},
+    simulation::{Command, Event, Simulation},
 };
 
 pub fn level(bytes: impl Into<Vec<u8>>) -> Level {
@@ -45,4 +47,15 @@ pub fn upward_area(level: &Level) -> f32 {
         mesh.placed.triangles_near(level.bounds(), |_, [a, b, c]| area += (b - a).cross(c - a).y / 2.0);
     }
     (area * 100.0).round() / 100.0
+}
+
+/// By the player, in two seconds of walking forward.
+pub fn triggers_entered(stage: &Stage) -> usize {
+    let mut simulation = Simulation::new(stage);
+    let forward = [Command::Intent { id: Simulation::PLAYER, intent: Intent::moving(1.0, 0.0) }];
+    let tick = |_| {
+        simulation.step(&forward);
+        simulation.events().iter().filter(|event| matches!(event, Event::EnteredTrigger { .. })).count()
+    };
+    (0..120).map(tick).sum()
 }

@@ -52,7 +52,7 @@ fn the_habits_of_other_formats_are_named() {
 #[test]
 fn other_encodings_are_named() {
     let utf32: Vec<u8> = "\u{feff}()".chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
-    for (bytes, cause) in [(&b"(\n// caf\xe9\n)"[..], "line 2: not UTF-8"), (&utf32, "line 1: not UTF-8 or UTF-16")] {
+    for (bytes, cause) in [(&b"(\n// caf\xe9\n)"[..], "line 2: not UTF-8"), (&utf32, "line 1: it holds zero bytes")] {
         assert!(open(bytes).unwrap_err().to_string().contains(cause), "{cause}");
     }
 }

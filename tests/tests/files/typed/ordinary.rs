@@ -24,12 +24,10 @@ fn ways(text: &str, spaced: bool) -> Vec<(&'static str, Vec<u8>)> {
         ("CR", text.replace('\n', "\r").into()),
         ("UTF-16 LE", wide(&format!("\u{feff}{crlf}"), u16::to_le_bytes)),
         ("UTF-16 BE", wide(&format!("\u{feff}{text}"), u16::to_be_bytes)),
-        ("UTF-16 unmarked", wide(text, u16::to_le_bytes)),
         ("integers", text.replace(".0", "").into()),
         ("blank lines", format!("\n \n{}\n\n", text.replace('\n', if spaced { "\n\t\n" } else { "\n" })).into()),
         ("tabs and trailing spaces", text.replace(' ', "\t").replace('\n', "  \n").into()),
         ("no last line end", text.trim_end().into()),
-        ("Ctrl-Z", format!("{crlf}\x1a").into()),
     ]
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec4;
+use glam::{Mat4, Vec4};
 use gltf_json::{
     Accessor,
     accessor::{ComponentType, GenericComponentType, IndexComponentType},
@@ -91,6 +91,19 @@ impl Buffers<'_, '_> {
         self.elements(accessor, range, fits, |layout, element| convert(layout.vector(element)))
     }
 
+    /// The first so many of an accessor's.
+    pub fn matrices(&self, accessor: usize, count: usize) -> Result<Vec<Mat4>, String> {
+        self.elements(
+            accessor,
+            0..count,
+            |layout| layout.components == 16,
+            |layout, element| {
+                let [x, y, z, w] = [0, 1, 2, 3].map(|column| layout.vector(&element[column * element.len() / 4..]));
+                Mat4::from_cols(x, y, z, w)
+            },
+        )
+    }
+
     pub fn indices(&self, accessor: usize) -> Result<Vec<u32>, String> {
         let fits = |layout: Layout| layout.components == 1 && layout.component != ComponentType::F32;
         self.elements(accessor, 0..self.count(accessor)?, fits, |_, element| read_unsigned(element))
@@ -122,7 +135,7 @@ impl Buffers<'_, '_> {
                 None if accessor.count.0 > MOST_ZEROS => return Err(format!("it has no data for {count} elements")),
                 None => {
                     self.charge_bytes(64 * range.len())?;
-                    vec![convert(layout, &[0; 16][..size]); range.len()]
+                    vec![convert(layout, &[0; 64][..size]); range.len()]
                 }
             };
             let Some(sparse) = &accessor.sparse else { return Ok(values) };

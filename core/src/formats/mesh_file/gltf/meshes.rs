@@ -13,6 +13,7 @@ use super::{
     buffers::Buffers,
     entry,
     materials::{Mapping, gamma_encoded},
+    posing::Pose,
 };
 use crate::formats::{
     colour_bytes,
@@ -40,7 +41,7 @@ pub(super) fn triangles_in(root: &Root, primitive: &mesh::Primitive) -> usize {
 }
 
 /// Where a primitive's vertices come from.
-enum Vertices {
+pub(super) enum Vertices {
     /// This range of its accessors' elements. Primitives may share long accessors, and each use a little.
     Stored(Range<usize>),
     #[cfg(feature = "draco")]
@@ -49,7 +50,7 @@ enum Vertices {
 
 impl Reader<'_, '_> {
     /// `None` for points and lines.
-    pub fn primitive(&mut self, primitive: &mesh::Primitive) -> Result<Option<Primitive>, String> {
+    pub fn primitive(&mut self, primitive: &mesh::Primitive, pose: &Pose) -> Result<Option<Primitive>, String> {
         let positions = primitive.attributes.get(&Valid(Semantic::Positions));
         let Some(positions) = positions.filter(|_| triangles_in(self.buffers.root, primitive) > 0) else {
             return Ok(None);
@@ -59,9 +60,6 @@ impl Reader<'_, '_> {
         let (triangles, vertices) = self.triangles(primitive, self.buffers.count(positions.value())?)?;
 
         let positions = self.attribute(primitive, &vertices, (Semantic::Positions, 3), Vec4::truncate)?;
-        if let Some(position) = positions.iter().find(|position| !position.is_finite()) {
-            return Err(format!("a vertex is at {position}"));
-        }
         let mut read = Primitive { positions, triangles, material, ..Primitive::default() };
         if self.detail == Detail::Looks {
             // The level has loaded by now, and can be drawn without any of these.
@@ -73,6 +71,8 @@ impl Reader<'_, '_> {
             read.uvs = self.attribute(primitive, &vertices, (Semantic::TexCoords(set), 2), uv).unwrap_or_default();
             read.colours = self.attribute(primitive, &vertices, (Semantic::Colors(0), 3), colour).unwrap_or_default();
         }
+        self.morph(primitive, &vertices, pose.weights, &mut read)?;
+        self.skin(primitive, &vertices, &pose.joints, &mut read)?;
         Ok(Some(read))
     }
 
@@ -115,7 +115,7 @@ impl Reader<'_, '_> {
     }
 
     /// Empty if the primitive has no such attribute.
-    fn attribute<T: Clone>(
+    pub fn attribute<T: Clone>(
         &self,
         primitive: &mesh::Primitive,
         vertices: &Vertices,

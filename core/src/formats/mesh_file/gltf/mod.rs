@@ -8,23 +8,30 @@ mod materials;
 mod meshes;
 mod meshopt;
 mod nodes;
+mod numbers;
+mod physics;
+mod posing;
+mod recipes;
 
 use gltf_json as json;
 use serde::Deserialize;
 
 use self::buffers::Buffers;
-use super::{Dependencies, Description, Detail, MeshFile, description::Budget};
+use super::{Dependencies, Description, Detail, MeshFile};
 use crate::formats::text;
 
 /// The parts of a file that a level is made of. The crate's own root refuses empty scenes and newer animations.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Root {
+    asset: Option<Asset>,
     extensions_required: Vec<String>,
+    extensions: Option<physics::Shapes>,
     scene: Option<usize>,
     scenes: Vec<Scene>,
     nodes: Vec<json::Node>,
     meshes: Vec<json::Mesh>,
+    skins: Vec<posing::Skin>,
     accessors: Vec<json::Accessor>,
     buffer_views: Vec<json::buffer::View>,
     buffers: Vec<json::Buffer>,
@@ -34,6 +41,11 @@ struct Root {
     images: Vec<json::Image>,
 }
 
+#[derive(Deserialize)]
+struct Asset {
+    generator: Option<String>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Scene {
@@ -41,7 +53,12 @@ struct Scene {
 }
 
 /// The starts of the names of extensions that are read, or that only change looks.
-const ACCEPTED_EXTENSIONS: [&str; 11] = [
+const ACCEPTED_EXTENSIONS: [&str; 16] = [
+    "GODOT_single_root",
+    "KHR_node_",
+    "KHR_implicit_shapes",
+    "KHR_physics_rigid_bodies",
+    "OMI_physics_",
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -84,6 +101,7 @@ fn parse(file: &[u8]) -> Result<(Root, Option<&[u8]>), String> {
     if text.len() > MOST_OBJECTS && text.bytes().filter(|&byte| byte == b'{').count() > MOST_OBJECTS {
         return Err(format!("the file has more than the limit of {MOST_OBJECTS} objects"));
     }
+    let text = numbers::with_integers(text);
     let root: Root = serde_json::from_str(&text).map_err(|error| {
         let error = error.to_string();
         // glTF 1 has maps where glTF 2 has lists.
@@ -92,6 +110,9 @@ fn parse(file: &[u8]) -> Result<(Root, Option<&[u8]>), String> {
         }
         format!("its JSON is not glTF 2.0: {error:.300}")
     })?;
+    if root.asset.is_none() && root.meshes.is_empty() {
+        return Err(format!("this is JSON, but no glTF; it starts `{:.60}`", text.trim().replace('\n', " ")));
+    }
     match root.extensions_required.iter().find(|name| !ACCEPTED_EXTENSIONS.iter().any(|start| name.starts_with(start)))
     {
         Some(name) => Err(format!("it requires the extension {name:.80}, which cannot be read; export it without")),
@@ -104,6 +125,11 @@ fn entry<'a, T>(list: &'a [T], kind: &str, index: usize) -> Result<&'a T, String
     list.get(index).ok_or_else(|| format!("it names {kind} {index}, but there are {}", list.len()))
 }
 
+/// What an extension says of a node.
+fn extension<'a>(node: &'a json::Node, name: &str) -> Option<&'a serde_json::Value> {
+    node.extensions.as_ref()?.others.get(name)
+}
+
 /// The path in a URI, unless it holds its own data.
 fn path_of(uri: &str) -> Option<String> {
     (!uri.starts_with("data:")).then(|| percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned())
@@ -111,31 +137,22 @@ fn path_of(uri: &str) -> Option<String> {
 
 pub(super) fn gather(file: &[u8], dependencies: &mut Dependencies) -> Result<(), String> {
     let (root, _) = parse(file)?;
-    let mut add = |kind: &str, index: usize, uri: &Option<String>| match uri.as_deref().and_then(path_of) {
-        Some(path) => dependencies.add(&path).map(drop).map_err(|cause| format!("{kind} {index}: {cause}")),
-        None => Ok(()),
-    };
-    root.buffers.iter().enumerate().try_for_each(|(index, buffer)| add("buffer", index, &buffer.uri))?;
-    materials::images_used(&root).into_iter().try_for_each(|index| add("image", index, &root.images[index].uri))
+    for (index, buffer) in root.buffers.iter().enumerate() {
+        let Some(path) = buffer.uri.as_deref().and_then(path_of) else { continue };
+        dependencies.add(&path).map_err(|cause| format!("buffer {index}: {cause}"))?;
+    }
+    for index in materials::images_used(&root) {
+        let Some(path) = root.images[index].uri.as_deref().and_then(path_of) else { continue };
+        dependencies.add_look("", &path).map_err(|cause| format!("image {index}: {cause}"))?;
+    }
+    Ok(())
 }
 
 pub(super) fn read(file: &MeshFile, detail: Detail) -> Result<Description<'_>, String> {
     let (root, binary) = parse(&file.bytes.0)?;
     let (buffers, mut out) = (Buffers::new(&root, file, binary), Description::default());
-    nodes::read(&buffers, &mut out)?;
+    let recipes = nodes::read(&buffers, &mut out)?;
     let mappings = materials::read(&buffers, detail, &mut out)?;
-
-    let (mut is_placed, mut budget) = (vec![false; root.meshes.len()], Budget::default());
-    out.nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| is_placed[mesh] = true);
-    let placed = || root.meshes.iter().zip(&is_placed).map(|(mesh, &is)| if is { &mesh.primitives[..] } else { &[] });
-    placed().flatten().try_for_each(|primitive| budget.take(meshes::triangles_in(&root, primitive), 0))?;
-    let mut reader = meshes::Reader { buffers: &buffers, mappings: &mappings, detail, budget };
-    for (index, primitives) in placed().enumerate() {
-        let primitives = primitives.iter().filter_map(|primitive| reader.primitive(primitive).transpose());
-        out.meshes.push(primitives.collect::<Result<_, _>>().map_err(|cause| {
-            let name = root.meshes[index].name.as_ref().map(|name| format!(" (\"{name:.80}\")"));
-            format!("mesh {index}{}: {cause}", name.unwrap_or_default())
-        })?);
-    }
+    out.meshes = recipes.make(&buffers, &mappings, detail)?;
     Ok(out)
 }

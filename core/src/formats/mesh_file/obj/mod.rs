@@ -8,32 +8,24 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
 };
 
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{Affine2, DAffine3, Vec2, Vec3};
 
-use self::mtl::split_word;
+use self::mtl::{number, split_word};
 use super::{
-    Alpha, Dependencies, Description, Detail, EncodedImage, FileMaterial, MeshFile, Node, Primitive,
+    Alpha, Dependencies, Description, Detail, EncodedImage, FileMaterial, MeshFile, NO_KIND, Node, Primitive,
     description::{Budget, MOST_NODES},
     marks::Marks,
     missing_texture,
 };
-use crate::formats::{colour_bytes, text};
+use crate::formats::{colour_bytes, text::decode_lossy};
 
 const NONE: u32 = u32::MAX;
 const MOST_CORNERS: usize = 4096;
 
-/// The format has no encoding of its own, and tools write names and comments in whichever their system has.
-fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    match bytes {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => text::decode(bytes).map(Cow::Owned).map_err(|error| error.to_string()),
-        _ => Ok(String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))),
-    }
-}
-
 /// Each line that says something, with its number. One that ends in a backslash goes on in the next.
 fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
     let end = if text.contains('\n') { '\n' } else { '\r' };
-    let lines = (1..).zip(text.trim_end_matches(['\u{1a}', '\0']).split(end).map(str::trim_ascii));
+    let lines = (1..).zip(text.split(end).map(str::trim_ascii));
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
     std::iter::from_fn(move || {
         let (number, mut line) = lines.next().map(|(number, line)| (number, Cow::Borrowed(line)))?;
@@ -57,15 +49,16 @@ fn libraries(rest: &str) -> Vec<String> {
 
 pub(super) fn gather(bytes: &[u8], dependencies: &mut Dependencies) -> Result<(), String> {
     let mut seen = BTreeSet::new();
-    for (number, line) in statements(&text_of(bytes)?) {
+    for (number, line) in statements(&decode_lossy(bytes)) {
         let Some(rest) = line.strip_prefix("mtllib") else { continue };
         for path in libraries(rest.trim_ascii()).into_iter().filter(|path| seen.insert(path.clone())) {
-            let Some(library) = dependencies.add(&path).map_err(|cause| format!("line {number}: {cause}"))? else {
+            let Some(library) = dependencies.add_look("", &path).map_err(|cause| format!("line {number}: {cause}"))?
+            else {
                 continue;
             };
-            let entries = mtl::read(&path, &text_of(library).unwrap_or_default());
+            let entries = mtl::read(&path, &decode_lossy(library), &mut Vec::new());
             for texture in entries.into_iter().filter_map(|entry| entry.texture) {
-                dependencies.add(&texture).map_err(|cause| format!("{path}: {cause}"))?;
+                dependencies.add_look(&path, &texture).map_err(|cause| format!("{path}: {cause}"))?;
             }
         }
     }
@@ -74,18 +67,31 @@ pub(super) fn gather(bytes: &[u8], dependencies: &mut Dependencies) -> Result<()
 
 pub(super) fn read(file: &MeshFile, detail: Detail) -> Result<Description<'_>, String> {
     let mut reader = Reader { with_looks: detail == Detail::Looks, ..Reader::default() };
-    for (number, line) in statements(&text_of(&file.bytes.0)?) {
+    let text = decode_lossy(&file.bytes.0);
+    let mut lines = statements(&text).peekable();
+    while let Some((number, line)) = lines.next() {
+        let may_be_cut = lines.peek().is_none() && !text.ends_with(['\n', '\r']);
+        let fault = reader.fault_of(&line, may_be_cut).filter(|_| may_be_cut || reader.out.warnings.is_empty());
+        reader.out.warnings.extend(fault.map(|cause| format!("line {number}: {cause}")));
         reader.statement(&line).map_err(|cause| format!("line {number}: {cause}"))?;
     }
+    let is_foreign = |line: &str| !["mtllib", "usemtl", "o", "g", "s"].contains(&split_word(line).0);
+    if let Some((_, line)) =
+        statements(&text).next().filter(|(_, line)| reader.positions.is_empty() && is_foreign(line))
+    {
+        return Err(format!("{NO_KIND}, but text that starts `{line:.60}`"));
+    }
     let Reader { mut out, libraries, materials, .. } = reader;
+    let mut tilings = vec![Affine2::IDENTITY; out.materials.len()];
     let mut pictures = BTreeMap::new();
     for path in libraries {
         let Some(library) = file.named(&path) else {
             out.warnings.push(format!("no material library \"{path}\", so checks are drawn; put it beside the .obj"));
             continue;
         };
-        for entry in mtl::read(&path, &text_of(library).unwrap_or_default()) {
+        for entry in mtl::read(&path, &decode_lossy(library), &mut out.warnings) {
             let Some(&material) = materials.get(&entry.name) else { continue };
+            tilings[material] = entry.tiling;
             let picture = entry.texture.map(|name| {
                 *pictures.entry(name).or_insert_with_key(|name| {
                     let bytes = file.named(name).map(Cow::Borrowed);
@@ -104,6 +110,12 @@ pub(super) fn read(file: &MeshFile, detail: Detail) -> Result<Description<'_>, S
                 ..FileMaterial::named(entry.name)
             };
         }
+    }
+    // The file's V runs up the image.
+    let flipped = |uv: Vec2| Vec2::new(uv.x, 1.0 - uv.y);
+    for primitive in out.meshes.iter_mut().flatten() {
+        let tiling = primitive.material.map_or(Affine2::IDENTITY, |material| tilings[material]);
+        primitive.uvs.iter_mut().for_each(|uv| *uv = flipped(tiling.transform_point2(*uv)));
     }
     Ok(out)
 }
@@ -132,14 +144,16 @@ struct Reader {
     /// For each position: the primitive that last used it, the corner that it was used as, and its vertex there.
     last_use: Vec<(u32, [u32; 2], u32)>,
     corners: Vec<u32>,
+    /// How many faces there are, and the corners of the one with fewest.
+    faces: usize,
+    fewest_corners: usize,
 }
 
 /// The numbers before any comment, of which there must be `least`, and how many there are.
 fn numbers<const N: usize>(rest: &str, least: usize) -> Result<([f32; N], usize), String> {
     let (mut values, mut count) = ([0.0; N], 0);
     for word in rest.split_ascii_whitespace().take_while(|word| !word.starts_with('#')).take(N) {
-        let hint = || if word.contains(',') { "; decimals need a point" } else { "" };
-        values[count] = word.parse().map_err(|_| format!("`{word:.40}` is not a number{}", hint()))?;
+        values[count] = number(word).ok_or_else(|| format!("`{word:.40}` is not a number"))?;
         count += 1;
     }
     if count < least { Err(format!("it needs {least} numbers, but has {count}")) } else { Ok((values, count)) }
@@ -155,6 +169,20 @@ fn index(word: &str, kind: &str, count: usize) -> Result<u32, String> {
 }
 
 impl Reader {
+    /// What is amiss with a face that can still be read. Only a last line without an end may have been cut.
+    fn fault_of(&self, line: &str, may_be_cut: bool) -> Option<&'static str> {
+        let ("f", rest) = split_word(line) else { return None };
+        let corners = || rest.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
+        let is_short = corners().nth(2).is_none();
+        if !may_be_cut {
+            return is_short.then_some("a face has fewer than three corners; any such is left out");
+        }
+        let parts = |corner: Option<&str>| corner.unwrap_or_default().split('/').filter(|it| !it.is_empty()).count();
+        let is_unlike_the_rest = self.faces > 1 && corners().count() < self.fewest_corners;
+        (is_short || is_unlike_the_rest || parts(corners().last()) < parts(corners().next()))
+            .then_some("the file ends inside this face, so it is cut short; export or copy it again")
+    }
+
     fn statement(&mut self, line: &str) -> Result<(), String> {
         match split_word(line) {
             ("v", rest) => {
@@ -174,7 +202,7 @@ impl Reader {
                 self.last_use.push((0, [NONE; 2], 0));
             }
             // These only change looks, and exporters do write such things as `-1.#IND`.
-            ("vt", rest) => self.uvs.push(self.look(rest).map_or(Vec2::ZERO, |[u, v]| Vec2::new(u, 1.0 - v))),
+            ("vt", rest) => self.uvs.push(self.look(rest).map_or(Vec2::ZERO, Vec2::from)),
             ("vn", rest) => self.normals.push(self.look(rest).map_or(Vec3::ZERO, Vec3::from)),
             ("f", rest) => self.face(rest)?,
             (word @ ("o" | "g"), name) => {
@@ -244,6 +272,8 @@ impl Reader {
                 return Err(format!("a face has more than the limit of {MOST_CORNERS} corners"));
             }
         }
+        self.fewest_corners = self.corners.len().min(if self.faces == 0 { usize::MAX } else { self.fewest_corners });
+        self.faces += 1;
         self.budget.take(self.corners.len().saturating_sub(2), 0)?;
         polygon::cut(&self.corners, &primitive.positions, &mut primitive.triangles);
         Ok(())

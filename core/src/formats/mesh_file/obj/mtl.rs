@@ -1,45 +1,71 @@
 //! An OBJ's material library.
 
-use glam::Vec3;
+use glam::{Affine2, Vec2, Vec3};
 
 use super::statements;
 use crate::formats::mesh_file::{beside, is_absolute};
 
-/// What matters of a material here. What makes no sense in it is passed over, since it only changes looks.
+/// What matters of a material here.
+#[derive(Default)]
 pub(super) struct Entry {
     pub name: String,
     pub colour: Option<Vec3>,
     pub opacity: f32,
     /// Its path from the OBJ's folder.
     pub texture: Option<String>,
+    /// Scales and then offsets the texture's coordinates.
+    pub tiling: Affine2,
     pub clamp: bool,
 }
 
-/// `path` is the library's own, from the OBJ's folder.
-pub(super) fn read(path: &str, text: &str) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
-    for (_, line) in statements(text) {
+/// `path` is the library's own, from the OBJ's folder. What makes no sense is only a warning, since it only changes looks.
+pub(super) fn read(path: &str, text: &str, warnings: &mut Vec<String>) -> Vec<Entry> {
+    let (mut entries, mut first_fault) = (Vec::<Entry>::new(), None);
+    for (line_number, line) in statements(text) {
         let (word, rest) = split_word(&line);
-        let mut numbers = rest.split_ascii_whitespace().filter_map(|number| number.parse::<f32>().ok());
-        let mut share = || numbers.next().filter(|number| number.is_finite()).map(|number| number.clamp(0.0, 1.0));
-        match (word.to_ascii_lowercase().as_str(), entries.last_mut()) {
-            ("newmtl", _) => {
-                entries.push(Entry { name: rest.to_owned(), colour: None, opacity: 1.0, texture: None, clamp: false })
+        let mut shares = || {
+            let words = rest.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
+            let share = |word| Some(number(word).filter(|number| number.is_finite())?.clamp(0.0, 1.0));
+            let shares: Option<Vec<f32>> = words.filter(|word| !["-halo", "xyz"].contains(word)).map(share).collect();
+            if shares.is_none() {
+                first_fault.get_or_insert_with(|| format!("{path}: line {line_number}: `{line:.60}` needs numbers"));
             }
+            shares.unwrap_or_default()
+        };
+        match (word.to_ascii_lowercase().as_str(), entries.last_mut()) {
+            ("newmtl", _) => entries.push(Entry { name: rest.to_owned(), opacity: 1.0, ..Entry::default() }),
             ("kd", Some(entry)) => {
-                entry.colour = share().map(|red| Vec3::new(red, share().unwrap_or(red), share().unwrap_or(red)))
+                let shares = shares();
+                entry.colour =
+                    shares.first_chunk().map(|&all| all.into()).or(shares.first().map(|&it| Vec3::splat(it)));
             }
             // Some exporters write 0 for opaque, and nobody means a level to be invisible.
-            ("d", Some(entry)) => entry.opacity = share().filter(|&opacity| opacity > 0.0).unwrap_or(1.0),
+            ("d", Some(entry)) => entry.opacity = shares().pop().filter(|&opacity| opacity > 0.0).unwrap_or(1.0),
             ("map_kd", Some(entry)) => {
-                entry.clamp = rest.contains("-clamp on");
-                entry.texture =
-                    Some(without_options(rest)).filter(|name| !name.is_empty()).map(|name| place(path, name));
+                let name = without_options(rest);
+                let options = &rest[..rest.len() - name.len()];
+                entry.clamp = options.contains("-clamp on");
+                entry.tiling =
+                    Affine2::from_translation(pair(options, "-o", 0.0)) * Affine2::from_scale(pair(options, "-s", 1.0));
+                entry.texture = (!name.is_empty()).then(|| place(path, name));
             }
             _ => {}
         }
     }
+    warnings.extend(first_fault);
     entries
+}
+
+/// Some exporters write decimals as their user's language does.
+pub(super) fn number(word: &str) -> Option<f32> {
+    word.parse().or_else(|_| word.replace(',', ".").parse()).ok()
+}
+
+/// The first two values of an option. Those left out are `usual`.
+fn pair(options: &str, name: &str, usual: f32) -> Vec2 {
+    let values = options.split_ascii_whitespace().skip_while(|&word| word != name).skip(1).map_while(number);
+    let mut values = values.fuse().map(|value| if value.is_finite() { value } else { usual });
+    Vec2::new(values.next().unwrap_or(usual), values.next().unwrap_or(usual))
 }
 
 pub(super) fn split_word(line: &str) -> (&str, &str) {
@@ -51,7 +77,7 @@ fn without_options(mut rest: &str) -> &str {
     let mut in_option = false;
     loop {
         let (word, after) = split_word(rest);
-        let is_value = word.parse::<f32>().is_ok() || ["on", "off", "r", "g", "b", "m", "l", "z"].contains(&word);
+        let is_value = number(word).is_some() || ["on", "off", "r", "g", "b", "m", "l", "z"].contains(&word);
         if after.is_empty() || !(word.starts_with('-') || in_option && is_value) {
             return rest;
         }
@@ -59,12 +85,8 @@ fn without_options(mut rest: &str) -> &str {
     }
 }
 
-/// The path from the OBJ's folder of what the file at `owner` names. Exporters on Windows write where a file was on the
-/// artist's own drive, and it is then handed over beside the rest.
+/// The path from the OBJ's folder of what the file at `owner` names.
 pub(super) fn place(owner: &str, named: &str) -> String {
-    match named.trim_matches('"') {
-        named if named.get(1..2) == Some(":") => beside(owner, named.rsplit(['/', '\\', ':']).next().unwrap_or(named)),
-        named if is_absolute(named) => named.to_owned(),
-        named => beside(owner, named),
-    }
+    let named = named.trim_matches('"');
+    if is_absolute(named) { named.to_owned() } else { beside(owner, named) }
 }
