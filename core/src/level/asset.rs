@@ -13,6 +13,9 @@ use crate::{
 
 /// Copies of a mesh this small are merged: one takes about the memory of an instance, and is faster to query.
 const FEW_TRIANGLES: usize = 16;
+/// Metres of thickness that a flat trigger is given, if it has no more than so many triangles.
+const SLAB: f32 = 0.1;
+const MOST_SLAB_TRIANGLES: usize = 512;
 
 #[derive(Debug, Default)]
 pub(super) struct MeshAsset {
@@ -41,6 +44,8 @@ pub(crate) struct TriggerVolume<Shape = Convex> {
     pub name: String,
     pub targets: Arc<[String]>,
     pub shape: Shape,
+    /// The number of the scene's mover that carries it, about whose origin its shape is.
+    pub mover: Option<usize>,
 }
 
 impl MeshAsset {
@@ -171,11 +176,14 @@ impl Builder {
                 let spawn = self.spawn(node);
                 self.asset.spawns.push(spawn);
             }
-            _ if marks.trigger => match self.hull(node)? {
-                Some(shape) => {
-                    self.asset.volumes.push(TriggerVolume { name: name.clone(), targets: marks.targets.clone(), shape })
-                }
-                None => self.warn(name, "a trigger needs a simple mesh with a volume, such as a box"),
+            _ if marks.trigger => match self.hull(node)?.map_or_else(|| self.slab(node), |hull| Ok(Some(hull)))? {
+                Some(shape) => self.asset.volumes.push(TriggerVolume {
+                    name: name.clone(),
+                    targets: marks.targets.clone(),
+                    shape,
+                    mover: None,
+                }),
+                None => self.warn(name, "a trigger needs a simple mesh, such as a box or a plane"),
             },
             Some(mesh) if marks.collision != Collision::None => {
                 if marks.collision == Collision::Hull || fills {
@@ -225,6 +233,20 @@ impl Builder {
         let Some(hull) = hull.as_ref().filter(|_| node.transform.matrix3.determinant() != 0.0) else { return Ok(None) };
         self.budget.add(hull, 1)?;
         Ok(Some(hull.vertices().iter().map(|at| node.transform.transform_point3(at.as_dvec3()).as_vec3()).collect()))
+    }
+
+    /// The corners of a flat node's hull, once it has been given some thickness.
+    fn slab(&mut self, node: &Node) -> Result<Option<Vec<Vec3>>, String> {
+        let primitives = node.mesh.iter().flat_map(|&mesh| &self.meshes[mesh]);
+        let corners =
+            primitives.flat_map(|it| it.triangles.iter().map(|three| three.map(|at| it.positions[at as usize])));
+        let placed = |at: Vec3| node.transform.transform_point3(at.as_dvec3()).as_vec3();
+        let triangles: Vec<_> = corners.map(|three| three.map(placed)).take(MOST_SLAB_TRIANGLES + 1).collect();
+        self.budget.add_corners(triangles.len(), 1)?;
+        let normal = triangles.iter().find_map(|&[a, b, c]| (b - a).cross(c - a).try_normalize());
+        let Some(normal) = normal.filter(|_| triangles.len() <= MOST_SLAB_TRIANGLES) else { return Ok(None) };
+        let sides = triangles.as_flattened().iter().flat_map(|&at| [-0.5, 0.5].map(|side| at + normal * side * SLAB));
+        Ok(Convex::hull(&sides.collect::<Vec<_>>()).map(|hull| hull.vertices().to_vec()))
     }
 
     fn add_triangles(&mut self, mesh: usize, transform: &DAffine3, overrides: Overrides) -> Result<(), String> {

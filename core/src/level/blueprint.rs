@@ -6,8 +6,8 @@ use glam::{Mat3A, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Daylight, Form, Geometry, LevelError, Library, Parts, ShapeBudget, Spawn, check_colour, compile::Compiled, form,
-    overlaps_exceed, partition, parts::Polygon, scale,
+    Daylight, Form, Geometry, LevelError, Library, Parts, ShapeBudget, Spawn, TriggerVolume, check_colour,
+    compile::Compiled, form, overlaps_exceed, partition, parts::Polygon, scale,
 };
 use crate::{
     collision::{Collider, Convex, Finish, Layers, SolidId, StaticSolid, SurfaceFlags},
@@ -176,7 +176,8 @@ impl Blueprint {
     pub(super) fn parts(&self, library: &Library) -> Result<Parts, LevelError> {
         self.light.check().map_err(LevelError::Light)?;
         let mut budget = ShapeBudget::default();
-        let Compiled { solids, meshes, spawns: marked, volumes } = library.compile(0, &self.solids, &mut budget)?;
+        let Compiled { solids, meshes, spawns: mut marked, mut volumes } =
+            library.compile(0, &self.solids, &mut budget)?;
         let bounds = solids.iter().map(|solid| solid.convex.bounds()).chain(meshes.iter().map(|it| it.placed.bounds()));
         let bounds: Vec<_> = bounds.collect();
         if overlaps_exceed(MOST_OVERLAPS, &bounds, &bounds) {
@@ -184,8 +185,10 @@ impl Blueprint {
         }
         let mut polygons = polygons_of(0, &self.solids, &solids);
         let mut models = vec![Arc::new(Collider::new([]))];
-        for (number, (_, written)) in (1..).zip(&self.models) {
-            let compiled = library.compile(number, written, &mut budget)?;
+        for (number, (rest, written)) in (1..).zip(&self.models) {
+            let mut compiled = library.compile(number, written, &mut budget)?;
+            marked.extend(compiled.spawns.iter().map(|spawn| Spawn { at: spawn.at + *rest, ..*spawn }));
+            volumes.extend(compiled.volumes.drain(..).map(|it| TriggerVolume { mover: Some(number - 1), ..it }));
             polygons.extend(polygons_of(number, written, &compiled.solids));
             models.push(Arc::new(compiled.into_collider(written)));
         }

@@ -171,11 +171,12 @@ impl Compiled {
                 let convex = hull(corners)?.map(|hull| hull.with_surface(surface).with_material(material));
                 self.solids.extend(convex.map(|convex| StaticSolid { id: SolidId::Brush(index), layers, convex }));
             }
-            for TriggerVolume { name, targets, shape } in &asset.volumes {
+            for TriggerVolume { name, targets, shape, .. } in &asset.volumes {
                 self.volumes.extend(hull(shape)?.map(|shape| TriggerVolume {
                     name: name.clone(),
                     targets: targets.clone(),
                     shape,
+                    mover: None,
                 }));
             }
             for marker in asset.spawns.iter().map(|&marker| placing * marker) {

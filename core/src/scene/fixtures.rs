@@ -83,6 +83,11 @@ impl Fixtures {
         self.list.len()
     }
 
+    /// The id and the pose of each mover so far.
+    pub fn movers(&self) -> Vec<(Id, Pose)> {
+        (0..).zip(&self.list).filter(|(_, (it, _))| it.mover.is_some()).map(|(id, (it, _))| (Id(id), it.pose)).collect()
+    }
+
     pub fn answer_to(&mut self, name: &str, id: Id) {
         if !name.is_empty() {
             self.named.entry(name.to_lowercase()).or_default().push(id);

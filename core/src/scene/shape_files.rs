@@ -56,12 +56,15 @@ impl Scene {
     pub(super) fn add_marked_triggers(&self, level: &Level, fixtures: &mut Fixtures) {
         let own = self.movers.iter().map(|mover| &mover.name).chain(self.triggers.iter().map(|trigger| &trigger.name));
         let own: HashSet<String> = own.map(|name| name.to_lowercase()).collect();
-        for TriggerVolume { name, targets, shape } in level.volumes() {
+        let movers = fixtures.movers();
+        for TriggerVolume { name, targets, shape, mover } in level.volumes() {
+            let (rides, pose) = mover.and_then(|mover| movers.get(mover).copied()).unzip();
             let fires = own.contains(&name.to_lowercase()).then(|| name.clone());
             let fixture = Fixture {
                 name: if fires.is_some() { String::new() } else { name.clone() },
                 trigger: Some(Trigger::default()),
-                volume: Some(Volume::new(Collider::from(shape.clone()))),
+                volume: Some(Volume { rides, ..Volume::new(Collider::from(shape.clone())) }),
+                pose: pose.unwrap_or_default(),
                 ..Fixture::default()
             };
             fixtures.add(fixture, targets.iter().cloned().chain(fires).collect());

@@ -100,6 +100,24 @@ fn a_trigger_or_spawn_takes_the_meshes_below_it_with_or_without_gltfpack() {
 }
 
 #[test]
+fn a_mover_carries_its_files_trigger_even_a_flat_one_and_its_spawn_counts() {
+    let mut file = Gltf::of(&square(1.0));
+    let gate = file.mesh(&(vec![[-9.0, 0.0, 0.0], [9.0, 0.0, 0.0], [0.0, 9.0, 0.0]], vec![0, 1, 2]), None);
+    file.node(json!({"name": "Finish-trigger", "mesh": gate, "translation": [0, 0, -5]}));
+    file.node(json!({"name": "Spawn", "translation": [0, 0, 2]}));
+    for (motion, entered) in
+        [("Still", 1), ("Path(stops: [(at: (0, 0, 0), speed: 50), (at: (0, 30, 0), speed: 50)], repeat_from: None)", 0)]
+    {
+        let scene = format!(
+            "(solids: [(shape: Box(60, 1, 60), at: (0, -1, 0))],
+            movers: [(at: (20, 0, 0), solids: [(shape: File(\"a.glb\"))], motion: {motion})])"
+        );
+        let stage = stage(&scene, &[("a.glb", file.glb())]).unwrap();
+        assert_eq!((stage.spawns()[0].at, triggers_entered(&stage)), (vec3(20.0, 0.0, 2.0), entered));
+    }
+}
+
+#[test]
 fn surfaces_are_marked_and_a_senseless_mark_is_a_warning() {
     let surface = |level: Level| hit(level.solids(), 0.1, 0.2).unwrap().surface;
     assert_eq!(surface(level(marked("Rungs-ladder-col", json!({})).glb())), SurfaceFlags::LADDER);
