@@ -89,7 +89,9 @@ impl<'a> Iterator for Tokens<'a> {
 
 /// The text of a game's file. Old ones have comments in all sorts of encodings, so none is refused.
 pub(crate) fn text_of(bytes: &[u8]) -> String {
-    with_line_feeds(decode_lossy(bytes))
+    let text = decode_lossy(bytes);
+    // Stored files know a map by this text, and hold the line ends of one that is not UTF-8 as they are.
+    if text.contains(char::REPLACEMENT_CHARACTER) { text.into_owned() } else { with_line_feeds(text) }
 }
 
 /// The number that text starts with, as C's `atof` reads it. Zero if there is none, or it is not finite.

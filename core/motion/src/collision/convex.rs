@@ -8,7 +8,7 @@ use super::{
     planes::Planes,
     polytope::{FAR, Polytope},
 };
-use crate::math::{Bounds, Pose};
+use crate::math::{Bounds, Pose, rounding};
 
 /// The most sides that a solid may have. Finding its faces takes time in the square of this.
 pub(super) const MOST_SIDES: usize = 1024;
@@ -302,7 +302,7 @@ fn is_near(point: Vec3) -> bool {
 
 /// Metres by which rounding may take a corner off its plane, in a solid that reaches so far from the origin.
 pub(super) fn rounding_within(bounds: Bounds) -> f32 {
-    2.0 * f32::EPSILON * bounds.min.abs().max(bounds.max.abs()).max_element()
+    rounding(bounds.min.abs().max(bounds.max.abs()))
 }
 
 pub(super) fn extent(points: &[Vec3], direction: Vec3) -> f32 {
