@@ -16,6 +16,10 @@ pub use gardariki_motion::{axes, cameras, collision, math};
 
 use gardariki_motion::internal;
 
+/// This is the npm package's small module, which has no files, scenes, bots or rigid bodies. Its simulation asks this
+/// on the ways into those, so that the linker can drop them.
+const LEAN: bool = cfg!(all(feature = "_lean", target_family = "wasm"));
+
 pub mod formats;
 
 pub mod outline;

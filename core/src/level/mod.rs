@@ -235,7 +235,7 @@ impl Level {
 
     /// Where characters start. There is always one: if the level names none, the first call searches it for a place.
     pub fn spawns(&self) -> &[Spawn] {
-        if !self.spawns.is_empty() {
+        if crate::LEAN || !self.spawns.is_empty() {
             return &self.spawns;
         }
         std::slice::from_ref(self.found_spawn.get_or_init(|| start::search(&self.solids, &self.tree, self.bounds)))

@@ -38,6 +38,11 @@ impl Simulation {
 }
 
 pub(super) fn advance(simulation: &mut Simulation) {
+    update(simulation, None);
+}
+
+/// Moves every camera on by a tick, or else `only` one.
+pub(super) fn update(simulation: &mut Simulation, only: Option<Entity>) {
     let Simulation { stage, world, entities, sets, scratch, state, workers, .. } = simulation;
     // Targets are gathered first, by each camera's slot, since a view of them for all threads would allocate.
     let (space, targets) = (sets.space(stage), &mut scratch.camera_targets);
@@ -61,7 +66,9 @@ pub(super) fn advance(simulation: &mut Simulation) {
         targets[slot] = target_of(id).map(|target| with!(target, other = other));
     }
     workers.for_each::<hecs::With<(Entity, &mut Camera), &Follows>>(world, Batch::Small, |(entity, camera)| {
-        let Some(target) = targets[entity.id() as usize] else { return };
+        let Some(target) = targets[entity.id() as usize].filter(|_| only.is_none_or(|only| only == entity)) else {
+            return;
+        };
         update_camera(camera, &target, &space, state.tick_seconds);
     });
 }

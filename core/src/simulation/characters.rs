@@ -129,10 +129,11 @@ fn advance_one(
     dt: f32,
 ) {
     let space = sets.space(stage);
-    if let Some(wander) = wander {
+    if let Some(wander) = wander.filter(|_| !crate::LEAN) {
         wander::steer(wander, character, intent, dt);
     }
-    let needs_drive = overrides.is_some() | sets.contact_filter.is_some();
+    // The second copy of the tick, made for the usual case, would add 7% to the browser's download.
+    let needs_drive = crate::LEAN | overrides.is_some() | sets.contact_filter.is_some();
     outcome.moved = match settings.probes {
         Probes::Off => {
             let reach = character.shape(settings).half() + stride(character, settings, dt);

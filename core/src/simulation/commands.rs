@@ -168,6 +168,31 @@ impl Simulation {
 
     fn carry_out(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
         match *command {
+            Command::AddWanderers { .. }
+            | Command::AddBots { .. }
+            | Command::Mind { .. }
+            | Command::AddSolid { .. }
+            | Command::AddMover(_)
+            | Command::AddChunk { .. }
+            | Command::AddBody(_)
+            | Command::AddJoint(_)
+            | Command::Motor { .. }
+            | Command::Strike { .. }
+            | Command::MoveOrigin { .. }
+            | Command::SetCharacter { .. }
+            | Command::Host { .. }
+            | Command::AddCamera { .. }
+            | Command::Follow { .. }
+            | Command::Input { .. }
+            | Command::Teleport { .. }
+            | Command::NextSpawn { .. }
+            | Command::Respawn { .. }
+            | Command::Health { .. }
+            | Command::Rules(_)
+                if crate::LEAN =>
+            {
+                return Err(bad("this build lacks that command"));
+            }
             Command::Intent { id, intent } => {
                 finite("the intent", intent.forward + intent.right)?;
                 *self.require::<&mut Intent>(id)? = intent;

@@ -34,7 +34,7 @@ impl Simulation {
     /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing.
     pub fn apply(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
         let added = self.execute(command)?;
-        if let Some(journal) = self.journal.as_mut().filter(|journal| !journal.ended) {
+        if let Some(journal) = self.journal.as_mut().filter(|journal| !crate::LEAN && !journal.ended) {
             journal.commands.push(command.clone());
         }
         Ok(added)
@@ -64,7 +64,7 @@ impl Simulation {
     }
 
     pub(super) fn record_tick(&mut self) {
-        let Some(mut journal) = self.journal.take_if(|journal| !journal.ended) else { return };
+        let Some(mut journal) = self.journal.take_if(|journal| !crate::LEAN && !journal.ended) else { return };
         let (length, record) = (journal.ticks.len(), (&journal.commands, self.hash()));
         if stored::write(&mut journal.ticks, &record).is_ok() && journal.ticks.len() <= LONGEST {
             journal.commands.clear();

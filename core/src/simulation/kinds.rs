@@ -21,43 +21,48 @@ use crate::{
 
 /// Add a new component here, and what must hold of it to `validation.rs`. The names are in stored files, so they stay.
 pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
-    fn hashed<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
+    fn hashed<T: Saved>(name: &'static str) -> Option<Arc<dyn Kind>> {
         hashed_by(name, |component: &T, hash| hash.mix(component))
     }
     /// Saved and rolled back, but no part of the hash: nothing else may depend on it.
-    fn unhashed<T: Saved>(name: &'static str) -> Arc<dyn Kind> {
-        Arc::new(KindOf::<T> { name: name.to_owned(), hash: None, floats: Floats::Finite })
+    fn unhashed<T: Saved>(name: &'static str) -> Option<Arc<dyn Kind>> {
+        Some(Arc::new(KindOf::<T> { name: name.to_owned(), hash: None, floats: Floats::Finite }))
     }
-    fn hashed_by<T: Saved>(name: &'static str, hash: fn(&T, &mut Fnv)) -> Arc<dyn Kind> {
-        Arc::new(KindOf { name: name.to_owned(), hash: Some(hash), floats: Floats::Finite })
+    fn hashed_by<T: Saved>(name: &'static str, hash: fn(&T, &mut Fnv)) -> Option<Arc<dyn Kind>> {
+        Some(Arc::new(KindOf { name: name.to_owned(), hash: Some(hash), floats: Floats::Finite }))
     }
-    vec![
+    /// For what no entity with an id has in the lean build.
+    fn unless_lean(kind: impl FnOnce() -> Option<Arc<dyn Kind>>) -> Option<Arc<dyn Kind>> {
+        if crate::LEAN { None } else { kind() }
+    }
+    let kinds = [
         hashed::<Name>("name"),
         hashed::<Character>("character"),
         hashed::<Arc<CharacterSettings>>("character_settings"),
         hashed::<Intent>("intent"),
-        hashed::<Input>("input"),
+        unless_lean(|| hashed::<Input>("input")),
         hashed::<Overrides>("controlled"),
         hashed::<Life>("life"),
-        unhashed::<Figure>("figure"),
-        hashed::<Wander>("wander"),
-        hashed::<Mind>("mind"),
-        unhashed::<Camera>("camera"),
-        unhashed::<Follows>("follows"),
-        unhashed::<LockedOn>("locked_on"),
-        unhashed::<super::migration::Belts>("belts"),
+        unless_lean(|| unhashed::<Figure>("figure")),
+        unless_lean(|| hashed::<Wander>("wander")),
+        unless_lean(|| hashed::<Mind>("mind")),
+        unless_lean(|| unhashed::<Camera>("camera")),
+        unless_lean(|| unhashed::<Follows>("follows")),
+        unless_lean(|| unhashed::<LockedOn>("locked_on")),
+        unless_lean(|| unhashed::<super::migration::Belts>("belts")),
         hashed::<Pose>("pose"),
         hashed::<Velocity>("velocity"),
-        hashed::<Mover>("mover"),
+        unless_lean(|| hashed::<Mover>("mover")),
         hashed::<Trigger>("trigger"),
-        hashed::<RigidBody>("rigid_body"),
-        hashed::<JointState>("joint"),
+        unless_lean(|| hashed::<RigidBody>("rigid_body")),
+        unless_lean(|| hashed::<JointState>("joint")),
         // Colliders are large and no tick changes them, so their bounds stand for them.
         hashed_by("obstacle", |Obstacle { collider, layers, look: _, before, after, chunk }, hash| {
             hash.mix(&(collider.bounds(), collider.finishes(), layers, before, after, chunk))
         }),
         hashed_by("volume", |Volume { collider, rides }, hash| hash.mix(&(collider.bounds(), rides))),
-    ]
+    ];
+    kinds.into_iter().flatten().collect()
 }
 
 /// A host's component. Its name has a prefix, so it cannot clash with one that we add later.
@@ -146,6 +151,9 @@ impl<T: Saved> Kind for KindOf<T> {
     }
 
     fn describe(&self, world: &World, entity: Entity) -> Option<serde_json::Value> {
+        if crate::LEAN {
+            return None;
+        }
         Some(serde_json::to_value(&*world.get::<&T>(entity).ok()?).unwrap_or_default())
     }
 
@@ -156,7 +164,7 @@ impl<T: Saved> Kind for KindOf<T> {
     }
 
     fn read(&self, mut bytes: &[u8], world: &mut World, entities: &[(Id, Entity)]) -> Result<(), String> {
-        while !bytes.is_empty() {
+        while !crate::LEAN && !bytes.is_empty() {
             let (id, component): (Id, T) = stored::read(&mut bytes, self.floats)?;
             let entity = find(entities, id).ok_or_else(|| format!("there is no entity {}", id.0))?;
             _ = world.insert_one(entity, component);
@@ -186,6 +194,9 @@ impl<T: Saved> Column for Vec<(Id, T)> {
     }
 
     fn write(&self) -> Result<Vec<u8>, String> {
+        if crate::LEAN {
+            return Err("this build stores nothing".to_owned());
+        }
         let mut bytes = Vec::new();
         self.iter().try_for_each(|row| stored::write(&mut bytes, row))?;
         Ok(bytes)

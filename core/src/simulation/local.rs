@@ -27,16 +27,24 @@ impl Simulation {
     /// Adds a camera that is no part of the state. It changes neither the hash nor the ids of other entities, and stays
     /// through restores and loads. While a rollback runs ticks again it waits, so that it moves once for each.
     ///
-    /// Read it, command it and remove it by its id, as any other. It outlasts its target, which a rollback may bring back.
+    /// Read it, command it and remove it by its id, as any other. It outlasts its target, which a rollback may bring back,
+    /// until there is no room for another.
     pub fn add_local_camera(&mut self, target: Id, settings: CameraSettings) -> Result<Id, Refusal> {
         settings.validate().map_err(bad)?;
         self.require::<&Id>(target)?;
+        if self.local.cameras.len() == MOST_CAMERAS {
+            let is_left = |&id: &Id| self.get::<Follows>(id).is_none_or(|follows| self.entity(follows.0).is_none());
+            let oldest = self.local.cameras.iter().map(|&(id, _)| id).find(is_left);
+            oldest.into_iter().for_each(|id| self.remove_local_camera(id));
+        }
         let id = FIRST_LOCAL.checked_add(self.local.added).filter(|&id| id < u32::MAX);
         let Some(id) = id.map(Id).filter(|_| self.local.cameras.len() < MOST_CAMERAS) else {
             return Err(bad(format_args!("a simulation holds at most {MOST_CAMERAS} local cameras")));
         };
         self.local.added += 1;
-        self.local.cameras.push((id, self.world.spawn((Camera::new(settings), Follows(target)))));
+        let entity = self.world.spawn((Camera::new(settings), Follows(target)));
+        self.local.cameras.push((id, entity));
+        cameras::update(self, Some(entity));
         Ok(id)
     }
 
@@ -57,9 +65,7 @@ pub(super) fn advance_cameras(simulation: &mut Simulation) {
         Some(ticks) if ticks as f32 * state.tick_seconds < LONGEST_ROLLBACK => {
             let copy =
                 |&(_, entity): &(Id, Entity)| Some((entity, Camera::clone(&*world.get::<&Camera>(entity).ok()?)));
-            local
-                .waiting
-                .extend(local.cameras.iter().filter_map(copy).filter(|(_, own)| *own.shot() != Default::default()));
+            local.waiting.extend(local.cameras.iter().filter_map(copy));
         }
         _ => local.shown = state.tick,
     }

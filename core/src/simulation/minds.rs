@@ -50,6 +50,9 @@ impl Scratch {
 
 /// Minds think in order of id, and each sees the others as they were at the start of the tick.
 pub(super) fn advance(simulation: &mut Simulation) {
+    if crate::LEAN {
+        return;
+    }
     let Simulation { stage, world, entities, sets, scratch, state, events, .. } = simulation;
     let scratch = &mut scratch.minds;
     scratch.thinkers.clear();
@@ -147,7 +150,9 @@ impl Simulation {
 
     /// Another body has other routes, so its mind starts afresh.
     pub(super) fn retune_mind(&mut self, id: Id, body: &CharacterSettings) -> Result<(), Refusal> {
-        if let Some(mind) = self.get::<Mind>(id) {
+        if !crate::LEAN
+            && let Some(mind) = self.get::<Mind>(id)
+        {
             self.room_for_body(body)?;
             self.give_mind(id, mind.settings().clone());
         }
@@ -160,7 +165,7 @@ impl Simulation {
         written: &SceneCharacter,
         body: &CharacterSettings,
     ) -> Result<Option<MindSettings>, Refusal> {
-        let Some(mind) = &written.mind else { return Ok(None) };
+        let Some(mind) = written.mind.as_ref().filter(|_| !crate::LEAN) else { return Ok(None) };
         self.room_for_body(body)?;
         self.with_ids(mind).map(Some)
     }

@@ -206,7 +206,9 @@ impl Simulation {
         self.run_systems(Phase::AfterCharacters);
         rules::apply(self);
         range::report(self);
-        animation::advance(self);
+        if !crate::LEAN {
+            animation::advance(self);
+        }
         local::advance_cameras(self);
         self.run_systems(Phase::End);
         input::end_tick(self);
@@ -277,6 +279,17 @@ impl Simulation {
     /// A copy of one component of an entity.
     pub fn get<T: hecs::Component + Clone>(&self, id: Id) -> Option<T> {
         self.world.get::<&T>(self.entity(id)?).ok().map(|component| T::clone(&component))
+    }
+
+    /// Some components of one entity, to read. Unlike [`Self::world`], it leaves the next tick nothing to check.
+    #[inline]
+    pub fn read<Q: hecs::Query + hecs::QueryShared>(&mut self, id: Id) -> Option<Q::Item<'_>> {
+        self.components::<Q>(id)
+    }
+
+    /// The id of every entity, in order.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        self.entities.iter().chain(&self.local.cameras).map(|&(id, _)| id)
     }
 
     /// The first entity with this name.

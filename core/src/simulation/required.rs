@@ -14,6 +14,9 @@ use crate::{
 
 /// Gives each entity the components that its others need, and reports each in an event.
 pub(super) fn add_missing(simulation: &mut Simulation) {
+    if crate::LEAN {
+        return;
+    }
     let (health, usual) =
         (simulation.state.rules.health, |simulation: &Simulation| Arc::new(simulation.stage.usual_character().clone()));
     give::<Character, _>(simulation, "character_settings", |simulation, _| Some(usual(simulation)));

@@ -123,8 +123,10 @@ impl Simulation {
         (life.teleported, life.teleports) = (false, 0);
         let mut builder = EntityBuilder::new();
         builder.add_bundle((character, settings, Intent::default(), life, Outcome::default()));
-        let model = written.model.as_deref().map(Arc::from);
-        builder.add(Figure { model, animation: Animation::facing(character.gaze.yaw) });
+        if !crate::LEAN {
+            let model = written.model.as_deref().map(Arc::from);
+            builder.add(Figure { model, animation: Animation::facing(character.gaze.yaw) });
+        }
         if let Some(seed) = written.wander {
             builder.add(Wander::new(seed));
         }

@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use gardariki_motion::{
+use gardariki_core::{
     collision::{Id, SolidId},
     glam::{Quat, Vec3},
     math::{Gaze, Pose},
@@ -26,6 +26,8 @@ thread_local! {
     /// The bytes that the last call gave, or the text of its error.
     static REPLY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static OBJECTS: RefCell<Vec<Option<Rc<dyn Any>>>> = const { RefCell::new(Vec::new()) };
+    /// The handles that have been released.
+    static VACANT: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
 
 #[link(wasm_import_module = "host")]
@@ -61,6 +63,13 @@ impl Status for () {
 impl Status for u32 {
     fn status(self) -> i32 {
         self as i32
+    }
+}
+
+/// Whether there is an id, which goes to the mailbox.
+impl Status for Option<Id> {
+    fn status(self) -> i32 {
+        self.map(|Id(id)| _ = Mail::default().put_words([id])).is_some().into()
     }
 }
 
@@ -107,7 +116,8 @@ pub extern "C" fn reply_length() -> usize {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn release(handle: u32) {
-    OBJECTS.with_borrow_mut(|objects| objects.get_mut(handle as usize).map(Option::take));
+    let released = OBJECTS.with_borrow_mut(|objects| objects.get_mut(handle as usize)?.take());
+    VACANT.with_borrow_mut(|vacant| vacant.extend(released.map(|_| handle)));
 }
 
 pub fn reply(bytes: impl Into<Vec<u8>>) {
@@ -135,7 +145,7 @@ pub fn json<T: DeserializeOwned>() -> Outcome<T> {
 /// Keeps an object until it is released, and gives its handle.
 pub fn hold(object: impl Any) -> u32 {
     OBJECTS.with_borrow_mut(|objects| {
-        let free = objects.iter().position(Option::is_none).unwrap_or(objects.len());
+        let free = VACANT.with_borrow_mut(Vec::pop).map_or(objects.len(), |handle| handle as usize);
         objects.resize(objects.len().max(free + 1), None);
         objects[free] = Some(Rc::new(object));
         free as u32
@@ -180,15 +190,21 @@ impl Mail {
     }
 
     #[inline]
+    fn put_word(&mut self, word: u32) {
+        self.0 += 1;
+        MAILBOX.with(|mailbox| mailbox[self.0 - 1].set(word));
+    }
+
+    #[inline]
     pub fn put_words<const N: usize>(&mut self, words: [u32; N]) -> &mut Self {
-        MAILBOX.with(|mailbox| mailbox[self.0..][..N].iter().zip(words).for_each(|(cell, word)| cell.set(word)));
-        self.0 += N;
+        words.iter().for_each(|&word| self.put_word(word));
         self
     }
 
     #[inline]
     pub fn put<const N: usize>(&mut self, numbers: impl Into<[f32; N]>) -> &mut Self {
-        self.put_words(numbers.into().map(f32::to_bits))
+        numbers.into().iter().for_each(|number| self.put_word(number.to_bits()));
+        self
     }
 }
 

@@ -5,10 +5,10 @@
 mod boundary;
 mod cameras;
 mod characters;
-mod hosts;
 mod queries;
 #[cfg(feature = "simulation")]
 mod simulations;
+mod solids;
 #[cfg(feature = "simulation")]
 mod stages;
 mod worlds;

@@ -2,15 +2,15 @@
 
 use std::cell::RefCell;
 
-use gardariki_motion::{
+use gardariki_core::{
     collision::{Filter, Id, Layers, Query, Shape, SolidId, Sweep},
     glam::Vec3,
-    internal::limits,
 };
+use gardariki_motion::internal::limits;
 
 use crate::{
     boundary::{Mail, Outcome, export, solid_number},
-    hosts::with_host,
+    worlds::with,
 };
 
 /// How many ways one call takes. They and their answers then stay in the cache.
@@ -45,12 +45,12 @@ fn check_way(from: Vec3, motion: Vec3) -> Outcome {
 
 export! {
     /// Gives whether it met something.
-    fn sweep(host: u32, capsule: bool, layers: u32, ignore: i32) {
+    fn sweep(world: u32, capsule: bool, layers: u32, ignore: i32) {
         let mut mail = Mail::default();
         let ((shape, filter), from, motion) = (question(&mut mail, capsule, layers, ignore)?, mail.vector(), mail.vector());
         check_way(from, motion)?;
         let mut mail = Mail::default();
-        match with_host(host, |host| Ok(host.space().sweep(shape, from, motion, filter)))? {
+        match with(world, |simulation| Ok(simulation.space().sweep(shape, from, motion, filter)))? {
             Sweep::Clear => return Ok(0),
             Sweep::Hit(hit) => {
                 mail.put(hit.point).put(hit.normal).put(hit.velocity);
@@ -67,10 +67,10 @@ export! {
     }
 
     /// Answers the rows, of which the first is way number `first`. Gives how many met something.
-    fn sweep_rows(host: u32, capsule: bool, layers: u32, ignore: i32, first: usize, count: usize) {
+    fn sweep_rows(world: u32, capsule: bool, layers: u32, ignore: i32, first: usize, count: usize) {
         let (shape, filter) = question(&mut Mail::default(), capsule, layers, ignore)?;
-        with_host(host, |host| ROWS.with_borrow_mut(|rows| {
-            let (space, mut met) = (host.space(), 0);
+        with(world, |simulation| ROWS.with_borrow_mut(|rows| {
+            let (space, mut met) = (simulation.space(), 0);
             for (number, row) in (first..).zip(rows.iter_mut().take(count)) {
                 let numbers = row.map(f32::from_bits);
                 let (from, motion) = (Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[3..]));
@@ -90,10 +90,10 @@ export! {
     }
 
     /// Which of some layers fill a point.
-    fn contents(host: u32, among: u32) {
+    fn contents(world: u32, among: u32) {
         let point = Mail::default().vector();
         limits::vector("point", point)?;
-        let found = with_host(host, |host| Ok(host.space().contents(point, Layers::from_bits(among))))?;
+        let found = with(world, |simulation| Ok(simulation.space().contents(point, Layers::from_bits(among))))?;
         Mail::default().put_words([found.bits()]);
         Ok(())
     }

@@ -1,21 +1,17 @@
 //! Opening levels and scenes, and their triangles for drawing.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use gardariki_core::{
-    collision::{Collider, Layers, Material, Piece, PlacedMesh, SolidId, StaticSet, SurfaceFlags},
+    collision::{Collider, Layers, Material, Piece, PlacedMesh, SolidId, SurfaceFlags},
+    formats::Mesh,
     glam::Vec3,
     level::Level,
     scene::{Fetched, Stage},
-    formats::Mesh,
 };
-use gardariki_motion::internal::World;
 use serde_json::json;
 
-use crate::{
-    boundary::{Mail, Outcome, bytes, export, freed, held, hold, reply},
-    worlds::Hosted,
-};
+use crate::boundary::{Mail, Outcome, bytes, export, freed, held, hold, reply};
 
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
@@ -34,14 +30,6 @@ pub fn stage(handle: u32) -> Outcome<std::rc::Rc<Stage>> {
 
 fn point(Vec3 { x, y, z }: Vec3) -> serde_json::Value {
     json!({ "x": x, "y": y, "z": z })
-}
-
-struct SolidsOf(Arc<Level>);
-
-impl AsRef<StaticSet> for SolidsOf {
-    fn as_ref(&self) -> &StaticSet {
-        self.0.solids()
-    }
 }
 
 /// What a scene says of a solid's looks: its colour, and the bits of its belt's velocity.
@@ -153,11 +141,5 @@ export! {
         }
         level.solids().meshes().iter().for_each(|mesh| surfaces.add_mesh(&mesh.placed, paint(mesh.id), mesh.layers));
         surfaces.reply(level)
-    }
-
-    fn stage_world(handle: u32) {
-        let stage = stage(handle)?;
-        let world = World::with_level(Arc::new(SolidsOf(stage.level().clone())));
-        Ok(Hosted::hold(world, stage.usual_character().clone()))
     }
 }

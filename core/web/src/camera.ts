@@ -1,6 +1,5 @@
 import { Entity } from "./entity.js";
 import type { CameraSettings } from "./settings.js";
-import type { Space } from "./space.js";
 import { NOTHING, type Placeable, type Quat, Rotation, type Vec3, Vector } from "./values.js";
 
 /** Where to draw from. Unturned, it looks along -Z with +Y up, as a three.js camera does. */
@@ -41,14 +40,7 @@ class Taken implements Shot {
 }
 
 export class Camera extends Entity {
-  readonly #target: number;
   readonly #shot = new Taken();
-
-  /** @internal */
-  constructor(space: Space, id: number, target: number) {
-    super(space, id);
-    this.#target = target;
-  }
 
   /** The shot for now, between two ticks, for a picture of this width over height. The object is used again. */
   shot(aspect?: number): Shot {
@@ -119,7 +111,7 @@ export class Camera extends Entity {
   #take(): Shot {
     const { module, handle } = this.space;
     module.floats[0] = this.space.fraction;
-    module.check(module.calls.camera_read(handle, this.key, this.#target));
+    module.check(module.calls.camera_read(handle, this.key));
     const { floats, ints } = module;
     const shot = this.#shot;
     shot.position.read(floats, 0);

@@ -40,7 +40,7 @@ export type Ground = (typeof GROUNDS)[number];
 
 /** Where `character_read` puts each value. */
 const enum At {
-  Feet = 0, FeetBefore = 3, Velocity = 6, Eye = 9, Up = 12, FloorNormal = 15, Wall = 18, Rotation = 21,
+  Feet = 0, Velocity = 3, FeetBefore = 6, Eye = 9, Up = 12, FloorNormal = 15, Wall = 18, Rotation = 21,
   Yaw = 25, Pitch, Height, StepOffset, Landed, Stepped,
   Ground, Crouched, Jumped, Moves, Began, Ended, Floor, Material, Crushed, End,
 }
@@ -58,6 +58,8 @@ export class Character extends Entity {
   readonly #contacts: Touch[] = [];
   #felt?: Feeling;
   #stamp = -1;
+  /** How many words have been read since that changed. */
+  #known = 0;
 
   /** Its feet. */
   get position(): Readonly<Vec3> { return this.#vector(At.Feet); }
@@ -132,7 +134,7 @@ export class Character extends Entity {
     module.check(module.calls.character_drive(handle, this.key, !!drive.velocity, hasSpeed, !!drive.weightless));
   }
 
-  /** Puts it at rest with its feet at a point, or at the nearest place with room. Its cameras cut. */
+  /** Puts it at rest with its feet at a point, or at the nearest place with room. It looks as before. */
   teleport(position: Vec3): void {
     this.space.module.putVector(0, "position", position);
     this.space.changed(this.space.module.calls.character_teleport(this.space.handle, this.key));
@@ -144,10 +146,10 @@ export class Character extends Entity {
     this.space.changed(this.space.module.calls.character_launch(this.space.handle, this.key));
   }
 
-  /** Turns it, as far as there is room, so that it falls away from `up`. On a planet, call it each tick. */
-  setUp(up: Vec3): void {
-    this.space.module.putVector(0, "up", up);
-    this.space.changed(this.space.module.calls.character_up(this.space.handle, this.key));
+  /** From the next tick on it falls away from `up`, and turns as far as there is room. `null` gives it the world's. */
+  setUp(up: Vec3 | null): void {
+    this.space.module.putVector(0, "up", up === null ? ORIGIN : up);
+    this.space.changed(this.space.module.calls.character_up(this.space.handle, this.key, up !== null));
   }
 
   setMode(mode: "Walk" | "Fly" | "NoClip"): void {
@@ -166,8 +168,7 @@ export class Character extends Entity {
   /** A copy of all its settings. */
   settings(): Required<Omit<CharacterSettings, "preset">> {
     const { module, handle } = this.space;
-    module.check(module.calls.character_settings(handle, this.key));
-    return JSON.parse(module.text());
+    return JSON.parse(module.textOf(module.calls.character_settings(handle, this.key)));
   }
 
   /** Makes it list what it touches from the next tick on, which costs a little. */
@@ -219,17 +220,18 @@ export class Character extends Entity {
     return felt;
   }
 
-  #read(): Float32Array {
-    if (this.#stamp !== this.space.stamp) this.#refresh();
+  #read(end: At = At.End): Float32Array {
+    if (this.#stamp !== this.space.stamp || this.#known < end) this.#refresh(end);
     return this.#floats;
   }
 
-  #refresh(): void {
+  #refresh(end: At): void {
     const { module, handle, stamp } = this.space;
-    module.check(module.calls.character_read(handle, this.key));
+    module.check(module.calls.character_read(handle, this.key, end === At.End));
     const ints = module.ints;
-    for (let word = 0; word < At.End; word++) this.#ints[word] = ints[word];
+    for (let word = 0; word < end; word++) this.#ints[word] = ints[word];
     this.#stamp = stamp;
+    this.#known = end;
   }
 
   #whole(at: At): number {
@@ -238,7 +240,7 @@ export class Character extends Entity {
   }
 
   #vector(at: At): Vector {
-    return this.#vectors[at / 3].read(this.#read(), at);
+    return this.#vectors[at / 3].read(this.#read(at < At.FeetBefore ? At.FeetBefore : At.End), at);
   }
 }
 

@@ -1,4 +1,4 @@
-// Things in a world or a simulation.
+// Things in a world.
 
 import type { Space } from "./space.js";
 import { type Placeable, type Quat, Rotation, UNTURNED, type Vec3, Vector } from "./values.js";
@@ -19,11 +19,14 @@ export abstract class Entity {
     this.key = id | 0;
   }
 
-  /** Takes it away, with the cameras that follow it. */
+  /** Takes it away. A camera that follows it stays where it is, since a restore may bring it back. */
   remove(): void {
     this.space.changed(this.space.module.calls.remove(this.space.handle, this.key));
   }
 }
+
+/** A box that notices characters. A world's `events` say who enters and leaves it. */
+export class Trigger extends Entity {}
 
 export class Solid extends Entity {
   readonly #position = new Vector();
@@ -40,7 +43,7 @@ export class Solid extends Entity {
     return this.#rotation;
   }
 
-  /** Moves it over the next tick, in which it carries and pushes characters. */
+  /** Moves it over the next tick, in which it carries and pushes characters. It stops short of crushing one. */
   moveTo(position: Vec3, rotation: Quat = UNTURNED): void {
     this.#move(position, rotation, false);
   }

@@ -1,10 +1,13 @@
-// Characters, cameras and collision. `gardariki/simulation` has levels' files, and whole simulations.
+// Worlds of solids, characters, triggers and cameras. `gardariki/simulation` adds files, scenes and rigid bodies.
 
 export { Camera, type Perspective, type Shot } from "./camera.js";
 export { Character, type Drive, type Felt, type Ground, type Intent } from "./character.js";
-export { Entity, Solid } from "./entity.js";
+export { Entity, Solid, Trigger } from "./entity.js";
+export type { MoveName, WorldEvent } from "./events.js";
 export type { SceneObject } from "./objects.js";
-export type { Boom, CameraSettings, CharacterSettings, Lag, LayerName, Rig } from "./settings.js";
+export type {
+  Boom, CameraSettings, CharacterSettings, Effect, Gravity, Lag, LayerName, Rig, TriggerSettings,
+} from "./settings.js";
 export { type Filter, type Hit, type Hits, type Shape, Space } from "./space.js";
 export { type Contact, Layers, LEVEL, Moves, NOTHING, type Placeable, type Quat, type Vec3 } from "./values.js";
-export { type SolidOptions, type Traits, World } from "./world.js";
+export { Checkpoint, type SolidOptions, type Traits, World } from "./world.js";

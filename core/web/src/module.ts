@@ -1,21 +1,25 @@
 // One WebAssembly instance, and how values cross to it. ../rust/boundary.rs is the other side.
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import type { Quat, Vec3 } from "./values.js";
 
 type Call = (...whole: (number | boolean)[]) => number;
 
-/** Each gives -1 if it fails. The small module lacks those of stages and simulations. */
+/** Each gives -1 if it fails. The small module lacks those of stages, bodies and simulations. */
 type Calls = Record<
-  | "start" | "pass" | "release" | "reply_address" | "reply_length" | "rows_address" | "remove"
-  | "sweep" | "sweep_rows" | "contents" | "mesh_new" | "mesh_of_heights" | "part_mesh" | "part_shape" | "parts_clear"
-  | `world_${"new" | "step"}`
-  | `solid_${"add" | "move" | "read"}`
+  | "start" | "pass" | "release" | "reply_address" | "reply_length" | "rows_address" | "remove" | "fire" | "trigger_add"
+  | "sweep" | "sweep_rows" | "contents" | "mesh_new" | "mesh_of_heights" | "part_add" | "parts_clear"
+  | `world_${"new" | "step" | "read" | "rate" | "gravity" | "find" | "events" | "entities"}`
+  | `world_${"hash" | "checkpoint" | "restore"}`
+  | `solid_${"of_parts" | "of_shape" | "move" | "read"}`
   | `character_${"add" | "intend" | "look" | "teleport" | "launch" | "up" | "drive" | "mode" | "tune" | "settings"}`
   | `character_${"read" | "keep_contacts" | "contacts" | "sense"}`
   | `camera_${"add" | "switch" | "zoom" | "shake" | "turn" | "fly" | "lock_on" | "read"}`
-  | `stage_${"open" | "describe" | "material" | "surfaces" | "world"}`
-  | `simulation_${"new" | "step" | "read" | "apply" | "find" | "followed" | "events" | "entities" | "surfaces"}`
-  | `simulation_${"hash" | "checkpoint" | "restore" | "save" | "load" | "record" | "replay" | "play" | "divergence"}`,
+  | `stage_${"open" | "describe" | "material" | "surfaces"}`
+  | `body_${"add" | "strike"}`
+  | `simulation_${"new" | "apply" | "bots" | "surfaces"}`
+  | `simulation_${"save" | "load" | "record" | "replay" | "play" | "ticks_left" | "divergence"}`,
   Call
 >;
 
@@ -57,6 +61,17 @@ export class Module {
   check(status: number): number {
     if (status === -1) throw new Error(this.text());
     return status;
+  }
+
+  /** The id that a call gave, if any. */
+  id(status: number): number | null {
+    return this.check(status) ? this.ints[0] >>> 0 : null;
+  }
+
+  /** The text that a call gave. */
+  textOf(status: number): string {
+    this.check(status);
+    return this.text();
   }
 
   putVector(at: number, name: string, vector: Vec3): void {
@@ -154,7 +169,10 @@ export function loader(address: () => URL): () => Promise<Module> {
     }));
 }
 
-/** Something that holds WebAssembly memory until it is freed. */
+const release = ([module, handle]: [Module, number]): void => void (module.broken || module.calls.release(handle));
+const forgotten = new FinalizationRegistry(release);
+
+/** Something that holds WebAssembly memory until it is freed, disposed of, or collected as garbage. */
 export abstract class Owned {
   /** @internal */
   readonly module: Module;
@@ -164,6 +182,7 @@ export abstract class Owned {
   constructor(module: Module, handle: number) {
     this.module = module;
     this.#handle = module.check(handle);
+    forgotten.register(this, [module, handle], this);
   }
 
   /** @internal */
@@ -174,7 +193,12 @@ export abstract class Owned {
 
   /** Gives its memory back. Any later use throws, but for another `free`. */
   free(): void {
-    if (this.#handle >= 0 && !this.module.broken) this.module.calls.release(this.#handle);
+    if (forgotten.unregister(this)) release([this.module, this.#handle]);
     this.#handle = -1;
+  }
+
+  /** Frees it at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.free();
   }
 }

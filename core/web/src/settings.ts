@@ -2,7 +2,7 @@
 
 import type { Vec3 } from "./values.js";
 
-type Point = Vec3 | [number, number, number];
+export type Point = Vec3 | [number, number, number];
 type Probes = "Off" | "Classic" | "Fitted" | object;
 type Range = [least: number, most: number];
 
@@ -157,4 +157,40 @@ export interface CameraSettings {
   shake?: { metres?: number; degrees?: number; hertz?: number; seconds?: number };
   /** Metres from the eye at which the target is invisible, and at which it is opaque. */
   fade?: Range;
+}
+
+/** Which way things fall: along a direction, or towards a point. */
+export type Gravity = { Along: Point } | { Towards: Point };
+
+/** What a trigger does to the character that set it off. */
+export type Effect =
+  | "None"
+  /** Sets its velocity. */
+  | { Push: Point }
+  /** Throws it so that it peaks at one of the points `to`. */
+  | { Throw: { to: Point[]; from?: Point } }
+  | { Teleport: { to: { at: Point; yaw?: number }[]; speed?: number } }
+  /** Takes health, where a scene's rules allow harm. */
+  | { Hurt: number }
+  | { Gravity: Gravity }
+  | { OwnGravity: Gravity };
+
+export interface TriggerSettings {
+  /** What `find` and other triggers call it. */
+  name?: string;
+  /** The middle of its box's base. */
+  at?: Point;
+  /** Left out, it has no box, and goes off only when it is fired. */
+  size?: Point;
+  effect?: Effect;
+  /** The names of the triggers and movers that it fires, which must be there already. */
+  targets?: string[];
+  /** Seconds before they are fired. */
+  delay?: number;
+  /** Seconds before it can go off again. Negative, it goes off only once. */
+  wait?: number;
+  /** Whether it starts switched off. */
+  off?: boolean;
+  /** Whether firing it switches it on or off. */
+  toggles?: boolean;
 }

@@ -1,9 +1,6 @@
-// What a world and a simulation share: questions about collision, cameras, and the clock.
+// The half of a world that is asked: about collision, and about time.
 
-import { Camera } from "./camera.js";
-import type { Character } from "./character.js";
 import { Owned } from "./module.js";
-import type { CameraSettings } from "./settings.js";
 import { type Contact, Layers, NOTHING, Touch, type Vec3 } from "./values.js";
 
 /** A box along the axes, by its whole size, or an upright capsule. Without a `height` that is a sphere. */
@@ -57,20 +54,40 @@ export abstract class Space extends Owned {
   /** @internal It changes with anything that was read. */
   stamp = 0;
   #owed = 0;
+  #tickSeconds = 0.5;
   readonly #hit = new Answer();
   #rows = new Float32Array();
   #rowInts = new Int32Array();
 
-  /** The length of a tick. */
-  abstract readonly tickSeconds: number;
+  /** How many ticks have run. */
+  get tick(): number {
+    this.readClock();
+    return this.module.ints[1];
+  }
 
-  /** Runs one tick. */
-  abstract step(): void;
+  /** The length of a tick: 1/60 unless it is set, from 1/10,000 to 1. */
+  get tickSeconds(): number {
+    this.readClock();
+    return this.#tickSeconds;
+  }
+
+  set tickSeconds(seconds: number) {
+    this.module.floats[0] = 1 / seconds;
+    this.changed(this.module.calls.world_rate(this.handle));
+    this.#tickSeconds = seconds;
+  }
+
+  /** Runs one tick: it moves the solids, then the characters, then the cameras. */
+  step(): void {
+    this.changed(this.module.calls.world_step(this.handle));
+    this.fraction = 1;
+  }
 
   /** Runs the ticks that are due after a frame of `seconds`, calls `afterTick` after each, and gives how many. */
   update(seconds: number, afterTick?: () => void): number {
     if (!(seconds >= 0)) throw new Error(`\`seconds\` is ${seconds}, but must be 0 or more`);
-    const tick = this.tickSeconds;
+    this.readClock();
+    const tick = this.#tickSeconds;
     let ticks = 0;
     for (this.#owed += seconds < LONGEST_FRAME ? seconds : LONGEST_FRAME; this.#owed >= tick; ticks++) {
       this.step();
@@ -79,15 +96,6 @@ export abstract class Space extends Owned {
     }
     this.fraction = this.#owed / tick;
     return ticks;
-  }
-
-  /** Adds a camera that follows a character. */
-  addCamera(target: Character, settings: CameraSettings = {}): Camera {
-    const [module, handle] = [this.module, this.handle];
-    if (target?.space !== this) throw new Error("the target is no character of this world");
-    const id = target.key;
-    module.passJson(settings);
-    return new Camera(this, module.check(module.calls.camera_add(handle, id)), id);
   }
 
   /** The first thing on the way from `from` by `motion`. The next ray or sweep overwrites the answer. */
@@ -167,6 +175,16 @@ export abstract class Space extends Owned {
     // It stays a small integer, which is never boxed.
     this.stamp = (this.stamp + 1) & 0xfffffff;
     return this.module.check(status);
+  }
+
+  /** @internal Leaves the tick's length, its number and how many events it had in the mailbox. */
+  readClock(): void {
+    this.module.check(this.module.calls.world_read(this.handle));
+    // Single precision's 1/60 is a little more than ours, so a frame of 1/60 would owe no tick.
+    const seconds = this.module.floats[0];
+    if (Math.fround(1 / Math.fround(1 / this.#tickSeconds)) === seconds) return;
+    const whole = 1 / Math.round(1 / seconds);
+    this.#tickSeconds = Math.fround(whole) === seconds ? whole : seconds;
   }
 
   /** Says whether it is a capsule. */

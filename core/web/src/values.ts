@@ -123,3 +123,9 @@ export class Touch implements Contact {
 export const ORIGIN: Readonly<Vec3> = { x: 0, y: 0, z: 0 };
 /** @internal */
 export const UNTURNED: Readonly<Quat> = { x: 0, y: 0, z: 0, w: 1 };
+
+/** @internal WebAssembly would take `null` or "crate" for 0, which is the player. */
+export function checkedId(id: number): number {
+  if (id !== id >>> 0) throw new TypeError(`${id} is not an id`);
+  return id;
+}

@@ -1,10 +1,12 @@
+import { Camera } from "./camera.js";
 import { Character } from "./character.js";
-import { Solid } from "./entity.js";
-import { loader } from "./module.js";
+import { type Entity, Solid, Trigger } from "./entity.js";
+import { eventsOf, type WorldEvent } from "./events.js";
+import { loader, type Module, Owned } from "./module.js";
 import { arraysOf, eachMesh, type Geometry, type SceneObject } from "./objects.js";
-import type { CharacterSettings } from "./settings.js";
+import type { CameraSettings, CharacterSettings, Gravity, TriggerSettings } from "./settings.js";
 import { type Shape, Space } from "./space.js";
-import { Layers, ORIGIN, type Quat, UNTURNED, type Vec3 } from "./values.js";
+import { checkedId, Layers, ORIGIN, type Quat, UNTURNED, type Vec3 } from "./values.js";
 
 /** What a solid is like. */
 export interface Traits {
@@ -16,6 +18,10 @@ export interface Traits {
   slick?: boolean;
   /** Its sides can be climbed. */
   ladder?: boolean;
+  /** Multiplies the friction and acceleration of whoever stands on it: 1 by default, and about 0.1 for ice. */
+  grip?: number;
+  /** Metres a second at which its surface carries whoever stands on it, in its own space. */
+  conveyor?: Vec3;
 }
 
 export interface SolidOptions extends Traits {
@@ -26,29 +32,37 @@ export interface SolidOptions extends Traits {
 const load = loader(() => new URL("./motion.wasm", import.meta.url));
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 
-const flagsOf = ({ slick, ladder }: Traits): number => (slick ? 0x2 : 0) | (ladder ? 0x8 : 0);
+const NO_EVENTS: readonly WorldEvent[] = Object.freeze([]);
+
+const copy = <State>(state: State): State => (state === undefined ? state : structuredClone(state));
 
 function numbers(name: string, list: ArrayLike<number>): ArrayLike<number> {
   if (Array.isArray(list) || ArrayBuffer.isView(list)) return list;
   throw new TypeError(`\`${name}\` must be an array or a typed array`);
 }
 
-/** Solids, characters and cameras. You move the solids, and it moves the rest. */
-export class World extends Space {
-  /** The length of a tick. It may be changed, up to one second. */
-  tickSeconds = 1 / 60;
+/** A world's whole state and some of yours, for rollback. */
+export class Checkpoint<State = undefined> extends Owned {
+  readonly #state: State;
 
+  /** @internal */
+  constructor(module: Module, handle: number, state: State) {
+    super(module, handle);
+    this.#state = state;
+  }
+
+  /** A new copy of the state that it was given. */
+  get state(): State {
+    return copy(this.#state);
+  }
+}
+
+/** Solids, characters, triggers and cameras. The same calls give the same bits as in Rust and C, on any platform. */
+export class World extends Space {
   /** An empty world. The first call loads the WebAssembly module. */
   static async create(): Promise<World> {
     const module = await load();
     return new World(module, module.calls.world_new());
-  }
-
-  /** Moves the solids, then the characters, then the cameras. */
-  step(): void {
-    this.module.floats[0] = this.tickSeconds;
-    this.changed(this.module.calls.world_step(this.handle));
-    this.fraction = 1;
   }
 
   /** Adds a character with its feet at a point, or at the nearest place with room. */
@@ -56,7 +70,21 @@ export class World extends Space {
     const { module, handle } = this;
     module.putVector(0, "position", position);
     module.passJson(settings);
-    return new Character(this, this.changed(module.calls.character_add(handle)));
+    return new Character(this, this.added(module.calls.character_add(handle)));
+  }
+
+  /** Adds a camera that follows a character or a solid. It is no part of the state, so a restore leaves it alone. */
+  addCamera(target: Character | Solid, settings: CameraSettings = {}): Camera {
+    const { module, handle } = this;
+    const id = this.idOf(target);
+    module.passJson(settings);
+    return new Camera(this, this.added(module.calls.camera_add(handle, id)));
+  }
+
+  addTrigger(settings: TriggerSettings): Trigger {
+    const { module, handle } = this;
+    module.passJson(settings);
+    return new Trigger(this, this.added(module.calls.trigger_add(handle)));
   }
 
   /** Adds triangles, which block from both sides. Without `indices`, each three vertices are one. */
@@ -78,23 +106,23 @@ export class World extends Space {
     });
   }
 
-  /** Adds a box, a sphere or a capsule, by its centre. Only a box can have a material, or be slick or a ladder. */
+  /** Adds a box, a sphere or a capsule, by its centre. */
   addShape(shape: Shape, options: SolidOptions = {}): Solid {
-    return this.#add(options, () => {
-      if (typeof shape !== "object" || !shape) throw new TypeError("`shape` must have a `size` or a `radius`");
-      const isRound = "radius" in shape;
-      const across = isRound ? shape.radius * 2 : 0;
-      const size = isRound ? { x: across, y: shape.height ?? across, z: across } : shape.size;
-      this.module.putVector(0, "shape.size", size);
-      this.module.check(this.module.calls.part_shape(this.handle, isRound, flagsOf(options), options.material ?? 0));
-    });
+    const { module, handle } = this;
+    if (typeof shape !== "object" || !shape) throw new TypeError("`shape` must have a `size` or a `radius`");
+    const isRound = "radius" in shape;
+    const across = isRound ? shape.radius * 2 : 0;
+    module.putPose(options.position ?? ORIGIN, options.rotation ?? UNTURNED);
+    module.putVector(7, "shape.size", isRound ? { x: across, y: shape.height ?? across, z: across } : shape.size);
+    this.#putFinish(10, options);
+    return new Solid(this, this.added(module.calls.solid_of_shape(handle, options.layers ?? Layers.solid, isRound)));
   }
 
   /**
    * Adds the meshes of a three.js object and its descendants as one solid, where they are now.
    *
    * Skinned meshes are left out, and so is all under an object whose `userData.collision` is false. A mesh's
-   * `userData` may set its own `material`, `slick` and `ladder`. Meshes that share a geometry share its memory.
+   * `userData` may set its own traits, but for `layers`. Meshes that share a geometry share its memory.
    */
   addObject(object: SceneObject, traits: Traits = {}): Solid {
     const [options, meshes]: [SolidOptions, Map<Geometry, number>] = [{ ...traits }, new Map()];
@@ -110,9 +138,101 @@ export class World extends Space {
     });
   }
 
+  /** Sets off a trigger, or a scene's mover, in the next tick. */
+  fire(device: Entity | number): void {
+    this.changed(this.module.calls.fire(this.handle, this.idOf(device)));
+  }
+
+  /** Changes which way things fall. How fast they do is their own setting. */
+  setGravity(gravity: Gravity): void {
+    const { module, handle } = this;
+    module.passJson(gravity);
+    this.changed(module.calls.world_gravity(handle));
+  }
+
+  /** What happened in the last tick. It makes garbage only if something did. */
+  events(): readonly WorldEvent[] {
+    const { module, handle } = this;
+    this.readClock();
+    return module.ints[2] === 0 ? NO_EVENTS : eventsOf(module.textOf(module.calls.world_events(handle)));
+  }
+
+  /** The id of the first entity with a name. */
+  find(name: string): number | null {
+    const { module, handle } = this;
+    module.pass(String(name));
+    return module.id(module.calls.world_find(handle));
+  }
+
+  /** The ids of all that is there now. Solids are added ones, movers and rigid bodies. */
+  entities(): { characters: number[]; solids: number[]; cameras: number[]; triggers: number[] } {
+    const { module, handle } = this;
+    const [characters, solids, cameras, triggers] = JSON.parse(module.textOf(module.calls.world_entities(handle)));
+    return { characters, solids, cameras, triggers };
+  }
+
+  /** Each call makes a new object, so keep it. */
+  character(id: number): Character {
+    this.module.check(this.module.calls.character_read(this.handle, checkedId(id), false));
+    return new Character(this, id);
+  }
+
+  solid(id: number): Solid {
+    this.module.check(this.module.calls.solid_read(this.handle, checkedId(id)));
+    return new Solid(this, id);
+  }
+
+  /** By default, a scene's first. */
+  camera(id = 1): Camera {
+    const camera = new Camera(this, checkedId(id));
+    camera.shot();
+    return camera;
+  }
+
+  /** Sixteen hex digits that change with any bit of the state. */
+  hash(): string {
+    return this.module.textOf(this.module.calls.world_hash(this.handle));
+  }
+
+  /** Copies all but the cameras that you added, and with it a `state` of yours: anything `structuredClone` takes. */
+  checkpoint<State = undefined>(state?: State): Checkpoint<State> {
+    const own = copy(state) as State;
+    return new Checkpoint(this.module, this.module.calls.world_checkpoint(this.handle), own);
+  }
+
+  /**
+   * Goes back, or forward, to a checkpoint of this world or of another of its stage, and gives a copy of your state.
+   * What was removed since is back. What was added since is gone, and its ids are given out again.
+   */
+  restore<State>(checkpoint: Checkpoint<State>): State {
+    if (!(checkpoint instanceof Checkpoint)) throw new TypeError("expected a Checkpoint");
+    if (checkpoint.module !== this.module) throw new Error("the checkpoint is of the other import's world");
+    this.changed(this.module.calls.world_restore(this.handle, checkpoint.handle));
+    return checkpoint.state;
+  }
+
+  /** @internal Checks a call that adds something, and gives its id. */
+  added(status: number): number {
+    return this.module.id(this.changed(status)) as number;
+  }
+
+  /** @internal */
+  idOf(entity: Entity | number): number {
+    if (typeof entity === "number") return checkedId(entity);
+    if (entity?.space !== this) throw new Error("it is not in this world");
+    return entity.id;
+  }
+
+  #putFinish(at: number, { slick, ladder, material = 0, grip = 1, conveyor = ORIGIN }: Traits): void {
+    this.module.ints.set([(slick ? 0x2 : 0) | (ladder ? 0x8 : 0), material], at);
+    this.module.floats[at + 2] = grip;
+    this.module.putVector(at + 3, "conveyor", conveyor);
+  }
+
   #addPart(mesh: number, matrix: ArrayLike<number>, traits: Traits): void {
     this.module.floats.set(matrix);
-    this.module.check(this.module.calls.part_mesh(this.handle, mesh, flagsOf(traits), traits.material ?? 0));
+    this.#putFinish(16, traits);
+    this.module.check(this.module.calls.part_add(mesh));
   }
 
   /** `fill` adds the parts, and hands `keep` each mesh that it makes for them. */
@@ -125,9 +245,9 @@ export class World extends Space {
         return mesh;
       });
       module.putPose(options.position ?? ORIGIN, options.rotation ?? UNTURNED);
-      return new Solid(this, this.changed(module.calls.solid_add(handle, options.layers ?? Layers.solid)));
+      return new Solid(this, this.added(module.calls.solid_of_parts(handle, options.layers ?? Layers.solid)));
     } finally {
-      module.calls.parts_clear(handle);
+      module.calls.parts_clear();
       meshes.forEach((mesh) => module.calls.release(mesh));
     }
   }

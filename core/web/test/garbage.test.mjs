@@ -2,10 +2,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { getHeapStatistics } from "node:v8";
 import { World } from "gardariki";
+import { Simulation } from "gardariki/simulation";
 import * as THREE from "three";
 
-test("a steady frame makes no garbage", async () => {
-  const world = await World.create();
+test("a steady frame of a World makes no garbage", async () => check(await World.create()));
+test("nor does one of a Simulation", async () => check(await Simulation.create()));
+
+function check(world) {
   world.addShape({ size: { x: 99, y: 1, z: 99 } }, { position: { x: 0, y: -0.5, z: 0 } });
   const lift = world.addShape({ size: { x: 1, y: 1, z: 1 } });
   const player = world.addCharacter({ x: 5, y: 0, z: 0 });
@@ -24,6 +27,7 @@ test("a steady frame makes no garbage", async () => {
     camera.applyTo(eye);
     if (player.ground === "air" || !world.ray(player.eye, down)) throw new Error("it left the ground");
     world.rays(ways, hits);
+    if (world.events().length > 1) throw new Error("too much happened");
   };
   // Until the engine has compiled a function, it boxes every fraction. Any boxing is 12 bytes or more a frame.
   const FRAMES = 2000;
@@ -34,4 +38,4 @@ test("a steady frame makes no garbage", async () => {
     bytes = getHeapStatistics().used_heap_size - before;
   }
   assert.ok(bytes >= 0 && bytes < FRAMES * 2, `${bytes / FRAMES} bytes a frame`);
-});
+}

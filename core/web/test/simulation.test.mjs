@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { LEVEL } from "gardariki";
-import { Stage } from "gardariki/simulation";
+import { Simulation, Stage } from "gardariki/simulation";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const program = process.env.GARDARIKI ?? here("../../../target/debug/gardariki");
@@ -78,6 +78,42 @@ test("a level's bytes make a world, which outlives its stage", async () => {
   level.free();
   world.addShape({ size: { x: 1, y: 1, z: 1 } });
   assert.ok(Math.abs(under().point.y - 7) < 0.1);
+});
+
+test("a stage's world keeps its conveyors and frictions, and nothing that moves", async () => {
+  const floor = (x, more) => `(shape: Box(8, 1, 60), at: (${x}, -1, 0), ${more})`;
+  const solids = [floor(0, "conveyor: (0, 0, 2)"), floor(10, 'material: "glaze"'), floor(20, "")];
+  const text = `(solids: [${solids}], frictions: { "glaze": 0.1 }, bodies: [(shape: Sphere(1), at: (20, 1, 9))])`;
+  const world = (await Stage.fromBytes("a.ron", text)).createWorld();
+  assert.deepEqual(Object.values(world.entities()).flat(), []);
+  const [carried, skater, runner] = [0, 10, 20].map((x) => world.addCharacter({ x, y: 0, z: 0 }));
+  run(world, 60);
+  [skater, runner].forEach((character) => character.intend({ forward: 1 }));
+  run(world, 10);
+  assert.ok(Math.abs(carried.position.z - 2.3) < 0.4, `${carried.position.z}`);
+  assert.ok(skater.position.z < 0 && skater.position.z > runner.position.z / 2);
+});
+
+test("bodies and bots need no RON, and what was added by hand is saved and replayed", async () => {
+  const [simulation, other] = [await Simulation.create(), await Simulation.create()];
+  simulation.startRecording();
+  const floor = simulation.addMesh([-9, 0, 9, 9, 0, 9, 0, 0, -9], null, { grip: 0.5 });
+  const ball = simulation.addBody({ shape: { Sphere: 0.5 }, at: { x: 0, y: 1, z: 0 }, mass: 2, report_contacts: true });
+  simulation.strike(ball, { x: 2, y: 0, z: 0 });
+  const events = Array.from({ length: 30 }, () => (simulation.step(), simulation.events())).flat();
+  const { body, other: met, normal } = events.find(({ type }) => type === "ContactBegan");
+  assert.deepEqual([body, met, Math.round(normal.y)], [ball.id, floor.id, 1]);
+  assert.ok(ball.position.x > 0.3);
+  other.play(simulation.recording());
+  assert.equal(run(other, 30), simulation.hash());
+  other.load(simulation.save(), { trusted: true });
+  assert.equal(run(other, 9), run(simulation, 9));
+
+  const yard = stage.createWorld();
+  const [bot] = yard.addBots(2);
+  const start = { ...bot.position };
+  run(yard, 200);
+  assert.ok(Math.hypot(bot.position.x - start.x, bot.position.z - start.z) > 0.5);
 });
 
 test("a scene's paths may be absolute or climb, and those in a level may not", async () => {

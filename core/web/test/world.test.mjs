@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
 import { Layers, Moves, NOTHING, World } from "gardariki";
 import * as THREE from "three";
@@ -192,7 +195,15 @@ test("bad arguments throw our words, and leave the world usable", async () => {
     [() => world.addObject({}), /three.js/],
     [() => floor.moveTo(at(0, 0, 0), { x: 0, y: 0, z: 0, w: 0 }), /unit quaternion/],
     [() => world.addCamera(player, { lens: { fov: 0 } }), /`lens.fov` is 0/],
-    [() => world.addCamera(stranger), /no character of this world/],
+    [() => world.addCamera(stranger), /not in this world/],
+    [() => world.addShape({ radius: 1 }, { grip: -1 }), /`grip` is -1/],
+    [() => world.addMesh([0, 0, 0, 1, 0, 0, 0, 1, 0], null, { conveyor: at(NaN, 0, 0) }), /`conveyor` is NaN/],
+    [() => world.addTrigger({ size: at(1, -1, 1) }), /`size` is -1/],
+    [() => world.addTrigger({ targets: ["door"] }), /no mover or trigger is named `door`/],
+    [() => world.setGravity({ Along: at(0, 0, 0) }), /along no direction/],
+    [() => world.checkpoint(() => 1), /could not be cloned/],
+    [() => world.restore({}), /expected a Checkpoint/],
+    [() => (world.tickSeconds = 0), /tick rate/],
     [() => world.ray(at(0, 0, 0), at(NaN, 0, 0)), /`motion` is NaN/],
     [() => world.rays(new Float32Array(12), { fractions }), /room for 1 numbers, but needs 2/],
     [() => world.rays(new Float32Array(6).fill(NaN), { fractions }), /way 0: `from` is NaN/],
@@ -230,6 +241,35 @@ test("update runs whole ticks, and objects are drawn between them", async () => 
   assert.equal(world.update(2.5 / 60), 2);
   player.applyTo(figure);
   near(figure.position.x - before, (1.5 * 5) / 60, 0.001);
+
+  const other = await World.create();
+  assert.deepEqual([other.tickSeconds, other.update(1 / 60)], [1 / 60, 1]);
+  const checkpoint = other.checkpoint();
+  other.tickSeconds = 0.015;
+  assert.deepEqual([other.tickSeconds, other.update(0.015), other.tick], [0.015, 1, 2]);
+  other.restore(checkpoint);
+  assert.deepEqual([other.tickSeconds, other.tick], [1 / 60, 1]);
+});
+
+test("a world frees itself at the end of a `using` block, or once nothing in it can be reached", async () => {
+  const disposed = await World.create();
+  disposed[Symbol.dispose]();
+  assert.throws(() => disposed.step(), /freed/);
+
+  setFlagsFromString("--expose-gc");
+  const [collect, { player }, sizes] = [runInNewContext("gc"), await room(), []];
+  for (let round = 0; round < 12; round++) {
+    await World.create().then((other) => {
+      other.addHeightField(new Float32Array(1024 * 1024), 1024, 1);
+      other.checkpoint();
+    });
+    collect();
+    await setTimeout(10);
+    sizes.push(player.space.module.floats.buffer.byteLength);
+  }
+  assert.equal(sizes.at(-1), sizes[5]);
+  run(player.space, 5);
+  assert.equal(player.ground, "ground");
 });
 
 test("the types name every setting", async () => {
@@ -238,9 +278,9 @@ test("the types name every setting", async () => {
   assert.deepEqual(lacking, []);
 });
 
-test("all that it loads is at most 250 KB gzipped", () => {
-  const files = ["index", "module", "values", "space", "entity", "character", "camera", "objects", "world"];
-  const read = (name) => readFileSync(new URL(`../dist/${name}`, import.meta.url));
-  const bytes = gzipSync(Buffer.concat(files.map((name) => read(`${name}.js`)))).length;
-  assert.ok(bytes + gzipSync(read("motion.wasm")).length <= 250_000);
+test("all that it loads is at most 400 KB gzipped", () => {
+  const dist = new URL("../dist/", import.meta.url);
+  const read = (name) => readFileSync(new URL(name, dist));
+  const bytes = gzipSync(Buffer.concat(readdirSync(dist).filter((name) => name.endsWith(".js")).map(read))).length;
+  assert.ok(bytes + gzipSync(read("motion.wasm")).length <= 400_000);
 });

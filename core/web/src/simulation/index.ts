@@ -1,5 +1,8 @@
-// Levels' files, and whole simulations. They are in a larger WebAssembly module of their own.
+// Levels' files, scenes and rigid bodies. They are in a larger WebAssembly module of their own.
 
-export { Checkpoint, type Divergence, Simulation, type SimulationEvent } from "./simulation.js";
+export { Checkpoint } from "../world.js";
+export type { BodySettings, BodyShape } from "./bodies.js";
+export { type Divergence, Simulation } from "./simulation.js";
 export { Stage, type StageOptions } from "./stage.js";
 export type { Surface } from "./surfaces.js";
+export type { WorldEvent as SimulationEvent } from "../events.js";

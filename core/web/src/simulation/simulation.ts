@@ -1,15 +1,10 @@
-import { Camera } from "../camera.js";
-import { Character } from "../character.js";
+import type { Character } from "../character.js";
 import { Solid } from "../entity.js";
-import { bytesOf, Owned } from "../module.js";
-import { Space } from "../space.js";
+import { bytesOf, loader } from "../module.js";
+import { checkedId, ORIGIN, type Vec3 } from "../values.js";
+import { World } from "../world.js";
+import type { BodySettings } from "./bodies.js";
 import { readSurfaces, type Surface } from "./surfaces.js";
-
-/** Such as `{ type: "EnteredTrigger", id: 0, trigger: 7 }`. The types and fields are those of Rust's `Event`. */
-export interface SimulationEvent {
-  type: string;
-  [field: string]: unknown;
-}
 
 /** Where a replay left its recorded run. */
 export interface Divergence {
@@ -19,91 +14,60 @@ export interface Divergence {
   message: string;
 }
 
-/** A simulation's whole state, for rollback. Free it when it is no longer wanted. */
-export class Checkpoint extends Owned {}
+/** @internal */
+export const load = loader(() => new URL("./simulation.wasm", import.meta.url));
 
-const NO_EVENTS: readonly SimulationEvent[] = Object.freeze([]);
-
-/** A stage in motion. The same stage and calls give the same bits here as in Rust and C, on any platform. */
-export class Simulation extends Space {
+/** A world that also has what a scene describes, rigid bodies, saves and replays. */
+export class Simulation extends World {
   #player?: Character;
 
-  get tickSeconds(): number { return this.#read().floats[0]; }
-  /** How many ticks have run. */
-  get tick(): number { return this.#read().ints[1]; }
+  /** An empty one. The first call loads the WebAssembly module. */
+  static override async create(): Promise<Simulation> {
+    const module = await load();
+    return new Simulation(module, module.calls.world_new());
+  }
+
   /** How many ticks of a replay are still to be played. */
-  get ticksLeft(): number { return this.#read().ints[2]; }
+  get ticksLeft(): number {
+    return this.module.check(this.module.calls.simulation_ticks_left(this.handle));
+  }
 
   /** The scene's player. */
   get player(): Character {
     return (this.#player ??= this.character(0));
   }
 
-  step(): void {
-    this.changed(this.module.calls.simulation_step(this.handle));
-    this.fraction = 1;
+  /** Adds a rigid body. */
+  addBody(settings: BodySettings): Solid {
+    const { module, handle } = this;
+    module.passJson(settings);
+    return new Solid(this, this.added(module.calls.body_add(handle)));
   }
 
-  /** Carries out a command in RON, such as `AddBody(shape: Sphere(0.5))`, and gives the id of what it added. */
+  /** Strikes a rigid body with an impulse in newton seconds, at a point of the world or else at its centre of mass. */
+  strike(body: Solid | number, impulse: Vec3, at?: Vec3): void {
+    this.module.putVector(0, "impulse", impulse);
+    this.module.putVector(3, "at", at ?? ORIGIN);
+    this.changed(this.module.calls.body_strike(this.handle, this.idOf(body), !!at));
+  }
+
+  /** Adds characters that roam the stage's level. The seed varies where they start and go. */
+  addBots(count: number, seed = 0): Character[] {
+    if (count !== count >>> 0) throw new TypeError(`\`count\` is ${count}, but must be a whole number`);
+    const first = this.added(this.module.calls.simulation_bots(this.handle, count, seed));
+    return Array.from({ length: count }, (_, index) => this.character(first + index));
+  }
+
+  /** Carries out any command, in RON, and gives the id of what it added. */
   apply(command: string): number | null {
-    const handle = this.handle;
-    this.module.pass(String(command));
-    return this.#id(this.changed(this.module.calls.simulation_apply(handle)));
-  }
-
-  /** The id of the first entity with a name. */
-  find(name: string): number | null {
-    const handle = this.handle;
-    this.module.pass(String(name));
-    return this.#id(this.module.calls.simulation_find(handle));
-  }
-
-  /** The ids of all that is there now. Solids are movers, rigid bodies and added ones. */
-  entities(): { characters: number[]; solids: number[]; cameras: number[] } {
-    return JSON.parse(this.#text(this.module.calls.simulation_entities(this.handle)));
-  }
-
-  /** Each call makes a new object, so keep it. */
-  character(id: number): Character {
-    this.module.check(this.module.calls.character_read(this.handle, checkedId(id)));
-    return new Character(this, id);
-  }
-
-  solid(id: number): Solid {
-    this.module.check(this.module.calls.solid_read(this.handle, checkedId(id)));
-    return new Solid(this, id);
-  }
-
-  /** By default, the scene's first. */
-  camera(id = 1): Camera {
-    return new Camera(this, id, this.#id(this.module.calls.simulation_followed(this.handle, checkedId(id))) as number);
+    const { module, handle } = this;
+    module.pass(String(command));
+    return module.id(this.changed(module.calls.simulation_apply(handle)));
   }
 
   /** A solid's triangles about its origin. One that is not meant to be seen has none. */
   surfacesOf(solid: Solid): Surface[] {
     return readSurfaces(this.module, this.module.calls.simulation_surfaces(this.handle, checkedId(solid?.id)));
-  }
-
-  /** What happened in the last tick. It makes garbage only if something did. */
-  events(): readonly SimulationEvent[] {
-    if (this.#read().ints[3] === 0) return NO_EVENTS;
-    const events: Record<string, object>[] = JSON.parse(this.#text(this.module.calls.simulation_events(this.handle)));
-    return events.flatMap((event) => Object.entries(event).map(([type, fields]) => ({ ...fields, type })));
-  }
-
-  /** Sixteen hex digits that change with any bit of the state. */
-  hash(): string {
-    return this.#text(this.module.calls.simulation_hash(this.handle));
-  }
-
-  checkpoint(): Checkpoint {
-    return new Checkpoint(this.module, this.module.calls.simulation_checkpoint(this.handle));
-  }
-
-  /** Goes back, or forward, to a checkpoint of a simulation of the same stage. A recording or a replay ends here. */
-  restore(checkpoint: Checkpoint): void {
-    if (!(checkpoint instanceof Checkpoint)) throw new TypeError("expected a Checkpoint");
-    this.changed(this.module.calls.simulation_restore(this.handle, checkpoint.handle));
   }
 
   /** The bytes of a save file. */
@@ -136,31 +100,11 @@ export class Simulation extends Space {
 
   /** The first tick so far that did not come out as it was recorded. */
   divergence(): Divergence | null {
-    return JSON.parse(this.#text(this.module.calls.simulation_divergence(this.handle)));
-  }
-
-  #read(): { floats: Float32Array; ints: Int32Array } {
-    this.module.check(this.module.calls.simulation_read(this.handle));
-    return this.module;
-  }
-
-  #id(status: number): number | null {
-    return this.module.check(status) ? this.module.ints[0] >>> 0 : null;
-  }
-
-  #text(status: number): string {
-    this.module.check(status);
-    return this.module.text();
+    return JSON.parse(this.module.textOf(this.module.calls.simulation_divergence(this.handle)));
   }
 
   #bytes(status: number): Uint8Array {
     this.module.check(status);
     return this.module.reply().slice();
   }
-}
-
-/** WebAssembly would take `null` or "crate" for 0, which is the player. */
-function checkedId(id: number): number {
-  if (id !== id >>> 0) throw new TypeError(`${id} is not an id`);
-  return id;
 }

@@ -1,7 +1,6 @@
-import { bytesOf, download, loader, type Module, Owned } from "../module.js";
+import { bytesOf, download, type Module, Owned } from "../module.js";
 import type { Vec3 } from "../values.js";
-import { World } from "../world.js";
-import { Simulation } from "./simulation.js";
+import { load, Simulation } from "./simulation.js";
 import { readSurfaces, type Surface } from "./surfaces.js";
 
 export interface StageOptions {
@@ -19,8 +18,6 @@ interface Description {
   bounds: { min: Vec3; max: Vec3 };
   warnings: readonly string[];
 }
-
-const load = loader(() => new URL("./simulation.wasm", import.meta.url));
 
 /** A level or a scene, which any number of worlds and simulations can share. They outlive its `free`. */
 export class Stage extends Owned {
@@ -90,14 +87,14 @@ export class Stage extends Owned {
   /** What was untidy about its files. */
   get warnings(): Description["warnings"] { return this.#describe().warnings; }
 
-  /** A world with the level's still solids. */
-  createWorld(): World {
-    return new World(this.module, this.module.calls.stage_world(this.handle));
+  /** A world with the level's still solids, its conveyors and frictions, and no player, harm or respawning. */
+  createWorld(): Simulation {
+    return new Simulation(this.module, this.module.calls.simulation_new(this.handle, true));
   }
 
   /** All that the scene describes: its player, movers, triggers, bots and rigid bodies. */
   createSimulation(): Simulation {
-    return new Simulation(this.module, this.module.calls.simulation_new(this.handle));
+    return new Simulation(this.module, this.module.calls.simulation_new(this.handle, false));
   }
 
   /** The name of the material that a hit or a floor gives. */
@@ -112,8 +109,7 @@ export class Stage extends Owned {
 
   #describe(): Description {
     if (!this.#description) {
-      this.module.check(this.module.calls.stage_describe(this.handle));
-      this.#description = JSON.parse(this.module.text()) as Description;
+      this.#description = JSON.parse(this.module.textOf(this.module.calls.stage_describe(this.handle))) as Description;
     }
     return this.#description;
   }

@@ -1,0 +1,47 @@
+// What a tick tells its host.
+
+import { Layers, LEVEL, type Moves, type Vec3 } from "./values.js";
+
+export type MoveName = Capitalize<keyof typeof Moves>;
+
+/** `id` is the character that it happened to. `solid`, `by` and `other` are ids, or `LEVEL`. */
+export type WorldEvent = Readonly<
+  | { type: "Jumped" | "Teleported" | "Respawned" | "Arrived"; id: number }
+  | { type: "Landed"; id: number; speed: number }
+  | { type: "Stepped"; id: number; height: number }
+  | { type: "HitWall"; id: number; solid: number; normal: Vec3; speed: number }
+  /** `liquid` is bits of `Layers`. */
+  | { type: "EnteredLiquid" | "LeftLiquid"; id: number; liquid: number }
+  | { type: "EnteredTrigger" | "LeftTrigger"; id: number; trigger: number }
+  | { type: "Crushed"; id: number; by: number }
+  | { type: "MoveBegan" | "MoveEnded"; id: number; kind: MoveName }
+  | { type: "Died"; id: number; fell: boolean }
+  /** It is beyond the `range` in metres within which characters work, and may stick. */
+  | { type: "OutOfRange"; id: number; range: number }
+  | { type: "Saw"; id: number; other: number }
+  | { type: "ContactBegan"; body: number; other: number; point: Vec3; normal: Vec3; impulse: number }
+  | { type: "ContactEnded"; body: number; other: number }
+  | { type: "FellOut"; body: number }
+  | { type: "OriginMoved"; to: Vec3 }
+  | { type: "RecordingEnded"; ticks: number }
+  /** Of a replay's commands, by their place in the tick. */
+  | { type: "Added"; command: number; id: number }
+  | { type: "Refused"; command: number; reason: object }
+>;
+
+/** Gives a field the form that it has in hits and queries. */
+function asGiven(field: string, value: unknown): unknown {
+  if (field === "liquid") return (value as (keyof typeof Layers)[]).reduce((bits, name) => bits | Layers[name], 0);
+  const isVector = ["normal", "point", "to"].includes(field) && Array.isArray(value);
+  if (isVector) return { x: value[0], y: value[1], z: value[2] };
+  const isSolid = ["solid", "by", "other"].includes(field) && typeof value === "object";
+  return isSolid ? ((value as { Entity?: number }).Entity ?? LEVEL) : value;
+}
+
+/** @internal From the JSON of Rust's events. */
+export function eventsOf(json: string): WorldEvent[] {
+  return (JSON.parse(json, asGiven) as (string | object)[]).map((event) => {
+    const [type, fields] = typeof event === "string" ? [event] : Object.entries(event)[0];
+    return { type, ...fields };
+  });
+}

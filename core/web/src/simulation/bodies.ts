@@ -1,0 +1,44 @@
+// Rigid bodies have the settings that they have in scenes.
+
+import type { Point } from "../settings.js";
+
+/** In metres, about its centre. A sphere goes by its radius. */
+export type BodyShape =
+  | { Sphere: number }
+  | { Box: Point }
+  | { Capsule: { radius: number; height: number } }
+  | { Hull: Point[] }
+  | { Outline: { rings: [number, number][][]; thickness: number } };
+
+interface Placed {
+  shape?: BodyShape;
+  at?: Point;
+  yaw?: number;
+  pitch?: number;
+  roll?: number;
+}
+
+export interface BodySettings extends Placed {
+  name?: string;
+  /** More shapes that move with it. */
+  parts?: Placed[];
+  velocity?: Point;
+  /** Degrees a second, about its direction. */
+  spin?: Point;
+  /** Kilograms. Left out, its volume times `density`, which is 200 by default. */
+  mass?: number;
+  density?: number;
+  friction?: number;
+  /** The part of its speed that it keeps in a bounce. */
+  bounce?: number;
+  rolling_resistance?: number;
+  /** Whether it is locked to the XY plane that it starts in. */
+  planar?: boolean;
+  can_sleep?: boolean;
+  /** Whether it is swept against movers and other bodies, as a bullet must be. */
+  continuous?: boolean;
+  /** Whether it makes `ContactBegan` and `ContactEnded` events. */
+  report_contacts?: boolean;
+  /** Red, green and blue, from 0 to 1. */
+  colour?: Point;
+}
