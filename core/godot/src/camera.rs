@@ -1,14 +1,17 @@
 //! The camera's node.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
-use gardariki_motion::{
-    bodies::SettingError,
-    cameras::{Boom, Camera, CameraCommand, CameraSettings, Fixed, Inertia, Lag, Lens, Overhead, Rig, update_camera},
-    collision::Id,
-    internal::with,
+use gardariki_core::{
+    bodies::CharacterSettings,
+    cameras::{
+        Boom, Camera, CameraCommand, CameraSettings, Fixed, Inertia, Lag, Lens, Overhead, Rig, Target, update_camera,
+    },
+    collision::{Id, SolidId},
     math::Gaze,
+    simulation::Life,
 };
+use gardariki_motion::internal::with;
 use godot::{
     classes::{Engine, node::PhysicsInterpolationMode, notify::Node3DNotification},
     prelude::*,
@@ -16,7 +19,7 @@ use godot::{
 
 use crate::{
     character::GardarikiCharacter,
-    convert::{Complaint, basis_of, is_editor, ours, strings, theirs},
+    convert::{Complaint, Outcome, basis_of, component, is_editor, ours, strings, theirs},
     world::{PRIORITY, Shared},
 };
 
@@ -195,7 +198,7 @@ impl GardarikiCamera {
         with!(CameraSettings::from(rig), lag = lag, lens = Lens { fov, aspect, near, far })
     }
 
-    fn tick(&mut self) -> Result<(), SettingError> {
+    fn tick(&mut self) -> Outcome {
         let before = self.followed.take();
         let Some(mut target) = self.target() else {
             self.complain(NO_TARGET);
@@ -211,8 +214,10 @@ impl GardarikiCamera {
         }
 
         let mut mirror = shared.borrow_mut();
-        let walker = mirror.current().walker(id)?;
-        let (mut aim, teleports) = (walker.target(), walker.teleports);
+        let simulation = mirror.current();
+        let mut aim = Target::of(&component(simulation, id)?, &*component::<Arc<CharacterSettings>>(simulation, id)?);
+        let teleports = component::<Life>(simulation, id)?.teleports;
+        aim.solid = Some(SolidId::Entity(id));
         aim.teleported = !before.is_some_and(|old| Rc::ptr_eq(&old.0, &shared) && (old.1, old.2) == (id, teleports));
         let other = self.get_lock_on().filter(|other| other.is_inside_tree());
         aim.other = other.map(|other| ours(other.get_global_position()));
@@ -220,7 +225,7 @@ impl GardarikiCamera {
             self.camera.apply(&CameraCommand::Turn(Gaze { yaw: self.angles.x, pitch: self.angles.y }))?;
         }
         let dt = self.base().get_physics_process_delta_time() as f32;
-        update_camera(&mut self.camera, &aim, &mirror.world.space(), dt);
+        update_camera(&mut self.camera, &aim, &simulation.space(), dt);
         self.followed = Some((shared.clone(), id, teleports));
         Ok(())
     }

@@ -4,13 +4,14 @@ mod moving;
 
 use std::sync::Arc;
 
-use gardariki_motion::{
+use gardariki_core::{
     bodies::{Character, CharacterSettings, Contacts, Ground, Intent, Move},
     collision::Id,
     glam::Vec3,
-    internal::limits,
     math::Gaze,
+    simulation::Command,
 };
+use gardariki_motion::internal::limits;
 use godot::{classes::notify::Node3DNotification, prelude::*};
 use moving::Steering;
 
@@ -56,6 +57,8 @@ pub struct GardarikiCharacter {
     offered: Arc<CharacterSettings>,
     used: Arc<CharacterSettings>,
     joined: Option<(Shared, Id)>,
+    /// What the simulation was last told of its keys, and of `up_direction`.
+    told: (Intent, Vector3),
     /// As of its last move, and turned by `look` since.
     state: Character,
     contacts: Contacts,
@@ -157,7 +160,7 @@ impl GardarikiCharacter {
             return godot_error!("{error}");
         }
         if let Some((mirror, id)) = self.join() {
-            _ = mirror.borrow_mut().world.character_mut(id).map(|character| character.launch(ours(velocity)));
+            _ = mirror.borrow_mut().simulation.apply(&Command::Launch { id, velocity: ours(velocity) });
         }
         self.state.launch(ours(velocity));
         (self.velocity, self.written.1) = (velocity, velocity);
@@ -277,7 +280,7 @@ impl GardarikiCharacter {
                 !ours(self.base().get_scale()).abs_diff_eq(Vec3::ONE, 1e-4),
                 "Scale does not change its hull. Set `width` and `height`.",
             ),
-            (ours(self.up_direction).try_normalize().is_none(), "`up_direction` has no length."),
+            (ours(self.up_direction).try_normalize().is_none(), moving::NO_UP),
             (
                 node.get_children().iter_shared().any(|child| child.is_class("CollisionShape3D")),
                 "Its CollisionShape3D is not used. Its settings give its hull.",

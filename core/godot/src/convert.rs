@@ -1,10 +1,20 @@
 //! Godot's values to ours and back. The axes and the metre are the same.
 
-use gardariki_motion::{
+use gardariki_core::{
+    collision::Id,
     glam::{Affine3A, Mat3A, Quat, Vec3},
     math::Pose,
+    simulation::{Refusal, Simulation},
 };
 use godot::{classes::Engine, prelude::*};
+
+/// A failure is told to the user in a warning.
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+#[inline]
+pub fn component<T: Clone + Send + Sync + 'static>(simulation: &Simulation, id: Id) -> Result<T, Refusal> {
+    simulation.get(id).ok_or(Refusal::NoSuchEntity(id))
+}
 
 #[inline]
 pub fn ours(Vector3 { x, y, z }: Vector3) -> Vec3 {

@@ -1,4 +1,4 @@
-//! Keeps a world's solids in step with a part of the scene tree.
+//! Keeps a simulation's solids in step with a part of the scene tree.
 
 use std::{
     cell::RefCell,
@@ -8,15 +8,16 @@ use std::{
     sync::Arc,
 };
 
-use gardariki_motion::{
-    collision::{Id, Layers, SolidId, SurfaceFlags},
-    glam::Mat3A,
-    internal::World,
+use gardariki_core::{
+    collision::{Finish, Id, Layers, SolidId, SurfaceFlags},
+    glam::{Mat3A, Vec3},
+    scene::Stage,
+    simulation::{Command, Simulation},
 };
 use godot::prelude::*;
 
 use crate::{
-    convert::{ancestors, property, split},
+    convert::{ancestors, ours, property, split},
     shapes::{Meshes, Parts},
     world::Geometry,
 };
@@ -30,7 +31,7 @@ pub type Changed = Rc<RefCell<Vec<InstanceId>>>;
 
 /// What a world's node shares with its characters and cameras.
 pub struct Mirror {
-    pub world: World,
+    pub simulation: Simulation,
     /// Its node has left the tree, or it was made only to be looked at.
     pub is_closed: bool,
     /// The body, mesh or character that each id stands for.
@@ -52,28 +53,47 @@ struct Entry {
     node: Gd<Node3D>,
     /// The body or area of a collision shape.
     body: Option<Gd<Node>>,
-    is_on: bool,
+    /// Whether that body has a physics material, and whether it has a constant velocity.
+    has: (bool, bool),
+    /// `None` while it is switched off.
+    surface: Option<Surface>,
     transform: Transform3D,
     solid: Option<(Id, Mat3A)>,
 }
 
+/// What a body says of its surface.
+#[derive(Clone, Copy, PartialEq)]
+struct Surface {
+    friction: f32,
+    /// Metres a second, along the world's axes.
+    belt: Vec3,
+}
+
 impl Entry {
-    fn is_on_now(&self, mask: u32) -> bool {
-        match &self.body {
-            Some(body) => {
-                !property::<bool>(&self.node, "disabled") && property::<u32>(body, "collision_layer") & mask != 0
-            }
-            None => self.node.is_visible_in_tree(),
+    fn surface_now(&self, mask: u32) -> Option<Surface> {
+        let mut surface = Surface { friction: 1.0, belt: Vec3::ZERO };
+        let Some(body) = &self.body else { return self.node.is_visible_in_tree().then_some(surface) };
+        if property(&self.node, "disabled") || property::<u32>(body, "collision_layer") & mask == 0 {
+            return None;
         }
+        if self.has.0
+            && let Some(material) = property::<Option<Gd<Resource>>>(body, "physics_material_override")
+        {
+            surface.friction = property(&material, "friction");
+        }
+        if self.has.1 {
+            surface.belt = ours(property(body, "constant_linear_velocity"));
+        }
+        Some(surface)
     }
 }
 
 impl Mirror {
     pub fn new(root: &Gd<Node>, wanted: (Geometry, u32), changed: Changed) -> Self {
-        let (world, owners, problems, rigid, followed, watched, meshes) = Default::default();
+        let (owners, problems, rigid, followed, watched, meshes) = Default::default();
         let (root, is_closed, watched_last) = (root.instance_id(), false, None);
         let mut mirror = Self {
-            world,
+            simulation: Simulation::bare(&Stage::empty()),
             is_closed,
             owners,
             problems,
@@ -114,16 +134,16 @@ impl Mirror {
         is_rigid.then(|| self.owner(solid))?
     }
 
-    /// The world, with the nodes that have come and gone.
+    /// The simulation, with the nodes that have come and gone.
     #[inline]
-    pub fn current(&mut self) -> &mut World {
+    pub fn current(&mut self) -> &mut Simulation {
         if !self.changed.borrow().is_empty() {
             self.read_changed();
         }
-        &mut self.world
+        &mut self.simulation
     }
 
-    /// Tells the world where its solids have moved to.
+    /// Tells the simulation where its solids have moved to.
     pub fn follow(&mut self) {
         self.current();
         let after = self.watched_last.map_or(Bound::Unbounded, Bound::Excluded);
@@ -132,7 +152,8 @@ impl Mirror {
         self.watched_last = turn.get(WATCHED_PER_TICK - 1).copied();
         for key in turn {
             let entry = &self.watched[&key];
-            if entry.is_on_now(self.wanted.1) != entry.is_on || entry.node.get_global_transform() != entry.transform {
+            if entry.surface_now(self.wanted.1) != entry.surface || entry.node.get_global_transform() != entry.transform
+            {
                 self.followed.extend(self.watched.remove_entry(&key));
             }
         }
@@ -141,9 +162,10 @@ impl Mirror {
             let has_moved = std::mem::replace(&mut entry.transform, transform) != transform;
             let is_followed = !has_moved
                 || entry.solid.zip(split(transform)).is_some_and(|((id, old), (pose, new))| {
-                    old.abs_diff_eq(new, 1e-4 * old.x_axis.length().max(1.0)) && self.world.move_solid(id, pose).is_ok()
+                    old.abs_diff_eq(new, 1e-4 * old.x_axis.length().max(1.0))
+                        && self.simulation.apply(&Command::MoveSolid { id, pose }).is_ok()
                 });
-            if !is_followed || entry.is_on_now(self.wanted.1) != entry.is_on {
+            if !is_followed || entry.surface_now(self.wanted.1) != entry.surface {
                 self.changed.borrow_mut().push(key);
             }
         }
@@ -157,7 +179,7 @@ impl Mirror {
             let (followed, watched) = (self.followed.remove(&key), self.watched.remove(&key));
             let was_followed = followed.is_some();
             if let Some((id, _)) = followed.or(watched).and_then(|entry| entry.solid) {
-                _ = (self.world.remove(id), self.owners.remove(&id), self.rigid.remove(&id));
+                _ = (self.simulation.apply(&Command::Remove { id }), self.owners.remove(&id), self.rigid.remove(&id));
             }
             let old_problem = self.problems.remove(&key);
             let Ok(node) = Gd::<Node3D>::try_from_instance_id(key) else { continue };
@@ -217,21 +239,28 @@ impl Mirror {
         ];
         let layers = kinds.iter().find(|kind| kind.0).map_or(Layers::SOLID, |kind| kind.1);
         let flag = |group, flag: SurfaceFlags| if is_in(group) { flag.0 } else { 0 };
-        let surface = flag("gardariki_ladder", SurfaceFlags::LADDER) | flag("gardariki_slick", SurfaceFlags::SLICK);
+        let flags = flag("gardariki_ladder", SurfaceFlags::LADDER) | flag("gardariki_slick", SurfaceFlags::SLICK);
         let moves = was_followed || layers.meets(Layers::BODY | Layers::CHARACTER) || is_under("AnimatableBody3D");
 
         let (key, transform) = (node.instance_id(), node.get_global_transform());
-        let mut entry = Entry { node, body, is_on: false, transform, solid: None };
-        entry.is_on = entry.is_on_now(self.wanted.1);
+        let is_a = |class: &str| owner.is_class(class);
+        let has = (is_a("StaticBody3D") || is_a("RigidBody3D"), is_a("StaticBody3D"));
+        let mut entry = Entry { node, body, has, surface: None, transform, solid: None };
+        entry.surface = entry.surface_now(self.wanted.1);
         let entry = if moves { &mut self.followed } else { &mut self.watched }.entry(key).or_insert(entry);
-        let Some((pose, stretch)) = split(transform).filter(|_| entry.is_on) else { return Ok(()) };
-        let Some(collider) = Parts::of(&entry.node, stretch, SurfaceFlags(surface), &mut self.meshes)? else {
+        let Some(((pose, stretch), Surface { friction, belt })) = split(transform).zip(entry.surface) else {
             return Ok(());
         };
-        let id = self.world.add_solid(Arc::new(collider), layers, pose).map_err(|error| error.to_string())?;
+        let Some(collider) = Parts::of(&entry.node, stretch, &mut self.meshes)? else { return Ok(()) };
+        // With no grip at all, nobody could walk off it.
+        let (grip, slick) = if friction == 0.0 { (1.0, SurfaceFlags::SLICK.0) } else { (friction, 0) };
+        let (surface, belt) = (SurfaceFlags(flags | slick), pose.rotation.conjugate() * belt);
+        let collider = Arc::new(collider.with_finish(Finish { surface, grip, belt, ..Finish::PLAIN }));
+        let id = self.simulation.next_id();
+        self.simulation.apply(&Command::AddCollider { collider, layers, pose }).map_err(|error| error.to_string())?;
         entry.solid = Some((id, stretch));
         self.owners.insert(id, owner.instance_id());
         self.rigid.extend((layers == Layers::BODY).then_some(id));
-        if moves { self.world.place_solid(id, pose).map_err(|error| error.to_string()) } else { Ok(()) }
+        Ok(())
     }
 }

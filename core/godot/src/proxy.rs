@@ -1,6 +1,6 @@
 //! A character's stand-in in Godot's own physics.
 
-use gardariki_motion::collision::Shape;
+use gardariki_core::collision::Shape;
 use godot::{
     classes::{ClassDb, Engine, node::InternalMode},
     prelude::*,

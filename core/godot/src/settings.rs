@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, rc::Rc, sync::Arc};
 
-use gardariki_motion::{bodies::CharacterSettings, glam::Vec3};
+use gardariki_core::{bodies::CharacterSettings, glam::Vec3};
 use godot::{
     prelude::*,
     register::info::{PropertyHint, PropertyHintInfo, PropertyInfo},

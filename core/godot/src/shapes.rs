@@ -5,12 +5,12 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use gardariki_motion::{
-    collision::{Collider, Convex, Layers, Mesh, Piece, PlacedMesh, SurfaceFlags},
+use gardariki_core::{
+    collision::{Collider, Convex, Layers, Mesh, Piece, PlacedMesh},
     glam::{Affine3A, Mat3A, Quat, Vec2, Vec3},
-    internal::sin_cos,
     math::{Bounds, Pose},
 };
+use gardariki_motion::internal::sin_cos;
 use godot::prelude::*;
 
 use crate::convert::{affine, ours, property};
@@ -28,20 +28,14 @@ pub struct Parts<'a> {
     shared: &'a mut Meshes,
     /// The node's scale, which a pose cannot hold.
     stretch: Mat3A,
-    surface: SurfaceFlags,
     pieces: Vec<Piece>,
     meshes: Vec<(PlacedMesh, Layers)>,
 }
 
 impl<'a> Parts<'a> {
     /// The collider of a `CollisionShape3D`, a `MeshInstance3D`, a CSG root or a `GridMap`, if it has anything.
-    pub fn of(
-        node: &Gd<Node3D>,
-        stretch: Mat3A,
-        surface: SurfaceFlags,
-        shared: &'a mut Meshes,
-    ) -> Result<Option<Collider>, String> {
-        let mut parts = Self { shared, stretch, surface, pieces: Vec::new(), meshes: Vec::new() };
+    pub fn of(node: &Gd<Node3D>, stretch: Mat3A, shared: &'a mut Meshes) -> Result<Option<Collider>, String> {
+        let mut parts = Self { shared, stretch, pieces: Vec::new(), meshes: Vec::new() };
         let resource = |name| property::<Option<Gd<Resource>>>(node, name);
         if node.is_class("CollisionShape3D") {
             resource("shape").map_or(Ok(()), |shape| parts.add_shape(shape))?;
@@ -101,7 +95,7 @@ impl<'a> Parts<'a> {
     fn add_hull(&mut self, corners: impl IntoIterator<Item = Vec3>) -> Result<(), String> {
         let corners: Vec<_> = corners.into_iter().map(|corner| self.stretch * corner).collect();
         let hull = Convex::hull(&corners).ok_or("its shape is flat, too large, or has over 1,024 sides")?;
-        self.pieces.push(Piece::Convex(hull.with_surface(self.surface)));
+        self.pieces.push(Piece::Convex(hull));
         Ok(())
     }
 
@@ -137,7 +131,7 @@ impl<'a> Parts<'a> {
         if !mesh.bounds().is_empty() {
             let stretch = Affine3A { matrix3: self.stretch, ..Affine3A::IDENTITY };
             let placed = PlacedMesh::new(mesh, stretch * transform).ok_or("its mesh is flattened, or too large")?;
-            self.meshes.push((placed.with_surface(self.surface), Layers::NONE));
+            self.meshes.push((placed, Layers::NONE));
         }
         Ok(())
     }

@@ -1,12 +1,13 @@
 //! The node that makes a scene solid for characters and cameras.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, rc::Rc, sync::Arc};
 
-use gardariki_motion::{
+use gardariki_core::{
+    bodies::{Character, CharacterSettings},
     collision::{Layers, Query, Shape, SolidId, Sweep},
     glam::Vec3,
-    internal::limits,
 };
+use gardariki_motion::internal::limits;
 use godot::{classes::notify::NodeNotification, prelude::*};
 
 use crate::{
@@ -170,14 +171,15 @@ impl GardarikiWorld {
         mirror.follow();
         // Time may be stopped.
         if dt > 1e-6
-            && let Err(error) = mirror.world.carry_and_push(dt)
+            && let Err(error) = mirror.simulation.step_solids(dt)
         {
             let node = self.to_gd().upcast::<Node>();
             self.complaint.make(&node, error);
         }
-        let moved = mirror.world.walkers().iter().filter_map(|walker| {
-            let feet = Some(walker.character.feet(&walker.settings)).filter(|&feet| feet != walker.feet_before)?;
-            Some((mirror.owner(SolidId::Entity(walker.id))?.try_cast::<GardarikiCharacter>().ok()?, feet))
+        let simulation = &mirror.simulation;
+        let moved = simulation.carried().filter_map(|id| {
+            let feet = simulation.get::<Character>(id)?.feet(&*simulation.get::<Arc<CharacterSettings>>(id)?);
+            Some((mirror.owner(SolidId::Entity(id))?.try_cast::<GardarikiCharacter>().ok()?, feet))
         });
         let moved: Vec<_> = moved.collect();
         drop(mirror);

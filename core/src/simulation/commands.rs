@@ -304,12 +304,15 @@ impl Simulation {
             Command::SetCharacter { id, ref character } => {
                 *self.require::<&mut Character>(id)? = super::storing::validated(character).map_err(bad)?;
             }
-            Command::Drive { id, drive } => self.set_overrides(id, |own| own.drive = drive)?,
+            Command::Drive { id, drive } => {
+                drive.validate().map_err(bad)?;
+                self.set_overrides(id, |own| own.drive = drive)?;
+            }
             Command::KeepContacts { id, keep } => {
                 self.set_overrides(id, |own| own.contacts = keep.then(|| own.contacts.unwrap_or_default()))?
             }
             Command::Gravity(gravity) => self.set_gravity(gravity)?,
-            Command::OwnGravity { id, gravity } => self.set_overrides(id, |own| own.gravity = gravity)?,
+            Command::OwnGravity { id, gravity } => self.set_own_gravity(id, gravity)?,
             Command::LockOn { id, other } => self.lock_on(id, other)?,
             Command::Remove { id } => {
                 self.require::<()>(id)?;

@@ -48,7 +48,7 @@ impl Simulation {
 
     /// What a character touched in the last tick, once [`Command::KeepContacts`](super::Command) has asked for that.
     pub fn contacts(&self, id: Id) -> Option<Contacts> {
-        self.get::<Overrides>(id)?.contacts
+        self.world.get::<&Overrides>(self.entity(id)?).ok()?.contacts
     }
 
     /// What befell a character in its last move, or since: a solid that stopped for it counts as crushing it.
@@ -71,17 +71,23 @@ impl Simulation {
         self.sets.contact_filter = Some(Arc::new(refuses));
     }
 
-    /// Changes a character's overrides, unless the result is invalid.
+    /// Changes a character's overrides. They are large, and a drive comes in every tick, so they are not copied.
     pub(super) fn set_overrides(&mut self, id: Id, change: impl FnOnce(&mut Overrides)) -> Result<(), Refusal> {
-        let (entity, _, old) = self.require::<(Entity, &Character, Option<&mut Overrides>)>(id)?;
-        let mut overrides = old.as_deref().copied().unwrap_or_default();
-        change(&mut overrides);
-        overrides.validate().map_err(bad)?;
-        match old {
-            Some(old) => *old = overrides,
-            None => _ = self.world.insert_one(entity, overrides),
+        match self.require::<(Entity, &Character, Option<&mut Overrides>)>(id)? {
+            (.., Some(overrides)) => change(overrides),
+            (entity, ..) => {
+                let mut overrides = Overrides::default();
+                change(&mut overrides);
+                _ = self.world.insert_one(entity, overrides);
+            }
         }
-        self.state.tilts |= overrides.gravity.is_some();
+        Ok(())
+    }
+
+    pub(super) fn set_own_gravity(&mut self, id: Id, gravity: Option<Gravity>) -> Result<(), Refusal> {
+        gravity.unwrap_or_default().validate().map_err(bad)?;
+        self.set_overrides(id, |own| own.gravity = gravity)?;
+        self.state.tilts |= gravity.is_some();
         Ok(())
     }
 

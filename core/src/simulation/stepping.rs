@@ -22,6 +22,11 @@ impl Simulation {
         })
     }
 
+    /// The characters that solids may have carried or pushed in the last tick, in no fixed order.
+    pub fn carried(&self) -> impl Iterator<Item = Id> {
+        self.scratch.movers.displaced.iter().map(|&(id, ..)| id)
+    }
+
     /// Moves one character now, for `seconds`, to the same bits as a whole tick would. [`Self::events`] then has only
     /// what befell it.
     pub fn step_character(&mut self, id: Id, seconds: f32) -> Result<Moved, Refusal> {

@@ -86,7 +86,7 @@ pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
     match (&effect, by) {
         (&Effect::Gravity(gravity), _) => return drop(simulation.set_gravity(gravity)),
         (&Effect::OwnGravity(gravity), Some(id)) => {
-            return drop(simulation.set_overrides(id, |own| own.gravity = Some(gravity)));
+            return drop(simulation.set_own_gravity(id, Some(gravity)));
         }
         _ => {}
     }

@@ -118,6 +118,60 @@ func test_an_animated_body_carries_it() -> void:
 	near("its slip at the end", player.position.distance_to(Vector3(6, 4.1, -1)), 0)
 
 
+func test_a_belt_carries_it_and_friction_is_its_grip() -> void:
+	ground.rotation_degrees.y = 90
+	ground.constant_linear_velocity = Vector3(2, 0, 0)
+	await ticks(5, stand)
+	var from := player.position
+	await ticks(60, stand)
+	near("the belt's way", player.position.distance_to(from + Vector3(2, 0, 0)), 0, 0.05)
+	ground.constant_linear_velocity = Vector3.ZERO
+	ground.physics_material_override = PhysicsMaterial.new()
+	for friction: float in [1.0, 0.1, 0.0]:
+		ground.physics_material_override.friction = friction
+		player.position = Vector3.ZERO
+		await ticks(5, stand)
+		await ticks(12, forward)
+		near("the speed on a friction of %s" % friction, -player.velocity.z, {1.0: 5, 0.1: 1, 0.0: 2.5}[friction], 0.3)
+
+
+func test_it_rides_a_rigid_body() -> void:
+	var raft: RigidBody3D = add(RigidBody3D.new(), box(4, 0.2, 4), Vector3(0, 2, 0))
+	raft.gravity_scale = 0
+	raft.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+	raft.collision_mask = 0
+	raft.linear_velocity.x = 2
+	player.position.y = 2.1
+	await ticks(60, stand)
+	near("its slip", player.position.x, raft.position.x, 0.3)
+	near("the platform's speed", player.get_platform_velocity().x, 2, 0.1)
+
+
+func test_a_script_may_set_its_velocity_and_flip_it() -> void:
+	await ticks(3, stand)
+	player.velocity = Vector3(4, 0, 0)
+	await ticks(30, stand)
+	check("shoved to %s" % player.position, player.position.x > 0.1 and player.is_on_floor())
+	player.up_direction = Vector3.DOWN
+	player.velocity = Vector3(0, 6, 0)
+	await ticks(1, player.move_and_slide)
+	near("its fall upwards", player.velocity.y, 6)
+
+
+func test_characters_stop_each_other() -> void:
+	var other := GardarikiCharacter.new()
+	other.position.z = -2
+	add_child(other)
+	other.look(180, 0)
+	await ticks(60, func() -> void:
+		forward()
+		other.walk(Vector2.UP))
+	near("the gap", player.position.z - other.position.z, 0.6)
+	other.free()
+	await ticks(60, forward)
+	check("it walks on", player.position.z < -4)
+
+
 func test_areas_and_rays_notice_it() -> void:
 	var area: Area3D = add(Area3D.new(), box(2, 1, 2), Vector3(0, 1, -3))
 	var heard := []

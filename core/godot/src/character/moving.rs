@@ -1,29 +1,37 @@
-//! One move of a character's node: reading what scripts changed, asking the world, and writing back.
+//! One move of a character's node: reading what scripts changed, asking the simulation, and writing back.
 
 use std::sync::Arc;
 
-use gardariki_motion::{
-    bodies::{CharacterSettings, Drive, Ground, Intent, SettingError},
+use gardariki_core::{
+    bodies::{Character, CharacterSettings, Drive, Gravity, Ground, Hull, Intent},
     collision::{Id, Layers},
     glam::Vec3,
-    internal::{Walker, limits},
     math::Gaze,
+    scene::SceneCharacter,
+    simulation::{Command, Event, Simulation},
 };
+use gardariki_motion::internal::limits;
 use godot::prelude::*;
 
 use super::{GardarikiCharacter, name_of};
 use crate::{
-    convert::{affine, basis_of, ours, property, theirs},
+    convert::{Outcome, affine, basis_of, component, ours, property, theirs},
     mirror::Mirror,
     world::{Shared, world_of},
 };
 
 pub const NO_WORLD: &str = "It cannot move without a GardarikiWorld. Add one beside it, or beside an ancestor.";
+pub const NO_UP: &str = "`up_direction` has no length.";
 
+#[derive(Clone, Copy)]
 pub enum Steering {
     Velocity,
     Intent(Intent),
 }
+
+/// Those of one move go out in this order.
+const SIGNALS: [&str; 9] =
+    ["jumped", "landed", "stepped", "hit_wall", "crushed", "entered_liquid", "left_liquid", "move_ended", "move_began"];
 
 /// A signal's name and arguments.
 type Signals = Vec<(&'static str, Vec<Variant>)>;
@@ -54,6 +62,23 @@ fn differ(now: Vector3, written: Vector3) -> bool {
     !ours(now).abs_diff_eq(ours(written), 2e-5 + 2e-6 * ours(written).abs().max_element())
 }
 
+fn signal_of(event: &Event, mirror: &Mirror) -> Option<(&'static str, Vec<Variant>)> {
+    Some(match *event {
+        Event::Jumped { .. } => ("jumped", vec![]),
+        Event::Landed { speed, .. } => ("landed", vec![speed.to_variant()]),
+        Event::Stepped { height, .. } => ("stepped", vec![height.to_variant()]),
+        Event::HitWall { normal, speed, .. } if speed > 0.0 => {
+            ("hit_wall", vec![theirs(normal).to_variant(), speed.to_variant()])
+        }
+        Event::Crushed { by, .. } => ("crushed", vec![mirror.owner(by).to_variant()]),
+        Event::EnteredLiquid { .. } => ("entered_liquid", vec![]),
+        Event::LeftLiquid { .. } => ("left_liquid", vec![]),
+        Event::MoveEnded { kind, .. } => ("move_ended", vec![name_of(kind).to_variant()]),
+        Event::MoveBegan { kind, .. } => ("move_began", vec![name_of(kind).to_variant()]),
+        _ => return None,
+    })
+}
+
 impl GardarikiCharacter {
     /// Its world and its id there. It joins at the first use, when the whole scene is in the tree.
     #[inline]
@@ -80,19 +105,23 @@ impl GardarikiCharacter {
     pub(super) fn leave(&mut self) {
         if let Some((mirror, id)) = self.joined.take() {
             let mut mirror = mirror.borrow_mut();
-            _ = (mirror.world.remove(id), mirror.owners.remove(&id));
+            _ = (mirror.simulation.apply(&Command::Remove { id }), mirror.owners.remove(&id));
         }
     }
 
     #[cold]
-    fn find_place(&mut self) -> Result<(Shared, Id), SettingError> {
+    fn find_place(&mut self) -> Outcome<(Shared, Id)> {
         let shared = world_of(&self.to_gd().upcast()).and_then(|mut world| world.bind_mut().mirror());
-        let shared = shared.ok_or_else(|| limits::refusal(NO_WORLD))?;
+        let shared = shared.ok_or(NO_WORLD)?;
         let (mut mirror, transform) = (shared.borrow_mut(), self.base().get_global_transform());
         self.take_settings();
-        let id = mirror.current().add_character(ours(transform.origin), self.used.clone())?;
+        let (simulation, mut character) = (mirror.current(), Box::<SceneCharacter>::default());
+        (character.at, character.settings) = (Some(ours(transform.origin)), (&*self.used).into());
+        let id = simulation.next_id();
+        simulation.apply(&Command::AddCharacter(character))?;
+        simulation.apply(&Command::KeepContacts { id, keep: true })?;
+        (self.state, self.told) = (component(simulation, id)?, (Intent::default(), Vector3::UP));
         mirror.owners.insert(id, self.base().instance_id());
-        self.state = mirror.world.walker(id)?.character;
         self.face(transform);
         self.written = (transform, Vector3::ZERO);
         drop(mirror);
@@ -100,7 +129,7 @@ impl GardarikiCharacter {
     }
 
     #[cold]
-    fn complain(&mut self, trouble: SettingError) {
+    fn complain(&mut self, trouble: impl ToString) {
         let node = self.to_gd().upcast::<Node>();
         self.complaint.make(&node, trouble);
     }
@@ -127,6 +156,66 @@ impl GardarikiCharacter {
         self.state.look(Gaze { yaw: Gaze::along(forward).yaw, ..self.state.gaze });
     }
 
+    /// Tells the simulation what scripts have done to the node since its last move.
+    fn tell_changes(&mut self, simulation: &mut Simulation, id: Id, transform: Transform3D) -> Outcome {
+        if self.take_settings() {
+            simulation.apply(&Command::Tune { id, settings: Box::new((&*self.used).into()) })?;
+        }
+        if differ(transform.origin, self.written.0.origin) {
+            simulation.apply(&Command::PlaceCharacter { id, feet: ours(transform.origin) })?;
+        }
+        if (0..3).any(|row| differ(transform.basis.rows[row], self.written.0.basis.rows[row])) {
+            self.face(transform);
+        }
+        if self.up_direction != self.told.1 {
+            let down = Vec3::ZERO - ours(self.up_direction);
+            down.try_normalize().ok_or(NO_UP)?;
+            simulation.apply(&Command::OwnGravity { id, gravity: Some(Gravity::Along(down.x, down.y, down.z)) })?;
+            self.told.1 = self.up_direction;
+        }
+        Ok(())
+    }
+
+    /// Tells the simulation how `character` is to move.
+    fn steer(&mut self, simulation: &mut Simulation, id: Id, character: &Character, steering: Steering) -> Outcome {
+        let velocity = ours(self.velocity);
+        limits::vector("velocity", velocity)?;
+        // A capsule is about to turn to it.
+        let up = if self.used.hull == Hull::Capsule { ours(self.up_direction).normalize() } else { character.up() };
+        let rise = velocity.dot(up);
+        let intent = match steering {
+            Steering::Velocity => {
+                // The floor takes what a script adds for gravity, as with `floor_stop_on_slope`.
+                let stands = character.ground == Ground::Ground
+                    && character.floor.is_some_and(|floor| floor.normal.dot(up) > 0.0);
+                let velocity = if stands && rise < 0.0 { velocity - up * rise } else { velocity };
+                simulation.apply(&Command::Drive { id, drive: Drive::at(velocity).weightless() })?;
+                Intent::default()
+            }
+            Steering::Intent(intent) => {
+                limits::number("input", intent.forward + intent.right)?;
+                match self.velocity == self.written.1 {
+                    true => {}
+                    false if rise > 0.0 => _ = simulation.apply(&Command::Launch { id, velocity })?,
+                    false => {
+                        let mut character = Box::new(*character);
+                        character.velocity = velocity;
+                        simulation.apply(&Command::SetCharacter { id, character })?;
+                    }
+                }
+                intent
+            }
+        };
+        if intent != self.told.0 {
+            simulation.apply(&Command::Intent { id, intent })?;
+            self.told.0 = intent;
+        }
+        if self.state.gaze != character.gaze {
+            simulation.apply(&Command::Look { id, gaze: self.state.gaze })?;
+        }
+        Ok(())
+    }
+
     /// Gives the node's new transform.
     fn advance(
         &mut self,
@@ -135,48 +224,18 @@ impl GardarikiCharacter {
         steering: Steering,
         dt: f32,
         signals: &mut Signals,
-    ) -> Result<Transform3D, SettingError> {
+    ) -> Outcome<Transform3D> {
         let mut mirror = shared.borrow_mut();
-        let world = mirror.current();
-        if self.take_settings() {
-            world.tune(id, self.used.clone())?;
-        }
-        if differ(transform.origin, self.written.0.origin) {
-            world.teleport(id, ours(transform.origin))?;
-        }
-        if (0..3).any(|row| differ(transform.basis.rows[row], self.written.0.basis.rows[row])) {
-            self.face(transform);
-        }
-        if ours(self.up_direction) != self.state.up() {
-            world.set_up(id, ours(self.up_direction))?;
-        }
+        let simulation = mirror.current();
+        self.tell_changes(simulation, id, transform)?;
+        let before: Character = component(simulation, id)?;
+        self.steer(simulation, id, &before, steering)?;
+        simulation.step_character(id, dt)?;
 
-        let (character, velocity) = (world.character_mut(id)?, ours(self.velocity));
-        limits::vector("velocity", velocity)?;
-        character.gaze = self.state.gaze;
-        let (from, rise) = (character.centre, velocity.dot(character.up()));
-        let (intent, drive) = match steering {
-            // The floor takes what a script adds for gravity, as with `floor_stop_on_slope`.
-            Steering::Velocity if character.ground == Ground::Ground && rise < 0.0 => {
-                (Intent::default(), Drive::at(velocity - character.up() * rise).weightless())
-            }
-            Steering::Velocity => (Intent::default(), Drive::at(velocity).weightless()),
-            Steering::Intent(intent) => {
-                limits::number("input", intent.forward + intent.right)?;
-                match velocity == ours(self.written.1) {
-                    true => {}
-                    false if rise > 0.0 => character.launch(velocity),
-                    false => character.velocity = velocity,
-                }
-                (intent, Drive::NONE)
-            }
-        };
-        world.walk(id, &intent, Some(&drive), dt)?;
-
-        let walker = mirror.world.walker(id)?;
-        self.list_signals(walker, &mirror, signals);
-        (self.state, self.contacts) = (walker.character, walker.contacts);
-        self.real_velocity = (self.state.centre - from) / dt;
+        (self.state, self.contacts) = (component(simulation, id)?, simulation.contacts(id).unwrap_or_default());
+        signals.extend(mirror.simulation.events().iter().filter_map(|event| signal_of(event, &mirror)));
+        signals.sort_by_key(|(name, _)| SIGNALS.iter().position(|known| known == name));
+        self.real_velocity = (self.state.centre - before.centre) / dt;
         transform.origin = theirs(self.state.feet(&self.used));
         self.velocity = theirs(self.state.velocity);
         match steering {
@@ -192,20 +251,6 @@ impl GardarikiCharacter {
             proxy.fit(self.used.shape(self.state.crouched), self.collision_layer, self.collision_mask);
         }
         Ok(transform)
-    }
-
-    fn list_signals(&self, Walker { character, moved, .. }: &Walker, mirror: &Mirror, signals: &mut Signals) {
-        let (was_wet, is_wet) = (self.state.liquid != Layers::NONE, character.liquid != Layers::NONE);
-        let wall = moved.wall.filter(|_| self.state.wall.is_none() && moved.impact > 0.0);
-        signals.extend(moved.jumped.then(|| ("jumped", vec![])));
-        signals.extend(moved.landed.map(|speed| ("landed", vec![speed.to_variant()])));
-        signals.extend(moved.stepped.map(|height| ("stepped", vec![height.to_variant()])));
-        signals
-            .extend(wall.map(|wall| ("hit_wall", vec![theirs(wall.normal).to_variant(), moved.impact.to_variant()])));
-        signals.extend(moved.crushed.map(|by| ("crushed", vec![mirror.owner(by).to_variant()])));
-        signals.extend((was_wet != is_wet).then(|| (if is_wet { "entered_liquid" } else { "left_liquid" }, vec![])));
-        signals.extend(moved.ended.iter().map(|kind| ("move_ended", vec![name_of(kind).to_variant()])));
-        signals.extend(moved.began.iter().map(|kind| ("move_began", vec![name_of(kind).to_variant()])));
     }
 
     /// Leans on the rigid bodies at its sides, but never so that one outruns it.

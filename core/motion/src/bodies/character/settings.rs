@@ -81,6 +81,14 @@ macro_rules! settings {
             }
         }
 
+        impl From<&CharacterSettings> for CharacterTuning {
+            /// Sets every one.
+            fn from(settings: &CharacterSettings) -> Self {
+                let settings = settings.clone();
+                Self { preset: None, $($name: Some(settings.$name),)* }
+            }
+        }
+
         impl CharacterTuning {
             /// The settings that it stands for, where `usual` are the level's own.
             pub fn settings(&self, usual: &CharacterSettings) -> CharacterSettings {
