@@ -11,7 +11,7 @@ use gardariki_core::{
     math::Gaze,
     simulation::Command,
 };
-use gardariki_motion::internal::limits;
+use gardariki_motion::bodies::limits;
 use godot::{classes::notify::Node3DNotification, prelude::*};
 use moving::Steering;
 

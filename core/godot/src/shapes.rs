@@ -10,7 +10,7 @@ use gardariki_core::{
     glam::{Affine3A, Mat3A, Quat, Vec2, Vec3},
     math::{Bounds, Pose},
 };
-use gardariki_motion::internal::sin_cos;
+use gardariki_motion::math::sin_cos;
 use godot::prelude::*;
 
 use crate::convert::{affine, ours, property};

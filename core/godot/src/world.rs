@@ -7,7 +7,7 @@ use gardariki_core::{
     collision::{Layers, Query, Shape, SolidId, Sweep},
     glam::Vec3,
 };
-use gardariki_motion::internal::limits;
+use gardariki_motion::bodies::limits;
 use godot::{classes::notify::NodeNotification, prelude::*};
 
 use crate::{

@@ -17,8 +17,5 @@ pub mod bodies;
 
 pub mod cameras;
 
-#[expect(missing_docs, reason = "only `internal` shows it")]
-mod world;
-
 #[doc(hidden)]
 pub mod internal;

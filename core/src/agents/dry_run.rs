@@ -9,9 +9,8 @@ use super::{
     survey_world::Role,
 };
 use crate::{
-    bodies::{Character, Effect, Ground, Moved},
+    bodies::{Character, Effect, Ground, Moved, find_room, walk_anywhere},
     collision::{Id, Layers, Query, Shape, SolidId, Space, SurfaceFlags},
-    internal::{OpenCharacter, OpenDynamicSet, find_room, walk_anywhere},
     math::Gaze,
 };
 

@@ -12,8 +12,7 @@ use super::{
 use crate::{
     bodies::{Character, CharacterSettings, Intent},
     collision::{Id, Layers, Query, Space, Sweep},
-    internal::{sin_cos, wrap_degrees},
-    math::{Gaze, Random},
+    math::{Gaze, Random, sin_cos, wrap_degrees},
 };
 
 /// Degrees a second at which a mind turns its gaze, at the most.

@@ -12,10 +12,10 @@ use super::{
     travel::any_way,
 };
 use crate::{
-    bodies::{Character, CharacterSettings},
+    bodies::{Character, CharacterSettings, walk_anywhere},
     collision::Layers,
-    internal::{turn, walk_anywhere, with},
-    math::Random,
+    internal::with,
+    math::{Random, turn},
 };
 
 /// A step is this many of the body's widths long. Twice that is tried, in ticks of half a width.

@@ -6,8 +6,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    bodies::limits::{SettingError, count, sizes, vector, within},
     collision::Id,
-    internal::limits::{SettingError, count, sizes, vector, within},
 };
 
 /// The most points in a patrol.

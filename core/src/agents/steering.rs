@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     bodies::{Character, CharacterSettings, Ground, Intent},
-    internal::{OpenCharacter, sin_cos, with},
+    internal::with,
+    math::sin_cos,
 };
 
 /// Metres a second of approach for each metre that is left. Friction alone can brake this hard.

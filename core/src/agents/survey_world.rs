@@ -7,7 +7,6 @@ use glam::Vec3;
 use crate::{
     bodies::{CharacterSettings, Effect, Motion, Mover, Trigger},
     collision::{Collider, DynamicSet, GAP, Id, Layers, Query, Space, Velocity},
-    internal::OpenDynamicSet,
     level::Level,
     math::{Bounds, Pose},
 };

@@ -4,18 +4,19 @@
 //! can call it on its own geometry.
 
 mod mover;
+mod riding;
 mod rigid;
+mod trajectory;
 mod trigger;
 
 #[doc(inline)]
 pub use gardariki_motion::bodies::*;
 pub use mover::{Motion, Mover, Stop};
+pub(crate) use riding::{Carrier, carried_between, follow, still_carries};
 pub(crate) use rigid::JointState;
 pub use rigid::{Body, BodyShape, Contact, Joint, JointKind, Motor, Part, RigidBody};
 #[cfg(feature = "rigid")]
 pub(crate) use rigid::{BodyComponents, Physics, Surroundings, Touch, Walker};
+pub(crate) use trajectory::{Trajectories, Trajectory, velocity_between};
 pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};
-
-pub(crate) type Trajectory = crate::internal::Trajectory<Mover>;
-pub(crate) type Trajectories = crate::internal::Trajectories<Mover>;

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::SettingError;
 use crate::{
+    bodies::limits,
     collision::Id,
-    internal::{limits, sin_cos, turn},
-    math::Pose,
+    math::{Pose, sin_cos, turn},
 };
 
 /// The most legs of a path in one tick. A path of no length would otherwise be run for ever.
@@ -321,19 +321,5 @@ impl Mover {
             dt = beyond as f32 / from.speed;
             self.progress = Progress { stop: next, ..Progress::default() };
         }
-    }
-}
-
-impl crate::internal::Rule for Mover {
-    fn pose(&self) -> Pose {
-        self.pose()
-    }
-
-    fn advance(&mut self, dt: f32) {
-        self.advance(dt);
-    }
-
-    fn top_speeds(&self, dt: f32) -> (f32, f32) {
-        self.top_speeds(dt)
     }
 }

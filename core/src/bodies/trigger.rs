@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Character, CharacterSettings, Gravity, SettingError};
-use crate::{collision::Id, internal::limits, level::Spawn};
+use crate::{bodies::limits, collision::Id, level::Spawn};
 
 /// What a trigger does to the character that set it off.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

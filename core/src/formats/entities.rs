@@ -4,10 +4,7 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::tokens::{Tokens, leading_number};
-use crate::{
-    internal::{MAX_DISTANCE, turn},
-    math::from_map,
-};
+use crate::math::{MAX_DISTANCE, from_map, turn};
 
 pub(super) const MAX_ENTITIES: usize = 1 << 16;
 /// The most keys in one entity, and in all entities together.

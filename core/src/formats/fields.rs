@@ -4,10 +4,7 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
-use crate::{
-    internal::sin_cos,
-    math::{MAP_UNITS_PER_METRE, from_map},
-};
+use crate::math::{MAP_UNITS_PER_METRE, from_map, sin_cos};
 
 /// The unit vector that light grids and models pack as a polar angle and an azimuth, in the world.
 pub(crate) fn unpack_direction(angles: [u8; 2]) -> Vec3 {

@@ -5,8 +5,7 @@ use glam::{Vec2, Vec3};
 use crate::{
     collision::{Collider, Convex, Layers, Piece},
     formats::bsp::Vertex,
-    internal::sin_cos,
-    math::Bounds,
+    math::{Bounds, sin_cos},
 };
 
 /// Metres that a texture covers before it repeats, unless its material says otherwise.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     collision::{Collider, Convex, Finish, Layers, SolidId, StaticSolid, SurfaceFlags},
-    internal::orientation,
+    math::orientation,
 };
 
 /// The most times that the bounds of one piece of a level meet another's.

@@ -13,8 +13,7 @@ use super::{
 use crate::{
     collision::{Collider, Convex, Finish, Layers, PlacedMesh, SolidId, StaticMesh, StaticSolid, SurfaceFlags},
     formats::stored::Fnv,
-    internal::{MAX_DISTANCE, orientation},
-    math::{Gaze, Pose},
+    math::{Gaze, MAX_DISTANCE, Pose, orientation},
 };
 
 /// A `Form::Mesh` with more triangles is too large for props to copy, so it is not hashed to find duplicates.

@@ -11,8 +11,7 @@ use crate::{
         bsp::Vertex,
         patch::{CURVE_TOLERANCE, Patch},
     },
-    internal::{MAX_DISTANCE, sin_cos},
-    math::Bounds,
+    math::{Bounds, MAX_DISTANCE, sin_cos},
 };
 
 const MOST_SEGMENTS: u32 = 256;

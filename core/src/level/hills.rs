@@ -2,7 +2,10 @@
 
 use glam::{IVec2, Vec2, Vec3};
 
-use crate::{formats::mesh_file::Heights, internal::smoothstep, math::Random};
+use crate::{
+    formats::mesh_file::Heights,
+    math::{Random, smoothstep},
+};
 
 /// Samples of a square of so many cells a side. Within `clearing` metres of its middle they are zero.
 pub(crate) fn heights(size: Vec3, cells: u32, seed: u64, clearing: f32) -> Heights {

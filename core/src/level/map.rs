@@ -13,7 +13,6 @@ use super::{
 use crate::{
     collision::{Collider, Convex, Layers, Plane, SolidId, StaticSolid, SurfaceFlags},
     formats::{Bsp, bsp, patch::CURVE_TOLERANCE},
-    internal::OpenConvex,
 };
 
 /// The most steps taken to find the leaves of all curves.

@@ -56,7 +56,6 @@ use crate::{
         Bsp, GameFiles, MapEntity,
         mesh_file::{MeshFile, MeshFiles},
     },
-    internal::OpenStaticSet,
     math::Bounds,
 };
 

@@ -2,7 +2,6 @@
 
 use crate::{
     collision::{DynamicSet, Id, Layers, Shape},
-    internal::OpenDynamicSet,
     math::Bounds,
 };
 

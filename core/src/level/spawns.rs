@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     formats::MapEntity,
-    internal::wrap_degrees,
-    math::{Gaze, MAP_UNITS_PER_METRE},
+    math::{Gaze, MAP_UNITS_PER_METRE, wrap_degrees},
 };
 
 /// Metres from a map's spawn point down to the feet: the player is lifted 9 units, and its origin is 24 above them.

@@ -7,7 +7,6 @@ use crate::{
     bodies::Character,
     cameras::{Camera, CameraCommand},
     collision::Id,
-    internal::OpenRig,
     math::Gaze,
     simulation::{Command, Follows, Simulation},
     view::{home_camera, turned},

@@ -9,7 +9,7 @@ use crate::{
     agents::MindSettings,
     bodies::{CharacterSettings, Trigger},
     formats::text::{Step, near_matches},
-    internal::MAX_DISTANCE,
+    math::MAX_DISTANCE,
 };
 
 /// The most entries in any list of things that are simulated.

@@ -12,9 +12,8 @@ use crate::{
     bodies::{Effect, Firing, Motion, Mover, Stop, Trigger},
     collision::{Collider, Id, Layers, Piece, SurfaceFlags},
     formats::{MapEntity, editor_map::Family, text::printable},
-    internal::MAX_DISTANCE,
     level::{Geometry, Level, Spawn, gaze_of, is_present},
-    math::{Bounds, MAP_UNITS_PER_METRE, Pose},
+    math::{Bounds, MAP_UNITS_PER_METRE, MAX_DISTANCE, Pose},
 };
 
 const UNIT: f32 = 1.0 / MAP_UNITS_PER_METRE;
@@ -260,7 +259,7 @@ impl<'a> Reader<'a> {
                 let (axis, mut angle) = (axis_of(entity, 64, 128), nonzero(entity, "distance", 90.0));
                 angle = if flag(entity, 2) { -angle } else { angle };
                 if flag(entity, 1) {
-                    (rest.rotation, angle) = (crate::internal::turn(axis, angle % 360.0), -angle);
+                    (rest.rotation, angle) = (crate::math::turn(axis, angle % 360.0), -angle);
                 }
                 Motion::Turn { axis, angle, speed: nonzero(entity, "speed", 100.0), wait: nonzero(entity, "wait", 3.0) }
             }

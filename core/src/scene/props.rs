@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     formats::text::unique_keys,
-    internal::turn,
     level::{ShapeBudget, Solid, check_colour},
+    math::turn,
 };
 
 const MOST_COPIES: u32 = 256;

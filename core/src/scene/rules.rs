@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    bodies::SettingError,
-    internal::limits::{MOST, size, sizes, within},
+use crate::bodies::{
+    SettingError,
+    limits::{MOST, size, sizes, within},
 };
 
 /// What a simulation does of its own accord. The defaults make a game like Quake.

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Follows, Life, Obstacle, Refusal, Simulation, find, refusal::bad, workers::Batch};
 use crate::{
-    bodies::{Character, CharacterSettings},
+    bodies::{Character, CharacterSettings, tilted_to},
     cameras::{Camera, Target, update_camera},
     collision::{Id, SolidId, Velocity},
-    internal::{tilted_to, with},
+    internal::with,
     math::{Gaze, Pose},
 };
 

@@ -17,7 +17,6 @@ use super::{
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, Moved, Probes},
     collision::{Filter, Id, Layers, Query, Shape, SolidId, Space, Sweep},
-    internal::{OpenDynamicSet, OpenSettings, OpenSpace},
     level::{ByLeaves, Level},
     math::Bounds,
     scene::Stage,

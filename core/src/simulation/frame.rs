@@ -10,7 +10,7 @@ use crate::{
     bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, Trigger},
     cameras::Camera,
     collision::{Collider, GAP, Id, Layers, Shape, SolidId},
-    internal::{OpenProbeRig, OpenSettings, with},
+    internal::with,
     math::Pose,
     scene::{Look, Volume},
 };

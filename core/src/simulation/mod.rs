@@ -65,8 +65,7 @@ use wander::Wander;
 
 use crate::{
     bodies::Gravity,
-    collision::{Id, Space},
-    internal::Neighbours,
+    collision::{Id, Neighbours, Space},
     math::Random,
     scene::{Rules, Stage},
 };

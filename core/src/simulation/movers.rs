@@ -9,9 +9,11 @@ use super::{
     Event, Life, Obstacle, Refusal, Simulation, commands::checked, components::Outcome, find, triggers, workers::Batch,
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trajectories, Trajectory, Trigger},
+    bodies::{
+        Carrier, Character, CharacterSettings, Firing, Mode, Mover, RigidBody, Trajectories, Trajectory, Trigger,
+        carried_between, follow, still_carries, velocity_between,
+    },
     collision::{DynamicSet, Hit, Id, SolidId, Velocity},
-    internal::{Carrier, OpenCharacter, carried_between, follow, still_carries, velocity_between},
     math::{Bounds, Pose},
     scene::Volume,
 };

@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{Refusal, Sets, Simulation, State, components::Outcome, refusal::bad, workers::Batch};
 use crate::{
     agents::Mind,
-    bodies::{Character, CharacterSettings, Contacts, Drive, Gravity, Intent, Moved, Refusing, Sensor},
+    bodies::{Character, CharacterSettings, Contacts, Drive, Gravity, Intent, Moved, Refusing, Sensor, walk_driven},
     collision::{Hit, Id, Query, SolidId, Space},
-    internal::walk_driven,
 };
 
 /// A host's callback. It returns true for a hit that a character passes through.

@@ -4,9 +4,8 @@ use glam::Vec3;
 
 use super::Life;
 use crate::{
-    bodies::{Character, CharacterSettings},
+    bodies::{Character, CharacterSettings, find_room},
     collision::{DynamicSet, Space},
-    internal::{OpenSpace, find_room},
     level::Spawn,
     math::Gaze,
 };

@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use crate::{
-    bodies::{Character, CharacterSettings, Ground, Intent, Moved},
+    bodies::{Character, CharacterSettings, Ground, Intent, Moved, walk_around},
+    collision::Surrounding,
     formats::stored::Fnv,
     glam::Vec3,
-    internal::{Surrounding, walk_around},
 };
 
 /// What went into a tick that changed nothing.

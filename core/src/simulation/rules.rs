@@ -171,7 +171,7 @@ impl Simulation {
     }
 
     pub(super) fn set_health(&mut self, id: Id, health: f32) -> Result<(), Refusal> {
-        crate::internal::limits::size("health", health).map_err(bad)?;
+        crate::bodies::limits::size("health", health).map_err(bad)?;
         self.require::<&mut Life>(id)?.health = health;
         Ok(())
     }

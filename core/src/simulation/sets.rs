@@ -13,7 +13,6 @@ use super::{Name, Obstacle, Simulation, characters, find, moves::ContactFilter};
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Mover, RigidBody, Trigger},
     collision::{DynamicSet, Id, Layers, Query, Space, Velocity},
-    internal::OpenSpace,
     level::ShapeBudget,
     math::{Bounds, Pose},
     scene::{Stage, Volume},

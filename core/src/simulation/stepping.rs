@@ -1,7 +1,10 @@
 //! A tick in parts, for a host whose own loop says when each character moves.
 
 use super::{Refusal, Simulation, characters, movers::Pinning, refusal::bad, required, rules};
-use crate::{bodies::Moved, collision::Id, internal::limits};
+use crate::{
+    bodies::{Moved, limits},
+    collision::Id,
+};
 
 impl Simulation {
     /// Runs the part of a tick of `seconds` that comes before the characters' own moves: solids move, and carry and push

@@ -13,7 +13,6 @@ use crate::{
     bodies::{Character, CharacterSettings, JointState, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, Finish, Id, Layers, Piece, Velocity},
-    internal::OpenCharacter,
     math::Pose,
     scene::{BodyKinds, Look, Stage, Volume},
 };

@@ -7,8 +7,7 @@ use glam::Vec3;
 use super::{DrawList, Mesh, MeshDraw, ModelDraw, figures::Figures, timeline::Instant};
 use crate::{
     collision::{Id, Layers},
-    internal::smoothstep,
-    math::Bounds,
+    math::{Bounds, smoothstep},
     scene::{Look, Stage},
 };
 

@@ -8,8 +8,7 @@ use crate::{
         bsp::Vertex,
         shader::{Deform, Wave, cycle},
     },
-    internal::sin_cos,
-    math::Bounds,
+    math::{Bounds, sin_cos},
 };
 
 /// Moves one surface's vertices. Its triangles count from its first vertex.

@@ -19,8 +19,7 @@ use crate::{
     animation::{Animation, Movement},
     collision::Id,
     formats::md3::ModelAllowance,
-    internal::wrap_degrees,
-    math::{Bounds, Gaze},
+    math::{Bounds, Gaze, wrap_degrees},
     scene::Stage,
     simulation::CharacterFrame,
 };

@@ -7,7 +7,7 @@ use crate::{
         bsp::Vertex,
         shader::{AlphaSource, AlphaTest, Blend, ColourSource, Stage, UvChange, UvSource, cycle},
     },
-    internal::sin_cos,
+    math::sin_cos,
 };
 
 /// A pixel of a layer is its texture at [`Self::uv`], times [`Self::colour`].

@@ -4,9 +4,8 @@ use glam::Vec3;
 
 use super::{DrawList, Viewer, subject::character, wire::Wire};
 use crate::{
-    cameras::Clearance,
+    cameras::{Clearance, near_volume},
     collision::{Filter, Layers, Query, SolidId},
-    internal::near_volume,
     math::Bounds,
 };
 

@@ -16,8 +16,8 @@ use super::{
 use crate::{
     cameras::*,
     collision::{DynamicSet, Id, Layers, Space, Velocity},
-    internal::{OpenCamera, OpenRig, with, wrap_degrees},
-    math::Gaze,
+    internal::with,
+    math::{Gaze, wrap_degrees},
     scene::Stage,
     simulation::{CameraFrame, Frame},
 };

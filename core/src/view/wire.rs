@@ -5,8 +5,7 @@ use glam::Vec3;
 use super::{DrawList, Line, Point};
 use crate::{
     collision::{Collider, Convex, Layers, Piece, Shape},
-    internal::sin_cos,
-    math::{Bounds, Pose},
+    math::{Bounds, Pose, sin_cos},
 };
 
 const CIRCLE_SIDES: usize = 16;

@@ -10,7 +10,7 @@ use gardariki_core::{
     scene::SceneCharacter,
     simulation::{Command, Life},
 };
-use gardariki_motion::internal::limits;
+use gardariki_motion::bodies::limits;
 
 use crate::{
     boundary::{Mail, Outcome, export, json, reply, solid_number},

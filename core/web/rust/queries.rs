@@ -6,7 +6,7 @@ use gardariki_core::{
     collision::{Filter, Id, Layers, Query, Shape, SolidId, Sweep},
     glam::Vec3,
 };
-use gardariki_motion::internal::limits;
+use gardariki_motion::bodies::limits;
 
 use crate::{
     boundary::{Mail, Outcome, export, solid_number},

@@ -8,7 +8,7 @@ use gardariki_core::{
     math::Bounds,
     simulation::{Command, Obstacle},
 };
-use gardariki_motion::internal::limits;
+use gardariki_motion::bodies::limits;
 
 use crate::{
     boundary::{Mail, Outcome, export, freed, held, hold, words},

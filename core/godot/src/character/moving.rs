@@ -10,7 +10,7 @@ use gardariki_core::{
     scene::SceneCharacter,
     simulation::{Command, Event, Simulation},
 };
-use gardariki_motion::internal::limits;
+use gardariki_motion::bodies::limits;
 use godot::prelude::*;
 
 use super::{GardarikiCharacter, name_of};

@@ -4,7 +4,7 @@ use std::{fmt, ops::RangeInclusive};
 
 use glam::Vec3;
 
-use crate::internal::MAX_DISTANCE;
+use crate::math::MAX_DISTANCE;
 
 /// The most of any unit: metres, seconds or degrees.
 pub const MOST: f32 = MAX_DISTANCE;

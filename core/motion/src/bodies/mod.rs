@@ -5,16 +5,15 @@
 
 pub(crate) mod character;
 mod gravity;
-pub(crate) mod limits;
+pub mod limits;
 mod probes;
-#[expect(missing_docs, reason = "only `internal` shows it")]
-pub(crate) mod riding;
-#[expect(missing_docs, reason = "only `internal` shows it")]
-pub(crate) mod trajectory;
 
 pub use character::{
     Character, CharacterContact, CharacterSettings, CharacterTuning, Contacts, Drive, Floor, Ground, Handling, Hull,
     Intent, Ledge, Mode, Move, Moved, Moves, Preset, Refusing, Sensor, Wall, drive_character, move_character,
+};
+pub use character::{
+    drive::walk_driven, find_room, ride, steering::level_wish, up::tilted_to, walk_anywhere, walk_around,
 };
 pub use gravity::Gravity;
 pub use limits::SettingError;

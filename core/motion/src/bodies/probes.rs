@@ -146,7 +146,7 @@ impl ProbeRig {
     }
 
     /// The rig as a character wears it now, squashed by a crouch, and where its eye then is.
-    pub(crate) fn worn_by(&self, character: &Character, settings: &CharacterSettings) -> (Self, Vec3) {
+    pub fn worn_by(&self, character: &Character, settings: &CharacterSettings) -> (Self, Vec3) {
         let squash = vec3(1.0, character.shape(settings).half().y / settings.shape(false).half().y, 1.0);
         let probes = self.probes().iter().map(|probe| Probe { at: probe.at * squash, from: probe.from * squash });
         (Self::new(probes), character.feet(settings) + Vec3::Y * settings.eye_height * squash.y)

@@ -188,7 +188,7 @@ impl Camera {
     }
 
     /// Whether the boom is held shorter than there is room for, and so will grow even if nothing else moves.
-    pub(crate) fn is_recovering(&self) -> bool {
+    pub fn is_recovering(&self) -> bool {
         self.state.allowances.iter().any(Allowance::is_short)
     }
 

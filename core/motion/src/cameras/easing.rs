@@ -14,12 +14,3 @@ pub(super) fn approach(from: f32, to: f32, seconds: f32, least_speed: f32, dt: f
     let left = (gap * decay(seconds, dt)).min(gap - least_speed * dt).max(0.0);
     to + left.copysign(from - to)
 }
-
-/// Rises smoothly from 0 at `low` to 1 at `high`.
-pub fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
-    if value >= high {
-        return 1.0;
-    }
-    let part = (value - low).max(0.0) / (high - low).max(f32::MIN_POSITIVE);
-    part * part * (3.0 - 2.0 * part)
-}

@@ -19,7 +19,9 @@ mod shot;
 mod update;
 
 pub use camera::{Camera, CameraCommand, Target};
-pub use clearance::{Allowance, Clearance, Cleared, Obstacles, Recovery, Status, clear_by_corner_rays, clear_by_sweep};
+pub use clearance::{
+    Allowance, Clearance, Cleared, Obstacles, Recovery, Status, clear_by_corner_rays, clear_by_sweep, near_volume,
+};
 pub use lag::{Inertia, Lag, Lagging, SpeedLimit};
 pub use lens::{CameraPose, Lens};
 pub use rail::Rail;

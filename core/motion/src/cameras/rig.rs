@@ -3,8 +3,11 @@
 use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{CameraPose, Lens, Rail, easing::smoothstep};
-use crate::{bodies::Probes, math::Gaze};
+use super::{CameraPose, Lens, Rail};
+use crate::{
+    bodies::Probes,
+    math::{Gaze, smoothstep},
+};
 
 /// Where a camera would be if nothing were in its way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +51,7 @@ impl Rig {
     }
 
     /// Whether it has a gaze of its own, which a player turns instead of their character.
-    pub(crate) fn turns_alone(&self) -> bool {
+    pub fn turns_alone(&self) -> bool {
         matches!(self, Self::Orbit(_) | Self::Free(_))
     }
 

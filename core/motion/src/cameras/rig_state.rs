@@ -3,10 +3,10 @@
 use glam::{FloatExt, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{CameraPose, CameraSettings, Rig, Status, easing::smoothstep};
+use super::{CameraPose, CameraSettings, Rig, Status};
 use crate::{
     collision::SolidId,
-    math::{Gaze, Pose},
+    math::{Gaze, Pose, smoothstep},
 };
 
 /// What a camera gives.

@@ -5,10 +5,12 @@ use glam::{Quat, Vec3};
 use super::{
     Camera, CameraPose, Clearance, Cleared, FlightCollision, Lens, Obstacles, Rig, Status, aim, clear_by_corner_rays,
     clearance::{ClearPath, sweep_out},
-    easing::smoothstep,
     rig_state::{BlendSource, RigState, Shot},
 };
-use crate::{collision::Query, math::Gaze};
+use crate::{
+    collision::Query,
+    math::{Gaze, smoothstep},
+};
 
 impl Camera {
     /// The shot a `fraction` of the way from the tick before to the last one, cleared afresh against `world`.

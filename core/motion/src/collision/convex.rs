@@ -111,7 +111,7 @@ impl Convex {
     }
 
     /// The space behind planes that already include their bevels, as a map's do. `None` if it is open-ended or empty.
-    pub(crate) fn from_stored_planes(planes: &[Plane]) -> Option<Self> {
+    pub fn from_stored_planes(planes: &[Plane]) -> Option<Self> {
         if planes.len() > MOST_SIDES || planes.iter().any(|p| !p.distance.is_finite() || !p.normal.is_normalized()) {
             return None;
         }

@@ -91,12 +91,12 @@ impl DynamicSet {
     }
 
     /// Adds an upright shape that can be [shifted](Self::shift) by up to `slack` metres without a refresh.
-    pub(crate) fn add_roaming(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: Vec3) {
+    pub fn add_roaming(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: Vec3) {
         self.members.push(Member { id, layers, pose: Pose::at(centre), form: Form::Upright(shape, slack) });
     }
 
     /// Moves and reshapes the upright member that was added `index`th.
-    pub(crate) fn shift(&mut self, index: usize, layers: Layers, new_shape: Shape, centre: Vec3) {
+    pub fn shift(&mut self, index: usize, layers: Layers, new_shape: Shape, centre: Vec3) {
         let member = &mut self.members[index];
         if let Form::Upright(shape, _) = &mut member.form {
             (*shape, member.layers, member.pose.position) = (new_shape, layers, centre);
@@ -193,7 +193,7 @@ impl DynamicSet {
     }
 
     /// Visits each member that `shape` is in when centred on `at`, in no set order.
-    pub(crate) fn each_overlap(&self, shape: Shape, at: Vec3, filter: Filter, mut visit: impl FnMut(Id)) {
+    pub fn each_overlap(&self, shape: Shape, at: Vec3, filter: Filter, mut visit: impl FnMut(Id)) {
         if !self.layers.meets(filter.layers) {
             return;
         }
@@ -209,7 +209,7 @@ impl DynamicSet {
 
     /// Visits each member on `layers` whose bounds touch `bounds`, in no set order.
     #[inline]
-    pub(crate) fn each_touching(&self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(Id)) {
+    pub fn each_touching(&self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(Id)) {
         self.each_near(bounds, layers, |member| {
             if member.layers.meets(layers) {
                 visit(member.id);
@@ -220,7 +220,7 @@ impl DynamicSet {
     /// Finds the neighbours of each member, in the order added.
     ///
     /// Asked in the tree's own order, this stays in the cache where the same look-ups in a crowd's order would not.
-    pub(crate) fn find_neighbours(&self, of_each: &mut Vec<Neighbours>) {
+    pub fn find_neighbours(&self, of_each: &mut Vec<Neighbours>) {
         of_each.resize(self.members.len(), Neighbours::default());
         for (item, bounds) in self.index.tree.items() {
             let mut found = Neighbours::default();
@@ -251,14 +251,14 @@ impl DynamicSet {
     }
 
     /// Whether the bounds of any member on `layers` touch `bounds`.
-    pub(crate) fn any_near(&self, bounds: Bounds, layers: Layers) -> bool {
+    pub fn any_near(&self, bounds: Bounds, layers: Layers) -> bool {
         let mut found = false;
         self.each_near(bounds, layers, |member| found |= member.every_layer().meets(layers));
         found
     }
 
     /// How many pieces a query within `bounds` would have to test.
-    pub(crate) fn pieces_near(&self, bounds: Bounds) -> usize {
+    pub fn pieces_near(&self, bounds: Bounds) -> usize {
         let mut count = 0;
         self.each_near(bounds, Layers::ALL, |Member { pose, form, .. }| {
             count += 1;

@@ -29,11 +29,11 @@ mod triangles;
 
 pub use collider::{Collider, Piece};
 pub use convex::Convex;
-pub use dynamic_set::{DynamicSet, Velocity};
+pub use dynamic_set::{DynamicSet, Member, Neighbours, Velocity};
 pub use finish::Finish;
 pub use layers::{Layers, Material, SurfaceFlags};
 pub use mesh::{Mesh, MeshError, PlacedMesh};
 pub use planes::Plane;
 pub use query::{Filter, GAP, Hit, Id, Overlap, Query, Shape, SolidId, Sweep};
-pub use space::Space;
-pub use static_set::{StaticMesh, StaticSet, StaticSolid};
+pub use space::{Space, Surrounding};
+pub use static_set::{ChosenSweep, StaticMesh, StaticSet, StaticSolid};

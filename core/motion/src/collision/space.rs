@@ -61,7 +61,8 @@ impl<'a> Space<'a> {
         Self { still, moving, resting: None, characters: None, ground: None }
     }
 
-    pub(crate) fn with_ground(self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self {
+    /// With a host's own ground beside the level.
+    pub fn with_ground(self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self {
         Self { ground: ground.map(Ground), ..self }
     }
 
@@ -74,19 +75,19 @@ impl<'a> Space<'a> {
     }
 
     /// Solids that could move, but do not, have a set of their own, which no tick has to keep up.
-    pub(crate) fn with_resting(self, resting: &'a DynamicSet) -> Self {
+    pub fn with_resting(self, resting: &'a DynamicSet) -> Self {
         Self { resting: Some(resting).filter(|set| !set.is_empty()), ..self }
     }
 
     /// Characters have a set of their own, since most queries pass through them.
-    pub(crate) fn with_characters(self, characters: &'a DynamicSet) -> Self {
+    pub fn with_characters(self, characters: &'a DynamicSet) -> Self {
         Self { characters: Some(characters), ..self }
     }
 
     /// The same space, with what moves on `layers` within `region` looked up once for the many queries of one tick.
     /// The characters there are its `neighbours`, if those are known.
     #[inline]
-    pub(crate) fn around(self, region: Bounds, layers: Layers, neighbours: Option<&[u32]>) -> Surrounding<'a> {
+    pub fn around(self, region: Bounds, layers: Layers, neighbours: Option<&[u32]>) -> Surrounding<'a> {
         let (mut members, mut count) = ([None; MOST_NEAR], 0);
         let mut note = |member| {
             members[count % MOST_NEAR] = Some(member);
@@ -112,7 +113,7 @@ impl<'a> Space<'a> {
     }
 
     /// A sweep that passes through the level.
-    pub(crate) fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+    pub fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
         self.cast_moving(&cast, &mut nearest);
         self.finish(&mut nearest, shape, &cast)

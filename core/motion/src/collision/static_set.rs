@@ -151,7 +151,7 @@ impl StaticSet {
     }
 
     /// Begins a sweep against the meshes, and only those convex solids that the caller finds by an index of its own.
-    pub(crate) fn sweep_chosen(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> ChosenSweep<'_> {
+    pub fn sweep_chosen(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> ChosenSweep<'_> {
         ChosenSweep { set: self, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
     }
 

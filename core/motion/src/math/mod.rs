@@ -2,7 +2,7 @@
 
 pub(crate) mod angles;
 
-pub(crate) use angles::{sin_cos, turn, wrap_degrees};
+pub use angles::{orientation, sin_cos, turn, wrap_degrees};
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,19 @@ use serde::{Deserialize, Serialize};
 #[inline(always)]
 pub(crate) fn copied(vector: Vec3) -> Vec3 {
     glam::Vec3A::from(vector).into()
+}
+
+/// Metres from the origin, along any axis, beyond which files and commands may place nothing. It also bounds settings in
+/// other units, so that their products stay finite.
+pub const MAX_DISTANCE: f32 = 1.0e5;
+
+/// Rises smoothly from 0 at `low` to 1 at `high`.
+pub fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
+    if value >= high {
+        return 1.0;
+    }
+    let part = (value - low).max(0.0) / (high - low).max(f32::MIN_POSITIVE);
+    part * part * (3.0 - 2.0 * part)
 }
 
 /// Metres by which a sum or two may misplace a point that is as far out as `at`: at least two steps of an `f32` there.

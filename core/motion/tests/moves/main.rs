@@ -11,8 +11,8 @@ use gardariki_motion::{
     bodies::*,
     collision::*,
     glam::{Quat, Vec3, vec3},
-    internal::{turn, with},
-    math::{Bounds, Gaze, Pose},
+    internal::with,
+    math::{Bounds, Gaze, Pose, turn},
 };
 
 const IDLE: Intent = Intent::moving(0.0, 0.0);

@@ -12,7 +12,7 @@ use super::{
     steering::{LeapProgress, LeapStatus, Wish, arrive, steer_leap, swims},
     survey::START_ERROR,
 };
-use crate::{bodies::Character, internal::OpenCharacter, math::Random};
+use crate::{bodies::Character, math::Random};
 
 /// How many links are planned ahead, and how many of those steering looks at.
 const BUFFERED_LINKS: usize = 16;

@@ -10,7 +10,6 @@ use crate::{
         steering::{BRAKING, Wish, seek, swims},
     },
     bodies::Character,
-    internal::OpenCharacter,
 };
 
 /// Seconds on a new link before it can count as having strayed, since the nearest node may be some way off.

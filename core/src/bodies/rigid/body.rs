@@ -8,8 +8,8 @@ use super::{
     shape::{MOST_PIECES, at_most, posed},
 };
 use crate::{
+    bodies::limits::{SettingError, refusal, vector, within},
     collision::{Collider, Id, SolidId, Velocity},
-    internal::limits::{SettingError, refusal, vector, within},
     math::Pose,
 };
 

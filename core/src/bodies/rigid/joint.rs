@@ -4,8 +4,8 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    bodies::limits::{self, SettingError, refusal},
     collision::Id,
-    internal::limits::{self, SettingError, refusal},
     math::Pose,
 };
 

@@ -15,7 +15,6 @@ use super::{
 use crate::{
     bodies::{Gravity, Trajectories, Trajectory},
     collision::{Collider, DynamicSet, GAP, Id, Layers, Piece, Shape, SolidId, Space, StaticSet, Velocity},
-    internal::OpenSpace,
     math::{Bounds, Pose},
 };
 

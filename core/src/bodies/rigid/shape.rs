@@ -4,12 +4,9 @@ use glam::{Vec2, Vec3, vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    bodies::limits::{SettingError, number, refusal, vector, within},
     collision::{Convex, Piece},
-    internal::{
-        limits::{SettingError, number, refusal, vector, within},
-        orientation,
-    },
-    math::{Bounds, Pose},
+    math::{Bounds, Pose, orientation},
     outline,
 };
 

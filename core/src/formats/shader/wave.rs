@@ -1,6 +1,6 @@
 //! The periodic functions that animate materials.
 
-use crate::{internal::sin_cos, math::Random};
+use crate::math::{Random, sin_cos};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Form {

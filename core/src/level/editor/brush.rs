@@ -10,8 +10,7 @@ use super::{
 use crate::{
     collision::{self, Convex, DynamicSet, Id, Layers, Shape, SurfaceFlags},
     formats::editor_map::{self, Face, Family},
-    internal::{MAX_DISTANCE, OpenDynamicSet},
-    math::Bounds,
+    math::{Bounds, MAX_DISTANCE},
 };
 
 pub(super) struct Brush<'a> {

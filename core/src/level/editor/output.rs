@@ -13,9 +13,8 @@ use crate::{
         bsp::{self, FaceKind, Vertex},
         editor_map::{Family, Mapping, Patch},
     },
-    internal::MAX_DISTANCE,
     level::LevelError,
-    math::Bounds,
+    math::{Bounds, MAX_DISTANCE},
 };
 
 /// Steps taken to find the leaves of all brushes.

@@ -7,9 +7,9 @@ use hecs::{Entity, With, World};
 use crate::{
     bodies::{
         BodyComponents, Character, CharacterSettings, Intent, JointState, Mode, RigidBody, Surroundings, Touch, Walker,
+        level_wish,
     },
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
-    internal::{OpenDynamicSet, level_wish},
     math::{Bounds, Pose},
     simulation::{Event, Obstacle, Sets, Simulation, find, rules::is_below},
 };

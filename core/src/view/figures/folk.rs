@@ -11,8 +11,7 @@ use super::{
 use crate::{
     animation::{FLIP_SECONDS, Movement},
     collision::Id,
-    internal::{sin_cos, smoothstep, turn, wrap_degrees},
-    math::Pose,
+    math::{Pose, sin_cos, smoothstep, turn, wrap_degrees},
     view::{DrawList, Mesh, MeshDraw},
 };
 

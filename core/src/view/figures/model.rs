@@ -11,8 +11,7 @@ use crate::{
         GameFiles, ModelError,
         md3::{CLIP_NAMES, Clip, ModelAllowance, ModelFiles, Part},
     },
-    internal::turn,
-    math::{MAP_UNITS_PER_METRE, Pose},
+    math::{MAP_UNITS_PER_METRE, Pose, turn},
     view::{DrawList, Mesh, MeshDraw, Vertex},
 };
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec3, vec3};
 
 use crate::{
-    internal::sin_cos,
+    math::sin_cos,
     view::{Mesh, Vertex},
 };
 

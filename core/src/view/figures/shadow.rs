@@ -6,9 +6,8 @@ use glam::{Quat, Vec3};
 
 use crate::{
     collision::{Layers, Query, Sweep},
-    internal::sin_cos,
     level::Level,
-    math::Pose,
+    math::{Pose, sin_cos},
     view::{DrawList, Mesh, MeshDraw, Vertex},
 };
 

@@ -7,7 +7,7 @@ use gardariki_core::{
     level::{Form, Level, Solid},
     math::{Gaze, Random},
 };
-use gardariki_motion::internal::{OpenProbeRig, turn, with};
+use gardariki_motion::{internal::with, math::turn};
 
 const FORWARD: Intent = Intent::moving(1.0, 0.0);
 const IDLE: Intent = Intent::moving(0.0, 0.0);

@@ -267,7 +267,7 @@ impl Character {
     }
 
     /// Whether it was launched a moment ago.
-    pub(crate) fn is_thrown(&self) -> bool {
+    pub fn is_thrown(&self) -> bool {
         self.coasting > 0.0
     }
 
@@ -281,7 +281,7 @@ impl Character {
     }
 
     /// Whether its private fields are within range. It may have come from a file.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub fn is_sound(&self) -> bool {
         let lengths = self.platform.iter().flat_map(|platform| [platform.velocity, platform.carried]);
         let lengths = lengths.chain(self.floor.iter().flat_map(|floor| [floor.belt, floor.spin]));
         (self.orientation.length() - 1.0).abs() < 1e-3

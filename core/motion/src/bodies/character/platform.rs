@@ -28,13 +28,13 @@ pub(super) struct Platform {
 impl Character {
     /// The solid that takes it along: its floor, or the moving one that it left.
     #[inline]
-    pub(crate) fn carrier(&self) -> Option<SolidId> {
+    pub fn carrier(&self) -> Option<SolidId> {
         self.floor.map(|floor| floor.solid).or(self.platform.map(|platform| platform.solid))
     }
 
     /// Puts it where moving solids have carried and pushed it.
     #[inline]
-    pub(crate) fn carry_to(&mut self, centre: Vec3) {
+    pub fn carry_to(&mut self, centre: Vec3) {
         if let Some(platform) = &mut self.platform {
             platform.carried += centre - self.centre;
         }

@@ -231,13 +231,13 @@ impl CharacterSettings {
 
     /// Metres from the feet to the eye.
     #[inline]
-    pub(crate) fn eye_above_feet(&self, crouched: bool) -> f32 {
+    pub fn eye_above_feet(&self, crouched: bool) -> f32 {
         if crouched { self.crouch_eye_height } else { self.eye_height }
     }
 
     /// The layers that its feet meet: one-way floors hold whoever solids stop.
     #[inline]
-    pub(crate) fn met(&self) -> Layers {
+    pub fn met(&self) -> Layers {
         self.collides_with | if self.collides_with.meets(Layers::SOLID) { Layers::ONE_WAY } else { Layers::NONE }
     }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{buffers::Buffers, entry, extension, recipes::Recipes};
 use crate::{
     formats::mesh_file::{Collision, Primitive},
-    internal::turn,
+    math::turn,
 };
 
 /// Metres across a plane that has no end.

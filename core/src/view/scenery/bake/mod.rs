@@ -17,8 +17,7 @@ use self::{
 use super::{Lighting, Scenery, Surface, bytes, on_all_cores};
 use crate::{
     collision::{Layers, Query, StaticSet, SurfaceFlags, Sweep},
-    internal::sin_cos,
-    math::Bounds,
+    math::{Bounds, sin_cos},
 };
 
 /// Metres off a face from which its rays start, and short of a lamp at which they end.

@@ -6,8 +6,7 @@ use glam::Vec3;
 
 use crate::{
     formats::{Bsp, GameFiles, Image, MapEntity, editor_map::Family, image::Allowance, shader::Script},
-    internal::sin_cos,
-    math::MAP_UNITS_PER_METRE,
+    math::{MAP_UNITS_PER_METRE, sin_cos},
     view::scenery::{
         Scenery, Surface,
         bake::{Falloff, Lamp, Lights},

@@ -19,7 +19,6 @@ use crate::{
         shader::{Library, Script},
         stored::Fnv,
     },
-    internal::OpenConvex,
     level::{
         Daylight, Geometry, Level, LevelSource,
         editor::{Texture, bits::*},

@@ -6,9 +6,8 @@
 use glam::Vec3;
 
 use super::{
-    Character, CharacterSettings, Probes, Refusing,
-    character::ride,
-    trajectory::{Rule, Trajectories, Trajectory},
+    Character, CharacterSettings, Probes, Refusing, ride,
+    trajectory::{Trajectories, Trajectory},
 };
 use crate::{
     collision::{Collider, GAP, Hit, Id, Layers, Query, SolidId, Space, Sweep},
@@ -23,8 +22,8 @@ const MOST_TURN: f32 = 0.1;
 const CARRY_RANGE: f32 = 4.0;
 
 /// What a character stands on, if that moves.
-pub enum Carrier<'a, R> {
-    Trajectory(&'a Trajectory<R>),
+pub enum Carrier<'a> {
+    Trajectory(&'a Trajectory),
     /// A rigid body, or a solid that jumps, which takes it this far at once.
     AtOnce(Vec3),
 }
@@ -44,8 +43,8 @@ pub fn carried_between(before: Pose, after: Pose, point: Vec3) -> Vec3 {
 }
 
 /// A mover that a point has gone through between two moments. One can slip between the probes of a rig.
-fn crossed<R: Rule>(
-    paths: &Trajectories<R>,
+fn crossed(
+    paths: &Trajectories,
     [(moment, from), (then, to)]: [(f32, Vec3); 2],
     layers: Layers,
     refuses: Option<&dyn Fn(&Hit) -> bool>,
@@ -65,11 +64,11 @@ fn crossed<R: Rule>(
 
 /// Where a character ends the tick. If it is pinned, `on_pinned` gets the solid, and the last moment at which it was
 /// free.
-pub fn follow<R: Rule>(
+pub fn follow(
     mut rider: Character,
     settings: &CharacterSettings,
-    carrier: Option<Carrier<R>>,
-    (paths, ground): (&Trajectories<R>, Space),
+    carrier: Option<Carrier>,
+    (paths, ground): (&Trajectories, Space),
     refuses: Option<&dyn Fn(&Hit) -> bool>,
     mut on_pinned: impl FnMut(Id, f32),
 ) -> Vec3 {

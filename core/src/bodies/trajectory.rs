@@ -4,10 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Quat, Vec3};
 
+use super::Mover;
 use crate::{
-    collision::{
-        Collider, DynamicSet, Filter, GAP, Id, Layers, Query, Shape, Space, Sweep, Velocity, dynamic_set::Member,
-    },
+    collision::{Collider, DynamicSet, Filter, GAP, Id, Layers, Member, Query, Shape, Space, Sweep, Velocity},
     math::{Bounds, Pose},
 };
 
@@ -18,23 +17,15 @@ const TELEPORT_METRES: f32 = 2.0;
 const STILL: Layers = Layers::user(0);
 const MOVING: Layers = Layers::user(1);
 
-/// What moves a mover.
-pub trait Rule: Clone {
-    fn pose(&self) -> Pose;
-    fn advance(&mut self, dt: f32);
-    /// The most metres and radians a second in the next `dt` seconds.
-    fn top_speeds(&self, dt: f32) -> (f32, f32);
-}
-
 /// An obstacle's trajectory through a tick. Moments run from 0 to 1.
-pub struct Trajectory<R> {
+pub struct Trajectory {
     pub id: Id,
     pub layers: Layers,
     pub collider: Arc<Collider>,
     pub before: Pose,
     pub after: Pose,
     /// A mover as it was, and the seconds by which it goes on.
-    pub rule: Option<(R, f32)>,
+    pub rule: Option<(Mover, f32)>,
     /// It is at `after` from the start, and passes through nothing on the way.
     pub jumps: bool,
     /// The metres and radians that it would go, at its fastest all through the tick.
@@ -55,9 +46,9 @@ pub fn velocity_between(before: &Pose, now: &Pose, dt: f32) -> Velocity {
     Velocity { linear: (now.position - before.position) / dt, angular }
 }
 
-impl<R: Rule> Trajectory<R> {
+impl Trajectory {
     /// `poses` are those before the last tick, before this one and after it.
-    pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, poses: [Pose; 3], rule: Option<(R, f32)>) -> Self {
+    pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, poses: [Pose; 3], rule: Option<(Mover, f32)>) -> Self {
         let [earlier, before, after] = poses;
         let mut path = Self { id, layers, collider, before, after, rule, jumps: false, travel: 0.0, turn: 0.0 };
         if let Some((mover, seconds)) = &path.rule {
@@ -91,7 +82,7 @@ impl<R: Rule> Trajectory<R> {
     }
 
     /// Its mover at a moment.
-    pub fn mover(&self, moment: f32) -> Option<R> {
+    pub fn mover(&self, moment: f32) -> Option<Mover> {
         let (mut mover, seconds) = self.rule.clone()?;
         if seconds * moment > 0.0 {
             mover.advance(seconds * moment);
@@ -142,21 +133,16 @@ impl<R: Rule> Trajectory<R> {
 }
 
 /// The trajectories of all obstacles but rigid bodies.
-pub struct Trajectories<R> {
+#[derive(Default)]
+pub struct Trajectories {
     /// In order of id.
-    pub all: Vec<Trajectory<R>>,
+    pub all: Vec<Trajectory>,
     /// The bounds of each, under its place in that list.
     index: DynamicSet,
     indexed: bool,
 }
 
-impl<R> Default for Trajectories<R> {
-    fn default() -> Self {
-        Self { all: Vec::new(), index: DynamicSet::default(), indexed: false }
-    }
-}
-
-impl<R: Rule> Trajectories<R> {
+impl Trajectories {
     /// To be called after any change to the list.
     pub fn changed(&mut self) {
         self.indexed = false;
@@ -181,43 +167,43 @@ impl<R: Rule> Trajectories<R> {
 
     /// Visits those that move within some bounds, in no set order.
     #[inline]
-    pub fn moving_near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Trajectory<R>)) {
+    pub fn moving_near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Trajectory)) {
         self.each(bounds, MOVING, visit);
     }
 
     /// The same, of all.
-    pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Trajectory<R>)) {
+    pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Trajectory)) {
         self.each(bounds, STILL | MOVING, visit);
     }
 
     #[inline]
-    fn each<'a>(&'a self, bounds: Bounds, kinds: Layers, mut visit: impl FnMut(&'a Trajectory<R>)) {
+    fn each<'a>(&'a self, bounds: Bounds, kinds: Layers, mut visit: impl FnMut(&'a Trajectory)) {
         let bounds = bounds.grown(Vec3::splat(2.0 * GAP));
         self.index.each_touching(bounds, kinds, |Id(place)| visit(&self.all[place as usize]));
     }
 
     /// The ground and all of them at a moment.
-    pub fn at<'a>(&'a self, moment: f32, ground: Space<'a>) -> WorldAt<'a, R> {
+    pub fn at<'a>(&'a self, moment: f32, ground: Space<'a>) -> WorldAt<'a> {
         WorldAt { ground, paths: self, moment, kinds: STILL | MOVING, solids: Default::default() }
     }
 
     /// The ground and those of them that do not move.
-    pub fn still<'a>(&'a self, ground: Space<'a>) -> WorldAt<'a, R> {
+    pub fn still<'a>(&'a self, ground: Space<'a>) -> WorldAt<'a> {
         WorldAt { ground, paths: self, moment: 1.0, kinds: STILL, solids: Default::default() }
     }
 }
 
 /// The world at one moment of a tick.
-pub struct WorldAt<'a, R> {
+pub struct WorldAt<'a> {
     ground: Space<'a>,
-    paths: &'a Trajectories<R>,
+    paths: &'a Trajectories,
     moment: f32,
     kinds: Layers,
     /// The first solids to be met, by id, since a mover's pose is dear to find.
     solids: [OnceLock<(Id, Member)>; 4],
 }
 
-impl<R: Rule> Query for WorldAt<'_, R> {
+impl Query for WorldAt<'_> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let rank = |sweep: &Sweep| match sweep {
             Sweep::Inside(overlap) => (-1.0 - overlap.depth, Some(overlap.solid)),
