@@ -22,7 +22,12 @@ use std::{
 use anyhow::{Context, Result};
 use arguments::Arguments;
 use clap::{CommandFactory, Parser, error::ErrorKind};
-use gardariki_core::{controls::Bindings, formats::text::printable, scene::StageError, view::Visuals};
+use gardariki_core::{
+    controls::Bindings,
+    formats::{Output, text::printable},
+    scene::StageError,
+    view::Visuals,
+};
 
 fn main() -> ExitCode {
     let launch = Instant::now();
@@ -68,6 +73,7 @@ fn run(launch: Instant) -> Result<()> {
         let advice = "--eye, --yaw, --pitch, --fov and --seconds are for --screenshot and --frames";
         Arguments::command().error(ErrorKind::MissingRequiredArgument, advice).exit();
     }
+    Output::protect_inputs();
     let mut bindings = Bindings::load(arguments.keys.as_deref())?;
     bindings.mouse_sensitivity *= arguments.sensitivity.unwrap_or(1.0);
     bindings.invert_mouse |= arguments.invert_mouse;
@@ -77,6 +83,8 @@ fn run(launch: Instant) -> Result<()> {
         Err(StageError::NeedsMap { maps, .. }) if plays => play::Start::Choose(maps),
         opened => play::Start::Stage(opened?),
     };
+    arguments.screenshot.iter().try_for_each(|path| Output::PNG.check(path))?;
+    arguments.replays.record.iter().try_for_each(|path| Output::REPLAY.check(path))?;
     display::check()?;
     match (start, arguments.screenshot.clone()) {
         (play::Start::Stage(stage), Some(path)) => screenshot::take_one(stage, arguments.picture, path),

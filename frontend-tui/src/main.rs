@@ -27,6 +27,7 @@ fn run() -> anyhow::Result<()> {
     // Unless it is handled, SIGXFSZ (a file over its size limit) ends the process halfway through a write.
     #[cfg(unix)]
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
+    gardariki_core::formats::Output::protect_inputs();
     match commands::Arguments::try_parse() {
         Ok(arguments) => arguments.run(),
         Err(usage) if usage.use_stderr() => usage.exit(),

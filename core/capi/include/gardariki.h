@@ -160,6 +160,10 @@
 // It is further from the origin than the `amount` of metres within which this tick rate works.
 #define GK_EVENT_OUT_OF_RANGE 22
 
+// A load, a restore to a tick outside it or its size has ended the recording. gk_simulation_recording still gives it.
+// `id` is GK_NO_ID. It is among the events at once, and among those of the next tick.
+#define GK_EVENT_RECORDING_ENDED 23
+
 // After the commands, and before anything moves.
 #define GK_PHASE_START 0
 
@@ -283,6 +287,15 @@
 // Vouches that your own program wrote the save, so that rigid bodies too go on bit for bit. Their solver's private
 // state is then used, which cannot be vetted: a forged one can crash the process. Without this flag any bytes are safe.
 #define GK_LOAD_TRUSTED (1 << 0)
+
+// The scene has something new.
+#define GK_CHANGE_ADDED 1
+
+// It no longer has something.
+#define GK_CHANGE_REMOVED 2
+
+// It describes something otherwise.
+#define GK_CHANGE_CHANGED 3
 
 // A capsule of human size that starts and stops briskly.
 #define GK_PRESET_MODERN 0
@@ -1378,7 +1391,8 @@ GkStatus gk_outline_pieces(struct GkOutline outline, struct GkPieces *pieces);
 // Frees an outline.
 GkStatus gk_outline_destroy(struct GkOutline outline);
 
-// Starts to record from this state, in place of any earlier recording. A restore or a load ends it.
+// Starts to record from this state, in place of any earlier recording. A restore to a tick inside it cuts
+// it back, and it goes on. Any other restore, or a load, ends it with GK_EVENT_RECORDING_ENDED.
 GkStatus gk_simulation_record(struct GkSimulation simulation);
 
 // Gives the bytes of a replay file, with every tick so far. They last until the next gk_simulation_recording or
@@ -1433,12 +1447,22 @@ GkStatus gk_checkpoint_destroy(struct GkCheckpoint checkpoint);
 // simulation.
 GkStatus gk_simulation_save(struct GkSimulation simulation, const void **bytes, size_t *length);
 
-// Writes a save file, whole or not at all.
+// Writes a save file, whole or not at all. It replaces no file of another kind.
 GkStatus gk_simulation_save_file(struct GkSimulation simulation, const char *path);
 
-// Takes on the state in the bytes of a save file, which was made on the same level by this release or an earlier one.
+// Takes on the state in the bytes of a save file, which this release or an earlier one made on the same level. If that
+// has been patched since, both the patch and play's progress hold: see gk_simulation_scene_change.
 // `flags` are GK_LOAD_ bits, or zero. On an error the simulation stays as it was.
 GkStatus gk_simulation_load(struct GkSimulation simulation, const void *bytes, size_t length, uint32_t flags);
+
+// Gives one of the ways in which the scene differs from the one that the last save or replay to be loaded was made on.
+// `index` counts from zero, and past the last one `kind` is zero and `text` null. `kind` is a GK_CHANGE_ constant, and
+// `id` the entity's or GK_NO_ID. The text lasts until the next such call or gk_simulation_destroy of this simulation.
+GkStatus gk_simulation_scene_change(struct GkSimulation simulation,
+                                    size_t index,
+                                    uint32_t *kind,
+                                    uint32_t *id,
+                                    const char **text);
 
 // Fills `contact`, which has `size` bytes, with one of those of its last move. Its floor is the last.
 GkStatus gk_character_contact(struct GkCharacter character, size_t index, struct GkContact *contact, size_t size);

@@ -51,6 +51,9 @@ pub const GK_EVENT_MOVE_BEGAN: u32 = 20;
 pub const GK_EVENT_MOVE_ENDED: u32 = 21;
 /// It is further from the origin than the `amount` of metres within which this tick rate works.
 pub const GK_EVENT_OUT_OF_RANGE: u32 = 22;
+/// A load, a restore to a tick outside it or its size has ended the recording. gk_simulation_recording still gives it.
+/// `id` is GK_NO_ID. It is among the events at once, and among those of the next tick.
+pub const GK_EVENT_RECORDING_ENDED: u32 = 23;
 
 /// Something that happened in a tick. Fields that its kind does not mention are zero.
 #[repr(C)]
@@ -106,6 +109,7 @@ impl GkEvent {
             Event::MoveBegan { id, kind } => Self { layers: bit_of(kind), ..plain(GK_EVENT_MOVE_BEGAN, id) },
             Event::MoveEnded { id, kind } => Self { layers: bit_of(kind), ..plain(GK_EVENT_MOVE_ENDED, id) },
             Event::OutOfRange { id, range } => Self { amount: range, ..plain(GK_EVENT_OUT_OF_RANGE, id) },
+            Event::RecordingEnded { .. } => plain(GK_EVENT_RECORDING_ENDED, Id(GK_NO_ID)),
             _ => return None,
         })
     }

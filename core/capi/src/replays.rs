@@ -11,7 +11,8 @@ use crate::{
     status::{bad_file, bad_value, guarded},
 };
 
-/// Starts to record from this state, in place of any earlier recording. A restore or a load ends it.
+/// Starts to record from this state, in place of any earlier recording. A restore to a tick inside it cuts
+/// it back, and it goes on. Any other restore, or a load, ends it with GK_EVENT_RECORDING_ENDED.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_record(simulation: GkSimulation) -> GkStatus {
     guarded(|| simulation.with(|hosted| hosted.outside_callback().map(|hosted| hosted.simulation.start_recording())))
@@ -51,6 +52,7 @@ pub unsafe extern "C" fn gk_simulation_replay(
         let (ticks, count) = (given(ticks, "ticks")?, replay.ticks());
         simulation.with(|hosted| {
             hosted.playback = Some(replay.play(&mut hosted.outside_callback()?.simulation).map_err(bad_file)?);
+            hosted.note_events();
             ticks.write(count);
             Ok(())
         })

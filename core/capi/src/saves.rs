@@ -1,14 +1,17 @@
 //! Saves, which are bytes to store, and checkpoints, which stay in memory.
 
 use std::{
-    ffi::{c_char, c_void},
+    ffi::{CString, c_char, c_void},
     mem::MaybeUninit,
 };
 
-use gardariki_core::{save::Save, simulation::Checkpoint};
+use gardariki_core::{
+    save::Save,
+    simulation::{ChangeKind, Checkpoint},
+};
 
 use crate::{
-    GkSimulation, GkStatus,
+    GK_NO_ID, GkSimulation, GkStatus,
     boundary::{self, array, given},
     handles::{Handle, handle},
     simulation::answer,
@@ -29,6 +32,13 @@ handle!(GkCheckpoint, Checkpoint, "checkpoint");
 /// state is then used, which cannot be vetted: a forged one can crash the process. Without this flag any bytes are safe.
 pub const GK_LOAD_TRUSTED: u32 = 1 << 0;
 
+/// The scene has something new.
+pub const GK_CHANGE_ADDED: u32 = 1;
+/// It no longer has something.
+pub const GK_CHANGE_REMOVED: u32 = 2;
+/// It describes something otherwise.
+pub const GK_CHANGE_CHANGED: u32 = 3;
+
 /// Copies the whole state.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_checkpoint(
@@ -42,7 +52,11 @@ pub extern "C" fn gk_simulation_checkpoint(
 /// are given out again.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_restore(simulation: GkSimulation, checkpoint: GkCheckpoint) -> GkStatus {
-    guarded(|| checkpoint.with(|checkpoint| simulation.with(|hosted| Ok(hosted.simulation.restore(checkpoint)?))))
+    guarded(|| {
+        checkpoint.with(|checkpoint| {
+            simulation.with(|hosted| Ok(hosted.simulation.restore(checkpoint).map(|()| hosted.note_events())?))
+        })
+    })
 }
 
 /// Frees a checkpoint.
@@ -70,7 +84,7 @@ pub extern "C" fn gk_simulation_save(
     })
 }
 
-/// Writes a save file, whole or not at all.
+/// Writes a save file, whole or not at all. It replaces no file of another kind.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_save_file(simulation: GkSimulation, path: *const c_char) -> GkStatus {
     guarded(|| {
@@ -80,7 +94,8 @@ pub unsafe extern "C" fn gk_simulation_save_file(simulation: GkSimulation, path:
     })
 }
 
-/// Takes on the state in the bytes of a save file, which was made on the same level by this release or an earlier one.
+/// Takes on the state in the bytes of a save file, which this release or an earlier one made on the same level. If that
+/// has been patched since, both the patch and play's progress hold: see gk_simulation_scene_change.
 /// `flags` are GK_LOAD_ bits, or zero. On an error the simulation stays as it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_load(
@@ -97,6 +112,35 @@ pub unsafe extern "C" fn gk_simulation_load(
             GK_LOAD_TRUSTED => save.trusted(),
             other => return Err(bad_value(format_args!("`flags` is {other}"))),
         };
-        simulation.with(|hosted| save.load(&mut hosted.simulation).map_err(bad_file))
+        simulation.with(|hosted| save.load(&mut hosted.simulation).map(|()| hosted.note_events()).map_err(bad_file))
+    })
+}
+
+/// Gives one of the ways in which the scene differs from the one that the last save or replay to be loaded was made on.
+/// `index` counts from zero, and past the last one `kind` is zero and `text` null. `kind` is a GK_CHANGE_ constant, and
+/// `id` the entity's or GK_NO_ID. The text lasts until the next such call or gk_simulation_destroy of this simulation.
+#[unsafe(no_mangle)]
+pub extern "C" fn gk_simulation_scene_change(
+    simulation: GkSimulation,
+    index: usize,
+    kind: Option<&mut MaybeUninit<u32>>,
+    id: Option<&mut MaybeUninit<u32>>,
+    text: Option<&mut MaybeUninit<*const c_char>>,
+) -> GkStatus {
+    guarded(|| {
+        let (kind, id, text) = (given(kind, "kind")?, given(id, "id")?, given(text, "text")?);
+        simulation.with(|hosted| {
+            let change = hosted.simulation.scene_changes().get(index);
+            hosted.scene_change =
+                change.map(|change| CString::new(change.to_string())).transpose().map_err(bad_value)?;
+            kind.write(change.map_or(0, |change| match change.kind {
+                ChangeKind::Added => GK_CHANGE_ADDED,
+                ChangeKind::Removed => GK_CHANGE_REMOVED,
+                _ => GK_CHANGE_CHANGED,
+            }));
+            id.write(change.and_then(|change| change.id).map_or(GK_NO_ID, |id| id.0));
+            text.write(hosted.scene_change.as_ref().map_or(std::ptr::null(), |words| words.as_ptr()));
+            Ok(())
+        })
     })
 }

@@ -39,6 +39,7 @@ pub(crate) struct Hosted {
     pub save: Vec<u8>,
     pub recording: Vec<u8>,
     pub difference: Option<CString>,
+    pub scene_change: Option<CString>,
     socket: Option<(Server, Hub)>,
     pub playback: Option<Playback>,
     pub ground: Option<Arc<Ground>>,
@@ -48,8 +49,8 @@ pub(crate) struct Hosted {
 
 impl Hosted {
     pub fn new(simulation: Simulation) -> Self {
-        let (events, save, recording, difference, socket, playback, ground, is_lent) = Default::default();
-        Self { simulation, events, save, recording, difference, socket, playback, ground, is_lent }
+        let (events, save, recording, difference, scene_change, socket, playback, ground, is_lent) = Default::default();
+        Self { simulation, events, save, recording, difference, scene_change, socket, playback, ground, is_lent }
     }
 
     /// Refuses a call from a system or a handler, for what cannot be done in the middle of a tick.

@@ -130,6 +130,14 @@ impl Mind {
         Self { settings, activity, random, destination, travel, closing, wait, stop, seen, leg, overland }
     }
 
+    /// Forgets its way, since the routes or its settings have changed. It keeps its place in a patrol, and whom it saw.
+    pub(crate) fn replan(&mut self, settings: MindSettings) {
+        let seen = self.seen.filter(|_| settings.on_sight == self.settings.on_sight);
+        let has_arrived = self.activity == Activity::Arrived && settings.goal == self.settings.goal;
+        let activity = if has_arrived { Activity::Arrived } else { Activity::Idle };
+        *self = Self { activity, random: self.random, stop: self.stop, seen, ..Self::new(Id(0), settings) };
+    }
+
     /// What it was told.
     pub fn settings(&self) -> &MindSettings {
         &self.settings

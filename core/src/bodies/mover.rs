@@ -242,6 +242,28 @@ impl Mover {
         self.progress.stop
     }
 
+    /// Goes on from as far through its motion as `old` was through another, or else from the start.
+    pub(crate) fn resume(&mut self, old: &Self) {
+        let (then, strokes) = (old.progress, old.motion.stroke().zip(self.motion.stroke()));
+        let scaled =
+            |was: f32, now: f32| if was > 0.0 { (then.along / f64::from(was)).min(1.0) * f64::from(now) } else { 0.0 };
+        self.progress = match (&old.motion, &self.motion, strokes) {
+            (.., Some(((was, ..), (now, ..)))) => Progress { along: scaled(was, now), ..then },
+            (Motion::Path { .. }, Motion::Path { stops, .. }, _) => {
+                // Stops may have been put in before its own.
+                let left = old.leg(then.stop).map(|(from, _)| from.at);
+                let same = (0..stops.len())
+                    .filter(|&stop| Some(stops[stop].at) == left)
+                    .min_by_key(|stop| stop.abs_diff(then.stop));
+                let stop = same.unwrap_or(then.stop.min(stops.len().saturating_sub(1)));
+                let length = |own: &Self, stop| own.leg(stop).map_or(0.0, |(from, to)| from.at.distance(to.1));
+                Progress { along: scaled(length(old, then.stop), length(self, stop)), stop, ..then }
+            }
+            (was, now, _) if std::mem::discriminant(was) == std::mem::discriminant(now) => then,
+            _ => Progress::default(),
+        };
+    }
+
     /// Makes a sliding mover go the other way, unless it crushes.
     pub(crate) fn turn_back(&mut self) {
         if !self.crushes && self.motion.stroke().is_some() {

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Write},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
     thread::{self, JoinHandle},
@@ -11,15 +11,18 @@ use std::{
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::{stored, write_atomically};
+use super::{Output, stored};
 
 /// The time between two writes, each of which waits for the disk.
 const PAUSE: Duration = Duration::from_secs(1);
 
+/// Bytes of records, and how many bytes of records come before them.
+type Records = (usize, Vec<u8>);
+
 /// Writes on a thread of its own, so that no tick waits for the disk.
 pub(crate) struct Appender {
-    /// An empty record ends the thread.
-    records: Sender<Vec<u8>>,
+    /// `None` ends the thread.
+    records: Sender<Option<Records>>,
     thread: Mutex<Option<JoinHandle<io::Result<()>>>>,
 }
 
@@ -31,15 +34,17 @@ impl Appender {
         Ok(Self { records, thread: Mutex::new(Some(thread)) })
     }
 
+    /// Puts a record after the first `kept` bytes of records, in place of any later ones, which a rollback has undone.
+    ///
     /// After a failure to write it does nothing: the whole file is written at the end, and that reports errors.
-    pub fn append(&self, record: &[u8]) {
-        _ = self.records.send(record.to_vec());
+    pub fn put(&self, kept: usize, record: &[u8]) {
+        _ = self.records.send(Some((kept, record.to_vec())));
     }
 
     /// Writes what is left, and no more after that.
     pub fn close(&self) {
         if let Some(thread) = self.thread.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            self.append(&[]);
+            _ = self.records.send(None);
             thread.thread().unpark();
             _ = thread.join();
         }
@@ -52,17 +57,52 @@ impl Drop for Appender {
     }
 }
 
-fn write(path: &Path, head: &[u8], arriving: &Receiver<Vec<u8>>) -> io::Result<()> {
-    let mut file = None::<File>;
+struct Growing {
+    file: File,
+    /// For each block, the bytes of records before it, and its place in the file.
+    blocks: Vec<(usize, u64)>,
+    /// Bytes of records in all.
+    length: usize,
+}
+
+impl Growing {
+    fn put(&mut self, (mut kept, mut body): Records) -> io::Result<()> {
+        if kept < self.length {
+            // The block that is cut through is written again.
+            let index = self.blocks.partition_point(|block| block.0 <= kept) - 1;
+            let (before, place) = self.blocks[index];
+            let mut part = vec![0; kept - before];
+            self.file.seek(SeekFrom::Start(place + stored::BLOCK_HEADER_BYTES as u64))?;
+            self.file.read_exact(&mut part)?;
+            self.file.set_len(place)?;
+            self.blocks.truncate(index);
+            (kept, body) = (before, [part, body].concat());
+        }
+        self.blocks.push((kept, self.file.seek(SeekFrom::End(0))?));
+        self.length = kept + body.len();
+        self.file.write_all(&stored::block(&body)).and_then(|()| self.file.sync_data())
+    }
+}
+
+fn joined((kept, mut body): Records, next: Records) -> Records {
+    let Some(length) = next.0.checked_sub(kept) else { return next };
+    body.truncate(length);
+    body.extend(next.1);
+    (kept, body)
+}
+
+fn write(path: &Path, head: &[u8], arriving: &Receiver<Option<Records>>) -> io::Result<()> {
+    let mut growing = None::<Growing>;
     while let Ok(first) = arriving.recv() {
-        let records: Vec<_> = [first].into_iter().chain(arriving.try_iter().take(arriving.len())).collect();
-        let (body, is_last) = (records.concat(), records.iter().any(Vec::is_empty));
-        match &mut file {
-            _ if body.is_empty() => {}
-            Some(file) => file.write_all(&stored::block(&body)).and_then(|()| file.sync_data())?,
-            None => {
-                write_atomically(path, [head, &stored::block(&body)].concat())?;
-                file = Some(File::options().append(true).open(path)?);
+        let orders: Vec<_> = [first].into_iter().chain(arriving.try_iter().take(arriving.len())).collect();
+        let is_last = orders.iter().any(Option::is_none);
+        match (orders.into_iter().flatten().reduce(joined), &mut growing) {
+            (None, _) => {}
+            (Some(records), Some(growing)) => growing.put(records)?,
+            (Some((_, body)), None) => {
+                Output::REPLAY.write(path, [head, &stored::block(&body)].concat())?;
+                let file = File::options().read(true).write(true).open(path)?;
+                growing = Some(Growing { file, blocks: vec![(0, head.len() as u64)], length: body.len() });
             }
         }
         if is_last {

@@ -25,6 +25,7 @@ pub(crate) fn read_file(path: &Path, most: usize) -> io::Result<Vec<u8>> {
 /// The same, but of a file that does not start with `signature` it gives only that many bytes.
 pub(crate) fn read_signed_file(path: &Path, most: usize, signature: &[u8]) -> io::Result<Vec<u8>> {
     super::watch::note_read(path);
+    super::output::note_input(path);
     let (file, mut start) = (open(path, File::options().read(true))?, Vec::new());
     (&file).take(signature.len() as u64).read_to_end(&mut start)?;
     if start != signature {
@@ -78,10 +79,11 @@ fn open(path: &Path, options: &OpenOptions) -> io::Result<File> {
 /// A link is followed, and a pipe or device such as `/dev/stdout` is written in place.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let path = path.as_ref();
-    replace(path, bytes.as_ref()).map_err(|error| {
-        let shown = printable(&path.display().to_string());
-        io::Error::new(error.kind(), format!("cannot write {shown}: {error}"))
-    })
+    replace(path, bytes.as_ref()).map_err(|error| cannot_write(path, error))
+}
+
+pub(super) fn cannot_write(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", printable(&path.display().to_string())))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -51,7 +51,7 @@ impl Image {
         Self { width, height, pixels }
     }
 
-    /// Writes a PNG without alpha, whole or not at all.
+    /// Writes a PNG without alpha, whole or not at all. It replaces no file of another kind.
     #[cfg(all(feature = "files", feature = "images"))]
     pub fn save_png(&self, path: impl AsRef<std::path::Path>) -> std::io::Result<()> {
         use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
@@ -63,7 +63,7 @@ impl Image {
         PngEncoder::new(&mut file)
             .write_image(&colours, self.width as u32, self.height as u32, ExtendedColorType::Rgb8)
             .map_err(std::io::Error::other)?;
-        super::write_atomically(path, file)
+        super::Output::PNG.write(path, file)
     }
 
     /// Half as wide and high, rounded down but at least one pixel, as the next mipmap level must be.

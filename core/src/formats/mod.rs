@@ -13,6 +13,8 @@ pub(crate) mod image;
 pub(crate) mod md3;
 pub(crate) mod mesh;
 pub(crate) mod mesh_file;
+#[cfg(feature = "files")]
+mod output;
 pub(crate) mod patch;
 pub(crate) mod shader;
 pub(crate) mod stored;
@@ -34,4 +36,6 @@ pub use game_files::{FileError, GameFiles};
 pub use image::Image;
 pub use md3::ModelError;
 pub use mesh::Mesh;
+#[cfg(feature = "files")]
+pub use output::Output;
 pub(crate) use vertex::colour_bytes;

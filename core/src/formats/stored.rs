@@ -18,6 +18,8 @@ const GROWING: u32 = 2;
 pub(crate) const LARGEST_FILE: usize = 1 << 30;
 /// The magic, the version, and the length and checksum of what follows.
 const HEADER_BYTES: usize = 16 + 4 + 8 + 8;
+/// The length and checksum before a [`block`].
+pub(crate) const BLOCK_HEADER_BYTES: usize = 8 + 8;
 /// Lists and structs in one record. An empty struct is one byte in a file and hundreds in memory.
 const MOST_CONTAINERS: usize = 1 << 22;
 const DEEPEST: usize = 64;
@@ -69,6 +71,12 @@ impl Contents {
             Self::Save => "save",
             Self::Replay => "replay",
         }
+    }
+
+    /// Whether a file that starts so is one, though perhaps damaged.
+    #[cfg(feature = "files")]
+    pub fn begins(self, start: &[u8]) -> bool {
+        start.starts_with(&self.magic()[..14])
     }
 
     /// A whole file.
@@ -134,7 +142,7 @@ pub(crate) fn block(body: &[u8]) -> Vec<u8> {
 fn intact_blocks(mut blocks: &[u8]) -> Vec<u8> {
     let mut held = Vec::new();
     while let Some((length, _)) = blocks.split_first_chunk()
-        && let Some((header, rest)) = blocks.split_at_checked(16)
+        && let Some((header, rest)) = blocks.split_at_checked(BLOCK_HEADER_BYTES)
         && let Some(body) = usize::try_from(u64::from_le_bytes(*length)).ok().and_then(|length| rest.get(..length))
         && length_and_checksum(body) == header
     {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::{Mat3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3};
 
 use super::{Form, LevelSource, Solid, asset::MeshAsset, materials::Materials};
 use crate::{
@@ -100,6 +100,14 @@ impl Library {
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
         self.loaded_assets()
             .flat_map(|(path, asset)| asset.warnings.iter().map(move |warning| format!("{path}: {warning}")))
+    }
+
+    /// Each file's path and numbered meshes, with the transforms that take them to the file's own space.
+    pub fn mesh_sources(&self) -> impl Iterator<Item = (&str, usize, &Arc<Mesh>, Affine3A)> {
+        self.loaded_assets().flat_map(|(path, asset)| {
+            let unbaked = Affine3A::from_mat3(asset.baked.inverse().into());
+            asset.meshes.iter().enumerate().map(move |(number, (mesh, own, _))| (&**path, number, mesh, unbaked * *own))
+        })
     }
 
     pub(super) fn meshes(&self) -> impl Iterator<Item = &Arc<Mesh>> {

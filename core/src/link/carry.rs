@@ -7,7 +7,7 @@ use crate::{
     cameras::{Camera, CameraCommand},
     collision::Id,
     level::Spawn,
-    simulation::{Command, Follows, Simulation},
+    simulation::{Command, Follows, Simulation, patched},
 };
 
 fn camera_on(simulation: &Simulation, player: Id) -> Option<(Id, hecs::Entity)> {
@@ -15,16 +15,20 @@ fn camera_on(simulation: &Simulation, player: Id) -> Option<(Id, hecs::Entity)> 
     cameras.iter().filter(|(.., follows)| follows.0 == player).map(|(&id, entity, _)| (id, entity)).min()
 }
 
-/// Settings that were changed in play are kept, unless the file has changed them too.
+/// Each setting that was changed in play is kept, unless the file has changed it too.
 pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id) -> Option<()> {
     let (character, settings) = (old.get::<Character>(was)?, old.get::<Arc<CharacterSettings>>(was)?);
     let [(old_player, old_camera), (new_player, new_camera)] = [old, &*new].map(|simulation| {
         let (stage, scene) = (simulation.stage(), simulation.stage().scene());
-        (scene.player.settings.settings(stage.usual_character()), scene.cameras.first().map(|it| it.settings.clone()))
+        (
+            scene.player.settings.settings(stage.usual_character()),
+            scene.cameras.first().cloned().unwrap_or_default().settings,
+        )
     });
     let (feet, entity) = (character.feet(&settings), new.entity(id)?);
-    if old_player == new_player {
-        new.world_mut().insert_one(entity, settings).ok()?;
+    let settings = patched(&*settings, [&old_player, &new_player], &new_player);
+    if settings.validate().is_ok() {
+        new.world_mut().insert_one(entity, Arc::new(settings)).ok()?;
     }
     // A teleport finds room, if the place has been built over.
     let commands = [
@@ -37,7 +41,8 @@ pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id
 
     let mut camera = old.get::<Camera>(camera_on(old, was)?.0)?;
     if old_camera != new_camera {
-        camera.apply(&CameraCommand::Switch { to: Box::new(new_camera.unwrap_or_default()), seconds: 0.0 }).ok()?;
+        let to = Box::new(patched(&camera.settings, [&old_camera, &new_camera], &new_camera));
+        camera.apply(&CameraCommand::Switch { to, seconds: 0.0 }).ok()?;
     }
     let (_, entity) = camera_on(new, id)?;
     new.world_mut().insert_one(entity, camera).ok()

@@ -3,7 +3,7 @@
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::{Client, Port, pair};
-use crate::simulation::Simulation;
+use crate::{save::Replay, simulation::Simulation};
 
 pub(super) enum Order {
     Join(Port),
@@ -18,13 +18,14 @@ pub(super) enum Order {
 #[derive(Clone)]
 pub struct Handle {
     orders: Sender<Order>,
+    recordings: Receiver<Replay>,
 }
 
 impl Handle {
     /// A handle, and where its orders arrive.
-    pub(super) fn open() -> (Self, Receiver<Order>) {
+    pub(super) fn open(recordings: Receiver<Replay>) -> (Self, Receiver<Order>) {
         let (orders, arriving) = unbounded();
-        (Self { orders }, arriving)
+        (Self { orders, recordings }, arriving)
     }
 
     /// Joins, to watch. The client is first sent the stage and a frame. If the simulation has stopped, it is closed.
@@ -42,6 +43,11 @@ impl Handle {
     /// The same, but if its stage has the name of the one that runs, each player keeps its place, gaze and camera.
     pub fn reload(&self, simulation: Simulation) {
         self.order(Order::Replace(Box::new(simulation), true));
+    }
+
+    /// Takes the recordings of the simulations that have been replaced, oldest first, but for those written to files.
+    pub fn take_recordings(&self) -> Vec<Replay> {
+        self.recordings.try_iter().collect()
     }
 
     /// Shows every client a message.

@@ -6,7 +6,9 @@ use std::{sync::Arc, time::Duration};
 
 use crossbeam_channel::Receiver;
 
-use super::{Handle, Message, Request, Snapshot, Update, guest::Guest, handle::Order, queue::Queue};
+use super::{
+    Handle, Message, Request, Snapshot, Update, guest::Guest, handle::Order, queue::Queue, recorder::Recorder,
+};
 use crate::{
     save::Playback,
     simulation::{Command, Refusal, Simulation},
@@ -40,6 +42,7 @@ pub struct Hub {
     pub(super) stopped: bool,
     /// What runs the ticks in place of the clients.
     pub(super) playback: Option<Playback>,
+    pub(super) recorder: Recorder,
 }
 
 impl Default for Hub {
@@ -51,7 +54,8 @@ impl Default for Hub {
 impl Hub {
     /// A hub that nobody has joined.
     pub fn new() -> Self {
-        let (handle, orders) = Handle::open();
+        let (finished, recordings) = crossbeam_channel::unbounded();
+        let (handle, orders) = Handle::open(recordings);
         Self {
             handle,
             orders,
@@ -67,6 +71,7 @@ impl Hub {
             #[cfg(feature = "threads")]
             stopped: false,
             playback: None,
+            recorder: Recorder::new(finished),
         }
     }
 
@@ -145,7 +150,9 @@ impl Hub {
         match order {
             Order::Join(port) => {
                 port.publish(Update::Stage(simulation.stage().clone()));
-                self.guests.push(Guest::new(self.joined, port));
+                let guest = Guest::new(self.joined, port);
+                self.playback.iter().filter_map(Playback::warning).for_each(|warning| guest.notify(warning));
+                self.guests.push(guest);
                 self.joined += 1;
             }
             Order::Replace(..) if self.playback.is_some() => self.notify("a replay is playing, so the scene stays"),
@@ -174,9 +181,8 @@ impl Hub {
                 super::carry::player((&old, was), simulation, id);
             }
         }
-        if old.journal().is_some() {
-            simulation.start_recording();
-            self.notify("the recording starts again with this scene");
+        if let Some(notice) = self.recorder.hand_over(&old, simulation) {
+            self.notify(&notice);
         }
     }
 
@@ -246,6 +252,10 @@ impl Hub {
         }
         self.changed = true;
         self.guests.iter().for_each(|guest| guest.tell_events(simulation.events(), &origins));
+        #[cfg(feature = "files")]
+        if let Some(notice) = self.recorder.attend(simulation) {
+            self.notify(&notice);
+        }
         true
     }
 

@@ -15,6 +15,7 @@ mod look;
 mod message;
 mod pen;
 mod queue;
+mod recorder;
 #[cfg(feature = "threads")]
 mod runner;
 mod seat;

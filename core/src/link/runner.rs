@@ -9,7 +9,7 @@ use std::{
 use super::{Handle, Hub, handle::Order};
 #[cfg(feature = "files")]
 use crate::save::{ReplayArgs, SaveError};
-use crate::{save::Playback, simulation::Simulation};
+use crate::simulation::Simulation;
 
 /// After a longer stall, the missed ticks are dropped.
 const LONGEST_BACKLOG: Duration = Duration::from_millis(250);
@@ -22,50 +22,35 @@ const SHORTEST_PERIOD: Duration = Duration::from_millis(3);
 pub struct Link {
     handle: Handle,
     thread: Option<JoinHandle<Ended>>,
-    #[cfg(feature = "files")]
-    files: ReplayArgs,
 }
 
-type Ended = (Simulation, Option<Playback>);
+type Ended = (Simulation, Hub);
 
 impl Link {
     /// Starts the thread. While paused, it sleeps.
     pub fn start(simulation: Simulation) -> Self {
-        Self::playing(simulation, None, |_| ())
+        Self::running(Hub::new(), simulation)
     }
 
-    /// The same, recording to a file or playing one. Clients can only watch a replay, and it pauses at its end. A
-    /// recording starts again whenever the simulation is replaced.
+    /// The same, recording to a file or playing one. Clients can only watch a replay, and it pauses at its end. When the
+    /// simulation is replaced its recording is kept, and the next goes to `NAME.2.replay`, and so on.
     #[cfg(feature = "files")]
     pub fn start_with(mut simulation: Simulation, files: &ReplayArgs) -> Result<Self, SaveError> {
-        let playback = files.begin(&mut simulation)?;
-        let own_files = files.clone();
-        // A write error is reported at the end, when the whole file is written.
-        let mut link = Self::playing(simulation, playback, move |simulation| _ = own_files.keep_appending(simulation));
-        link.files = files.clone();
-        Ok(link)
+        let mut hub = Hub::new();
+        (hub.playback, hub.recorder.files) = (files.begin(&mut simulation)?, files.clone());
+        Ok(Self::running(hub, simulation))
     }
 
-    /// `attend` is given the simulation whenever it is new.
-    fn playing(
-        simulation: Simulation,
-        playback: Option<Playback>,
-        attend: impl Fn(&Simulation) + Send + 'static,
-    ) -> Self {
-        let mut hub = Hub::new();
-        hub.playback = playback;
-        Self {
-            handle: hub.handle(),
-            thread: Some(thread::spawn(|| run(hub, simulation, attend))),
-            #[cfg(feature = "files")]
-            files: ReplayArgs::default(),
-        }
+    fn running(hub: Hub, simulation: Simulation) -> Self {
+        Self { handle: hub.handle(), thread: Some(thread::spawn(|| run(hub, simulation))) }
     }
 
     /// Stops the thread, and does what [`ReplayArgs::finish`] does. Dropping the link does too, but cannot tell of errors.
     #[cfg(feature = "files")]
     pub fn finish(mut self) -> Result<(), SaveError> {
-        self.join().map_or(Ok(()), |(simulation, playback)| self.files.finish(&simulation, playback.as_ref()))
+        let Some((simulation, hub)) = self.join() else { return Ok(()) };
+        let finished = hub.recorder.files.finish(&simulation, hub.playback.as_ref());
+        hub.recorder.failure.map_or(finished, Err)
     }
 
     /// A handle for other threads. It does not keep the simulation running.
@@ -79,10 +64,10 @@ impl Link {
     }
 
     fn join_and_finish(&mut self) -> Option<Simulation> {
-        let (simulation, _) = self.join()?;
+        let ended = self.join()?;
         #[cfg(feature = "files")]
-        let _ = self.files.finish(&simulation, None);
-        Some(simulation)
+        let _ = ended.1.recorder.files.finish(&ended.0, None);
+        Some(ended.0)
     }
 
     fn join(&mut self) -> Option<Ended> {
@@ -105,15 +90,12 @@ impl Drop for Link {
     }
 }
 
-fn run(mut hub: Hub, mut simulation: Simulation, attend: impl Fn(&Simulation)) -> Ended {
+fn run(mut hub: Hub, mut simulation: Simulation) -> Ended {
     let mut last_tick = Instant::now();
     loop {
         hub.receive(&mut simulation);
         if hub.stopped {
-            return (simulation, hub.playback);
-        }
-        if simulation.journal().is_some_and(|journal| journal.count == 0) {
-            attend(&simulation);
+            return (simulation, hub);
         }
         let now = Instant::now();
         let period = Duration::from_secs_f64(f64::from(simulation.tick_seconds()) / f64::from(hub.speed()));

@@ -24,6 +24,8 @@ use std::fmt::Display;
 
 #[cfg(feature = "files")]
 pub use files::ReplayArgs;
+#[cfg(feature = "files")]
+pub(crate) use files::record;
 pub use replay::{Divergence, Playback, Replay};
 use serde::{Serialize, de::DeserializeOwned};
 pub use state::Save;

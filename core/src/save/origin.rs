@@ -8,9 +8,12 @@ use super::SaveError;
 use crate::{
     formats::stored::Fnv,
     level::{Form, Level, LevelSource, Solid},
-    scene::Stage,
-    simulation::Simulation,
+    scene::{SolidHashes, Stage, file_name},
+    simulation::{Likeness, Simulation},
 };
+
+/// The most solids of which a file holds hashes. They are those with the lowest, so a fair sample.
+const MOST_SAMPLES: usize = 128;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Origin {
@@ -20,13 +23,19 @@ pub(super) struct Origin {
     pub simulation_version: u32,
     /// Whether the build had the `deterministic` feature.
     deterministic: bool,
+    /// The first two releases stored none.
+    #[serde(default)]
+    solids: Option<SolidHashes>,
 }
 
 impl Origin {
     pub fn of(stage: &Stage) -> Self {
+        let SolidHashes { all, placed, shapes } = solid_hashes(stage);
+        let [placed, shapes] = [placed, shapes].map(|hashes| hashes.iter().copied().take(MOST_SAMPLES).collect());
         Self {
-            stage: stage.name().rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
-            level: *stage.level().fingerprint.get_or_init(|| fingerprint(stage.level())),
+            stage: file_name(stage.name()).to_owned(),
+            level: fingerprint(stage.level()),
+            solids: Some(SolidHashes { all: *all, placed, shapes }),
             simulation_version: Simulation::VERSION,
             deterministic: cfg!(feature = "deterministic"),
         }
@@ -41,62 +50,104 @@ impl Origin {
         (self.simulation_version, self.deterministic) == (Simulation::VERSION, cfg!(feature = "deterministic"))
     }
 
-    pub fn check_level(&self, stage: &Stage) -> Result<(), SaveError> {
-        let (theirs, ours) = (&self.stage, Self::of(stage));
-        match (self.level == ours.level, *theirs == ours.stage) {
-            (true, _) => Ok(()),
-            (_, true) => Err(format!("it was made on a different level: `{theirs}` has changed since")),
-            (_, false) => Err(format!("it was made on a different level: `{theirs}`, and this is `{}`", ours.stage)),
-        }
-        .map_err(SaveError::new)
+    pub fn likeness(&self, stage: &Stage) -> Likeness {
+        let (ours, has_same_name) = (solid_hashes(stage), self.stage == file_name(stage.name()));
+        let is_same_level = self.level == fingerprint(stage.level());
+        let has_same_solids = is_same_level || self.solids.as_ref().is_some_and(|theirs| theirs.all == ours.all);
+        let meet = |theirs: &[u32], ours: &[u32]| theirs.iter().any(|hash| ours.binary_search(hash).is_ok());
+        // Unrelated levels have boxes of the same size, so a shape alone counts only under the same name.
+        let shares = |theirs: &SolidHashes| {
+            meet(&theirs.placed, &ours.placed) || has_same_name && meet(&theirs.shapes, &ours.shapes)
+        };
+        let shares_solids = has_same_solids || self.solids.as_ref().map_or(has_same_name, shares);
+        Likeness { has_same_name, is_same_level, has_same_solids, shares_solids }
     }
+
+    /// The error for a stage that has nothing in common with this.
+    pub fn refusal(&self, stage: &Stage) -> SaveError {
+        let (theirs, ours) = (&self.stage, file_name(stage.name()));
+        SaveError::new(if theirs == ours {
+            format!("it was made on a different level: nothing of `{theirs}` is as it was")
+        } else {
+            format!("it was made on a different level: `{theirs}`, and this is `{ours}`")
+        })
+    }
+}
+
+/// Stored files hold these too, so the same holds for them as for [`fingerprint`].
+fn solid_hashes(stage: &Stage) -> &SolidHashes {
+    stage.solid_hashes.get_or_init(|| {
+        let level = stage.level();
+        let LevelSource::Solids(blueprint) = level.source() else {
+            // A map that has been compiled again keeps little but its name.
+            let name = Fnv::of(stage.map_name().unwrap_or_default().as_bytes()) as u32;
+            return SolidHashes { all: fingerprint(level), placed: vec![name], shapes: Vec::new() };
+        };
+        // So does a model that has been exported again.
+        let names =
+            level.library().files.keys().map(|path| (path.as_str(), Fnv::of(file_name(path).as_bytes()))).collect();
+        let (contents, mut all, mut placed, mut shapes) = (file_contents(level), Fnv::START, Vec::new(), Vec::new());
+        for solid in &blueprint.solids {
+            mix_solid(solid, &contents, &mut all);
+            for files in [&contents, &names].into_iter().take(if solid.shape.file().is_some() { 2 } else { 1 }) {
+                let mut hash = Fnv::START;
+                mix_form(&solid.shape, files, &mut hash);
+                shapes.push(hash.0 as u32);
+                hash.mix(&solid.at);
+                placed.push(hash.0 as u32);
+            }
+            // Ground that is all one solid is the same ground when some of it is edited.
+            match solid.shape {
+                Form::Mesh { .. } => shapes.push(Fnv::of(b"mesh") as u32),
+                Form::Hills { .. } => shapes.push(Fnv::of(b"hills") as u32),
+                _ => {}
+            }
+        }
+        for hashes in [&mut placed, &mut shapes] {
+            hashes.sort_unstable();
+            hashes.dedup();
+        }
+        SolidHashes { all: all.0, placed, shapes }
+    })
 }
 
 /// Stored files hold the result, so it must never change for a given source. It is made from what was written, not from
 /// what is built, and field by field, so that a new field counts only if it is added here. Looks do not count.
 fn fingerprint(level: &Level) -> u64 {
-    let blueprint = match level.source() {
-        LevelSource::Map(bytes) => return Fnv::of(bytes),
+    *level.fingerprint.get_or_init(|| match level.source() {
+        LevelSource::Map(bytes) => Fnv::of(bytes),
         LevelSource::Editor(map) => {
             let mut hash = Fnv(Fnv::of(map.text.as_bytes()));
             hash.mix(&(map.frame.scale, map.frame.y_up));
-            return hash.0;
+            hash.0
         }
-        LevelSource::Solids(blueprint) => blueprint,
-    };
-    // A file counts by what it holds, since its path depends on where the program was started.
-    let files = level.library().files.iter().map(|(path, file)| (path.as_str(), file.fingerprint())).collect();
-    let mut hash = Fnv::START;
-    for solids in blueprint.groups() {
-        hash.mix(&solids.len());
-        for Solid {
-            shape,
-            at,
-            yaw,
-            pitch,
-            roll,
-            layers,
-            slick,
-            ladder,
-            copies,
-            spacing,
-            scale,
-            one_way,
-            conveyor,
-            ..
-        } in solids
-        {
-            hash.mix(&(at, yaw, pitch, roll, layers, slick, ladder, copies, spacing));
-            mix_form(shape, &files, &mut hash);
-            if *scale != glam::Vec3::ONE {
-                hash.mix(&("scale", scale));
+        LevelSource::Solids(blueprint) => {
+            let (files, mut hash) = (file_contents(level), Fnv::START);
+            for solids in blueprint.groups() {
+                hash.mix(&solids.len());
+                solids.iter().for_each(|solid| mix_solid(solid, &files, &mut hash));
             }
-            if *one_way || *conveyor != glam::Vec3::ZERO {
-                hash.mix(&("surface", one_way, conveyor));
-            }
+            hash.0
         }
+    })
+}
+
+/// A file counts by what it holds, since its path depends on where the program was started.
+fn file_contents(level: &Level) -> BTreeMap<&str, u64> {
+    level.library().files.iter().map(|(path, file)| (path.as_str(), file.fingerprint())).collect()
+}
+
+fn mix_solid(solid: &Solid, files: &BTreeMap<&str, u64>, hash: &mut Fnv) {
+    let Solid { shape, at, yaw, pitch, roll, layers, slick, ladder, copies, spacing, scale, one_way, conveyor, .. } =
+        solid;
+    hash.mix(&(at, yaw, pitch, roll, layers, slick, ladder, copies, spacing));
+    mix_form(shape, files, hash);
+    if *scale != glam::Vec3::ONE {
+        hash.mix(&("scale", scale));
     }
-    hash.0
+    if *one_way || *conveyor != glam::Vec3::ZERO {
+        hash.mix(&("surface", one_way, conveyor));
+    }
 }
 
 fn mix_form(form: &Form, files: &BTreeMap<&str, u64>, hash: &mut Fnv) {

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::{SaveError, decode, encode, state::Saved};
 use crate::{
     formats::stored::{self, Bytes, Contents, Floats},
-    simulation::{Command, Simulation},
+    simulation::{Command, Loading, Simulation},
 };
 
-/// A recorded run. It holds no level, and plays only on the one that it was made on.
+/// A recorded run. It holds no level, and plays truly only on the one that it was made on.
 #[derive(Clone, Debug)]
 pub struct Replay {
     recorded: Recorded,
@@ -31,12 +31,12 @@ fn next_tick(ticks: &mut &[u8]) -> Result<(Vec<Command>, u64), String> {
 }
 
 impl Replay {
-    /// Every whole tick since [`Simulation::start_recording`]. The recording goes on.
+    /// Every whole tick since [`Simulation::start_recording`]. The recording goes on, unless it has ended.
     pub fn of(simulation: &Simulation) -> Result<Self, SaveError> {
         let journal = simulation.journal().ok_or_else(|| SaveError::new("the simulation is not being recorded"))?;
         let start = Saved::without_solver(&journal.start, simulation)?;
-        let recorded = Recorded { start, ticks: Bytes(journal.ticks.clone()) };
-        Ok(Self { recorded, count: journal.count, cut_short: false })
+        let recorded = Recorded { start, ticks: Bytes(journal.ticks().to_vec()) };
+        Ok(Self { recorded, count: journal.count(), cut_short: false })
     }
 
     /// The start of a file that further ticks are appended to.
@@ -87,9 +87,12 @@ impl Replay {
     }
 
     /// Puts a simulation in the state that the run began in. Register your components and add your systems first.
+    ///
+    /// On a patched scene it plays with the entities that it had, and may diverge: see [`Simulation::scene_changes`].
     pub fn play(self, simulation: &mut Simulation) -> Result<Playback, SaveError> {
-        self.recorded.start.load(simulation, false)?;
-        Ok(Playback { left: self.count, replay: self, read: 0, divergence: None })
+        self.recorded.start.load(simulation, Loading::ReplayStart)?;
+        let is_scene_changed = !simulation.scene_changes().is_empty();
+        Ok(Playback { left: self.count, replay: self, read: 0, divergence: None, is_scene_changed })
     }
 }
 
@@ -101,6 +104,7 @@ pub struct Playback {
     read: usize,
     left: u64,
     divergence: Option<Divergence>,
+    is_scene_changed: bool,
 }
 
 impl Playback {
@@ -114,7 +118,9 @@ impl Playback {
         (self.read, self.left) = (ticks.0.len() - rest.len(), self.left - 1);
         simulation.step(&commands);
         if self.divergence.is_none() && simulation.hash() != hash {
-            self.divergence = Some(Divergence { tick: simulation.tick(), expected: !start.origin.has_our_rules() });
+            let (tick, is_scene_changed) = (simulation.tick(), self.is_scene_changed);
+            let expected = is_scene_changed || !start.origin.has_our_rules();
+            self.divergence = Some(Divergence { tick, expected, is_scene_changed });
         }
         true
     }
@@ -129,6 +135,12 @@ impl Playback {
         self.replay.cut_short
     }
 
+    /// What to tell whoever watches it, if the scene has been patched since it was recorded.
+    pub fn warning(&self) -> Option<&'static str> {
+        self.is_scene_changed
+            .then_some("the scene has changed since this replay was recorded, so it may play otherwise")
+    }
+
     /// The first tick so far that did not come out as it was recorded.
     pub fn divergence(&self) -> Option<Divergence> {
         self.divergence
@@ -141,13 +153,19 @@ impl Playback {
 pub struct Divergence {
     /// [`Simulation::tick`] after the first tick that differs.
     pub tick: u64,
-    /// Whether equal bits were never promised, since another simulation version or set of features made the replay.
+    /// Whether equal bits were never promised, since another simulation version or set of features made the replay, or
+    /// the scene has changed.
     pub expected: bool,
+    is_scene_changed: bool,
 }
 
 impl fmt::Display for Divergence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cause = if self.expected { ", since a build with other rules recorded it" } else { "" };
+        let cause = match (self.is_scene_changed, self.expected) {
+            (true, _) => ", since the scene has changed",
+            (_, true) => ", since a build with other rules recorded it",
+            _ => "",
+        };
         write!(out, "the replay first differs at tick {}{cause}", self.tick)
     }
 }

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::{SaveError, decode, encode, origin::Origin};
 use crate::{
     formats::stored::{Bytes, Contents},
-    simulation::{Checkpoint, Simulation, StoredState},
+    simulation::{Checkpoint, Loading, Name, Simulation, StoredState},
 };
 
-/// A simulation's whole state, fit to be stored. It holds no level, and loads only into the one that it was made on.
+/// A simulation's whole state, fit to be stored. It holds no level, and loads into the one that it was made on, or a
+/// patched version of that.
 #[derive(Clone, Debug)]
 pub struct Save {
     saved: Saved,
@@ -26,29 +27,43 @@ pub(super) struct Saved {
 
 impl Saved {
     pub fn without_solver(checkpoint: &Checkpoint, simulation: &Simulation) -> Result<Self, SaveError> {
-        let state = StoredState::of(checkpoint).map_err(SaveError::new)?;
+        let state = StoredState::of(checkpoint, simulation.stage()).map_err(SaveError::new)?;
         Ok(Self { origin: Origin::of(simulation.stage()), state, solver: None })
     }
 
-    pub fn load(&self, simulation: &mut Simulation, trusted: bool) -> Result<(), SaveError> {
-        self.origin.check_level(simulation.stage())?;
-        let solver = self.solver.as_ref().filter(|_| trusted && self.origin.has_our_rules());
-        simulation.load_state(&self.state, solver).map_err(SaveError::new)
+    pub fn load(&self, simulation: &mut Simulation, loading: Loading) -> Result<(), SaveError> {
+        let likeness = self.origin.likeness(simulation.stage());
+        if !self.state.suits(simulation.stage(), likeness) {
+            return Err(self.origin.refusal(simulation.stage()));
+        }
+        simulation.load_state(&self.state, likeness, loading).map_err(SaveError::new)
     }
 }
 
 impl Save {
-    /// The state of a simulation now. It fails only if a registered component does not serialise.
+    /// The state of a simulation now. It fails if a component of yours would be lost: one that does not serialise, or
+    /// is neither [registered](Simulation::register) nor [local](Simulation::register_local).
     pub fn of(simulation: &Simulation) -> Result<Self, SaveError> {
+        if let Some(id) = simulation.first_unsaved() {
+            let name = simulation.get(id).map_or_else(String::new, |Name(name)| format!(" (`{name}`)"));
+            return Err(SaveError::new(format_args!(
+                "entity {}{name} has a component that a save would lose: give its type to `register` or `register_local`",
+                id.0
+            )));
+        }
         let saved = Saved::without_solver(&simulation.checkpoint(), simulation)?;
         Ok(Self { saved: Saved { solver: simulation.solver(), ..saved }, trusted: true })
     }
 
     /// Puts a simulation in this state, as [`Simulation::restore`] does. On an error it stays as it was.
     ///
+    /// If the scene has been patched since, both the patch and play's progress hold, and [`Simulation::scene_changes`]
+    /// lists what differed. Only a wholly different level is refused.
+    ///
     /// Register your components first. They are not validated; ours are.
     pub fn load(&self, simulation: &mut Simulation) -> Result<(), SaveError> {
-        self.saved.load(simulation, self.trusted)
+        let solver = self.saved.solver.as_ref().filter(|_| self.trusted && self.saved.origin.has_our_rules());
+        self.saved.load(simulation, Loading::Save { solver })
     }
 
     /// Vouches that your own program wrote the file that this was read from, so that rigid bodies too go on bit for bit.

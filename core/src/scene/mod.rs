@@ -33,4 +33,5 @@ pub use rules::Rules;
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Sign, Starts};
 #[cfg(feature = "files")]
 pub use source::{Source, Up};
+pub(crate) use stage::{SolidHashes, file_name};
 pub use stage::{Stage, StageError};

@@ -80,6 +80,7 @@ impl Stage {
         if more > 0 {
             let bots = self.scene.bots.saturating_add(more);
             self.room_for_bots(bots as usize).map_err(|cause| StageError::new(self.name(), cause))?;
+            self.added_bots += bots - self.scene.bots;
             Arc::make_mut(&mut self.scene).bots = bots;
         }
         Ok(self)

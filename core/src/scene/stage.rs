@@ -1,6 +1,11 @@
 //! A level, a scene and game files: all that a simulation starts from, and all that a viewer draws with.
 
-use std::{fmt::Display, sync::Arc};
+use std::{
+    fmt::Display,
+    sync::{Arc, OnceLock},
+};
+
+use serde::{Deserialize, Serialize};
 
 use super::{Fixture, Look, Scene, SceneMover, check::Fault, editor_map, fixtures::Fixtures, map_fixtures};
 use crate::{
@@ -58,6 +63,20 @@ impl Dependencies {
     }
 }
 
+/// Hashes of the solids that do not move.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SolidHashes {
+    pub all: u64,
+    /// Of each in its place, and of each one's shape alone. Both are sorted.
+    pub placed: Vec<u32>,
+    pub shapes: Vec<u32>,
+}
+
+/// The last part of a path, which may be another system's.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 /// A checked scene with its level built. Cloning it is cheap.
 #[derive(Clone, Debug)]
 pub struct Stage {
@@ -69,6 +88,10 @@ pub struct Stage {
     fixtures: Arc<[Fixture]>,
     /// What was repaired or left out of the level and its entities.
     pub(crate) untidy: Arc<[String]>,
+    /// How many of the scene's bots a host or `--bots` has added.
+    pub(super) added_bots: u32,
+    /// What saves know its level's solids by. Computed on first use.
+    pub(crate) solid_hashes: Arc<OnceLock<SolidHashes>>,
     pub(super) surveyed: super::routes::Surveyed,
     /// The files that were read by their paths to make it.
     #[cfg(feature = "files")]
@@ -79,6 +102,8 @@ impl Stage {
     /// A stage with no level, for a host that adds all its solids itself.
     pub fn empty() -> Self {
         Self {
+            added_bots: 0,
+            solid_hashes: Arc::default(),
             surveyed: Arc::default(),
             #[cfg(feature = "files")]
             read: Arc::default(),
@@ -194,6 +219,8 @@ impl Stage {
             || Fault { path: Vec::new(), cause: "triggers have over four million targets in all".to_owned() };
         let fixtures = fixtures.link().ok_or_else(too_many)?.into();
         let stage = Self {
+            added_bots: 0,
+            solid_hashes: Arc::default(),
             surveyed: Arc::default(),
             #[cfg(feature = "files")]
             read: Arc::default(),
@@ -216,8 +243,7 @@ impl Stage {
 
     /// The name of its map, if the level is one.
     pub(crate) fn map_name(&self) -> Option<&str> {
-        let path = self.scene.map.as_deref().unwrap_or(&self.name);
-        let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let file = file_name(self.scene.map.as_deref().unwrap_or(&self.name));
         (!matches!(self.level.source(), LevelSource::Solids(_))).then(|| file.strip_suffix(".bsp").unwrap_or(file))
     }
 
@@ -256,6 +282,11 @@ impl Stage {
         let has_spawn = !self.scene.spawns.is_empty() || spawn_points(self.level.entities()).next().is_some();
         let no_spawn = self.map_name().filter(|_| !has_spawn).map(|_| "no spawn point, so characters start on a floor");
         self.files.warnings().iter().chain(&*self.untidy).map(String::as_str).chain(no_spawn)
+    }
+
+    /// How many bots the scene itself asks for.
+    pub(crate) fn own_bots(&self) -> u32 {
+        self.scene.bots - self.added_bots
     }
 
     pub(crate) fn fixtures(&self) -> &[Fixture] {

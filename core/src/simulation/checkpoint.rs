@@ -3,9 +3,11 @@
 use std::{fmt, sync::Arc};
 
 use super::{
-    Refusal, Simulation, State, characters,
+    Event, Refusal, Simulation, State, characters,
     components::Outcome,
+    journal::Bookmark,
     kinds::{Column, Kind},
+    patch::Cast,
     refusal::bad,
 };
 use crate::{bodies::Character, collision::Id, level::Level};
@@ -14,9 +16,11 @@ use crate::{bodies::Character, collision::Id, level::Level};
 pub struct Checkpoint {
     pub(super) level: Arc<Level>,
     pub(super) state: State,
+    pub(super) cast: Arc<Cast>,
     pub(super) ids: Vec<Id>,
     /// Only the kinds that some entity has.
     pub(super) columns: Vec<(Arc<dyn Kind>, Box<dyn Column>)>,
+    bookmark: Option<Bookmark>,
     #[cfg(feature = "rigid")]
     physics: Option<Box<crate::bodies::Physics>>,
 }
@@ -35,14 +39,18 @@ impl fmt::Debug for Checkpoint {
 }
 
 impl Simulation {
-    /// Copies the whole state: our components, those that are registered, and the rigid bodies' solver.
+    /// Copies the whole state: our components, those that are registered, and the rigid bodies' solver. A component
+    /// that is neither registered nor [local](Self::register_local) raises [`Event::Unsaved`] in the next tick.
     pub fn checkpoint(&self) -> Checkpoint {
+        self.first_unsaved().into_iter().for_each(|id| self.extensions.late_events.raise(Event::Unsaved { id }));
         let copy = |kind: &Arc<dyn Kind>| kind.copy(&self.world, &self.entities).map(|column| (kind.clone(), column));
         Checkpoint {
             level: self.stage.level().clone(),
             state: self.state.clone(),
+            cast: self.cast.clone(),
             ids: self.entities.iter().map(|(id, _)| *id).collect(),
             columns: self.extensions.kinds.iter().filter_map(copy).collect(),
+            bookmark: self.journal.as_ref().and_then(|journal| journal.bookmark()),
             #[cfg(feature = "rigid")]
             physics: self.physics.clone(),
         }
@@ -50,10 +58,19 @@ impl Simulation {
 
     /// Goes back, or forward, to a checkpoint, and from there runs bit for bit as the original would.
     ///
-    /// An entity that exists in both keeps its `Entity` and its unregistered components. Ids that were given out after
-    /// the checkpoint are given out again. A recording ends here. A checkpoint from another stage's level, or with a
-    /// component that is not registered here, is refused.
+    /// An entity that exists in both keeps its `Entity` and its local components. Ids that were given out after
+    /// the checkpoint are given out again. A checkpoint from another stage's level, or with a component that is not
+    /// registered here, is refused.
+    ///
+    /// A recording is cut back to the checkpoint, and goes on. If it never passed through that, it ends, is kept, and
+    /// raises [`Event::RecordingEnded`].
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Refusal> {
+        self.take_state(checkpoint)?;
+        self.rewind_recording(checkpoint.bookmark.as_ref());
+        Ok(())
+    }
+
+    pub(super) fn take_state(&mut self, checkpoint: &Checkpoint) -> Result<(), Refusal> {
         if !Arc::ptr_eq(&checkpoint.level, self.stage.level()) {
             return Err(bad("the checkpoint was taken on another stage"));
         }
@@ -69,10 +86,10 @@ impl Simulation {
             }
         }
         self.state.clone_from(&checkpoint.state);
+        self.cast.clone_from(&checkpoint.cast);
         #[cfg(feature = "rigid")]
         self.physics.clone_from(&checkpoint.physics);
         self.events.clear();
-        self.journal.iter_mut().for_each(|journal| journal.end());
         self.give_outcomes();
         self.index_obstacles();
         characters::index(self);

@@ -49,7 +49,7 @@ impl Chunk {
 }
 
 /// Stored files hold the result, so it must never change for a given shape.
-fn fingerprint(collider: &Collider) -> u64 {
+pub(super) fn fingerprint(collider: &Collider) -> u64 {
     let mut hash = Fnv::START;
     for (piece, layers) in collider.solid_pieces(Layers::SOLID) {
         match piece {
@@ -113,6 +113,11 @@ impl Simulation {
         obstacle.chunk = Some(chunk.clone());
         self.fill_chunk(&mut obstacle).map_err(bad)?;
         Ok(self.spawn_obstacle("", obstacle))
+    }
+
+    /// The chunk of this name, if a patch has given it another shape and none with the old one is at hand.
+    pub(super) fn reshaped_chunk(&self, old: &Chunk) -> Option<Chunk> {
+        self.extensions.supplier.as_ref()?(&old.name).filter(|new| new.name == old.name && new.hash != old.hash)
     }
 
     /// Gives an obstacle the shape of the chunk that it names, if it names one.

@@ -64,4 +64,9 @@ pub enum Event {
     MoveBegan { id: Id, kind: Move },
     /// It ended one that is not momentary.
     MoveEnded { id: Id, kind: Move },
+    /// A load, a restore to a tick outside it or its size has ended the recording, which keeps its `ticks`. It is among
+    /// the events at once, and among those of the next tick.
+    RecordingEnded { ticks: u64 },
+    /// A checkpoint since the last tick left out a component of this entity, which is neither registered nor local.
+    Unsaved { id: Id },
 }

@@ -1,12 +1,17 @@
 //! A host's own components, systems and commands.
 
-use std::{any::TypeId, collections::BTreeMap, sync::Arc};
+use std::{
+    any::TypeId,
+    collections::BTreeMap,
+    mem::discriminant,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use hecs::{Component, DynamicBundle};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Command, Refusal, Simulation,
+    Command, Event, Refusal, Simulation,
     chunks::Supplier,
     components::Outcome,
     kinds::{self, Kind},
@@ -41,11 +46,33 @@ pub(super) struct Extensions {
     systems: Vec<(Phase, System)>,
     handlers: BTreeMap<String, Handler>,
     pub supplier: Option<Supplier>,
+    /// The types of the components that are no part of the state.
+    local: Vec<TypeId>,
+    pub late_events: LateEvents,
+}
+
+/// Events from between ticks, which the next tick ends with. So no system sees them, and they change no run.
+#[derive(Default)]
+pub(super) struct LateEvents(Mutex<Vec<Event>>);
+
+impl LateEvents {
+    /// It takes the place of any other of its kind.
+    pub fn raise(&self, event: Event) {
+        let mut waiting = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        waiting.retain(|other| discriminant(other) != discriminant(&event));
+        waiting.push(event);
+    }
+
+    pub fn deliver(&mut self, events: &mut Vec<Event>) {
+        events.append(self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
+    }
 }
 
 impl Default for Extensions {
     fn default() -> Self {
-        Self { kinds: kinds::built_in(), systems: Vec::new(), handlers: BTreeMap::new(), supplier: None }
+        let (systems, handlers, supplier, late_events) = Default::default();
+        let local = vec![TypeId::of::<Id>(), TypeId::of::<Outcome>()];
+        Self { kinds: kinds::built_in(), systems, handlers, supplier, local, late_events }
     }
 }
 
@@ -76,6 +103,12 @@ impl Simulation {
         let place = kinds.partition_point(|kind| !kind.name().starts_with(kinds::HOSTS) || kind.name() < new.name());
         kinds.insert(place, new);
         Ok(())
+    }
+
+    /// Declares that a component of yours, such as a renderer's handle, is no part of the state. Saves and checkpoints
+    /// then leave it out without complaint, and an entity keeps it through a restore or a load.
+    pub fn register_local<T: Component>(&mut self) {
+        self.extensions.local.push(TypeId::of::<T>());
     }
 
     /// Runs `system` in every tick, after those already added to its phase.
@@ -126,14 +159,12 @@ impl Simulation {
         Ok(self.spawn("", components))
     }
 
-    /// The first entity with a component that is not registered, and that a save would therefore leave out.
+    /// The first entity with a component that is neither registered nor local, and that would therefore be lost.
     pub fn first_unsaved(&self) -> Option<Id> {
-        let is_known = |component: TypeId| {
-            [TypeId::of::<Id>(), TypeId::of::<Outcome>()].contains(&component)
-                || self.extensions.kinds.iter().any(|kind| kind.component() == component)
-        };
-        let is_saved = |entity| self.world.entity(entity).is_ok_and(|entity| entity.component_types().all(is_known));
-        self.entities.iter().find(|(_, entity)| !is_saved(*entity)).map(|(id, _)| *id)
+        let Extensions { kinds, local, .. } = &self.extensions;
+        let is_known = |own: TypeId| local.contains(&own) || kinds.iter().any(|kind| kind.component() == own);
+        let lossy = self.world.archetypes().filter(|group| !group.is_empty() && !group.component_types().all(is_known));
+        lossy.filter_map(|group| group.get::<&Id>()?.iter().min().copied()).min()
     }
 
     pub(super) fn run_systems(&mut self, phase: Phase) {

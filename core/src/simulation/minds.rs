@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Event, Life, Obstacle, Refusal, Simulation, Wander, components::FIRST_FIXTURE, find, refusal::bad};
+use super::{Event, Life, Obstacle, Refusal, Simulation, Wander, find, refusal::bad};
 use crate::{
     agents::{Activity, Budget, Crowd, Mind, MindSettings, Neighbour, Planner, Sighting, Situation, think},
     bodies::{Character, CharacterSettings, Intent, Mode},
@@ -53,7 +53,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
     if crate::LEAN {
         return;
     }
-    let Simulation { stage, world, entities, sets, scratch, state, events, .. } = simulation;
+    let Simulation { stage, world, entities, sets, scratch, state, cast, events, .. } = simulation;
     let scratch = &mut scratch.minds;
     scratch.thinkers.clear();
     scratch
@@ -75,8 +75,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
 
     // Views would allocate.
     let (space, world) = (sets.space(stage), &*world);
-    let position_of =
-        |device: u32| Some(world.get::<&Pose>(find(entities, Id(device + FIRST_FIXTURE))?).ok()?.position);
+    let position_of = |device: u32| Some(world.get::<&Pose>(find(entities, cast.fixture(device)?)?).ok()?.position);
     let has_more_ground =
         sets.ground.is_some() || world.query::<&Obstacle>().iter().any(|obstacle| obstacle.chunk.is_some());
     // In every other tick, minds before a random index may not search, so that no mind waits for ever.

@@ -23,6 +23,7 @@ mod minds;
 mod movers;
 mod moves;
 mod origin;
+mod patch;
 mod placing;
 mod range;
 mod refusal;
@@ -54,10 +55,12 @@ pub use extensions::Phase;
 pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
 pub use input::Input;
+pub use patch::{ChangeKind, SceneChange};
+pub(crate) use patch::{Likeness, patched};
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
 use sets::Sets;
-pub(crate) use storing::StoredState;
+pub(crate) use storing::{Loading, StoredState};
 pub(crate) use validation::check_character;
 #[cfg(all(feature = "threads", unix))]
 pub(crate) use validation::{check_collider, check_frame};
@@ -79,6 +82,9 @@ pub struct Simulation {
     /// By id, in order.
     entities: Vec<(Id, Entity)>,
     state: State,
+    /// Part of the state, but not of the hash: it changes only when a save is loaded.
+    cast: std::sync::Arc<patch::Cast>,
+    scene_changes: Vec<SceneChange>,
     events: Vec<Event>,
     sets: Sets,
     scratch: Scratch,
@@ -173,6 +179,8 @@ impl Simulation {
                 gravity: stage.scene().gravity,
                 tilts: stage.scene().gravity != Gravity::DOWN,
             },
+            cast: Default::default(),
+            scene_changes: Vec::new(),
             events: Vec::new(),
             sets: Sets::default(),
             scratch: Scratch::default(),
@@ -212,6 +220,7 @@ impl Simulation {
         self.run_systems(Phase::End);
         input::end_tick(self);
         self.notice_changes();
+        self.extensions.late_events.deliver(&mut self.events);
         self.record_tick();
     }
 

@@ -46,10 +46,36 @@ impl Simulation {
 
     pub(super) fn move_origin(&mut self, to: Vec3) -> Result<(), Refusal> {
         check_place(to, 0.0).map_err(|_| bad(format_args!("the origin cannot move as far as {to} at once")))?;
-        if self.stage.level().bounds().size() != Vec3::ZERO {
+        if self.has_level() {
             return Err(bad("a level cannot move, so neither can its origin: leave it empty, and add it as a chunk"));
         }
         let by = -to;
+        let Shifted { mut copies, fault, .. } = self.shifted(by);
+        if let Some((Id(id), cause)) = fault {
+            return Err(bad(format_args!("entity {id} would be left too far behind, so remove it first: {cause}")));
+        }
+        self.set_gravity(self.state.gravity.shifted(by))?;
+        copies.run_on(&mut self.world);
+        self.state.origin = (self.origin() + to.as_dvec3()).into();
+        self.forget_solver();
+        self.index_obstacles();
+        super::characters::index(self);
+        self.events.push(Event::OriginMoved { to });
+        Ok(())
+    }
+
+    pub(super) fn has_level(&self) -> bool {
+        self.stage.level().bounds().size() != Vec3::ZERO
+    }
+
+    /// Moves the entities and gravity, however far that takes them.
+    pub(super) fn shift(&mut self, by: Vec3) {
+        let mut copies = self.shifted(by).copies;
+        copies.run_on(&mut self.world);
+        self.state.gravity = self.state.gravity.shifted(by);
+    }
+
+    fn shifted(&self, by: Vec3) -> Shifted<'_> {
         let point = |point: &mut Vec3| {
             *point += by;
             check_place(*point, 0.0)
@@ -83,17 +109,6 @@ impl Simulation {
             camera.shift(by);
             camera.settings.validate()
         });
-        let Shifted { mut copies, fault, .. } = shifted;
-        if let Some((Id(id), cause)) = fault {
-            return Err(bad(format_args!("entity {id} would be left too far behind, so remove it first: {cause}")));
-        }
-        self.set_gravity(self.state.gravity.shifted(by))?;
-        copies.run_on(&mut self.world);
-        self.state.origin = (self.origin() + to.as_dvec3()).into();
-        self.forget_solver();
-        self.index_obstacles();
-        super::characters::index(self);
-        self.events.push(Event::OriginMoved { to });
-        Ok(())
+        shifted
     }
 }

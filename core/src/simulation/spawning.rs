@@ -8,6 +8,7 @@ use super::{
     Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras,
     components::{FIRST_FIXTURE, Outcome},
     movers,
+    patch::Cast,
     placing::put,
     triggers,
 };
@@ -43,12 +44,21 @@ impl Simulation {
         self.entities.sort_by_key(|&(id, _)| id);
         self.state.next_id = after_fixtures;
 
-        scene.characters.iter().for_each(|character| _ = add(self, character));
+        let mut ids = Vec::from_iter((0..after_fixtures).map(|id| self.entity(Id(id)).and(Some(Id(id)))));
+        ids.extend(scene.characters.iter().map(|character| Some(add(self, character))));
+        ids.extend((self.state.next_id..).take(stage.own_bots() as usize).map(|id| Some(Id(id))));
         self.spawn_minds(Id(after_fixtures));
-        cameras.extend(scene.cameras.iter().skip(1).filter_map(|camera| Some((self.spawn_camera(camera)?, camera))));
+        for camera in scene.cameras.iter().skip(1) {
+            let id = self.spawn_camera(camera);
+            ids.push(id);
+            cameras.extend(id.zip(Some(camera)));
+        }
         // The stage has checked them.
-        scene.bodies.iter().for_each(|body| _ = self.spawn_body(body));
+        ids.extend(scene.bodies.iter().map(|body| self.spawn_body(body).ok()));
+        let first_joint = self.state.next_id;
         self.spawn_scene_joints(&scene.joints);
+        ids.extend((first_joint..self.state.next_id).map(|id| Some(Id(id))));
+        self.cast = Arc::new(Cast { started: rules, ids, earlier: None });
         movers::index(self);
         super::characters::index(self);
         for (id, camera) in cameras {

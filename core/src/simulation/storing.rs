@@ -5,8 +5,10 @@ use std::{any::Any, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Checkpoint, Obstacle, Simulation, State,
+    Checkpoint, Likeness, Obstacle, SceneChange, Simulation, State,
+    chunks::fingerprint,
     kinds::{Column, HOSTS},
+    patch::Description,
     stage_meshes::{self, NamedMesh, StageMeshes},
     validation,
 };
@@ -14,6 +16,7 @@ use crate::{
     bodies::{Character, CharacterSettings},
     collision::Id,
     formats::stored::{self, Bytes},
+    scene::{Look, Stage},
 };
 
 /// A state that has not been validated. Components stay encoded, since only a simulation knows its host's types.
@@ -26,10 +29,22 @@ pub(crate) struct StoredState {
     /// The stage's meshes, which were taken out of the obstacles among them.
     #[serde(default)]
     stage_meshes: Vec<NamedMesh>,
+    /// The scene that it is a state of. The first two releases stored none.
+    #[serde(default)]
+    scene: Option<Description>,
+}
+
+/// What is loaded.
+#[derive(Clone, Copy)]
+pub(crate) enum Loading<'a> {
+    /// It takes the scene's patches. With no solver, or one of another version, that is rebuilt from the components.
+    Save { solver: Option<&'a Bytes> },
+    /// It stays as it was stored, for its commands' sake.
+    ReplayStart,
 }
 
 impl StoredState {
-    pub fn of(checkpoint: &Checkpoint) -> Result<Self, String> {
+    pub fn of(checkpoint: &Checkpoint, stage: &Stage) -> Result<Self, String> {
         let mut stage_meshes = Vec::new();
         let mut write = |column: &dyn Column| match (column as &dyn Any).downcast_ref::<Vec<(Id, Obstacle)>>() {
             Some(obstacles) => stage_meshes::take_out(obstacles, &checkpoint.level, &mut stage_meshes).write(),
@@ -40,7 +55,13 @@ impl StoredState {
             Err(cause) => Err(format!("the component `{}` cannot be stored: {cause}", kind.name())),
         });
         let components = components.collect::<Result<_, _>>()?;
-        Ok(Self { state: checkpoint.state.clone(), ids: checkpoint.ids.clone(), components, stage_meshes })
+        let scene = Some(Description::of(stage, &checkpoint.cast));
+        Ok(Self { state: checkpoint.state.clone(), ids: checkpoint.ids.clone(), components, stage_meshes, scene })
+    }
+
+    /// Whether the stage is the one that it was stored on, or a version of that.
+    pub fn suits(&self, stage: &Stage, likeness: Likeness) -> bool {
+        likeness.shares_solids || self.scene.as_ref().is_some_and(|scene| scene.is_akin_to(stage, likeness))
     }
 
     pub fn tick(&self) -> u64 {
@@ -49,11 +70,55 @@ impl StoredState {
 }
 
 impl Simulation {
-    /// Loads a stored state, or says what is wrong with it and stays as it was. With no `solver`, or one of another
-    /// version, the solver is rebuilt from the components.
-    #[cfg_attr(not(feature = "rigid"), expect(unused_variables))]
-    pub(crate) fn load_state(&mut self, stored: &StoredState, solver: Option<&Bytes>) -> Result<(), String> {
+    /// Loads a stored state, or says what is wrong with it and stays as it was.
+    pub(crate) fn load_state(
+        &mut self,
+        stored: &StoredState,
+        likeness: Likeness,
+        loading: Loading,
+    ) -> Result<(), String> {
+        let mut draft = self.draft_of(stored)?;
+        let mut reshaped = draft.put_meshes_back(&stored.stage_meshes)?;
+        super::migration::migrate(&mut draft.world);
+        let patch = draft.find_patch(stored.scene.as_ref(), likeness)?;
+        if !likeness.is_same_level {
+            draft.find_models();
+        }
+        validation::check_entities(&draft).map_err(damaged)?;
+        let mut changes = match (patch, loading) {
+            (None, _) => Vec::new(),
+            (Some(patch), Loading::ReplayStart) => patch.ignore(&mut draft),
+            (Some(patch), Loading::Save { .. }) => {
+                let changes = patch.apply(&mut draft)?;
+                validation::check_entities(&draft)
+                    .map_err(|cause| format!("it does not fit the changed scene: {cause}"))?;
+                changes
+            }
+        };
+        reshaped.retain(|&id| !draft.cast.ids.contains(&Some(id)) && draft.entity(id).is_some());
+        changes.extend(reshaped.into_iter().map(|id| SceneChange::of_shape("solid", "", id)));
+        self.fill_chunks(&draft, loading, &mut changes)?;
+        draft.share_settings();
+        let is_patched = matches!(loading, Loading::Save { .. }) && !changes.is_empty();
+        match loading {
+            _ if is_patched => draft.rouse(),
+            Loading::Save { solver: Some(solver) } => draft.read_solver(solver)?,
+            _ => {}
+        }
+        self.take_state(&draft.checkpoint()).map_err(|refusal| refusal.to_string())?;
+        if is_patched {
+            self.make_room();
+        }
+        self.scene_changes = changes;
+        self.end_recording();
+        self.survey_for_minds();
+        Ok(())
+    }
+
+    /// A simulation with the stored components, which have yet to be validated.
+    fn draft_of(&self, stored: &StoredState) -> Result<Self, String> {
         validation::check_state(&stored.state, &stored.ids).map_err(damaged)?;
+        stored.scene.iter().try_for_each(|scene| scene.check(stored.state.next_id)).map_err(damaged)?;
         let mut draft = Self::empty(&self.stage);
         (draft.state, draft.extensions.kinds) = (stored.state.clone(), self.extensions.kinds.clone());
         draft.keep_only(&stored.ids);
@@ -66,25 +131,55 @@ impl Simulation {
             let read = kind.read(&bytes.0, &mut draft.world, &draft.entities);
             read.map_err(|cause| damaged(format!("a `{name}` component: {cause}")))?;
         }
-        let meshes = StageMeshes::of(self.stage.level());
-        for named in stored.stage_meshes.chunk_by(|one, next| one.obstacle == next.obstacle) {
-            let obstacle = draft.components::<&mut Obstacle>(named[0].obstacle);
-            meshes.put_back(obstacle.ok_or_else(|| damaged("a mesh belongs to no obstacle".into()))?, named)?;
+        Ok(draft)
+    }
+
+    /// Gives the ids of the obstacles whose meshes are no longer what they were.
+    fn put_meshes_back(&mut self, named: &[NamedMesh]) -> Result<Vec<Id>, String> {
+        let (level, mut reshaped) = (self.stage.level().clone(), Vec::new());
+        let meshes = StageMeshes::of(&level);
+        for named in named.chunk_by(|one, next| one.obstacle == next.obstacle) {
+            let obstacle = self.components::<&mut Obstacle>(named[0].obstacle);
+            if !meshes.put_back(obstacle.ok_or_else(|| damaged("a mesh belongs to no obstacle".into()))?, named)? {
+                reshaped.push(named[0].obstacle);
+            }
         }
-        super::migration::migrate(&mut draft.world);
-        validation::check_entities(&draft).map_err(damaged)?;
-        for &(_, entity) in &draft.entities {
-            draft.world.get::<&mut Obstacle>(entity).map_or(Ok(()), |mut obstacle| self.fill_chunk(&mut obstacle))?;
+        Ok(reshaped)
+    }
+
+    /// A changed level numbers its models anew, so a solid is drawn as one of its own shape, or else plainly.
+    fn find_models(&mut self) {
+        let shapes = Vec::from_iter(self.stage.level().models().iter().map(|model| fingerprint(model)));
+        for obstacle in self.world.query_mut::<&mut Obstacle>() {
+            let Look::Model(model) = obstacle.look else { continue };
+            let own = fingerprint(&obstacle.collider);
+            if shapes.get(model).is_none_or(|&shape| shape != own && obstacle.chunk.is_none()) {
+                obstacle.look = shapes.iter().position(|&shape| shape == own).map_or(Look::GREY, Look::Model);
+            }
         }
-        draft.share_settings();
+    }
+
+    /// Gives a draft's chunks their shapes. A save takes a new shape in place of one that is not to be had.
+    fn fill_chunks(&self, draft: &Self, loading: Loading, changes: &mut Vec<SceneChange>) -> Result<(), String> {
+        for &(id, entity) in &draft.entities {
+            let Ok(mut obstacle) = draft.world.get::<&mut Obstacle>(entity) else { continue };
+            let Err(cause) = self.fill_chunk(&mut obstacle) else { continue };
+            let old = obstacle.chunk.as_ref().filter(|_| matches!(loading, Loading::Save { .. }));
+            let new = old.and_then(|old| self.reshaped_chunk(old)).ok_or(cause)?;
+            changes.push(SceneChange::of_shape("chunk", new.name(), id));
+            obstacle.chunk = Some(new);
+            self.fill_chunk(&mut obstacle)?;
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(not(feature = "rigid"), expect(unused_variables))]
+    fn read_solver(&mut self, solver: &Bytes) -> Result<(), String> {
         #[cfg(feature = "rigid")]
-        if let Some(solver) = solver {
-            let physics = crate::bodies::Physics::from_snapshot(&solver.0)
-                .map_err(|_| damaged("the rigid bodies' solver is damaged".into()))?;
-            draft.physics = physics.map(Box::new);
+        {
+            let physics = crate::bodies::Physics::from_snapshot(&solver.0);
+            self.physics = physics.map_err(|_| damaged("the rigid bodies' solver is damaged".into()))?.map(Box::new);
         }
-        self.restore(&draft.checkpoint()).map_err(|refusal| refusal.to_string())?;
-        self.survey_for_minds();
         Ok(())
     }
 

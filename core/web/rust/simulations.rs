@@ -61,6 +61,17 @@ export! {
         Running::with(world, |running| Ok(save.load(&mut running.simulation).map(|()| running.playback = None)?))
     }
 
+    fn simulation_scene_changes(world: u32) {
+        with(world, |simulation| {
+            let changes = simulation.scene_changes().iter().map(|it| {
+                let (kind, id) = (format!("{:?}", it.kind), it.id.map(|id| id.0));
+                json!({ "kind": kind, "what": it.what, "name": it.name, "id": id, "message": it.to_string() })
+            });
+            reply(json!(Vec::from_iter(changes)).to_string());
+            Ok(())
+        })
+    }
+
     fn simulation_record(world: u32) {
         with(world, |simulation| {
             simulation.start_recording();

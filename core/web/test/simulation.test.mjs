@@ -58,6 +58,26 @@ test("checkpoints and saves go on bit for bit", () => {
   assert.throws(() => simulation.restore(checkpoint), /freed/);
 });
 
+test("a save outlives a patch, and a recording a rollback and a load", async () => {
+  const open = async (more) => {
+    const path = join(folder, "patched.ron");
+    writeFileSync(path, `(solids: [(shape: Box(9, 1, 9))], ${more})`);
+    return (await Stage.open(pathToFileURL(path))).createSimulation();
+  };
+  const [old, patched] = [await open(""), await open('triggers: [(name: "bell")]')];
+  patched.startRecording();
+  run(patched, 4);
+  const checkpoint = patched.checkpoint();
+  run(patched, 9);
+  patched.restore(checkpoint);
+  run(patched, 2);
+  patched.load(old.save());
+  assert.deepEqual(patched.events(), [{ type: "RecordingEnded", ticks: 6 }]);
+  assert.deepEqual(patched.sceneChanges(), [{ kind: "Added", what: "trigger", name: "bell", id: 2, message: "added trigger `bell`" }]);
+  patched.play(patched.recording());
+  assert.equal(patched.ticksLeft, 6);
+});
+
 test("events, names and solids", () => {
   const simulation = stage.createSimulation();
   const crate = simulation.solid(simulation.find("crate"));

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use gardariki_core::{
+    formats::Output,
     scene::Source,
     view::{PictureArgs, Visuals},
 };
@@ -23,6 +24,7 @@ pub struct Shot {
 impl Shot {
     pub fn run(self) -> anyhow::Result<()> {
         let stage = super::open(&self.source)?;
+        Output::PNG.check(&self.out)?;
         let (viewer, mut visuals) = (self.picture.compose(&stage), Visuals::load(&stage, &|_, _| ()));
         let picture = render::photograph(&mut visuals, &Subject::of(&viewer), self.picture.size());
         crate::warn(visuals.take_warnings());

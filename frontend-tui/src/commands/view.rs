@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use gardariki_core::{
+    formats::Output,
     link::{self, Role},
     save::ReplayArgs,
     scene::{Source, StageError},
@@ -39,6 +40,12 @@ impl View {
         // A mistake in the source is told first, with or without a terminal.
         let origin = match self.source.open(gardariki_scenes::ALL) {
             Err(StageError::NeedsMap { maps, .. }) => Origin::Choice(self.source, self.replays, maps),
+            // Nothing is recorded, and so no old file replaced, unless there turns out to be a terminal.
+            opened if self.replays.record.is_some() => {
+                let stage = opened?;
+                self.replays.record.iter().try_for_each(|path| Output::REPLAY.check(path))?;
+                Origin::Stage(self.source, self.replays, stage)
+            }
             opened => Origin::Host(Host::start(self.source, &opened?, &self.replays)?),
         };
         viewer::run(&self.options, origin)

@@ -8,10 +8,14 @@ use std::{
 };
 
 use anyhow::Context;
+use gardariki_core::formats::Output;
 
 use crate::terminal::Terminal;
 
 const PERIOD: Duration = Duration::from_secs(1);
+const LOG: Output = Output::new("frame log", |start| {
+    start.starts_with(b"{") && String::from_utf8_lossy(start).contains("\"cpu_seconds\":")
+});
 
 pub struct Meter {
     started: Instant,
@@ -24,6 +28,7 @@ pub struct Meter {
 
 impl Meter {
     pub fn new(log: Option<&Path>) -> anyhow::Result<Self> {
+        log.map(|path| LOG.check(path)).transpose()?;
         let create = |path: &Path| File::create(path).with_context(|| format!("cannot write {}", path.display()));
         let (now, log) = (Instant::now(), log.map(create).transpose()?);
         Ok(Self { started: now, since: now, totals: Default::default(), facts: Vec::new(), log })

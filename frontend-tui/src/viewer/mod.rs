@@ -66,6 +66,8 @@ pub struct Options {
 /// Where the simulation is.
 pub enum Origin {
     Host(Host),
+    /// It starts once the terminal is open.
+    Stage(Source, ReplayArgs, Stage),
     Socket(Client, Role),
     /// It starts when one of these maps is picked.
     Choice(Source, ReplayArgs, Vec<String>),
@@ -124,7 +126,7 @@ pub fn run(options: &Options, origin: Origin) -> anyhow::Result<()> {
 
 impl Viewer<'_> {
     fn run(mut self, origin: Origin) -> anyhow::Result<()> {
-        self.join(origin);
+        self.join(origin)?;
         self.show()?;
         Ok(self.host.take().map_or(Ok(()), |host| host.link.finish())?)
     }
@@ -155,15 +157,20 @@ impl Viewer<'_> {
         }
     }
 
-    fn join(&mut self, origin: Origin) {
+    fn join(&mut self, origin: Origin) -> anyhow::Result<()> {
         let (client, role) = match origin {
             Origin::Host(host) => (self.host.insert(host).link.client(), Role::Play),
+            Origin::Stage(source, replays, stage) => {
+                return self.join(Origin::Host(Host::start(source, &stage, &replays)?));
+            }
             Origin::Socket(client, role) => (client, role),
             Origin::Choice(folder, replays, maps) => {
-                return (self.folder, self.menu) = (Some((folder, replays)), Some(Menu::new(maps)));
+                (self.folder, self.menu) = (Some((folder, replays)), Some(Menu::new(maps)));
+                return Ok(());
             }
         };
         self.session = Some(Session::new(Seat::new(client, self.bindings.clone(), role)));
+        Ok(())
     }
 
     fn stage(&self) -> Option<&Stage> {
@@ -201,7 +208,7 @@ impl Viewer<'_> {
         if let Some((mut source, replays)) = self.folder.take() {
             source.map = Some(map.to_owned());
             let stage = source.open(gardariki_scenes::ALL)?;
-            self.join(Origin::Host(Host::start(source, &stage, &replays)?));
+            self.join(Origin::Stage(source, replays, stage))?;
         } else if let Some((host, stage)) = self.host.as_ref().zip(self.stage()) {
             host.reloader.open_map(map, stage.files());
         }

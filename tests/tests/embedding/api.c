@@ -461,6 +461,48 @@ static void a_game_of_our_own_is_recorded_and_replayed(void) {
   OK(gk_simulation_destroy(game)), OK(gk_simulation_destroy(again));
 }
 
+static bool recording_has_ended(GkSimulation simulation) {
+  const GkEvent *events;
+  size_t count;
+  OK(gk_simulation_events(simulation, &events, &count));
+  return count == 1 && events[0].kind == GK_EVENT_RECORDING_ENDED;
+}
+
+static void a_recording_outlives_rollbacks_and_loads(void) {
+  GkSimulation game = on_a_meadow(), again = on_a_meadow();
+  GkCheckpoint inside;
+  const void *save, *replay;
+  size_t save_length, replay_length;
+  uint64_t ticks, diverged = 1;
+  OK(gk_simulation_save(game, &save, &save_length)), OK(gk_simulation_record(game));
+  run(game, 10), OK(gk_simulation_checkpoint(game, &inside)), run(game, 20);
+  OK(gk_simulation_restore(game, inside)), EXPECT(!recording_has_ended(game));
+  run(game, 5);
+  OK(gk_simulation_load(game, save, save_length, 0)), EXPECT(recording_has_ended(game));
+  EXPECT(happen(game, GK_EVENT_RECORDING_ENDED, 3) == 1);
+  OK(gk_simulation_recording(game, &replay, &replay_length));
+  OK(gk_simulation_replay(again, replay, replay_length, &ticks)), EXPECT(ticks == 15);
+  while (ticks--) OK(gk_simulation_replay_step(again, &diverged));
+  EXPECT(!diverged && gk_simulation_save_file(game, "yard.ron") != GK_OK && strstr(gk_last_error(), "not a save"));
+  OK(gk_checkpoint_destroy(inside)), OK(gk_simulation_destroy(game)), OK(gk_simulation_destroy(again));
+}
+
+static void a_save_outlives_a_patch(void) {
+  const char *scenes[] = {"(solids: [(shape: Box(9, 1, 9))])", "(solids: [(shape: Box(9, 1, 9))], triggers: [(name: \"bell\")])"};
+  GkSimulation old, patched;
+  const void *save;
+  const char *text;
+  size_t length;
+  uint32_t kind, id;
+  OK(gk_simulation_from_scene(scenes[0], strlen(scenes[0]), &old));
+  OK(gk_simulation_from_scene(scenes[1], strlen(scenes[1]), &patched));
+  OK(gk_simulation_save(old, &save, &length)), OK(gk_simulation_load(patched, save, length, 0));
+  OK(gk_simulation_scene_change(patched, 0, &kind, &id, &text));
+  EXPECT(kind == GK_CHANGE_ADDED && id == 2 && !strcmp(text, "added trigger `bell`"));
+  OK(gk_simulation_scene_change(patched, 1, &kind, &id, &text)), EXPECT(!kind && !text && id == GK_NO_ID);
+  OK(gk_simulation_destroy(old)), OK(gk_simulation_destroy(patched));
+}
+
 static void peers_and_a_predicted_character(void) {
   GkSimulation server, peer;
   GkCameraSettings lens;
@@ -754,6 +796,8 @@ int main(int argc, char **argv) {
     chunks_the_origin_and_our_own_ground();
     a_system_asks_our_ground_on_our_thread();
     a_game_of_our_own_is_recorded_and_replayed();
+    a_recording_outlives_rollbacks_and_loads();
+    a_save_outlives_a_patch();
     peers_and_a_predicted_character();
     a_predicted_character_falls_as_the_servers_does();
     our_own_ice_belt_and_turntable();

@@ -3,10 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gardariki_core::{
-    formats::GameFiles,
     math::Random,
     save::{Replay, Save},
-    scene::Stage,
     simulation::Simulation,
 };
 
@@ -87,18 +85,6 @@ fn a_state_that_makes_no_sense_is_refused_and_changes_nothing() {
         assert!(error.contains(reason), "`{error}` lacks `{reason}`");
         assert_eq!(simulation.hash(), before);
     }
-}
-
-#[test]
-fn only_a_change_of_shape_makes_a_different_level() {
-    let save = Save::of(&played(&yard(), 3)).unwrap();
-    let load = |name, from, to| {
-        let stage = Stage::from_ron(name, YARD.replacen(from, to, 1).as_bytes(), GameFiles::default()).unwrap();
-        save.load(&mut Simulation::new(&stage)).map_err(|error| error.to_string())
-    };
-    assert_eq!(load("moved/elsewhere", "yaw: 20", "yaw: 20, material: \"brick\""), Ok(()));
-    assert!(load("yard", "yaw: 20", "yaw: 21").unwrap_err().contains("`yard` has changed"));
-    assert!(load("court", "sides: 6", "sides: 7").unwrap_err().contains("`yard`, and this is `court`"));
 }
 
 /// Each float becomes an extreme, and each small integer a larger one. Whatever still loads must run.

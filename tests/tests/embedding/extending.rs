@@ -57,10 +57,27 @@ fn a_registered_component_is_saved_rolled_back_hashed_and_replayed() {
 }
 
 #[test]
-fn an_unregistered_component_is_named_and_survives_a_rollback() {
+fn an_unregistered_component_is_never_left_out_in_silence() {
+    let mut simulation = hosted();
+    let id = simulation.find("stray").unwrap();
+    let entity = simulation.entity(id).unwrap();
+    simulation.world_mut().insert_one(entity, 7_u16).unwrap();
+    let error = Save::of(&simulation).unwrap_err().to_string();
+    assert!(error.contains(&format!("entity {} (`stray`)", id.0)), "{error}");
+    simulation.checkpoint();
+    for is_told in [true, false] {
+        simulation.step(&[]);
+        assert_eq!(simulation.events().contains(&Event::Unsaved { id }), is_told);
+    }
+}
+
+#[test]
+fn a_local_component_survives_a_rollback() {
     let mut simulation = hosted();
     let id = simulation.add_entity(("a handle of the renderer's",)).unwrap();
     assert_eq!(simulation.first_unsaved(), Some(id));
+    simulation.register_local::<&str>();
+    assert!(simulation.first_unsaved().is_none() && Save::of(&simulation).is_ok());
     let (checkpoint, entity) = (simulation.checkpoint(), simulation.entity(id));
     play(&mut simulation, 30);
     simulation.restore(&checkpoint).unwrap();

@@ -70,6 +70,38 @@ fn run_records_and_replays() {
     );
 }
 
+#[test]
+fn run_saves_and_loads_even_after_a_patch() {
+    let folder = folder();
+    let folder = folder.path();
+    let hash = |arguments: &str| {
+        let (code, summary, warnings) = run(folder, arguments);
+        assert_eq!((code, warnings.as_str()), (0, ""), "{arguments}");
+        summary.unwrap().split(' ').next().unwrap().to_owned()
+    };
+    let saved = hash("yard.ron --wander 2 --bots 1 --chase --rate 90 --ticks 70 --save a.save --record a.replay");
+    assert_eq!(hash("yard.ron --load a.save --ticks 0"), saved);
+    let whole = hash("yard.ron --wander 2 --bots 1 --chase --rate 90 --ticks 120 --record b.replay");
+    assert_eq!(hash("yard.ron --load a.save --trusted --chase --ticks 50"), whole);
+    assert_eq!(hash("yard.ron --load a.save --ticks 9 --record c.replay"), hash("yard.ron --replay c.replay"));
+    assert!(run(folder, "tumble --load a.save").2.contains("a.save: it was made on a different level"));
+
+    let patch =
+        YARD.replace("at: (2, 0, 2)", "at: (2.01, 0, 2)").replace("triggers: [", "triggers: [(name: \"bell\"),");
+    fs::write(folder.join("yard.ron"), patch).unwrap();
+    let (code, _, warnings) = run(folder, "yard.ron --load a.save --ticks 5 --save b.save");
+    assert!(
+        code == 0 && warnings.contains("changed solids") && warnings.contains("added trigger `bell`"),
+        "{warnings}"
+    );
+    hash("yard.ron --load b.save --ticks 5");
+    let (code, summary, warnings) = run(folder, "yard.ron --replay a.replay");
+    assert!(
+        code == 0 && summary.unwrap().ends_with("after 70") && warnings.contains("the scene has changed"),
+        "{warnings}"
+    );
+}
+
 fn wait_for(seat: &mut Seat, mut done: impl FnMut(&mut Seat) -> bool) {
     let start = Instant::now();
     while !done(seat) {

@@ -85,6 +85,12 @@ fn a_save_names_its_chunks() {
 
     let (save, mut other) = (Save::from_bytes(&bytes).unwrap(), Simulation::new(&stage));
     assert!(save.load(&mut other).unwrap_err().to_string().contains("the chunk `0 0 256` is needed"));
+    let flat = || Chunk::from_mesh("0 0 256", Mesh::height_field(2, vec![-50.0; 4], Vec2::splat(64.0)).ok()?).ok();
+    let mut patched = Simulation::new(&stage);
+    patched.supply_chunks(move |_| flat());
+    save.load(&mut patched).unwrap();
+    assert_eq!(patched.scene_changes()[0].to_string(), "changed chunk `0 0 256` (shape)");
+    assert_eq!(patched.get::<gardariki_core::simulation::Obstacle>(id).unwrap().chunk(), flat().as_ref());
     other.supply_chunks(|_| Some(ground([1, 0], 4)));
     assert!(save.load(&mut other).unwrap_err().to_string().contains("`0 0 256` has another shape"));
     assert_eq!(other.tick(), 0);

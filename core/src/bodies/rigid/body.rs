@@ -160,6 +160,10 @@ impl RigidBody {
         self.asleep
     }
 
+    pub(crate) fn wake(&mut self) {
+        self.asleep = false;
+    }
+
     /// Strikes it in the next tick, in newton seconds, at a point of the world or else at its centre of mass.
     pub fn strike(&mut self, impulse: Vec3, at: Option<Vec3>) -> Result<(), SettingError> {
         check_strike(&(impulse, at))?;

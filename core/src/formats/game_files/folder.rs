@@ -55,6 +55,7 @@ impl Store for Folder {
 
     fn read(&self, path: &str) -> Option<Result<Vec<u8>, FileError>> {
         let path = self.find(path).filter(|path| path.is_file())?;
+        crate::formats::output::note_input(&path);
         let bytes = File::open(&path).and_then(|file| read_bounded(&file, file.metadata()?.len()));
         Some(bytes.map_err(|error| unreadable(path.display(), error)))
     }

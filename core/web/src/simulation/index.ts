@@ -2,7 +2,7 @@
 
 export { Checkpoint } from "../world.js";
 export type { BodySettings, BodyShape } from "./bodies.js";
-export { type Divergence, Simulation } from "./simulation.js";
+export { type Divergence, type SceneChange, Simulation } from "./simulation.js";
 export { Stage, type StageOptions } from "./stage.js";
 export type { Surface } from "./surfaces.js";
 export type { WorldEvent as SimulationEvent } from "../events.js";

@@ -6,6 +6,15 @@ import { World } from "../world.js";
 import type { BodySettings } from "./bodies.js";
 import { readSurfaces, type Surface } from "./surfaces.js";
 
+/** Something that a patch has added to the scene, removed or changed. `what` is such as "mover" or "solids". */
+export interface SceneChange {
+  kind: "Added" | "Removed" | "Changed";
+  what: string;
+  name: string;
+  id: number | null;
+  message: string;
+}
+
 /** Where a replay left its recorded run. */
 export interface Divergence {
   tick: number;
@@ -80,6 +89,11 @@ export class Simulation extends World {
     const handle = this.handle;
     this.module.pass(bytesOf(save));
     this.changed(this.module.calls.simulation_load(handle, trusted === true));
+  }
+
+  /** How the scene differs from the one that the last save or replay to be loaded was made on. */
+  sceneChanges(): SceneChange[] {
+    return JSON.parse(this.module.textOf(this.module.calls.simulation_scene_changes(this.handle)));
   }
 
   startRecording(): void {

@@ -4,19 +4,20 @@ mod script;
 mod trace;
 
 use std::{
+    collections::HashSet,
     io::Write,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use gardariki_core::{
     cameras::{Camera, CameraCommand, CameraSettings},
-    formats::read_argument,
+    formats::{Output, read_argument},
     link::Signals,
-    save::{Playback, ReplayArgs},
+    save::{Playback, ReplayArgs, Save},
     scene::Source,
-    simulation::{Command, Event, Simulation},
+    simulation::{Command, Event, Follows, Simulation},
 };
 use script::Script;
 
@@ -27,7 +28,7 @@ const LONGEST_SCRIPT: usize = 64 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  printf '60 forward=1\\n30 yaw=90 jump\\n' | gardariki run town --script - --trace")]
-#[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "bots"])))]
+#[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "bots", "load"])))]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -55,6 +56,15 @@ pub struct Arguments {
     chase: bool,
     #[command(flatten)]
     replays: ReplayArgs,
+    /// Start from a save, which may be of an earlier version of the level
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Vouch that you made that save, so that rigid bodies too go on bit for bit; a forged one could crash the program
+    #[arg(long, requires = "load")]
+    trusted: bool,
+    /// Write a save after the last tick
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     /// Print a line of JSON after each tick, in place of the summary
     #[arg(long)]
     trace: bool,
@@ -68,20 +78,30 @@ impl Arguments {
     pub fn run(self) -> anyhow::Result<()> {
         let script = self.script.as_deref().map(read_script).transpose()?;
         let mut simulation = Simulation::new(&super::open(&self.source)?);
+        if let Some(path) = &self.load {
+            self.load(path, &mut simulation)?;
+        }
         if script.is_some() && !simulation.rules().player {
             bail!("a script steers the player, and the scene's `rules` leave that out");
         }
         simulation.set_threads(self.threads);
         self.populate(&mut simulation)?;
-        let signals = self.replays.record.is_some().then(Signals::catch).transpose()?;
+        let signals = self.replays.record.as_ref().or(self.save.as_ref()).map(|_| Signals::catch()).transpose()?;
+        let check_save = || self.save.iter().try_for_each(|path| Output::SAVE.check(path));
+        check_save()?;
         let mut playback = self.replays.begin(&mut simulation)?;
+        // The recording may have taken its path.
+        check_save()?;
         crate::warn(self.replays.replay.as_deref().zip(playback.as_ref()).and_then(|(path, it)| caveat(path, it)));
+        crate::warn(playback.as_ref().and_then(Playback::warning).map(str::to_owned));
         let length = script.as_ref().map(Script::ticks).or(playback.as_ref().map(Playback::ticks_left));
         let ticks = self.ticks.or(length).unwrap_or(USUAL_TICKS);
 
         let played = self.play(&mut simulation, ticks, script.as_ref(), playback.as_mut(), signals.as_ref());
         // What has run is recorded even if nobody reads the trace any more.
-        self.replays.finish(&simulation, playback.as_ref())?;
+        let recorded = self.replays.finish(&simulation, playback.as_ref());
+        self.save.iter().try_for_each(|path| Save::of(&simulation)?.write(path))?;
+        recorded?;
         signals.into_iter().for_each(Signals::pass_on);
         let seconds = played?.as_secs_f64();
         crate::warn(playback.and_then(|playback| playback.divergence()).map(|divergence| divergence.to_string()));
@@ -124,6 +144,9 @@ impl Arguments {
                 crate::warn([warning]);
                 has_warned = true;
             }
+            if let Some(path) = self.replays.keep_recording(simulation)? {
+                crate::warn([format!("the recording is full, and goes on in {}", path.display())]);
+            }
             if signals.is_some_and(Signals::caught) {
                 break;
             }
@@ -132,22 +155,43 @@ impl Arguments {
         Ok(stepping)
     }
 
-    /// Gives the player the usual follow camera, whatever the scene's is, and adds what the flags ask for.
+    fn load(&self, path: &Path, simulation: &mut Simulation) -> anyhow::Result<()> {
+        let (save, name) = (Save::read(path)?, path.display());
+        let save = if self.trusted { save.trusted() } else { save };
+        save.load(simulation).with_context(|| name.to_string())?;
+        crate::warn(
+            simulation
+                .scene_changes()
+                .iter()
+                .map(|change| format!("{name}: since it was saved, the scene has {change}")),
+        );
+        if self.wander > 0 || self.source.bots > 0 || self.source.at.is_some() {
+            crate::warn([format!("{name} says who is there and where, so --wander, --bots and --at are ignored")]);
+        }
+        Ok(())
+    }
+
+    /// Gives the player the usual follow camera, whatever the scene's is, and adds what the flags ask for. What a save
+    /// has of that already is left alone, so that its run goes on as it would have.
     fn populate(&self, simulation: &mut Simulation) -> anyhow::Result<()> {
-        let (id, usual) = (Simulation::PLAYER_CAMERA, Box::<CameraSettings>::default());
+        let (id, usual, is_new) = (Simulation::PLAYER_CAMERA, Box::<CameraSettings>::default(), self.load.is_none());
         let mut commands = Vec::from_iter(self.rate.map(Command::TickRate));
-        let scene_cameras = simulation.frame().cameras.into_iter().filter(|camera| camera.id != id);
-        commands.extend(scene_cameras.map(|camera| Command::Remove { id: camera.id }));
+        let others = simulation.frame().cameras.into_iter().filter(|camera| camera.id != id);
+        let (chasing, others): (Vec<_>, Vec<_>) = others.partition(|own| !is_new && own.camera.settings == *usual);
+        commands.extend(others.iter().map(|camera| Command::Remove { id: camera.id }));
         if simulation.get::<Camera>(id).is_some_and(|camera| camera.settings != *usual) {
             commands.push(Command::Camera { id, command: CameraCommand::Switch { to: usual.clone(), seconds: 0.0 } });
         }
-        if simulation.entity(id).and(simulation.entity(Simulation::PLAYER)).is_some() {
+        if simulation.entity(Simulation::PLAYER).is_some()
+            && simulation.get(id).is_some_and(|Follows(target)| is_new || target != Simulation::PLAYER)
+        {
             commands.push(Command::Follow { id, target: Simulation::PLAYER });
         }
-        commands.push(Command::AddWanderers { count: self.wander, seed: self.seed });
+        commands.extend(is_new.then_some(Command::AddWanderers { count: self.wander, seed: self.seed }));
         commands.iter().try_for_each(|command| simulation.apply(command).map(drop))?;
         if self.chase {
-            for character in simulation.frame().characters.iter().filter(|own| own.id != Simulation::PLAYER) {
+            let chased: HashSet<_> = chasing.iter().map(|camera| camera.target).chain([Simulation::PLAYER]).collect();
+            for character in simulation.frame().characters.iter().filter(|own| !chased.contains(&own.id)) {
                 simulation.apply(&Command::AddCamera { target: character.id, settings: usual.clone() })?;
             }
         }

@@ -107,8 +107,15 @@ fn props_movers_and_added_solids_share_a_files_triangles_and_saves_only_name_the
     }
     assert!(hit(&loaded.space(), 0.0, 9.0).is_some_and(|hit| hit.point.distance(vec3(0.0, 3.0, 9.0)) < 0.01));
 
+    // Once the file has been edited, both the scene's mover and the added solid take its new triangles.
     let mut changed = Simulation::new(&super::probe::stage(scene, &[("a.glb", slab(2))]).unwrap());
-    assert!(Save::from_bytes(&bytes).unwrap().load(&mut changed).unwrap_err().to_string().contains("has changed"));
+    Save::from_bytes(&bytes).unwrap().load(&mut changed).unwrap();
+    assert_eq!(Vec::from_iter(changed.scene_changes().iter().map(|change| change.what)), ["solids", "mover", "solid"]);
+    let triangles = |collider: &Arc<_>| {
+        gardariki_core::collision::Collider::meshes(collider).last().unwrap().0.mesh().triangle_count()
+    };
+    assert_eq!(Vec::from_iter(colliders(&changed).iter().map(triangles)), [8, 8]);
+    assert!(hit(&changed.space(), 0.0, 9.0).is_some_and(|hit| hit.point.distance(vec3(0.0, 3.0, 9.0)) < 0.01));
 }
 
 #[test]

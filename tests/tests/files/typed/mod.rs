@@ -9,4 +9,6 @@ mod mutations;
 mod ordinary;
 #[cfg(target_os = "linux")]
 mod output;
+#[cfg(target_os = "linux")]
+mod replacing;
 pub mod shell;

@@ -78,14 +78,14 @@ fn a_full_disk_is_an_error() {
 fn a_file_that_does_not_fit_leaves_the_old_one() {
     let folder = folder();
     let names = || fs::read_dir(folder.path("")).unwrap().count();
-    folder.write("old", "as it was");
-    let before = names();
-    for line in ["gardariki shot b.ron --size 99x99 -o", "gardariki run b.ron --record"] {
+    for line in ["gardariki shot b.ron --size 99x99 -o", "gardariki run b.ron --record", "gardariki run b.ron --save"] {
+        folder.capped(&format!("rm -f old; {line} old")).results();
+        let before = (fs::read(folder.path("old")).unwrap(), names());
         for name in ["old", "new"] {
             folder
                 .capped(&format!("ulimit -f 1; {line} {name}"))
                 .refused(&format!("cannot write {name}: File too large"));
-            assert_eq!((fs::read_to_string(folder.path("old")).unwrap().as_str(), names()), ("as it was", before));
+            assert!((fs::read(folder.path("old")).unwrap(), names()) == before, "{line} {name}");
         }
     }
     folder.capped("ulimit -f 1; gardariki serve b.ron --socket s --record new").refused("cannot write new");

@@ -74,6 +74,21 @@ fn run_and_serve_finish_their_recording_on_a_signal() {
 }
 
 #[test]
+fn saving_the_level_keeps_the_recording_and_goes_on_in_another_file() {
+    let folder = folder();
+    let mut running = start(Command::new(binary("gardariki")), folder.path(), "serve a.ron --socket s");
+    let (ticks, begun) = (wait_for_ticks(folder.path(), 10), Instant::now());
+    fs::write(folder.path().join("a.ron"), "(solids: [(shape: Box(9, 1, 9))], characters: [(wander: 22)])").unwrap();
+    while Replay::read(folder.path().join("r.2")).is_err() {
+        assert!(begun.elapsed() < Duration::from_secs(60), "there is no second file");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    assert!(end(&mut running, Signal::TERM).success());
+    assert!(Replay::read(folder.path().join("r")).unwrap().ticks() >= ticks);
+    assert!(Replay::read(folder.path().join("r.2")).unwrap().ticks() > 0);
+}
+
+#[test]
 fn the_viewer_finishes_its_recording_when_its_link_drops() {
     for signal in ASKING.map(Some).into_iter().chain([None]) {
         let folder = folder();
