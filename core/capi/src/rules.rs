@@ -14,7 +14,7 @@ use crate::{
     boundary::{fill, sized},
     entities::{apply, component},
     handles::Handle,
-    simulation::{answer, create},
+    simulation::{answer, host},
     status::{Outcome, bad_value, guarded},
 };
 
@@ -86,11 +86,11 @@ pub unsafe extern "C" fn gk_simulation_create(
     rules: *const GkRules,
     simulation: Option<&mut MaybeUninit<GkSimulation>>,
 ) -> GkStatus {
-    create(simulation, || {
-        let mut scene = Scene::default();
+    // The rules are the host's and not a scene's, so a save that has others does not take them for a patch.
+    host(simulation, || {
+        let stage = Stage::from_scene("empty", Scene::default(), GameFiles::default()).map_err(bad_value)?;
         // SAFETY: the caller vouches for the pointer.
-        scene.rules = unsafe { GkRules::read(rules) }?;
-        Stage::from_scene("empty", scene, GameFiles::default()).map_err(bad_value)
+        Ok(Simulation::with_rules(&stage, unsafe { GkRules::read(rules) }?)?)
     })
 }
 

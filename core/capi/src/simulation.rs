@@ -80,8 +80,15 @@ pub const GK_PLAYER_CAMERA: u32 = 1;
 const _: () = assert!(GK_PLAYER == Simulation::PLAYER.0 && GK_PLAYER_CAMERA == Simulation::PLAYER_CAMERA.0);
 
 pub(crate) fn create(made: Option<&mut MaybeUninit<GkSimulation>>, stage: impl FnOnce() -> Outcome<Stage>) -> GkStatus {
+    host(made, || Ok(Simulation::new(&stage()?)))
+}
+
+pub(crate) fn host(
+    made: Option<&mut MaybeUninit<GkSimulation>>,
+    start: impl FnOnce() -> Outcome<Simulation>,
+) -> GkStatus {
     guarded(|| {
-        let (made, mut simulation) = (given(made, "simulation")?, Simulation::new(&stage()?));
+        let (made, mut simulation) = (given(made, "simulation")?, start()?);
         crate::game::prepare(&mut simulation)?;
         made.write(GkSimulation::holding(Hosted::new(simulation)));
         Ok(())

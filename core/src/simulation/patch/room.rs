@@ -5,9 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::{
-    bodies::{Character, CharacterSettings, Mode},
+    bodies::{Character, CharacterSettings, Mode, find_room},
     collision::{DynamicSet, Id, Layers, Query, Space, Sweep},
-    internal::{OpenSpace, find_room},
     simulation::{Command, Life, Simulation, characters},
 };
 

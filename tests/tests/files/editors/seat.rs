@@ -94,7 +94,8 @@ fn reloading_keeps_the_place_the_gaze_the_camera_and_what_was_tuned() {
     );
 
     table.reload(&scene("a.ron", "player: (settings: (speed: 9)), cameras: [(settings: (smoothing: 1))]"));
-    assert_eq!((table.settings().0.gravity, table.settings().1.settings.smoothing), (20.0, 1.0));
+    assert_eq!((table.settings().0.gravity, table.settings().1.settings.smoothing), (22.0, 1.0));
+    assert_eq!(table.settings().1.settings.rig, Rig::FirstPerson);
     assert_eq!(table.tune("speed", &[]), ">speed 9 m/s");
     assert_eq!(table.reload(&scene("b.ron", "")).centre.x, 0.0);
 }
