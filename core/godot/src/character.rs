@@ -5,7 +5,7 @@ mod moving;
 use std::sync::Arc;
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, Contacts, Ground, Intent, Move},
+    bodies::{Character, CharacterSettings, Ground, Intent, Move},
     collision::Id,
     glam::Vec3,
     math::Gaze,
@@ -13,7 +13,7 @@ use gardariki_core::{
 };
 use gardariki_motion::bodies::limits;
 use godot::{classes::notify::Node3DNotification, prelude::*};
-use moving::Steering;
+use moving::{Steering, Told};
 
 use crate::{
     convert::{Complaint, is_editor, ours, strings, theirs},
@@ -57,11 +57,9 @@ pub struct GardarikiCharacter {
     offered: Arc<CharacterSettings>,
     used: Arc<CharacterSettings>,
     joined: Option<(Shared, Id)>,
-    /// What the simulation was last told of its keys, and of `up_direction`.
-    told: (Intent, Vector3),
-    /// As of its last move, and turned by `look` since.
+    told: Told,
+    /// As of its last move, and carried or turned since.
     state: Character,
-    contacts: Contacts,
     real_velocity: Vec3,
     /// What its transform and velocity were last set to here. If they differ now, a script has changed them.
     written: (Transform3D, Vector3),
@@ -184,7 +182,7 @@ impl GardarikiCharacter {
 
     #[func]
     fn is_on_ceiling(&self) -> bool {
-        self.contacts.iter().any(|contact| contact.normal.dot(self.state.up()) < -CEILING)
+        self.contacts().iter().any(|contact| contact.normal.dot(self.state.up()) < -CEILING)
     }
 
     #[func]
@@ -238,7 +236,7 @@ impl GardarikiCharacter {
 
     #[func]
     fn get_slide_collision_count(&self) -> i64 {
-        self.contacts.len() as i64
+        self.contacts().len() as i64
     }
 
     /// A surface that its last move met, with the floor last: `position`, `normal`, `collider` and `collider_velocity`.
@@ -246,7 +244,7 @@ impl GardarikiCharacter {
     fn get_slide_collision(&self, index: i64) -> VarDictionary {
         let mut answer = VarDictionary::new();
         if let (Some(contact), Some((mirror, _))) =
-            (usize::try_from(index).ok().and_then(|at| self.contacts.get(at)), &self.joined)
+            (usize::try_from(index).ok().and_then(|at| self.contacts().get(at).copied()), &self.joined)
         {
             answer.set("position", theirs(contact.point));
             answer.set("normal", theirs(contact.normal));

@@ -129,6 +129,10 @@ impl Mirror {
         Gd::try_from_instance_id(*self.owners.get(&id)?).ok()
     }
 
+    pub fn has_rigid_bodies(&self) -> bool {
+        !self.rigid.is_empty()
+    }
+
     pub fn rigid_body(&self, solid: SolidId) -> Option<Gd<Node3D>> {
         let is_rigid = matches!(solid, SolidId::Entity(id) if self.rigid.contains(&id));
         is_rigid.then(|| self.owner(solid))?

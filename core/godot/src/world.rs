@@ -1,9 +1,9 @@
 //! The node that makes a scene solid for characters and cameras.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{cell::RefCell, rc::Rc};
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings},
+    bodies::Character,
     collision::{Layers, Query, Shape, SolidId, Sweep},
     glam::Vec3,
 };
@@ -178,11 +178,11 @@ impl GardarikiWorld {
         }
         let simulation = &mirror.simulation;
         let moved = simulation.carried().filter_map(|id| {
-            let feet = simulation.get::<Character>(id)?.feet(&*simulation.get::<Arc<CharacterSettings>>(id)?);
-            Some((mirror.owner(SolidId::Entity(id))?.try_cast::<GardarikiCharacter>().ok()?, feet))
+            let centre = simulation.get::<Character>(id)?.centre;
+            Some((mirror.owner(SolidId::Entity(id))?.try_cast::<GardarikiCharacter>().ok()?, centre))
         });
         let moved: Vec<_> = moved.collect();
         drop(mirror);
-        moved.into_iter().for_each(|(mut node, feet)| node.bind_mut().carry_to(feet));
+        moved.into_iter().for_each(|(mut node, centre)| node.bind_mut().carry_to(centre));
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, Drive, Gravity, Ground, Hull, Intent},
+    bodies::{Character, CharacterSettings, Contacts, Drive, Gravity, Ground, Hull, Intent},
     collision::{Id, Layers},
     glam::Vec3,
     math::Gaze,
@@ -29,6 +29,14 @@ pub enum Steering {
     Intent(Intent),
 }
 
+/// What the simulation has of a character, so that it is told only of changes.
+#[derive(Default)]
+pub struct Told {
+    intent: Intent,
+    gaze: Gaze,
+    up: Vector3,
+}
+
 /// Those of one move go out in this order.
 const SIGNALS: [&str; 9] =
     ["jumped", "landed", "stepped", "hit_wall", "crushed", "entered_liquid", "left_liquid", "move_ended", "move_began"];
@@ -38,14 +46,17 @@ type Signals = Vec<(&'static str, Vec<Variant>)>;
 
 /// Signals go out last, with nothing borrowed, since their handlers may do anything to the node.
 pub fn advance(mut node: Gd<GardarikiCharacter>, steering: Steering) -> bool {
-    let (mut signals, dt) = (Signals::new(), node.get_physics_process_delta_time() as f32);
-    let mut this = node.bind_mut();
+    let (mut signals, mut this) = (Signals::new(), node.bind_mut());
     let Some(joined) = this.join() else { return false };
-    let now = this.base().get_global_transform();
+    let (now, dt) = {
+        // Each way through a `Gd` asks the engine whether its object lives.
+        let base: &Node3D = &this.base();
+        (base.get_global_transform(), base.get_physics_process_delta_time() as f32)
+    };
     // Time may be stopped.
     let moved = (dt > 1e-6).then(|| this.advance(joined, now, steering, dt, &mut signals));
     let transform = moved.and_then(|moved| moved.map_err(|error| this.complain(error)).ok());
-    let has_touched = !this.contacts.is_empty();
+    let has_touched = this.state.floor.is_some() || !this.contacts().is_empty();
     drop(this);
     transform.into_iter().for_each(|transform| node.set_global_transform(transform));
     for (name, arguments) in signals {
@@ -94,8 +105,15 @@ impl GardarikiCharacter {
         self.state.gaze
     }
 
+    /// Those of its last move.
+    pub(super) fn contacts(&self) -> Contacts {
+        self.joined.as_ref().and_then(|(mirror, id)| mirror.borrow().simulation.contacts(*id)).unwrap_or_default()
+    }
+
     /// Shows where a solid has taken it, unless a script has put it elsewhere.
-    pub fn carry_to(&mut self, feet: Vec3) {
+    pub fn carry_to(&mut self, centre: Vec3) {
+        self.state.centre = centre;
+        let feet = self.state.feet(&self.used);
         if !differ(self.base().get_global_position(), self.written.0.origin) {
             self.written.0.origin = theirs(feet);
             self.base_mut().set_global_position(theirs(feet));
@@ -120,7 +138,8 @@ impl GardarikiCharacter {
         let id = simulation.next_id();
         simulation.apply(&Command::AddCharacter(character))?;
         simulation.apply(&Command::KeepContacts { id, keep: true })?;
-        (self.state, self.told) = (component(simulation, id)?, (Intent::default(), Vector3::UP));
+        self.state = component(simulation, id)?;
+        self.told = Told { intent: Intent::default(), gaze: self.state.gaze, up: Vector3::UP };
         mirror.owners.insert(id, self.base().instance_id());
         self.face(transform);
         self.written = (transform, Vector3::ZERO);
@@ -158,27 +177,33 @@ impl GardarikiCharacter {
 
     /// Tells the simulation what scripts have done to the node since its last move.
     fn tell_changes(&mut self, simulation: &mut Simulation, id: Id, transform: Transform3D) -> Outcome {
-        if self.take_settings() {
-            simulation.apply(&Command::Tune { id, settings: Box::new((&*self.used).into()) })?;
-        }
-        if differ(transform.origin, self.written.0.origin) {
-            simulation.apply(&Command::PlaceCharacter { id, feet: ours(transform.origin) })?;
-        }
         if (0..3).any(|row| differ(transform.basis.rows[row], self.written.0.basis.rows[row])) {
             self.face(transform);
         }
-        if self.up_direction != self.told.1 {
+        if self.state.gaze != self.told.gaze {
+            simulation.apply(&Command::Look { id, gaze: self.state.gaze })?;
+        }
+        if self.take_settings() {
+            simulation.apply(&Command::Tune { id, settings: Box::new((&*self.used).into()) })?;
+            self.state = component(simulation, id)?;
+        }
+        if differ(transform.origin, self.written.0.origin) {
+            simulation.apply(&Command::PlaceCharacter { id, feet: ours(transform.origin) })?;
+            self.state = component(simulation, id)?;
+        }
+        self.told.gaze = self.state.gaze;
+        if self.up_direction != self.told.up {
             let down = Vec3::ZERO - ours(self.up_direction);
             down.try_normalize().ok_or(NO_UP)?;
             simulation.apply(&Command::OwnGravity { id, gravity: Some(Gravity::Along(down.x, down.y, down.z)) })?;
-            self.told.1 = self.up_direction;
+            self.told.up = self.up_direction;
         }
         Ok(())
     }
 
-    /// Tells the simulation how `character` is to move.
-    fn steer(&mut self, simulation: &mut Simulation, id: Id, character: &Character, steering: Steering) -> Outcome {
-        let velocity = ours(self.velocity);
+    /// Tells the simulation how it is to move.
+    fn steer(&mut self, simulation: &mut Simulation, id: Id, steering: Steering) -> Outcome {
+        let (character, velocity) = (&self.state, ours(self.velocity));
         limits::vector("velocity", velocity)?;
         // A capsule is about to turn to it.
         let up = if self.used.hull == Hull::Capsule { ours(self.up_direction).normalize() } else { character.up() };
@@ -198,7 +223,7 @@ impl GardarikiCharacter {
                     true => {}
                     false if rise > 0.0 => _ = simulation.apply(&Command::Launch { id, velocity })?,
                     false => {
-                        let mut character = Box::new(*character);
+                        let mut character = Box::new(component::<Character>(simulation, id)?);
                         character.velocity = velocity;
                         simulation.apply(&Command::SetCharacter { id, character })?;
                     }
@@ -206,12 +231,9 @@ impl GardarikiCharacter {
                 intent
             }
         };
-        if intent != self.told.0 {
+        if intent != self.told.intent {
             simulation.apply(&Command::Intent { id, intent })?;
-            self.told.0 = intent;
-        }
-        if self.state.gaze != character.gaze {
-            simulation.apply(&Command::Look { id, gaze: self.state.gaze })?;
+            self.told.intent = intent;
         }
         Ok(())
     }
@@ -228,14 +250,15 @@ impl GardarikiCharacter {
         let mut mirror = shared.borrow_mut();
         let simulation = mirror.current();
         self.tell_changes(simulation, id, transform)?;
-        let before: Character = component(simulation, id)?;
-        self.steer(simulation, id, &before, steering)?;
+        self.steer(simulation, id, steering)?;
         simulation.step_character(id, dt)?;
 
-        (self.state, self.contacts) = (component(simulation, id)?, simulation.contacts(id).unwrap_or_default());
+        let from = self.state.centre;
+        self.state = component(simulation, id)?;
+        self.told.gaze = self.state.gaze;
         signals.extend(mirror.simulation.events().iter().filter_map(|event| signal_of(event, &mirror)));
         signals.sort_by_key(|(name, _)| SIGNALS.iter().position(|known| known == name));
-        self.real_velocity = (self.state.centre - before.centre) / dt;
+        self.real_velocity = (self.state.centre - from) / dt;
         transform.origin = theirs(self.state.feet(&self.used));
         self.velocity = theirs(self.state.velocity);
         match steering {
@@ -245,7 +268,9 @@ impl GardarikiCharacter {
                 transform.basis = basis_of(self.state.orientation() * facing.rotation());
             }
         }
-        self.push_bodies(&mirror, dt);
+        if mirror.has_rigid_bodies() {
+            self.push_bodies(&mirror, id, dt);
+        }
         self.written = (transform, self.velocity);
         if let Some(proxy) = &mut self.proxy {
             proxy.fit(self.used.shape(self.state.crouched), self.collision_layer, self.collision_mask);
@@ -254,10 +279,11 @@ impl GardarikiCharacter {
     }
 
     /// Leans on the rigid bodies at its sides, but never so that one outruns it.
-    fn push_bodies(&self, mirror: &Mirror, dt: f32) {
+    fn push_bodies(&self, mirror: &Mirror, id: Id, dt: f32) {
         let up = self.state.up();
         let floor = self.state.floor.map(|floor| floor.solid);
-        for contact in self.contacts.iter().filter(|contact| Some(contact.solid) != floor) {
+        let contacts = mirror.simulation.contacts(id).unwrap_or_default();
+        for contact in contacts.iter().filter(|contact| Some(contact.solid) != floor) {
             let Some(mut body) = mirror.rigid_body(contact.solid) else { continue };
             let along = -contact.normal.reject_from_normalized(up).normalize_or_zero();
             let lacking = self.used.speed - ours(property(&body, "linear_velocity")).dot(along);
