@@ -26,6 +26,8 @@ thread_local! {
     /// The bytes that the last call gave, or the text of its error.
     static REPLY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static OBJECTS: RefCell<Vec<Option<Rc<dyn Any>>>> = const { RefCell::new(Vec::new()) };
+    /// The size of the memory after the last call.
+    static PAGES: Cell<usize> = const { Cell::new(0) };
     /// The handles that have been released.
     static VACANT: RefCell<Vec<u32>> = const { RefCell::new(Vec::new()) };
 }
@@ -43,11 +45,25 @@ macro_rules! export {
         #[unsafe(no_mangle)]
         pub extern "C" fn $name($($parameter: $kind),*) -> i32 {
             fn run($($parameter: $kind),*) -> $crate::boundary::Outcome<impl $crate::boundary::Status> $body
-            run($($parameter),*).map_or_else($crate::boundary::failed, $crate::boundary::Status::status)
+            let status = run($($parameter),*).map_or_else($crate::boundary::failed, $crate::boundary::Status::status);
+            $crate::boundary::keep_room();
+            status
         }
     )*};
 }
 pub(crate) use export;
+
+/// Once the memory has grown, makes room for a quarter more. The allocator asks for only a page at a time, and for each
+/// growth V8 may collect all its garbage.
+pub fn keep_room() {
+    const PAGE: usize = 1 << 16;
+    const MOST_PAGES: usize = 2048;
+    let pages = core::arch::wasm32::memory_size::<0>;
+    if pages() != PAGES.get() {
+        _ = std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact((pages() / 4).min(MOST_PAGES) * PAGE);
+        PAGES.set(pages());
+    }
+}
 
 /// What a call can give back as its number.
 pub trait Status {
