@@ -50,7 +50,7 @@ impl Simulation {
             cast: self.cast.clone(),
             ids: self.entities.iter().map(|(id, _)| *id).collect(),
             columns: self.extensions.kinds.iter().filter_map(copy).collect(),
-            bookmark: self.journal.as_ref().and_then(|journal| journal.bookmark()),
+            bookmark: self.journal.as_ref().filter(|_| !crate::LEAN).and_then(|journal| journal.bookmark()),
             #[cfg(feature = "rigid")]
             physics: self.physics.clone(),
         }
