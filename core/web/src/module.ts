@@ -18,7 +18,7 @@ type Calls = Record<
   | `camera_${"add" | "switch" | "zoom" | "shake" | "turn" | "fly" | "lock_on" | "read"}`
   | `stage_${"open" | "describe" | "material" | "surfaces"}`
   | `body_${"add" | "strike"}`
-  | `simulation_${"new" | "apply" | "bots" | "surfaces"}`
+  | `simulation_${"new" | "apply" | "bots" | "surfaces" | "scene_changes"}`
   | `simulation_${"save" | "load" | "record" | "replay" | "play" | "ticks_left" | "divergence"}`,
   Call
 >;

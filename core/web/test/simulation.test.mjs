@@ -73,7 +73,8 @@ test("a save outlives a patch, and a recording a rollback and a load", async () 
   run(patched, 2);
   patched.load(old.save());
   assert.deepEqual(patched.events(), [{ type: "RecordingEnded", ticks: 6 }]);
-  assert.deepEqual(patched.sceneChanges(), [{ kind: "Added", what: "trigger", name: "bell", id: 2, message: "added trigger `bell`" }]);
+  const added = { kind: "Added", what: "trigger", name: "bell", id: 2, message: "added trigger `bell`" };
+  assert.deepEqual(patched.sceneChanges(), [added]);
   patched.play(patched.recording());
   assert.equal(patched.ticksLeft, 6);
 });

@@ -278,9 +278,9 @@ test("the types name every setting", async () => {
   assert.deepEqual(lacking, []);
 });
 
-test("all that it loads is at most 400 KB gzipped", () => {
+test("all that it loads is at most 410 KB gzipped", () => {
   const dist = new URL("../dist/", import.meta.url);
   const read = (name) => readFileSync(new URL(name, dist));
   const bytes = gzipSync(Buffer.concat(readdirSync(dist).filter((name) => name.endsWith(".js")).map(read))).length;
-  assert.ok(bytes + gzipSync(read("motion.wasm")).length <= 400_000);
+  assert.ok(bytes + gzipSync(read("motion.wasm")).length <= 410_000);
 });

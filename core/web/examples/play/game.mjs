@@ -18,7 +18,13 @@ export class Game {
   #dust = new Dust();
   #view = 0;
   #isLocked = false;
-  #afterTick = () => this.figures.forEach((figure) => figure.afterTick(this.#dust));
+  #afterTick = () => {
+    this.figures.forEach((figure) => figure.afterTick(this.#dust));
+    for (const event of this.simulation.events()) {
+      const fallen = event.type === "FellOut" && this.solids.find(({ solid }) => solid.id === event.body);
+      if (fallen) fallen.object.visible = false;
+    }
+  };
 
   /** @param {import("./levels.mjs").Level} level */
   constructor({ stage, scenery, moves }) {
@@ -31,7 +37,6 @@ export class Game {
     simulation.step();
     this.start = simulation.checkpoint();
     this.camera = simulation.addCamera(this.player, VIEWS[0]);
-    simulation.step();
 
     const { characters, solids } = simulation.entities();
     this.figures = characters.map((id) => new Figure(simulation.character(id)));
@@ -77,14 +82,7 @@ export class Game {
     const { fade } = this.camera.applyTo(eye);
     this.figures.forEach((figure, index) => figure.update(seconds, index === 0 ? fade : 1));
     this.#dust.update(seconds);
-    for (const { solid, object } of this.solids) {
-      try {
-        if (object.visible) solid.applyTo(object);
-      } catch {
-        // A body that falls out of the level is removed.
-        object.visible = false;
-      }
-    }
+    for (const { solid, object } of this.solids) if (object.visible) solid.applyTo(object);
   }
 
   /** The words of the sign that the player is at. */
