@@ -69,12 +69,14 @@ const METHODS: [(&str, Method); 3] = [
     ("sweep", |level, anchor, pose| clear_by_sweep(level, anchor, pose, Layers::SOLID.into()).pose),
 ];
 
-fn cameras() -> [(&'static str, CameraSettings); 4] {
-    let (mut lagging, mut boom) = (CameraSettings::default(), Boom::default());
+fn cameras() -> [(&'static str, CameraSettings); 5] {
+    let (mut lagging, mut plain, mut boom) = (CameraSettings::default(), CameraSettings::default(), Boom::default());
+    plain.comfort = None;
     lagging.lag = Lag::Inertia(Inertia::default());
     boom.shoulder = 0.6;
     [
         ("first person", Rig::FirstPerson.into()),
+        ("plain spring arm", plain),
         ("follow", CameraSettings::default()),
         ("follow with inertia", lagging),
         ("over the shoulder", Rig::Follow(boom).into()),
@@ -87,7 +89,7 @@ fn mean(values: &[f64]) -> f64 {
 
 fn main() {
     let files = GameFiles::open(gardariki_tests::openarena()).expect("the game folder opens");
-    let mut updates: [Vec<f64>; 4] = Default::default();
+    let mut updates: [Vec<f64>; 5] = Default::default();
     // Nanoseconds for each map; then for each judged pose, whether it is clipped, and its boom.
     let mut methods: [[Vec<f64>; 3]; 3] = Default::default();
     for map in files.maps() {
@@ -119,5 +121,6 @@ fn main() {
         println!("{name:<20} {:>6.0} {:>8.2}% {:>9.2} m", mean(times), mean(clipped), mean(booms));
     }
     assert_eq!(mean(&methods[2][1]), 0.0, "the sweep left a pose clipped");
-    assert!(mean(&updates[1]) < mean(&methods[1][0]), "a whole update should cost less than four bare rays");
+    assert!(mean(&updates[1]) < mean(&methods[1][0]), "a plain arm should cost less than four bare rays");
+    assert!(mean(&updates[2]) <= 3000.0, "the default camera should take at most 3 µs");
 }

@@ -164,6 +164,9 @@
 // `id` is GK_NO_ID. It is among the events at once, and among those of the next tick.
 #define GK_EVENT_RECORDING_ENDED 23
 
+// The most solids in a GkHiding.
+#define GK_MOST_HIDING 16
+
 // After the commands, and before anything moves.
 #define GK_PHASE_START 0
 
@@ -529,6 +532,11 @@ typedef struct GkCameraSettings {
   float recovery_seconds;
   // The projection that is kept clear of walls.
   struct GkLens lens;
+  // Whether it eases round obstacles. If not, it is a plain spring arm.
+  bool comfort;
+  // Null, or every setting in RON as a scene has them, in place of the fields above:
+  // `(rig: Orbit(distance: 6), framing: (screen: (-0.2, 0)))`.
+  const char *ron;
 } GkCameraSettings;
 
 // A camera that is in no simulation.
@@ -854,6 +862,34 @@ typedef struct GkTriggerSettings {
   // Whether firing it switches it on or off.
   bool toggles;
 } GkTriggerSettings;
+
+// Where something looks.
+typedef struct GkGaze {
+  // Degrees to the left.
+  float yaw;
+  // Degrees up.
+  float pitch;
+} GkGaze;
+
+// The solids that hide a camera's target, from the target outwards.
+typedef struct GkHiding {
+  // How many there are.
+  size_t count;
+  // The first `count` are set.
+  struct GkSolid solids[GK_MOST_HIDING];
+} GkHiding;
+
+// Something that a camera keeps in its picture, or may lock on to.
+typedef struct GkSubject {
+  // Its middle.
+  struct GkVec3 at;
+  // In a group: the metres round that which must be seen.
+  float radius;
+  // In a group: how strongly it draws the middle of the picture.
+  float weight;
+  // For a lock-on: its own solid, which does not hide it.
+  struct GkSolid solid;
+} GkSubject;
 
 // Buttons and axes that mean nothing to the library, for your systems to read.
 typedef struct GkInput {
@@ -1249,6 +1285,53 @@ GkStatus gk_simulation_shot(struct GkSimulation simulation, uint32_t id, struct 
 
 // Gives the pose of a mover, a rigid body, an added solid or a trigger.
 GkStatus gk_simulation_pose(struct GkSimulation simulation, uint32_t id, struct GkPose *pose);
+
+// Gives the shot a `fraction` of the way from the last update but one to the last, cleared afresh for a picture whose
+// width over its height is `aspect`. `look` is null, or the player's newest gaze, which then need not wait for a tick.
+GkStatus gk_camera_shot_between(struct GkCamera camera,
+                                const struct GkWorld *world,
+                                float fraction,
+                                const struct GkGaze *look,
+                                float aspect,
+                                struct GkShot *shot);
+
+// The same for a camera of a simulation.
+GkStatus gk_simulation_shot_between(struct GkSimulation simulation,
+                                    uint32_t id,
+                                    float fraction,
+                                    const struct GkGaze *look,
+                                    float aspect,
+                                    struct GkShot *shot);
+
+// Lists what hides its target, for you to fade.
+GkStatus gk_camera_hiding(struct GkCamera camera, const struct GkWorld *world, struct GkHiding *hiding);
+
+// The same for a camera of a simulation.
+GkStatus gk_simulation_hiding(struct GkSimulation simulation, uint32_t id, struct GkHiding *hiding);
+
+// Gives the solid of the subject that a player would lock on to: one that is near and in sight. It may be none.
+GkStatus gk_camera_choose_lock(struct GkCamera camera,
+                               const struct GkWorld *world,
+                               const struct GkSubject *among,
+                               size_t count,
+                               struct GkSolid *chosen);
+
+// The same among a simulation's characters and rigid bodies, for gk_simulation_lock_on. It may be GK_NO_ID.
+GkStatus gk_simulation_choose_lock(struct GkSimulation simulation, uint32_t id, uint32_t *chosen);
+
+// Keeps these in its picture, from its next update on. List its own target too. With none, it films that alone.
+GkStatus gk_camera_group(struct GkCamera camera, const struct GkSubject *members, size_t count);
+
+// Tells it something in RON: `Zoom(0.8)`, `Turn(yaw: 30, pitch: -10)`, `Shake(0.5)`, `Fly((0, 0, 1))` or `Zones([...])`.
+GkStatus gk_camera_command(struct GkCamera camera,
+                           const char *ron);
+
+// Changes a player's `intent`, and their character's `gaze`, so that it goes where the stick points in the picture.
+// Call it before each move.
+GkStatus gk_camera_steer(struct GkCamera camera, struct GkIntent *intent, struct GkGaze *gaze);
+
+// In place of gk_simulation_intent: steers the character that a camera follows to where `stick` points in its picture.
+GkStatus gk_simulation_steer(struct GkSimulation simulation, uint32_t camera, struct GkIntent stick);
 
 // Fills `input`, which has `size` bytes, with nothing pressed.
 GkStatus gk_input_default(struct GkInput *input, size_t size);

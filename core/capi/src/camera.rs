@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use gardariki_core::{
-    cameras::{Camera, CameraCommand, Shot, Status, Target, update_camera},
+    cameras::{Camera, CameraCommand, Group, Shot, Status, Steering, Target, update_camera},
     glam::{Quat, Vec3},
     math::{Gaze, Pose},
 };
@@ -27,10 +27,12 @@ pub struct GkCamera {
 }
 
 pub(crate) struct StandaloneCamera {
-    camera: Camera,
+    pub camera: Camera,
     /// What a `GkTarget` lacks.
     orientation: Quat,
     other: Option<Vec3>,
+    pub group: Option<Group>,
+    pub steering: Steering,
 }
 
 handle!(GkCamera, StandaloneCamera, "camera");
@@ -114,7 +116,8 @@ pub unsafe extern "C" fn gk_camera_create(
     guarded(|| {
         // SAFETY: the caller vouches for the pointer.
         let settings = unsafe { camera_settings(settings) }?;
-        let standalone = StandaloneCamera { camera: Camera::new(settings), orientation: Quat::IDENTITY, other: None };
+        let (orientation, other, group, steering) = Default::default();
+        let standalone = StandaloneCamera { camera: Camera::new(settings), orientation, other, group, steering };
         given(camera, "camera")?.write(GkCamera::holding(standalone));
         Ok(())
     })
@@ -176,8 +179,8 @@ pub unsafe extern "C" fn gk_camera_update(
         // SAFETY: the caller vouches for the pointer and the callbacks.
         let (world, dt) = (unsafe { Callbacks::new(world) }?, checked_seconds(dt)?);
         let (mut target, shot) = (given(target, "target")?.checked()?, given(shot, "shot")?);
-        camera.with(|StandaloneCamera { camera, orientation, other }| {
-            (target.orientation, target.other) = (*orientation, *other);
+        camera.with(|StandaloneCamera { camera, orientation, other, group, .. }| {
+            (target.orientation, target.other, target.group) = (*orientation, *other, *group);
             let mut draft = camera.clone();
             update_camera(&mut draft, &target, &world, dt);
             world.finish()?;

@@ -1,14 +1,17 @@
 //! What characters and cameras are like.
 
+use std::ffi::c_char;
+
 use gardariki_core::{
     bodies::{CharacterSettings, CharacterTuning, Handling, Hull},
     cameras::{Boom, CameraSettings, Inertia, Lag, Lens, Recovery, Rig},
     collision::Layers,
+    formats::text::from_ron,
 };
 
 use crate::{
     GK_SHAPE_BOX, GK_SHAPE_CAPSULE, GkStatus, GkVec3,
-    boundary::{fill, sized},
+    boundary::{fill, sized, utf8},
     status::{Outcome, bad_value, guarded},
 };
 
@@ -236,6 +239,11 @@ pub struct GkCameraSettings {
     pub recovery_seconds: f32,
     /// The projection that is kept clear of walls.
     pub lens: GkLens,
+    /// Whether it eases round obstacles. If not, it is a plain spring arm.
+    pub comfort: bool,
+    /// Null, or every setting in RON as a scene has them, in place of the fields above:
+    /// `(rig: Orbit(distance: 6), framing: (screen: (-0.2, 0)))`.
+    pub ron: *const c_char,
 }
 
 /// Fills `settings`, which has `size` bytes, for a camera that follows on a 4 m boom.
@@ -256,6 +264,8 @@ pub unsafe extern "C" fn gk_camera_settings_default(settings: *mut GkCameraSetti
             recovery_hold: recovery.hold,
             recovery_seconds: recovery.seconds,
             lens: lens.into(),
+            comfort: true,
+            ron: std::ptr::null(),
         };
         // SAFETY: the caller vouches for the pointer.
         unsafe { fill(settings, size, defaults) }
@@ -266,6 +276,12 @@ pub unsafe extern "C" fn gk_camera_settings_default(settings: *mut GkCameraSetti
 pub(crate) unsafe fn camera_settings(settings: *const GkCameraSettings) -> Outcome<CameraSettings> {
     // SAFETY: the caller vouches for it.
     let theirs = unsafe { sized(settings, "settings") }?;
+    if !theirs.ron.is_null() {
+        // SAFETY: the caller vouches for the text.
+        let ours: CameraSettings =
+            from_ron("settings.ron", unsafe { utf8(theirs.ron, "ron") }?.as_bytes()).map_err(bad_value)?;
+        return ours.validate().map(|()| ours).map_err(bad_value);
+    }
     let (mut boom, mut inertia, mut recovery) = (Boom::default(), Inertia::default(), Recovery::default());
     (boom.distance, boom.shoulder, boom.height) = (theirs.distance, theirs.shoulder, theirs.height);
     (inertia.seconds, recovery.hold, recovery.seconds) =
@@ -277,6 +293,7 @@ pub(crate) unsafe fn camera_settings(settings: *const GkCameraSettings) -> Outco
     });
     let GkLens { fov, aspect, near_plane: near, far_plane: far } = theirs.lens;
     (ours.lens, ours.recovery) = (Lens { fov, aspect, near, far }, recovery);
+    ours.comfort = ours.comfort.filter(|_| theirs.comfort);
     ours.lag = if inertia.seconds == 0.0 { Lag::None } else { Lag::Inertia(inertia) };
     (ours.layers, ours.see_through) = (Layers::from_bits(theirs.layers), Layers::from_bits(theirs.see_through));
     ours.validate().map_err(bad_value)?;

@@ -26,6 +26,7 @@ func _unhandled_input(event: InputEvent) -> void:
 func _physics_process(_delta: float) -> void:
 	var held := Input.is_physical_key_pressed
 	var input := Vector2(_axis(KEY_A, KEY_D), _axis(KEY_W, KEY_S))
+	input = camera.steer(input)
 	walk(input, held.call(KEY_SPACE), held.call(KEY_C), held.call(KEY_SHIFT), held.call(KEY_E))
 	figure.scale.y = 0.6 if is_crouched() else 1.0
 	figure.visible = camera.get_fade() > 0.3

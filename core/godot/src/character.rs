@@ -139,7 +139,7 @@ impl GardarikiCharacter {
 
     /// Sets where it looks, and so which way is forward. In degrees: positive is left, and up.
     #[func]
-    fn look(&mut self, yaw: f32, pitch: f32) {
+    pub fn look(&mut self, yaw: f32, pitch: f32) {
         self.join();
         self.state.look(Gaze { yaw, pitch });
     }

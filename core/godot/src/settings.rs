@@ -4,6 +4,7 @@ use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use gardariki_core::{bodies::CharacterSettings, glam::Vec3};
 use godot::{
+    builtin::{AnyArray, AnyDictionary},
     prelude::*,
     register::info::{PropertyHint, PropertyHintInfo, PropertyInfo},
 };
@@ -53,12 +54,20 @@ fn variant_of(value: &Value) -> Variant {
     }
 }
 
-fn value_of(variant: &Variant) -> Value {
+pub fn value_of(variant: &Variant) -> Value {
     match variant.get_type() {
         VariantType::BOOL => json!(variant.to::<bool>()),
         VariantType::INT => json!(variant.to::<i64>()),
         VariantType::FLOAT => json!(variant.to::<f64>()),
         VariantType::VECTOR3 => json!(ours(variant.to())),
+        VariantType::VECTOR2 => json!([variant.to::<Vector2>().x, variant.to::<Vector2>().y]),
+        VariantType::NIL => Value::Null,
+        VariantType::ARRAY => variant.to::<AnyArray>().iter_shared().map(|item| value_of(&item)).collect(),
+        VariantType::DICTIONARY => variant
+            .to::<AnyDictionary>()
+            .iter_shared()
+            .map(|(key, value)| (key.to_string(), value_of(&value)))
+            .collect(),
         _ => json!(variant.to_string()),
     }
 }

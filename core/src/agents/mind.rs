@@ -103,6 +103,8 @@ pub(crate) struct Situation<'a> {
     /// Whether it teleported in the last tick.
     pub teleported: bool,
     pub presses_on_mover: bool,
+    /// A player looks where they like, also while a mind steers.
+    pub keeps_gaze: bool,
     /// Whether there are chunks, or a host's own ground, which no survey covers.
     pub has_more_ground: bool,
     pub dt: f32,
@@ -372,6 +374,9 @@ impl Mind {
 pub(crate) fn think(mind: &mut Mind, planner: &mut Planner, me: &mut Character, now: &Situation) -> Intent {
     mind.watch(me, now);
     let wish = mind.steer(planner, me, now);
+    if now.keeps_gaze {
+        return wish.intent(me.gaze.yaw);
+    }
     let feet = me.feet(now.body);
     let is_moving = me.velocity.with_y(0.0).length() > 0.1 * now.body.speed;
     let company = mind.seen.map(|(at, _)| at).or(now.followed.map(|other| other.feet));

@@ -8,10 +8,10 @@ use std::borrow::Cow;
 use encoding_rs::UTF_8;
 #[cfg(feature = "files")]
 pub(crate) use ron_file::MOST_RON_BYTES;
-pub use ron_file::RonError;
 #[cfg(feature = "files")]
 pub(crate) use ron_file::looks_like_ron;
-pub(crate) use ron_file::{from_ron, is_blank_ron, ron_options, ron_words, unique_keys, unknown};
+pub use ron_file::{RonError, from_ron};
+pub(crate) use ron_file::{is_blank_ron, ron_options, ron_words, unique_keys, unknown};
 pub(crate) use ron_tokens::Step;
 
 /// Why bytes are not text.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::{
     bodies::{Character, CharacterSettings},
-    cameras::{Camera, CameraCommand},
+    cameras::Camera,
     collision::Id,
     level::Spawn,
-    simulation::{Command, Follows, Simulation, patched},
+    simulation::{Command, Follows, Simulation, patch_camera, patched},
 };
 
 fn camera_on(simulation: &Simulation, player: Id) -> Option<(Id, hecs::Entity)> {
@@ -20,10 +20,7 @@ pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id
     let (character, settings) = (old.get::<Character>(was)?, old.get::<Arc<CharacterSettings>>(was)?);
     let [(old_player, old_camera), (new_player, new_camera)] = [old, &*new].map(|simulation| {
         let (stage, scene) = (simulation.stage(), simulation.stage().scene());
-        (
-            scene.player.settings.settings(stage.usual_character()),
-            scene.cameras.first().cloned().unwrap_or_default().settings,
-        )
+        (scene.player.settings.settings(stage.usual_character()), scene.cameras.first().cloned().unwrap_or_default())
     });
     let (feet, entity) = (character.feet(&settings), new.entity(id)?);
     let settings = patched(&*settings, [&old_player, &new_player], &new_player);
@@ -40,10 +37,7 @@ pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id
     new.world_mut().get::<&mut Character>(entity).ok()?.velocity = character.velocity;
 
     let mut camera = old.get::<Camera>(camera_on(old, was)?.0)?;
-    if old_camera != new_camera {
-        let to = Box::new(patched(&camera.settings, [&old_camera, &new_camera], &new_camera));
-        camera.apply(&CameraCommand::Switch { to, seconds: 0.0 }).ok()?;
-    }
+    patch_camera(&mut camera, &old_camera, &new_camera).ok()?;
     let (_, entity) = camera_on(new, id)?;
     new.world_mut().insert_one(entity, camera).ok()
 }

@@ -10,7 +10,7 @@ use crate::{
     cameras::CameraCommand,
     collision::Id,
     math::Gaze,
-    scene::SceneCharacter,
+    scene::{SceneCamera, SceneCharacter},
     simulation::{Command, Event, Input, Refusal, Simulation},
 };
 
@@ -76,9 +76,13 @@ impl Guest {
         let scene = simulation.stage().scene();
         let name = (2..).map(crate::view::player_name).find(|name| simulation.find(name).is_none()).unwrap_or_default();
         let character = SceneCharacter { name, settings: scene.player.settings.clone(), ..SceneCharacter::default() };
-        let settings = Box::new(scene.cameras.first().map(|camera| camera.settings.clone()).unwrap_or_default());
+        let SceneCamera { settings, zones, .. } = scene.cameras.first().cloned().unwrap_or_default();
         self.player = simulation.apply(&Command::AddCharacter(Box::new(character)))?;
-        self.player.map_or(Ok(()), |target| simulation.apply(&Command::AddCamera { target, settings }).map(drop))
+        let Some(target) = self.player else { return Ok(()) };
+        let Some(id) = simulation.apply(&Command::AddCamera { target, settings: Box::new(settings) })? else {
+            return Ok(());
+        };
+        simulation.apply(&Command::Camera { id, command: CameraCommand::Zones(zones) }).map(drop)
     }
 
     /// Leaves the scene's player standing, and removes any other. It gives the id of the character, if it had one.

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::{Client, Closed, Message, Request, Snapshot, Update, look::Turns};
 use crate::{
     bodies::{CharacterSettings, Intent},
-    cameras::{Camera, CameraCommand, Rig},
+    cameras::{Camera, CameraCommand, Rig, Steering},
     collision::Id,
     controls::{Action, Bindings, Gamepad, Held, Key, Tuner},
     formats::text::printable,
@@ -56,6 +56,9 @@ pub struct Seat {
     pub(super) snapshot: Option<Arc<Snapshot>>,
     events: Vec<Event>,
     turns: Turns,
+    steering: Steering,
+    /// Whether it has had a character yet.
+    has_played: bool,
     /// What the simulation was last told: the character with its intent, and how its camera flies.
     told: (Option<(Id, Intent)>, Vec3),
     /// The last value requested or received, so that two quick presses both count.
@@ -93,6 +96,8 @@ impl Seat {
             snapshot: None,
             events: Vec::new(),
             turns: Turns::default(),
+            steering: Steering::default(),
+            has_played: false,
             told: (None, Vec3::ZERO),
             paused: false,
             speed: 1.0,
@@ -237,6 +242,7 @@ impl Seat {
         self.survey_routes();
         self.look(turn.yaw, turn.pitch);
         if let Some(snapshot) = self.snapshot.clone() {
+            self.start_looking_down(&snapshot);
             let look = self.turns.predict(&snapshot);
             let flight = Vec3::new(intent.right, f32::from(intent.jump) - f32::from(intent.crouch), intent.forward);
             if self.arriving.is_none() {
@@ -309,6 +315,16 @@ impl Seat {
         true
     }
 
+    /// Seen from straight behind, the figure would hide the next landing.
+    fn start_looking_down(&mut self, snapshot: &Snapshot) {
+        let Some(own) = snapshot.frame.characters.iter().find(|own| Some(own.id) == snapshot.player) else { return };
+        let rig = self.viewer.as_ref().and_then(Viewer::camera).map(|camera| &camera.settings.rig);
+        let is_behind = matches!(rig, Some(Rig::Follow(_) | Rig::Orbit(_)));
+        if !std::mem::replace(&mut self.has_played, true) && is_behind && own.character.gaze.pitch == 0.0 {
+            self.turns.add(Gaze { yaw: 0.0, pitch: Camera::FIRST_PITCH });
+        }
+    }
+
     /// Tells the simulation what has changed in the held keys and the gaze.
     fn steer(&mut self, snapshot: &Snapshot, intent: Intent, flight: Vec3, look: Option<Gaze>) {
         if !snapshot.paused {
@@ -320,13 +336,14 @@ impl Seat {
         let flies = matches!(rig, Some(Rig::Free(_)));
         let intent = if flies || viewer.takes_input() { Intent::default() } else { intent };
         let flight = if flies { flight } else { Vec3::ZERO };
-        // Under an orbiting or a locked camera, forward is away from the viewer.
-        let locked = camera.map(|camera| &camera.camera).filter(|camera| camera.is_locked()).map(Camera::gaze);
-        let walks_off =
-            (locked.is_some() || matches!(rig, Some(Rig::Orbit(_)))) && (intent.forward, intent.right) != (0.0, 0.0);
-        let heading = camera
-            .filter(|_| walks_off && !snapshot.paused)
-            .map(|camera| locked.or(look).unwrap_or(camera.camera.turn()));
+        let own = snapshot.frame.characters.iter().find(|own| own.id == id);
+        let (intent, heading) = camera.zip(own).filter(|_| !snapshot.paused).map_or((intent, None), |(shown, own)| {
+            let mut camera = shown.camera.clone();
+            if let (Some(look), Rig::Orbit(_)) = (look, &camera.settings.rig) {
+                _ = camera.apply(&CameraCommand::Turn(look));
+            }
+            self.steering.steer(&camera, own.character.gaze, intent)
+        });
         let camera = viewer.shared_camera().map(|camera| camera.id);
 
         if let Some(gaze) = heading {

@@ -9,7 +9,7 @@ use crate::{
     cameras::{
         Boom, CameraCommand, CameraSettings, Clearance, Flight, Inertia, Lag, Overhead, Recentre, Rig, SpeedLimit,
     },
-    collision::Layers,
+    collision::{Layers, SolidId},
     controls::Action,
     internal::with,
     simulation::Command,
@@ -17,8 +17,6 @@ use crate::{
 };
 
 const BLEND_SECONDS: f32 = 0.35;
-/// Metres within which something can be locked on to.
-const LOCK_REACH: f32 = 40.0;
 
 impl Seat {
     /// Does an action, or returns it if it is the front-end's own.
@@ -107,23 +105,22 @@ impl Seat {
         }
     }
 
-    /// Locks on to the character or body that is nearest, and nearest to the middle of the picture.
+    /// Locks on to a character or a body, or lets go.
     fn toggle_lock(&mut self) {
         let viewer = self.viewer.as_ref().filter(|viewer| viewer.is_at_home());
         let Some((viewer, camera)) = viewer.and_then(|viewer| viewer.shared_camera().map(|camera| (viewer, camera)))
         else {
             return self.notify("only a player can lock on");
         };
-        let (frame, from, ahead) = (viewer.frame(), viewer.focus(), viewer.pose().forward());
+        let frame = viewer.frame();
         let bodies = frame.solids.iter().filter(|solid| solid.layers.meets(Layers::BODY));
-        let others = frame.characters.iter().map(|other| (other.id, other.character.centre - from));
-        let others = others.chain(bodies.map(|body| (body.id, body.pose.position - from)));
-        let cost = |way: glam::Vec3| 1.2 * way.length() - way.dot(ahead);
-        let nearest = others.filter(|&(id, way)| id != camera.target && way.length() < LOCK_REACH);
-        let nearest = nearest.min_by(|one, other| cost(one.1).total_cmp(&cost(other.1))).map(|(id, _)| id);
-        match (camera.id, camera.camera.is_locked(), nearest) {
-            (_, false, None) => self.notify("there is nothing near to lock on to"),
-            (id, locked, other) => self.send(Command::LockOn { id, other: other.filter(|_| !locked) }),
+        let others = frame.characters.iter().map(|other| (other.id, other.character.centre));
+        let others = others.chain(bodies.map(|body| (body.id, body.pose.position)));
+        let chosen = camera.camera.choose_lock(&viewer.space(), others.map(|(id, at)| (SolidId::Entity(id), at)));
+        match (camera.id, camera.camera.locked_between(1.0), chosen) {
+            (id, Some(_), _) => self.send(Command::LockOn { id, other: None }),
+            (id, None, Some(SolidId::Entity(other))) => self.send(Command::LockOn { id, other: Some(other) }),
+            _ => self.notify("there is nothing near and in sight to lock on to"),
         }
     }
 

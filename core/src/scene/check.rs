@@ -4,10 +4,11 @@ use std::{collections::HashSet, fmt::Display};
 
 use glam::Vec3;
 
-use super::{Scene, SceneCharacter, SceneMover, SceneTrigger, Starts};
+use super::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Starts};
 use crate::{
     agents::MindSettings,
     bodies::{CharacterSettings, Trigger},
+    cameras::Zone,
     formats::text::{Step, near_matches},
     math::MAX_DISTANCE,
 };
@@ -148,11 +149,14 @@ impl Scene {
         let things = self.bodies.iter().map(|body| &body.name).chain(self.movers.iter().map(|mover| &mover.name));
         let filmed = things.map(String::as_str).chain(characters.iter().copied()).collect();
         each("cameras", &self.cameras, |camera| {
-            camera.settings.validate().map_err(|error| error.to_string())?;
+            let checked = camera.settings.validate().and(Zone::validate_all(&camera.zones));
+            checked
+                .and(SceneCamera::check_weights(camera.group.values().copied()))
+                .map_err(|error| error.to_string())?;
             if camera.lock_on.as_deref() == Some(camera.target.as_deref().unwrap_or("player")) {
                 return Err("`lock_on` names the camera's own target".to_owned());
             }
-            let mut names = camera.target.iter().chain(&camera.lock_on);
+            let mut names = camera.target.iter().chain(&camera.lock_on).chain(camera.group.keys());
             names.try_for_each(|name| reference("body, mover or character", name, &filmed))
         })?;
 

@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::{Prefab, Prop, Rules};
 use crate::{
     agents::MindSettings,
-    bodies::{Body, CharacterTuning, Effect, Gravity, Joint, Motion},
-    cameras::CameraSettings,
+    bodies::{Body, CharacterTuning, Effect, Gravity, Joint, Motion, SettingError, limits},
+    cameras::{Camera, CameraCommand, CameraSettings, Zone},
     formats::text::unique_keys,
     level::{Daylight, Solid, Spawn},
 };
@@ -162,6 +162,25 @@ pub struct SceneCamera {
     pub lock_on: Option<String>,
     /// Its rig, lag, clearance and lens.
     pub settings: CameraSettings,
+    /// The names of others that all stay in its picture, each with its weight. Its own target weighs 1 unless listed.
+    #[serde(deserialize_with = "unique_keys")]
+    pub group: BTreeMap<String, f32>,
+    /// Places in which it takes other settings.
+    pub zones: Vec<Zone>,
+}
+
+impl SceneCamera {
+    /// A camera with its settings and its zones, which must be sound.
+    pub fn camera(&self) -> Camera {
+        let mut camera = Camera::new(self.settings.clone());
+        _ = camera.apply(&CameraCommand::Zones(self.zones.clone()));
+        camera
+    }
+
+    pub(crate) fn check_weights(mut weights: impl ExactSizeIterator<Item = f32>) -> Result<(), SettingError> {
+        limits::within("the size of the group", weights.len() as f32, 0.0..=256.0)?;
+        weights.try_for_each(|weight| limits::size("a weight in the group", weight))
+    }
 }
 
 /// What sends a sliding mover on its way, besides being fired.

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Follows, Life, Obstacle, Refusal, Simulation, find, refusal::bad, workers::Batch};
 use crate::{
-    bodies::{Character, CharacterSettings, tilted_to},
-    cameras::{Camera, Target, update_camera},
+    bodies::{Character, CharacterSettings, RigidBody, SettingError, tilted_to},
+    cameras::{Camera, Group, GroupMember, Target, update_camera},
     collision::{Id, SolidId, Velocity},
     internal::with,
     math::{Gaze, Pose},
+    scene::SceneCamera,
 };
 
 /// How a camera looks at what has no gaze of its own.
@@ -24,7 +25,45 @@ pub(super) type Placed<'a> = Or<&'a Character, &'a Pose>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct LockedOn(pub Id);
 
+/// The others that a camera keeps in its picture, with their weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Filmed(pub Arc<[(Id, f32)]>);
+
+impl Filmed {
+    pub fn validate(&self) -> Result<(), SettingError> {
+        SceneCamera::check_weights(self.0.iter().map(|member| member.1))
+    }
+}
+
 impl Simulation {
+    /// What the player of a camera would lock on to now: one that is near and in sight, `among` some entities, or else
+    /// among the characters and rigid bodies.
+    pub fn choose_lock(&self, camera: Id, among: Option<&[Id]>) -> Option<Id> {
+        let camera = self.world.get::<&Camera>(self.entity(camera)?).ok()?;
+        let mut usual = self.world.query::<hecs::With<&Id, Or<&Character, &RigidBody>>>();
+        let usual = among.is_none().then(|| usual.iter()).into_iter().flatten();
+        let middles = among.unwrap_or_default().iter().chain(usual).filter_map(|&id| {
+            let entity = self.world.entity(self.entity(id)?).ok()?;
+            let middle =
+                entity.get::<&Character>().map(|it| it.centre).or_else(|| Some(target_at_middle(entity)?.centre));
+            Some((SolidId::Entity(id), middle?))
+        });
+        if let SolidId::Entity(id) = camera.choose_lock(&self.space(), middles)? { Some(id) } else { None }
+    }
+
+    pub(super) fn set_group(&mut self, id: Id, members: &[(Id, f32)]) -> Result<(), Refusal> {
+        let filmed = Filmed(members.into());
+        filmed.validate().map_err(bad)?;
+        members.iter().try_for_each(|member| self.require::<Placed>(member.0).map(drop))?;
+        let (camera, _) = self.require::<(Entity, &Camera)>(id)?;
+        if members.is_empty() {
+            _ = self.world.remove_one::<Filmed>(camera)
+        } else {
+            _ = self.world.insert_one(camera, filmed)
+        }
+        Ok(())
+    }
+
     pub(super) fn lock_on(&mut self, id: Id, other: Option<Id>) -> Result<(), Refusal> {
         other.map_or(Ok(()), |other| self.require::<Placed>(other).map(drop))?;
         let (camera, _, &Follows(target)) = self.require::<(Entity, &Camera, &Follows)>(id)?;
@@ -46,7 +85,9 @@ pub(super) fn update(simulation: &mut Simulation, only: Option<Entity>) {
     let Simulation { stage, world, entities, sets, scratch, state, workers, .. } = simulation;
     // Targets are gathered first, by each camera's slot, since a view of them for all threads would allocate.
     let (space, targets) = (sets.space(stage), &mut scratch.camera_targets);
-    for (entity, camera, &Follows(id), lock) in &mut world.query::<(Entity, &Camera, &Follows, Option<&LockedOn>)>() {
+    type Filming<'a> = (Entity, &'a Camera, &'a Follows, Option<&'a LockedOn>, Option<&'a Filmed>);
+    let mut unlocked = Vec::new();
+    for (entity, camera, &Follows(id), lock, filmed) in &mut world.query::<Filming>() {
         let target_of = |id: Id| {
             let entity = find(entities, id)?;
             let target = match world.query_one::<(&Character, &Arc<CharacterSettings>, &Life)>(entity).get() {
@@ -62,15 +103,35 @@ pub(super) fn update(simulation: &mut Simulation, only: Option<Entity>) {
         };
         let slot = entity.id() as usize;
         targets.resize(targets.len().max(slot + 1), None);
-        let other = lock.and_then(|lock| target_of(lock.0)).map(|other| other.centre);
-        targets[slot] = target_of(id).map(|target| with!(target, other = other));
+        let (target, other) = (target_of(id), lock.and_then(|lock| target_of(lock.0)));
+        // One who is put far away, as by a respawn, has gone as much as one who is removed.
+        let is_far =
+            |one: &Target| target.is_some_and(|it| it.centre.distance(one.centre) > camera.settings.lock.reach);
+        let other = other.filter(|other| !(other.teleported && is_far(other))).map(|other| other.centre);
+        unlocked.extend(lock.filter(|_| other.is_none()).map(|_| entity));
+        let group = filmed.and_then(|Filmed(members)| {
+            let own = members.iter().all(|member| member.0 != id).then_some((id, 1.0));
+            Group::of(members.iter().copied().chain(own).filter_map(|(id, weight)| {
+                let radius = radius_of(world.entity(find(entities, id)?).ok()?);
+                Some(GroupMember { at: target_of(id)?.centre, radius, weight })
+            }))
+        });
+        targets[slot] = target.map(|target| with!(target, other = other, group = group));
     }
+    unlocked.into_iter().for_each(|camera| _ = world.remove_one::<LockedOn>(camera));
     workers.for_each::<hecs::With<(Entity, &mut Camera), &Follows>>(world, Batch::Small, |(entity, camera)| {
         let Some(target) = targets[entity.id() as usize].filter(|_| only.is_none_or(|only| only == entity)) else {
             return;
         };
         update_camera(camera, &target, &space, state.tick_seconds);
     });
+}
+
+/// Metres from the middle of a character or a solid to its furthest point.
+fn radius_of(entity: EntityRef) -> f32 {
+    let hull = entity.get::<&Arc<CharacterSettings>>().map(|settings| settings.shape(false).half());
+    let solid = || entity.get::<&Obstacle>().map(|solid| solid.collider.bounds().size().max(glam::Vec3::ZERO) / 2.0);
+    hull.or_else(solid).map_or(0.0, glam::Vec3::length)
 }
 
 /// The middle of anything with a pose. Its own turning is left out, or the view would tumble with a ball.

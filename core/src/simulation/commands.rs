@@ -117,6 +117,9 @@ pub enum Command {
     AddCollider { collider: Arc<Collider>, layers: Layers, pose: Pose },
     /// Puts a character at rest with its feet at a point, or at the nearest place with room. It keeps its gaze and its up.
     PlaceCharacter { id: Id, feet: Vec3 },
+    /// Makes a camera keep some entities in its picture, each with the weight by which it draws the middle. Its own
+    /// target weighs 1 unless it is listed. With none, it films that alone again.
+    Group { id: Id, members: Vec<(Id, f32)> },
 }
 
 impl std::str::FromStr for Command {
@@ -205,6 +208,7 @@ impl Simulation {
             Command::Teleport { id, to } => {
                 check_place(to.at, to.yaw).map_err(bad)?;
                 self.teleport(id, to)?;
+                self.require::<&mut Character>(id)?.gaze.pitch = 0.0;
             }
             Command::PlaceCharacter { id, feet } => {
                 check_place(feet, 0.0).map_err(bad)?;
@@ -233,7 +237,7 @@ impl Simulation {
             Command::Follow { id, target } => {
                 self.require::<Placed>(target)?;
                 let (camera, follows) = self.require::<(&mut Camera, &mut Follows)>(id)?;
-                (*camera, *follows) = (Camera::new(camera.settings.clone()), Follows(target));
+                (*camera, *follows) = (camera.restarted(), Follows(target));
             }
             Command::Fire { id } => {
                 self.require::<&Id>(id)?;
@@ -313,6 +317,7 @@ impl Simulation {
             }
             Command::Gravity(gravity) => self.set_gravity(gravity)?,
             Command::OwnGravity { id, gravity } => self.set_own_gravity(id, gravity)?,
+            Command::Group { id, ref members } => self.set_group(id, members)?,
             Command::LockOn { id, other } => self.lock_on(id, other)?,
             Command::Remove { id } => {
                 self.require::<()>(id)?;

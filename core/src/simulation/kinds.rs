@@ -50,6 +50,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
         unless_lean(|| unhashed::<Follows>("follows")),
         unless_lean(|| unhashed::<LockedOn>("locked_on")),
         unless_lean(|| unhashed::<super::migration::Belts>("belts")),
+        unless_lean(|| unhashed::<super::cameras::Filmed>("filmed")),
         hashed::<Pose>("pose"),
         hashed::<Velocity>("velocity"),
         unless_lean(|| hashed::<Mover>("mover")),

@@ -1,10 +1,11 @@
-//! Cameras that only one peer has.
+//! Cameras that only one peer has, and steering by them.
 
 use hecs::Entity;
 
-use super::{CameraFrame, Follows, Refusal, Simulation, cameras, components::FIRST_LOCAL, refusal::bad};
+use super::{CameraFrame, Command, Follows, Refusal, Simulation, cameras, components::FIRST_LOCAL, refusal::bad};
 use crate::{
-    cameras::{Camera, CameraSettings},
+    bodies::{Character, Intent},
+    cameras::{Camera, CameraSettings, Steering},
     collision::Id,
 };
 
@@ -21,6 +22,8 @@ pub(super) struct Local {
     /// The latest tick that they have been updated for.
     shown: u64,
     waiting: Vec<(Entity, Camera)>,
+    /// For each camera that a stick is being pushed under.
+    steerings: Vec<(Id, Steering)>,
 }
 
 impl Simulation {
@@ -46,6 +49,19 @@ impl Simulation {
         self.local.cameras.push((id, entity));
         cameras::update(self, Some(entity));
         Ok(id)
+    }
+
+    /// Gives the character that a camera follows the `Look` and the `Intent` that take it where `stick` points in that
+    /// camera's picture: see [`Steering`]. Call it before each tick.
+    pub fn steer(&mut self, camera: Id, stick: Intent) -> Result<(), Refusal> {
+        let id = self.require::<&Follows>(camera)?.0;
+        let gaze = self.require::<&Character>(id)?.gaze;
+        let mut steering = self.local.steerings.iter().find(|own| own.0 == camera).map(|own| own.1).unwrap_or_default();
+        let (intent, look) = steering.steer(self.require::<&Camera>(camera)?, gaze, stick);
+        self.apply(&Command::Intent { id, intent })?;
+        self.local.steerings.retain(|own| own.0 != camera);
+        self.local.steerings.extend((steering != Steering::default()).then_some((camera, steering)));
+        look.map_or(Ok(()), |gaze| self.apply(&Command::Look { id, gaze }).map(drop))
     }
 
     pub(super) fn remove_local_camera(&mut self, id: Id) {

@@ -108,6 +108,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
             watched,
             teleported,
             presses_on_mover,
+            keeps_gaze: id == Simulation::PLAYER && state.rules.player,
             has_more_ground,
             dt,
         };

@@ -56,7 +56,7 @@ pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
 pub use input::Input;
 pub use patch::{ChangeKind, SceneChange};
-pub(crate) use patch::{Likeness, patched};
+pub(crate) use patch::{Likeness, patch_camera, patched};
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
 use sets::Sets;

@@ -107,7 +107,7 @@ impl Simulation {
         });
         shifted.each(|camera: &mut Camera| {
             camera.shift(by);
-            camera.settings.validate()
+            camera.validate()
         });
         shifted
     }

@@ -10,7 +10,7 @@ use crate::{
     math::Gaze,
 };
 
-/// Puts a character at rest at a spawn point, or at the nearest place with room. Without an up, it keeps its own.
+/// Puts a character at rest at a spawn point, or at the nearest place with room. It keeps its pitch, and without an up, its up.
 pub(super) fn put(
     character: &mut Character,
     settings: &CharacterSettings,
@@ -24,7 +24,7 @@ pub(super) fn put(
 
 pub(super) fn face(character: &mut Character, settings: &CharacterSettings, (to, up): (Spawn, Option<Vec3>)) {
     character.place(to.at, up.unwrap_or(character.up()), settings);
-    character.look(Gaze { yaw: to.yaw, pitch: 0.0 });
+    character.look(Gaze { yaw: to.yaw, ..character.gaze });
 }
 
 /// Finds room for a character that has just been put somewhere, and notes the teleport.

@@ -15,7 +15,6 @@ use super::{
 use crate::{
     animation::Animation,
     bodies::{Character, CharacterSettings, Intent},
-    cameras::Camera,
     collision::{Id, Layers, Velocity},
     level::Spawn,
     math::Random,
@@ -66,6 +65,8 @@ impl Simulation {
                 [&camera.target, &camera.lock_on].map(|name| name.as_ref().map(|name| self.camera_target_named(name)));
             self.components::<&mut Follows>(id).into_iter().for_each(|follows| follows.0 = target.unwrap_or(follows.0));
             _ = self.lock_on(id, other);
+            let members = camera.group.iter().map(|(name, &weight)| (self.camera_target_named(name), weight));
+            _ = self.set_group(id, &members.collect::<Vec<_>>());
         }
         cameras::advance(self);
     }
@@ -168,6 +169,6 @@ impl Simulation {
         let (scene, rules) = (self.stage.scene(), self.state.rules);
         let follows_another = camera.target.as_ref().is_some_and(|name| name != "player" && *name != scene.player.name);
         (rules.cameras && (rules.player || follows_another))
-            .then(|| self.spawn(&camera.name, (Camera::new(camera.settings.clone()), Follows(Self::PLAYER))))
+            .then(|| self.spawn(&camera.name, (camera.camera(), Follows(Self::PLAYER))))
     }
 }

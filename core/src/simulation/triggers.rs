@@ -8,7 +8,7 @@ use super::{Event, Life, Simulation, State, find, moves::Overrides, placing::put
 use crate::{
     bodies::{Character, CharacterSettings, Effect, Firing, Mover, Trigger},
     collision::Id,
-    math::Pose,
+    math::{Gaze, Pose},
     scene::Volume,
 };
 
@@ -108,7 +108,7 @@ pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
             if let Some(&to) = to.get(state.random.below(to.len())) {
                 put(character, settings, life, (to, state.up_at(to.at, overrides)), &sets.space(stage));
                 sets.characters_changed = true;
-                character.launch(character.orientation() * character.gaze.forward() * speed);
+                character.launch(character.orientation() * Gaze { pitch: 0.0, ..character.gaze }.forward() * speed);
                 events.push(Event::Teleported { id });
             }
         }

@@ -70,7 +70,7 @@ pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
     }
     frame.solids.iter().try_for_each(|solid| pose(&solid.pose).and(pose(&solid.pose_before)))?;
     frame.triggers.iter().try_for_each(|trigger| pose(&trigger.pose))?;
-    frame.cameras.iter().try_for_each(|seen| seen.camera.settings.validate().map_err(|error| error.to_string()))
+    frame.cameras.iter().try_for_each(|seen| seen.camera.validate().map_err(|error| error.to_string()))
 }
 
 pub(super) fn check_state(state: &State, ids: &[Id]) -> Result<(), String> {
@@ -119,7 +119,8 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut BodyKinds) -> Re
         mind.destination().map_or(Ok(()), near)?;
         with(entity, |settings: &Arc<CharacterSettings>| steered.admit(settings))
     })?;
-    with(entity, |camera: &Camera| camera.settings.validate())?;
+    with(entity, Camera::validate)?;
+    with(entity, super::cameras::Filmed::validate)?;
     with(entity, pose)?;
     with(entity, |velocity: &Velocity| slow(velocity.linear).and(slow(velocity.angular)))?;
     with(entity, |mover: &Mover| mover.motion.validate())?;

@@ -114,6 +114,17 @@ pub(super) fn draw(overlay: Overlay, viewer: &Viewer, list: &mut DrawList) {
     }
 }
 
+/// Four arrowheads that point at what the camera is locked on to, of one size in the picture at any distance.
+pub(super) fn mark_lock(viewer: &Viewer, list: &mut DrawList) {
+    let Some(at) = viewer.camera().and_then(|camera| camera.locked_between(viewer.now.fraction)) else { return };
+    let (pose, mut wire) = (viewer.pose(), Wire::on_top(list, YELLOW));
+    let size = 0.04 * pose.eye.distance(at) * pose.lens.spread().1;
+    let [right, up] = [pose.right(), pose.up()].map(|way| way * size);
+    for (out, across) in [(right, up), (up, right), (-right, up), (-up, right)] {
+        wire.ring(&[at + out, at + out * 2.5 + across * 0.7, at + out * 2.5 - across * 0.7]);
+    }
+}
+
 fn leaves(viewer: &Viewer, list: &mut DrawList) {
     let level = viewer.stage().level();
     let current = level.leaf_at(viewer.focus());

@@ -231,6 +231,7 @@ impl Viewer {
                 overlays::draw(overlay, self, &mut list);
             }
         }
+        overlays::mark_lock(self, &mut list);
         self.sketch.iter_mut().for_each(|sketch| sketch.draw(&mut list));
         self.list = list;
     }

@@ -51,6 +51,15 @@ fn put_rest(mail: &mut Mail, character: &Character, settings: &CharacterSettings
     mail.put_words([solid, material, solid_number(moved.crushed)]);
 }
 
+/// The axes are in the mail.
+#[inline]
+pub fn intent(buttons: u32) -> Outcome<Intent> {
+    let (mut mail, held) = (Mail::default(), |bit: u32| buttons >> bit & 1 != 0);
+    let (forward, right) = (mail.number(), mail.number());
+    limits::number("forward", forward).and(limits::number("right", right))?;
+    Ok(Intent::moving(forward, right).with_jump(held(0)).with_crouch(held(1)).with_sprint(held(2)).with_dash(held(3)))
+}
+
 export! {
     fn character_add(world: u32) {
         let mut character = Box::<SceneCharacter>::default();
@@ -59,11 +68,7 @@ export! {
     }
 
     fn character_intend(world: u32, id: u32, buttons: u32) {
-        let (mut mail, held) = (Mail::default(), |bit: u32| buttons >> bit & 1 != 0);
-        let (forward, right) = (mail.number(), mail.number());
-        limits::number("forward", forward).and(limits::number("right", right))?;
-        let intent = Intent::moving(forward, right).with_jump(held(0)).with_crouch(held(1));
-        tell(world, Command::Intent { id: Id(id), intent: intent.with_sprint(held(2)).with_dash(held(3)) })
+        tell(world, Command::Intent { id: Id(id), intent: intent(buttons)? })
     }
 
     fn character_look(world: u32, id: u32, further: bool) {

@@ -1,6 +1,7 @@
+import { type Intent, putIntent } from "./character.js";
 import { Entity } from "./entity.js";
-import type { CameraSettings } from "./settings.js";
-import { NOTHING, type Placeable, type Quat, Rotation, type Vec3, Vector } from "./values.js";
+import type { CameraSettings, Zone } from "./settings.js";
+import { checkedId, NOTHING, type Placeable, type Quat, Rotation, type Vec3, Vector } from "./values.js";
 
 /** Where to draw from. Unturned, it looks along -Z with +Y up, as a three.js camera does. */
 export interface Shot {
@@ -17,6 +18,8 @@ export interface Shot {
   readonly blocker: number;
   /** Whether the near plane is known to touch no solid and to see the target. */
   readonly clear: boolean;
+  /** The point that it is locked on to, to mark in the picture. */
+  readonly locked: Readonly<Vec3> | null;
 }
 
 /** A three.js `PerspectiveCamera` is one. */
@@ -37,10 +40,12 @@ class Taken implements Shot {
   fade = 0.5;
   blocker = NOTHING;
   clear = false;
+  locked: Vec3 | null = null;
 }
 
 export class Camera extends Entity {
   readonly #shot = new Taken();
+  readonly #locked = new Vector();
 
   /** The shot for now, between two ticks, for a picture of this width over height. The object is used again. */
   shot(aspect?: number): Shot {
@@ -108,6 +113,45 @@ export class Camera extends Entity {
     module.check(module.calls.camera_lock_on(handle, this.key, other?.key ?? NOTHING));
   }
 
+  /** The id of what a player would lock on to: one that is near and in sight, of these or else of all characters and bodies. */
+  chooseLock(among?: Entity[]): number | null {
+    const { module, handle } = this.space;
+    module.pass(this.#ids(among ?? []));
+    return module.id(module.calls.camera_choose_lock(handle, this.key, among !== undefined));
+  }
+
+  /** In place of its character's `intend`: that goes where the stick points in the picture, also across a cut. */
+  steer(stick: Intent): void {
+    const { module, handle } = this.space;
+    this.space.changed(module.calls.camera_steer(handle, this.key, putIntent(module.floats, stick)));
+  }
+
+  /** Gives it places in which it takes other settings. */
+  setZones(zones: Zone[]): void {
+    const { module, handle } = this.space;
+    module.passJson(zones);
+    module.check(module.calls.camera_zones(handle, this.key));
+  }
+
+  /** Keeps these in the picture too. A weight draws its middle; the default, and the target's own, is 1. */
+  setGroup(members: { entity: Entity; weight?: number }[]): void {
+    const { module, handle } = this.space;
+    module.pass(this.#ids(members.map((it) => it.entity)), Float32Array.from(members, (it) => it.weight ?? 1));
+    module.check(module.calls.camera_group(handle, this.key));
+  }
+
+  /** The ids of the solids that hide its target, for you to fade. The level's are `LEVEL`. */
+  hiding(): number[] {
+    const { module, handle } = this.space;
+    const count = module.check(module.calls.camera_hiding(handle, this.key));
+    return [...new Set(module.ints.subarray(0, count))];
+  }
+
+  #ids(entities: Entity[]): Uint32Array {
+    if (entities.some((entity) => entity?.space !== this.space)) throw new Error("it is not in this camera's world");
+    return Uint32Array.from(entities, (entity) => checkedId(entity.id));
+  }
+
   #take(): Shot {
     const { module, handle } = this.space;
     module.floats[0] = this.space.fraction;
@@ -122,6 +166,8 @@ export class Camera extends Entity {
     shot.fade = floats[10];
     shot.blocker = ints[11];
     shot.clear = ints[12] !== 0;
+    this.#locked.read(floats, 14);
+    shot.locked = ints[13] === 0 ? null : this.#locked;
     return shot;
   }
 }

@@ -50,6 +50,13 @@ class Feeling extends Touch implements Felt {
 }
 
 /** The objects that it gives are its own, and are used again. Copy what you keep. */
+/** @internal Writes its axes, and gives its buttons as bits. */
+export function putIntent(floats: Float32Array, intent: Intent): number {
+  floats[0] = intent.forward === undefined ? 0 : intent.forward;
+  floats[1] = intent.right === undefined ? 0 : intent.right;
+  return (intent.jump ? 1 : 0) | (intent.crouch ? 2 : 0) | (intent.sprint ? 4 : 0) | (intent.dash ? 8 : 0);
+}
+
 export class Character extends Entity {
   readonly #floats = new Float32Array(At.End);
   readonly #ints = new Int32Array(this.#floats.buffer);
@@ -100,11 +107,7 @@ export class Character extends Entity {
   /** Sets what its keys ask for. It holds until it is replaced. */
   intend(intent: Intent): void {
     const { module, handle } = this.space;
-    const floats = module.floats;
-    floats[0] = intent.forward === undefined ? 0 : intent.forward;
-    floats[1] = intent.right === undefined ? 0 : intent.right;
-    const buttons = (intent.jump ? 1 : 0) | (intent.crouch ? 2 : 0) | (intent.sprint ? 4 : 0) | (intent.dash ? 8 : 0);
-    module.check(module.calls.character_intend(handle, this.key, buttons));
+    module.check(module.calls.character_intend(handle, this.key, putIntent(module.floats, intent)));
   }
 
   /** Sets where it looks. Positive yaw is left, and positive pitch is up. */

@@ -6,7 +6,7 @@ export { Entity, Solid, Trigger } from "./entity.js";
 export type { MoveName, WorldEvent } from "./events.js";
 export type { SceneObject } from "./objects.js";
 export type {
-  Boom, CameraSettings, CharacterSettings, Effect, Gravity, Lag, LayerName, Rig, TriggerSettings,
+  Boom, CameraSettings, CharacterSettings, Effect, Gravity, Lag, LayerName, Region, Rig, TriggerSettings, Zone,
 } from "./settings.js";
 export { type Filter, type Hit, type Hits, type Shape, Space } from "./space.js";
 export { type Contact, Layers, LEVEL, Moves, NOTHING, type Placeable, type Quat, type Vec3 } from "./values.js";

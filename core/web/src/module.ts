@@ -16,6 +16,7 @@ type Calls = Record<
   | `character_${"add" | "intend" | "look" | "teleport" | "launch" | "up" | "drive" | "mode" | "tune" | "settings"}`
   | `character_${"read" | "keep_contacts" | "contacts" | "sense"}`
   | `camera_${"add" | "switch" | "zoom" | "shake" | "turn" | "fly" | "lock_on" | "read"}`
+  | `camera_${"steer" | "zones" | "group" | "choose_lock" | "hiding"}`
   | `stage_${"open" | "describe" | "material" | "surfaces"}`
   | `body_${"add" | "strike"}`
   | `simulation_${"new" | "apply" | "bots" | "surfaces" | "scene_changes"}`

@@ -157,7 +157,30 @@ export interface CameraSettings {
   shake?: { metres?: number; degrees?: number; hertz?: number; seconds?: number };
   /** Metres from the eye at which the target is invisible, and at which it is opaque. */
   fade?: Range;
+  /** How it avoids jumping. With `null` it is a plain spring arm. */
+  comfort?: { speed?: number; foresight?: number; swing?: number; rise?: number } | null;
+  /** Where it keeps its target in the picture, which runs from -1 to 1. `damping` is sideways, upwards and forwards. */
+  framing?: { screen?: Pair; dead_zone?: Pair; soft_zone?: Pair; damping?: Point; look_ahead?: number };
+  /** How its field of view and its boom follow the target's speed, and its pitch. */
+  by_speed?: Key[];
+  by_pitch?: Key[];
+  /** A box that its eye stays in. */
+  confine?: Region;
+  /** Metres. It looks past posts and rails that are no thicker. */
+  thin?: number;
+  lock?: { turn_speed?: number; reach?: number };
 }
+
+type Pair = [x: number, y: number];
+
+/** At this speed or pitch, `fov` is added and the boom is multiplied by `distance`. */
+interface Key { at: number; fov?: number; distance?: number }
+
+/** A box that stands on `at`. */
+export interface Region { at?: Point; size?: Point; yaw?: number }
+
+/** Settings that a camera takes while its target is in a region. The highest priority wins. `blend` is in seconds. */
+export interface Zone { region: Region; priority?: number; blend?: number; settings: CameraSettings }
 
 /** Which way things fall: along a direction, or towards a point. */
 export type Gravity = { Along: Point } | { Towards: Point };

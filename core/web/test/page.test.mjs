@@ -42,6 +42,17 @@ test("the page is played by keys, mouse, touch and gamepad, and takes a dropped 
   await page.keyboard.up("w");
   await restart();
 
+  // Locked on, forward is towards the mark, wherever the character looked before.
+  await page.keyboard.press("t");
+  await page.locator("#lock").waitFor();
+  await page.evaluate("main.game.player.look(180)");
+  await page.keyboard.down("w");
+  await until("position.z < 4.5");
+  await page.keyboard.up("w");
+  await page.keyboard.press("t");
+  await page.locator("#lock").waitFor({ state: "hidden" });
+  await restart();
+
   const fingers = await page.context().newCDPSession(page);
   const touch = (type, ...touchPoints) => fingers.send("Input.dispatchTouchEvent", { type, touchPoints });
   await touch("touchStart", { x: 60, y: 160 });

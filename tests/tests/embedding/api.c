@@ -120,6 +120,57 @@ static void character_and_camera_on_our_own_world(void) {
   FAILS(gk_camera_settings_default(&lens, sizeof lens - 4), GK_BAD_VALUE, "size");
 }
 
+static void filming(void) {
+  Belt belt = {0};
+  GkWorld world;
+  GkCameraSettings lens;
+  GkCamera camera;
+  GkShot shot;
+  GkHiding hiding;
+  GkSolid chosen;
+  OK(gk_world_default(&world, sizeof world)), OK(gk_camera_settings_default(&lens, sizeof lens));
+  world.user = &belt, world.sweep = sweep_belt;
+  lens.ron = "(rig: Orbit(distanse: 6))";
+  FAILS(gk_camera_create(&lens, &camera), GK_BAD_VALUE, "did you mean");
+  lens.ron = "(rig: Orbit(distance: 6))";
+  OK(gk_camera_create(&lens, &camera));
+  GkTarget target = {.centre = {0, 1, 0}, .eye = {0, 2, 0}};
+  OK(gk_camera_update(camera, &target, &world, DT, &shot));
+  target.eye.x = 1;
+  OK(gk_camera_update(camera, &target, &world, DT, &shot));
+  OK(gk_camera_shot_between(camera, &world, 0.5f, &(GkGaze){.yaw = 90}, 2, &shot));
+  NEAR(shot.pose.position.x, 6.5), NEAR(shot.lens.aspect, 2);
+  GkIntent intent = {.forward = 1};
+  GkGaze gaze = {0};
+  OK(gk_camera_command(camera, "Turn(yaw: 40, pitch: 0)")), OK(gk_camera_steer(camera, &intent, &gaze));
+  NEAR(gaze.yaw, 40);
+  GkSubject subjects[] = {{{0, -3, -2}, 1, 1, {GK_SOLID_HOST, 1}}, {{20, 2, 0}, 1, 1, {GK_SOLID_HOST, 2}}};
+  OK(gk_camera_choose_lock(camera, &world, subjects, 2, &chosen)), EXPECT(chosen.index == 2);
+  OK(gk_camera_group(camera, subjects, 2)), OK(gk_camera_update(camera, &target, &world, 1, &shot));
+  EXPECT(shot.pose.position.z > 15);
+  lens.ron = "(rig: Fixed(at: (0, -5, 5)), clearance: Off)";
+  OK(gk_camera_switch(camera, &lens, 0)), OK(gk_camera_update(camera, &target, &world, DT, &shot));
+  OK(gk_camera_hiding(camera, &world, &hiding)), EXPECT(hiding.count == 1 && hiding.solids[0].index == 42);
+  OK(gk_camera_destroy(camera));
+
+  const char *scene = "(solids: [(shape: Box(90, 1, 90), at: (0, -1, 0))], spawns: [(at: (0, 0, 0))],"
+                      "characters: [(at: (12, 0, 0))])";
+  GkSimulation simulation;
+  GkCharacterState state;
+  uint32_t other;
+  OK(gk_simulation_from_scene(scene, strlen(scene), &simulation));
+  OK(gk_simulation_choose_lock(simulation, GK_PLAYER_CAMERA, &other));
+  OK(gk_simulation_lock_on(simulation, GK_PLAYER_CAMERA, other));
+  for (int tick = 0; tick < 90; tick++) {
+    OK(gk_simulation_steer(simulation, GK_PLAYER_CAMERA, (GkIntent){.forward = tick > 30}));
+    OK(gk_simulation_step(simulation));
+  }
+  OK(gk_simulation_character(simulation, GK_PLAYER, &state)), EXPECT(state.feet.x > 4 && fabsf(state.feet.z) < 0.1f);
+  OK(gk_simulation_shot_between(simulation, GK_PLAYER_CAMERA, 0.5f, NULL, 1, &shot)), EXPECT(shot.clear);
+  OK(gk_simulation_hiding(simulation, GK_PLAYER_CAMERA, &hiding)), EXPECT(hiding.count == 0);
+  OK(gk_simulation_destroy(simulation));
+}
+
 static uint64_t run(GkSimulation simulation, int ticks) {
   uint64_t hash = 0;
   while (ticks--) OK(gk_simulation_step(simulation));
@@ -789,6 +840,7 @@ int main(int argc, char **argv) {
     host_a_viewer();
   } else {
     character_and_camera_on_our_own_world();
+  filming();
     a_simulation_on_our_own_mesh();
     points_triangles_and_materials();
     saves_and_sockets();

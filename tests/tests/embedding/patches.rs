@@ -310,6 +310,26 @@ fn characters_get_out_of_what_is_built_on_them_and_bodies_wake() {
 }
 
 #[test]
+fn a_camera_in_a_zone_takes_a_patch_to_its_zones_its_group_and_its_own_settings() {
+    let zone = "(region: (at: (0, 0, 10), size: (4, 4, 4)), blend: 0, settings: (rig: Overhead(distance: 9)))";
+    let zoned = edited(KEEP, &[("cameras: [()", &format!("cameras: [(zones: [{zone}])"))]);
+    let mut before = start(&zoned);
+    order(&mut before, &[], 5);
+    let edits = [("distance: 9", "distance: 7"), ("[(zones", "[(settings: (smoothing: 0.5), zones")];
+    let mut after = patched(&before, &zoned, &edits);
+    order(&mut after, &[], 1);
+    let mut camera = after.get::<Camera>(Simulation::PLAYER_CAMERA).unwrap();
+    assert!((camera.shot().pose.eye.distance(camera.shot().anchor) - 7.0).abs() < 1e-3);
+    assert_eq!((camera.zone(), camera.own_settings_mut().smoothing), (Some(0), 0.5));
+    assert_eq!(camera.own_settings_mut().rig.name(), "follow");
+
+    let edits = [("/*character*/", "(name: \"new\", at: (30, 0, 10)),"), ("[(zones", "[(group: {\"new\": 1}, zones")];
+    let mut after = patched(&before, &zoned, &edits);
+    order(&mut after, &[], 120);
+    assert!((after.get::<Camera>(Simulation::PLAYER_CAMERA).unwrap().shot().pose.eye.x - 15.0).abs() < 1.0);
+}
+
+#[test]
 fn rules_minds_and_cameras_are_merged_field_by_field() {
     let mut before = start(KEEP);
     let play = ["Rules(lava: 1)", "Camera(id: (1), command: Zoom(2))", "Mind(id: $guard$, mind: (goal: Stay))"];

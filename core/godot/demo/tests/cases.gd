@@ -220,6 +220,37 @@ func test_a_camera_keeps_out_of_a_wall() -> void:
 	check("no warnings", camera.get_problems().is_empty() and player.get_problems().is_empty())
 
 
+func test_a_camera_takes_any_setting_zones_a_group_and_a_lock() -> void:
+	var camera := GardarikiCamera.new()
+	var lens := Camera3D.new()
+	camera.add_child(lens)
+	camera.overrides = {"thin": 0.1, "lock": {"turn_speed": 9000}}
+	player.add_child(camera)
+	var post := StaticBody3D.new()
+	add(post, box(0.08, 9, 0.08), Vector3(0, 0, 2))
+	await ticks(3, stand)
+	near("the boom past a post", lens.global_position.z, 4)
+	check("the post hides the target", camera.get_hiding() == [post])
+	var rival := StaticBody3D.new()
+	add(rival, box(1, 2, 1), Vector3(8, 1, 0))
+	camera.lock_on = camera.choose_lock([rival])
+	await ticks(60, stand)
+	await ticks(30, func() -> void: player.walk(camera.steer(Vector2.UP)))
+	check("locked on, forward is towards the other", player.position.x > 1.5)
+	camera.lock_on = null
+	camera.group = {rival: 1}
+	await ticks(90, stand)
+	check("both are in the picture", lens.is_position_in_frustum(rival.global_position))
+	camera.group = {}
+	var fixed := {"rig": {"Fixed": {"at": Vector3(3, 5, 6)}}}
+	camera.zones = [{"region": {"size": Vector3(20, 4, 20)}, "blend": 0, "settings": fixed}]
+	await ticks(3, stand)
+	near("the zone's height", lens.global_position.y, 5)
+	camera.overrides = {"thinn": 1}
+	check(str(camera.get_problems()), "thinn" in camera.get_problems()[0])
+	camera.overrides = {}
+
+
 func test_mistakes_warn_and_do_no_harm() -> void:
 	var camera := GardarikiCamera.new()
 	camera.near = -1

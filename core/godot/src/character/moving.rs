@@ -110,6 +110,11 @@ impl GardarikiCharacter {
         self.joined.as_ref().and_then(|(mirror, id)| mirror.borrow().simulation.contacts(*id)).unwrap_or_default()
     }
 
+    /// The middle of its hull, once it is in a world.
+    pub fn centre(&self) -> Option<Vec3> {
+        self.joined.as_ref().map(|_| self.state.centre)
+    }
+
     /// Shows where a solid has taken it, unless a script has put it elsewhere.
     pub fn carry_to(&mut self, centre: Vec3) {
         self.state.centre = centre;

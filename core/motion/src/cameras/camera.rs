@@ -1,12 +1,16 @@
 //! The camera component, what it follows, and what it can be told.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Allowance, CameraSettings, Lagging, Rig, Shot,
+    Allowance, CameraSettings, Group, Lagging, Rig, Shot, Zone,
+    comfort::Leeway,
     rig_state::{BlendSource, RigState},
     shake::Shaking,
+    zones::Zones,
 };
 use crate::{
     bodies::limits::{SettingError, number, sizes, within},
@@ -39,6 +43,8 @@ pub struct Target {
     pub orientation: Quat,
     /// A second point to keep in the picture: a lock-on.
     pub other: Option<Vec3>,
+    /// Several things, itself among them, that must all stay in the picture.
+    pub group: Option<Group>,
 }
 
 impl Target {
@@ -55,6 +61,7 @@ impl Target {
             solid: None,
             orientation: Quat::IDENTITY,
             other: None,
+            group: None,
         }
     }
 
@@ -81,9 +88,12 @@ impl Target {
 /// A camera: settings, and what it remembers between ticks. Cloning it allocates nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
-    /// May be changed at any time. [`CameraCommand::Switch`] also checks them, and can blend.
+    /// Those in force, which may be a zone's. They may be changed at any time. [`CameraCommand::Switch`] also checks
+    /// them, and can blend.
     pub settings: CameraSettings,
     pub(super) state: State,
+    #[serde(default)]
+    pub(super) zones: Zones,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -117,6 +127,23 @@ pub(super) struct State {
     /// Metres from the target to where a rig that cannot turn round it looks.
     #[serde(default)]
     pub between: Vec3,
+    #[serde(default)]
+    pub leeway: Leeway,
+    /// How often it has taken other settings.
+    #[serde(default)]
+    pub switches: u32,
+    /// Metres from the target to where framing looks.
+    #[serde(default)]
+    pub behind: Vec3,
+    /// The target's velocity along the ground, smoothed.
+    #[serde(default)]
+    pub pace: Vec3,
+    /// Metres from the target's eye up to its drawn feet, at the last update.
+    #[serde(default)]
+    pub feet: f32,
+    /// Metres by which the boom trails the target's head on stairs.
+    #[serde(default)]
+    pub stairs: f32,
 }
 
 /// What a camera can be told.
@@ -138,12 +165,23 @@ pub enum CameraCommand {
     Shake(f32),
     /// Sets how a free rig flies until told otherwise: rightwards, upwards and forwards, each from -1 to 1.
     Fly(Vec3),
+    /// Gives it these zones, in place of any that it had.
+    Zones(Vec<Zone>),
 }
 
 impl Camera {
+    /// Degrees. A player who is seen from behind should start with this pitch, or the figure hides the next landing.
+    pub const FIRST_PITCH: f32 = -12.0;
+
     /// A camera that takes its place at its first update.
     pub fn new(settings: impl Into<CameraSettings>) -> Self {
-        Self { settings: settings.into(), state: State::default() }
+        Self { settings: settings.into(), ..Self::default() }
+    }
+
+    /// A camera with the same settings and zones, that takes its place at its first update.
+    pub fn restarted(&self) -> Self {
+        let settings = self.zones.entered.as_ref().map_or(&self.settings, |(_, outside)| outside).clone();
+        Self { settings, state: State::default(), zones: Zones { all: self.zones.all.clone(), entered: None } }
     }
 
     /// What the last update gave.
@@ -166,6 +204,34 @@ impl Camera {
         self.state.locked
     }
 
+    /// The point that it is locked on to, a `fraction` of the way through the last tick. Mark it in the picture.
+    pub fn locked_between(&self, fraction: f32) -> Option<Vec3> {
+        let now = self.state.now.other?;
+        Some(self.state.before.other.map_or(now, |before| before.lerp(now, fraction)))
+    }
+
+    /// The settings that it has outside its zones.
+    pub fn own_settings_mut(&mut self) -> &mut CameraSettings {
+        self.zones.entered.as_mut().map_or(&mut self.settings, |(_, outside)| outside)
+    }
+
+    /// Its zones.
+    pub fn zones(&self) -> &[Zone] {
+        &self.zones.all
+    }
+
+    /// The index of the zone whose settings are in force.
+    pub fn zone(&self) -> Option<usize> {
+        self.zones.entered.as_ref().map(|entered| entered.0)
+    }
+
+    /// Refuses settings or zones that make no sense, as those from a file may.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        self.settings.validate()?;
+        self.zones.entered.iter().try_for_each(|(_, outside)| outside.validate())?;
+        Zone::validate_all(&self.zones.all)
+    }
+
     /// What [`CameraCommand::Turn`] last set, less any recentring since.
     pub fn turn(&self) -> Gaze {
         self.state.turn
@@ -174,22 +240,37 @@ impl Camera {
     /// Moves it, its rig and all that it remembers by some metres, for when the whole world moves so.
     pub fn shift(&mut self, by: Vec3) {
         let State { before, now, shot, lagging, departure, .. } = &mut self.state;
+        before.other.iter_mut().chain(&mut now.other).for_each(|point| *point += by);
         let rig_points = [before, now].into_iter().flat_map(|at| [&mut at.eye, &mut at.centre, &mut at.station]);
         let shot = [&mut shot.pose.eye, &mut shot.anchor, &mut shot.pivot, &mut shot.wanted];
         rig_points.chain(shot).for_each(|point| *point += by);
         lagging.shift(by);
         departure.iter_mut().for_each(|departure| departure.shift(by));
-        match &mut self.settings.rig {
-            Rig::Fixed(fixed) => fixed.at += by,
-            Rig::Free(flight) => flight.from = flight.from.map(|from| from + by),
-            Rig::Rail(rail) => rail.points = rail.points.iter().map(|&point| point + by).collect(),
-            _ => {}
+        self.settings.shift(by);
+        self.zones.entered.iter_mut().for_each(|(_, outside)| outside.shift(by));
+        for zone in Arc::make_mut(&mut self.zones.all) {
+            zone.region.at += by;
+            zone.settings.shift(by);
         }
     }
 
     /// Whether the boom is held shorter than there is room for, and so will grow even if nothing else moves.
     pub fn is_recovering(&self) -> bool {
-        self.state.allowances.iter().any(Allowance::is_short)
+        self.state.allowances.iter().any(Allowance::is_short) || self.state.before.detour != self.state.now.detour
+    }
+
+    /// Takes settings that are sound.
+    pub(super) fn switch(&mut self, to: &CameraSettings, seconds: f32) {
+        let state = &mut self.state;
+        state.departure = (state.started && seconds > 0.0)
+            .then(|| BlendSource::new(&self.settings, &state.shot, &state.now, seconds));
+        if state.departure.is_some() {
+            // The blend starts from where the eye is, so it has no detour to make yet.
+            (state.now.detour, state.leeway, state.allowances) = Default::default();
+        }
+        state.continuous &= to.rig == self.settings.rig;
+        (state.before.blended, state.now.blended, state.switches) = (0.0, 0.0, state.switches.wrapping_add(1));
+        self.settings.clone_from(to);
     }
 
     /// Carries out a command, from the next update on. A refused one changes nothing.
@@ -199,11 +280,15 @@ impl Camera {
             CameraCommand::Switch { ref to, seconds } => {
                 to.validate()?;
                 sizes([("the blend's seconds", seconds)])?;
-                state.departure = (state.started && seconds > 0.0)
-                    .then(|| BlendSource::new(&self.settings, &state.shot, &state.now, seconds));
-                state.continuous &= to.rig == self.settings.rig;
-                (state.before.blended, state.now.blended) = (0.0, 0.0);
-                self.settings.clone_from(to);
+                self.switch(to, seconds);
+                self.zones.entered.iter_mut().for_each(|(_, outside)| outside.clone_from(to));
+            }
+            CameraCommand::Zones(ref zones) => {
+                Zone::validate_all(zones)?;
+                if let Some((_, outside)) = self.zones.entered.take() {
+                    self.switch(&outside, 0.0);
+                }
+                self.zones.all = zones.as_slice().into();
             }
             CameraCommand::Zoom(factor) => {
                 sizes([("the zoom", factor)])?;

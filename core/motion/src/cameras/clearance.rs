@@ -38,7 +38,7 @@ pub enum Status {
 }
 
 /// What a camera keeps out of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Obstacles {
     /// What pulls it in.
@@ -47,11 +47,13 @@ pub struct Obstacles {
     pub see_through: Layers,
     /// The target's own solid.
     pub ignore: Option<SolidId>,
+    /// Metres. It may look past what is no thicker.
+    pub thin: f32,
 }
 
 impl From<Layers> for Obstacles {
     fn from(layers: Layers) -> Self {
-        Self { layers, see_through: Layers::NONE, ignore: None }
+        Self { layers, see_through: Layers::NONE, ignore: None, thin: 0.0 }
     }
 }
 
@@ -67,10 +69,19 @@ impl Obstacles {
             match world.sweep(shape, from + motion * done, motion * (1.0 - done), filter) {
                 Sweep::Hit(mut hit) => {
                     hit.fraction = done + (1.0 - done) * hit.fraction;
-                    if passed == MOST_PASSED || !hit.layers.meets(self.see_through) {
-                        return Sweep::Hit(hit);
-                    }
-                    (done, filter) = (hit.fraction, filter.ignoring(hit.solid));
+                    (done, filter) = match passed {
+                        MOST_PASSED => return Sweep::Hit(hit),
+                        _ if hit.layers.meets(self.see_through) => (hit.fraction, filter.ignoring(hit.solid)),
+                        _ => match self.past_thin(
+                            world,
+                            shape,
+                            from + motion * hit.fraction,
+                            motion * (1.0 - hit.fraction),
+                        ) {
+                            Some(part) => (hit.fraction + (1.0 - hit.fraction) * part, filter),
+                            None => return Sweep::Hit(hit),
+                        },
+                    };
                 }
                 // Two see-through solids lie too close to pass one at a time, so the first counts.
                 Sweep::Inside(_) if passed > 0 => break,
@@ -78,6 +89,23 @@ impl Obstacles {
             }
         }
         world.sweep(shape, from, motion, self.filter(self.layers))
+    }
+
+    /// The part of `motion` at which a shape is past what stops it at `at`, if it can go round that on two opposite sides.
+    /// A wall has no such ways round, whatever solid or mesh it belongs to.
+    fn past_thin(&self, world: &(impl Query + ?Sized), shape: Shape, at: Vec3, motion: Vec3) -> Option<f32> {
+        let ahead = motion.try_normalize().filter(|_| self.thin > 0.0)?;
+        let width = |way: Vec3| way * (self.thin + 2.0 * (shape.reach(way) + 2.0 * GAP));
+        let (over, level) = (width(ahead), ahead.cross(Vec3::Y).normalize_or(Vec3::X));
+        let is_free = |from: Vec3, by: Vec3| world.sweep(shape, from, by, self.filter(self.layers)) == Sweep::Clear;
+        // It backs off first, or a round post would catch it on the way aside.
+        let back = ahead * -self.thin;
+        let goes_round = |side: Vec3| {
+            is_free(at, back + side) && is_free(at + back + side, over - back) && is_free(at + side + over, -side)
+        };
+        let is_thin = |across: Vec3| goes_round(width(across)) && goes_round(-width(across));
+        let part = over.length() / motion.length();
+        (part < 1.0 && (is_thin(level) || is_thin(ahead.cross(level)))).then_some(part)
     }
 }
 
@@ -197,6 +225,11 @@ impl ClearPath {
     pub fn stop_at(&self, world: &(impl Query + ?Sized), length: f32, obstacles: Obstacles) -> Cleared {
         let mut end = self.end;
         end.pose.eye = self.point(length);
+        if obstacles.thin > 0.0 && end.pose.eye != self.end.pose.eye && end.status != Status::Unchecked {
+            // The path may pass over something thin just there.
+            let shorter = sweep_out(world, self.anchor, end.pose, obstacles);
+            return shorter.stop_at(world, shorter.length(), obstacles);
+        }
         if obstacles.see_through == Layers::NONE || !matches!(end.status, Status::Clear | Status::Cramped) {
             return end;
         }
@@ -217,8 +250,8 @@ impl ClearPath {
             }
         }
         // It runs beside the solid all the way, so only a closer near plane can fit.
-        let all =
-            Obstacles { layers: obstacles.layers | obstacles.see_through, see_through: Layers::NONE, ..obstacles };
+        let layers = obstacles.layers | obstacles.see_through;
+        let all = Obstacles { layers, see_through: Layers::NONE, thin: 0.0, ..obstacles };
         sweep_out(world, self.anchor, end.pose, all).end
     }
 }
@@ -254,7 +287,7 @@ pub fn clear_by_corner_rays(
     cleared
 }
 
-/// How a boom grows again once its obstacle has gone. It is always pulled in at once.
+/// How a boom grows again once its obstacle has gone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -55,6 +55,11 @@ impl Rig {
         matches!(self, Self::Orbit(_) | Self::Free(_))
     }
 
+    /// Whether a player's looking turns it, so that nothing else may.
+    pub(super) fn is_turned(&self) -> bool {
+        !matches!(self, Self::Fixed(_) | Self::Rail(_) | Self::Overhead(_))
+    }
+
     /// The boom of a rig that has one.
     pub(super) fn boom(&self) -> Option<Boom> {
         match *self {

@@ -53,15 +53,38 @@ pub(super) struct RigState {
     /// The frame that the rig works in.
     #[serde(default)]
     pub orientation: Quat,
-    /// Metres added to the eye by a lock-on, and while that frame trails the target's.
+    /// Metres added to the eye by framing, a lock-on or a group, and while that frame trails the target's.
     #[serde(default)]
     pub sway: Vec3,
+    /// Metres from the target's eye up to its head as that is drawn, as far as there is room. Only comfort sets it.
+    #[serde(default)]
+    pub crown: f32,
+    /// Metres from where the rig wants the eye to where comfort has it, in the picture's own axes.
+    #[serde(default)]
+    pub detour: Vec3,
+    /// Metres from the anchor to there, in the world.
+    #[serde(default)]
+    pub boom: Vec3,
+    /// The target's metres a second along the ground, smoothed.
+    #[serde(default)]
+    pub speed: f32,
+    /// Metres from the target's eye to the middle of its group, and that group's radius; zero without one.
+    #[serde(default)]
+    pub group: (Vec3, f32),
+    /// The point that it is locked on to.
+    #[serde(default)]
+    pub other: Option<Vec3>,
 }
 
 impl RigState {
     /// The target's eye as it is shown.
     pub fn head(&self) -> Vec3 {
         self.eye + self.orientation * Vec3::Y * self.lift + self.sway
+    }
+
+    /// The point on the target that must be seen.
+    pub fn anchor(&self) -> Vec3 {
+        if self.crown == 0.0 { self.eye } else { self.eye + self.orientation * Vec3::Y * self.crown }
     }
 
     /// Its frame about the target's eye.
@@ -93,6 +116,12 @@ impl RigState {
             lengths,
             orientation: self.frame().blend(&next.frame(), part).rotation,
             sway: point(self.sway, next.sway),
+            crown: self.crown.lerp(next.crown, part),
+            detour: point(self.detour, next.detour),
+            boom: point(self.boom, next.boom),
+            other: next.other,
+            speed: self.speed.lerp(next.speed, part),
+            group: (point(self.group.0, next.group.0), self.group.1.lerp(next.group.1, part)),
         }
     }
 }

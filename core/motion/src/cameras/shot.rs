@@ -1,16 +1,27 @@
 //! From a camera's state to a cleared pose, at a tick or between two.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::{
-    Camera, CameraPose, Clearance, Cleared, FlightCollision, Lens, Obstacles, Rig, Status, aim, clear_by_corner_rays,
-    clearance::{ClearPath, sweep_out},
+    Camera, CameraPose, CameraSettings, Clearance, Cleared, Comfort, FlightCollision, Lens, Obstacles, Rig, Status,
+    aim,
+    camera::State,
+    clear_by_corner_rays,
+    clearance::{ClearPath, near_volume, sweep_out},
+    comfort::Sight,
+    framing::fov_to_fit,
     rig_state::{BlendSource, RigState, Shot},
 };
 use crate::{
-    collision::Query,
-    math::{Gaze, smoothstep},
+    collision::{GAP, Layers, Query, Shape, query::Borrowed},
+    math::{Gaze, Pose, sin_cos, smoothstep},
 };
+
+/// Metres by which a boom between two ticks may fall short before another line is tried.
+const SHORTFALL: f32 = 0.05;
+
+/// Given a leg (shoulder or boom), its free metres and whether it is blocked, it says how long that leg is.
+type Allow<'a> = &'a mut dyn FnMut(usize, f32, bool) -> f32;
 
 impl Camera {
     /// The shot a `fraction` of the way from the tick before to the last one, cleared afresh against `world`.
@@ -25,21 +36,49 @@ impl Camera {
             (Rig::Follow(boom) | Rig::Orbit(boom), Some(look)) if !boom.swing => rig_state.gaze = boom.limit(look),
             _ => {}
         }
-        self.shoot(world, &rig_state, lens, |leg, free, _| rig_state.limits[leg].map_or(free, |limit| limit.min(free)))
+        self.shoot_between(&Borrowed(world), &rig_state, lens)
+    }
+
+    fn shoot_between(&self, world: &dyn Query, rig_state: &RigState, lens: Lens) -> Shot {
+        let allow: Allow = &mut |leg, free, _| rig_state.limits[leg].map_or(free, |limit| limit.min(free));
+        let (shot, State { before, now, .. }) = (self.shoot(world, rig_state, lens, None, allow), &self.state);
+        let boom = shot.pose.eye - shot.anchor;
+        let length = rig_state.boom.length().min(shot.wanted.distance(shot.anchor));
+        let Some(comfort) = self.comfort().filter(|_| boom.length() < length - SHORTFALL) else { return shot };
+        // The newest look, or a wider lens, has taken the line behind an edge. Those of the ticks were clear.
+        let (way, widest) = (boom.normalize_or_zero(), sin_cos(comfort.swing).1);
+        let sight = Sight { world, obstacles: self.obstacles(), anchor: shot.anchor, pose: shot.pose };
+        let lines = [rig_state.boom, now.boom, before.boom].into_iter().filter_map(Vec3::try_normalize);
+        let mut lines = lines.filter(|line| line.dot(way) >= widest).map(|line| sight.along(line, length));
+        let Some(clear) = lines.find(|line| line.free >= length - SHORTFALL) else { return shot };
+        let line = sight.nearest(clear, way, length - SHORTFALL);
+        self.shoot(world, rig_state, lens, Some(line.way * line.free), allow)
+    }
+
+    /// Its comfort, if its rig and its clearance have any use for that.
+    pub(super) fn comfort(&self) -> Option<Comfort> {
+        let has_boom = match self.settings.rig {
+            Rig::Free(_) => false,
+            Rig::FirstPerson => self.state.departure.is_some(),
+            _ => true,
+        };
+        self.settings.comfort.filter(|_| has_boom && self.settings.clearance == Clearance::Sweep)
     }
 
     pub(super) fn obstacles(&self) -> Obstacles {
-        Obstacles { layers: self.settings.layers, see_through: self.settings.see_through, ignore: self.state.ignore }
+        let CameraSettings { layers, see_through, thin, .. } = self.settings;
+        let see_through = see_through | Layers::ONE_WAY.without(layers);
+        Obstacles { layers, see_through, ignore: self.state.ignore, thin }
     }
 
-    /// The start of the boom and the pose at its end: rig, lag, aim, blend and shake.
-    fn wanted(&self, rig_state: &RigState, lens: Lens) -> (Vec3, CameraPose) {
+    /// The start of the boom and the pose at its end: rig, framing, lag, aim, confinement, blend and shake.
+    pub(super) fn wanted(&self, rig_state: &RigState, lens: Lens) -> (Vec3, CameraPose) {
         let departure = self.state.departure.filter(|departure| rig_state.blended < departure.seconds);
         if rig_state.orientation == Quat::IDENTITY && departure.is_none_or(|old| old.orientation == Quat::IDENTITY) {
-            return self.wanted_upright(rig_state, departure, lens);
+            return self.wanted_upright(rig_state, Pose::default(), departure, lens);
         }
         let (frame, departure) = (rig_state.frame(), departure.map(|departure| departure.in_frame(rig_state)));
-        let (pivot, pose) = self.wanted_upright(&rig_state.in_frame(), departure, lens);
+        let (pivot, pose) = self.wanted_upright(&rig_state.in_frame(), frame, departure, lens);
         let (eye, rotation) = (frame.to_world(pose.eye), (frame.rotation * pose.rotation).normalize());
         match self.settings.rig {
             // The pivot must equal the anchor exactly, or it would be cleared as a shoulder.
@@ -48,25 +87,45 @@ impl Camera {
         }
     }
 
-    fn wanted_upright(&self, rig_state: &RigState, departure: Option<BlendSource>, lens: Lens) -> (Vec3, CameraPose) {
-        let rig = &self.settings.rig;
+    /// `frame` takes the rig state to the world.
+    fn wanted_upright(
+        &self,
+        rig_state: &RigState,
+        frame: Pose,
+        departure: Option<BlendSource>,
+        lens: Lens,
+    ) -> (Vec3, CameraPose) {
+        let CameraSettings { rig, framing, by_speed, by_pitch, confine, .. } = &self.settings;
+        let (of_speed, of_pitch) = (by_speed.at(rig_state.speed), by_pitch.at(rig_state.gaze.pitch));
+        let lens = Lens { fov: (lens.fov + of_speed.fov + of_pitch.fov).clamp(0.1, 179.0), ..lens };
+        let distance = rig_state.distance * of_speed.distance * of_pitch.distance;
+        // Where the target belongs, one metre from the eye.
+        let place = if framing.screen == Vec2::ZERO { Vec2::ZERO } else { framing.screen * Vec2::from(lens.spread()) };
+        let confined = |eye: Vec3| match confine {
+            Some(region) if frame.rotation == Quat::IDENTITY => region.nearest(eye + frame.position) - frame.position,
+            Some(region) => frame.to_local(region.nearest(frame.to_world(eye))),
+            None => eye,
+        };
         let mut pose = CameraPose::new(rig_state.head(), rig_state.gaze, lens);
         let mut pivot = pose.eye;
         match (rig, rig.boom()) {
             (_, Some(boom)) => {
                 pivot = boom.pivot(&pose);
-                pose.eye = pivot - pose.forward() * rig_state.distance;
-                if rig_state.drift != Vec3::ZERO && rig_state.distance > 0.0 {
-                    // With more drift, the eye could pass its target and would have to flip.
-                    pose.eye += rig_state.drift.clamp_length_max(rig_state.distance * 0.5);
-                    pose = if boom.aim { aim(pose, pivot) } else { pose };
+                if place != Vec2::ZERO {
+                    pivot -= pose.rotation * place.extend(0.0) * distance;
+                }
+                let rigid = pivot - pose.forward() * distance;
+                // With more drift, the eye could pass its target and would have to flip.
+                pose.eye = confined(rigid + rig_state.drift.clamp_length_max(distance * 0.5));
+                if boom.aim && pose.eye != rigid {
+                    pose = aim(pose, pivot);
                 }
             }
             (Rig::FirstPerson, _) => {}
             (Rig::Free(_), _) => (pivot, pose.eye) = (rig_state.station, rig_state.station),
             _ => {
-                let eye = rig_state.station + rig_state.drift;
-                pose = CameraPose::new(eye, Gaze::along(pivot - eye), lens);
+                let eye = confined(rig_state.station + rig_state.drift);
+                pose = CameraPose::new(eye, gaze_placing(pivot - eye, place), lens);
             }
         }
         if let Some(departure) = departure {
@@ -78,30 +137,66 @@ impl Camera {
         (pivot, pose)
     }
 
-    /// `allow` is given the leg (shoulder or boom), its free metres and whether it is blocked, and says how long it is.
+    /// The pose that is cleared: the rig's, moved by comfort or else to the end of `boom`, and wide enough for its group.
+    fn planned(&self, world: &dyn Query, rig_state: &RigState, mut pose: CameraPose, boom: Option<Vec3>) -> CameraPose {
+        let (anchor, wanted, settings) = (rig_state.anchor(), pose.eye, &self.settings);
+        if boom.is_some() || rig_state.detour != Vec3::ZERO {
+            pose.eye = boom.map_or(wanted + pose.rotation * rig_state.detour, |boom| anchor + boom);
+            if let Some(region) = settings.confine.filter(|region| region.nearest(anchor) == anchor) {
+                pose.eye = region.nearest(pose.eye);
+            }
+            // Nobody aims such a rig, so it turns to keep the target where it was in the picture.
+            if matches!(settings.rig, Rig::Fixed(_) | Rig::Rail(_)) {
+                let (back, up) = (rig_state.orientation.conjugate(), rig_state.orientation);
+                let seen = pose.rotation.conjugate() * (anchor - wanted);
+                if seen.z < -0.01 {
+                    pose.rotation = up * gaze_placing(back * (anchor - pose.eye), seen.truncate() / -seen.z).rotation();
+                }
+            }
+        }
+        if rig_state.group.1 > 0.0 && !matches!(settings.rig, Rig::FirstPerson | Rig::Free(_)) {
+            pose.lens.fov = fov_to_fit(&pose, rig_state.eye + rig_state.group.0, rig_state.group.1);
+        }
+        // The eye must cross a one-way floor that its target jumps through, so it keeps to the nearer side.
+        let (volume, one_way) = (near_volume(&pose), self.obstacles().filter(Layers::ONE_WAY.without(settings.layers)));
+        let shape = Shape::Box { half: volume.size() / 2.0 };
+        let overlap = world.overlap(shape, pose.eye + volume.centre(), one_way);
+        if let Some(overlap) = overlap.filter(|_| settings.clearance == Clearance::Sweep) {
+            pose.eye += overlap.normal * (overlap.depth + 2.0 * GAP);
+        }
+        pose
+    }
+
     pub(super) fn shoot(
         &self,
-        world: &(impl Query + ?Sized),
+        world: &dyn Query,
         rig_state: &RigState,
         lens: Lens,
-        mut allow: impl FnMut(usize, f32, bool) -> f32,
+        boom: Option<Vec3>,
+        allow: Allow,
     ) -> Shot {
-        let (pivot, wanted) = self.wanted(rig_state, lens);
+        let (pivot, unhindered) = self.wanted(rig_state, lens);
+        let wanted = match self.settings.rig {
+            Rig::Free(_) => unhindered,
+            _ => self.planned(world, rig_state, unhindered, boom),
+        };
         let (anchors, clearance) = match &self.settings.rig {
             Rig::Free(flight) if flight.collision == FlightCollision::None => ([rig_state.station; 2], Clearance::Off),
             Rig::Free(_) => ([rig_state.station; 2], self.settings.clearance),
-            _ => ([rig_state.eye, rig_state.centre], self.settings.clearance),
+            _ => ([rig_state.anchor(), rig_state.centre], self.settings.clearance),
         };
         let clearer = Clearer { world, clearance, obstacles: self.obstacles() };
         let mut anchor = anchors[0];
-        // A rig that looks between two things is cleared straight from the target.
-        let pivot = if self.state.between == Vec3::ZERO { pivot } else { anchor };
+        // A plain arm bends at the shoulder, unless it looks between two things.
+        let is_straight = self.state.between != Vec3::ZERO || self.comfort().is_some();
+        let mut pivot = if is_straight { anchor } else { pivot };
         let mut first =
             clearer.way(anchor, CameraPose { eye: if pivot == anchor { wanted.eye } else { pivot }, ..wanted });
         if first.end.status == Status::Buried && anchors[1] != anchor {
-            let from_centre = clearer.way(anchors[1], CameraPose { eye: pivot, ..wanted });
+            let from_centre =
+                clearer.way(anchors[1], CameraPose { eye: if is_straight { wanted.eye } else { pivot }, ..wanted });
             if from_centre.end.status != Status::Buried {
-                (anchor, first) = (anchors[1], from_centre);
+                (anchor, first, pivot) = (anchors[1], from_centre, if is_straight { anchors[1] } else { pivot });
             }
         }
         let (reached, cleared) = if pivot == anchor || first.end.status == Status::Buried {
@@ -116,21 +211,37 @@ impl Camera {
             pose: cleared.pose,
             anchor,
             pivot: reached,
-            wanted: wanted.eye,
+            wanted: unhindered.eye,
             status: cleared.status,
-            blocker: cleared.blocker,
-            fade: smoothstep(invisible, opaque, cleared.pose.eye.distance(rig_state.head() - self.state.between)),
+            blocker: cleared.blocker.or(self.state.leeway.blocker),
+            fade: smoothstep(
+                invisible,
+                opaque,
+                cleared.pose.eye.distance(rig_state.head() - self.state.between - self.state.behind),
+            ),
         }
     }
 }
 
-struct Clearer<'a, World: ?Sized> {
-    world: &'a World,
+/// The gaze with no roll in which a direction is seen at `place`: so far to the right and up, one metre from the eye.
+fn gaze_placing(direction: Vec3, place: Vec2) -> Gaze {
+    let Gaze { yaw, pitch } = Gaze::along(direction);
+    if place == Vec2::ZERO {
+        return Gaze { yaw, pitch };
+    }
+    let (seen, (rise, run)) = (place.extend(1.0).normalize(), sin_cos(pitch));
+    let arc_sine = |sine: f32| libm::asinf(sine.clamp(-1.0, 1.0)).to_degrees();
+    let pitch = arc_sine(rise / libm::hypotf(seen.y, seen.z)) - libm::atanf(place.y).to_degrees();
+    Gaze { yaw: yaw + arc_sine(seen.x / run.max(1e-6)), pitch }
+}
+
+struct Clearer<'a> {
+    world: &'a dyn Query,
     clearance: Clearance,
     obstacles: Obstacles,
 }
 
-impl<World: Query + ?Sized> Clearer<'_, World> {
+impl Clearer<'_> {
     fn way(&self, from: Vec3, wanted: CameraPose) -> ClearPath {
         match self.clearance {
             Clearance::Sweep => sweep_out(self.world, from, wanted, self.obstacles),
@@ -142,13 +253,7 @@ impl<World: Query + ?Sized> Clearer<'_, World> {
     }
 
     /// Goes out to the shoulder and back along the `boom`. Returns the shoulder reached, and the pose.
-    fn by_shoulder(
-        &self,
-        anchor: Vec3,
-        side: ClearPath,
-        boom: Vec3,
-        mut allow: impl FnMut(usize, f32, bool) -> f32,
-    ) -> (Vec3, Cleared) {
+    fn by_shoulder(&self, anchor: Vec3, side: ClearPath, boom: Vec3, allow: Allow) -> (Vec3, Cleared) {
         let pivot = side.point(allow(0, side.length(), side.end.blocker.is_some()));
         let back = self.way(pivot, CameraPose { eye: pivot + boom, ..side.end.pose });
         // The way round a bend can be free while a pillar inside the bend hides the anchor.

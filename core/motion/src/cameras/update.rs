@@ -3,15 +3,17 @@
 use glam::{Quat, Vec3};
 
 use super::{
-    Camera, CameraPose, Flight, FlightCollision, Lagging, Recentre, Rig, Target,
+    Camera, CameraPose, CameraSettings, Flight, FlightCollision, Lagging, Recentre, Rig, Target,
     camera::State,
+    comfort,
     easing::{approach, decay},
-    lock,
+    framing, lock,
     rig_state::RigState,
+    zones,
 };
 use crate::{
     bodies::CharacterSettings,
-    collision::{Filter, GAP, Query, Shape, Sweep},
+    collision::{Filter, GAP, Query, Shape, Sweep, query::Borrowed},
     math::{Gaze, turn, wrap_degrees},
 };
 
@@ -22,6 +24,10 @@ const TILT_SECONDS: f32 = 0.15;
 const SLOWEST_TILT: f32 = 90.0;
 /// Metres. Less cannot be seen, and without any the clearance needs one sweep instead of three.
 const LEAST_LIFT: f32 = 2e-4;
+/// Seconds by which a boom trails the target's head on stairs, beyond the head's own smoothing, which leaves a ripple.
+const STAIR_SECONDS: f32 = 0.07;
+/// Seconds over which the target's velocity is smoothed, for looking ahead and for the field of view.
+const PACE_SECONDS: f32 = 0.3;
 /// Walls that a flying camera slides along in one tick: two make a crease, and three a corner.
 const MOST_SLIDES: usize = 4;
 
@@ -32,7 +38,12 @@ pub fn update_camera(camera: &mut Camera, target: &Target, world: &(impl Query +
     if !target.is_finite() || !dt.is_finite() {
         return;
     }
-    let dt = dt.max(0.0);
+    advance_camera(camera, target, &Borrowed(world), dt.max(0.0));
+}
+
+/// Compiled once, for every kind of world.
+fn advance_camera(camera: &mut Camera, target: &Target, world: &dyn Query, dt: f32) {
+    zones::follow(camera, target.centre, target.teleported);
     let flies = matches!(camera.settings.rig, Rig::Free(_));
     if target.teleported && !flies {
         (camera.state.continuous, camera.state.departure) = (false, None);
@@ -46,15 +57,27 @@ pub fn update_camera(camera: &mut Camera, target: &Target, world: &(impl Query +
     let mut now = advance(camera, target, world, if fresh { 0.0 } else { dt });
     now.blended = if fresh { 0.0 } else { before.blended + dt };
 
-    let (recovery, mut allowances, mut lengths) = (camera.settings.recovery, camera.state.allowances, [0.0; 2]);
-    let shot = camera.shoot(world, &now, camera.settings.lens, |leg, free, blocked| {
-        lengths[leg] = recovery.allow(&mut allowances[leg], free, blocked, dt);
-        lengths[leg]
-    });
-    (now.limits, now.lengths) = (allowances.map(|allowance| allowance.limit), lengths);
+    let shot = match camera.comfort() {
+        Some(comfort) => {
+            (now.crown, now.limits) = (crown(camera, &now, target, world), [None; 2]);
+            comfort::plan(camera, comfort, &mut now, target, world, dt);
+            camera.shoot(world, &now, camera.settings.lens, None, &mut |_, free, _| free)
+        }
+        None => {
+            (now.crown, now.detour, camera.state.leeway) = Default::default();
+            let (recovery, mut allowances, mut lengths) = (camera.settings.recovery, camera.state.allowances, [0.0; 2]);
+            let shot = camera.shoot(world, &now, camera.settings.lens, None, &mut |leg, free, blocked| {
+                lengths[leg] = recovery.allow(&mut allowances[leg], free, blocked, dt);
+                lengths[leg]
+            });
+            (now.limits, now.lengths) = (allowances.map(|allowance| allowance.limit), lengths);
+            camera.state.allowances = allowances;
+            shot
+        }
+    };
 
     let state = &mut camera.state;
-    (state.before, state.now, state.shot, state.allowances) = (if fresh { now } else { before }, now, shot, allowances);
+    (state.before, state.now, state.shot) = (if fresh { now } else { before }, now, shot);
     (state.started, state.continuous) = (true, true);
     state.departure.take_if(|departure| state.before.blended >= departure.seconds);
     if state.departure.is_none() {
@@ -62,12 +85,26 @@ pub fn update_camera(camera: &mut Camera, target: &Target, world: &(impl Query +
     }
 }
 
+/// Metres from the target's eye up to its head as that is drawn. The eye itself leaps at each step, and a line from it
+/// would leap with it.
+fn crown(camera: &Camera, now: &RigState, target: &Target, world: &dyn Query) -> f32 {
+    let lift = now.lift.max(-0.6 * target.eye_height);
+    if lift.abs() < LEAST_LIFT {
+        return 0.0;
+    }
+    // A near plane's size is kept from a ceiling, or from the step that it has just left.
+    let (obstacles, spare) = (camera.obstacles(), 2.0 * camera.settings.lens.near);
+    let reach = now.orientation * Vec3::Y * (lift + spare.copysign(lift));
+    let free = reach.length() * world.ray(target.eye, reach, obstacles.filter(obstacles.layers)).fraction();
+    (free - spare).max(0.0).copysign(lift)
+}
+
 /// Forgets lag, recovery and smoothing, for a cut or a new rig.
 fn start_afresh(camera: &mut Camera, target: &Target) {
     let (rig, old) = (&camera.settings.rig, camera.state);
     let mut state = State { eye_height: target.eye_height, ..State::default() };
     (state.ignore, state.departure, state.shaking) = (old.ignore, old.departure, old.shaking);
-    state.flight = old.flight;
+    (state.flight, state.switches, state.pace) = (old.flight, old.switches, old.pace);
     state.now.orientation = if old.departure.is_some() { old.now.orientation } else { target.orientation.normalize() };
     state.now.distance = rig.boom().map_or(0.0, |boom| boom.distance);
     match rig {
@@ -88,11 +125,20 @@ fn start_afresh(camera: &mut Camera, target: &Target) {
 }
 
 /// Moves on everything that comes before clearance.
-fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), dt: f32) -> RigState {
-    let obstacles = camera.obstacles();
-    let Camera { settings, state } = camera;
+fn advance(camera: &mut Camera, target: &Target, world: &dyn Query, dt: f32) -> RigState {
+    let (obstacles, is_eased) = (camera.obstacles(), camera.comfort().is_some());
+    let Camera { settings, state, .. } = camera;
     state.eye_height = approach(state.eye_height, target.eye_height, settings.smoothing, SLOWEST_EASING, dt);
-    let lift = target.step_offset + (state.eye_height - target.eye_height);
+    // Whatever stairs have raised the drawn feet by is let go of more slowly.
+    let (up, feet) = (target.orientation.normalize() * Vec3::Y, target.step_offset - target.eye_height);
+    let is_on_stairs = is_eased && settings.rig.boom().is_some() && state.continuous && target.step_offset != 0.0;
+    let raised = (target.eye - state.now.eye - target.velocity * dt).dot(up) + feet - state.feet;
+    let stairs = (state.stairs - if is_on_stairs { raised } else { 0.0 }) * decay(STAIR_SECONDS, dt);
+    (state.stairs, state.feet) = (if stairs.abs() > LEAST_LIFT / 2.0 { stairs } else { 0.0 }, feet);
+    let lift = target.step_offset + state.stairs + (state.eye_height - target.eye_height);
+    let level = target.velocity.reject_from_normalized(up);
+    state.pace = if state.continuous { level + (state.pace - level) * decay(PACE_SECONDS, dt) } else { state.pace };
+    state.pace = if state.pace.distance(level) < SLOWEST_EASING { level } else { state.pace };
     let mut sway = lock::between(&settings.rig, state, target, dt);
     if state.now.orientation != target.orientation {
         state.now.orientation = tilt(state.now.orientation, target.orientation.normalize(), dt);
@@ -107,12 +153,22 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
         gaze: target.gaze,
         lift: if lift.abs() < LEAST_LIFT { 0.0 } else { lift },
         shake: settings.shake.step(&mut state.shaking, dt),
+        speed: state.pace.length(),
+        other: target.other,
+        group: target.group.map_or_else(Default::default, |group| (group.centre - target.eye, group.radius)),
         ..state.now
     };
     if let Some(boom) = settings.rig.boom() {
-        let distance = boom.distance.max(lock::least_distance(settings, state.between));
-        now.distance = approach(now.distance, distance, settings.smoothing, SLOWEST_EASING, dt);
+        let radius = target.group.map_or(state.between.length(), |group| group.radius);
+        let distance = boom.distance.max(framing::distance_to_fit(settings.lens, radius));
+        now.distance = match state.continuous {
+            true => approach(now.distance, distance, settings.smoothing, SLOWEST_EASING, dt),
+            false => distance,
+        };
     }
+    state.behind =
+        if settings.framing.trails() && state.continuous { trail(settings, state, &now, dt) } else { Vec3::ZERO };
+    now.sway += state.behind;
     let head = now.head();
     let lagging_point = match &settings.rig {
         Rig::FirstPerson => {
@@ -152,10 +208,27 @@ fn advance(camera: &mut Camera, target: &Target, world: &(impl Query + ?Sized), 
         if !state.continuous {
             state.lagging = Lagging::at(goal);
         }
-        let velocity = if matches!(settings.rig, Rig::Rail(_)) { Vec3::ZERO } else { target.velocity };
+        let velocity = if matches!(settings.rig, Rig::Rail(_)) { Vec3::ZERO } else { level };
         settings.lag.follow(&mut state.lagging, goal, velocity, dt) - goal
     });
     now
+}
+
+/// Metres from the target to where framing looks.
+fn trail(settings: &CameraSettings, state: &State, now: &RigState, dt: f32) -> Vec3 {
+    let (before, back) = (&state.now, now.orientation.conjugate());
+    let (gaze, depth) = match settings.rig {
+        Rig::FirstPerson | Rig::Free(_) => return Vec3::ZERO,
+        Rig::Fixed(_) | Rig::Rail(_) => {
+            (Gaze::along(back * (before.head() - before.station)), before.head().distance(before.station))
+        }
+        // A boom that a wall has shortened has smaller zones.
+        _ => (before.gaze, (before.head() - state.shot.pose.eye).dot(state.shot.pose.forward()).min(now.distance)),
+    };
+    let view = CameraPose::new(Vec3::ZERO, gaze, state.shot.pose.lens);
+    let behind = back * (before.head() - now.head());
+    now.orientation
+        * settings.framing.trail(behind, back * state.pace * settings.framing.look_ahead, &view, depth.max(0.01), dt)
 }
 
 fn tilt(from: Quat, to: Quat, dt: f32) -> Quat {

@@ -51,7 +51,7 @@ impl RonError {
 }
 
 /// Reads RON. `Some(..)` and the inner brackets of `Variant((..))` are left out.
-pub(crate) fn from_ron<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, RonError> {
+pub fn from_ron<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T, RonError> {
     if bytes.len() > MOST_RON_BYTES {
         return Err(RonError::new(file, format_args!("larger than the limit of {} MiB", MOST_RON_BYTES >> 20)));
     }

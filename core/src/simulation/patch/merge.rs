@@ -17,12 +17,16 @@ use super::{
 };
 use crate::{
     agents::{Mind, MindSettings},
-    bodies::{Body, Character, CharacterSettings, Intent, Joint, JointState, Mover, RigidBody, Trigger},
+    bodies::{Body, Character, CharacterSettings, Intent, Joint, JointState, Mover, RigidBody, SettingError, Trigger},
     cameras::{Camera, CameraCommand},
     collision::{Id, Velocity},
     math::Pose,
     scene::{Look, SceneCamera, SceneCharacter, Volume},
-    simulation::{Event, Figure, Follows, Life, Name, Obstacle, Simulation, Wander, cameras::LockedOn, triggers},
+    simulation::{
+        Event, Figure, Follows, Life, Name, Obstacle, Simulation, Wander,
+        cameras::{Filmed, LockedOn},
+        triggers,
+    },
 };
 
 /// Metres across the ground within which something is still where the scene put it.
@@ -112,6 +116,21 @@ impl Patch {
     }
 }
 
+/// Changes a camera's settings and zones as the scene's description of it has changed.
+pub(crate) fn patch_camera(camera: &mut Camera, old: &SceneCamera, new: &SceneCamera) -> Result<(), SettingError> {
+    let is_retuned = old.settings != new.settings;
+    if old.zones != new.zones || is_retuned {
+        // This takes it out of its zone, until the next update, so that the patch meets its own settings.
+        let zones = if old.zones == new.zones { camera.zones() } else { &new.zones };
+        camera.apply(&CameraCommand::Zones(zones.to_vec()))?;
+    }
+    if is_retuned {
+        let to = Box::new(patched(&camera.settings, [&old.settings, &new.settings], &new.settings));
+        camera.apply(&CameraCommand::Switch { to, seconds: 0.0 })?;
+    }
+    Ok(())
+}
+
 /// Gives a fresh simulation's entities other ids, wherever those are held.
 fn renumber(world: &mut hecs::World, ids: &BTreeMap<Id, Id>) {
     let own = |id: Id| ids.get(&id).copied().unwrap_or(id);
@@ -128,8 +147,11 @@ fn renumber(world: &mut hecs::World, ids: &BTreeMap<Id, Id>) {
         }
     }
     for (camera, follows, lock) in world.query_mut::<(&mut Camera, &mut Follows, Option<&mut LockedOn>)>() {
-        (*camera, follows.0) = (Camera::new(camera.settings.clone()), own(follows.0));
+        (*camera, follows.0) = (camera.restarted(), own(follows.0));
         lock.into_iter().for_each(|lock| lock.0 = own(lock.0));
+    }
+    for Filmed(members) in world.query_mut::<&mut Filmed>() {
+        *members = members.iter().map(|&(id, weight)| (own(id), weight)).collect();
     }
     world.query_mut::<&mut Trigger>().into_iter().flat_map(|own| &mut own.targets).for_each(|id| *id = own(*id));
     world.query_mut::<&mut Volume>().into_iter().flat_map(|own| &mut own.rides).for_each(|id| *id = own(*id));
@@ -271,11 +293,9 @@ impl Twins<'_> {
     }
 
     fn camera(&mut self, old: &SceneCamera, new: &SceneCamera) {
-        let (Some(mut camera), Some(fresh)) = (self.saved::<Camera>(), self.fresh::<Camera>()) else { return };
-        if old.settings != new.settings {
-            let to = Box::new(patched(&camera.settings, [&old.settings, &new.settings], &fresh.settings));
-            let is_taken = camera.apply(&CameraCommand::Switch { to, seconds: 0.0 }).is_ok();
-            camera = if is_taken { camera } else { fresh };
+        let Some(mut camera) = self.saved::<Camera>() else { return };
+        if patch_camera(&mut camera, old, new).is_err() {
+            camera = self.fresh().unwrap_or(camera);
         }
         let differs = |[old, new]: [&Option<String>; 2]| {
             let [was, now] =
@@ -286,11 +306,16 @@ impl Twins<'_> {
         // Play may have removed its new target.
         let is_there = |id: Id| self.state.entity(id).is_some() || !self.scenes[0].by_id().contains_key(&id);
         if retargets && self.fresh().is_some_and(|Follows(target)| is_there(target)) {
-            camera = Camera::new(camera.settings);
+            camera = camera.restarted();
             self.renew::<Follows>();
         }
         if relocks {
             self.renew::<LockedOn>();
+        }
+        let [was, now] = [(old, self.scenes[0]), (new, self.scenes[1])]
+            .map(|(own, scene)| Vec::from_iter(own.group.iter().map(|(name, &weight)| (scene.named(name), weight))));
+        if was != now {
+            self.renew::<Filmed>();
         }
         self.set(Some(camera));
     }

@@ -16,6 +16,7 @@ use std::{fmt, sync::Arc};
 pub(super) use description::{Cast, Description};
 pub(crate) use fields::patched;
 use matching::Pairs;
+pub(crate) use merge::patch_camera;
 
 use super::Simulation;
 use crate::{collision::Id, formats::text::printable};

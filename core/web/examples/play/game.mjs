@@ -6,8 +6,8 @@ import { dispose, meshesOf } from "./paints.mjs";
 
 /** @type {import("gardariki").CameraSettings[]} */
 const VIEWS = [
-  { rig: { Follow: { distance: 5, height: 0.4 } }, lag: { Inertia: { seconds: 0.08 } }, see_through: ["one_way"] },
-  { rig: { Follow: { distance: 2.2, shoulder: 0.6 } }, see_through: ["one_way"] },
+  { rig: { Follow: { distance: 5, height: 0.4 } }, lag: { Inertia: { seconds: 0.08 } } },
+  { rig: { Follow: { distance: 2.2, shoulder: 0.6 } } },
   { rig: "FirstPerson", lens: { fov: 75 } },
 ];
 
@@ -17,7 +17,8 @@ export class Game {
   spent = { ticks: 0, milliseconds: 0 };
   #dust = new Dust();
   #view = 0;
-  #isLocked = false;
+  /** The point that the camera is locked on to. @type {import("gardariki").Vec3 | null} */
+  locked = null;
   #afterTick = () => {
     this.figures.forEach((figure) => figure.afterTick(this.#dust));
     for (const event of this.simulation.events()) {
@@ -55,10 +56,10 @@ export class Game {
       this.solids.forEach(({ object }) => (object.visible = true));
     }
     if (action === "LockOn") {
-      const away = (/** @type {THREE.Object3D} */ object) => object.position.distanceTo(this.player.position);
-      const [nearest] = this.solids.filter((it) => it.object.visible).sort((a, b) => away(a.object) - away(b.object));
-      this.#isLocked = !this.#isLocked && nearest !== undefined;
-      this.camera.lockOn(this.#isLocked ? nearest.solid : null);
+      const solids = this.solids.filter((it) => it.object.visible).map((it) => it.solid);
+      const among = [...this.figures.map((figure) => figure.character), ...solids];
+      const chosen = this.locked ? null : this.camera.chooseLock(among);
+      this.camera.lockOn(among.find((entity) => entity.id === chosen) ?? null);
     }
   }
 
@@ -70,7 +71,7 @@ export class Game {
   update(seconds, controls, eye) {
     const { player, simulation, spent } = this;
     player.turn(controls.turn.yaw, controls.turn.pitch);
-    player.intend(controls.intent);
+    this.camera.steer(controls.intent);
     const start = performance.now();
     const ticks = simulation.update(seconds, this.#afterTick);
     if (ticks > 0) {
@@ -79,7 +80,8 @@ export class Game {
       controls.forgetTaps();
     }
 
-    const { fade } = this.camera.applyTo(eye);
+    const { fade, locked } = this.camera.applyTo(eye);
+    this.locked = locked;
     this.figures.forEach((figure, index) => figure.update(seconds, index === 0 ? fade : 1));
     this.#dust.update(seconds);
     for (const { solid, object } of this.solids) if (object.visible) solid.applyTo(object);

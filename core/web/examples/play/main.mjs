@@ -8,7 +8,8 @@ import { Sky } from "./sky.mjs";
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-const [notice, sign, meter, chooser, scale] = ["notice", "sign", "meter", "file", "scale"].map(element);
+const [notice, sign, meter, chooser, scale, lock] = ["notice", "sign", "meter", "file", "scale", "lock"].map(element);
+const seen = new THREE.Vector3();
 addEventListener("error", (event) => (notice.textContent = event.message));
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
@@ -91,6 +92,10 @@ renderer.setAnimationLoop((now) => {
   game.update(seconds, controls, eye);
   sky.update(game.figures[0].position, seconds);
   renderer.render(scene, eye);
+
+  const mark = game.locked && seen.copy(game.locked).project(eye);
+  lock.hidden = !mark || mark.z > 1;
+  if (mark) Object.assign(lock.style, { left: `${50 + 50 * mark.x}%`, top: `${50 - 50 * mark.y}%` });
 
   const words = game.sign();
   if (words !== shownWords || controls.device !== shownFor) {

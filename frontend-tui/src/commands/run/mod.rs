@@ -13,11 +13,12 @@ use std::{
 use anyhow::{Context, bail};
 use gardariki_core::{
     cameras::{Camera, CameraCommand, CameraSettings},
+    collision::Id,
     formats::{Output, read_argument},
     link::Signals,
     save::{Playback, ReplayArgs, Save},
     scene::Source,
-    simulation::{Command, Event, Follows, Simulation},
+    simulation::{Command, Event, Follows, Frame, Simulation},
 };
 use script::Script;
 
@@ -28,7 +29,7 @@ const LONGEST_SCRIPT: usize = 64 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  printf '60 forward=1\\n30 yaw=90 jump\\n' | gardariki run town --script - --trace")]
-#[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "bots", "load"])))]
+#[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "camera", "bots", "load"])))]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -51,6 +52,9 @@ pub struct Arguments {
     /// The seed of their input
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
+    /// Trace this camera of the scene, in place of the standard one
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
     /// Give every character a follow camera
     #[arg(long)]
     chase: bool,
@@ -171,21 +175,27 @@ impl Arguments {
         Ok(())
     }
 
-    /// Gives the player the usual follow camera, whatever the scene's is, and adds what the flags ask for. What a save
-    /// has of that already is left alone, so that its run goes on as it would have.
+    /// Gives the player the usual follow camera, or keeps the scene's that is named, and adds what the flags ask for.
+    /// What a save has of that already is left alone, so that its run goes on as it would have.
     fn populate(&self, simulation: &mut Simulation) -> anyhow::Result<()> {
         let (id, usual, is_new) = (Simulation::PLAYER_CAMERA, Box::<CameraSettings>::default(), self.load.is_none());
         let mut commands = Vec::from_iter(self.rate.map(Command::TickRate));
-        let others = simulation.frame().cameras.into_iter().filter(|camera| camera.id != id);
+        let frame = simulation.frame();
+        let kept = self.camera.as_deref().map_or(Ok(id), |name| camera_named(&frame, name))?;
+        let others = frame.cameras.iter().filter(|camera| camera.id != kept);
         let (chasing, others): (Vec<_>, Vec<_>) = others.partition(|own| !is_new && own.camera.settings == *usual);
         commands.extend(others.iter().map(|camera| Command::Remove { id: camera.id }));
-        if simulation.get::<Camera>(id).is_some_and(|camera| camera.settings != *usual) {
-            commands.push(Command::Camera { id, command: CameraCommand::Switch { to: usual.clone(), seconds: 0.0 } });
-        }
-        if simulation.entity(Simulation::PLAYER).is_some()
-            && simulation.get(id).is_some_and(|Follows(target)| is_new || target != Simulation::PLAYER)
-        {
-            commands.push(Command::Follow { id, target: Simulation::PLAYER });
+        if let Some(camera) = simulation.get::<Camera>(id).filter(|_| self.camera.is_none()) {
+            let unzoned = (!camera.zones().is_empty()).then(|| CameraCommand::Zones(Vec::new()));
+            let is_usual = camera.settings == *usual && unzoned.is_none();
+            let cut = (!is_usual).then(|| CameraCommand::Switch { to: usual.clone(), seconds: 0.0 });
+            commands.extend(unzoned.into_iter().chain(cut).map(|command| Command::Camera { id, command }));
+            commands.push(Command::Group { id, members: Vec::new() });
+            if simulation.entity(Simulation::PLAYER).is_some()
+                && simulation.get(id).is_some_and(|Follows(target)| is_new || target != Simulation::PLAYER)
+            {
+                commands.push(Command::Follow { id, target: Simulation::PLAYER });
+            }
         }
         commands.extend(is_new.then_some(Command::AddWanderers { count: self.wander, seed: self.seed }));
         commands.iter().try_for_each(|command| simulation.apply(command).map(drop))?;
@@ -197,6 +207,18 @@ impl Arguments {
         }
         Ok(())
     }
+}
+
+fn camera_named(frame: &Frame, wanted: &str) -> anyhow::Result<Id> {
+    let named = frame.names.iter().filter(|(id, _)| frame.cameras.iter().any(|camera| camera.id == *id));
+    if let Some((id, _)) = named.clone().find(|(_, name)| name == wanted) {
+        return Ok(*id);
+    }
+    let known: Vec<_> = named.map(|(_, name)| format!("{name:?}")).collect();
+    bail!(
+        "no camera is named {wanted:?}; the scene has {}",
+        if known.is_empty() { "none".into() } else { known.join(", ") }
+    )
 }
 
 /// Why a replay may not be the whole of its run.

@@ -24,9 +24,10 @@ fn first_person_smooths_crouching_and_steps_and_hides_the_body() {
 
 #[test]
 fn the_target_fades_as_a_wall_pushes_the_eye_towards_it() {
-    let fade = |room| tick(&mut Camera::default(), &target(Vec3::ZERO, 0.0, 0.0), &world([wall_behind(room)])).fade;
-    assert_eq!([fade(0.5), fade(2.0)], [0.0, 1.0]);
-    assert!((fade(0.954) - 0.5).abs() < 0.01);
+    let fade = |mut camera, room| tick(&mut camera, &target(Vec3::ZERO, 0.0, 0.0), &world([wall_behind(room)])).fade;
+    assert_eq!([0.4, 2.0].map(|room| fade(Camera::default(), room)), [0.0, 1.0]);
+    assert_eq!([0.5, 2.0].map(|room| fade(plain_arm(Default::default()), room)), [0.0, 1.0]);
+    assert!((fade(plain_arm(Default::default()), 0.954) - 0.5).abs() < 0.01);
 }
 
 #[test]

@@ -31,18 +31,21 @@ fn backed_against_a_wall_or_into_a_corner_every_view_is_clear_and_not_timid() {
                 [60.0, 90.0].into_iter().flat_map(|fov| [1.0, 16.0 / 9.0, 21.0 / 9.0].map(|a| (fov, a)))
             {
                 for (yaw, pitch) in (0..72).flat_map(|yaw| (-18..=18).map(move |pitch| (yaw * 5, pitch * 5))) {
-                    let mut camera = Camera::default();
-                    camera.settings.lens = Lens { fov, aspect, ..Lens::default() };
-                    let shot = tick(&mut camera, &target(Vec3::ZERO, yaw as f32, pitch as f32), &world);
-                    assert_eq!((shot.status, shot.pose.lens), (Status::Clear, camera.settings.lens));
-                    let Some(SolidId::Brush(blocker)) = shot.blocker else {
-                        assert!((boom_length(&shot) - 4.0).abs() < 1e-5);
-                        continue;
-                    };
-                    let planes = world.convexes()[blocker as usize].convex.planes();
-                    let room = planes.map(|plane| plane.normal.dot(shot.pose.eye) - plane.distance).fold(0.0, f32::max);
-                    let corners = shot.pose.near_corners();
-                    assert!(room < corners[0].distance(corners[2]), "{room} m from the wall: {shot:?}");
+                    // Comfort plans with a near plane that is a fifth larger.
+                    for (mut camera, margin) in [(plain_arm(Default::default()), 1.0), (Camera::default(), 1.2)] {
+                        camera.settings.lens = Lens { fov, aspect, ..Lens::default() };
+                        let shot = tick(&mut camera, &target(Vec3::ZERO, yaw as f32, pitch as f32), &world);
+                        assert_eq!((shot.status, shot.pose.lens), (Status::Clear, camera.settings.lens));
+                        let Some(SolidId::Brush(blocker)) = shot.blocker else {
+                            assert!((boom_length(&shot) - 4.0).abs() < 1e-5);
+                            continue;
+                        };
+                        let planes = world.convexes()[blocker as usize].convex.planes();
+                        let room =
+                            planes.map(|plane| plane.normal.dot(shot.pose.eye) - plane.distance).fold(0.0, f32::max);
+                        let corners = shot.pose.near_corners();
+                        assert!(room < margin * corners[0].distance(corners[2]), "{room} m from the wall: {shot:?}");
+                    }
                 }
             }
         }
@@ -104,7 +107,7 @@ fn a_ceiling_that_presses_past_the_eye_leaves_the_view_clear() {
 
 #[test]
 fn a_wall_at_the_shoulder_shrinks_the_offset_and_not_the_boom() {
-    let mut camera = Camera::new(follow(|boom| boom.shoulder = 0.75));
+    let mut camera = plain_arm(follow(|boom| boom.shoulder = 0.75));
     assert_eq!(tick(&mut camera, &target(Vec3::ZERO, 0.0, 0.0), &world([])).pose.eye, Vec3::new(0.75, 0.0, 4.0));
     let world = world([block([0.31, -50.0, -50.0], [1.0, 50.0, 50.0])]);
     for _ in 0..3 {
@@ -117,7 +120,7 @@ fn a_wall_at_the_shoulder_shrinks_the_offset_and_not_the_boom() {
 #[test]
 fn a_pillar_inside_the_shoulders_bend_does_not_hide_the_anchor() {
     let world = world([block([0.2, -5.0, 1.9], [0.5, 5.0, 2.1])]);
-    let shot = tick(&mut Camera::new(follow(|boom| boom.shoulder = 0.75)), &target(Vec3::ZERO, 0.0, 0.0), &world);
+    let shot = tick(&mut plain_arm(follow(|boom| boom.shoulder = 0.75)), &target(Vec3::ZERO, 0.0, 0.0), &world);
     assert!(shot.pose.eye.z > 1.5 && shot.pose.eye.z < 2.1, "{shot:?}");
 }
 
@@ -132,14 +135,14 @@ fn run_past(step: i32) -> Target {
 #[test]
 fn a_row_of_posts_does_not_pump_the_boom() {
     let world = world(posts(2.0));
-    let travel = |hold| {
-        let mut camera = Camera::default();
+    let travel = |mut camera: Camera, hold| {
         camera.settings.recovery.hold = hold;
         let lengths: Vec<f32> = (0..330).map(|step| boom_length(&tick(&mut camera, &run_past(step), &world))).collect();
         lengths.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f32>()
     };
-    assert!(travel(Recovery::default().hold) < 0.01);
-    assert!(travel(0.0) > 20.0, "without a hold it does pump");
+    assert!(travel(Camera::default(), Recovery::default().hold) < 0.01);
+    assert!(travel(plain_arm(Default::default()), Recovery::default().hold) < 0.01);
+    assert!(travel(plain_arm(Default::default()), 0.0) > 20.0, "without a hold it does pump");
 }
 
 #[test]
@@ -199,9 +202,11 @@ fn poses_between_ticks_hold_the_target_and_are_clear_round_corners() {
         target([3.2 * angle.cos(), 0.0, -3.2 * angle.sin()], angle.to_degrees() - 40.0, -10.0)
     };
     for (ticks, frames) in [(60.0, 50.0), (60.0, 144.0), (11.0, 50.0), (11.0, 144.0)] {
-        for lag in lags {
+        // Comfort may hold the eye off its line, and the target then leaves the middle.
+        let kinds = [(None, 0.5), (Some(Comfort::default()), 540.0)];
+        for (lag, (comfort, most)) in lags.into_iter().flat_map(|lag| kinds.map(|kind| (lag, kind))) {
             let (mut camera, mut done, mut blocked) = (Camera::default(), 0.0, 0);
-            camera.settings.lag = lag;
+            (camera.settings.lag, camera.settings.comfort) = (lag, comfort);
             update_camera(&mut camera, &at(0.0), &world, 1.0 / ticks);
             for frame in 1..frames as i32 * 4 {
                 let now = frame as f32 / frames * ticks;
@@ -213,7 +218,7 @@ fn poses_between_ticks_hold_the_target_and_are_clear_round_corners() {
                 let shot = camera.shot_between(&world, fraction, None, Lens::default());
                 let drawn = at((done - 1.0) / ticks).eye.lerp(at(done / ticks).eye, fraction);
                 assert_clear(&world, &shot);
-                assert!(pixels_off(&shot, drawn) < 0.5, "{} px with {lag:?}: {shot:?}", pixels_off(&shot, drawn));
+                assert!(pixels_off(&shot, drawn) < most, "{} px with {lag:?}: {shot:?}", pixels_off(&shot, drawn));
                 blocked += usize::from(shot.blocker.is_some());
             }
             assert!(blocked > 20);

@@ -206,13 +206,15 @@ fn each_overlay_draws_what_is_there() {
 #[test]
 fn a_detached_view_shows_the_blocked_camera_and_takes_the_keys_until_it_is_parked() {
     let mut table = Table::new(Role::Play);
+    table.run(120);
     let (eye, feet) = (table.viewer().pose().eye, table.player().centre);
+    let wanted = table.viewer().shot().wanted;
     table.hold('x', 1);
     let outside = table.viewer().pose();
     let seen = outside.view_projection_gl().project_point3(eye);
     assert!(outside.eye.distance(eye) > 3.0 && seen.abs().max_element() < 1.0, "the camera is in the picture");
     assert!(
-        table.viewer().draw_list().lines.iter().any(|line| line.from == eye && line.to.z == 4.0),
+        table.viewer().draw_list().lines.iter().any(|line| line.from == eye && line.to == wanted),
         "the denied boom"
     );
     table.hold('a', 20);

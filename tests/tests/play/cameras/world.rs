@@ -42,6 +42,11 @@ pub fn follow(change: impl FnOnce(&mut Boom)) -> CameraSettings {
     Rig::Follow(boom).into()
 }
 
+pub fn plain_arm(mut settings: CameraSettings) -> Camera {
+    settings.comfort = None;
+    Camera::new(settings)
+}
+
 pub fn boom_length(shot: &Shot) -> f32 {
     shot.pose.eye.distance(shot.pivot)
 }
