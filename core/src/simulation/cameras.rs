@@ -59,7 +59,7 @@ impl Simulation {
         if members.is_empty() {
             _ = self.world.remove_one::<Filmed>(camera)
         } else {
-            _ = self.world.insert_one(camera, filmed)
+            super::insert(&mut self.world, camera, filmed)
         }
         Ok(())
     }
@@ -69,7 +69,7 @@ impl Simulation {
         let (camera, _, &Follows(target)) = self.require::<(Entity, &Camera, &Follows)>(id)?;
         match other {
             Some(other) if other == target => return Err(bad("a camera cannot lock on to what it follows")),
-            Some(other) => _ = self.world.insert_one(camera, LockedOn(other)),
+            Some(other) => super::insert(&mut self.world, camera, LockedOn(other)),
             None => _ = self.world.remove_one::<LockedOn>(camera),
         }
         Ok(())

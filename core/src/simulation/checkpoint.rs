@@ -112,6 +112,6 @@ impl Simulation {
     fn give_outcomes(&mut self) {
         let lacking = self.world.query_mut::<hecs::Without<hecs::With<hecs::Entity, &Character>, &Outcome>>();
         let lacking: Vec<_> = lacking.into_iter().collect();
-        lacking.into_iter().for_each(|entity| _ = self.world.insert_one(entity, Outcome::default()));
+        lacking.into_iter().for_each(|entity| super::insert(&mut self.world, entity, Outcome::default()));
     }
 }

@@ -36,7 +36,7 @@ impl Simulation {
             trigger.targets.splice(..0, others);
         }
         if let Some(starter) = self.entity(Id(first.0 + 1)) {
-            _ = self.world.insert_one(starter, Follows(first));
+            super::insert(&mut self.world, starter, Follows(first));
         }
         Ok(first)
     }
@@ -47,7 +47,7 @@ impl Simulation {
             return Ok(Vec::new());
         }
         let (devices, mut ids) = (&self.tallies().devices, Vec::new());
-        for name in names.iter().map(|name| name.to_lowercase()).collect::<std::collections::BTreeSet<_>>() {
+        for name in names.iter().map(|name| name.to_lowercase()) {
             let count = ids.len();
             ids.extend(devices.range((name.clone(), Id(0))..=(name.clone(), Id(u32::MAX))).map(|device| device.1));
             if ids.len() == count && (name.is_empty() || name != own.to_lowercase()) {
@@ -55,6 +55,7 @@ impl Simulation {
             }
         }
         ids.sort_unstable();
+        ids.dedup();
         Ok(ids)
     }
 }

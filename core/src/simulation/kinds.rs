@@ -8,7 +8,7 @@ use std::{
 use hecs::{Component, Entity, World};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, cameras::LockedOn, find, moves::Overrides};
+use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, cameras::LockedOn, find, insert, moves::Overrides};
 use crate::{
     agents::Mind,
     bodies::{Character, CharacterSettings, Intent, JointState, Mover, RigidBody, Trigger},
@@ -123,9 +123,16 @@ fn each<T: Component>(world: &World, entities: &[(Id, Entity)], mut visit: impl 
 }
 
 fn remove_where<T: Component>(world: &mut World, unwanted: impl Fn(Option<&Id>) -> bool) {
-    let holders = world.query_mut::<hecs::With<(Entity, Option<&Id>), &T>>().into_iter();
-    let losers: Vec<Entity> = holders.filter(|(_, id)| unwanted(*id)).map(|(entity, _)| entity).collect();
-    losers.into_iter().for_each(|entity| _ = world.remove_one::<T>(entity));
+    if count::<T>(world) > 0 {
+        holders(world, TypeId::of::<T>(), &unwanted).into_iter().for_each(|entity| _ = world.remove_one::<T>(entity));
+    }
+}
+
+/// Compiled once, for every kind.
+#[inline(never)]
+fn holders(world: &World, component: TypeId, is_wanted: &dyn Fn(Option<&Id>) -> bool) -> Vec<Entity> {
+    let holders = world.iter().filter(|entity| entity.component_types().any(|own| own == component));
+    holders.filter(|entity| is_wanted(entity.get::<&Id>().as_deref())).map(|entity| entity.entity()).collect()
 }
 
 impl<T: Saved> Kind for KindOf<T> {
@@ -168,7 +175,7 @@ impl<T: Saved> Kind for KindOf<T> {
         while !crate::LEAN && !bytes.is_empty() {
             let (id, component): (Id, T) = stored::read(&mut bytes, self.floats)?;
             let entity = find(entities, id).ok_or_else(|| format!("there is no entity {}", id.0))?;
-            _ = world.insert_one(entity, component);
+            insert(world, entity, component);
         }
         Ok(())
     }
@@ -188,7 +195,7 @@ impl<T: Saved> Column for Vec<(Id, T)> {
             }
         }
         drop(view);
-        missing.into_iter().for_each(|(entity, copy)| _ = world.insert_one(entity, copy.clone()));
+        missing.into_iter().for_each(|(entity, copy)| insert(world, entity, copy.clone()));
         if count::<T>(world) > self.len() {
             remove_where::<T>(world, |id| id.is_some_and(|id| self.binary_search_by_key(id, |row| row.0).is_err()));
         }

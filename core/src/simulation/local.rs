@@ -87,5 +87,5 @@ pub(super) fn advance_cameras(simulation: &mut Simulation) {
     }
     cameras::advance(simulation);
     let Simulation { world, local, .. } = simulation;
-    local.waiting.drain(..).for_each(|(entity, camera)| _ = world.insert_one(entity, camera));
+    local.waiting.drain(..).for_each(|(entity, camera)| super::insert(world, entity, camera));
 }

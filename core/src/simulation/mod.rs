@@ -317,6 +317,21 @@ impl Simulation {
     }
 }
 
+/// For where speed matters little. `World::insert_one` adds 3 KB of code for each type.
+fn insert(world: &mut hecs::World, entity: Entity, component: impl hecs::Component) {
+    #[inline(never)]
+    fn insert_built(world: &mut hecs::World, entity: Entity, builder: &mut hecs::EntityBuilder) {
+        _ = world.insert(entity, builder.build());
+    }
+    insert_built(world, entity, hecs::EntityBuilder::new().add(component));
+}
+
+/// Compiled once, for every list of entities.
+#[inline(never)]
+fn sort_by_id(entities: &mut [(Id, Entity)]) {
+    entities.sort_unstable_by_key(|&(id, _)| id);
+}
+
 #[inline]
 fn find(entities: &[(Id, Entity)], id: Id) -> Option<Entity> {
     // Until something is removed, an id is its own index.

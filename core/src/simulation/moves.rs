@@ -77,7 +77,7 @@ impl Simulation {
             (entity, ..) => {
                 let mut overrides = Overrides::default();
                 change(&mut overrides);
-                _ = self.world.insert_one(entity, overrides);
+                super::insert(&mut self.world, entity, overrides);
             }
         }
         Ok(())

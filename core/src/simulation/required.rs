@@ -41,7 +41,7 @@ pub(super) fn add_missing(simulation: &mut Simulation) {
 fn lacking<Has: Component, Needs: Component>(simulation: &mut Simulation) -> Vec<(Id, Entity)> {
     let found = simulation.world.query_mut::<hecs::Without<hecs::With<(&Id, Entity), &Has>, &Needs>>();
     let mut found: Vec<_> = found.into_iter().map(|(id, entity)| (*id, entity)).collect();
-    found.sort_unstable_by_key(|&(id, _)| id);
+    super::sort_by_id(&mut found);
     found
 }
 
@@ -55,7 +55,7 @@ fn give<Has: Component, Needs: Component>(
         let Some(component) = simulation.world.entity(entity).ok().and_then(|own| make(simulation, own)) else {
             continue;
         };
-        _ = simulation.world.insert_one(entity, component);
+        super::insert(&mut simulation.world, entity, component);
         (simulation.sets.obstacles_changed, simulation.sets.characters_changed) = (true, true);
         simulation.events.extend((!name.is_empty()).then(|| Event::Lacked { id, component: name.to_owned() }));
     }

@@ -113,7 +113,7 @@ export class Camera extends Entity {
     module.check(module.calls.camera_lock_on(handle, this.key, other?.key ?? NOTHING));
   }
 
-  /** The id of what a player would lock on to: one that is near and in sight, of these or else of all characters and bodies. */
+  /** The id of what a player would lock on to: one near and in sight, of these or of all characters and bodies. */
   chooseLock(among?: Entity[]): number | null {
     const { module, handle } = this.space;
     module.pass(this.#ids(among ?? []));
