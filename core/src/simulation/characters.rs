@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::{
     Life, Sets, Simulation, Wander,
-    components::{MOST_VOLUMES, NO_VOLUME, Outcome},
+    components::Outcome,
     moves::{self, Overrides},
     resting::walk_or_rest,
     rules,
@@ -50,7 +50,7 @@ pub(super) fn index(simulation: &mut Simulation) {
             solid_ones.push((*id, entity));
         }
     }
-    solid_ones.sort_unstable_by_key(|&(id, _)| id);
+    super::sort_by_id(solid_ones);
 
     sets.characters.clear();
     solid_ones.retain(|&(id, entity)| {
@@ -127,7 +127,7 @@ fn advance_one(
     neighbours: Option<&[u32]>,
     dt: f32,
 ) {
-    let space = sets.space(stage);
+    let (space, start) = (sets.space(stage), character.centre);
     if let Some(wander) = wander.filter(|_| !crate::LEAN) {
         wander::steer(wander, character, intent, dt);
     }
@@ -148,13 +148,13 @@ fn advance_one(
             moves::walk_with_drive((*id, character, settings, intent), overrides, sets, &probed, dt)
         }
     };
-    let volumes = &mut outcome.volumes;
-    *volumes = [NO_VOLUME; MOST_VOLUMES];
-    if character.mode != Mode::NoClip {
-        sets.volumes.each_overlap(character.shape(settings), character.centre, Layers::ALL.into(), |id| {
-            volumes[MOST_VOLUMES - 1] = id.min(volumes[MOST_VOLUMES - 1]);
-            volumes.sort_unstable();
-        });
+    let (volumes, carried) = (&mut outcome.volumes.0, std::mem::take(&mut outcome.carried));
+    volumes.clear();
+    if character.mode != Mode::NoClip && !sets.volumes.is_empty() {
+        // A carry that a teleport has followed leads nowhere near here.
+        let from = if life.just_placed { start } else { start - carried };
+        sets.volumes.each_passed(character.shape(settings), [from, character.centre], |id| volumes.push(id));
+        volumes.sort_unstable();
     }
     outcome.eventful = rules::is_eventful(character, life, outcome, sets);
 }

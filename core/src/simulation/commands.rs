@@ -21,7 +21,7 @@ use crate::{
         RigidBody,
     },
     cameras::{Camera, CameraCommand, CameraSettings},
-    collision::{Collider, Id, Layers},
+    collision::{Collider, Id, Layers, Space},
     level::{ShapeBudget, Solid, Spawn},
     math::{Gaze, Pose},
     scene::{Look, Rules, SceneCharacter, SceneMover, SceneTrigger, check_place},
@@ -212,14 +212,16 @@ impl Simulation {
             }
             Command::PlaceCharacter { id, feet } => {
                 check_place(feet, 0.0).map_err(bad)?;
-                self.place_character(id, |character, settings| character.teleport(feet, settings))?;
+                self.place_character(id, |character, settings, _| character.teleport(feet, settings))?;
             }
             Command::NextSpawn { id } => {
                 let count = self.stage.spawns().len();
                 let life = self.require::<&mut Life>(id)?;
                 life.spawn = (life.spawn % count + 1) % count;
                 let spawn = life.spawn;
-                self.teleport(id, self.stage.spawns()[spawn])?;
+                let to = self.state.spawn_point(&self.stage, spawn);
+                let place = self.state.built_place(&self.stage, to, self.get::<Overrides>(id).as_ref());
+                self.place_character(id, |character, settings, space| face(character, settings, place, space))?;
             }
             Command::Launch { id, velocity } => {
                 finite("the velocity", velocity.length())?;
@@ -359,20 +361,20 @@ impl Simulation {
     }
 
     fn teleport(&mut self, id: Id, to: Spawn) -> Result<(), Refusal> {
-        let up = self.state.up_at(to.at, self.get::<Overrides>(id).as_ref());
-        self.place_character(id, |character, settings| face(character, settings, (to, up)))
+        let place = self.state.named_place(&self.stage, to, self.get::<Overrides>(id).as_ref());
+        self.place_character(id, |character, settings, space| face(character, settings, place, space))
     }
 
     fn place_character(
         &mut self,
         id: Id,
-        place: impl FnOnce(&mut Character, &CharacterSettings),
+        place: impl FnOnce(&mut Character, &CharacterSettings, &Space),
     ) -> Result<(), Refusal> {
         let (entity, space) = (self.entity(id), self.sets.space(&self.stage));
         let found = entity
             .map(|entity| self.world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));
         let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
-        place(character, settings);
+        place(character, settings, &space);
         settle(character, settings, life, &space);
         life.just_placed = true;
         self.events.push(Event::Teleported { id });

@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeStruct};
+use smallvec::SmallVec;
 
 use super::Chunk;
 use crate::{
@@ -22,10 +23,27 @@ pub(super) const MOST_ENTITIES: usize = 1 << 19;
 pub(super) const FIRST_FIXTURE: u32 = 2;
 /// Ids from here up are those of local cameras.
 pub(super) const FIRST_LOCAL: u32 = 0xff00_0000;
-/// The most volumes that a character is noticed by at once.
-pub(super) const MOST_VOLUMES: usize = 8;
-/// Fills the end of a list of volumes.
-pub(super) const NO_VOLUME: Id = Id(u32::MAX);
+
+/// The ids of the volumes that something is in, in rising order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(transparent)]
+pub(super) struct Volumes(pub SmallVec<[Id; 8]>);
+
+impl<'de> Deserialize<'de> for Volumes {
+    /// Saves of versions 1 and 2 fill a list of eight with the highest id.
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let mut ids = SmallVec::<[Id; 8]>::deserialize(from)?;
+        ids.retain(|id| id.0 != u32::MAX);
+        ids.sort_unstable();
+        Ok(Self(ids))
+    }
+}
+
+impl Volumes {
+    pub fn without<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Id> + 'a {
+        self.0.iter().copied().filter(|id| other.0.binary_search(id).is_err())
+    }
+}
 
 /// What a scene or a map calls an entity.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +104,7 @@ impl Obstacle {
 }
 
 /// A character's health, and what the simulation remembers of its doings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Life {
     /// Starts as the [`Rules`](crate::scene::Rules) say: by default at 100. At zero the character dies.
@@ -104,7 +122,7 @@ pub struct Life {
     /// As of the last events: the liquids it is in, whether it presses on a wall, and the volumes it is in, in order.
     pub(super) liquid: Layers,
     pub(super) at_wall: bool,
-    pub(super) volumes: [Id; MOST_VOLUMES],
+    pub(super) volumes: Volumes,
     /// It has died or fallen out, and the host has been told.
     #[serde(default)]
     pub(super) ended: bool,
@@ -127,31 +145,21 @@ impl Life {
             just_placed: false,
             liquid: Layers::NONE,
             at_wall: false,
-            volumes: [NO_VOLUME; MOST_VOLUMES],
+            volumes: Volumes::default(),
         }
     }
 }
 
 /// What a character met in this tick. It is written before it is read, so it is no part of the state.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Outcome {
     pub moved: Moved,
-    pub(super) volumes: [Id; MOST_VOLUMES],
+    pub(super) volumes: Volumes,
+    /// Metres that solids have carried or pushed it since its last move.
+    pub(super) carried: Vec3,
     /// Whether anything follows from it.
     pub(super) eventful: bool,
     pub(super) rest: Option<Box<super::resting::Rest>>,
     /// An added solid that has pinned it since its last move, and has not stopped.
     pub(super) pinned_by: Option<Id>,
-}
-
-impl Default for Outcome {
-    fn default() -> Self {
-        Self {
-            moved: Moved::default(),
-            volumes: [NO_VOLUME; MOST_VOLUMES],
-            eventful: false,
-            rest: None,
-            pinned_by: None,
-        }
-    }
 }

@@ -118,7 +118,8 @@ pub(super) fn carry_and_push(simulation: &mut Simulation, pinning: Pinning) {
     }
     index(simulation);
     for &(_, entity, centre) in &simulation.scratch.movers.displaced {
-        if let Ok(character) = simulation.world.query_one_mut::<&mut Character>(entity) {
+        if let Ok((character, outcome)) = simulation.world.query_one_mut::<(&mut Character, &mut Outcome)>(entity) {
+            outcome.carried += centre - character.centre;
             character.carry_to(centre);
         }
     }

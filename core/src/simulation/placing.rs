@@ -1,30 +1,77 @@
 //! Putting a character in a place.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::Life;
+use super::{Life, State, moves::Overrides};
 use crate::{
     bodies::{Character, CharacterSettings, find_room},
-    collision::{DynamicSet, Space},
+    collision::{DynamicSet, GAP, Query, Space},
     level::Spawn,
     math::Gaze,
+    scene::{Stage, check_place},
 };
 
-/// Puts a character at rest at a spawn point, or at the nearest place with room. It keeps its pitch, and without an up, its up.
+/// The cosine of about 8 degrees. Ups that are nearer agree on the side of a floor.
+const SAME_UP: f32 = 0.99;
+
+/// Where a character is to be put.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    to: Spawn,
+    /// By the gravity that it will have there, unless all is upright.
+    up: Option<Vec3>,
+    /// The sides of the point that it may go to, the better first. Gravity may have turned since the level was built,
+    /// and then a point on the floor has its open space below the feet.
+    sides: [Vec3; 2],
+}
+
+impl State {
+    /// One of a stage's spawn points, from today's origin. One that has been left out of range stays with the origin.
+    pub(super) fn spawn_point(&self, stage: &Stage, index: usize) -> Spawn {
+        let spawn = stage.spawns()[index];
+        let at = (spawn.at.as_dvec3() - DVec3::from(self.origin)).as_vec3();
+        if check_place(at, 0.0).is_ok() { Spawn { at, ..spawn } } else { spawn }
+    }
+
+    /// A place that was chosen with the level, for the gravity that it starts with.
+    pub(super) fn built_place(&self, stage: &Stage, to: Spawn, overrides: Option<&Overrides>) -> Place {
+        let from_start = (to.at.as_dvec3() + DVec3::from(self.origin)).as_vec3();
+        let (built, up) = (-stage.scene().gravity.down_at(from_start), self.up_at(to.at, overrides));
+        Place { to, up, sides: [built, up.unwrap_or(built)] }
+    }
+
+    /// A place that the host names now.
+    pub(super) fn named_place(&self, stage: &Stage, to: Spawn, overrides: Option<&Overrides>) -> Place {
+        let mut place = self.built_place(stage, to, overrides);
+        place.sides.reverse();
+        place
+    }
+}
+
+/// Puts a character at rest at a place, or at the nearest one with room. It keeps its pitch, and without an up, its up.
 pub(super) fn put(
     character: &mut Character,
     settings: &CharacterSettings,
     life: &mut Life,
-    to: (Spawn, Option<Vec3>),
+    place: Place,
     space: &Space,
 ) {
-    face(character, settings, to);
+    face(character, settings, place, space);
     settle(character, settings, life, space);
 }
 
-pub(super) fn face(character: &mut Character, settings: &CharacterSettings, (to, up): (Spawn, Option<Vec3>)) {
+pub(super) fn face(character: &mut Character, settings: &CharacterSettings, place: Place, space: &Space) {
+    let Place { to, up, sides } = place;
     character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, ..character.gaze });
+    if sides[0].dot(sides[1]) < SAME_UP && !sides.contains(&Vec3::ZERO) {
+        let (shape, nobody) = (character.shape(settings), DynamicSet::default());
+        let is_free = |centre: &Vec3| {
+            space.with_characters(&nobody).overlap(shape, *centre, settings.collides_with.into()).is_none()
+        };
+        let centres = sides.map(|side| to.at + side * (shape.reach(side) + GAP));
+        character.centre = centres.into_iter().find(is_free).unwrap_or(centres[0]);
+    }
 }
 
 /// Finds room for a character that has just been put somewhere, and notes the teleport.

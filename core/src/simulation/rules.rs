@@ -5,12 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{
-    Event, Life, Refusal, Sets, Simulation,
-    components::{NO_VOLUME, Outcome},
-    find,
-    moves::Overrides,
-    placing::put,
-    refusal::bad,
+    Event, Life, Refusal, Sets, Simulation, components::Outcome, find, moves::Overrides, placing::put, refusal::bad,
     triggers::set_off,
 };
 use crate::{
@@ -67,7 +62,7 @@ pub(super) fn is_eventful(character: &Character, life: &Life, outcome: &Outcome,
         || moved.wall.is_some() != life.at_wall
         || character.liquid != life.liquid
         || character.liquid.meets(Layers::LAVA | Layers::SLIME)
-        || outcome.volumes[0].min(life.volumes[0]) != NO_VOLUME
+        || !(outcome.volumes.0.is_empty() && life.volumes.0.is_empty())
         || life.health <= 0.0
         || life.ended
         || has_fallen_out(character, sets)
@@ -78,7 +73,7 @@ pub(super) fn apply(simulation: &mut Simulation) {
     eventful.clear();
     let all = simulation.world.query_mut::<(hecs::Entity, &Id, &Outcome)>().into_iter();
     eventful.extend(all.filter(|(.., outcome)| outcome.eventful).map(|(entity, id, _)| (*id, entity)));
-    eventful.sort_unstable_by_key(|&(id, _)| id);
+    super::sort_by_id(&mut eventful);
     eventful.iter().for_each(|&(id, entity)| apply_to(simulation, id, entity));
     simulation.scratch.in_order = eventful;
 }
@@ -99,8 +94,9 @@ pub(super) fn apply_to(simulation: &mut Simulation, id: Id, entity: hecs::Entity
         life.health -= harm * simulation.state.tick_seconds;
     }
     let fell = has_fallen_out(character, &simulation.sets);
-    let (volumes, mut ended) = (life.volumes, life.health <= 0.0 || fell);
-    for trigger in volumes.into_iter().take_while(|&volume| volume != NO_VOLUME) {
+    let mut ended = life.health <= 0.0 || fell;
+    for index in 0..life.volumes.0.len() {
+        let Some(trigger) = simulation.components::<&Life>(id).map(|life| life.volumes.0[index]) else { break };
         set_off(simulation, trigger, Some(id));
         let Some(life) = simulation.components::<&Life>(id) else { break };
         ended |= life.health <= 0.0;
@@ -135,13 +131,10 @@ fn report(id: Id, character: &Character, life: &mut Life, outcome: &Outcome, eve
     let some = |liquid: Layers| Some(liquid).filter(|&liquid| liquid != Layers::NONE);
     events.extend(some(life.liquid.without(character.liquid)).map(|liquid| Event::LeftLiquid { id, liquid }));
     events.extend(some(character.liquid.without(life.liquid)).map(|liquid| Event::EnteredLiquid { id, liquid }));
-    if life.volumes != outcome.volumes {
-        let left = life.volumes.into_iter().filter(|old| *old != NO_VOLUME && !outcome.volumes.contains(old));
-        events.extend(left.map(|trigger| Event::LeftTrigger { id, trigger }));
-        let entered = outcome.volumes.into_iter().filter(|new| *new != NO_VOLUME && !life.volumes.contains(new));
-        events.extend(entered.map(|trigger| Event::EnteredTrigger { id, trigger }));
-    }
-    (life.at_wall, life.liquid, life.volumes) = (moved.wall.is_some(), character.liquid, outcome.volumes);
+    events.extend(life.volumes.without(&outcome.volumes).map(|trigger| Event::LeftTrigger { id, trigger }));
+    events.extend(outcome.volumes.without(&life.volumes).map(|trigger| Event::EnteredTrigger { id, trigger }));
+    life.volumes.0.clone_from(&outcome.volumes.0);
+    (life.at_wall, life.liquid) = (moved.wall.is_some(), character.liquid);
 }
 
 /// Without respawning, the host gets one event for each death or fall, and the character goes on.
@@ -184,8 +177,8 @@ impl Simulation {
         let Some(Ok((character, settings, life, overrides))) = found else { return Err(Refusal::NoSuchEntity(id)) };
         overrides.into_iter().for_each(|own| own.gravity = None);
         (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
-        let to = stage.spawns()[life.spawn];
-        put(character, settings, life, (to, state.up_at(to.at, None)), &sets.space(stage));
+        let place = state.built_place(stage, state.spawn_point(stage, life.spawn), None);
+        put(character, settings, life, place, &sets.space(stage));
         sets.characters_changed = true;
         events.push(Event::Respawned { id });
         Ok(())

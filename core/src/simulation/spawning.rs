@@ -40,7 +40,7 @@ impl Simulation {
         self.state.next_id = Self::PLAYER_CAMERA.0;
         let first_camera = scene.cameras.first().cloned().unwrap_or_default();
         let mut cameras = Vec::from_iter(self.spawn_camera(&first_camera).zip(Some(&first_camera)));
-        self.entities.sort_by_key(|&(id, _)| id);
+        super::sort_by_id(&mut self.entities);
         self.state.next_id = after_fixtures;
 
         let mut ids = Vec::from_iter((0..after_fixtures).map(|id| self.entity(Id(id)).and(Some(Id(id)))));
@@ -120,17 +120,16 @@ impl Simulation {
             Some(at) => Spawn { at, yaw: 0.0 },
             None => {
                 self.state.next_spawn = index + 1;
-                self.stage.spawns()[index]
+                self.state.spawn_point(&self.stage, index)
             }
         };
         let (mut character, mut life) = (Character::default(), Life::new(spawn.at, index, self.state.rules.health));
-        put(
-            &mut character,
-            &settings,
-            &mut life,
-            (Spawn { yaw: written.yaw.unwrap_or(spawn.yaw), ..spawn }, self.state.up_at(spawn.at, None)),
-            &self.space(),
-        );
+        let to = Spawn { yaw: written.yaw.unwrap_or(spawn.yaw), ..spawn };
+        let place = match written.at {
+            Some(_) => self.state.named_place(&self.stage, to, None),
+            None => self.state.built_place(&self.stage, to, None),
+        };
+        put(&mut character, &settings, &mut life, place, &self.space());
         (life.teleported, life.teleports) = (false, 0);
         let mut builder = EntityBuilder::new();
         builder.add_bundle((character, settings, Intent::default(), life, Outcome::default()));

@@ -106,7 +106,7 @@ pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
         }
         Effect::Teleport { to, speed } => {
             if let Some(&to) = to.get(state.random.below(to.len())) {
-                put(character, settings, life, (to, state.up_at(to.at, overrides)), &sets.space(stage));
+                put(character, settings, life, state.built_place(stage, to, overrides), &sets.space(stage));
                 sets.characters_changed = true;
                 character.launch(character.orientation() * Gaze { pitch: 0.0, ..character.gaze }.forward() * speed);
                 events.push(Event::Teleported { id });

@@ -207,6 +207,19 @@ impl DynamicSet {
         });
     }
 
+    /// Visits each member that `shape` is in at the end of a straight way, or has gone right through on it, in no set order.
+    pub fn each_passed(&self, shape: Shape, [from, to]: [Vec3; 2], mut visit: impl FnMut(Id)) {
+        let (half, any) = (shape.half(), Filter::from(Layers::ALL));
+        self.each_near(Bounds { min: from.min(to) - half, max: from.max(to) + half }, Layers::ALL, |member| {
+            let is_passed = member.sweep(shape, to, Vec3::ZERO, any) != Sweep::Clear
+                || matches!(member.sweep(shape, from, to - from, any), Sweep::Hit(entry)
+                    if matches!(member.sweep(shape, to, from - to, any), Sweep::Hit(exit) if entry.fraction + exit.fraction < 1.0));
+            if is_passed {
+                visit(member.id);
+            }
+        });
+    }
+
     /// Visits each member on `layers` whose bounds touch `bounds`, in no set order.
     #[inline]
     pub fn each_touching(&self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(Id)) {

@@ -1,6 +1,8 @@
 //! Moves, surfaces and any up, in whole simulations. The motion crate tests each of them alone.
 
 mod commands;
+mod frames;
+mod places;
 mod random;
 mod scenes;
 

@@ -74,6 +74,12 @@ impl Drive {
         limits::sizes([("speed", self.speed.unwrap_or_default()), ("grip", self.grip)])
     }
 
+    /// Whether it holds an upright character at its height.
+    #[inline]
+    pub(super) fn is_level(&self) -> bool {
+        self.weightless && self.displacement.y == 0.0 && self.velocity.is_some_and(|velocity| velocity.y == 0.0)
+    }
+
     /// As an upright character sees it, with `weightless` set if it takes the place of gravity.
     fn in_frame(&self, orientation: Quat) -> Self {
         let own = |vector: Vec3| {
@@ -124,7 +130,10 @@ pub fn walk_driven(
         character.centre = find_room(character, settings, world).unwrap_or(character.centre);
     }
     let start = (character.centre, character.crouched);
-    let drive = character.belt().map_or(*drive, |belt| drive.plus(belt * dt)).in_frame(character.orientation);
+    let drive = character
+        .belt()
+        .map_or(*drive, |belt| drive.plus(belt.reject_from_normalized(character.up()) * dt))
+        .in_frame(character.orientation);
     let flat = moves::plane::enter(character, settings, world);
     let world = flat.as_ref().map_or(world, |flat| flat as &dyn Query);
     let across = flat.as_ref().map(|flat| character.orientation.conjugate() * flat.normal);

@@ -219,6 +219,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
 #[inline]
 fn floor(hit: &Hit, above_feet: f32) -> Floor {
     let &Hit { normal, solid, surface, velocity, point, triangle, material, grip, spin, .. } = hit;
-    let belt = hit.belt.with_y(0.0);
+    // A belt that climbs does so along its surface. On a rim, a level one must not seem to.
+    let level = hit.belt.with_y(0.0);
+    let belt = if hit.belt.y.abs() < 1e-3 { level } else { level.with_y(-level.dot(normal) / normal.y.max(0.1)) };
     Floor { normal, solid, surface, velocity: velocity + belt, point, triangle, material, above_feet, grip, belt, spin }
 }

@@ -131,7 +131,7 @@ pub struct Floor {
     /// What friction and acceleration on it are multiplied by.
     #[serde(default = "full_grip")]
     pub grip: f32,
-    /// The part of `velocity` that is a conveyor's belt. It is at right angles to the character's up.
+    /// The part of `velocity` that is a conveyor's belt.
     #[serde(default)]
     pub belt: Vec3,
     /// Radians a second at which it turns, about this direction.
@@ -271,18 +271,20 @@ impl Character {
         self.coasting > 0.0
     }
 
-    /// Throws it: sets its velocity, and frees it from the ground and from friction for a moment.
+    /// Throws it: sets its velocity, frees it from the ground and from friction for a moment, and gives back its jumps
+    /// and dashes in the air.
     pub fn launch(&mut self, velocity: impl Into<Vec3>) {
         const FREE_SECONDS: f32 = 0.16;
         (self.velocity, self.coasting) = (velocity.into(), FREE_SECONDS);
         (self.floor, self.ground, self.jump_allowed) = (None, Ground::Air, 0.0);
         self.platform = None;
         self.moves.interrupt();
+        self.moves.refill();
     }
 
     /// Whether its private fields are within range. It may have come from a file.
     pub fn is_sound(&self) -> bool {
-        let lengths = self.platform.iter().flat_map(|platform| [platform.velocity, platform.carried]);
+        let lengths = self.platform.iter().flat_map(|platform| [platform.velocity, platform.carried, platform.spin]);
         let lengths = lengths.chain(self.floor.iter().flat_map(|floor| [floor.belt, floor.spin]));
         (self.orientation.length() - 1.0).abs() < 1e-3
             && self.floor.is_none_or(|floor| (0.0..1e12).contains(&floor.grip))

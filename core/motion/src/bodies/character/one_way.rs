@@ -38,14 +38,15 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         };
         // The sole may be passing through one floor while the very tip comes down on another.
         match onto(sole, feet + Vec3::Y * sole.half().y, motion).or_else(|_| onto(Shape::POINT, feet, motion)) {
-            Ok(floor) => floor,
-            Err(Sweep::Inside(_)) if motion.y < 0.0 => {
+            Ok(Some(floor)) => Some(floor),
+            // A lift may have risen past the feet, and a thin one is then wholly above them.
+            Ok(None) | Err(Sweep::Inside(_)) if motion.y < 0.0 => {
                 let hit =
                     onto(Shape::POINT, feet + Vec3::Y * self.step_height, Vec3::NEG_Y * self.step_height).ok()??;
                 let depth = self.step_height * (1.0 - hit.fraction) - GAP;
                 (depth < hit.velocity.y * CATCH_SECONDS).then_some(Hit { fraction: 0.0, gap: -depth, ..hit })
             }
-            Err(_) => None,
+            _ => None,
         }
     }
 

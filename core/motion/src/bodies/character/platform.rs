@@ -3,13 +3,13 @@
 //! Solids move before characters do, so one that is in the air is carried with its platform like a rider. Its own move
 //! then subtracts that, and aims for where its velocity alone would have taken it.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Character, CharacterSettings, escape::SOFT, ride};
 use crate::{
     collision::{Query, SolidId, Sweep, query::Borrowed},
-    math::sin_cos,
+    math::{sin_cos, turn},
 };
 
 /// Metres below the feet within which a platform is looked for.
@@ -23,6 +23,9 @@ pub(super) struct Platform {
     pub velocity: Vec3,
     /// Metres that the character has been carried since its last own move.
     pub carried: Vec3,
+    /// Radians a second.
+    #[serde(default)]
+    pub spin: Vec3,
 }
 
 impl Character {
@@ -48,10 +51,21 @@ impl Character {
     }
 
     /// Takes it off its floor before a tick of `dt` seconds, and leaves it at rest beside a solid that has a velocity.
-    pub(super) fn hang_on(&mut self, solid: SolidId, velocity: Vec3, dt: f32) {
+    pub(super) fn hang_on(&mut self, solid: SolidId, (velocity, spin): (Vec3, Vec3), dt: f32) {
         let by_floor = self.floor.take().map(|floor| (floor.velocity - floor.belt) * dt);
         let carried = by_floor.or(self.platform.map(|platform| platform.carried)).unwrap_or_default();
-        (self.velocity, self.platform) = (velocity, Some(Platform { solid, velocity, carried }));
+        (self.velocity, self.platform) = (velocity, Some(Platform { solid, velocity, carried, spin }));
+    }
+
+    /// Keeps it at rest beside what it hangs on for another tick, and gives the turn that this has made.
+    pub(super) fn hold_on(&mut self, dt: f32) -> Quat {
+        let Some(platform) = &mut self.platform else { return Quat::IDENTITY };
+        let (axis, speed) = platform.spin.normalize_and_length();
+        let turned = turn(axis, (speed * dt).to_degrees());
+        platform.velocity =
+            if platform.carried == Vec3::ZERO { turned * platform.velocity } else { platform.carried / dt };
+        self.velocity = platform.velocity;
+        turned
     }
 }
 

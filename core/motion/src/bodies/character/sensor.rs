@@ -47,6 +47,8 @@ pub struct Ledge {
     pub room: f32,
     /// The displacement that puts the hull there, if it can go straight up and then across.
     pub way: Option<Vec3>,
+    /// Radians a second at which it turns, about this direction.
+    pub spin: Vec3,
 }
 
 type Hull<'a> = Body<'a, LocalWorld<'a>>;
@@ -126,7 +128,7 @@ impl Sensor {
         let across = (free(Vec3::ZERO, rise) == 1.0).then(|| across * free(rise, across));
         let way = across.filter(|across| across.length() >= least.length());
         let way = way.map(|across| self.frame.rotation * (rise + across));
-        Ledge { top: self.contact(top), height: top.point.y + half.y, room, way }
+        Ledge { top: self.contact(top), height: top.point.y + half.y, room, way, spin: self.frame.rotation * top.spin }
     }
 
     /// Metres that the hull would fall before it met something, if that is within `reach`.

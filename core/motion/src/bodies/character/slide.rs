@@ -14,6 +14,8 @@ const MOST_SWEEPS: usize = 6;
 const MOST_WALLS: usize = 4;
 /// Metres. A gap that has worn to less is opened again.
 pub(super) const SOUND_GAP: f32 = 0.85 * GAP;
+/// Metres that are enough in a wedge. A box is stopped a little further than this from a triangle that it grazes.
+const WEDGED_GAP: f32 = 0.3 * GAP;
 
 /// A hull in a world.
 pub(super) struct Body<'a, Q: ?Sized> {
@@ -217,13 +219,18 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
         if hit.gap > SOUND_GAP {
             return at;
         }
-        copied(self.back_away(copied(at), way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5))))
+        let may_rest = hit.gap > WEDGED_GAP;
+        copied(self.back_away(copied(at), way * ((GAP - hit.gap) / way.dot(hit.normal).max(0.5)), may_rest))
     }
 
     /// Goes up a slope or along a second wall if that is in the way, since the gap would otherwise go on wearing.
     #[inline(never)]
-    fn back_away(&self, at: Vec3, motion: Vec3) -> Vec3 {
+    fn back_away(&self, at: Vec3, motion: Vec3, may_rest: bool) -> Vec3 {
         match self.sweep(at, motion) {
+            // Along the other wall of a wedge it would creep out, only to lunge back in.
+            Sweep::Hit(other) if may_rest && other.normal.dot(motion.normalize_or_zero()) < -0.5 => {
+                at + motion * other.fraction
+            }
             Sweep::Hit(other) => {
                 let rest = (motion * (1.0 - other.fraction)).reject_from_normalized(other.normal);
                 let at = at + motion * other.fraction;

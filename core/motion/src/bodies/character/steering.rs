@@ -92,9 +92,10 @@ pub(super) fn flying(character: &Character, settings: &CharacterSettings, intent
     character.velocity.move_towards(free_wish(character, intent) * settings.fly_speed, most)
 }
 
-/// Pushing at a ladder climbs it, pulling back descends, and the rest moves along it.
+/// Pushing at a ladder climbs it, pulling back descends, and the rest moves along it. It may lean either way.
 pub(super) fn climbing(character: &Character, settings: &CharacterSettings, wish: Vec3, ladder: Vec3) -> Vec3 {
-    let towards = -wish.dot(ladder);
+    let out = ladder.with_y(0.0).normalize_or_zero();
+    let (towards, upwards) = (-wish.dot(out), Vec3::Y * ladder.dot(out) - out * ladder.y);
     let up = if character.gaze.pitch < -LOOKING_DOWN { -towards.abs() } else { towards };
-    (wish + ladder * towards.min(0.0) + Vec3::Y * up) * settings.ladder_speed
+    (wish + out * towards + upwards * up - ladder * towards.max(0.0)) * settings.ladder_speed
 }

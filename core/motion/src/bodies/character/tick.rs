@@ -102,6 +102,10 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             self.character.velocity -= platform.velocity;
             self.extra += platform.velocity * self.dt - std::mem::take(&mut platform.carried);
         }
+        // A change of up has made its floor a wall.
+        if self.character.ground == Ground::Air {
+            self.leave_floor();
+        }
         let flies = self.character.mode == Mode::Fly;
         let swims = self.character.immersion >= 2 && self.character.coasting == 0.0;
         self.crouch(self.intent.crouch && !flies && !swims);
@@ -177,8 +181,8 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
 
     /// It has been carried by the floor in this tick, and keeps its speed.
     fn leave_floor(&mut self) {
-        if let Some(Floor { solid, velocity, .. }) = self.character.floor.take() {
-            self.character.platform = Some(Platform { solid, velocity, carried: Vec3::ZERO });
+        if let Some(Floor { solid, velocity, spin, .. }) = self.character.floor.take() {
+            self.character.platform = Some(Platform { solid, velocity, carried: Vec3::ZERO, spin });
         }
     }
 
@@ -186,7 +190,7 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     fn change_platform(&mut self, hold: Option<&Hit>) {
         let old = self.character.inherited_velocity();
         self.character.platform =
-            hold.map(|&Hit { solid, velocity, .. }| Platform { solid, velocity, carried: Vec3::ZERO });
+            hold.map(|&Hit { solid, velocity, spin, .. }| Platform { solid, velocity, carried: Vec3::ZERO, spin });
         let gain = self.character.inherited_velocity() - old;
         (self.character.velocity, self.extra) = (self.character.velocity - gain, self.extra + gain * self.dt);
     }
@@ -199,6 +203,8 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             }
             None => (self.character.velocity.y, self.moved.jumped) = (self.settings.jump_speed, true),
         }
+        // A slope would have lifted it as its belt went along.
+        self.extra.y += self.character.floor.map_or(0.0, |floor| floor.belt.y) * self.dt;
         self.leave_floor();
         let character = &mut *self.character;
         (character.jump_spent, character.jump_wanted, character.jump_allowed) = (self.intent.jump, 0.0, 0.0);
@@ -262,6 +268,9 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             Below::Steep | Below::Nothing => {
                 self.leave_floor();
                 self.character.ground = Ground::Air;
+                if self.intent.forward < 0.0 {
+                    self.back_onto_ladder(copied(wanted));
+                }
             }
         }
         Ok(())
@@ -332,6 +341,11 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     fn travel(&mut self, wanted: Vec3, floor: Option<&Floor>, may_land: bool) -> Result<Travelled, Overlap> {
         let from = self.character.centre;
         let mut path = Path::at(from, floor.map(|floor| floor.normal));
+        // Nothing would bring it down from a steep slope that turned a level drive upwards.
+        let is_level = floor.is_none() && may_land && self.drive.is_level();
+        if is_level {
+            path.ground = Some(Vec3::Y);
+        }
         let pressed = self.character.wall.filter(|wall| wall.dot(wanted) < -1e-3 * wanted.abs().element_sum());
         if let Some(normal) = pressed
             && let Some(wall) = self.body.high_wall(from, normal)
@@ -369,7 +383,12 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             }
         }
         let (walls, leans) = (path.walls().len(), path.walls().iter().any(|(normal, _)| normal.y > 0.01));
-        Ok(Travelled { stepped_onto, landed: path.ground.is_some(), leans, walls })
+        Ok(Travelled {
+            stepped_onto,
+            landed: path.ground.is_some_and(|ground| !is_level || ground != Vec3::Y),
+            leans,
+            walls,
+        })
     }
 
     /// Turns a velocity along walls of which the first moves, relative to what carries it, at `pace`.

@@ -78,8 +78,9 @@ impl Character {
         if floor.normal.dot(self.up()) >= sin_cos(settings.slope_limit).1 - 1e-3 {
             self.velocity = self.orientation * (before.conjugate() * self.velocity);
         } else {
-            self.velocity += floor.velocity;
-            (self.floor, self.ground, self.jump_allowed) = (None, Ground::Air, 0.0);
+            (self.ground, self.jump_allowed) = (Ground::Air, 0.0);
+            // One that moves may have carried it in this tick already, so it lets go in its own move, as in a jump.
+            self.floor.take_if(|floor| floor.velocity == Vec3::ZERO);
         }
     }
 
@@ -95,7 +96,7 @@ impl Character {
         let frame = Pose { position: self.centre, rotation: self.orientation };
         let mut own = self.mapped(|point| frame.to_local(point), frame.rotation.conjugate());
         // Rounding must not lift it off the ground.
-        if own.floor.is_some() && own.velocity.y.abs() < 1e-5 * own.velocity.abs().element_sum() {
+        if own.ground == Ground::Ground && own.velocity.y.abs() < 1e-5 * own.velocity.abs().element_sum() {
             own.velocity.y = 0.0;
         }
         (frame, Self { orientation: Quat::IDENTITY, ..own })
@@ -116,6 +117,7 @@ impl Character {
         }
         if let Some(platform) = &mut self.platform {
             (platform.velocity, platform.carried) = (turn * platform.velocity, turn * platform.carried);
+            platform.spin = turn * platform.spin;
         }
         self
     }

@@ -9,16 +9,19 @@ pub(super) fn is_pressed(plan: &Plan) -> bool {
     plan.request.intent.jump && !plan.character.moves.jump_held && plan.character.jump_allowed <= plan.request.dt
 }
 
-/// Uses the press for a jump at a level velocity.
+/// Uses the press for a jump at a level velocity. It never slows a rise.
 pub(super) fn leap(plan: &mut Plan, level: Vec3, kind: Move) {
     let character = &mut *plan.character;
-    character.velocity = level.with_y(character.inherited_velocity().y + plan.settings.jump_speed);
+    character.velocity =
+        level.with_y(character.velocity.y.max(character.inherited_velocity().y + plan.settings.jump_speed));
     (character.jump_spent, character.jump_wanted) = (true, 0.0);
     plan.begin(kind);
 }
 
+/// A press while it rises faster than a jump would add nothing, so that spends none.
 pub(super) fn in_air(plan: &mut Plan) {
-    if u32::from(plan.character.moves.air_jumps) < plan.settings.air_jumps {
+    let rise = plan.character.velocity.y - plan.character.inherited_velocity().y;
+    if rise < plan.settings.jump_speed && u32::from(plan.character.moves.air_jumps) < plan.settings.air_jumps {
         plan.character.moves.air_jumps += 1;
         leap(plan, plan.character.velocity, Move::AirJump);
     }
@@ -36,11 +39,10 @@ pub(super) fn cut_short(plan: &mut Plan) {
     }
 }
 
-/// Holds a fall to `most` metres a second, unless that is zero.
-pub(super) fn limit_fall(plan: &mut Plan, most: f32, kind: Move) {
-    let (dt, least) = (plan.request.dt, plan.character.inherited_velocity().y - most);
-    let pull = plan.settings.gravity * dt;
-    if most > 0.0 && plan.character.velocity.y - pull < least {
+/// Holds its metres a second upwards to `least` or more.
+pub(super) fn limit_fall(plan: &mut Plan, least: Option<f32>, kind: Move) {
+    let (dt, pull) = (plan.request.dt, plan.settings.gravity * plan.request.dt);
+    if let Some(least) = least.filter(|&least| plan.character.velocity.y - pull < least) {
         // The tick will subtract gravity and move it at the mean of the two speeds, so both are offset here.
         plan.character.velocity.y = least + pull;
         plan.request.drive.displacement.y -= pull / 2.0 * dt;

@@ -8,6 +8,8 @@ use super::{Move, Plan};
 pub(super) fn steer(plan: &mut Plan) -> bool {
     if plan.was(Move::Mantle) && plan.character.moves.way != Vec3::ZERO {
         plan.keep(Move::Mantle);
+        let turned = plan.character.hold_on(plan.request.dt);
+        plan.character.moves.way = turned * plan.character.moves.way;
     } else if !start(plan) {
         return false;
     }
@@ -30,7 +32,7 @@ fn start(plan: &mut Plan) -> bool {
     }
     let Some(ledge) = plan.sensor().ledge(plan.world, plan.wish, plan.settings.mantle_height) else { return false };
     let Some(way) = ledge.way else { return false };
-    plan.character.hang_on(ledge.top.solid, ledge.top.velocity, plan.request.dt);
+    plan.character.hang_on(ledge.top.solid, (ledge.top.velocity, ledge.spin), plan.request.dt);
     (plan.character.moves.way, plan.character.moves.rising) = (way, false);
     plan.begin(Move::Mantle);
     true

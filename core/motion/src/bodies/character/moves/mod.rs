@@ -123,6 +123,11 @@ impl State {
         (self.way, self.rising) = (Vec3::ZERO, false);
     }
 
+    /// Gives back its jumps and dashes in the air.
+    pub fn refill(&mut self) {
+        (self.air_jumps, self.air_dashes) = (0, 0);
+    }
+
     /// What outlasts a teleport.
     pub fn after_teleport(&self) -> Self {
         let Self { in_use, active, jump_held, dash_held, .. } = *self;
@@ -245,6 +250,7 @@ fn prepare(plan: &mut Plan) {
         }
         jumps::cut_short(plan);
         walls::slide(plan);
-        jumps::limit_fall(plan, plan.settings.max_fall_speed, Move::FallLimit);
+        let least = plan.character.inherited_velocity().y - plan.settings.max_fall_speed;
+        jumps::limit_fall(plan, (plan.settings.max_fall_speed > 0.0).then_some(least), Move::FallLimit);
     }
 }
