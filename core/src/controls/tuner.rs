@@ -18,8 +18,11 @@ const UNITS: [(&str, &[&str]); 8] = [
     ("deg/s", &["turn_speed"]),
     ("m/s", &["speed"]),
     ("m/s2", &["gravity"]),
-    ("s", &["time", "seconds", "buffer", "cooldown", "wait", "hold", "smoothing", "look_ahead"]),
-    ("deg", &["slope_limit", "fov", "pitch", "yaw", "degrees"]),
+    (
+        "s",
+        &["time", "seconds", "buffer", "cooldown", "wait", "hold", "smoothing", "look_ahead", "foresight", "damping"],
+    ),
+    ("deg", &["slope_limit", "fov", "pitch", "yaw", "degrees", "swing", "rise"]),
     ("/s", &["acceleration", "friction", "hertz"]),
     ("N", &["strength"]),
     (
@@ -37,6 +40,9 @@ const UNITS: [(&str, &[&str]); 8] = [
             "dead_zone",
             "at",
             "from",
+            "reach",
+            "thin",
+            "size",
         ],
     ),
 ];
@@ -133,7 +139,9 @@ fn unit_of(knob: &Knob) -> &'static str {
     let name = knob.path.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or_default();
     let fits = |word: &&str| name.strip_suffix(word).is_some_and(|start| start.is_empty() || start.ends_with('_'));
     let unit = UNITS.iter().find(|(_, words)| words.iter().any(fits));
-    unit.filter(|_| knob.word.parse::<f32>().is_ok()).map_or("", |(unit, _)| unit)
+    // That one is a part of the picture.
+    let has_unit = knob.word.parse::<f32>().is_ok() && !knob.path.starts_with("framing.dead_zone");
+    unit.filter(|_| has_unit).map_or("", |(unit, _)| unit)
 }
 
 /// The next round number up or down, about a twentieth away.
@@ -272,7 +280,7 @@ impl Tuner {
             let name = format!("{}{}", if knob.of_camera { "camera " } else { "" }, knob.path);
             let marks =
                 [(index == self.chosen, '>'), (!is_as_it_was, '*')].map(|(on, mark)| if on { mark } else { ' ' });
-            format!("{}{name:24.24}{value:>11.11} {:5}{}", marks[0], unit_of(knob), marks[1])
+            format!("{}{name:26.26}{value:>11.11} {:5}{}", marks[0], unit_of(knob), marks[1])
         };
         now.knobs().iter().enumerate().map(line).collect()
     }

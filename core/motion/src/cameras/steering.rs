@@ -15,8 +15,9 @@ const SAME_WAY: f32 = 0.866;
 /// What [`Self::steer`] remembers. Keep one for each player.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Steering {
-    /// The camera's count of switches, and the yaw that the stick's forward meant, at the last call.
-    last: Option<(u32, f32)>,
+    /// At the last call: the camera's count of switches, the yaw that the stick's forward meant, and whether the camera
+    /// had a heading of its own.
+    last: Option<(u32, f32, bool)>,
     /// Since a cut: the degrees added to the view's heading, and the stick's unit direction then.
     held: Option<(f32, Vec2)>,
 }
@@ -33,13 +34,19 @@ impl Steering {
         let kept = self.held.filter(|held| held.1.dot(way) > SAME_WAY);
         self.held = match self.last {
             _ if way == Vec2::ZERO => None,
-            Some((switches, yaw)) if switches != camera.state.switches => Some((wrap_degrees(yaw - view), way)),
+            Some((switches, yaw, had_heading))
+                if switches != camera.state.switches && (had_heading || heading.is_some()) =>
+            {
+                Some((wrap_degrees(yaw - view), way))
+            }
             // A view that nobody turns pans after its target, and must not take the heading with it.
-            Some((_, yaw)) if !camera.settings.rig.is_turned() => kept.map(|held| (wrap_degrees(yaw - view), held.1)),
+            Some((_, yaw, _)) if !camera.settings.rig.is_turned() => {
+                kept.map(|held| (wrap_degrees(yaw - view), held.1))
+            }
             _ => kept,
         };
         let aside = self.held.map_or(0.0, |held| held.0);
-        self.last = Some((camera.state.switches, view + aside)).filter(|_| way != Vec2::ZERO);
+        self.last = Some((camera.state.switches, view + aside, heading.is_some())).filter(|_| way != Vec2::ZERO);
 
         let (sin, cos) = sin_cos(aside);
         let push = if aside == 0.0 { push } else { Vec2::new(cos, sin).rotate(push) };

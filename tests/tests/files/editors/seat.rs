@@ -131,10 +131,12 @@ fn every_setting_can_be_changed_and_every_measure_has_a_unit() {
     let mut table = Table::new(&scene("a.ron", ""), "");
     table.seat.press(Action::Tune);
     let plain = ["jump_cut", "air_jumps", "air_dashes", "plane_normal"];
+    let in_the_picture = ["screen", "dead_zone", "soft_zone"].map(|name| format!("camera framing.{name}"));
+    let plain = Vec::from_iter(plain.into_iter().chain(in_the_picture.iter().map(String::as_str)));
     for line in table.seat.tuning_lines(999).unwrap().0 {
-        let (name, is_number) = (line[1..25].trim(), line[25..36].trim().parse::<f32>().is_ok());
+        let (name, is_number) = (line[1..27].trim(), line[27..38].trim().parse::<f32>().is_ok());
         assert!(
-            !is_number || !line[36..].trim().is_empty() || plain.iter().any(|plain| name.starts_with(plain)),
+            !is_number || !line[38..].trim().is_empty() || plain.iter().any(|plain| name.starts_with(plain)),
             "{line}"
         );
         let moved = [Key::Right, Key::Left].map(|key| [table.tune(name, &[key]), table.tune(name, &[Key::Backspace])]);
