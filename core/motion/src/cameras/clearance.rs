@@ -162,6 +162,8 @@ pub(super) struct ClearPath {
     /// The anchor, unless the volume had to be nudged off a wall there.
     pub start: Vec3,
     pub end: Cleared,
+    /// The [`near_volume`] of its end, if that is clear.
+    volume: Bounds,
 }
 
 /// Finds room for the volume at the anchor, and sweeps it from there.
@@ -171,20 +173,30 @@ pub(super) fn sweep_out(
     wanted: CameraPose,
     obstacles: Obstacles,
 ) -> ClearPath {
+    sweep_volume(world, anchor, (wanted, near_volume(&wanted)), obstacles)
+}
+
+/// The same, for a pose whose [`near_volume`] is known.
+pub(super) fn sweep_volume(
+    world: &(impl Query + ?Sized),
+    anchor: Vec3,
+    (wanted, mut volume): (CameraPose, Bounds),
+    obstacles: Obstacles,
+) -> ClearPath {
     let mut end = Cleared { pose: wanted, status: Status::Clear, blocker: None };
     for halvings in 0..=MOST_HALVINGS {
         if halvings > 0 {
             (end.status, end.pose.lens.near) = (Status::Cramped, end.pose.lens.near * 0.5);
+            volume = near_volume(&end.pose);
         }
-        let volume = near_volume(&end.pose);
         let (centre, shape) = (volume.centre(), Shape::Box { half: volume.size() * 0.5 });
         let mut start = anchor;
         for _ in 0..MOST_NUDGES {
             match obstacles.sweep(world, shape, start + centre, wanted.eye - start) {
-                Sweep::Clear => return ClearPath { anchor, start, end: Cleared { blocker: None, ..end } },
+                Sweep::Clear => return ClearPath { anchor, start, volume, end: Cleared { blocker: None, ..end } },
                 Sweep::Hit(hit) => {
                     end.pose.eye = start + (wanted.eye - start) * hit.fraction;
-                    return ClearPath { anchor, start, end: Cleared { blocker: Some(hit.solid), ..end } };
+                    return ClearPath { anchor, start, volume, end: Cleared { blocker: Some(hit.solid), ..end } };
                 }
                 Sweep::Inside(overlap) => {
                     end.blocker = Some(overlap.solid);
@@ -204,7 +216,7 @@ pub(super) fn sweep_out(
 
 impl ClearPath {
     pub fn from(anchor: Vec3, end: Cleared) -> Self {
-        Self { anchor, start: anchor, end }
+        Self { anchor, start: anchor, end, volume: Bounds::EMPTY }
     }
 
     pub fn length(&self) -> f32 {
@@ -233,7 +245,7 @@ impl ClearPath {
         if obstacles.see_through == Layers::NONE || !matches!(end.status, Status::Clear | Status::Cramped) {
             return end;
         }
-        let volume = near_volume(&end.pose);
+        let volume = self.volume;
         let (centre, shape) = (volume.centre(), Shape::Box { half: volume.size() * 0.5 });
         let filter = obstacles.filter(obstacles.see_through);
         let Some(entered) = world.overlap(shape, end.pose.eye + centre, filter) else { return end };

@@ -7,14 +7,14 @@ use super::{
     aim,
     camera::State,
     clear_by_corner_rays,
-    clearance::{ClearPath, near_volume, sweep_out},
+    clearance::{ClearPath, near_volume, sweep_out, sweep_volume},
     comfort::Sight,
     framing::fov_to_fit,
     rig_state::{BlendSource, RigState, Shot},
 };
 use crate::{
     collision::{GAP, Layers, Query, Shape, query::Borrowed},
-    math::{Gaze, Pose, sin_cos, smoothstep},
+    math::{Bounds, Gaze, Pose, sin_cos, smoothstep},
 };
 
 /// Metres by which a boom between two ticks may fall short before another line is tried.
@@ -138,7 +138,7 @@ impl Camera {
     }
 
     /// The pose that is cleared: the rig's, moved by comfort or else to the end of `boom`, and wide enough for its group.
-    fn planned(&self, world: &dyn Query, rig_state: &RigState, mut pose: CameraPose, boom: Option<Vec3>) -> CameraPose {
+    fn planned(&self, rig_state: &RigState, mut pose: CameraPose, boom: Option<Vec3>) -> CameraPose {
         let (anchor, wanted, settings) = (rig_state.anchor(), pose.eye, &self.settings);
         if boom.is_some() || rig_state.detour != Vec3::ZERO {
             pose.eye = boom.map_or(wanted + pose.rotation * rig_state.detour, |boom| anchor + boom);
@@ -157,14 +157,16 @@ impl Camera {
         if rig_state.group.1 > 0.0 && !matches!(settings.rig, Rig::FirstPerson | Rig::Free(_)) {
             pose.lens.fov = fov_to_fit(&pose, rig_state.eye + rig_state.group.0, rig_state.group.1);
         }
-        // The eye must cross a one-way floor that its target jumps through, so it keeps to the nearer side.
-        let (volume, one_way) = (near_volume(&pose), self.obstacles().filter(Layers::ONE_WAY.without(settings.layers)));
-        let shape = Shape::Box { half: volume.size() / 2.0 };
-        let overlap = world.overlap(shape, pose.eye + volume.centre(), one_way);
-        if let Some(overlap) = overlap.filter(|_| settings.clearance == Clearance::Sweep) {
-            pose.eye += overlap.normal * (overlap.depth + 2.0 * GAP);
-        }
         pose
+    }
+
+    /// The eye must cross a one-way floor that its target jumps through, so it keeps to the nearer side.
+    fn off_one_way(&self, world: &dyn Query, eye: Vec3, volume: Bounds) -> Vec3 {
+        let one_way = self.obstacles().filter(Layers::ONE_WAY.without(self.settings.layers));
+        match world.overlap(Shape::Box { half: volume.size() / 2.0 }, eye + volume.centre(), one_way) {
+            Some(overlap) => eye + overlap.normal * (overlap.depth + 2.0 * GAP),
+            None => eye,
+        }
     }
 
     pub(super) fn shoot(
@@ -176,16 +178,18 @@ impl Camera {
         allow: Allow,
     ) -> Shot {
         let (pivot, unhindered) = self.wanted(rig_state, lens);
-        let wanted = match self.settings.rig {
-            Rig::Free(_) => unhindered,
-            _ => self.planned(world, rig_state, unhindered, boom),
-        };
+        let flies = matches!(self.settings.rig, Rig::Free(_));
+        let mut wanted = if flies { unhindered } else { self.planned(rig_state, unhindered, boom) };
+        let volume = near_volume(&wanted);
+        if !flies && self.settings.clearance == Clearance::Sweep {
+            wanted.eye = self.off_one_way(world, wanted.eye, volume);
+        }
         let (anchors, clearance) = match &self.settings.rig {
             Rig::Free(flight) if flight.collision == FlightCollision::None => ([rig_state.station; 2], Clearance::Off),
             Rig::Free(_) => ([rig_state.station; 2], self.settings.clearance),
             _ => ([rig_state.anchor(), rig_state.centre], self.settings.clearance),
         };
-        let clearer = Clearer { world, clearance, obstacles: self.obstacles() };
+        let clearer = Clearer { world, clearance, obstacles: self.obstacles(), lens: wanted.lens, volume };
         let mut anchor = anchors[0];
         // A plain arm bends at the shoulder, unless it looks between two things.
         let is_straight = self.state.between != Vec3::ZERO || self.comfort().is_some();
@@ -239,11 +243,17 @@ struct Clearer<'a> {
     world: &'a dyn Query,
     clearance: Clearance,
     obstacles: Obstacles,
+    /// The near volume for this lens. All its poses are turned alike.
+    lens: Lens,
+    volume: Bounds,
 }
 
 impl Clearer<'_> {
     fn way(&self, from: Vec3, wanted: CameraPose) -> ClearPath {
         match self.clearance {
+            Clearance::Sweep if wanted.lens == self.lens => {
+                sweep_volume(self.world, from, (wanted, self.volume), self.obstacles)
+            }
             Clearance::Sweep => sweep_out(self.world, from, wanted, self.obstacles),
             Clearance::CornerRays => {
                 ClearPath::from(from, clear_by_corner_rays(self.world, from, wanted, self.obstacles))
