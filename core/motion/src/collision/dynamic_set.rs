@@ -253,6 +253,7 @@ impl DynamicSet {
     }
 
     /// Whether it has no members.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.members.is_empty()
     }

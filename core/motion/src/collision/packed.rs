@@ -104,6 +104,16 @@ impl Packed {
         if outside { Layers::NONE } else { record.layers }
     }
 
+    #[inline(never)]
+    fn material_facing(&self, record: &Record, solid: &StaticSolid, normal: Vec3) -> Material {
+        let axis = normal.abs().max_position();
+        if record.blocks == 0 || normal[axis].abs() == 1.0 {
+            self.palette[usize::from(record.surfaces[axis + 4 * usize::from(normal[axis] > 0.0)])].1
+        } else {
+            solid.convex.material_facing(normal)
+        }
+    }
+
     /// Holds a cast against the solid at `index` of those that this was made from.
     #[inline(always)]
     pub fn cast<L: Lanes>(
@@ -142,17 +152,21 @@ impl Packed {
         if let Some(contact) = clip.contact(cast, &solids[index as usize].convex, nearest.limit(), slant_in_front, side)
             && !cast.filter.ignores(record.id)
         {
-            nearest.offer(contact, Owner { solid: record.id, layers: record.layers }, index, |contact| {
-                let [low, high]: [f32x4; 2] = wide::bytemuck::cast(record.axial);
-                let axis = contact.normal.abs().max_position();
-                let material = if record.blocks == 0 || contact.normal[axis].abs() == 1.0 {
-                    let side = axis + 4 * usize::from(contact.normal[axis] > 0.0);
-                    self.palette[usize::from(record.surfaces[side])].1
-                } else {
-                    solids[index as usize].convex.material_facing(contact.normal)
-                };
-                cast.place_of(contact, [-low, high], material)
-            });
+            nearest.offer(
+                contact,
+                Owner { solid: record.id, layers: record.layers },
+                index,
+                #[inline(always)]
+                |contact| {
+                    let [low, high]: [f32x4; 2] = wide::bytemuck::cast(record.axial);
+                    // Most contacts are with a level floor.
+                    let material = match contact.normal.y == 1.0 {
+                        true => self.palette[usize::from(record.surfaces[5])].1,
+                        false => self.material_facing(record, &solids[index as usize], contact.normal),
+                    };
+                    cast.place_of(contact, [-low, high], material)
+                },
+            );
         }
     }
 }

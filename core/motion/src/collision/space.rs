@@ -57,11 +57,13 @@ impl Ground<'_> {
 
 impl<'a> Space<'a> {
     /// Both sets as one [`Query`].
+    #[inline]
     pub fn new(still: &'a StaticSet, moving: &'a DynamicSet) -> Self {
         Self { still, moving, resting: None, characters: None, ground: None }
     }
 
     /// With a host's own ground beside the level.
+    #[inline]
     pub fn with_ground(self, ground: Option<&'a (dyn Query + Send + Sync + 'static)>) -> Self {
         Self { ground: ground.map(Ground), ..self }
     }
@@ -75,11 +77,13 @@ impl<'a> Space<'a> {
     }
 
     /// Solids that could move, but do not, have a set of their own, which no tick has to keep up.
+    #[inline]
     pub fn with_resting(self, resting: &'a DynamicSet) -> Self {
         Self { resting: Some(resting).filter(|set| !set.is_empty()), ..self }
     }
 
     /// Characters have a set of their own, since most queries pass through them.
+    #[inline]
     pub fn with_characters(self, characters: &'a DynamicSet) -> Self {
         Self { characters: Some(characters), ..self }
     }
