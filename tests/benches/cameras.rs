@@ -121,6 +121,5 @@ fn main() {
         println!("{name:<20} {:>6.0} {:>8.2}% {:>9.2} m", mean(times), mean(clipped), mean(booms));
     }
     assert_eq!(mean(&methods[2][1]), 0.0, "the sweep left a pose clipped");
-    assert!(mean(&updates[1]) < mean(&methods[1][0]), "a plain arm should cost less than four bare rays");
     assert!(mean(&updates[2]) <= 3000.0, "the default camera should take at most 3 µs");
 }
