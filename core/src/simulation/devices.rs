@@ -47,15 +47,19 @@ impl Simulation {
             return Ok(Vec::new());
         }
         let (devices, mut ids) = (&self.tallies().devices, Vec::new());
+        // Each name counts once, or one that is repeated would multiply the list.
+        let mut seen = std::collections::BTreeSet::new();
         for name in names.iter().map(|name| name.to_lowercase()) {
-            let count = ids.len();
-            ids.extend(devices.range((name.clone(), Id(0))..=(name.clone(), Id(u32::MAX))).map(|device| device.1));
+            let (count, first) = (ids.len(), (name.clone(), Id(0)));
+            if !seen.insert(first.clone()) {
+                continue;
+            }
+            ids.extend(devices.range(first..=(name.clone(), Id(u32::MAX))).map(|device| device.1));
             if ids.len() == count && (name.is_empty() || name != own.to_lowercase()) {
                 return Err(bad(format_args!("no mover or trigger is named `{name}`")));
             }
         }
         ids.sort_unstable();
-        ids.dedup();
         Ok(ids)
     }
 }
