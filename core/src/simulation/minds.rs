@@ -62,7 +62,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
     if scratch.thinkers.is_empty() {
         return;
     }
-    scratch.thinkers.sort_unstable_by_key(|&(id, _)| id);
+    super::sort_by_id(&mut scratch.thinkers);
     let everyone = world.query_mut::<(&Id, &Character, &Arc<CharacterSettings>)>().into_iter();
     let solid =
         everyone.filter(|(_, character, settings)| settings.layers != Layers::NONE && character.mode != Mode::NoClip);

@@ -79,7 +79,7 @@ impl Patch {
                 triggers::signal(&mut state.state, 0.0, id, None);
             }
         }
-        state.entities.sort_unstable_by_key(|&(id, _)| id);
+        crate::simulation::sort_by_id(&mut state.entities);
         remove(state, gone, &new_ids, &targets);
         assemblies.start_afresh(state);
         state.rouse();
