@@ -375,80 +375,12 @@ typedef uint32_t GkStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// A level, and the characters, cameras and solids in it.
-typedef struct GkSimulation {
-  // Zero is null.
-  uint64_t key;
-} GkSimulation;
-
 // A point or a vector.
 typedef struct GkVec3 {
   float x;
   float y;
   float z;
 } GkVec3;
-
-// Names what a sweep met.
-typedef struct GkSolid {
-  // A GK_SOLID_ constant.
-  uint32_t kind;
-  // Which one of that kind.
-  uint32_t index;
-} GkSolid;
-
-// A shape that moves in a straight line without turning.
-typedef struct GkSweep {
-  // A GK_SHAPE_ constant.
-  uint32_t shape;
-  // Metres from its centre to each side.
-  struct GkVec3 half;
-  // Where its centre starts.
-  struct GkVec3 from;
-  // How far it goes. With zero, the question is only whether it is inside something.
-  struct GkVec3 motion;
-  // It meets only solids on one of these GK_LAYER_ bits.
-  uint32_t layers;
-  // It never meets this one.
-  struct GkSolid ignore;
-  // Metres: the radius of a GK_SHAPE_TILTED. A callback gets it for an upright capsule too.
-  float radius;
-  // Likewise, the metres from its centre to the middle of one round end.
-  struct GkVec3 axis;
-} GkSweep;
-
-// What a sweep met. The fields from `surface` on are only for GK_SWEEP_HIT.
-typedef struct GkHit {
-  // A GK_SWEEP_ constant.
-  uint32_t result;
-  // The part of the motion that is free, from 0 to 1.
-  float fraction;
-  // Metres along `normal` that take it out of what it started in.
-  float depth;
-  // The surface's unit normal, which faces the shape.
-  struct GkVec3 normal;
-  // What it met.
-  struct GkSolid solid;
-  // That solid's GK_LAYER_ bits.
-  uint32_t layers;
-  // The face's GK_SURFACE_ bits.
-  uint32_t surface;
-  // Metres a second at which the solid moves there. A floor carries characters by it.
-  struct GkVec3 velocity;
-  // Where the surface is touched, if it `has_point`. Of a box that lies flat on it, this is one point of many.
-  struct GkVec3 point;
-  // Which triangle of a mesh it is, counting from zero as you gave them, or GK_NO_TRIANGLE.
-  uint32_t triangle;
-  // What it is made of: zero, a number for gk_simulation_material_name, or the one that your callback gave.
-  uint32_t material;
-  // What a character's friction and acceleration on it are multiplied by: 1, or about 0.1 for ice.
-  float grip;
-  // Metres a second at which the surface runs over its solid, as a conveyor's does.
-  struct GkVec3 belt;
-  // Radians a second at which the solid turns about this direction. With it, a turntable carries in a circle.
-  struct GkVec3 spin;
-  // The library's hits have one. Where your callback gives none, it is worked out from the shape.
-  bool has_point;
-} GkHit;
 
 // A rigid body, about its centre.
 typedef struct GkBodySettings {
@@ -495,6 +427,12 @@ typedef struct GkBodySettings {
   // Whether it makes GK_EVENT_CONTACT_ events.
   bool report_contacts;
 } GkBodySettings;
+
+// A level, and the characters, cameras and solids in it.
+typedef struct GkSimulation {
+  // Zero is null.
+  uint64_t key;
+} GkSimulation;
 
 // A perspective projection.
 typedef struct GkLens {
@@ -553,6 +491,14 @@ typedef struct GkQuat {
   float w;
 } GkQuat;
 
+// Names what a sweep met.
+typedef struct GkSolid {
+  // A GK_SOLID_ constant.
+  uint32_t kind;
+  // Which one of that kind.
+  uint32_t index;
+} GkSolid;
+
 // What a camera follows. For a body of your own, set the first four fields and leave the rest zero.
 typedef struct GkTarget {
   // The middle of the body.
@@ -574,6 +520,66 @@ typedef struct GkTarget {
   // It has just jumped in place, so the camera cuts.
   bool teleported;
 } GkTarget;
+
+// A shape that moves in a straight line without turning.
+typedef struct GkSweep {
+  // A GK_SHAPE_ constant.
+  uint32_t shape;
+  // Metres from its centre to each side.
+  struct GkVec3 half;
+  // Where its centre starts.
+  struct GkVec3 from;
+  // How far it goes. With zero, the question is only whether it is inside something.
+  struct GkVec3 motion;
+  // It meets only solids on one of these GK_LAYER_ bits.
+  uint32_t layers;
+  // It never meets this one.
+  struct GkSolid ignore;
+  // Metres: the radius of a GK_SHAPE_TILTED. A callback gets it for an upright capsule too.
+  float radius;
+  // Likewise, the metres from its centre to the middle of one round end.
+  struct GkVec3 axis;
+  // Nor does it meet any of these. Null will do if there are none.
+  const struct GkSolid *ignored;
+  // How many those are.
+  size_t ignored_count;
+  // It meets characters as they were this many ticks ago: see gk_simulation_keep_history. A callback gets 0.
+  float ticks_ago;
+} GkSweep;
+
+// What a sweep met. The fields from `surface` on are only for GK_SWEEP_HIT.
+typedef struct GkHit {
+  // A GK_SWEEP_ constant.
+  uint32_t result;
+  // The part of the motion that is free, from 0 to 1.
+  float fraction;
+  // Metres along `normal` that take it out of what it started in.
+  float depth;
+  // The surface's unit normal, which faces the shape.
+  struct GkVec3 normal;
+  // What it met.
+  struct GkSolid solid;
+  // That solid's GK_LAYER_ bits.
+  uint32_t layers;
+  // The face's GK_SURFACE_ bits.
+  uint32_t surface;
+  // Metres a second at which the solid moves there. A floor carries characters by it.
+  struct GkVec3 velocity;
+  // Where the surface is touched, if it `has_point`. Of a box that lies flat on it, this is one point of many.
+  struct GkVec3 point;
+  // Which triangle of a mesh it is, counting from zero as you gave them, or GK_NO_TRIANGLE.
+  uint32_t triangle;
+  // What it is made of: zero, a number for gk_simulation_material_name, or the one that your callback gave.
+  uint32_t material;
+  // What a character's friction and acceleration on it are multiplied by: 1, or about 0.1 for ice.
+  float grip;
+  // Metres a second at which the surface runs over its solid, as a conveyor's does.
+  struct GkVec3 belt;
+  // Radians a second at which the solid turns about this direction. With it, a turntable carries in a circle.
+  struct GkVec3 spin;
+  // The library's hits have one. Where your callback gives none, it is worked out from the shape.
+  bool has_point;
+} GkHit;
 
 // Your geometry. Its callbacks run on the calling thread, and must return: no exceptions, and no longjmp.
 typedef struct GkWorld {
@@ -1095,14 +1101,6 @@ typedef struct GkChunk {
 extern "C" {
 #endif // __cplusplus
 
-// As gk_simulation_sweep, for `count` sweeps, whose answers go to as many `hits`. `threads` share the work for this
-// call, and 0 means one for each core. With your own ground, or in a system or a handler, it uses no threads.
-GkStatus gk_simulation_sweep_many(struct GkSimulation simulation,
-                                  const struct GkSweep *sweeps,
-                                  size_t count,
-                                  struct GkHit *hits,
-                                  uint32_t threads);
-
 // Fills `settings`, which has `size` bytes, for a wooden crate of 1 m.
 GkStatus gk_body_settings_default(struct GkBodySettings *settings, size_t size);
 
@@ -1621,9 +1619,6 @@ GkStatus gk_simulation_tick(struct GkSimulation simulation, uint64_t *tick);
 // Gives a number that changes with any bit of the state, cameras apart. Runs that agree on it have not diverged.
 GkStatus gk_simulation_hash(struct GkSimulation simulation, uint64_t *hash);
 
-// Sweeps a shape through the level, solids and characters as of the last tick. It stops 4 mm short of what it hits.
-GkStatus gk_simulation_sweep(struct GkSimulation simulation, const struct GkSweep *sweep, struct GkHit *hit);
-
 // Opens a Unix socket, which only this user can use, for `gardariki attach PATH`. No step waits for a viewer. Viewers
 // that play get characters of their own. Any earlier socket is closed, and a null `path` does only that.
 GkStatus gk_simulation_serve(struct GkSimulation simulation, const char *path);
@@ -1679,6 +1674,29 @@ GkStatus gk_simulation_origin(struct GkSimulation simulation, double *origin);
 // do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the step then
 // runs to its end and fails.
 GkStatus gk_simulation_set_ground(struct GkSimulation simulation, const struct GkWorld *world, float bottom);
+
+// Sweeps a shape through the level, solids and characters as of the last tick. It stops 4 mm short of what it hits.
+GkStatus gk_simulation_sweep(struct GkSimulation simulation, const struct GkSweep *sweep, struct GkHit *hit);
+
+// Every solid on a sweep's way, once: those that it starts in, the deepest first, and then its hits in order. With no
+// motion, that is all that is in the shape. `count` gets their number, and the first `room` of them go to `hits`.
+GkStatus gk_simulation_sweep_all(struct GkSimulation simulation,
+                                 const struct GkSweep *sweep,
+                                 struct GkHit *hits,
+                                 size_t room,
+                                 size_t *count);
+
+// From now on keeps where characters were for up to 1,000 ticks, so that a sweep can have a `ticks_ago`.
+GkStatus gk_simulation_keep_history(struct GkSimulation simulation, uint32_t ticks);
+
+// As gk_simulation_sweep, for `count` sweeps, whose answers go to as many `hits`. `threads` share the work for this
+// call, and 0 means one for each core. With your own ground, or in a system or a handler, it uses no threads.
+// None may have a `ticks_ago`.
+GkStatus gk_simulation_sweep_many(struct GkSimulation simulation,
+                                  const struct GkSweep *sweeps,
+                                  size_t count,
+                                  struct GkHit *hits,
+                                  uint32_t threads);
 
 // Fills `world`, which has `size` bytes, with no callbacks.
 GkStatus gk_world_default(struct GkWorld *world, size_t size);

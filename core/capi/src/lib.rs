@@ -6,7 +6,6 @@
 #![expect(unsafe_code, reason = "C hands over raw pointers, and finds functions by their unmangled names")]
 #![expect(clippy::missing_safety_doc, reason = "the header states the one contract that all functions share")]
 
-mod batches;
 mod bodies;
 mod boundary;
 mod camera;
@@ -32,9 +31,9 @@ mod settings;
 mod simulation;
 mod status;
 mod streaming;
+mod sweeps;
 mod world;
 
-pub use batches::*;
 pub use bodies::*;
 pub use camera::*;
 pub use character::*;
@@ -58,4 +57,5 @@ pub use settings::*;
 pub use simulation::*;
 pub use status::*;
 pub use streaming::*;
+pub use sweeps::*;
 pub use world::*;

@@ -17,7 +17,7 @@ use gardariki_core::{
 };
 
 use crate::{
-    GkEvent, GkHit, GkStatus, GkSweep, GkVec3,
+    GkEvent, GkStatus, GkVec3,
     boundary::{self, array, given, text},
     handles::{Handle, handle},
     status::{Failure, Outcome, bad_file, bad_value, guarded, system_error},
@@ -238,16 +238,6 @@ pub extern "C" fn gk_simulation_tick(simulation: GkSimulation, tick: Option<&mut
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_hash(simulation: GkSimulation, hash: Option<&mut MaybeUninit<u64>>) -> GkStatus {
     answer(simulation, (hash, "hash"), |simulation| Ok(simulation.hash()))
-}
-
-/// Sweeps a shape through the level, solids and characters as of the last tick. It stops 4 mm short of what it hits.
-#[unsafe(no_mangle)]
-pub extern "C" fn gk_simulation_sweep(
-    simulation: GkSimulation,
-    sweep: Option<&GkSweep>,
-    hit: Option<&mut MaybeUninit<GkHit>>,
-) -> GkStatus {
-    answer(simulation, (hit, "hit"), |simulation| given(sweep, "sweep")?.through(&simulation.space()))
 }
 
 /// Opens a Unix socket, which only this user can use, for `gardariki attach PATH`. No step waits for a viewer. Viewers

@@ -10,7 +10,7 @@ use gardariki_core::{
 
 use crate::{
     GK_LAYER_SOLID, GK_SOLID_HOST, GkSolid, GkStatus, GkVec3,
-    boundary::{fill, given, sized},
+    boundary::{array, fill, given, sized},
     status::{Outcome, bad_value, guarded},
 };
 
@@ -48,6 +48,12 @@ pub struct GkSweep {
     pub radius: f32,
     /// Likewise, the metres from its centre to the middle of one round end.
     pub axis: GkVec3,
+    /// Nor does it meet any of these. Null will do if there are none.
+    pub ignored: *const GkSolid,
+    /// How many those are.
+    pub ignored_count: usize,
+    /// It meets characters as they were this many ticks ago: see gk_simulation_keep_history. A callback gets 0.
+    pub ticks_ago: f32,
 }
 
 /// The triangle of a surface that is no mesh.
@@ -171,12 +177,13 @@ impl GkHit {
 }
 
 impl GkSweep {
-    pub(crate) fn through(&self, world: &impl Query) -> Outcome<GkHit> {
-        let SweepRequest { shape, from, motion, filter, .. } = self.request()?;
-        Ok(world.sweep(shape, from, motion, filter).into())
+    /// `ignored` must be null or valid.
+    pub(crate) unsafe fn ignored(&self) -> Outcome<Vec<SolidId>> {
+        // SAFETY: the caller vouches for the pointer.
+        Ok(unsafe { array(self.ignored, self.ignored_count, "ignored") }?.iter().filter_map(|it| it.id()).collect())
     }
 
-    pub(crate) fn request(&self) -> Outcome<SweepRequest> {
+    pub(crate) fn request<'a>(&self, ignored: &'a [SolidId]) -> Outcome<SweepRequest<'a>> {
         let half = self.half.checked("half")?;
         let shape = match self.shape {
             _ if half.min_element() < 0.0 => return Err(bad_value(format_args!("`half` is {half}"))),
@@ -188,7 +195,7 @@ impl GkSweep {
             GK_SHAPE_TILTED => return Err(bad_value(format_args!("`radius` is {}", self.radius))),
             other => return Err(bad_value(format_args!("`shape` is {other}"))),
         };
-        let mut filter = Filter::from(Layers::from_bits(self.layers));
+        let mut filter = Filter::from(Layers::from_bits(self.layers)).ignoring_all(ignored);
         filter.ignore = self.ignore.id();
         Ok(SweepRequest::new(shape, self.from.checked("from")?, self.motion.checked("motion")?, filter))
     }
@@ -255,6 +262,7 @@ impl Query for Callbacks {
             Shape::Tilted { radius, axis } => (GK_SHAPE_TILTED, radius, axis),
             _ => (GK_SHAPE_BOX, 0.0, Vec3::ZERO),
         };
+        let ignored = Vec::from_iter(filter.ignored.iter().copied().map(GkSolid::from));
         let sweep = GkSweep {
             shape: kind,
             half: shape.half().into(),
@@ -264,6 +272,9 @@ impl Query for Callbacks {
             ignore: GkSolid::or_none(filter.ignore),
             radius,
             axis: axis.into(),
+            ignored: ignored.as_ptr(),
+            ignored_count: ignored.len(),
+            ticks_ago: 0.0,
         };
         let mut hit = GkHit::CLEAR;
         if let Some(callback) = self.world.sweep {

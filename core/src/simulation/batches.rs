@@ -8,7 +8,7 @@ use crate::collision::{Filter, Query, Shape, Sweep};
 /// The arguments of one [`Query::sweep`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct SweepRequest {
+pub struct SweepRequest<'a> {
     /// What is swept. [`Shape::POINT`] makes a ray.
     pub shape: Shape,
     /// Where its centre starts.
@@ -16,12 +16,12 @@ pub struct SweepRequest {
     /// Metres that it goes.
     pub motion: Vec3,
     /// What it meets.
-    pub filter: Filter,
+    pub filter: Filter<'a>,
 }
 
-impl SweepRequest {
+impl<'a> SweepRequest<'a> {
     /// A sweep of any shape.
-    pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: impl Into<Filter>) -> Self {
+    pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: impl Into<Filter<'a>>) -> Self {
         Self { shape, from, motion, filter: filter.into() }
     }
 }

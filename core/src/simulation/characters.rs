@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::{
     Life, Sets, Simulation, Wander,
     components::Outcome,
+    crowding,
     moves::{self, Overrides},
     resting::walk_or_rest,
     rules,
@@ -53,8 +54,12 @@ pub(super) fn index(simulation: &mut Simulation) {
     super::sort_by_id(solid_ones);
 
     sets.characters.clear();
+    scratch.crowding.stuck.clear();
     solid_ones.retain(|&(id, entity)| {
         let Ok((character, settings, .., overrides, _)) = world.query_one_mut::<Walker>(entity) else { return false };
+        if crowding::is_held_up(character, settings) {
+            scratch.crowding.stuck.push(id);
+        }
         let slack = stride(character, settings, dt) + overrides.map_or(Vec3::ZERO, |own| own.reach(dt));
         sets.characters.add_roaming(
             id,
@@ -73,6 +78,9 @@ pub(super) fn index(simulation: &mut Simulation) {
 /// affect nobody, and go on all threads.
 pub(super) fn advance(simulation: &mut Simulation) {
     index(simulation);
+    if crowding::give_way(simulation) {
+        index(simulation);
+    }
     let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
     let (dt, solid_ones) = (state.tick_seconds, &scratch.in_order);
     sets.characters.find_neighbours(&mut scratch.neighbours);
@@ -153,7 +161,7 @@ fn advance_one(
     if character.mode != Mode::NoClip && !sets.volumes.is_empty() {
         // A carry that a teleport has followed leads nowhere near here.
         let from = if life.just_placed { start } else { start - carried };
-        sets.volumes.each_passed(character.shape(settings), [from, character.centre], |id| volumes.push(id));
+        sets.each_volume_passed(character.shape(settings), [from, character.centre], |id| volumes.push(id));
         volumes.sort_unstable();
     }
     outcome.eventful = rules::is_eventful(character, life, outcome, sets);

@@ -5,6 +5,7 @@ use std::{fmt, sync::Arc};
 use super::{
     Event, Refusal, Simulation, State, characters,
     components::Outcome,
+    history::History,
     journal::Bookmark,
     kinds::{Column, Kind},
     patch::Cast,
@@ -21,6 +22,7 @@ pub struct Checkpoint {
     /// Only the kinds that some entity has.
     pub(super) columns: Vec<(Arc<dyn Kind>, Box<dyn Column>)>,
     bookmark: Option<Bookmark>,
+    history: History,
     #[cfg(feature = "rigid")]
     physics: Option<Box<crate::bodies::Physics>>,
 }
@@ -51,6 +53,7 @@ impl Simulation {
             ids: self.entities.iter().map(|(id, _)| *id).collect(),
             columns: self.extensions.kinds.iter().filter_map(copy).collect(),
             bookmark: self.journal.as_ref().filter(|_| !crate::LEAN).and_then(|journal| journal.bookmark()),
+            history: self.history.clone(),
             #[cfg(feature = "rigid")]
             physics: self.physics.clone(),
         }
@@ -93,6 +96,7 @@ impl Simulation {
         self.give_outcomes();
         self.index_obstacles();
         characters::index(self);
+        self.take_history(&checkpoint.history);
         Ok(())
     }
 

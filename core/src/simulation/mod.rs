@@ -8,12 +8,14 @@ mod checkpoint;
 mod chunks;
 mod commands;
 mod components;
+mod crowding;
 mod devices;
 mod difference;
 mod events;
 mod extensions;
 mod frame;
 mod hash;
+mod history;
 mod input;
 mod journal;
 mod kinds;
@@ -43,6 +45,8 @@ mod validation;
 mod wander;
 mod workers;
 
+use std::sync::Arc;
+
 pub use animation::Figure;
 pub use batches::SweepRequest;
 pub use checkpoint::Checkpoint;
@@ -54,6 +58,7 @@ pub use events::Event;
 pub use extensions::Phase;
 pub use frame::{CameraFrame, CharacterFrame, Frame, SolidFrame, TriggerFrame};
 use hecs::{Entity, World};
+pub use history::Past;
 pub use input::Input;
 pub use patch::{ChangeKind, SceneChange};
 pub(crate) use patch::{Likeness, patch_camera, patched};
@@ -67,7 +72,7 @@ pub(crate) use validation::{check_collider, check_frame};
 use wander::Wander;
 
 use crate::{
-    bodies::Gravity,
+    bodies::{Character, CharacterSettings, Gravity},
     collision::{Id, Neighbours, Space},
     math::Random,
     scene::{Rules, Stage},
@@ -83,7 +88,7 @@ pub struct Simulation {
     entities: Vec<(Id, Entity)>,
     state: State,
     /// Part of the state, but not of the hash: it changes only when a save is loaded.
-    cast: std::sync::Arc<patch::Cast>,
+    cast: Arc<patch::Cast>,
     scene_changes: Vec<SceneChange>,
     events: Vec<Event>,
     sets: Sets,
@@ -91,6 +96,7 @@ pub struct Simulation {
     workers: workers::Workers,
     extensions: extensions::Extensions,
     local: local::Local,
+    history: history::History,
     /// Only while it is recorded.
     journal: Option<Box<journal::Journal>>,
     /// Only while there are rigid bodies.
@@ -126,8 +132,9 @@ struct Scratch {
     minds: minds::Scratch,
     in_order: Vec<(Id, Entity)>,
     neighbours: Vec<Neighbours>,
+    crowding: crowding::Scratch,
     /// The settings of the character added last. A crowd that shares one copy keeps it in the CPU cache.
-    settings: Option<std::sync::Arc<crate::bodies::CharacterSettings>>,
+    settings: Option<Arc<CharacterSettings>>,
     due: Vec<triggers::Signal>,
     camera_targets: Vec<Option<crate::cameras::Target>>,
 }
@@ -187,6 +194,7 @@ impl Simulation {
             workers: workers::Workers::default(),
             extensions: extensions::Extensions::default(),
             local: local::Local::default(),
+            history: history::History::default(),
             journal: None,
             #[cfg(feature = "rigid")]
             physics: None,
@@ -220,6 +228,7 @@ impl Simulation {
         self.run_systems(Phase::End);
         input::end_tick(self);
         self.notice_changes();
+        self.remember_characters();
         self.extensions.late_events.deliver(&mut self.events);
         self.record_tick();
     }
@@ -287,6 +296,12 @@ impl Simulation {
     /// A copy of one component of an entity.
     pub fn get<T: hecs::Component + Clone>(&self, id: Id) -> Option<T> {
         self.world.get::<&T>(self.entity(id)?).ok().map(|component| T::clone(&component))
+    }
+
+    /// Where a character's feet are.
+    pub fn feet(&self, id: Id) -> Option<glam::Vec3> {
+        let mut query = self.world.query_one::<(&Character, &Arc<CharacterSettings>)>(self.entity(id)?);
+        query.get().ok().map(|(character, settings)| character.feet(settings))
     }
 
     /// Some components of one entity, to read. Unlike [`Self::world`], it leaves the next tick nothing to check.

@@ -12,7 +12,7 @@ use hecs::{Entity, EntityRef, Or, Satisfies, World};
 use super::{Name, Obstacle, Simulation, characters, find, moves::ContactFilter};
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Mover, RigidBody, Trigger},
-    collision::{DynamicSet, Id, Layers, Query, Space, Velocity},
+    collision::{DynamicSet, Id, Layers, Query, Shape, Space, Velocity},
     level::ShapeBudget,
     math::{Bounds, Pose},
     scene::{Stage, Volume},
@@ -29,6 +29,8 @@ pub(super) struct Sets {
     pub resting: DynamicSet,
     pub characters: DynamicSet,
     pub volumes: DynamicSet,
+    /// Where those that were carried in this tick came from, in order of id, and the most metres that the bounds of one went.
+    pub carried_volumes: (Vec<(Id, Pose)>, f32),
     /// Any obstacle or volume may have been changed otherwise than the sets say.
     pub obstacles_changed: bool,
     /// The same of any character.
@@ -111,6 +113,22 @@ impl Sets {
         self.volumes.put(id, Layers::TRIGGER, &volume.collider, *pose, Velocity::default());
     }
 
+    /// Visits each volume that `shape` is in at the end of a tick's way, or has gone right through, in no set order.
+    pub fn each_volume_passed(&self, shape: Shape, [from, to]: [Vec3; 2], mut visit: impl FnMut(Id)) {
+        let (carried, reach) = &self.carried_volumes;
+        let near = Bounds::of([from, to]).grown(shape.half() + *reach);
+        self.volumes.each_near(near, Layers::ALL, |volume| {
+            // As the volume saw it.
+            let from = match (carried.binary_search_by_key(&volume.id(), |entry| entry.0), volume.collider()) {
+                (Ok(place), Some((.., now))) => now.to_world(carried[place].1.to_local(from)),
+                _ => from,
+            };
+            if volume.is_passed(shape, [from, to]) {
+                visit(volume.id());
+            }
+        });
+    }
+
     pub fn put_character(&mut self, id: Id, character: &Character, settings: &CharacterSettings) {
         if settings.layers == Layers::NONE {
             return self.characters.remove(id);
@@ -183,6 +201,7 @@ impl Simulation {
         if volumes.fold(0, |count, ()| count + 1) < sets.volumes.members().len() {
             remove_stale::<(&Id, &Volume, &Pose)>(&mut sets.volumes, world, entities);
         }
+        sets.carried_volumes.0.clear();
         (sets.obstacles_changed, sets.tallies) = (false, None);
     }
 

@@ -225,6 +225,20 @@ static void a_simulation_on_our_own_mesh(void) {
   OK(gk_simulation_sweep_many(simulation, rays, 600, hits, 1)), NEAR(hits[599].fraction, 0.5);
   EXPECT(hits[598].result == GK_SWEEP_CLEAR);
   FAILS(gk_simulation_sweep_many(simulation, rays, 600, NULL, 2), GK_NULL, "hits");
+  size_t met;
+  OK(gk_simulation_sweep_all(simulation, &ray, hits, 600, &met)), EXPECT(met == 2 && hits[0].solid.index == solid);
+  OK(gk_simulation_sweep_all(simulation, &ray, NULL, 0, &met)), EXPECT(met == 2);
+  GkSolid both[] = {hits[0].solid, hits[1].solid};
+  ray.ignored = both, ray.ignored_count = 2;
+  OK(gk_simulation_sweep(simulation, &ray, &hit)), EXPECT(hit.result == GK_SWEEP_CLEAR);
+  OK(gk_simulation_keep_history(simulation, 4));
+  GkSweep late = {.from = {state.feet.x, 9, state.feet.z}, .motion = {0, -9, 0}, .layers = GK_LAYER_CHARACTER};
+  OK(gk_simulation_teleport(simulation, rider, (GkVec3){-5, 0, 5}, 0)), run(simulation, 1);
+  OK(gk_simulation_sweep(simulation, &late, &hit)), EXPECT(hit.result == GK_SWEEP_CLEAR);
+  late.ticks_ago = 1;
+  OK(gk_simulation_sweep(simulation, &late, &hit)), EXPECT(hit.result == GK_SWEEP_HIT && hit.solid.index == rider);
+  late.ticks_ago = 5;
+  EXPECT(gk_simulation_sweep(simulation, &late, &hit) != GK_OK);
 
   const GkEvent *events;
   size_t count;

@@ -158,7 +158,7 @@ impl ProbeRig {
         eye: Vec3,
         margin: f32,
         world: &'a (impl Query + ?Sized),
-        filter: Filter,
+        filter: Filter<'a>,
     ) -> impl Iterator<Item = ProbeReading> + 'a {
         self.probes().iter().map(move |probe| {
             let contact = feel(probe, eye, margin, world, filter).map(|hit| hit.normal);

@@ -58,7 +58,7 @@ impl From<Layers> for Obstacles {
 }
 
 impl Obstacles {
-    pub(super) fn filter(&self, layers: Layers) -> Filter {
+    pub(super) fn filter(&self, layers: Layers) -> Filter<'static> {
         self.ignore.map_or(layers.into(), |solid| Filter::from(layers).ignoring(solid))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::Camera;
-use crate::collision::{Filter, Query, SolidId, Sweep};
+use crate::collision::{Query, Shape, SolidId, several::sweep_past};
 
 const MOST_HIDING: usize = 16;
 
@@ -27,23 +27,14 @@ impl Camera {
     pub fn hiding(&self, world: &(impl Query + ?Sized)) -> Hiding {
         let (mut hiding, obstacles) = (Hiding { all: [SolidId::Host(0); MOST_HIDING], count: 0 }, self.obstacles());
         let (eye, layers) = (self.state.shot.pose.eye, obstacles.layers | obstacles.see_through);
-        for mut from in [self.state.shot.anchor, self.state.now.centre] {
-            let mut filter = obstacles.filter(layers);
-            for _ in 0..2 * MOST_HIDING {
-                let sweep = world.ray(from, eye - from, filter);
-                let solid = match sweep {
-                    Sweep::Clear => break,
-                    Sweep::Hit(hit) => hit.solid,
-                    Sweep::Inside(overlap) => overlap.solid,
-                };
-                if Some(solid) != obstacles.ignore && !hiding.contains(&solid) && hiding.count < MOST_HIDING {
+        for from in [self.state.shot.anchor, self.state.now.centre] {
+            sweep_past(world, (Shape::POINT, from, eye - from), obstacles.filter(layers), &mut |sweep, _| {
+                if let Some(solid) = sweep.solid().filter(|solid| !hiding.contains(solid) && hiding.count < MOST_HIDING)
+                {
                     (hiding.all[hiding.count], hiding.count) = (solid, hiding.count + 1);
                 }
-                // A filter is blind to only a few, so the ray goes on from here, past those that it has left behind.
-                from += (eye - from) * sweep.fraction();
-                let (last, newest) = (filter.ignore, Filter::from(layers).ignoring(solid));
-                filter = last.and_then(|last| newest.also_ignoring(last)).unwrap_or(newest);
-            }
+                hiding.count < MOST_HIDING
+            });
         }
         hiding
     }

@@ -43,7 +43,7 @@ impl Camera {
         for (solid, middle) in among.into_iter().filter(|&(solid, _)| Some(solid) != obstacles.ignore) {
             let way = middle - from;
             let rank = (1.2 * way.length() - way.dot(ahead), Some(solid));
-            let is_seen = || world.ray(from, way, filter.also_ignoring(solid).unwrap_or(filter)) == Sweep::Clear;
+            let is_seen = || world.ray(from, way, filter.ignoring_all(&[solid])) == Sweep::Clear;
             if way.length() <= self.settings.lock.reach && rank < best && is_seen() {
                 best = rank;
             }

@@ -22,12 +22,12 @@ pub(super) const MOST_STEPS: u32 = 16;
 
 /// A sweep's fixed inputs.
 #[derive(Clone, Copy)]
-pub(super) struct Cast {
+pub(super) struct Cast<'a> {
     pub from: f32x4,
     pub motion: f32x4,
     /// Half the size of the shape's bounds.
     pub half: f32x4,
-    pub filter: Filter,
+    pub filter: Filter<'a>,
     pub shape: Rounded,
     /// Metres of motion along the axis with most.
     pub longest: f32,
@@ -196,6 +196,15 @@ impl Nearest {
         self.finish()
     }
 
+    /// Gives `visit` the answer of a cast against one solid, unless that is clear.
+    pub fn alone(traction: &Traction, visit: &mut dyn FnMut(Sweep), cast: &dyn Fn(&mut Self)) {
+        let mut nearest = Self::none();
+        cast(&mut nearest);
+        if nearest.rank != f32::MAX {
+            visit(nearest.finish_on(traction));
+        }
+    }
+
     #[inline(always)]
     pub fn finish(&self) -> Sweep {
         let Hit { gap: depth, normal, solid, layers, .. } = self.hit;
@@ -209,12 +218,12 @@ impl Nearest {
     }
 }
 
-impl Cast {
+impl<'a> Cast<'a> {
     /// Metres beyond the shape within which a solid can matter.
     pub const MARGIN: f32 = 1.25 * GAP;
 
     #[inline(always)]
-    pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Self {
+    pub fn new(shape: Shape, from: Vec3, motion: Vec3, filter: Filter<'a>) -> Self {
         let (from, motion) = (four(from), four(motion));
         let longest = motion.abs().fast_reduce_max();
         Self { from, motion, half: four(shape.half()), filter, shape: shape.into(), longest }

@@ -9,6 +9,7 @@ use super::{
     Collider, Filter, Id, Layers, Material, Query, Shape, SolidId, Sweep,
     cast::{Cast, Nearest, Owner, Place},
     collider::turned,
+    finish::Traction,
     lanes::{four, three},
     tree::LiveTree,
 };
@@ -207,19 +208,6 @@ impl DynamicSet {
         });
     }
 
-    /// Visits each member that `shape` is in at the end of a straight way, or has gone right through on it, in no set order.
-    pub fn each_passed(&self, shape: Shape, [from, to]: [Vec3; 2], mut visit: impl FnMut(Id)) {
-        let (half, any) = (shape.half(), Filter::from(Layers::ALL));
-        self.each_near(Bounds { min: from.min(to) - half, max: from.max(to) + half }, Layers::ALL, |member| {
-            let is_passed = member.sweep(shape, to, Vec3::ZERO, any) != Sweep::Clear
-                || matches!(member.sweep(shape, from, to - from, any), Sweep::Hit(entry)
-                    if matches!(member.sweep(shape, to, from - to, any), Sweep::Hit(exit) if entry.fraction + exit.fraction < 1.0));
-            if is_passed {
-                visit(member.id);
-            }
-        });
-    }
-
     /// Visits each member on `layers` whose bounds touch `bounds`, in no set order.
     #[inline]
     pub fn each_touching(&self, bounds: Bounds, layers: Layers, mut visit: impl FnMut(Id)) {
@@ -300,12 +288,34 @@ impl DynamicSet {
             self.index.tree.along(cast, nearest, |index, nearest| self.members[index as usize].cast(cast, nearest));
         }
     }
+
+    /// Visits what a cast says of each member alone.
+    pub(super) fn cast_each(&self, cast: &Cast, traction: &Traction, visit: &mut dyn FnMut(Sweep)) {
+        if self.layers.meets(cast.filter.layers) {
+            self.index.tree.all_along(cast, &mut |index| {
+                Nearest::alone(traction, visit, &|nearest| self.member(index).cast(cast, nearest));
+            });
+        }
+    }
 }
 
 impl Member {
     /// A collider at a pose.
     pub fn new(id: Id, layers: Layers, collider: Arc<Collider>, pose: Pose, velocity: Velocity) -> Self {
         Self { id, layers, pose, form: Form::Pieces(collider, velocity) }
+    }
+
+    /// A shape that does not turn, such as a character.
+    pub fn upright(id: Id, layers: Layers, shape: Shape, centre: Vec3) -> Self {
+        Self { id, layers, pose: Pose::at(centre), form: Form::Upright(shape, Vec3::ZERO) }
+    }
+
+    /// Whether `shape` is in it at the end of a straight way, or has gone right through it on that.
+    pub fn is_passed(&self, shape: Shape, [from, to]: [Vec3; 2]) -> bool {
+        let sweep = |from: Vec3, to: Vec3| self.sweep(shape, from, to - from, Layers::ALL.into());
+        sweep(to, to) != Sweep::Clear
+            || matches!(sweep(from, to), Sweep::Hit(entry)
+                if matches!(sweep(to, from), Sweep::Hit(exit) if entry.fraction + exit.fraction < 1.0))
     }
 
     /// What hits on it report.
@@ -371,6 +381,10 @@ impl Query for DynamicSet {
         let mut nearest = Nearest::none();
         self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
         nearest.finish()
+    }
+
+    fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {
+        self.cast_each(&Cast::new(shape, from, motion, filter), &Traction::default(), visit);
     }
 }
 

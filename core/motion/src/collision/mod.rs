@@ -20,6 +20,7 @@ mod partition;
 mod planes;
 mod polytope;
 pub(crate) mod query;
+pub(crate) mod several;
 pub(crate) mod space;
 pub(crate) mod static_set;
 #[cfg(all(test, feature = "parry"))]

@@ -3,7 +3,10 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Layers, Material, SurfaceFlags};
+use super::{
+    Layers, Material, SurfaceFlags,
+    several::{put_in_order, sweep_past},
+};
 
 /// Metres that a sweep stops short of what it hits, so that rounding never leaves a shape inside.
 pub const GAP: f32 = 1.0 / 256.0;
@@ -79,19 +82,24 @@ impl Shape {
 /// Which solids a query meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Filter {
+pub struct Filter<'a> {
     /// Only solids on one of these.
     pub layers: Layers,
     /// Never this one: usually the asker.
     pub ignore: Option<SolidId>,
-    /// Nor these, if there is an `ignore`. Free places repeat a solid.
-    pub(crate) refused: Option<[SolidId; 3]>,
+    /// Nor these.
+    pub ignored: &'a [SolidId],
 }
 
-impl Filter {
-    /// The same filter, blind to one solid.
+impl Filter<'_> {
+    /// The same filter, with this as its [`ignore`](Self::ignore).
     pub fn ignoring(self, solid: SolidId) -> Self {
         Self { ignore: Some(solid), ..self }
+    }
+
+    /// The same filter, with these as its [`ignored`](Self::ignored).
+    pub fn ignoring_all(self, solids: &[SolidId]) -> Filter<'_> {
+        Filter { layers: self.layers, ignore: self.ignore, ignored: solids }
     }
 
     /// Whether a solid on `layers` counts.
@@ -102,26 +110,20 @@ impl Filter {
 
     #[inline]
     pub(crate) fn ignores(&self, solid: SolidId) -> bool {
-        self.ignore.is_some_and(|one| one == solid || self.refused.is_some_and(|more| more.contains(&solid)))
-    }
-
-    /// Blind to one more solid, unless it has no room for that, or was blind to it already.
-    pub(crate) fn also_ignoring(self, solid: SolidId) -> Option<Self> {
-        let refused = match (self.ignore, self.refused) {
-            _ if self.ignores(solid) => return None,
-            (None, _) => return Some(self.ignoring(solid)),
-            (_, None) => [solid; 3],
-            (_, Some([first, second, third])) if second == third => [solid, first, second],
-            _ => return None,
-        };
-        Some(Self { refused: Some(refused), ..self })
+        self.ignore == Some(solid) || !self.ignored.is_empty() && is_among(solid, self.ignored)
     }
 }
 
-impl From<Layers> for Filter {
+#[cold]
+#[inline(never)]
+fn is_among(solid: SolidId, solids: &[SolidId]) -> bool {
+    solids.contains(&solid)
+}
+
+impl From<Layers> for Filter<'_> {
     #[inline]
     fn from(layers: Layers) -> Self {
-        Self { layers, ignore: None, refused: None }
+        Self { layers, ignore: None, ignored: &[] }
     }
 }
 
@@ -224,6 +226,22 @@ impl Sweep {
             Self::Inside(_) => 0.0,
         }
     }
+
+    /// What it hit, or started inside.
+    pub fn solid(&self) -> Option<SolidId> {
+        match *self {
+            Self::Clear => None,
+            Self::Hit(Hit { solid, .. }) | Self::Inside(Overlap { solid, .. }) => Some(solid),
+        }
+    }
+
+    /// The way out of that.
+    pub fn normal(&self) -> Option<Vec3> {
+        match *self {
+            Self::Clear => None,
+            Self::Hit(Hit { normal, .. }) | Self::Inside(Overlap { normal, .. }) => Some(normal),
+        }
+    }
 }
 
 /// A world that can be asked about solid space. Implement it to use characters and cameras on your own geometry.
@@ -259,6 +277,47 @@ pub trait Query {
     #[inline]
     fn ray(&self, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         self.sweep(Shape::POINT, from, motion, filter)
+    }
+
+    /// Fills `met` with what a sweep would say of each solid on its way if that were alone: first those that it starts
+    /// in, and then the hits in order. It allocates only if `met` must grow.
+    #[doc(alias("RaycastAll", "SphereCastAll", "pierce"))]
+    fn sweep_all(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, met: &mut Vec<Sweep>)
+    where
+        Self: Sized,
+    {
+        met.clear();
+        self.each_met(shape, from, motion, filter, &mut |sweep| met.push(sweep));
+        put_in_order(met, |sweep| *sweep);
+    }
+
+    /// Fills `found` with each solid that `shape` is in when centred on `at`, the deepest first. It allocates only if
+    /// `found` must grow.
+    #[doc(alias("OverlapSphere", "intersect_shape", "CollideShape"))]
+    fn overlap_all(&self, shape: Shape, at: Vec3, filter: Filter, found: &mut Vec<Overlap>)
+    where
+        Self: Sized,
+    {
+        found.clear();
+        self.each_met(shape, at, Vec3::ZERO, filter, &mut |sweep| {
+            if let Sweep::Inside(overlap) = sweep {
+                found.push(overlap);
+            }
+        });
+        put_in_order(found, |overlap| Sweep::Inside(*overlap));
+    }
+
+    /// Visits the answers of [`Self::sweep_all`] in no set order, and perhaps later ones for the same solids.
+    ///
+    /// By default it sweeps once more for each, which a world with an index can improve on.
+    fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep))
+    where
+        Self: Sized,
+    {
+        sweep_past(self, (shape, from, motion), filter, &mut |sweep, _| {
+            visit(*sweep);
+            true
+        });
     }
 }
 

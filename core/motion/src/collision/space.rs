@@ -11,6 +11,7 @@ use super::{
     dynamic_set::Member,
     finish::Traction,
     lanes::{four, three},
+    query::Borrowed,
 };
 use crate::math::Bounds;
 
@@ -41,17 +42,12 @@ impl Ground<'_> {
     #[cold]
     #[inline(never)]
     fn before(self, nearest: &mut Nearest, shape: Shape, cast: &Cast, traction: &Traction) -> Sweep {
-        let rank = |sweep: &Sweep| match sweep {
-            Sweep::Inside(overlap) => (-1.0, -overlap.depth),
-            Sweep::Hit(hit) => (hit.fraction, hit.gap),
-            Sweep::Clear => (2.0, 0.0),
-        };
         let ours = nearest.finish_on(traction);
         let mut theirs = self.0.sweep(shape, three(cast.from), three(cast.motion), cast.filter);
         if let Sweep::Hit(hit) = &mut theirs {
             traction.apply(hit);
         }
-        if rank(&theirs) < rank(&ours) { theirs } else { ours }
+        if theirs.order(&ours).is_lt() { theirs } else { ours }
     }
 }
 
@@ -148,6 +144,22 @@ impl Query for Space<'_> {
         let sets = sets.filter(|set| set.holds_any(among));
         let hosts = self.ground.map_or(Layers::NONE, |ground| ground.0.contents(point, among));
         sets.fold(self.still.contents(point, among) | hosts, |found, set| found | set.contents(point, among))
+    }
+
+    fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {
+        let (cast, traction) = (Cast::new(shape, from, motion, filter), &self.still.traction);
+        self.still.each_met(shape, from, motion, filter, visit);
+        for set in [Some(self.moving), self.resting, self.characters].into_iter().flatten() {
+            set.cast_each(&cast, traction, visit);
+        }
+        if let Some(Ground(ground)) = self.ground {
+            Borrowed(ground).each_met(shape, from, motion, filter, &mut |mut sweep| {
+                if let Sweep::Hit(hit) = &mut sweep {
+                    traction.apply(hit);
+                }
+                visit(sweep);
+            });
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use wide::f32x8;
 
 use super::{
     Convex, Filter, Layers, Material, PlacedMesh, Query, Shape, SolidId, Sweep,
-    cast::{Cast, Nearest, Owner},
+    cast::{Cast, Nearest, Owner, Way},
     finish::Traction,
     grid::{Grid, Stretches},
     lanes::{self, Job, Lanes, three},
@@ -42,6 +42,13 @@ impl StaticMesh {
     /// Several may share an id.
     pub fn new(id: SolidId, layers: Layers, placed: PlacedMesh) -> Self {
         Self { id, layers, placed }
+    }
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn cast(&self, copy: u32, cast: &Cast, way: &Way, nearest: &mut Nearest) {
+        if cast.filter.admits(self.id, self.layers) {
+            self.placed.cast(cast, way, None, &Owner { solid: self.id, layers: self.layers }, copy, nearest);
+        }
     }
 }
 
@@ -151,7 +158,7 @@ impl StaticSet {
     }
 
     /// Begins a sweep against the meshes, and only those convex solids that the caller finds by an index of its own.
-    pub fn sweep_chosen(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> ChosenSweep<'_> {
+    pub fn sweep_chosen<'a>(&'a self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter<'a>) -> ChosenSweep<'a> {
         ChosenSweep { set: self, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
     }
 
@@ -166,11 +173,7 @@ impl StaticSet {
     #[inline(never)]
     fn cast_meshes(&self, cast: &Cast, nearest: &mut Nearest) {
         let way = cast.way();
-        self.meshes.1.along(&way, nearest, |copy, &StaticMesh { id, layers, ref placed }, nearest| {
-            if cast.filter.admits(id, layers) {
-                placed.cast(cast, &way, None, &Owner { solid: id, layers }, copy, nearest);
-            }
-        });
+        self.meshes.1.along(&way, nearest, |copy, mesh, nearest| mesh.cast(copy, cast, &way, nearest));
     }
 
     #[inline(always)]
@@ -196,7 +199,7 @@ impl StaticSet {
 /// The hot path: a cast against what stops a character.
 pub(super) struct AgainstBlocking<'a> {
     pub set: &'a StaticSet,
-    pub cast: &'a Cast,
+    pub cast: &'a Cast<'a>,
     pub nearest: &'a mut Nearest,
 }
 
@@ -248,12 +251,27 @@ impl Query for StaticSet {
         });
         found & among
     }
+
+    fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {
+        let cast = Cast::new(shape, from, motion, filter);
+        let mut alone = |against: &dyn Fn(&mut Nearest)| Nearest::alone(&self.traction, visit, against);
+        let mut convex = |index| alone(&|nearest| self.cast_one(index, &cast, nearest));
+        if self.blocking.0.meets(filter.layers) {
+            self.blocking.1.all_along(&cast, &mut convex);
+        }
+        if self.others.0.meets(filter.layers) {
+            self.others.1.all_along(&cast, &mut convex);
+        }
+        self.meshes.1.tree.all_along(&cast, &mut |copy| {
+            alone(&|nearest| self.meshes()[copy as usize].cast(copy, &cast, &cast.way(), nearest));
+        });
+    }
 }
 
 /// A sweep under way.
 pub struct ChosenSweep<'a> {
     set: &'a StaticSet,
-    cast: Cast,
+    cast: Cast<'a>,
     nearest: Nearest,
 }
 

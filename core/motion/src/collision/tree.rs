@@ -144,6 +144,12 @@ impl<const OCTETS: usize> Tree<OCTETS> {
         self.touching(cast.bounds(), |item| visit(item, nearest));
     }
 
+    /// Visits every item that a cast may meet on its whole way, some perhaps twice.
+    #[inline(never)]
+    pub fn all_along(&self, cast: &Cast, visit: &mut dyn FnMut(u32)) {
+        self.along(cast, &mut Nearest::none(), |item, _| visit(item));
+    }
+
     /// The same for a way in the tree's own space, with the widest lanes there are.
     #[inline(always)]
     pub fn along_widely(&self, way: &Way, nearest: &mut Nearest, visit: &mut impl FnMut(u32, &mut Nearest)) {

@@ -1,6 +1,6 @@
 //! Where characters are put, and which volumes notice them.
 
-use gardariki_core::save::Save;
+use gardariki_core::{save::Save, scene::Volume};
 
 use super::*;
 
@@ -86,5 +86,23 @@ fn no_speed_skips_a_thin_trigger_and_a_teleport_passes_none() {
         play.step(&[Command::PlaceCharacter { id: PLAYER, feet: Vec3::ZERO }]);
         play.hold(IDLE, 2);
         assert_eq!(told(&play), []);
+    }
+}
+
+#[test]
+fn a_volume_on_a_fast_mover_notices_whom_it_passes_and_not_who_rides_ahead_of_it() {
+    for speed in [40, 90, 200] {
+        let path =
+            format!("Path(stops: [(at: (0, 0, 0), wait: 0.2, speed: {speed}), (at: (0, 0, -900), speed: {speed})])");
+        let train = format!("(name: \"train\", at: (0, 0, 20), solids: [(shape: Box(4, 1, 4))], motion: {path})");
+        let gate = "triggers: [(name: \"gate\", size: (20, 3, 0.02), at: (0, 0, 20))]";
+        let people = "spawns: [(at: (6, 0, 0))], characters: [(at: (0, 1, 19.5))]";
+        let mut play = Play::new(&format!("(solids: [{FLOOR}], {people}, movers: [{train}], {gate})"));
+        let [train, gate] = ["train", "gate"].map(|name| play.simulation.find(name).unwrap());
+        let entity = play.simulation.entity(gate).unwrap();
+        play.simulation.world_mut().get::<&mut Volume>(entity).unwrap().rides = Some(train);
+        play.hold(IDLE, 60);
+        play.events.retain(|event| matches!(event, Event::EnteredTrigger { .. }));
+        assert_eq!(play.events, [Event::EnteredTrigger { id: PLAYER, trigger: gate }], "{speed} m/s");
     }
 }

@@ -4,6 +4,7 @@ mod bodies;
 mod crowds;
 mod joints;
 mod movers;
+mod queries;
 mod range;
 
 use gardariki_core::{

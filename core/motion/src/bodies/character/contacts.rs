@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Floor;
 use crate::{
-    collision::{Filter, GAP, Hit, Layers, Material, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep},
+    collision::{
+        Filter, GAP, Hit, Layers, Material, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep, several::sweep_past,
+    },
     math::Pose,
 };
 
@@ -113,8 +115,6 @@ impl From<Vec<CharacterContact>> for Contacts {
 }
 
 /// A world without the contacts that a function refuses. A sweep passes through the whole solid of a refused hit.
-///
-/// One sweep passes through three solids at least; after that they count.
 pub struct Refusing<'a, Q: ?Sized, F> {
     world: &'a Q,
     refuses: F,
@@ -129,33 +129,27 @@ impl<'a, Q: Query + ?Sized, F: Fn(&Hit) -> bool> Refusing<'a, Q, F> {
     /// A hit that stands for an overlap: that of entering the solid along the shortest way out.
     fn way_in(&self, shape: Shape, at: Vec3, overlap: &Overlap, filter: Filter) -> Hit {
         let &Overlap { normal, solid, layers, depth } = overlap;
-        let (out, mut filter) = (normal * (depth + 2.0 * GAP), Some(filter));
+        let out = normal * (depth + 2.0 * GAP);
         // The way out may lead into other solids.
-        while let Some(seeing) = filter {
-            filter = match self.world.sweep(shape, at + out, -out, seeing) {
-                Sweep::Hit(hit) if hit.solid == solid => return hit,
-                Sweep::Hit(Hit { solid, .. }) | Sweep::Inside(Overlap { solid, .. }) => seeing.also_ignoring(solid),
-                Sweep::Clear => None,
-            };
+        let mut is_not_it = |sweep: &Sweep, _: Filter| !matches!(sweep, Sweep::Hit(hit) if hit.solid == solid);
+        match sweep_past(self.world, (shape, at + out, -out), filter, &mut is_not_it) {
+            Sweep::Hit(hit) if hit.solid == solid => hit,
+            _ => Hit {
+                layers,
+                point: at + normal * (depth - shape.reach(normal)),
+                ..Hit::touching(0.0, -out, normal, solid)
+            },
         }
-        Hit { layers, point: at + normal * (depth - shape.reach(normal)), ..Hit::touching(0.0, -out, normal, solid) }
     }
 }
 
 impl<Q: Query + ?Sized, F: Fn(&Hit) -> bool> Query for Refusing<'_, Q, F> {
-    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, mut filter: Filter) -> Sweep {
-        loop {
-            let sweep = self.world.sweep(shape, from, motion, filter);
-            let hit = match &sweep {
-                Sweep::Clear => return sweep,
-                Sweep::Hit(hit) => *hit,
-                Sweep::Inside(overlap) => self.way_in(shape, from, overlap, filter),
-            };
-            match filter.also_ignoring(hit.solid) {
-                Some(blinder) if (self.refuses)(&hit) => filter = blinder,
-                _ => return sweep,
-            }
-        }
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        sweep_past(self.world, (shape, from, motion), filter, &mut |sweep, filter| match sweep {
+            Sweep::Clear => false,
+            Sweep::Hit(hit) => (self.refuses)(hit),
+            Sweep::Inside(overlap) => (self.refuses)(&self.way_in(shape, from, overlap, filter)),
+        })
     }
 
     fn contents(&self, point: Vec3, among: Layers) -> Layers {

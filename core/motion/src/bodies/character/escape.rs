@@ -37,7 +37,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         self
     }
 
-    fn filtered(&self, filter: Filter) -> Self {
+    fn filtered(&self, filter: Filter<'static>) -> Self {
         let mut body = *self;
         body.filter = filter;
         body

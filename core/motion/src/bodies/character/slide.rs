@@ -21,7 +21,7 @@ const WEDGED_GAP: f32 = 0.3 * GAP;
 pub(super) struct Body<'a, Q: ?Sized> {
     pub world: &'a Q,
     pub shape: Shape,
-    pub filter: Filter,
+    pub filter: Filter<'static>,
     /// The one-way layer, if that holds it.
     one_way: Layers,
     pub step_height: f32,

@@ -76,7 +76,7 @@ impl Eight {
 
 /// A cast and one placed mesh, in a space whose origin is the cast's start and in which a capsule is upright.
 pub(super) struct Meeting<'a> {
-    cast: &'a Cast,
+    cast: &'a Cast<'a>,
     placed: &'a PlacedMesh,
     owner: &'a Owner,
     /// Which of its owner's meshes it is.
@@ -96,7 +96,7 @@ pub(super) struct Meeting<'a> {
 impl<'a> Meeting<'a> {
     /// For an upright shape, and a mesh that is only moved to `origin`.
     #[inline(always)]
-    pub fn plain(cast: &'a Cast, placed: &'a PlacedMesh, origin: f32x4, owner: &'a Owner, copy: u32) -> Self {
+    pub fn plain(cast: &'a Cast<'a>, placed: &'a PlacedMesh, origin: f32x4, owner: &'a Owner, copy: u32) -> Self {
         let (offset, motion, shape) = (three(origin - cast.from), three(cast.motion), cast.shape);
         let margin = |advances: f32x4| advances.select(f32x4::splat(Cast::MARGIN), f32x4::splat(ALONGSIDE));
         let bounds = [

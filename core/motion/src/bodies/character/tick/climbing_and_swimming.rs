@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Tick;
 use crate::{
     bodies::character::{Ground, footing::Below, steering},
-    collision::{GAP, Hit, Layers, Overlap, Query, SurfaceFlags, Sweep},
+    collision::{GAP, Hit, Layers, Overlap, Query, Shape, SolidId, SurfaceFlags, Sweep, several::sweep_past},
     math::Gaze,
 };
 
@@ -13,6 +13,8 @@ use crate::{
 const LADDER_REACH: f32 = 0.1;
 /// Metres by which a swimmer's waist stays under the surface.
 const DRAUGHT: f32 = 0.05;
+/// Metres under its surface to which a moving liquid takes a swimmer along.
+const DEEPEST: f32 = 64.0;
 
 fn is_ladder(wall: &Hit) -> bool {
     wall.surface.has(SurfaceFlags::LADDER) && wall.normal.y.abs() < 0.7
@@ -21,7 +23,7 @@ fn is_ladder(wall: &Hit) -> bool {
 impl<Q: Query + ?Sized> Tick<'_, Q> {
     pub(super) fn swim(&mut self, wish: Vec3) -> Result<(), Overlap> {
         self.leave_floor();
-        self.change_platform(None);
+        self.change_platform(self.moving_liquid().as_ref());
         let stroke = || self.below_surface(steering::swimming(self.character, self.settings, self.intent, self.dt));
         self.character.velocity = self.drive.velocity.unwrap_or_else(stroke);
         self.drift(Ground::Swimming)?;
@@ -38,6 +40,18 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
             }
         }
         Ok(())
+    }
+
+    /// The surface of the liquid that it is in, if that moves.
+    fn moving_liquid(&self) -> Option<Hit> {
+        let (feet, liquid) = (self.character.feet(self.settings) + Vec3::Y * 0.1, Layers::LIQUID.into());
+        let solid = self.body.world.overlap(Shape::POINT, feet, liquid)?.solid;
+        let from_above = (Shape::POINT, feet + Vec3::Y * DEEPEST, Vec3::NEG_Y * DEEPEST);
+        let surface = || sweep_past(self.body.world, from_above, liquid, &mut |met, _| met.solid() != Some(solid));
+        match matches!(solid, SolidId::Entity(_) | SolidId::Host(_)).then(surface)? {
+            Sweep::Hit(hit) if hit.velocity != Vec3::ZERO => Some(hit),
+            _ => None,
+        }
     }
 
     /// A stroke that does not lift its waist out of the liquid, where it would fall back in the next tick.

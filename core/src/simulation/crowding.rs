@@ -1,0 +1,125 @@
+//! Characters that press the same way give way a little, so that they do not lock in an arch at a doorway.
+//!
+//! One who is held up by others, but has nobody straight ahead, is the keystone of such an arch. It shoulders through,
+//! and those whom it displaces displace others. The lowest id goes first and is not pushed back, so each tick gains
+//! ground. A crowd at a blank wall has no keystone, and stays still.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Simulation, moves::Overrides};
+use crate::{
+    bodies::{Character, CharacterSettings, Intent, Mode, level_wish},
+    collision::{Filter, GAP, Id, Query, Shape, SolidId, Sweep},
+    math::Bounds,
+};
+
+/// The part of its speed below which a walker is held up, and at which a keystone shoulders through.
+const SLOW: f32 = 0.25;
+/// Its widths ahead that must be free of walls and of others, for a hull half as wide.
+const ROOM: f32 = 1.5;
+/// The cosine of the angle beyond which two walk against each other. Neither then gives way.
+const OPPOSED: f32 = -0.5;
+/// The most characters that one keystone displaces in a tick, which bounds the work in a crush.
+const MOST_DISPLACED: usize = 24;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Those who may be held up, in order.
+    pub stuck: Vec<Id>,
+    /// The keystones of this tick so far, and then those whom the last has displaced.
+    firm: Vec<Id>,
+}
+
+#[inline]
+pub(super) fn is_held_up(character: &Character, settings: &CharacterSettings) -> bool {
+    character.wall.is_some() && character.velocity.length_squared() < (SLOW * settings.speed).powi(2)
+}
+
+/// One who stands, and means to go somewhere.
+struct Walker {
+    shape: Shape,
+    centre: Vec3,
+    up: Vec3,
+    /// A unit direction.
+    wish: Vec3,
+    settings: Arc<CharacterSettings>,
+}
+
+fn walker(simulation: &mut Simulation, id: Id) -> Option<Walker> {
+    let (character, settings, intent, overrides) =
+        simulation.components::<(&Character, &Arc<CharacterSettings>, &Intent, Option<&Overrides>)>(id)?;
+    let up = character.floor.filter(|_| character.mode == Mode::Walk).map(|_| character.up())?;
+    let driven = overrides.and_then(|own| Some(own.drive.velocity? + own.drive.displacement));
+    let wish = driven.unwrap_or_else(|| character.orientation() * level_wish(character, intent));
+    let wish = wish.reject_from_normalized(up).try_normalize()?;
+    Some(Walker { shape: character.shape(settings), centre: character.centre, up, wish, settings: settings.clone() })
+}
+
+impl Walker {
+    /// What a shape at its place meets of what it would.
+    fn sweep(&self, simulation: &Simulation, id: Id, shape: Shape, from: Vec3, motion: Vec3) -> Sweep {
+        let filter = Filter::from(self.settings.collides_with).ignoring(SolidId::Entity(id));
+        (&simulation.space() as &dyn Query).sweep(shape, from, motion, filter)
+    }
+}
+
+/// Gives whether anyone has been moved. The set of characters must then be filled again.
+pub(super) fn give_way(simulation: &mut Simulation) -> bool {
+    simulation.scratch.crowding.firm.clear();
+    for index in 0..simulation.scratch.crowding.stuck.len() {
+        let id = simulation.scratch.crowding.stuck[index];
+        let Some(own) = walker(simulation, id) else { continue };
+        let (width, step) = (own.settings.width, SLOW * own.settings.speed * simulation.state.tick_seconds);
+        let mut is_crowded = false;
+        let near = Bounds::around(own.centre, own.shape.half() + 4.0 * GAP);
+        simulation.sets.characters.each_touching(near, own.settings.collides_with, |other| is_crowded |= other != id);
+        let thin = Shape::Capsule { radius: width / 4.0, half_height: width / 4.0 };
+        if is_crowded && own.sweep(simulation, id, thin, own.centre, own.wish * (ROOM * width)) == Sweep::Clear {
+            let keystones = simulation.scratch.crowding.firm.len();
+            displace(simulation, id, own.wish * step.min(width / 8.0), own.wish, keystones + MOST_DISPLACED);
+            let firm = &mut simulation.scratch.crowding.firm;
+            firm.truncate(keystones + usize::from(firm.len() > keystones + 1));
+        }
+    }
+    !simulation.scratch.crowding.firm.is_empty()
+}
+
+/// Moves a walker by up to `motion`, after displacing those in its way. It gives nothing to one who goes against `flow`.
+fn displace(simulation: &mut Simulation, id: Id, mut motion: Vec3, flow: Vec3, most_firm: usize) {
+    let firm = &simulation.scratch.crowding.firm;
+    if firm.len() >= most_firm || firm.contains(&id) {
+        return;
+    }
+    let Some(own) = walker(simulation, id).filter(|own| own.wish.dot(flow) > OPPOSED) else { return };
+    let place = simulation.scratch.crowding.firm.len();
+    simulation.scratch.crowding.firm.push(id);
+    let mut at = own.centre;
+    for _ in 0..4 {
+        let mut sweep = own.sweep(simulation, id, own.shape, at, motion);
+        if let Sweep::Hit(hit) = sweep
+            && let SolidId::Entity(other) = hit.solid
+        {
+            let away = -hit.normal.reject_from_normalized(own.up).normalize_or_zero();
+            displace(simulation, other, away * motion.length() * (1.0 - hit.fraction), flow, most_firm);
+            sweep = own.sweep(simulation, id, own.shape, at, motion);
+        }
+        at += motion * sweep.fraction();
+        let Sweep::Hit(hit) = sweep else { break };
+        let wall = hit.normal.reject_from_normalized(own.up).normalize_or_zero();
+        motion = (motion * (1.0 - hit.fraction)).reject_from_normalized(wall) + wall * (0.01 * motion.length());
+    }
+    // A keystone that displaces nobody is left to walk, and nobody is shouldered off a ledge.
+    let is_alone = place + MOST_DISPLACED == most_firm && simulation.scratch.crowding.firm.len() == place + 1;
+    let down = own.up * -(own.shape.reach(own.up) + own.settings.step_height);
+    let filter = own.settings.met().into();
+    if !is_alone
+        && (&simulation.sets.solid_space(&simulation.stage) as &dyn Query).ray(at, down, filter) != Sweep::Clear
+        && let Ok(index) = simulation.scratch.in_order.binary_search_by_key(&id, |entry| entry.0)
+        && let Some(character) = simulation.components::<&mut Character>(id)
+    {
+        character.centre = at;
+        simulation.sets.characters.shift(index, own.settings.layers, own.shape, at);
+    }
+}
