@@ -98,6 +98,18 @@ fn the_probe_rig_climbs_its_stairs() {
 }
 
 #[test]
+fn walking_straight_on_from_the_start_leads_over_the_bridge_and_up_the_tower() {
+    let mut walker = Walker::new(&built_in("town"));
+    let intent = gardariki_core::bodies::Intent::moving(1.0, 0.0);
+    walker.simulation.step(&[gardariki_core::simulation::Command::Intent { id: Simulation::PLAYER, intent }]);
+    for _ in 0..540 {
+        walker.simulation.step(&[]);
+        assert!(walker.feet().y > -0.1, "it fell in at {}", walker.feet());
+    }
+    assert!(walker.feet().y > 2.0 && walker.feet().z < -22.0, "it got to {}", walker.feet());
+}
+
+#[test]
 fn the_movers_scene_does_what_it_says() {
     let mut walker = Walker::new(&built_in("movers"));
     walker.go(&[(-11.0, 1.0), (-11.0, -6.0), (-11.0, 1.0), (-3.2, -1.0)]);
