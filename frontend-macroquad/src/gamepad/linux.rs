@@ -1,6 +1,7 @@
 //! Gamepads through the kernel's joystick devices. The usual crates need libudev's headers to build.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::Read,
     path::{Path, PathBuf},
@@ -9,13 +10,48 @@ use std::{
     time::Duration,
 };
 
-use gardariki_core::controls::{Button, Gamepad};
+use gardariki_core::{
+    controls::{Button, Gamepad},
+    glam::Vec2,
+};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const MOST_DEVICES: usize = 16;
 /// The kernel's codes.
 const FIRST_JOYSTICK_BUTTON: usize = 0x120;
 const SOUTH: usize = 0x130;
+const LEFT_STICK: [usize; 2] = [0, 1];
+const RX_AND_RY: [usize; 2] = [3, 4];
+const Z_AND_RZ: [usize; 2] = [2, 5];
+const BRAKE_AND_GAS: [usize; 2] = [10, 9];
+const HAT: [usize; 2] = [0x10, 0x11];
+/// Makers' numbers. The drivers of these two give the four buttons on the right their codes by place. Others go by an
+/// Xbox pad's letters, so that the left one has the code of the upper.
+const SONY_AND_NINTENDO: [u32; 2] = [0x054c, 0x057e];
+const MICROSOFT: u32 = 0x045e;
+/// Pads without a driver of their own only count their buttons up. The first Xbox pads for Bluetooth have ten, in this
+/// order, and those made for a PlayStation have theirs in the next.
+const COUNTED_XBOX: &[Button] = {
+    use Button::*;
+    &[South, East, West, North, LeftBumper, RightBumper, Select, Start, LeftStick, RightStick]
+};
+const COUNTED_PLAYSTATION: &[Button] = {
+    use Button::*;
+    &[
+        West,
+        South,
+        East,
+        North,
+        LeftBumper,
+        RightBumper,
+        LeftTrigger,
+        RightTrigger,
+        Select,
+        Start,
+        LeftStick,
+        RightStick,
+    ]
+};
 const BUTTONS: [(usize, Button); 16] = [
     (SOUTH, Button::South),
     (0x131, Button::East),
@@ -41,6 +77,18 @@ pub struct Gamepads(Arc<Mutex<Option<Gamepad>>>);
 struct Layout {
     axes: Vec<usize>,
     buttons: Vec<usize>,
+    maker: u32,
+}
+
+/// What a device has said so far.
+#[derive(Default)]
+struct Reading {
+    /// By their codes.
+    axes: BTreeMap<usize, f32>,
+    /// The numbers of the buttons that are down.
+    down: BTreeSet<usize>,
+    /// Whether the right stick is on Z and RZ, once the triggers have shown that.
+    stick_on_z: Option<bool>,
 }
 
 impl Gamepads {
@@ -76,10 +124,10 @@ impl Gamepads {
 
 /// Reads events until the device is unplugged.
 fn follow(mut file: File, layout: &Layout, shared: &Weak<Mutex<Option<Gamepad>>>) -> Option<()> {
-    let (mut pad, mut event) = (Gamepad::default(), [0; 8]);
+    let (mut reading, mut event) = (Reading::default(), [0; 8]);
     while file.read_exact(&mut event).is_ok() {
-        layout.apply(event, &mut pad);
-        *shared.upgrade()?.lock().ok()? = Some(pad.clone());
+        reading.take(event, layout);
+        *shared.upgrade()?.lock().ok()? = Some(reading.pad(layout));
     }
     shared.upgrade()?.lock().ok()?.take().map(drop)
 }
@@ -93,83 +141,129 @@ fn bits_in(words: &str) -> Vec<usize> {
 
 impl Layout {
     fn of(device: &Path) -> Option<Self> {
-        let about =
-            Path::new("/sys/class/input").join(device.canonicalize().ok()?.file_name()?).join("device/capabilities");
-        let [axes, keys] =
-            ["abs", "key"].map(|kind| fs::read_to_string(about.join(kind)).ok().map(|words| bits_in(&words)));
-        Some(Self { axes: axes?, buttons: keys?.into_iter().filter(|&code| code >= FIRST_JOYSTICK_BUTTON).collect() })
+        let about = Path::new("/sys/class/input").join(device.canonicalize().ok()?.file_name()?).join("device");
+        let read = |name: &str| fs::read_to_string(about.join(name)).ok();
+        let maker = read("id/vendor").and_then(|digits| u32::from_str_radix(digits.trim(), 16).ok());
+        Some(Self::new(maker.unwrap_or(0), &read("capabilities/abs")?, &read("capabilities/key")?))
+    }
+
+    fn new(maker: u32, axes: &str, keys: &str) -> Self {
+        let buttons = bits_in(keys).into_iter().filter(|&code| code >= FIRST_JOYSTICK_BUTTON).collect();
+        Self { axes: bits_in(axes), buttons, maker }
     }
 
     fn xbox() -> Self {
         let buttons = vec![SOUTH, 0x131, 0x133, 0x134, 0x136, 0x137, 0x13a, 0x13b, 0x13c, 0x13d, 0x13e];
-        Self { axes: vec![0, 1, 2, 3, 4, 5, 0x10, 0x11], buttons }
+        Self { axes: vec![0, 1, 2, 3, 4, 5, 0x10, 0x11], buttons, maker: MICROSOFT }
     }
 
-    /// An event is a time, a value, a kind and a number.
-    fn apply(&self, [.., low, high, kind, number]: [u8; 8], pad: &mut Gamepad) {
-        let (value, number) = (f32::from(i16::from_ne_bytes([low, high])) / 32767.0, usize::from(number));
-        let mut set = |button: Button, is_down: bool| {
-            pad.down.retain(|&down| down != button);
-            pad.down.extend(is_down.then_some(button));
-        };
-        // The top bit marks the events that report the initial state.
-        if kind & 0x7f == 1 {
-            // Xbox pads, whose triggers are no buttons, give their left button the code of the upper one.
-            let is_xbox = !self.buttons.contains(&0x138);
-            let code = self
-                .buttons
-                .get(number)
-                .map(|&code| if is_xbox && matches!(code, 0x133 | 0x134) { code ^ 7 } else { code });
-            return BUTTONS
-                .iter()
-                .filter(|(own, _)| Some(*own) == code)
-                .for_each(|&(_, button)| set(button, value > 0.0));
+    fn has(&self, axes: [usize; 2]) -> bool {
+        axes.iter().all(|code| self.axes.contains(code))
+    }
+
+    fn button(&self, number: usize, stick_on_z: bool) -> Option<Button> {
+        // No driver of a gamepad uses the third code.
+        let (code, only_counts) = (*self.buttons.get(number)?, self.buttons.contains(&(SOUTH + 2)));
+        if only_counts && self.maker == MICROSOFT && !self.buttons.contains(&0x13b) {
+            return COUNTED_XBOX.get(number).copied();
         }
-        // Over Bluetooth, some put the right stick where others have the triggers.
-        let has_right_stick = self.axes.contains(&3);
-        match (self.axes.get(number), has_right_stick) {
-            (Some(0), _) => pad.sticks[0].x = value,
-            (Some(1), _) => pad.sticks[0].y = -value,
-            (Some(3), true) | (Some(2), false) => pad.sticks[1].x = value,
-            (Some(4), true) | (Some(5), false) => pad.sticks[1].y = -value,
-            (Some(2 | 10), _) => set(Button::LeftTrigger, value > 0.0),
-            (Some(5 | 9), _) => set(Button::RightTrigger, value > 0.0),
-            (Some(0x10), _) => {
-                [(Button::Left, -value), (Button::Right, value)].into_iter().for_each(|(way, far)| set(way, far > 0.5))
-            }
-            (Some(0x11), _) => {
-                [(Button::Up, -value), (Button::Down, value)].into_iter().for_each(|(way, far)| set(way, far > 0.5))
-            }
-            _ => {}
+        if only_counts && stick_on_z && self.has(RX_AND_RY) && !self.has(BRAKE_AND_GAS) {
+            return COUNTED_PLAYSTATION.get(number).copied();
         }
+        let is_swapped = matches!(code, 0x133 | 0x134) && !SONY_AND_NINTENDO.contains(&self.maker);
+        BUTTONS.iter().find(|(own, _)| *own == if is_swapped { code ^ 7 } else { code }).map(|&(_, button)| button)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use gardariki_core::glam::Vec2;
-
-    use super::*;
-
-    fn after(layout: &Layout, events: &[(u8, u8, i16)]) -> Gamepad {
-        let mut pad = Gamepad::default();
-        for &(kind, number, value) in events {
-            layout.apply([0, 0, 0, 0, value.to_ne_bytes()[0], value.to_ne_bytes()[1], kind, number], &mut pad);
+impl Reading {
+    /// An event is a time, a value, a kind and a number.
+    fn take(&mut self, [.., low, high, kind, number]: [u8; 8], layout: &Layout) {
+        let (value, number) = (f32::from(i16::from_ne_bytes([low, high])) / 32767.0, usize::from(number));
+        // The top bit marks the events that report the initial state.
+        match kind & 0x7f {
+            1 if value > 0.0 => _ = self.down.insert(number),
+            1 => _ = self.down.remove(&number),
+            _ => self.axes.extend(layout.axes.get(number).map(|&code| (code, value))),
         }
-        pad
+        // Where a pad has both pairs, either may be its triggers. Those rest at the end of their travel.
+        let [on_z, on_rx] = [Z_AND_RZ, RX_AND_RY].map(|pair| self.is_at_end(pair));
+        if self.axes.len() == layout.axes.len() && layout.has(Z_AND_RZ) && layout.has(RX_AND_RY) && on_z != on_rx {
+            self.stick_on_z.get_or_insert(on_rx);
+        }
     }
 
+    fn pair(&self, codes: [usize; 2]) -> Vec2 {
+        codes.map(|code| self.axes.get(&code).copied().unwrap_or(0.0)).into()
+    }
+
+    fn is_at_end(&self, codes: [usize; 2]) -> bool {
+        self.pair(codes).max_element() < -0.9
+    }
+
+    fn pad(&self, layout: &Layout) -> Gamepad {
+        let has_pedals = layout.has(BRAKE_AND_GAS) && layout.has(Z_AND_RZ);
+        let stick_on_z = has_pedals || self.stick_on_z.unwrap_or(!layout.has(RX_AND_RY));
+        let (stick, triggers) = if stick_on_z { (Z_AND_RZ, RX_AND_RY) } else { (RX_AND_RY, Z_AND_RZ) };
+        let triggers = if has_pedals { BRAKE_AND_GAS } else { triggers };
+        let is_unsure = self.stick_on_z.is_none() && self.is_at_end(Z_AND_RZ) && self.is_at_end(RX_AND_RY);
+        let (pulled, hat) = (if layout.has(triggers) { self.pair(triggers) } else { Vec2::ZERO }, self.pair(HAT));
+        let on_axes = [
+            (Button::LeftTrigger, pulled.x > 0.0),
+            (Button::RightTrigger, pulled.y > 0.0),
+            (Button::Left, hat.x < -0.5),
+            (Button::Right, hat.x > 0.5),
+            (Button::Up, hat.y < -0.5),
+            (Button::Down, hat.y > 0.5),
+        ];
+        let mut pad = Gamepad::default();
+        let look = if is_unsure { Vec2::ZERO } else { self.pair(stick) };
+        pad.sticks = [self.pair(LEFT_STICK), look].map(|stick| Vec2::new(stick.x, -stick.y));
+        pad.down.extend(self.down.iter().filter_map(|&number| layout.button(number, stick_on_z)));
+        pad.down.extend(on_axes.into_iter().filter_map(|(button, is_down)| is_down.then_some(button)));
+        pad
+    }
+}
+
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use super::*;
+
     #[test]
-    #[cfg(target_pointer_width = "64")]
     fn the_same_places_are_found_on_pads_of_different_makers() {
-        let dual_shock = Layout { axes: bits_in("3003f\n"), buttons: bits_in("7fdb000000000000 0 0 0 0\n") };
-        assert_eq!(bits_in("7cdb000000000000 0 0 0 0"), Layout::xbox().buttons);
-        for (layout, west) in [(Layout::xbox(), 2), (dual_shock, 3)] {
-            let pad = after(
-                &layout,
-                &[(0x82, 2, -32767), (2, 1, -32767), (2, 3, 32767), (1, west, 1), (2, 7, 32767), (1, 99, 1)],
-            );
-            assert_eq!((pad.sticks, pad.down), ([Vec2::Y, Vec2::X], vec![Button::West, Button::Down]));
+        // The numbers of the right stick's X, of the two triggers, and of the west, south and start buttons.
+        for (name, maker, axes, keys, stick, triggers, buttons) in [
+            ("Xbox", MICROSOFT, "3003f", "7cdb", 3, [2, 5], [2, 0, 7]),
+            ("Xbox on Bluetooth", MICROSOFT, "30627", "7fff", 2, [5, 4], [3, 0, 11]),
+            ("the first of those", MICROSOFT, "3003f", "3ff", 3, [2, 5], [2, 0, 7]),
+            ("DualShock", 0x054c, "3003f", "7fdb", 3, [2, 5], [3, 0, 9]),
+            ("one like it, with no driver", 0x146b, "3003f", "3fff", 2, [3, 4], [0, 1, 9]),
+        ] {
+            let layout = Layout::new(maker, &format!("{axes}\n"), &format!("{keys}000000000000 0 0 0 0\n"));
+            // Until a pad's first report, the kernel may say that all its axes are at their ends.
+            for is_silent in [false, true] {
+                let mut reading = Reading::default();
+                let mut after = |events: &[(u8, u8, i16)]| {
+                    for &(kind, number, value) in events {
+                        let [low, high] = value.to_ne_bytes();
+                        reading.take([0, 0, 0, 0, low, high, kind, number], &layout);
+                    }
+                    let pad = reading.pad(&layout);
+                    (pad.sticks, pad.down)
+                };
+                let rest = |kind, all: bool| {
+                    let is_at_end = move |axis| triggers.contains(&axis) || all && axis < 6;
+                    Vec::from_iter((0..8).map(|axis| (kind, axis, if is_at_end(axis) { -32767 } else { 0 })))
+                };
+                after(&rest(0x82, is_silent));
+                assert_eq!(after(&rest(2, false)), ([Vec2::ZERO; 2], vec![]), "{name}");
+                let moved = after(&[(2, 1, -32767), (2, stick, 32767), (2, triggers[1], 9), (2, 7, 32767), (1, 99, 1)]);
+                assert_eq!(moved, ([Vec2::Y, Vec2::X], vec![Button::RightTrigger, Button::Down]), "{name}");
+                for (number, button) in buttons.into_iter().zip([Button::West, Button::South, Button::Start]) {
+                    assert_eq!(after(&[(1, number, 1)]).1[0], button, "{name}");
+                    after(&[(1, number, 0)]);
+                }
+            }
         }
+        assert_eq!(Layout::new(0, "0", "7cdb000000000000 0 0 0 0").buttons, Layout::xbox().buttons);
     }
 }
