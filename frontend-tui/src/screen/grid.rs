@@ -42,6 +42,8 @@ pub enum Ink {
     Faint,
     Accent,
     Chosen,
+    /// Stands out on any colour of a plan.
+    Marker,
 }
 
 impl Ink {
@@ -52,6 +54,7 @@ impl Ink {
             Self::Faint => ((246, 234), (7, 0)),
             Self::Accent => ((222, 234), (11, 0)),
             Self::Chosen => ((16, 222), (0, 3)),
+            Self::Marker => ((231, 161), (15, 1)),
         };
         let (foreground, background) = match colors {
             Colors::Truecolor | Colors::Indexed => rich,

@@ -70,19 +70,25 @@ impl Painter {
         let to_picture = plan.to_picture(centre, samples);
         overlay::draw(picture, &super::plan::outlines(viewer, centre.y), to_picture, 0.5, pen);
         overlay::draw(picture, viewer.draw_list(), to_picture, 0.5, pen);
+        let heading = Gaze { pitch: 0.0, ..viewer.pose().gaze() }.forward();
+        overlay::draw(picture, &plan.marker(viewer.focus(), heading), to_picture, 0.5, pen);
         grid.paint(area, picture);
 
-        // The subject comes last, so that no other hides it.
-        let figures = frame.characters.iter().map(|figure| (figure.feet, figure.character.gaze.forward(), Ink::Accent));
-        for (at, heading, ink) in
-            figures.chain([(viewer.focus(), Gaze { pitch: 0.0, ..viewer.pose().gaze() }.forward(), Ink::Chosen)])
-        {
-            let cell =
-                to_picture.transform_point3(at).xy() / samples + Vec2::new(area.columns as f32, area.rows as f32) / 2.0;
-            if cell.min_element() >= 0.0 && cell.x < area.columns as f32 && cell.y < area.rows as f32 {
-                grid.write(area.column + cell.x as usize, area.row + cell.y as usize, arrow(heading, glyphs), ink);
+        let mut write = |at: Vec3, text: &str, ink| {
+            let size = Vec2::new(area.columns as f32, area.rows as f32);
+            let (cell, width) = (to_picture.transform_point3(at).xy() / samples + size / 2.0, text.chars().count());
+            // The subject stays at the edge when the plan is moved away from it.
+            let first = cell - Vec2::X * (width / 2) as f32;
+            let shown = first.min(size - Vec2::new(width as f32, 1.0)).max(Vec2::ZERO);
+            if ink == Ink::Marker || cell.cmpge(Vec2::ZERO).all() && cell.cmplt(size).all() {
+                grid.write(area.column + shown.x as usize, area.row + shown.y as usize, text, ink);
             }
+        };
+        for figure in &frame.characters {
+            write(figure.feet, arrow(figure.character.gaze.forward(), glyphs), Ink::Accent);
         }
+        // It comes last, so that no other hides it.
+        write(viewer.focus(), &format!("[{}]", arrow(heading, glyphs)), Ink::Marker);
         centre.y
     }
 

@@ -13,6 +13,7 @@ use crate::render::{Facing, Picture};
 
 const WALL: [u8; 3] = [228, 222, 205];
 const MOVER: [u8; 4] = [60, 220, 230, 255];
+const MARKER: [u8; 4] = [255, 30, 110, 255];
 const VOID: [u8; 3] = [0; 3];
 /// Floors, from just under the cut to far below it.
 const FLOORS: [[u8; 3]; 5] = [[175, 140, 95], [105, 135, 95], [60, 100, 110], [50, 60, 110], [35, 25, 65]];
@@ -62,6 +63,19 @@ impl Plan {
         let per_metre = samples / Vec2::new(self.scale, self.scale * 2.0);
         let flatten = Mat3::from_cols(Vec3::X * per_metre.x, Vec3::ZERO, Vec3::Y * per_metre.y);
         Affine3A::from_mat3_translation(flatten, (-centre.xz() * per_metre).extend(1.0))
+    }
+
+    /// A ring round the subject, and a line the way that it looks. Their size on the screen never changes.
+    pub fn marker(&self, at: Vec3, heading: Vec3) -> DrawList {
+        const SIDES: usize = 16;
+        let spoke = |index: usize| Mat3::from_rotation_y(std::f32::consts::TAU * index as f32 / SIDES as f32) * heading;
+        let ring = (0..SIDES).map(|index| [spoke(index), spoke(index + 1)]);
+        let mut list = DrawList::default();
+        for ends in ring.chain([[heading, heading * 2.2]]) {
+            let [from, to] = ends.map(|end| at + end * self.scale * 4.0);
+            list.lines.push(Line { from, to, colour: MARKER, through_walls: true });
+        }
+        list
     }
 
     /// Fills a cleared picture, with one probe for each `block` of its samples.
