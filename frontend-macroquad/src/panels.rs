@@ -41,8 +41,11 @@ pub fn tuning_rows(screen: &Screen) -> usize {
 }
 
 pub fn tuning(screen: &Screen, lines: &[String], chosen: usize) {
-    screen.panel(TUNING_CORNER, lines, PLAIN, PANEL);
-    screen.write((TUNING_CORNER.0, TUNING_CORNER.1 + chosen), &lines[chosen], ACCENT);
+    screen.fill(TUNING_CORNER, (lines[chosen].len(), lines.len()), PANEL);
+    for (index, line) in lines.iter().enumerate() {
+        let usual = if line.starts_with(' ') { PLAIN } else { HEADING };
+        screen.write((TUNING_CORNER.0, TUNING_CORNER.1 + index), line, if index == chosen { ACCENT } else { usual });
+    }
 }
 
 /// Which of the lines that [`tuning`] draws is under the pointer.

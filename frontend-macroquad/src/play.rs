@@ -190,22 +190,21 @@ impl Game {
 
     /// Says whether the tuning panel took an input. A free pointer chooses a line, and its wheel changes the value.
     fn tune(&mut self, input: Input, typed: Option<char>, screen: &Screen) -> bool {
-        let pointed = || {
-            let (lines, chosen) =
-                self.seat.tuning_lines(panels::tuning_rows(screen)).filter(|_| !self.inputs.is_captured())?;
-            Some(panels::tuning_line_at(screen, &lines, self.inputs.pointer())? as isize - chosen as isize)
-        };
-        let (lines, change) = match input {
-            Input::Down(Key::MouseLeft) => (pointed(), None),
-            Input::Wheel(notches) if notches != 0.0 => {
-                (pointed(), Some(if notches > 0.0 { Key::Right } else { Key::Left }))
-            }
+        let change = match input {
+            Input::Down(Key::MouseLeft) => None,
+            Input::Wheel(notches) if notches != 0.0 => Some(if notches > 0.0 { Key::Right } else { Key::Left }),
             Input::Down(key) | Input::Repeat(key) => return self.seat.tuning_key(typed.map_or(key, Key::Char)),
             _ => return false,
         };
-        let Some(lines) = lines else { return false };
-        let steps = std::iter::repeat_n(if lines < 0 { Key::Up } else { Key::Down }, lines.unsigned_abs());
-        steps.chain(change).all(|key| self.seat.tuning_key(key))
+        let rows = panels::tuning_rows(screen);
+        let lines = self.seat.tuning_lines(rows).filter(|_| !self.inputs.is_captured());
+        let pointed = lines.and_then(|(lines, _)| panels::tuning_line_at(screen, &lines, self.inputs.pointer()));
+        if let (Some(true), Some(key)) =
+            (pointed.map(|line| self.seat.choose_tuning_line(rows, line, change.is_none())), change)
+        {
+            self.seat.tuning_key(key);
+        }
+        pointed.is_some()
     }
 
     fn pen(&mut self, down: bool) {

@@ -135,7 +135,12 @@ impl Bindings {
     pub(crate) fn with_keys(&self, text: &str) -> String {
         let named = ACTIONS.iter().filter(|_| text.contains('{'));
         named.fold(text.to_owned(), |text, &(action, ..)| {
-            let key = self.keys(action).next().map_or("(no key)".to_owned(), |key| key.to_string());
+            let key = match Vec::from_iter(self.keys(action))[..] {
+                [] => "(no key)".to_owned(),
+                // Most terminals do not report these.
+                [main @ (Key::Shift | Key::Control | Key::Alt), other, ..] => format!("{main} or {other}"),
+                [main, ..] => main.to_string(),
+            };
             text.replace(&format!("{{{action:?}}}"), &key)
         })
     }
@@ -209,6 +214,7 @@ mod tests {
                 assert_eq!(key.to_string().parse(), Ok(key));
             }
         }
+        assert_eq!(bindings.with_keys("{Sprint}, {Crouch}"), "Shift or R, C");
         assert_eq!(bindings.action(Key::Char('W')), Some(Action::Forward));
         assert_eq!(bindings.hint(), "WASD walk  arrows look  Space jump  V camera  H help  Q quit");
     }

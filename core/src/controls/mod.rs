@@ -8,6 +8,7 @@ mod help;
 mod key;
 mod menu;
 mod tuner;
+mod tuner_labels;
 
 pub use action::Action;
 pub use bindings::Bindings;
@@ -16,4 +17,4 @@ pub(crate) use held::Held;
 pub use help::help_columns;
 pub use key::Key;
 pub use menu::{Choice, Menu};
-pub(crate) use tuner::{KeyOutcome, Tuned, Tuner};
+pub(crate) use tuner::{KeyOutcome, Line, Row, Tuned, Tuner};

@@ -6,11 +6,11 @@ use std::ops::Range;
 use ron::{Error, extensions::Extensions, ser::PrettyConfig};
 use serde::Serialize;
 
-use super::Key;
+use super::{Key, tuner_labels as labels};
 use crate::{
     bodies::{CharacterSettings, CharacterTuning},
     cameras::CameraSettings,
-    formats::text::{ron_options, ron_words},
+    formats::text::{ron_options, ron_words, wrap},
 };
 
 /// The unit of a setting whose name is, or ends in, one of these words. The first that fits counts.
@@ -48,6 +48,10 @@ const UNITS: [(&str, &[&str]); 8] = [
 ];
 /// The aspect comes from the picture's size, so it cannot be tuned.
 const NOT_SHOWN: &str = "lens.aspect";
+/// Columns across the panel.
+const WIDTH: usize = 46;
+/// Rows kept for what is said of the chosen setting.
+const HELP_ROWS: usize = 4;
 
 /// What is tuned.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,10 +64,30 @@ pub(crate) struct Tuned {
 struct Knob {
     of_camera: bool,
     path: String,
+    label: String,
+    /// Its heading's place in the panel, and that heading.
+    group: (usize, &'static str),
     /// A number, `true`, `false`, or the name of a choice.
     word: String,
+    /// That word as the panel gives it.
+    shown: String,
     /// With the brackets of a choice that has any.
     span: Range<usize>,
+}
+
+/// A line of the panel.
+pub(crate) struct Line {
+    pub text: String,
+    pub row: Row,
+}
+
+/// What a line shows. A number is a setting's place in the list: for a heading, that of its first.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Row {
+    Heading(usize),
+    Setting(usize),
+    Chosen,
+    Help,
 }
 
 /// What a key did.
@@ -80,7 +104,7 @@ pub(crate) enum KeyOutcome {
 /// The panel's cursor, and a number that is being typed.
 #[derive(Default)]
 pub(crate) struct Tuner {
-    pub chosen: usize,
+    chosen: usize,
     typed: String,
 }
 
@@ -115,7 +139,17 @@ fn knobs_in(text: &str, of_camera: bool) -> Vec<Knob> {
             (_, Some((place, _))) if next == Some(":") => *place = word.to_owned(),
             _ => {
                 let path = open.iter().map(|(place, _)| place.as_str()).collect::<Vec<_>>().join(".");
-                knobs.push(Knob { of_camera, path, word: word.to_owned(), span: at..at + word.len() });
+                // RON writes a choice of ours that is called `None` as `r#None`.
+                let shown = match word {
+                    "None" | "false" => "off",
+                    "Some" | "true" => "on",
+                    _ => word.trim_start_matches("r#"),
+                };
+                let is_in_choice = open.last().is_some_and(|(_, choice)| choice.is_some());
+                let is_alone = is_in_choice && next == Some(")") && path.ends_with(".1");
+                let (label, group) = (labels::label(&path, is_alone), labels::group(&path, of_camera));
+                let (span, word, shown) = (at..at + word.len(), word.to_owned(), shown.to_owned());
+                knobs.push(Knob { of_camera, path, label, group, word, shown, span });
             }
         }
     }
@@ -160,7 +194,9 @@ impl Tuned {
     }
 
     fn knobs(&self) -> Vec<Knob> {
-        [false, true].into_iter().flat_map(|of_camera| knobs_in(&self.text(of_camera), of_camera)).collect()
+        let mut knobs = Vec::from_iter([false, true].into_iter().flat_map(|own| knobs_in(&self.text(own), own)));
+        knobs.sort_by_key(|knob| knob.group);
+        knobs
     }
 
     fn parse(&self, knob: &Knob, value: &str) -> Result<Self, Error> {
@@ -174,7 +210,7 @@ impl Tuned {
     }
 
     fn with(&self, knob: &Knob, value: &str) -> Result<Self, String> {
-        let changed = self.parse(knob, value).map_err(|_| format!("`{}` cannot be {value}", knob.path))?;
+        let changed = self.parse(knob, value).map_err(|_| format!("`{}` cannot be {value}", knob.label))?;
         changed.character.validate().and(changed.camera.validate()).map_err(|error| error.to_string())?;
         Ok(changed)
     }
@@ -188,7 +224,7 @@ impl Tuned {
             _ => match self.parse(knob, "Unheard") {
                 Err(Error::NoSuchEnumVariant { expected, .. }) => {
                     let mut names = expected.to_vec();
-                    names.rotate_left(expected.iter().position(|&name| name == knob.word).unwrap_or(0));
+                    names.rotate_left(expected.iter().position(|&name| name == knob.shown).unwrap_or(0));
                     names.remove(0);
                     if !up {
                         names.reverse();
@@ -219,11 +255,10 @@ impl Tuned {
 }
 
 impl Tuner {
-    pub const HINT: &str = "arrows choose and change  digits type  Backspace reset  Enter write  Esc close";
+    pub const HINT: &str = "arrows adjust  PgUp/PgDn group  digits type  Bksp reset  Enter write  Esc close";
 
     /// `first` is what the scene has, which Backspace goes back to.
     pub fn key(&mut self, key: Key, now: &Tuned, first: &Tuned) -> KeyOutcome {
-        const PAGE: isize = 10;
         let knobs = now.knobs();
         self.chosen = self.chosen.min(knobs.len() - 1);
         let (knob, typed) = (&knobs[self.chosen], std::mem::take(&mut self.typed));
@@ -252,8 +287,10 @@ impl Tuner {
             Key::Escape => 0,
             Key::Up => -1,
             Key::Down => 1,
-            Key::PageUp => -PAGE,
-            Key::PageDown => PAGE,
+            Key::PageUp | Key::PageDown => {
+                let group = knob.group.0.saturating_add_signed(if key == Key::PageUp { -1 } else { 1 });
+                knobs.partition_point(|other| other.group.0 < group) as isize - self.chosen as isize
+            }
             Key::Home => isize::MIN,
             Key::End => isize::MAX,
             _ => {
@@ -265,23 +302,51 @@ impl Tuner {
         KeyOutcome::Handled
     }
 
-    /// A line for each value. A star marks those that differ from `first`.
-    pub fn lines(&self, now: &Tuned, first: &Tuned) -> Vec<String> {
-        let first = first.knobs();
-        let line = |(index, knob): (usize, &Knob)| {
-            let is_as_it_was = first
-                .iter()
-                .any(|old| (old.of_camera, &old.path, &old.word) == (knob.of_camera, &knob.path, &knob.word));
-            let value = match knob.word.parse::<f64>() {
-                _ if index == self.chosen && !self.typed.is_empty() => format!("{}_", self.typed),
-                Ok(number) => (libm::round(number * 1e3) / 1e3).to_string(),
-                Err(_) => knob.word.clone(),
-            };
-            let name = format!("{}{}", if knob.of_camera { "camera " } else { "" }, knob.path);
-            let marks =
-                [(index == self.chosen, '>'), (!is_as_it_was, '*')].map(|(on, mark)| if on { mark } else { ' ' });
-            format!("{}{name:26.26}{value:>11.11} {:5}{}", marks[0], unit_of(knob), marks[1])
+    /// Goes to the setting at a place in the list.
+    pub fn choose(&mut self, setting: usize) {
+        (self.chosen, self.typed) = (setting, String::new());
+    }
+
+    /// Up to `rows` lines: the headings, the settings under the chosen one's, and what that one means. A star marks what
+    /// differs from `first`.
+    pub fn lines(&self, now: &Tuned, first: &Tuned, rows: usize) -> Vec<Line> {
+        let (knobs, first) = (now.knobs(), first.knobs());
+        let chosen = self.chosen.min(knobs.len() - 1);
+        let star = |knobs: &[Knob]| {
+            let is_same =
+                |old: &Knob, new: &Knob| (old.group, &old.path, &old.word) == (new.group, &new.path, &new.word);
+            if knobs.iter().all(|knob| first.iter().any(|old| is_same(old, knob))) { ' ' } else { '*' }
         };
-        now.knobs().iter().enumerate().map(line).collect()
+        let line = |text: String, row| Line { text: format!("{text:WIDTH$.WIDTH$}"), row };
+        let (mut lines, mut open, mut start) = (Vec::new(), 0..0, 0);
+        for group in knobs.chunk_by(|a, b| a.group == b.group) {
+            let is_open = group[0].group == knobs[chosen].group;
+            let heading = format!("{} {:43}{}", if is_open { '-' } else { '+' }, group[0].group.1, star(group));
+            lines.push(line(heading, Row::Heading(start)));
+            for (index, knob) in (start..).zip(group).filter(|_| is_open) {
+                let value = match knob.word.parse::<f64>() {
+                    _ if index == chosen && !self.typed.is_empty() => format!("{}_", self.typed),
+                    Ok(number) => (libm::round(number * 1e3) / 1e3).to_string(),
+                    Err(_) => knob.shown.clone(),
+                };
+                let (cursor, star) = (if index == chosen { '>' } else { ' ' }, star(std::slice::from_ref(knob)));
+                let value = format!("{value:>room$}", room = 36_usize.saturating_sub(knob.label.len()));
+                let text = format!(" {cursor} {}{value} {:5}{star}", knob.label, unit_of(knob));
+                lines.push(line(text, if index == chosen { Row::Chosen } else { Row::Setting(index) }));
+                open = lines.len() - (index - start) - 2..lines.len();
+            }
+            start += group.len();
+        }
+        // With too few rows, it shows the open group and those after it, or else a page of that group.
+        let help_rows = if rows > 2 * HELP_ROWS { HELP_ROWS + 1 } else { 0 };
+        let (room, at) = ((rows - help_rows).max(1), lines.iter().position(|it| it.row == Row::Chosen).unwrap_or(0));
+        let top = match open.len() <= room {
+            true => (open.end + 1).min(lines.len()).saturating_sub(room).min(open.start),
+            false => open.start + (at - open.start) / room * room,
+        };
+        let mut help = wrap(&labels::help(&knobs[chosen].path, knobs[chosen].of_camera), WIDTH - 2).into_iter();
+        let help =
+            (0..help_rows).map(|row| format!(" {}", (row > 0).then(|| help.next()).flatten().unwrap_or_default()));
+        lines.into_iter().skip(top).take(room).chain(help.map(|text| line(text, Row::Help))).collect()
     }
 }

@@ -50,6 +50,8 @@ pub struct Seat {
     client: Client,
     bindings: Bindings,
     held: Held,
+    /// The keys that are down. An action lasts until all of its own are up.
+    keys: Vec<Key>,
     /// A stage whose first frame has not come.
     arriving: Option<Stage>,
     pub(super) viewer: Option<Viewer>,
@@ -91,6 +93,7 @@ impl Seat {
             client,
             bindings,
             held: Held::default(),
+            keys: Vec::new(),
             arriving: None,
             viewer: None,
             snapshot: None,
@@ -148,10 +151,14 @@ impl Seat {
     /// A key went down or came up. An action that is the front-end's own to do, such as quitting, is returned.
     pub fn key(&mut self, key: Key, down: bool) -> Option<Action> {
         let action = self.bindings.action(key)?;
+        self.keys.retain(|&other| other != key);
         if down {
+            self.keys.push(key);
             return self.press(action);
         }
-        self.release(action);
+        if self.keys.iter().all(|&other| self.bindings.action(other) != Some(action)) {
+            self.release(action);
+        }
         None
     }
 
@@ -171,7 +178,7 @@ impl Seat {
 
     /// Ends every held action, as when the window loses the keyboard.
     pub fn release_all(&mut self) {
-        (self.held, self.pad) = Default::default();
+        (self.held, self.keys, self.pad) = Default::default();
     }
 
     /// Takes a gamepad's current state. Returns the actions that the front-end must do itself.

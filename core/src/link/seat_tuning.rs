@@ -4,7 +4,7 @@ use super::Seat;
 use crate::{
     bodies::CharacterTuning,
     cameras::CameraCommand,
-    controls::{Key, KeyOutcome, Tuned, Tuner},
+    controls::{Key, KeyOutcome, Line, Row, Tuned, Tuner},
     formats::text::ron_options,
     simulation::Command,
 };
@@ -31,12 +31,28 @@ impl Seat {
         self.tuning = !self.tuning;
     }
 
+    fn panel(&self, rows: usize) -> Option<Vec<Line>> {
+        let [now, first] = self.tuning.then(|| self.tuned())??;
+        Some(self.tuner.lines(&now, &first, rows))
+    }
+
     /// If the tuning panel is open: up to `rows` of its lines, all as long, and which of those is chosen.
     pub fn tuning_lines(&self, rows: usize) -> Option<(Vec<String>, usize)> {
-        let [now, first] = self.tuning.then(|| self.tuned())??;
-        let (lines, rows) = (self.tuner.lines(&now, &first), rows.max(1));
-        let chosen = self.tuner.chosen.min(lines.len() - 1);
-        Some((lines.into_iter().skip(chosen / rows * rows).take(rows).collect(), chosen % rows))
+        let lines = self.panel(rows)?;
+        let chosen = lines.iter().position(|line| line.row == Row::Chosen)?;
+        Some((lines.into_iter().map(|line| line.text).collect(), chosen))
+    }
+
+    /// Chooses the setting on one of those lines, and says whether it has one. A heading is opened if `opens`.
+    pub fn choose_tuning_line(&mut self, rows: usize, line: usize, opens: bool) -> bool {
+        let row = self.panel(rows).and_then(|lines| Some(lines.get(line)?.row));
+        match row {
+            Some(Row::Setting(setting)) => self.tuner.choose(setting),
+            Some(Row::Heading(first)) if opens => self.tuner.choose(first),
+            _ => {}
+        }
+        self.changed = true;
+        matches!(row, Some(Row::Setting(_) | Row::Chosen))
     }
 
     /// Offers a key's press or repeat to the tuning panel, and says whether that took it.

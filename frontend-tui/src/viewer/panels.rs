@@ -114,7 +114,8 @@ pub fn name_tags(grid: &mut Grid, area: Area, tags: &[(Vec2, String)]) {
 
 pub fn tuning(grid: &mut Grid, lines: &[String], chosen: usize) {
     for (index, line) in lines.iter().enumerate() {
-        grid.write(0, TUNING_TOP + index, line, if index == chosen { Ink::Chosen } else { Ink::Plain });
+        let usual = if line.starts_with(' ') { Ink::Plain } else { Ink::Accent };
+        grid.write(0, TUNING_TOP + index, line, if index == chosen { Ink::Chosen } else { usual });
     }
 }
 

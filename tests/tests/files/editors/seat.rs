@@ -56,12 +56,19 @@ impl Table {
 
     /// Chooses the setting of a name in the tuning panel, presses keys on it, and gives its line.
     fn tune(&mut self, name: &str, keys: &[Key]) -> String {
-        let lines = self.seat.tuning_lines(999).unwrap().0;
-        let line = lines.iter().position(|line| line[1..].starts_with(&format!("{name} "))).unwrap();
-        let way = [Key::Home].into_iter().chain(std::iter::repeat_n(Key::Down, line));
-        assert!(way.chain(keys.iter().copied()).all(|key| self.seat.tuning_key(key)));
+        let is_it = |line: &str| line[3..].strip_prefix(name).is_some_and(|rest| rest.starts_with(' '));
+        if !is_it(&self.chosen()) {
+            self.seat.tuning_key(Key::Home);
+            assert!((0..200).any(|_| is_it(&self.chosen()) || !self.seat.tuning_key(Key::Down)), "no {name}");
+        }
+        assert!(keys.iter().all(|&key| self.seat.tuning_key(key)));
         self.run(3);
-        self.seat.tuning_lines(999).unwrap().0[line].split_whitespace().collect::<Vec<_>>().join(" ")
+        self.chosen().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn chosen(&self) -> String {
+        let (mut lines, chosen) = self.seat.tuning_lines(20).unwrap();
+        lines.swap_remove(chosen)
     }
 
     fn reload(&mut self, stage: &Stage) -> Character {
@@ -96,7 +103,7 @@ fn reloading_keeps_the_place_the_gaze_the_camera_and_what_was_tuned() {
     table.reload(&scene("a.ron", "player: (settings: (speed: 9)), cameras: [(settings: (smoothing: 1))]"));
     assert_eq!((table.settings().0.gravity, table.settings().1.settings.smoothing), (22.0, 1.0));
     assert_eq!(table.settings().1.settings.rig, Rig::FirstPerson);
-    assert_eq!(table.tune("speed", &[]), ">speed 9 m/s");
+    assert_eq!(table.tune("speed", &[]), "> speed 9 m/s");
     assert_eq!(table.reload(&scene("b.ron", "")).centre.x, 0.0);
 }
 
@@ -105,16 +112,16 @@ fn tuning_takes_effect_and_is_written_as_a_scene() {
     let mut table = Table::new(&scene("a.ron", ""), "");
     assert!(!table.seat.tuning_key(Key::Down));
     table.seat.press(Action::Tune);
-    assert_eq!(table.tune("speed", &[Key::Right, Key::Right, Key::Left]), ">speed 5.5 m/s *");
+    assert_eq!(table.tune("speed", &[Key::Right, Key::Right, Key::Left]), "> speed 5.5 m/s *");
     assert_eq!(
         table.tune("gravity", &[Key::Char('9'), Key::Char(','), Key::Char('8'), Key::Enter]),
-        ">gravity 9.8 m/s2 *"
+        "> gravity 9.8 m/s2 *"
     );
-    assert_eq!(table.tune("hull", &[Key::Right]), ">hull Box *");
-    assert_eq!(table.tune("friction", &[Key::Right, Key::Backspace]), ">friction 8 /s");
-    assert_eq!(table.tune("camera rig.distance", &[Key::Left]), ">camera rig.distance 3.8 m *");
-    assert_eq!(table.tune("camera lag", &[Key::Left]), ">camera lag Inertia *");
-    assert_eq!(table.tune("eye_height", &[Key::Char('7'), Key::Enter]), ">eye_height 1.62 m");
+    assert_eq!(table.tune("hull", &[Key::Right]), "> hull Box *");
+    assert_eq!(table.tune("friction", &[Key::Right, Key::Backspace]), "> friction 8 /s");
+    assert_eq!(table.tune("rig.distance", &[Key::Left]), "> rig.distance 3.8 m *");
+    assert_eq!(table.tune("lag", &[Key::Left]), "> lag Inertia *");
+    assert_eq!(table.tune("eye_height", &[Key::Char('7'), Key::Enter]), "> eye_height 1.62 m");
     assert!(table.seat.hud().iter().any(|line| line.contains("eye_height")) && !table.seat.tuning_key(Key::Char('w')));
 
     let (character, camera) = table.settings();
@@ -127,23 +134,63 @@ fn tuning_takes_effect_and_is_written_as_a_scene() {
 }
 
 #[test]
-fn every_setting_can_be_changed_and_every_measure_has_a_unit() {
+fn every_setting_can_be_changed_and_has_a_plain_label_a_meaning_and_a_unit() {
     let mut table = Table::new(&scene("a.ron", ""), "");
     table.seat.press(Action::Tune);
-    let plain = ["jump_cut", "air_jumps", "air_dashes", "plane_normal"];
-    let in_the_picture = ["screen", "dead_zone", "soft_zone"].map(|name| format!("camera framing.{name}"));
-    let plain = Vec::from_iter(plain.into_iter().chain(in_the_picture.iter().map(String::as_str)));
-    for line in table.seat.tuning_lines(999).unwrap().0 {
-        let (name, is_number) = (line[1..27].trim(), line[27..38].trim().parse::<f32>().is_ok());
-        assert!(
-            !is_number || !line[38..].trim().is_empty() || plain.iter().any(|plain| name.starts_with(plain)),
-            "{line}"
-        );
+    let plain = ["jump_cut", "air_jumps", "air_dashes", "plane_normal", "framing.s", "framing.dead_zone"];
+    let mut names = Vec::<String>::new();
+    loop {
+        let (line, (lines, _)) = (table.chosen(), table.seat.tuning_lines(20).unwrap());
+        let (name, value) = line[3..39].rsplit_once(' ').map(|(name, value)| (name.trim(), value)).unwrap();
+        if names.last().is_some_and(|last| last == name) {
+            break;
+        }
+        assert!(!line.contains('#') && !name.contains(|letter: char| letter.is_ascii_digit()), "{line}");
+        let has_unit = !line[39..].trim().is_empty() || plain.iter().any(|plain| name.starts_with(plain));
+        assert!(has_unit || value.parse::<f32>().is_err(), "{line}");
+        let help = lines[lines.len() - 4..].concat();
+        assert!(lines.len() <= 20 && help.trim().ends_with('.'), "{name}: {help}");
+        assert!(lines.iter().any(|line| line.starts_with("- ")), "{name} is under no heading");
         let moved = [Key::Right, Key::Left].map(|key| [table.tune(name, &[key]), table.tune(name, &[Key::Backspace])]);
         // The normal of a side-scroller's plane must stay level.
-        let changes = moved.iter().any(|[changed, _]| changed.ends_with('*')) || name == "plane_normal.2";
+        let changes = moved.iter().any(|[changed, _]| changed.ends_with('*')) || name == "plane_normal, y";
         assert!(changes && !moved[1][1].ends_with('*'), "{moved:?}");
+        names.push(name.to_owned());
+        table.seat.tuning_key(Key::Down);
     }
+    assert!(names.len() > 80 && names.contains(&"rig.pitch, least".to_owned()), "{names:?}");
+    assert_eq!([table.tune("lag", &[]), table.tune("comfort", &[])], ["> lag None", "> comfort on"]);
+    table.tune("lag", &[Key::Left]);
+    table.tune("lag.max_distance", &[Key::Right]);
+    assert_eq!(table.tune("lag.max_distance, value", &[]), "> lag.max_distance, value 1 m *");
+}
+
+#[test]
+fn groups_of_settings_open_by_page_keys_and_by_a_click() {
+    let mut table = Table::new(&scene("a.ron", ""), "");
+    table.seat.press(Action::Tune);
+    table.seat.tuning_key(Key::PageDown);
+    assert!(table.seat.tuning_lines(40).unwrap().0[1].starts_with("- Jumping"));
+    assert!(table.seat.choose_tuning_line(40, 3, false) && table.chosen().contains("gravity"));
+    assert!(!table.seat.choose_tuning_line(40, 0, false) && table.chosen().contains("gravity"));
+    assert!(!table.seat.choose_tuning_line(40, 0, true) && table.chosen().contains("handling"));
+    table.seat.tuning_key(Key::End);
+    for rows in 0..30 {
+        let (lines, chosen) = table.seat.tuning_lines(rows).unwrap();
+        assert!(lines.len() <= rows.max(1) && lines[chosen].contains("lock.reach"));
+    }
+}
+
+#[test]
+fn shift_sprints_until_every_key_for_that_is_up() {
+    let mut table = Table::new(&scene("a.ron", "player: (settings: (sprint_speed: 8))"), "");
+    let mut speed_after = |keys: &[(Key, bool)]| {
+        keys.iter().for_each(|&(key, down)| _ = table.seat.key(key, down));
+        table.run(20).velocity.length().round()
+    };
+    assert_eq!(speed_after(&[(Key::Char('w'), true), (Key::Shift, true)]), 8.0);
+    assert_eq!(speed_after(&[(Key::Char('r'), true), (Key::Char('r'), false)]), 8.0);
+    assert_eq!(speed_after(&[(Key::Shift, false)]), 5.0);
 }
 
 #[test]

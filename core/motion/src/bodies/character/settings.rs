@@ -49,13 +49,13 @@ pub enum Preset {
 
 /// Declares each setting once, with its modern and its Quake III value.
 macro_rules! settings {
-    ($($(#[$doc:meta])* $name:ident: $kind:ty = $modern:expr, $quake:expr;)*) => {
+    ($($(#[doc = $doc:literal])* $name:ident: $kind:ty = $modern:expr, $quake:expr;)*) => {
         /// What a character is like. The default is [`Self::modern`].
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default)]
         #[non_exhaustive]
         pub struct CharacterSettings {
-            $($(#[$doc])* #[doc = concat!("\n\nModern: `", stringify!($modern), "`. Quake III: `", stringify!($quake), "`.")]
+            $($(#[doc = $doc])* #[doc = concat!("\n\nModern: `", stringify!($modern), "`. Quake III: `", stringify!($quake), "`.")]
             pub $name: $kind,)*
         }
 
@@ -66,10 +66,13 @@ macro_rules! settings {
         pub struct CharacterTuning {
             /// Left out, the level's own: Quake III's on a map, else the modern one.
             pub preset: Option<Preset>,
-            $($(#[$doc])* pub $name: Option<$kind>,)*
+            $($(#[doc = $doc])* pub $name: Option<$kind>,)*
         }
 
         impl CharacterSettings {
+            /// Each setting's name, and what it means.
+            pub const HELP: &[(&str, &str)] = &[$((stringify!($name), concat!($($doc),*)),)*];
+
             /// A capsule of human size that starts and stops briskly.
             pub fn modern() -> Self {
                 Self { $($name: $modern,)* }
