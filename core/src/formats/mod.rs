@@ -36,6 +36,8 @@ pub use game_files::{FileError, GameFiles};
 pub use image::Image;
 pub use md3::ModelError;
 pub use mesh::Mesh;
+#[doc(hidden)]
+pub use mesh_file::marks;
 #[cfg(feature = "files")]
 pub use output::Output;
 pub(crate) use vertex::colour_bytes;

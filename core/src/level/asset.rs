@@ -7,15 +7,15 @@ use glam::{Affine3A, DAffine3, Mat3A, Vec2, Vec3, Vec3A, vec3};
 use super::ShapeBudget;
 use crate::{
     collision::{Convex, Layers, Material, Mesh, SurfaceFlags},
-    formats::mesh_file::{Collision, Description, Heights, MOST_TRIANGLES, Node, Primitive},
+    formats::{
+        marks::{self, MOST_SLAB_TRIANGLES, Role},
+        mesh_file::{Description, Heights, MOST_TRIANGLES, Node, Primitive},
+    },
     math::Bounds,
 };
 
 /// Copies of a mesh this small are merged: one takes about the memory of an instance, and is faster to query.
 const FEW_TRIANGLES: usize = 16;
-/// Metres of thickness that a flat trigger is given, if it has no more than so many triangles.
-const SLAB: f32 = 0.1;
-const MOST_SLAB_TRIANGLES: usize = 512;
 
 #[derive(Debug, Default)]
 pub(super) struct MeshAsset {
@@ -167,33 +167,30 @@ struct Builder {
 impl Builder {
     fn add(&mut self, node: &Node) -> Result<(), String> {
         let Node { name, marks, transform, .. } = node;
-        let flags = [(marks.ladder, SurfaceFlags::LADDER), (marks.slick, SurfaceFlags::SLICK)];
-        let surface = SurfaceFlags(flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag.0).sum());
-        let overrides = Overrides { layers: marks.layers, surface, material: None };
-        let fills = marks.layers.is_some_and(|layers| layers.meets(Layers::LIQUID | Layers::FOG));
-        match node.mesh {
-            _ if marks.spawn => {
+        let overrides = Overrides { layers: marks.layers, surface: marks.surface(), material: None };
+        match (marks.role(), node.mesh) {
+            (Role::Spawn, _) => {
                 let spawn = self.spawn(node);
                 self.asset.spawns.push(spawn);
             }
-            _ if marks.trigger => match self.hull(node)?.map_or_else(|| self.slab(node), |hull| Ok(Some(hull)))? {
+            (Role::Trigger, _) => match self.hull(node)?.map_or_else(|| self.slab(node), |hull| Ok(Some(hull)))? {
                 Some(shape) => self.asset.volumes.push(TriggerVolume {
                     name: name.clone(),
                     targets: marks.targets.clone(),
                     shape,
                     mover: None,
                 }),
-                None => self.warn(name, "a trigger needs a simple mesh, such as a box or a plane"),
+                None => self.warn(name, marks::NO_VOLUME),
             },
-            Some(mesh) if marks.collision != Collision::None => {
-                if marks.collision == Collision::Hull || fills {
+            (role @ (Role::Triangles | Role::Hull), Some(mesh)) => {
+                if role == Role::Hull {
                     if let Some(corners) = self.hull(node)? {
                         let own = self.meshes[mesh].first().and_then(|primitive| primitive.material);
                         let material = own.map(|own| Material(self.first_material.0 + own as u32));
                         self.asset.hulls.push((corners, Overrides { material, ..overrides }));
                         return Ok(());
                     }
-                    self.warn(name, "it is flat or too intricate to be filled, so only its triangles count; use a box");
+                    self.warn(name, marks::NOT_FILLED);
                 }
                 self.add_triangles(mesh, transform, overrides)?;
             }
@@ -243,10 +240,7 @@ impl Builder {
         let placed = |at: Vec3| node.transform.transform_point3(at.as_dvec3()).as_vec3();
         let triangles: Vec<_> = corners.map(|three| three.map(placed)).take(MOST_SLAB_TRIANGLES + 1).collect();
         self.budget.add_corners(triangles.len(), 1)?;
-        let normal = triangles.iter().find_map(|&[a, b, c]| (b - a).cross(c - a).try_normalize());
-        let Some(normal) = normal.filter(|_| triangles.len() <= MOST_SLAB_TRIANGLES) else { return Ok(None) };
-        let sides = triangles.as_flattened().iter().flat_map(|&at| [-0.5, 0.5].map(|side| at + normal * side * SLAB));
-        Ok(Convex::hull(&sides.collect::<Vec<_>>()).map(|hull| hull.vertices().to_vec()))
+        Ok(marks::slab(&triangles).and_then(|corners| Convex::hull(&corners)).map(|hull| hull.vertices().to_vec()))
     }
 
     fn add_triangles(&mut self, mesh: usize, transform: &DAffine3, overrides: Overrides) -> Result<(), String> {

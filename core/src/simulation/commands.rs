@@ -29,6 +29,7 @@ use crate::{
 
 /// An order to a simulation. `id` is the entity that it is for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant explains its fields")]
 pub enum Command {
@@ -120,6 +121,9 @@ pub enum Command {
     /// Makes a camera keep some entities in its picture, each with the weight by which it draws the middle. Its own
     /// target weighs 1 unless it is listed. With none, it films that alone again.
     Group { id: Id, members: Vec<(Id, f32)> },
+    /// Adds a trigger of any shape, about the origin of the solid `on`, with which it moves and is removed. As one that a
+    /// level marks, it fires the movers and triggers that there are of its `targets` and of its own `name`.
+    AddVolume { on: Id, collider: Arc<Collider>, name: String, targets: Arc<[String]> },
 }
 
 impl std::str::FromStr for Command {
@@ -304,6 +308,9 @@ impl Simulation {
             Command::Host { ref name, ref data } => return self.run_handler(name, data),
             Command::AddMover(ref mover) => return self.add_mover(mover).map(Some),
             Command::AddTrigger(ref trigger) => return self.add_trigger(trigger).map(Some),
+            Command::AddVolume { on, ref collider, ref name, ref targets } => {
+                return self.add_volume(on, collider, name, targets).map(Some);
+            }
             Command::AddChunk { ref chunk, ref pose, look } => return self.add_chunk(chunk, pose, look).map(Some),
             Command::MoveOrigin { to } => self.move_origin(to)?,
             Command::RebuildSolver => self.forget_solver(),

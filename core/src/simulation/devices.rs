@@ -1,11 +1,13 @@
 //! Movers and triggers that commands add.
 
-use super::{Follows, Refusal, Simulation, refusal::bad};
+use std::sync::Arc;
+
+use super::{Follows, Obstacle, Refusal, Simulation, refusal::bad, validation::check_collider};
 use crate::{
-    bodies::Trigger,
-    collision::Id,
+    bodies::{Effect, Trigger},
+    collision::{Collider, Id},
     level::ShapeBudget,
-    scene::{Fixture, Fixtures, Look, SceneMover, SceneTrigger},
+    scene::{Fixture, Fixtures, Look, SceneMover, SceneTrigger, Volume},
 };
 
 impl Simulation {
@@ -23,6 +25,36 @@ impl Simulation {
         let mut fixtures = Fixtures::default();
         fixtures.add_trigger(written);
         self.add_fixtures(fixtures, &written.name, &written.targets)
+    }
+
+    pub(super) fn add_volume(
+        &mut self,
+        on: Id,
+        collider: &Arc<Collider>,
+        name: &String,
+        targets: &[String],
+    ) -> Result<Id, Refusal> {
+        self.room_for(1)?;
+        check_collider(collider).map_err(bad)?;
+        let pose = self.require::<&Obstacle>(on)?.after;
+        let (mut trigger, mut is_named) = (Trigger::new(Effect::None, []), true);
+        for (index, target) in [name].into_iter().chain(targets).enumerate() {
+            for id in self.devices_named(std::slice::from_ref(target), "").unwrap_or_default() {
+                // Copies of one marked object share a name, and do not fire one another.
+                let is_copy = index == 0 && self.require::<&Follows>(id).is_ok();
+                if !is_copy && !trigger.targets.contains(&id) {
+                    trigger.targets.push(id);
+                    is_named &= index > 0;
+                }
+            }
+        }
+        let (id, name) = (self.next_id(), if is_named { name.clone() } else { String::new() });
+        let volume = Some(Volume { collider: collider.clone(), rides: Some(on) });
+        self.spawn_fixture(&Fixture { name, pose, trigger: Some(trigger), volume, ..Fixture::default() }, 0);
+        if let Some(entity) = self.entity(id) {
+            super::insert(&mut self.world, entity, Follows(on));
+        }
+        Ok(id)
     }
 
     /// Spawns a mover or a trigger called `name` that fires `targets`. A second fixture is the volume that starts the

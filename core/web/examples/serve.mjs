@@ -22,8 +22,8 @@ if (!existsSync(new URL("dist/simulation/simulation.wasm", root))) {
 }
 
 const server = createServer(async (request, response) => {
-  const path = (request.url ?? "/").split("?")[0];
-  if (path === "/") return response.writeHead(302, { location: "/examples/play/index.html" }).end();
+  const [path, search = ""] = (request.url ?? "/").split(/(?=\?)/);
+  if (path === "/") return response.writeHead(302, { location: `/examples/play/index.html${search}` }).end();
   const file = new URL(`.${path}`, root);
   const body = SERVED.some((folder) => file.href.startsWith(folder)) && (await readFile(file).catch(() => null));
   if (!body) return response.writeHead(404).end();

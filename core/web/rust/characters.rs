@@ -48,7 +48,7 @@ fn put_rest(mail: &mut Mail, character: &Character, settings: &CharacterSettings
         moved.ended.bits(),
     ]);
     let (solid, material) = (solid_number(floor.map(|floor| floor.solid)), floor.map_or(0, |floor| floor.material.0));
-    mail.put_words([solid, material, solid_number(moved.crushed)]);
+    mail.put_words([solid, material, solid_number(moved.crushed), life.teleported.into()]);
 }
 
 /// The axes are in the mail.
@@ -99,7 +99,8 @@ export! {
         tell(world, Command::OwnGravity { id: Id(id), gravity: own.then_some(Gravity::Along(-up.x, -up.y, -up.z)) })
     }
 
-    fn character_drive(world: u32, id: u32, has_velocity: bool, has_speed: bool, weightless: bool) {
+    fn character_drive(world: u32, id: u32, flags: u32) {
+        let [has_velocity, has_speed, weightless] = [1, 2, 4].map(|bit| flags & bit != 0);
         let (mut mail, mut drive) = (Mail::default(), Drive::NONE);
         (drive.velocity, drive.displacement) = (Some(mail.vector()).filter(|_| has_velocity), mail.vector());
         (drive.speed, drive.grip, drive.weightless) = (Some(mail.number()).filter(|_| has_speed), mail.number(), weightless);

@@ -5,6 +5,7 @@
 mod boundary;
 mod cameras;
 mod characters;
+mod marks;
 mod queries;
 #[cfg(feature = "simulation")]
 mod simulations;

@@ -26,7 +26,7 @@ pub extern "C" fn rows_address() -> *const u32 {
     ROWS.with_borrow(|rows| rows.as_ptr().cast())
 }
 
-fn question(mail: &mut Mail, capsule: bool, layers: u32, ignore: i32) -> Outcome<(Shape, Filter)> {
+fn question(mail: &mut Mail, capsule: bool, layers: u32, ignore: i32) -> Outcome<(Shape, Filter<'static>)> {
     let half = mail.vector();
     half.to_array().into_iter().try_for_each(|size| limits::size("the shape's size", size))?;
     let shape =

@@ -20,9 +20,9 @@ export! {
         Ok(Running::hold(if bare { Simulation::bare } else { Simulation::new }(&*stage(of)?)))
     }
 
-    /// Takes RON.
-    fn simulation_apply(world: u32) {
-        tell(world, String::from_utf8(bytes())?.parse()?)
+    /// Takes RON, or JSON.
+    fn simulation_apply(world: u32, is_ron: bool) {
+        tell(world, if is_ron { String::from_utf8(bytes())?.parse()? } else { json()? })
     }
 
     fn simulation_bots(world: u32, count: u32, seed: u32) {

@@ -5,7 +5,7 @@ use std::{cell::RefCell, sync::Arc};
 use gardariki_core::{
     collision::{Collider, Convex, Finish, Id, Layers, Material, Mesh, Piece, PlacedMesh, SurfaceFlags},
     glam::{Affine3A, Mat4, Vec2, Vec3},
-    math::Bounds,
+    math::{Bounds, Pose},
     simulation::{Command, Obstacle},
 };
 use gardariki_motion::bodies::limits;
@@ -18,9 +18,21 @@ use crate::{
 thread_local! {
     /// The meshes, with their finishes, of the solid that is added next.
     static PARTS: RefCell<Vec<((PlacedMesh, Layers), Finish)>> = const { RefCell::new(Vec::new()) };
+    /// Its hulls, and their finishes.
+    static PIECES: RefCell<(Vec<(Piece, Layers)>, Vec<Finish>)> = const { RefCell::new((Vec::new(), Vec::new())) };
 }
 
-fn finish(mail: &mut Mail) -> Outcome<Finish> {
+pub fn add_piece(hull: Convex, finish: Finish, layers: u32) {
+    let part = Collider::from(hull).with_finish(finish);
+    PIECES.with_borrow_mut(|(pieces, finishes)| {
+        for (piece, layers) in part.solid_pieces(Layers::from_bits(layers)) {
+            pieces.push((piece.clone(), layers));
+            finishes.push(part.finishes().first().copied().unwrap_or_default());
+        }
+    });
+}
+
+pub fn finish(mail: &mut Mail) -> Outcome<Finish> {
     let mut finish = Finish::PLAIN;
     (finish.surface, finish.material) = (SurfaceFlags(mail.word()), Material(mail.word()));
     (finish.grip, finish.belt) = (mail.number(), mail.vector());
@@ -36,6 +48,15 @@ fn add(world: u32, collider: Collider, layers: u32) -> Outcome<Option<Id>> {
     let pose = Mail::default().pose();
     limits::vector("position", pose.position)?;
     tell(world, Command::AddCollider { collider: Arc::new(collider), layers: Layers::from_bits(layers), pose })
+}
+
+/// Before the last tick, after it, and where it has been told to go.
+fn poses(world: u32, id: u32) -> Outcome<[Pose; 3]> {
+    with(world, |simulation| {
+        let (obstacle, &next) = read::<(&Obstacle, &Pose)>(simulation, "solid", id)?;
+        let [before, after] = obstacle.poses();
+        Ok([before, after, next])
+    })
 }
 
 export! {
@@ -56,7 +77,7 @@ export! {
     }
 
     /// Takes a matrix and a finish.
-    fn part_add(mesh: u32) {
+    fn part_add(mesh: u32, layers: u32) {
         let (mesh, mut mail) = (held::<Arc<Mesh>>(mesh).ok_or_else(freed)?, Mail::default());
         let transform = Affine3A::from_mat4(Mat4::from_cols_array(&[(); 16].map(|()| mail.number())));
         let finish = finish(&mut mail)?;
@@ -65,7 +86,8 @@ export! {
             return Ok(());
         }
         let placed = PlacedMesh::new(Arc::clone(&mesh), transform).ok_or("a mesh's matrix is not finite, or is too large")?;
-        let part = Collider::new([]).with_meshes(vec![(placed, Layers::NONE)]).with_finish(finish);
+        [placed.bounds().min, placed.bounds().max].into_iter().try_for_each(|end| limits::vector("its reach", end))?;
+        let part = Collider::new([]).with_meshes(vec![(placed, Layers::from_bits(layers))]).with_finish(finish);
         let finish = part.finishes().first().copied().unwrap_or_default();
         PARTS.with_borrow_mut(|parts| parts.push((part.meshes()[0].clone(), finish)));
         Ok(())
@@ -73,16 +95,21 @@ export! {
 
     fn parts_clear() {
         PARTS.take();
+        PIECES.take();
         Ok(())
     }
 
     /// Takes a pose.
     fn solid_of_parts(world: u32, layers: u32) {
-        let (meshes, mut finishes): (_, Vec<_>) = PARTS.take().into_iter().unzip();
+        let ((pieces, mut finishes), mut meshes) = (PIECES.take(), Vec::new());
+        for (mesh, finish) in PARTS.take() {
+            meshes.push(mesh);
+            finishes.push(finish);
+        }
         if finishes.iter().all(|finish| *finish == Finish::PLAIN) {
             finishes.clear();
         }
-        add(world, Collider::new([]).with_meshes(meshes).with_finishes(finishes), layers)
+        add(world, Collider::from(pieces).with_meshes(meshes).with_finishes(finishes), layers)
     }
 
     /// A box, or else an upright capsule. Takes a pose, a whole size and a finish.
@@ -99,15 +126,19 @@ export! {
         add(world, Collider::new([piece]).with_finish(finish), layers)
     }
 
-    fn solid_move(world: u32, id: u32, at_once: bool) {
-        let (id, pose) = (Id(id), Mail::default().pose());
+    fn solid_move(world: u32, id: u32, at_once: bool, turns: bool) {
+        let mut pose = Mail::default().pose();
         limits::vector("position", pose.position)?;
+        if !turns {
+            pose.rotation = poses(world, id)?[2].rotation;
+        }
+        let id = Id(id);
         tell(world, if at_once { Command::PlaceSolid { id, pose } } else { Command::MoveSolid { id, pose } })
     }
 
     /// Its pose at a fraction of the last tick.
     fn solid_read(world: u32, id: u32) {
-        let [before, after] = with(world, |simulation| Ok(read::<&Obstacle>(simulation, "solid", id)?.poses()))?;
+        let [before, after, _] = poses(world, id)?;
         let fraction = Mail::default().number();
         let pose = if fraction == 1.0 { after } else { before.blend(&after, fraction) };
         Mail::default().put(pose.position).put(pose.rotation);

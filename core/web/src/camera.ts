@@ -1,5 +1,6 @@
 import { type Intent, putIntent } from "./character.js";
 import { Entity } from "./entity.js";
+import { place } from "./placing.js";
 import type { CameraSettings, Zone } from "./settings.js";
 import { checkedId, NOTHING, type Placeable, type Quat, Rotation, type Vec3, Vector } from "./values.js";
 
@@ -58,8 +59,7 @@ export class Camera extends Entity {
     // A canvas that is not laid out yet has no aspect.
     this.space.module.floats[1] = camera.aspect > 0 && camera.aspect < Infinity ? camera.aspect : 0;
     const shot = this.#take();
-    camera.position.copy(shot.position);
-    camera.quaternion.copy(shot.rotation);
+    place(camera, shot.position, shot.rotation);
     if (camera.fov !== shot.fov || camera.near !== shot.near || camera.far !== shot.far) {
       camera.fov = shot.fov;
       camera.near = shot.near;
@@ -122,8 +122,8 @@ export class Camera extends Entity {
 
   /** In place of its character's `intend`: that goes where the stick points in the picture, also across a cut. */
   steer(stick: Intent): void {
-    const { module, handle } = this.space;
-    this.space.changed(module.calls.camera_steer(handle, this.key, putIntent(module.floats, stick)));
+    this.space.between.intend(this.key, putIntent(this.space.module.floats, stick), true);
+    this.space.changed(0);
   }
 
   /** Gives it places in which it takes other settings. */

@@ -1,4 +1,5 @@
 import { Entity } from "./entity.js";
+import { place } from "./placing.js";
 import type { CharacterSettings } from "./settings.js";
 import { type Contact, ORIGIN, type Placeable, type Quat, Rotation, Touch, type Vec3, Vector } from "./values.js";
 
@@ -16,7 +17,7 @@ export interface Intent {
   dash?: boolean;
 }
 
-/** How you move a character yourself for a tick. It still slides, steps and keeps to the ground. */
+/** How you move a character yourself. It still slides, steps and keeps to the ground. */
 export interface Drive {
   /** In place of its steering. While this is level, it falls and jumps as usual. */
   velocity?: Vec3;
@@ -42,14 +43,13 @@ export type Ground = (typeof GROUNDS)[number];
 const enum At {
   Feet = 0, Velocity = 3, FeetBefore = 6, Eye = 9, Up = 12, FloorNormal = 15, Wall = 18, Rotation = 21,
   Yaw = 25, Pitch, Height, StepOffset, Landed, Stepped,
-  Ground, Crouched, Jumped, Moves, Began, Ended, Floor, Material, Crushed, End,
+  Ground, Crouched, Jumped, Moves, Began, Ended, Floor, Material, Crushed, Teleported, End,
 }
 
 class Feeling extends Touch implements Felt {
   distance = 0.5;
 }
 
-/** The objects that it gives are its own, and are used again. Copy what you keep. */
 /** @internal Writes its axes, and gives its buttons as bits. */
 export function putIntent(floats: Float32Array, intent: Intent): number {
   floats[0] = intent.forward === undefined ? 0 : intent.forward;
@@ -57,6 +57,7 @@ export function putIntent(floats: Float32Array, intent: Intent): number {
   return (intent.jump ? 1 : 0) | (intent.crouch ? 2 : 0) | (intent.sprint ? 4 : 0) | (intent.dash ? 8 : 0);
 }
 
+/** The objects that it gives are its own, and are used again. Copy what you keep. */
 export class Character extends Entity {
   readonly #floats = new Float32Array(At.End);
   readonly #ints = new Int32Array(this.#floats.buffer);
@@ -104,10 +105,9 @@ export class Character extends Entity {
   get began(): number { return this.#whole(At.Began); }
   get ended(): number { return this.#whole(At.Ended); }
 
-  /** Sets what its keys ask for. It holds until it is replaced. */
+  /** Sets what its keys ask for. It holds until it is replaced, and a press lasts until a tick has seen it. */
   intend(intent: Intent): void {
-    const { module, handle } = this.space;
-    module.check(module.calls.character_intend(handle, this.key, putIntent(module.floats, intent)));
+    this.space.between.intend(this.key, putIntent(this.space.module.floats, intent), false);
   }
 
   /** Sets where it looks. Positive yaw is left, and positive pitch is up. */
@@ -126,15 +126,15 @@ export class Character extends Entity {
     this.space.changed(module.calls.character_look(handle, this.key, true));
   }
 
-  /** Moves it your way for the next tick. */
+  /** Moves it your way for the next `step`, or over the next `update`. Displacements add up until they are made. */
   drive(drive: Drive): void {
-    const { module, handle } = this.space;
+    const { module, between } = this.space;
     module.putVector(0, "velocity", drive.velocity ?? ORIGIN);
     module.putVector(3, "displacement", drive.displacement ?? ORIGIN);
     module.floats[6] = drive.speed === undefined ? 0 : drive.speed;
     module.floats[7] = drive.grip === undefined ? 1 : drive.grip;
-    const hasSpeed = drive.speed !== undefined;
-    module.check(module.calls.character_drive(handle, this.key, !!drive.velocity, hasSpeed, !!drive.weightless));
+    const flags = (drive.velocity ? 1 : 0) | (drive.speed === undefined ? 0 : 2) | (drive.weightless ? 4 : 0);
+    between.drive(this.key, flags);
   }
 
   /** Puts it at rest with its feet at a point, or at the nearest place with room. It looks as before. */
@@ -200,7 +200,7 @@ export class Character extends Entity {
     return this.#feel(true, highest, direction);
   }
 
-  /** Puts an object where its feet are to be drawn now: between two ticks, and gliding up stairs. */
+  /** Puts an object, under any parent, where it is to be drawn now: between two ticks, and gliding up stairs. */
   applyTo(object: Placeable): void {
     const floats = this.#read();
     const fraction = this.space.fraction;
@@ -209,8 +209,8 @@ export class Character extends Entity {
       const lift = floats[At.Up + axis] * floats[At.StepOffset];
       drawn[axis] = before + (floats[At.Feet + axis] - before) * fraction + lift;
     }
-    object.position.copy(this.#vectors[At.FeetBefore / 3].read(drawn, 0));
-    object.quaternion.copy(this.rotation);
+    const rotation = this.space.between.of(this.key).blend(turned.read(floats, At.Rotation), this.space);
+    place(object, this.#vectors[At.FeetBefore / 3].read(drawn, 0), rotation);
   }
 
   #feel(ledge: boolean, reach: number, direction: Vec3): Felt | null {
@@ -247,4 +247,4 @@ export class Character extends Entity {
   }
 }
 
-const drawn = new Float32Array(3);
+const [drawn, turned] = [new Float32Array(3), new Rotation()];

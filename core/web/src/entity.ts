@@ -1,5 +1,6 @@
 // Things in a world.
 
+import { place } from "./placing.js";
 import type { Space } from "./space.js";
 import { type Placeable, type Quat, Rotation, UNTURNED, type Vec3, Vector } from "./values.js";
 
@@ -22,6 +23,7 @@ export abstract class Entity {
   /** Takes it away. A camera that follows it stays where it is, since a restore may bring it back. */
   remove(): void {
     this.space.changed(this.space.module.calls.remove(this.space.handle, this.key));
+    this.space.between.forget(this.key);
   }
 }
 
@@ -43,27 +45,29 @@ export class Solid extends Entity {
     return this.#rotation;
   }
 
-  /** Moves it over the next tick, in which it carries and pushes characters. It stops short of crushing one. */
-  moveTo(position: Vec3, rotation: Quat = UNTURNED): void {
+  /**
+   * Moves it over the next tick, in which it carries and pushes characters. It stops short of crushing one.
+   * Without a `rotation` it keeps the one that it has.
+   */
+  moveTo(position: Vec3, rotation?: Quat): void {
     this.#move(position, rotation, false);
   }
 
   /** Puts it somewhere at once. It carries nobody. */
-  place(position: Vec3, rotation: Quat = UNTURNED): void {
+  place(position: Vec3, rotation?: Quat): void {
     this.#move(position, rotation, true);
   }
 
-  /** Puts an object where it is to be drawn now, between two ticks. */
+  /** Puts an object, under any parent, where it is to be drawn now: between two ticks. */
   applyTo(object: Placeable): void {
     this.#read(true);
-    object.position.copy(this.#position);
-    object.quaternion.copy(this.#rotation);
+    place(object, this.#position, this.#rotation);
   }
 
-  #move(position: Vec3, rotation: Quat, atOnce: boolean): void {
+  #move(position: Vec3, rotation: Quat | undefined, atOnce: boolean): void {
     const { module, handle } = this.space;
-    module.putPose(position, rotation);
-    this.space.changed(module.calls.solid_move(handle, this.key, atOnce));
+    module.putPose(position, rotation ?? UNTURNED);
+    this.space.changed(module.calls.solid_move(handle, this.key, atOnce, !!rotation));
   }
 
   #read(between: boolean): void {

@@ -26,8 +26,16 @@ export type WorldEvent = Readonly<
   | { type: "RecordingEnded"; ticks: number }
   /** Of a replay's commands, by their place in the tick. */
   | { type: "Added"; command: number; id: number }
-  | { type: "Refused"; command: number; reason: object }
+  | { type: "Refused"; command: number; reason: Refusal }
+  /** Of components, which only a host in Rust can give an entity. */
+  | { type: "Lacked"; id: number; component: string }
+  | { type: "Unsaved"; id: number }
 >;
+
+export type Refusal = { NoSuchEntity: number } | { BadValue: string };
+
+/** The event of one type, such as `EventOf<"Landed">`. */
+export type EventOf<Type extends WorldEvent["type"]> = WorldEvent & { type: Type };
 
 /** Gives a field the form that it has in hits and queries. */
 function asGiven(field: string, value: unknown): unknown {

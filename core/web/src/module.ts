@@ -10,6 +10,7 @@ type Call = (...whole: (number | boolean)[]) => number;
 type Calls = Record<
   | "start" | "pass" | "release" | "reply_address" | "reply_length" | "rows_address" | "remove" | "fire" | "trigger_add"
   | "sweep" | "sweep_rows" | "contents" | "mesh_new" | "mesh_of_heights" | "part_add" | "parts_clear"
+  | "marks_read" | "hull_add" | "volume_add"
   | `world_${"new" | "step" | "read" | "rate" | "gravity" | "find" | "events" | "entities"}`
   | `world_${"hash" | "checkpoint" | "restore"}`
   | `solid_${"of_parts" | "of_shape" | "move" | "read"}`
@@ -121,8 +122,8 @@ export function bytesOf(data: ArrayBuffer | ArrayBufferView): Uint8Array {
   throw new TypeError("expected bytes: a typed array or an ArrayBuffer");
 }
 
-/** JSON would turn NaN into null, which means "leave it as it is". Vectors are stored as lists. */
-function asStored(key: string, value: unknown): unknown {
+/** @internal JSON would turn NaN into null, which means "leave it as it is". Vectors are stored as lists. */
+export function asStored(key: string, value: unknown): unknown {
   if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`\`${key}\` is ${value}`);
   const vector = value as Vec3 | null;
   return typeof vector?.x === "number" ? [vector.x, vector.y, vector.z] : value;
@@ -142,12 +143,21 @@ export async function download(url: URL): Promise<Uint8Array<ArrayBuffer> | unde
   return new Uint8Array(await response.arrayBuffer());
 }
 
-/** @internal Gives a function that loads a module once, and again if it has broken. */
-export function loader(address: () => URL): () => Promise<Module> {
+/** Vite 7's dev server copies our scripts to a folder of its own, without the modules. It is asked where those are. */
+async function located(url: URL, path: string): Promise<URL> {
+  const [base, copy] = url.href.split("/node_modules/.vite/deps/");
+  const answer = copy && (await (await fetch(`${base}/@id/gardariki/${path}?import&url`)).text()).match(/"(.*?)"/);
+  return answer ? new URL(answer[1], url) : url;
+}
+
+/** @internal Gives a function that loads a module once, and again if it has broken. `path` is from `dist`. */
+export function loader(path: string, address: () => URL): () => Promise<Module> {
   let loading: Promise<Module> | undefined;
   const load = async (): Promise<Module> => {
-    const bytes = await download(address());
-    if (!bytes) throw new Error(`${address()}: no such file`);
+    const url = await located(address(), path);
+    const bytes = await download(url);
+    // A server may answer for a missing file with its front page. A module starts with a zero.
+    if (bytes?.[0] !== 0) throw new Error(`${url}: no such file`);
     const host = {
       panicked(): never {
         module.broken = true;

@@ -182,6 +182,9 @@ export interface Region { at?: Point; size?: Point; yaw?: number }
 /** Settings that a camera takes while its target is in a region. The highest priority wins. `blend` is in seconds. */
 export interface Zone { region: Region; priority?: number; blend?: number; settings: CameraSettings }
 
+/** Where feet go, and which way they face. */
+export interface Spawn { at?: Point; yaw?: number }
+
 /** Which way things fall: along a direction, or towards a point. */
 export type Gravity = { Along: Point } | { Towards: Point };
 
@@ -192,7 +195,7 @@ export type Effect =
   | { Push: Point }
   /** Throws it so that it peaks at one of the points `to`. */
   | { Throw: { to: Point[]; from?: Point } }
-  | { Teleport: { to: { at: Point; yaw?: number }[]; speed?: number } }
+  | { Teleport: { to: Spawn[]; speed?: number } }
   /** Takes health, where a scene's rules allow harm. */
   | { Hurt: number }
   | { Gravity: Gravity }
@@ -216,4 +219,6 @@ export interface TriggerSettings {
   off?: boolean;
   /** Whether firing it switches it on or off. */
   toggles?: boolean;
+  /** Whether it is fired at once. */
+  at_start?: boolean;
 }

@@ -1,5 +1,6 @@
 // The half of a world that is asked: about collision, and about time.
 
+import { Between } from "./between.js";
 import { Owned } from "./module.js";
 import { type Contact, Layers, NOTHING, Touch, type Vec3 } from "./values.js";
 
@@ -53,6 +54,8 @@ export abstract class Space extends Owned {
   fraction = 1;
   /** @internal It changes with anything that was read. */
   stamp = 0;
+  /** @internal */
+  readonly between: Between = new Between(this);
   #owed = 0;
   #tickSeconds = 0.5;
   readonly #hit = new Answer();
@@ -79,7 +82,7 @@ export abstract class Space extends Owned {
 
   /** Runs one tick: it moves the solids, then the characters, then the cameras. */
   step(): void {
-    this.changed(this.module.calls.world_step(this.handle));
+    this.between.step();
     this.fraction = 1;
   }
 
@@ -88,11 +91,21 @@ export abstract class Space extends Owned {
     if (!(seconds >= 0)) throw new Error(`\`seconds\` is ${seconds}, but must be 0 or more`);
     this.readClock();
     const tick = this.#tickSeconds;
+    const { between } = this;
     let ticks = 0;
-    for (this.#owed += seconds < LONGEST_FRAME ? seconds : LONGEST_FRAME; this.#owed >= tick; ticks++) {
-      this.step();
-      this.#owed -= tick;
-      afterTick?.();
+    this.#owed += between.seconds[0] = seconds < LONGEST_FRAME ? seconds : LONGEST_FRAME;
+    between.seconds[1] = tick;
+    between.endFrame();
+    between.isTicking = true;
+    try {
+      // Frames that add up to a tick may fall short of it by a rounding.
+      for (; this.#owed >= tick - 1e-12; ticks++) {
+        this.step();
+        this.#owed = this.#owed > tick ? this.#owed - tick : 0;
+        afterTick?.();
+      }
+    } finally {
+      between.isTicking = false;
     }
     this.fraction = this.#owed / tick;
     return ticks;

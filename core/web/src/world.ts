@@ -3,8 +3,9 @@ import { Character } from "./character.js";
 import { type Entity, Solid, Trigger } from "./entity.js";
 import { eventsOf, type WorldEvent } from "./events.js";
 import { loader, type Module, Owned } from "./module.js";
-import { arraysOf, eachMesh, type Geometry, type SceneObject } from "./objects.js";
+import { type SceneObject, survey } from "./objects.js";
 import type { CameraSettings, CharacterSettings, Gravity, TriggerSettings } from "./settings.js";
+import { addObject, addPart, addParts, building, type ObjectSolid, putFinish } from "./solids.js";
 import { type Shape, Space } from "./space.js";
 import { checkedId, Layers, ORIGIN, type Quat, UNTURNED, type Vec3 } from "./values.js";
 
@@ -29,8 +30,7 @@ export interface SolidOptions extends Traits {
   rotation?: Quat;
 }
 
-const load = loader(() => new URL("./motion.wasm", import.meta.url));
-const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+const load = loader("motion.wasm", () => new URL("./motion.wasm", import.meta.url));
 
 const NO_EVENTS: readonly WorldEvent[] = Object.freeze([]);
 
@@ -91,18 +91,18 @@ export class World extends Space {
   addMesh(positions: ArrayLike<number>, indices?: ArrayLike<number> | null, options: SolidOptions = {}): Solid {
     const floats = Float32Array.from(numbers("positions", positions));
     const corners = indices ? numbers("indices", indices) : new Uint32Array(floats.length / 3).map((_, at) => at);
-    return this.#add(options, (keep) => {
+    return this.#add(options, () => {
       this.module.pass(floats, Uint32Array.from(corners));
-      this.#addPart(keep(this.module.calls.mesh_new()), IDENTITY, options);
+      return this.module.calls.mesh_new();
     });
   }
 
   /** Adds a terrain: rows of `columns` heights along +X, which follow along +Z, `cell` metres apart. NaN is a hole. */
   addHeightField(heights: ArrayLike<number>, columns: number, cell: number, options: SolidOptions = {}): Solid {
-    return this.#add(options, (keep) => {
+    return this.#add(options, () => {
       this.module.floats.fill(cell, 0, 2);
       this.module.pass(Float32Array.from(numbers("heights", heights)));
-      this.#addPart(keep(this.module.calls.mesh_of_heights(columns)), IDENTITY, options);
+      return this.module.calls.mesh_of_heights(columns);
     });
   }
 
@@ -114,28 +114,28 @@ export class World extends Space {
     const across = isRound ? shape.radius * 2 : 0;
     module.putPose(options.position ?? ORIGIN, options.rotation ?? UNTURNED);
     module.putVector(7, "shape.size", isRound ? { x: across, y: shape.height ?? across, z: across } : shape.size);
-    this.#putFinish(10, options);
+    putFinish(module, 10, options);
     return new Solid(this, this.added(module.calls.solid_of_shape(handle, options.layers ?? Layers.solid, isRound)));
   }
 
   /**
-   * Adds the meshes of a three.js object and its descendants as one solid, where they are now.
+   * Adds the meshes of a three.js object and its descendants as one solid, where and as they are now.
    *
-   * Skinned meshes are left out, and so is all under an object whose `userData.collision` is false. A mesh's
-   * `userData` may set its own traits, but for `layers`. Meshes that share a geometry share its memory.
+   * It obeys the marks of a level from Blender, in names and in `userData`, and hides what those say is not drawn.
+   * `userData` may also set traits. Skinned meshes, lines, skies and all but an LOD's nearest level are left out.
    */
-  addObject(object: SceneObject, traits: Traits = {}): Solid {
-    const [options, meshes]: [SolidOptions, Map<Geometry, number>] = [{ ...traits }, new Map()];
-    return this.#add(options, (keep) => {
-      const pose = eachMesh(object, (geometry, matrix, node) => {
-        if (!meshes.has(geometry)) {
-          this.module.pass(...arraysOf(geometry));
-          meshes.set(geometry, keep(this.module.calls.mesh_new()));
-        }
-        this.#addPart(meshes.get(geometry) as number, matrix, { ...traits, ...node.userData });
-      });
-      Object.assign(options, pose);
-    });
+  addObject(object: SceneObject, traits: Traits = {}): ObjectSolid {
+    return building(this.module, (keep) => addObject(this, object, traits, keep));
+  }
+
+  /**
+   * Only hides what `addObject` would, for a model that shows a `Stage` of the same file. It gives the bits of `Layers`
+   * that each object is marked with, or zero, so that you can paint the water.
+   */
+  hideMarked(object: SceneObject): Map<SceneObject, number> {
+    const { parts, hide } = building(this.module, (keep) => survey(this.module, object, {}, keep));
+    hide();
+    return new Map(parts.map(({ node, marks }) => [node, marks.layers]));
   }
 
   /** Sets off a trigger, or a scene's mover, in the next tick. */
@@ -208,6 +208,7 @@ export class World extends Space {
     if (!(checkpoint instanceof Checkpoint)) throw new TypeError("expected a Checkpoint");
     if (checkpoint.module !== this.module) throw new Error("the checkpoint is of the other import's world");
     this.changed(this.module.calls.world_restore(this.handle, checkpoint.handle));
+    this.between.forget();
     return checkpoint.state;
   }
 
@@ -223,32 +224,11 @@ export class World extends Space {
     return entity.id;
   }
 
-  #putFinish(at: number, { slick, ladder, material = 0, grip = 1, conveyor = ORIGIN }: Traits): void {
-    this.module.ints.set([(slick ? 0x2 : 0) | (ladder ? 0x8 : 0), material], at);
-    this.module.floats[at + 2] = grip;
-    this.module.putVector(at + 3, "conveyor", conveyor);
-  }
-
-  #addPart(mesh: number, matrix: ArrayLike<number>, traits: Traits): void {
-    this.module.floats.set(matrix);
-    this.#putFinish(16, traits);
-    this.module.check(this.module.calls.part_add(mesh));
-  }
-
-  /** `fill` adds the parts, and hands `keep` each mesh that it makes for them. */
-  #add(options: SolidOptions, fill: (keep: (mesh: number) => number) => void): Solid {
-    const { module, handle } = this;
-    const meshes: number[] = [];
-    try {
-      fill((mesh) => {
-        meshes.push(module.check(mesh));
-        return mesh;
-      });
-      module.putPose(options.position ?? ORIGIN, options.rotation ?? UNTURNED);
-      return new Solid(this, this.added(module.calls.solid_of_parts(handle, options.layers ?? Layers.solid)));
-    } finally {
-      module.calls.parts_clear();
-      meshes.forEach((mesh) => module.calls.release(mesh));
-    }
+  /** `make` gives the handle of a mesh. */
+  #add(options: SolidOptions, make: () => number): Solid {
+    return building(this.module, (keep) => {
+      addPart(this.module, keep(make()), options);
+      return new Solid(this, addParts(this, options));
+    });
   }
 }

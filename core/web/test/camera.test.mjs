@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { World } from "../dist/index.js";
-
-const at = (x, y, z) => ({ x, y, z });
+import { at } from "./helpers.mjs";
 
 async function yard(settings) {
   const world = await World.create();

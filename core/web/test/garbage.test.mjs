@@ -14,11 +14,15 @@ function check(world) {
   const player = world.addCharacter({ x: 5, y: 0, z: 0 });
   const camera = world.addCamera(player);
   const [eye, figure, cabin] = [new THREE.PerspectiveCamera(), new THREE.Object3D(), new THREE.Object3D()];
+  new THREE.Scene().add(figure, new THREE.Group().add(cabin).rotateY(1));
+  const push = { displacement: new THREE.Vector3(0.001, 0, 0) };
   const [intent, place, down] = [{ forward: 0.7 }, new THREE.Vector3(0.5, 0.5, 0.5), new THREE.Vector3(0, -9.5, 0)];
   const [ways, hits] = [new Float32Array(24).fill(0.5), { fractions: new Float32Array(4) }];
   const frame = () => {
     player.turn(1.5, 0);
     player.intend(intent);
+    player.drive(push);
+    push.displacement.x = -push.displacement.x;
     place.y = (place.y + 0.01) % 2;
     lift.moveTo(place);
     world.update(0.0171);

@@ -7,15 +7,7 @@ import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
 import { Layers, Moves, NOTHING, World } from "gardariki";
 import * as THREE from "three";
-
-const at = (x, y, z) => ({ x, y, z });
-const near = (got, wanted, within = 0.02) => assert.ok(Math.abs(got - wanted) <= within, `${got} is not ${wanted}`);
-const run = (world, ticks, each) => {
-  for (let tick = 1; tick <= ticks; tick++) {
-    each?.(tick);
-    world.step();
-  }
-};
+import { at, near, run } from "./helpers.mjs";
 
 /** A floor of two triangles, a wall whose face is at z = -10, and a character. */
 async function room(settings) {

@@ -105,6 +105,16 @@ impl fmt::Debug for Layers {
     }
 }
 
+impl std::str::FromStr for Layers {
+    type Err = String;
+
+    /// One layer, by its name in RON.
+    fn from_str(wanted: &str) -> Result<Self, String> {
+        let found = Self::named().find(|(name, _)| name == wanted).map(|(_, layer)| layer);
+        found.ok_or_else(|| format!("no layer {wanted:?}; there are {}, and user0 to user15", NAMES.join(", ")))
+    }
+}
+
 impl Serialize for Layers {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         if out.is_human_readable() { self.names().serialize(out) } else { self.0.serialize(out) }
@@ -116,11 +126,9 @@ impl<'de> Deserialize<'de> for Layers {
         if !input.is_human_readable() {
             return u32::deserialize(input).map(Self);
         }
-        Vec::<String>::deserialize(input)?.iter().try_fold(Self::NONE, |layers, wanted| {
-            let (_, layer) = Self::named().find(|(name, _)| name == wanted).ok_or_else(|| {
-                de::Error::custom(format!("no layer {wanted:?}; there are {}, and user0 to user15", NAMES.join(", ")))
-            })?;
-            Ok(layers | layer)
+        let names = Vec::<String>::deserialize(input)?;
+        names.iter().try_fold(Self::NONE, |layers, name| {
+            Ok(layers | name.parse::<Self>().map_err(<D::Error as de::Error>::custom::<String>)?)
         })
     }
 }

@@ -27,6 +27,7 @@ pub(crate) mod static_set;
 mod tests;
 mod tree;
 mod triangles;
+mod wrapping;
 
 pub use collider::{Collider, Piece};
 pub use convex::Convex;

@@ -9,7 +9,7 @@ mod disk;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod heightmap;
-mod marks;
+pub mod marks;
 #[cfg(feature = "obj")]
 mod obj;
 

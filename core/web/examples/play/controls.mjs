@@ -14,7 +14,7 @@ const BUTTONS = [
 const NAMES = {
   keys: { Forward: "W", Jump: "Space", Crouch: "C", Sprint: "Shift", Dash: "E", LockOn: "T" },
   pad: { Forward: "the stick", Jump: "A", Crouch: "B", Sprint: "RT", Dash: "X", LockOn: "R3" },
-  touch: { Forward: "the stick", Sprint: "the stick far out", LockOn: "A double tap" },
+  touch: { Forward: "the stick", Sprint: "the stick far out", LockOn: "Lock" },
 };
 /** Degrees for each pixel of mouse or finger, and for each second of key or stick. */
 const [MOUSE, FINGER, TURN] = [0.12, 0.3, 170];
@@ -31,11 +31,10 @@ export class Controls {
   turn = { yaw: 0, pitch: 0 };
   #moved = { yaw: 0, pitch: 0 };
   #stick = { x: 0, y: 0 };
-  /** @type {Set<string>} */
-  #held = new Set();
-  /** @type {Set<string>} */
-  #padHeld = new Set();
-  /** Presses that no tick has seen yet: a tap may be shorter than one. @type {Set<string>} */
+  /** The action of each key, finger and button that is down. @type {Map<string, string>} */
+  #held = new Map();
+  #isStickHeld = false;
+  /** Presses that no frame has seen yet: a tap may be shorter than one. @type {Set<string>} */
   #tapped = new Set();
   #onPress;
 
@@ -44,14 +43,23 @@ export class Controls {
     this.#onPress = onPress;
     addEventListener("keydown", (event) => {
       const action = KEYS[event.code];
-      if (!action || event.ctrlKey || event.metaKey || event.target instanceof HTMLInputElement) return;
+      if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLInputElement) return;
       event.preventDefault();
-      if (!event.repeat) this.#press(this.#held, action, "keys");
+      if (!event.repeat) this.#press(event.code, action, "keys");
     });
-    addEventListener("keyup", (event) => this.#held.delete(KEYS[event.code]));
+    // A Mac reports no key that comes up while Command is down, and a menu takes the keyboard without a blur.
+    addEventListener("keyup", (event) => (event.key === "Meta" ? this.#held.clear() : this.#held.delete(event.code)));
+    addEventListener("contextmenu", (event) => {
+      if (event.target instanceof HTMLInputElement) this.#held.clear();
+      else event.preventDefault();
+    });
+    // Safari zooms on a pinch whatever the style says, and a touchpad's pinch is a wheel with Control.
+    addEventListener("gesturestart", (event) => event.preventDefault());
     addEventListener("blur", () => this.#held.clear());
-    canvas.addEventListener("wheel", (event) => onPress(event.deltaY > 0 ? "ZoomOut" : "ZoomIn"), { passive: true });
-    canvas.addEventListener("dblclick", () => this.device === "touch" && onPress("LockOn"));
+    canvas.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      if (event.deltaY) onPress(event.deltaY > 0 ? "ZoomOut" : "ZoomIn");
+    });
     canvas.addEventListener("pointerdown", (event) => {
       if (event.pointerType !== "mouse") return this.#followFinger(canvas, event);
       // Where the pointer cannot be locked, dragging still looks.
@@ -62,10 +70,14 @@ export class Controls {
       this.#moved.yaw -= event.movementX * MOUSE;
       this.#moved.pitch -= event.movementY * MOUSE;
     });
-    for (const button of document.querySelectorAll("[data-action]")) {
-      const action = button.getAttribute("data-action") ?? "";
-      button.addEventListener("pointerdown", () => this.#press(this.#held, action, "touch"));
-      button.addEventListener("pointerleave", () => this.#held.delete(action));
+    for (const button of document.querySelectorAll("button")) {
+      // Space would press a button that kept the focus after a click.
+      button.addEventListener("click", ({ detail }) => detail && button.blur());
+      const { action } = button.dataset;
+      if (action) button.addEventListener("pointerdown", (down) => this.#press(`${down.pointerId}`, action, "touch"));
+    }
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      addEventListener(type, ({ pointerId }) => this.#held.delete(`${pointerId}`));
     }
     if (matchMedia("(pointer: coarse)").matches) this.#use("touch");
   }
@@ -73,10 +85,9 @@ export class Controls {
   /** Fills `intent` and `turn` for a frame. @param {number} seconds */
   poll(seconds) {
     const pad = navigator.getGamepads?.().find((pad) => pad?.connected);
-    for (const [, action] of BUTTONS) {
-      const isDown = BUTTONS.some(([button, own]) => own === action && pad?.buttons[button]?.pressed);
-      if (!isDown) this.#padHeld.delete(action);
-      else if (!this.#padHeld.has(action)) this.#press(this.#padHeld, action, "pad");
+    for (const [button, action] of BUTTONS) {
+      if (!pad?.buttons[button]?.pressed) this.#held.delete(`pad ${button}`);
+      else if (!this.#held.has(`pad ${button}`)) this.#press(`pad ${button}`, action, "pad");
     }
     const { intent, turn } = this;
     intent.forward = this.#axis("Forward", "Back") - this.#stick.y - live(pad?.axes[1]);
@@ -88,10 +99,6 @@ export class Controls {
     turn.yaw = this.#moved.yaw + (this.#axis("LookLeft", "LookRight") - live(pad?.axes[2])) * TURN * seconds;
     turn.pitch = this.#moved.pitch - live(pad?.axes[3]) * TURN * 0.6 * seconds;
     this.#moved.yaw = this.#moved.pitch = 0;
-  }
-
-  /** Call it once a tick has seen the intent. */
-  forgetTaps() {
     this.#tapped.clear();
   }
 
@@ -102,7 +109,7 @@ export class Controls {
 
   /** @param {string} action */
   #has(action) {
-    return this.#held.has(action) || this.#padHeld.has(action) || this.#tapped.has(action);
+    return this.#tapped.has(action) || [...this.#held.values()].includes(action);
   }
 
   /** @param {string} plus @param {string} minus */
@@ -110,9 +117,9 @@ export class Controls {
     return Number(this.#has(plus)) - Number(this.#has(minus));
   }
 
-  /** @param {Set<string>} held @param {string} action @param {string} device */
-  #press(held, action, device) {
-    held.add(action);
+  /** @param {string} by @param {string} action @param {string} device */
+  #press(by, action, device) {
+    this.#held.set(by, action);
     this.#tapped.add(action);
     this.#use(device);
     this.#onPress(action);
@@ -124,10 +131,14 @@ export class Controls {
     document.body.classList.toggle("touched", device === "touch");
   }
 
-  /** The left half is a stick, and the right half looks. @param {HTMLElement} canvas @param {PointerEvent} down */
+  /**
+   * The first finger on the left half is a stick, and any other looks.
+   * @param {HTMLElement} canvas @param {PointerEvent} down
+   */
   #followFinger(canvas, down) {
     this.#use("touch");
-    const [isStick, lifted] = [down.clientX < innerWidth / 2, new AbortController()];
+    const [isStick, lifted] = [down.clientX < innerWidth / 2 && !this.#isStickHeld, new AbortController()];
+    this.#isStickHeld ||= isStick;
     const knob = /** @type {HTMLElement} */ (document.querySelector("#stick div"));
     /** @param {number} x @param {number} y */
     const push = (x, y) => {
@@ -141,6 +152,7 @@ export class Controls {
       if (event.pointerId !== down.pointerId) return;
       if (event.type !== "pointermove") {
         if (isStick) push(0, 0);
+        this.#isStickHeld &&= !isStick;
         lifted.abort();
       } else if (isStick) {
         push((event.clientX - down.clientX) / STICK_PIXELS, (event.clientY - down.clientY) / STICK_PIXELS);

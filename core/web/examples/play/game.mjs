@@ -11,12 +11,18 @@ const VIEWS = [
   { rig: "FirstPerson", lens: { fov: 75 } },
 ];
 
+/** Seconds for which a message is shown in place of the signs. */
+const SAID = 6;
+
 export class Game {
   group = new THREE.Group();
   /** Ticks, and the milliseconds that they took. */
   spent = { ticks: 0, milliseconds: 0 };
   #dust = new Dust();
   #view = 0;
+  #said = { text: "", seconds: 0 };
+  /** The tick at which this round of the course began. */
+  #setOut = 0;
   /** The point that the camera is locked on to. @type {import("gardariki").Vec3 | null} */
   locked = null;
   #afterTick = () => {
@@ -24,6 +30,11 @@ export class Game {
     for (const event of this.simulation.events()) {
       const fallen = event.type === "FellOut" && this.solids.find(({ solid }) => solid.id === event.body);
       if (fallen) fallen.object.visible = false;
+      if (event.type === "EnteredTrigger" && event.id === this.player.id && event.trigger === this.goal) {
+        const { tick, tickSeconds } = this.simulation;
+        this.#say(`You reached the goal in ${((tick - this.#setOut) * tickSeconds).toFixed(1)} s. Can you beat that?`);
+        this.#setOut = tick;
+      }
     }
   };
 
@@ -37,6 +48,7 @@ export class Game {
     this.player.turn(0, -12);
     simulation.step();
     this.start = simulation.checkpoint();
+    this.goal = simulation.find("goal");
     this.camera = simulation.addCamera(this.player, VIEWS[0]);
 
     const { characters, solids } = simulation.entities();
@@ -53,6 +65,10 @@ export class Game {
     if (action === "ZoomIn" || action === "ZoomOut") this.camera.zoom(action === "ZoomIn" ? 0.9 : 1.1);
     if (action === "Restart") {
       this.simulation.restore(this.start);
+      // A camera outlasts a restore, and would fly all the way back.
+      this.camera.remove();
+      this.camera = this.simulation.addCamera(this.player, VIEWS[this.#view % VIEWS.length]);
+      [this.#setOut, this.#said.seconds] = [0, 0];
       this.solids.forEach(({ object }) => (object.visible = true));
     }
     if (action === "LockOn") {
@@ -60,7 +76,21 @@ export class Game {
       const among = [...this.figures.map((figure) => figure.character), ...solids];
       const chosen = this.locked ? null : this.camera.chooseLock(among);
       this.camera.lockOn(among.find((entity) => entity.id === chosen) ?? null);
+      if (chosen === null && !this.locked) this.#say("Nothing is near enough, and in sight, to lock on to.", 2);
     }
+  }
+
+  /** Whether an action does anything in this level. @param {string} action */
+  allows(action) {
+    const { sprint_speed, dash_speed } = this.player.settings();
+    /** @type {Record<string, number>} */
+    const needs = { Sprint: sprint_speed, Dash: dash_speed, LockOn: this.figures.length - 1 + this.solids.length };
+    return needs[action] !== 0;
+  }
+
+  /** @param {string} text */
+  #say(text, seconds = SAID) {
+    this.#said = { text, seconds };
   }
 
   /**
@@ -77,9 +107,9 @@ export class Game {
     if (ticks > 0) {
       spent.milliseconds += performance.now() - start;
       spent.ticks += ticks;
-      controls.forgetTaps();
     }
 
+    this.#said.seconds -= seconds;
     const { fade, locked } = this.camera.applyTo(eye);
     this.locked = locked;
     this.figures.forEach((figure, index) => figure.update(seconds, index === 0 ? fade : 1));
@@ -89,6 +119,7 @@ export class Game {
 
   /** The words of the sign that the player is at. */
   sign() {
+    if (this.#said.seconds > 0) return this.#said.text;
     const feet = this.figures[0].position;
     return this.stage.signs.find(({ position, reach }) => feet.distanceTo(position) <= reach)?.text ?? "";
   }

@@ -2,77 +2,95 @@
 
 import * as THREE from "three";
 import { Controls } from "./controls.mjs";
+import { Dropped, filesOf } from "./files.mjs";
 import { Game } from "./game.mjs";
-import { builtIn, fromFile } from "./levels.mjs";
+import { builtIn, fromFiles } from "./levels.mjs";
+import { notify } from "./notice.mjs";
 import { Sky } from "./sky.mjs";
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-const [notice, sign, meter, chooser, scale, lock] = ["notice", "sign", "meter", "file", "scale", "lock"].map(element);
+const [sign, meter, chooser, scale, lock] = ["sign", "meter", "file", "scale", "lock"].map(element);
 const seen = new THREE.Vector3();
-addEventListener("error", (event) => (notice.textContent = event.message));
+addEventListener("error", (event) => notify([event.message], { stays: true }));
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
-const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
+export const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
 renderer.toneMapping = THREE.NeutralToneMapping;
 renderer.shadowMap.enabled = true;
-const [scene, eye] = [new THREE.Scene(), new THREE.PerspectiveCamera()];
+export const [scene, eye] = [new THREE.Scene(), new THREE.PerspectiveCamera()];
 const sky = new Sky(scene, renderer);
 const controls = new Controls(canvas, (action) => game?.press(action));
 
 /** @type {Game | undefined} */
 export let game;
-/** @type {File | undefined} */
-let file;
+/** What is in play. @type {{ source: string | Dropped, scale: number } | undefined} */
+let current;
 let opened = 0;
 
-/** A level that cannot be opened leaves the last one in play. @param {string | File} source */
-async function open(source) {
+/** @param {unknown} error */
+const refuse = (error) => notify([error instanceof Error ? error.message : String(error)], { stays: !game });
+
+/**
+ * Gives whether it opened. A level that cannot be opened leaves the last one in play.
+ * @param {string | Dropped} source
+ */
+async function open(source, size = 1) {
   const turn = ++opened;
-  const isFile = source instanceof File;
-  notice.textContent = "Loading…";
+  notify(["Loading…"], { stays: true });
   try {
-    const level = await (isFile ? fromFile(source, scale.valueAsNumber) : builtIn(source));
-    if (turn !== opened) return level.stage.free();
+    const level = await (source instanceof Dropped ? fromFiles(source, size) : builtIn(source));
+    if (turn !== opened) return void level.stage.free();
     const next = new Game(level);
     game?.free();
     game = next;
     scene.add(game.group);
     sky.setSea(level.sea);
-    file = isFile ? source : undefined;
-    element("scaling").hidden = !isFile;
+    current = { source, scale: level.scale };
+    element("scaling").hidden = !(source instanceof Dropped);
     for (const button of document.querySelectorAll("[data-scene]")) {
       button.ariaPressed = String(button.getAttribute("data-scene") === source);
     }
-    notice.textContent = "";
+    for (const control of document.querySelectorAll("[data-action]")) {
+      control.toggleAttribute("hidden", !game.allows(control.getAttribute("data-action") ?? ""));
+    }
+    notify(level.warnings);
+    return true;
   } catch (error) {
-    notice.textContent = error instanceof Error ? error.message : String(error);
+    if (turn === opened) refuse(error);
+  } finally {
+    if (turn === opened) scale.value = `${current?.scale ?? 1}`;
   }
 }
 
-/** @param {File | undefined} chosen */
-function openFile(chosen) {
-  scale.value = "1";
-  if (chosen) open(chosen);
+/** The address names a level that is built in, so that it can be shared. @param {string | Dropped} source */
+async function visit(source) {
+  const search = source instanceof Dropped ? "" : `?scene=${source}`;
+  if ((await open(source)) && search !== location.search) history.pushState(null, "", location.pathname + search);
+}
+
+/** All that is dropped or chosen comes here. @param {File[]} files */
+async function take(files) {
+  if (files.length > 0) await visit(new Dropped(files));
 }
 
 for (const button of document.querySelectorAll("[data-scene]")) {
-  button.addEventListener("click", () => open(button.getAttribute("data-scene") ?? ""));
+  button.addEventListener("click", () => visit(button.getAttribute("data-scene") ?? ""));
 }
 element("choose").addEventListener("click", () => chooser.click());
 chooser.addEventListener("change", () => {
-  openFile(chooser.files?.[0]);
+  take([...(chooser.files ?? [])]).catch(refuse);
   chooser.value = "";
 });
 scale.addEventListener("change", () => {
   scale.blur();
-  if (file) open(file);
+  if (current) open(current.source, scale.valueAsNumber);
 });
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   addEventListener(type, (event) => {
     event.preventDefault();
     document.body.classList.toggle("dropping", type === "dragover");
-    if (type === "drop") openFile(event.dataTransfer?.files[0]);
+    if (type === "drop" && event.dataTransfer) filesOf(event.dataTransfer).then(take).catch(refuse);
   });
 }
 
@@ -110,4 +128,12 @@ renderer.setAnimationLoop((now) => {
   }
 });
 
-open(new URLSearchParams(location.search).get("scene") ?? "parkour");
+/** An address that names no level still leads to one. */
+async function openAddressed() {
+  const name = new URLSearchParams(location.search).get("scene") ?? "parkour";
+  if ((await open(name)) || game) return;
+  history.replaceState(null, "", location.pathname);
+  if (await open("parkour")) notify([`There is no level called ${name}, so here is Parkour.`]);
+}
+addEventListener("popstate", openAddressed);
+openAddressed();

@@ -22,6 +22,29 @@ const PAINTS = {
   glow: { colour: 0xffd066 },
 };
 const SIZE = 512;
+const LIQUIDS = Layers.water | Layers.slime | Layers.lava;
+
+/** @param {number} layers */
+function liquid(layers) {
+  const color = layers & Layers.water ? 0x1f9fc4 : layers & Layers.slime ? 0x6fc437 : 0xff7a1f;
+  return { color, transparent: true, opacity: 0.72, roughness: 0.2, depthWrite: false };
+}
+
+/** For a mesh that has no material, and perhaps no texture coordinates: checks a metre wide. @param {number} layers */
+export function plainPaint(layers) {
+  const look = new THREE.MeshStandardMaterial({ color: PAINTS.checks.colour, flatShading: true });
+  look.side = THREE.DoubleSide;
+  if (layers & LIQUIDS) look.setValues(liquid(layers));
+  else {
+    look.onBeforeCompile = (shader) => {
+      const checks = `
+        vec3 cell = floor(cameraPosition - vViewPosition * mat3(viewMatrix) + 0.013);
+        diffuseColor.rgb *= 0.8 - 0.16 * mod(cell.x + cell.y + cell.z, 2.0);`;
+      shader.fragmentShader = shader.fragmentShader.replace("#include <color_fragment>", checks);
+    };
+  }
+  return look;
+}
 
 /** @param {string} name @param {Paint} paint */
 function textureOf(name, { rows = 0, columns = 1 }) {
@@ -73,7 +96,7 @@ function geometryOf(positions, metres = 2) {
 export function meshesOf(surfaces) {
   const group = new THREE.Group();
   for (const { positions, material, colour, layers, conveyor } of surfaces) {
-    const isLiquid = (layers & (Layers.water | Layers.slime | Layers.lava)) !== 0;
+    const isLiquid = (layers & LIQUIDS) !== 0;
     if (!isLiquid && !(layers & (Layers.solid | Layers.oneWay | Layers.body))) continue;
     const name = material && Object.hasOwn(PAINTS, material) ? material : colour ? "plain" : "checks";
     const { metres = 2, roughness = 0.9 } = PAINTS[name];
@@ -81,8 +104,7 @@ export function meshesOf(surfaces) {
     if (colour) look.color.setStyle(`rgb(${colour.join()})`);
     const mesh = new THREE.Mesh(geometryOf(positions, metres), look);
     if (isLiquid) {
-      look.setValues({ color: layers & Layers.water ? 0x1f9fc4 : 0xff7a1f, transparent: true, opacity: 0.72 });
-      look.setValues({ roughness: 0.2, depthWrite: false });
+      look.setValues(liquid(layers));
     } else if (name === "glow") {
       look.setValues({ emissive: look.color, emissiveIntensity: 1.6 });
     } else {

@@ -42,3 +42,30 @@ export interface BodySettings extends Placed {
   /** Red, green and blue, from 0 to 1. */
   colour?: Point;
 }
+
+export type JointKind = "Fixed" | "Ball" | "Hinge" | "Slider";
+
+export interface Motor {
+  /** Degrees or metres a second. At 0 it is a brake. */
+  speed?: number;
+  /** Where it goes, and then stays. Left out, it runs on. */
+  target?: number;
+  /** The most that it exerts. */
+  force?: number;
+}
+
+export interface JointSettings<Who> {
+  name?: string;
+  kind?: JointKind;
+  body: Who;
+  /** Left out, the world. */
+  to?: Who;
+  /** In the world. Left out, at the body's origin, and upwards. */
+  at?: Point;
+  axis?: Point;
+  /** In degrees or metres. */
+  limits?: [least: number, most: number];
+  motor?: Motor;
+  /** Whether the two still collide. */
+  collide?: boolean;
+}

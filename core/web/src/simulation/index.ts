@@ -1,7 +1,11 @@
 // Levels' files, scenes and rigid bodies. They are in a larger WebAssembly module of their own.
 
 export { Checkpoint } from "../world.js";
-export type { BodySettings, BodyShape } from "./bodies.js";
+export type { BodySettings, BodyShape, JointKind, JointSettings, Motor } from "./bodies.js";
+export type { CameraCommand, Command, Gaze, Pose, Who } from "./commands.js";
+export type {
+  Form, Goal, MindSettings, Motion, MoverSettings, Reaction, Rules, SceneCharacter, SolidSettings, Starts,
+} from "./scene.js";
 export { type Divergence, type SceneChange, Simulation } from "./simulation.js";
 export { Stage, type StageOptions } from "./stage.js";
 export type { Surface } from "./surfaces.js";

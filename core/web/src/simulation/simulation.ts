@@ -4,6 +4,7 @@ import { bytesOf, loader } from "../module.js";
 import { checkedId, ORIGIN, type Vec3 } from "../values.js";
 import { World } from "../world.js";
 import type { BodySettings } from "./bodies.js";
+import { type Command, jsonOf } from "./commands.js";
 import { readSurfaces, type Surface } from "./surfaces.js";
 
 /** Something that a patch has added to the scene, removed or changed. `what` is such as "mover" or "solids". */
@@ -24,7 +25,7 @@ export interface Divergence {
 }
 
 /** @internal */
-export const load = loader(() => new URL("./simulation.wasm", import.meta.url));
+export const load = loader("simulation/simulation.wasm", () => new URL("./simulation.wasm", import.meta.url));
 
 /** A world that also has what a scene describes, rigid bodies, saves and replays. */
 export class Simulation extends World {
@@ -67,11 +68,12 @@ export class Simulation extends World {
     return Array.from({ length: count }, (_, index) => this.character(first + index));
   }
 
-  /** Carries out any command, in RON, and gives the id of what it added. */
-  apply(command: string): number | null {
+  /** Carries out any command, and gives the id of what it added. Text is read as RON, as from a script or a console. */
+  apply(command: Command | string): number | null {
     const { module, handle } = this;
-    module.pass(String(command));
-    return module.id(this.changed(module.calls.simulation_apply(handle)));
+    const isRon = typeof command === "string";
+    module.pass(isRon ? command : jsonOf(command, (entity) => this.idOf(entity)));
+    return module.id(this.changed(module.calls.simulation_apply(handle, isRon)));
   }
 
   /** A solid's triangles about its origin. One that is not meant to be seen has none. */
@@ -89,6 +91,7 @@ export class Simulation extends World {
     const handle = this.handle;
     this.module.pass(bytesOf(save));
     this.changed(this.module.calls.simulation_load(handle, trusted === true));
+    this.between.forget();
   }
 
   /** How the scene differs from the one that the last save or replay to be loaded was made on. */
@@ -110,6 +113,7 @@ export class Simulation extends World {
     const handle = this.handle;
     this.module.pass(bytesOf(replay));
     this.changed(this.module.calls.simulation_play(handle));
+    this.between.forget();
   }
 
   /** The first tick so far that did not come out as it was recorded. */

@@ -12,10 +12,7 @@ use super::{
     physics::{Geometry, Physics},
     recipes::Recipes,
 };
-use crate::{
-    collision::Layers,
-    formats::mesh_file::{Collision, Description, Node, description::MOST_NODES, marks::Marks},
-};
+use crate::formats::mesh_file::{Collision, Description, Node, description::MOST_NODES, marks::Marks};
 
 /// What a node takes from those above it.
 #[derive(Clone, Default)]
@@ -89,7 +86,7 @@ impl Walk<'_, '_, '_> {
         let name = marks.read_name(written);
         let extras = node.extras.as_ref().and_then(|raw| serde_json::from_str::<Map<String, Value>>(raw.get()).ok());
         for (key, value) in extras.iter().flatten() {
-            marks.read_property(key, value).unwrap_or_else(|cause| self.warn(index, &cause));
+            marks.read_json(key, value).unwrap_or_else(|cause| self.warn(index, &cause));
         }
         if marks.left_out {
             return Ok(());
@@ -173,7 +170,7 @@ impl Walk<'_, '_, '_> {
                 Ok(Some(Geometry { mesh, collision, transform })) if !own.marks.is_marker() || own.mesh.is_none() => {
                     let collision = if own.marks.collision == Collision::None { Collision::None } else { collision };
                     // An area that is marked as water is water.
-                    let fills = own.marks.layers.is_some_and(|layers| layers.meets(Layers::LIQUID | Layers::FOG));
+                    let fills = own.marks.fills();
                     let marks =
                         Marks { collision, hidden: true, trigger: role == "trigger" && !fills, ..own.marks.clone() };
                     self.place(Node { name: name.to_owned(), mesh: Some(mesh), transform, marks }, here.marker)?;

@@ -125,11 +125,9 @@ impl<'a> Meshes<'a> {
         let Some(Opened { description, textures, patches }) = self.files.get_mut(path) else { return };
         self.work += 16 * description.nodes.len();
         let (mut parts, mut appearances) = (Vec::new(), BTreeMap::new());
-        for node in description.nodes.iter().filter(|node| !node.marks.hidden && !node.marks.is_marker()) {
+        for node in description.nodes.iter().filter(|node| node.marks.is_drawn()) {
             let layers = node.marks.layers.unwrap_or(solid.layers);
-            let Some(mesh) =
-                node.mesh.filter(|_| layers.without(Layers::PLAYER_CLIP | Layers::TRIGGER) != Layers::NONE)
-            else {
+            let Some(mesh) = node.mesh.filter(|_| crate::formats::marks::are_seen(layers)) else {
                 continue;
             };
             for (number, primitive) in description.meshes[mesh].iter().enumerate().take(MOST_SURFACES - parts.len()) {

@@ -1,0 +1,2 @@
+process.env.GARDARIKI_BROWSER = "firefox";
+await import("../page.test.mjs");
