@@ -46,9 +46,9 @@ export interface CharacterSettings {
   fly_speed?: number;
   /** On the ground: how many times its speed it gains in a second. Low values feel like ice. */
   acceleration?: number;
-  /** The same in the air and on slick ground. Zero gives no control there. */
+  /** In the air and on slick ground: how many times its speed it gains in a second. Zero gives no control there. */
   air_acceleration?: number;
-  /** The same when swimming. */
+  /** Swimming: how many times its speed it gains in a second. */
   swim_acceleration?: number;
   /** On the ground: how many times its speed it loses in a second. */
   friction?: number;
@@ -98,7 +98,7 @@ export interface CharacterSettings {
   stops_at_ledges?: boolean;
   /** Metres above the feet of the highest ledge that it climbs while forward and jump are held. Zero is off. */
   mantle_height?: number;
-  /** Metres a second at which it does so. */
+  /** Metres a second at which it climbs a ledge. */
   mantle_speed?: number;
   /** Degrees a second at which its facing turns towards its movement. At zero it faces where it looks. */
   turn_speed?: number;

@@ -19,14 +19,16 @@ v 0 9 -9
 f 1 3 4
 `;
 
-/** Runs in the page. Drawing without a GPU is slow, so only one frame of each level is drawn. */
+/** Runs in the page. Drawing without a GPU is slow, so it draws one frame of the first level and of dropped ones. */
 async function prepare() {
   const main = (window.main = await import("./main.mjs"));
-  const [render, drawn] = [main.renderer.render.bind(main.renderer), new WeakSet()];
-  main.renderer.render = (scene, eye) => (
-    drawn.has(main.game) ? eye.updateMatrixWorld() : render(scene, eye),
-    drawn.add(main.game)
-  );
+  const [render, drawn] = [main.renderer.render.bind(main.renderer), new Set()];
+  main.renderer.render = (scene, eye) => {
+    const level = document.getElementById("scaling").hidden || main.game;
+    eye.updateMatrixWorld();
+    if (!drawn.has(level)) render(scene, eye);
+    drawn.add(level);
+  };
 }
 
 test("the page", async (context) => {
@@ -40,7 +42,12 @@ test("the page", async (context) => {
 
   const inGame = (code) =>
     `main.game && (({ player, camera, simulation }, { position, velocity } = player) => ${code})(main.game)`;
-  const [read, until] = [(code) => page.evaluate(inGame(code)), (truth) => page.waitForFunction(inGame(truth))];
+  const read = (code) => page.evaluate(inGame(code));
+  // The game's time passes only here, so a slow machine misses nothing.
+  const until = async (truth) => {
+    const played = `Array.from({ length: 300 }).some(() => (main.frame(1 / 60), ${inGame(truth)}))`;
+    assert.ok(await page.evaluate(played), `never: ${truth}`);
+  };
   const ticks = async (count) => until(`simulation.tick > ${(await read("simulation.tick")) + count}`);
   const holding = async (keys, during) => {
     for (const key of keys) await keyboard.down(key);
@@ -55,7 +62,8 @@ test("the page", async (context) => {
   const changing = async (act) => {
     await page.evaluate("void (window.old = main.game)");
     await act();
-    await until("main.game !== old");
+    await page.waitForFunction("main.game !== old");
+    await ticks(1);
   };
   const choose = (name) => changing(() => page.dispatchEvent(`[data-scene=${name}]`, "click"));
   const drop = (files) =>
@@ -78,9 +86,10 @@ test("the page", async (context) => {
       return names;
     });
 
+  await says(/yellow lift/, "sign");
+  await page.evaluate("main.renderer.setAnimationLoop(null)");
+
   await context.test("keeps its level in its address", async () => {
-    await until("simulation.find('lift') !== null");
-    await says(/yellow lift/, "sign");
     await choose("planet");
     assert.match(page.url(), /\?scene=planet$/);
     await changing(() => page.evaluate("history.back()"));
@@ -108,7 +117,7 @@ test("the page", async (context) => {
       },
       Space: () => holding(["Space"], "player.ground === 'air'"),
       Shift: () => holding(["w", "Shift"], "Math.hypot(velocity.x, velocity.y, velocity.z) > 7"),
-      E: () => holding(["e"], "window.dashed"),
+      E: () => holding(["e"], "Math.hypot(velocity.x, velocity.y, velocity.z) > 15"),
       C: () => holding(["c"], "player.crouched"),
       async V() {
         for (const truth of ["< 3", "< 0.2", "> 4"])
@@ -143,10 +152,6 @@ test("the page", async (context) => {
     };
     for (const level of ["movers", "planet", "own", "parkour"]) {
       await (level === "own" ? changing(() => drop({ "own.glb": glb(cubes([FLOOR])) })) : choose(level));
-      // A dash may be over within one slow frame.
-      await read(
-        "void (window.dashed = false, main.game.figures[0].afterTick = () => (window.dashed ||= player.moves & 8))",
-      );
       const listed = await page.locator("#keys > :not([hidden]) kbd").allTextContents();
       assert.deepEqual(
         listed,
@@ -199,6 +204,7 @@ test("the page", async (context) => {
     await until("position.x < -0.2 && position.y > 0.3");
     await page.evaluate("void (navigator.getGamepads = () => [])");
     await read("player.teleport({ x: 0, y: 21.3, z: -98.8 })");
+    await ticks(1);
     await says(/You reached the goal in \d+\.\d s/, "sign");
   });
 
@@ -287,7 +293,7 @@ test("the page", async (context) => {
     await says(/^$/);
 
     for (const [size, words] of [
-      [4000, /set Scale to 0.01$/],
+      [5000, /set Scale to 0.01$/],
       [4e5, /its Scale is 0.001/],
     ]) {
       const plain = { materials: undefined, meshes: [{ primitives: [{ attributes: { POSITION: 0 }, indices: 2 }] }] };

@@ -14,7 +14,7 @@ const BUTTONS = [
 const NAMES = {
   keys: { Forward: "W", Jump: "Space", Crouch: "C", Sprint: "Shift", Dash: "E", LockOn: "T" },
   pad: { Forward: "the stick", Jump: "A", Crouch: "B", Sprint: "RT", Dash: "X", LockOn: "R3" },
-  touch: { Forward: "the stick", Sprint: "the stick far out", LockOn: "Lock" },
+  touch: { Forward: "the stick", Sprint: "the stick far out", LockOn: "The Lock button" },
 };
 /** Degrees for each pixel of mouse or finger, and for each second of key or stick. */
 const [MOUSE, FINGER, TURN] = [0.12, 0.3, 170];

@@ -103,8 +103,12 @@ new ResizeObserver(() => {
 
 let [last, shownWords, shownFor] = [0, "", ""];
 renderer.setAnimationLoop((now) => {
-  const seconds = THREE.MathUtils.clamp((now - last) / 1000, 0, 0.25);
+  frame(THREE.MathUtils.clamp((now - last) / 1000, 0, 0.25));
   last = now;
+});
+
+/** @param {number} seconds */
+export function frame(seconds) {
   if (!game) return;
   controls.poll(seconds);
   game.update(seconds, controls, eye);
@@ -126,7 +130,7 @@ renderer.setAnimationLoop((now) => {
     meter.textContent = `${((game.spent.milliseconds * 1000) / game.spent.ticks).toFixed(0)} µs a tick`;
     game.spent = { ticks: 0, milliseconds: 0 };
   }
-});
+}
 
 /** An address that names no level still leads to one. */
 async function openAddressed() {

@@ -33,7 +33,7 @@ function liquid(layers) {
 /** For a mesh that has no material, and perhaps no texture coordinates: checks a metre wide. @param {number} layers */
 export function plainPaint(layers) {
   const look = new THREE.MeshStandardMaterial({ color: PAINTS.checks.colour, flatShading: true });
-  look.side = THREE.DoubleSide;
+  look.setValues({ side: THREE.DoubleSide, shadowSide: THREE.BackSide });
   if (layers & LIQUIDS) look.setValues(liquid(layers));
   else {
     look.onBeforeCompile = (shader) => {

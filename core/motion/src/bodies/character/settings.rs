@@ -141,9 +141,9 @@ settings! {
     fly_speed: f32 = 10.0, 480.0 * UNIT;
     /// On the ground: how many times its speed it gains in a second. Low values feel like ice.
     acceleration: f32 = 10.0, 10.0;
-    /// The same in the air and on slick ground. Zero gives no control there.
+    /// In the air and on slick ground: how many times its speed it gains in a second. Zero gives no control there.
     air_acceleration: f32 = 2.5, 1.0;
-    /// The same when swimming.
+    /// Swimming: how many times its speed it gains in a second.
     swim_acceleration: f32 = 4.0, 4.0;
     /// On the ground: how many times its speed it loses in a second.
     friction: f32 = 8.0, 6.0;
@@ -194,7 +194,7 @@ settings! {
     stops_at_ledges: bool = false, false;
     /// Metres above the feet of the highest ledge that it climbs while forward and jump are held. Zero is off.
     mantle_height: f32 = 0.0, 0.0;
-    /// Metres a second at which it does so.
+    /// Metres a second at which it climbs a ledge.
     mantle_speed: f32 = 5.0, 5.0;
     /// Degrees a second at which its facing turns towards its movement. At zero it faces where it looks.
     turn_speed: f32 = 0.0, 0.0;
