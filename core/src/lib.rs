@@ -12,7 +12,7 @@ pub use glam;
 pub use hecs;
 
 #[doc(inline)]
-pub use gardariki_motion::{axes, cameras, collision, math};
+pub use gardariki_motion::{axes, cameras, collision, feet, math};
 
 use gardariki_motion::internal;
 

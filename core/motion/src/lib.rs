@@ -1,4 +1,4 @@
-//! A character controller, cameras, and the collision that they stand on. It has no ECS, files or threads.
+//! A character controller, cameras, foot placement, and the collision that they stand on. It has no ECS, files or threads.
 //!
 //! Units are metres and seconds. Space is right-handed with +Y up. Yaw 0 faces -Z and positive yaw turns left;
 //! positive pitch looks up. Angles are degrees.
@@ -16,6 +16,8 @@ pub mod collision;
 pub mod bodies;
 
 pub mod cameras;
+
+pub mod feet;
 
 #[doc(hidden)]
 pub mod internal;

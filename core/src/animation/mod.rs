@@ -1,11 +1,22 @@
-//! What a figure's legs are doing, chosen from how its character moves.
+//! What a figure is doing, chosen from how its character moves, and the poses of rigged models.
 //!
-//! It is the same for every model, so a simulation needs no model files and gives the same bits with any.
+//! An [`Animation`] is the same for every model, so a simulation needs no model files and gives the same bits with any.
+//! An [`Animator`] turns it into a pose of a [`RiggedModel`], for a picture.
 
-use glam::Quat;
+mod playing;
+mod rigged;
+
+use glam::{Quat, Vec3};
+pub(crate) use playing::MOST_PLAYING;
+pub use playing::{Play, Playing};
+pub(crate) use rigged::Skin;
+pub use rigged::{Animator, Casting, Cue, ModelPose, ModelSettings, RiggedModel, Role};
 use serde::{Deserialize, Serialize};
 
-use crate::bodies::{Character, Ground, Intent, Mode, Move, Moves};
+use crate::{
+    bodies::{Character, Ground, Intent, Mode, Move, Moves},
+    math::sin_cos,
+};
 
 /// Metres a second above which a figure is moving, and running. It stops only below `HYSTERESIS` times these.
 const MOVING: f32 = 0.35;
@@ -23,6 +34,8 @@ const MOST_TWIST: f32 = 45.0;
 const TURNING: f32 = 12.0;
 /// Seconds. On reaching this, a movement's time goes back by half of it, to keep its precision.
 const LONGEST: f32 = 7200.0;
+/// Metres at which [`Animation::distance`] starts again from zero.
+pub const DISTANCE_WRAP: f32 = 1024.0;
 
 /// A way of moving that looks different from the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,6 +96,12 @@ pub struct Animation {
     pub legs_yaw: f32,
     /// How far it is through a pair of steps, from 0 to 1. Unlike `seconds`, this keeps pace with the ground.
     pub stride: f32,
+    /// Metres a second over its floor, as it faces: +X is to its right, +Y up, and -Z ahead.
+    #[serde(default)]
+    pub velocity: Vec3,
+    /// Metres that it has gone along the ground, up to [`DISTANCE_WRAP`]. Divide by a clip's stride for its phase.
+    #[serde(default)]
+    pub distance: f32,
     /// How much `legs_yaw` and `stride` grew in the last tick, for showing the time between ticks.
     turned: f32,
     strode: f32,
@@ -95,12 +114,13 @@ impl Animation {
     }
 
     /// As it was some part of its last tick ago. A tick is `dt` seconds.
-    pub(crate) fn rewound(&self, part: f32, dt: f32) -> Self {
+    pub fn rewound(&self, part: f32, dt: f32) -> Self {
         let seconds = (self.seconds - part * dt).max(0.0);
         Self {
             seconds,
             legs_yaw: self.legs_yaw - part * self.turned,
             stride: self.stride - part * self.strode,
+            distance: self.distance - part * dt * self.velocity.with_y(0.0).length(),
             ..*self
         }
     }
@@ -128,6 +148,12 @@ pub fn animate(animation: &mut Animation, character: &Character, intent: &Intent
     let to_turn = if movement == Movement::Idle { 0.0 } else { twist - SIDESTEP * sideways * backwards };
     animation.turned = to_turn * (TURNING * dt).min(1.0);
     animation.legs_yaw = within_half_turn(animation.legs_yaw + animation.turned);
+
+    let (sin, cos) = sin_cos(character.facing_yaw());
+    animation.velocity =
+        Vec3::new(velocity.x * cos - velocity.z * sin, velocity.y, velocity.x * sin + velocity.z * cos);
+    let distance = animation.distance + (speed * dt).min(DISTANCE_WRAP);
+    animation.distance = distance - DISTANCE_WRAP * f32::from(distance >= DISTANCE_WRAP);
 
     // Steps lengthen with speed.
     let pace = if movement == Movement::Climb { velocity.y.abs() } else { speed };

@@ -64,7 +64,17 @@ impl Fetched {
     fn files_for(&self, scene: &Scene) -> Result<Dependencies, Fault> {
         let map = scene.map.as_deref().map(|path| self.map(path, Frame::USUAL)).transpose();
         let (map, files) = map.map_err(|error| Fault { path: vec![("map", None)], cause: error.to_string() })?.unzip();
-        let shapes = scene.read_files(&|path| MeshFile::fetched(&path.replace('\\', "/"), self.read))?;
-        Ok(Dependencies { files: files.unwrap_or_default(), map, shapes })
+        let open = |path: &str| self.mesh_file(path);
+        let (shapes, rigs) = (scene.read_files(&open)?, scene.read_rigs(Default::default(), &open)?);
+        Ok(Dependencies { files: files.unwrap_or_default(), map, shapes, rigs })
+    }
+
+    fn mesh_file(&self, path: &str) -> Result<MeshFile, String> {
+        MeshFile::fetched(&path.replace('\\', "/"), self.read)
+    }
+
+    /// [`Stage::with_model_and_clips`], with the host's files.
+    pub fn dress(&self, stage: Stage, name: &str, clips: &[String]) -> Result<Stage, StageError> {
+        stage.wearing(name, clips, &|path| self.mesh_file(path))
     }
 }

@@ -25,6 +25,7 @@ pub(crate) use check::place as check_place;
 pub use fetched::Fetched;
 pub(crate) use fixtures::{Fixture, Fixtures};
 pub use fixtures::{Look, Volume};
+pub(crate) use models::is_gltf;
 pub use props::{Prefab, Prop};
 #[cfg(all(feature = "files", feature = "threads"))]
 pub use reload::Reloader;

@@ -141,6 +141,9 @@ impl Watcher {
             }
             None => open_map(name, Frame::USUAL, files),
         };
+        // A glTF model is a file of its own, so it goes along to any level.
+        let stage =
+            if self.source.model.as_deref().is_some_and(super::is_gltf) { self.source.dress(stage?) } else { stage };
         stage?.with_bots(self.source.bots).inspect(|_| self.is_shown = false)
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::{Prefab, Prop, Rules};
 use crate::{
     agents::MindSettings,
+    animation::ModelSettings,
     bodies::{Body, CharacterTuning, Effect, Gravity, Joint, Motion, SettingError, limits},
     cameras::{Camera, CameraCommand, CameraSettings, Zone},
     formats::text::unique_keys,
@@ -38,6 +39,9 @@ pub struct Scene {
     pub spawns: Vec<Spawn>,
     /// The model of each character that names none. Left out, they are generated townsfolk.
     pub model: Option<String>,
+    /// By the path of a glTF model: what its names do not say. One that only a later command names must be here too.
+    #[serde(deserialize_with = "unique_keys")]
+    pub models: BTreeMap<String, ModelSettings>,
     /// Health, harm, falling out and respawning.
     pub rules: Rules,
     /// Which way things fall. Left out, along -Y.
@@ -82,6 +86,7 @@ impl Default for Scene {
             light: Daylight::default(),
             spawns: Vec::new(),
             model: None,
+            models: BTreeMap::new(),
             rules: Rules::default(),
             gravity: Gravity::DOWN,
             frictions: BTreeMap::new(),
@@ -120,7 +125,7 @@ pub struct SceneCharacter {
     pub at: Option<Vec3>,
     /// Degrees. Left out, the spawn point's.
     pub yaw: Option<f32>,
-    /// A player's name in the game folders with an optional `/SKIN`, or the path of an `.md3` in them.
+    /// The path of a `.glb` or `.gltf`; or, in the game folders, a player's name with an optional `/SKIN`, or an `.md3`.
     pub model: Option<String>,
     /// How it differs from the level's usual character.
     pub settings: CharacterTuning,

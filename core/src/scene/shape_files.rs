@@ -2,19 +2,16 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{Fixture, Fixtures, Scene, Volume, check::Fault};
+use super::{Fixture, Fixtures, Scene, Volume, check::Fault, models::Open};
 use crate::{
     bodies::Trigger,
     collision::Collider,
-    formats::mesh_file::{MeshFile, MeshFiles},
+    formats::mesh_file::MeshFiles,
     level::{Level, Library, Solid, TriggerVolume},
 };
 
 /// The most bytes in all the mesh files that a scene loads.
 const MOST_BYTES: u64 = 4 << 30;
-
-/// Gives the file at a path that a scene names. Its errors do not name the file.
-type Open<'a> = dyn Fn(&str) -> Result<MeshFile, String> + 'a;
 
 impl Scene {
     /// Checks each solid as it is written, and gives a fault its place.

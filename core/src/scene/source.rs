@@ -35,9 +35,13 @@ pub struct Source {
     /// Add this many characters that roam the level
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=100_000)))]
     pub bots: u32,
-    /// Draw characters as this player from the game folders, such as `major` or `major/red`, or as an .md3 in them
+    /// Draw characters as this rigged .glb or .gltf; or as a player from the game folders, such as `major` or
+    /// `major/red`, or an .md3 in them
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub model: Option<String>,
+    /// A .glb or .gltf with more clips for --model, whose bones have the same names; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", requires = "model"))]
+    pub clips: Vec<String>,
     /// Start the player here: its feet in metres with Y up, and optionally a yaw in degrees
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z[,YAW]", value_parser = place, allow_hyphen_values = true))]
     pub at: Option<Spawn>,
@@ -68,7 +72,7 @@ impl Source {
 
     /// Opens it. `built_in` holds the name and text of each built-in scene; the first is the default.
     pub fn open(&self, built_in: &[(&str, &str)]) -> Result<Stage, StageError> {
-        let (found, read) = reads_of(|| self.find(built_in));
+        let (found, read) = reads_of(|| self.dress(self.find(built_in)?));
         let mut stage = found?.with_bots(self.bots)?;
         stage.read = read.into();
         if let Some(Spawn { at, yaw }) = self.at {
@@ -76,8 +80,12 @@ impl Source {
             let player = &mut std::sync::Arc::make_mut(&mut stage.scene).player;
             (player.at, player.yaw) = (Some(at), Some(yaw));
         }
+        Ok(stage)
+    }
+
+    pub(super) fn dress(&self, stage: Stage) -> Result<Stage, StageError> {
         match &self.model {
-            Some(model) => stage.with_model(model),
+            Some(model) => stage.with_model_and_clips(model, &self.clips),
             None => Ok(stage),
         }
     }
@@ -179,7 +187,7 @@ impl Source {
         };
         let scene = Scene { solids: vec![solid], ..Scene::default() };
         let shapes = [(shown.clone(), std::sync::Arc::new(file))].into();
-        let stage = Stage::build(&shown, scene, Dependencies { files, map: None, shapes });
+        let stage = Stage::build(&shown, scene, Dependencies { files, map: None, shapes, rigs: Default::default() });
         let own_name = format!("{shown}: ");
         let mut stage = stage
             .map_err(|Fault { cause, .. }| StageError::new(&shown, cause.strip_prefix(&own_name).unwrap_or(&cause)))?;
@@ -247,10 +255,11 @@ impl Source {
         });
         let map = map.transpose().map_err(fault("map"))?;
         let folders = Folders { roots: [own, self.assets.clone(), vec![folder.to_owned()]].concat(), assets: &files };
-        let shapes = scene.read_files(&|path| match folder.join(path.replace('\\', "/")) {
+        let open = |path: &str| match folder.join(path.replace('\\', "/")) {
             on_disk if on_disk.exists() => folders.open(&on_disk),
             _ => MeshFile::find(path, &files),
-        })?;
-        Ok(Dependencies { files, map, shapes })
+        };
+        let (shapes, rigs) = (scene.read_files(&open)?, scene.read_rigs(Default::default(), &open)?);
+        Ok(Dependencies { files, map, shapes, rigs })
     }
 }

@@ -7,7 +7,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fixture, Look, Scene, SceneMover, check::Fault, editor_map, fixtures::Fixtures, map_fixtures};
+use super::{
+    Fixture, Look, Scene, SceneMover,
+    check::Fault,
+    editor_map,
+    fixtures::Fixtures,
+    map_fixtures,
+    models::{Rigs, SharedRigs},
+};
 use crate::{
     bodies::CharacterSettings,
     formats::{
@@ -55,11 +62,14 @@ pub(super) struct Dependencies {
     /// Its map, if that is not among `files`.
     pub map: Option<LevelSource>,
     pub shapes: MeshFiles,
+    pub rigs: Rigs,
 }
 
 impl Dependencies {
     fn among(scene: &Scene, files: GameFiles) -> Result<Self, Fault> {
-        Ok(Self { shapes: scene.read_files(&|path| MeshFile::find(path, &files))?, files, map: None })
+        let open = |path: &str| MeshFile::find(path, &files);
+        let (shapes, rigs) = (scene.read_files(&open)?, scene.read_rigs(MeshFiles::new(), &open)?);
+        Ok(Self { shapes, rigs, files, map: None })
     }
 }
 
@@ -84,6 +94,7 @@ pub struct Stage {
     level: Arc<Level>,
     pub(super) scene: Arc<Scene>,
     files: GameFiles,
+    pub(super) rigs: SharedRigs,
     usual: Arc<CharacterSettings>,
     fixtures: Arc<[Fixture]>,
     /// What was repaired or left out of the level and its entities.
@@ -111,6 +122,7 @@ impl Stage {
             level: Arc::new(Level::empty()),
             scene: Arc::default(),
             files: GameFiles::default(),
+            rigs: None,
             usual: Arc::new(CharacterSettings::modern()),
             fixtures: Arc::default(),
             untidy: Arc::default(),
@@ -129,7 +141,20 @@ impl Stage {
         scene: Scene,
         files: GameFiles,
     ) -> Result<Self, StageError> {
-        Self::assemble(name, level.into(), scene, files).map_err(|fault| StageError::new(name, fault))
+        Self::with_level_and_models(name, level.into(), scene, files, MeshFiles::new())
+    }
+
+    /// The same, where `models` has the files of glTF models that need not be looked for.
+    pub(crate) fn with_level_and_models(
+        name: &str,
+        level: Arc<Level>,
+        scene: Scene,
+        files: GameFiles,
+        models: MeshFiles,
+    ) -> Result<Self, StageError> {
+        let rigs = scene.read_rigs(models, &|path| MeshFile::find(path, &files));
+        rigs.and_then(|rigs| Self::assemble(name, level, scene, files, rigs))
+            .map_err(|fault| StageError::new(name, fault))
     }
 
     /// Checks a scene and builds its level. The map and the files that it names are looked for in `files`.
@@ -157,7 +182,7 @@ impl Stage {
     pub(super) fn build(
         name: &str,
         scene: Scene,
-        Dependencies { mut files, map, shapes }: Dependencies,
+        Dependencies { mut files, map, shapes, rigs }: Dependencies,
     ) -> Result<Self, Fault> {
         scene.check_models(&files)?;
         let level = match &scene.map {
@@ -179,10 +204,10 @@ impl Stage {
                 Level::with_library(source, library).map_err(|error| fault_of(error, None))?
             }
         };
-        Self::assemble(name, Arc::new(level), scene, files)
+        Self::assemble(name, Arc::new(level), scene, files, rigs)
     }
 
-    fn assemble(name: &str, level: Arc<Level>, scene: Scene, files: GameFiles) -> Result<Self, Fault> {
+    fn assemble(name: &str, level: Arc<Level>, scene: Scene, files: GameFiles, rigs: Rigs) -> Result<Self, Fault> {
         let is_map = !matches!(level.source(), LevelSource::Solids(_));
         let mut usual = if is_map { CharacterSettings::quake() } else { CharacterSettings::modern() };
         if let Some(gravity) = level.entities().first().and_then(|world| world.number("gravity")) {
@@ -199,7 +224,7 @@ impl Stage {
         // Whoever shows a warning puts the stage's name before it.
         let own_name = format!("{name}: ");
         let of_level = level.warnings().iter().map(|text| text.strip_prefix(&own_name).unwrap_or(text).to_owned());
-        let untidy = of_level.chain(of_entities).collect();
+        let untidy = of_level.chain(of_entities).chain(rigs.warnings()).collect();
         let mut budget = ShapeBudget::default();
         let mut plain = |solids: &[Solid], model| {
             level.library().collider(solids, &mut budget).map(Arc::new).map_err(|error| fault_of(error, Some(model)))
@@ -228,6 +253,7 @@ impl Stage {
             level,
             scene: Arc::new(scene),
             files,
+            rigs: rigs.shared(),
             usual: Arc::new(usual),
             fixtures,
             untidy,

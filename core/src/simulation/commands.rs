@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     agents::{Mind, MindSettings},
+    animation::Play,
     bodies::{
         Body, Character, CharacterSettings, CharacterTuning, Drive, Gravity, Intent, Joint, Mode, Motor, Mover,
         RigidBody,
@@ -124,6 +125,10 @@ pub enum Command {
     /// Adds a trigger of any shape, about the origin of the solid `on`, with which it moves and is removed. As one that a
     /// level marks, it fires the movers and triggers that there are of its `targets` and of its own `name`.
     AddVolume { on: Id, collider: Arc<Collider>, name: String, targets: Arc<[String]> },
+    /// Plays a clip on a character's figure, in place of any that it plays from the same bone.
+    Play { id: Id, play: Box<Play> },
+    /// Fades out the clip of a name that a figure plays, or with none, all of them.
+    StopPlaying { id: Id, clip: Option<String> },
 }
 
 impl std::str::FromStr for Command {
@@ -195,6 +200,8 @@ impl Simulation {
             | Command::NextSpawn { .. }
             | Command::Respawn { .. }
             | Command::Health { .. }
+            | Command::Play { .. }
+            | Command::StopPlaying { .. }
             | Command::Rules(_)
                 if crate::LEAN =>
             {
@@ -327,6 +334,8 @@ impl Simulation {
             Command::Gravity(gravity) => self.set_gravity(gravity)?,
             Command::OwnGravity { id, gravity } => self.set_own_gravity(id, gravity)?,
             Command::Group { id, ref members } => self.set_group(id, members)?,
+            Command::Play { id, ref play } => self.play_clip(id, play)?,
+            Command::StopPlaying { id, ref clip } => self.stop_clips(id, clip.as_deref())?,
             Command::LockOn { id, other } => self.lock_on(id, other)?,
             Command::Remove { id } => {
                 self.require::<()>(id)?;

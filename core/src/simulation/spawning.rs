@@ -135,7 +135,7 @@ impl Simulation {
         builder.add_bundle((character, settings, Intent::default(), life, Outcome::default()));
         if !crate::LEAN {
             let model = written.model.as_deref().map(Arc::from);
-            builder.add(Figure { model, animation: Animation::facing(character.gaze.yaw) });
+            builder.add(Figure { model, animation: Animation::facing(character.gaze.yaw), clips: Vec::new() });
         }
         if let Some(seed) = written.wander {
             builder.add(Wander::new(seed));

@@ -64,7 +64,10 @@ pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
     check_clock(frame.tick, frame.tick_seconds)?;
     ensure(frame.origin.iter().all(|part| part.abs() < 1.0e30), "the origin is out of range")?;
     for seen in &frame.characters {
-        check_character(&seen.character).and(near(seen.feet)).and(near(seen.feet_before))?;
+        check_character(&seen.character)
+            .and(near(seen.feet))
+            .and(near(seen.feet_before))
+            .and(seen.figure.validate())?;
         let sizes = seen.shape.half().to_array().into_iter().chain([seen.height, seen.eye_height]);
         ensure(sizes.into_iter().all(|size| (0.0..=FURTHEST).contains(&size)), "a character's size is out of range")?;
     }
@@ -119,6 +122,7 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut BodyKinds) -> Re
         mind.destination().map_or(Ok(()), near)?;
         with(entity, |settings: &Arc<CharacterSettings>| steered.admit(settings))
     })?;
+    with(entity, super::Figure::validate)?;
     with(entity, Camera::validate)?;
     with(entity, super::cameras::Filmed::validate)?;
     with(entity, pose)?;

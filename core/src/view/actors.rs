@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec3;
 
-use super::{DrawList, Mesh, MeshDraw, ModelDraw, figures::Figures, timeline::Instant};
+use super::{
+    DrawList, Mesh, MeshDraw, ModelDraw,
+    figures::{Figures, Sight},
+};
 use crate::{
     collision::{Id, Layers},
     math::{Bounds, smoothstep},
@@ -39,7 +42,7 @@ impl Fade {
 pub(super) struct Actors {
     /// With the bounds of the collider that each was made from. Over a socket, every frame brings new colliders.
     solids: BTreeMap<Id, (Bounds, Arc<Mesh>)>,
-    figures: Figures,
+    pub figures: Figures,
 }
 
 impl Actors {
@@ -47,7 +50,8 @@ impl Actors {
         Self { solids: BTreeMap::new(), figures: Figures::new(stage) }
     }
 
-    pub fn draw(&mut self, list: &mut DrawList, now: &Instant, eye: Vec3, fade: Option<Fade>) {
+    pub fn draw(&mut self, list: &mut DrawList, sight: &Sight, fade: Option<Fade>) {
+        let Sight { now, eye, .. } = *sight;
         self.figures.start_picture();
         let solids = &now.frame.solids;
         self.solids.retain(|id, (bounds, _)| {
@@ -76,7 +80,7 @@ impl Actors {
             let most = fade.map_or(1.0, |fade| fade.opacity_of(character.id, from_spine));
             let opacity = ((outside / FADE_DISTANCE).min(most) * 255.0) as u8;
             if opacity > 0 {
-                self.figures.draw(list, now, character, &stance, opacity);
+                self.figures.draw(list, sight, character, &stance, opacity);
             }
         }
     }

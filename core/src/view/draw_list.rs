@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Mesh;
+use super::{Mesh, wardrobe::FigureDraw};
 use crate::math::Pose;
 
 /// The moving things and overlays of one picture. Colours are red, green, blue and alpha.
@@ -13,8 +13,10 @@ use crate::math::Pose;
 pub struct DrawList {
     /// The level's own brush models: doors, lifts and the like.
     pub models: Vec<ModelDraw>,
-    /// Figures and bodies.
+    /// Bodies, shadows, and figures other than glTF ones.
     pub meshes: Vec<MeshDraw>,
+    /// glTF figures, which a [`Plan`](super::Plan) has skinned.
+    pub(super) figures: Vec<FigureDraw>,
     /// Overlay lines. A renderer draws these itself, after its [`Plan`](super::Plan).
     pub lines: Vec<Line>,
     /// Overlay points, likewise.
@@ -28,6 +30,7 @@ impl DrawList {
     pub fn clear(&mut self) {
         self.models.clear();
         self.meshes.clear();
+        self.figures.clear();
         self.lines.clear();
         self.points.clear();
         self.warnings.clear();

@@ -30,6 +30,7 @@ mod visibility;
 mod visuals;
 #[cfg(all(test, feature = "images"))]
 mod visuals_tests;
+mod wardrobe;
 mod wire;
 
 pub use draw_list::{DrawList, Line, MeshDraw, ModelDraw, Point};

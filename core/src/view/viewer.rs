@@ -9,13 +9,16 @@ use glam::{DVec3, Vec3};
 use super::{
     DrawList, Overlay,
     actors::{Actors, Fade},
+    figures::Sight,
     overlays,
     subject::{Subject, character, home_camera},
     timeline::{Instant, Timeline},
 };
 use crate::{
+    bodies::velocity_between,
     cameras::*,
-    collision::{DynamicSet, Id, Layers, Space, Velocity},
+    collision::{DynamicSet, Id, Layers, Space},
+    feet::Leg,
     internal::with,
     math::{Gaze, wrap_degrees},
     scene::Stage,
@@ -172,7 +175,8 @@ impl Viewer {
         let met = self.camera().map_or(Layers::NONE, |camera| camera.settings.layers | camera.settings.see_through);
         self.moving.clear();
         for solid in &self.now.frame.solids {
-            self.moving.add(solid.id, solid.layers, solid.collider.clone(), self.now.pose(solid), Velocity::default());
+            let velocity = velocity_between(&solid.pose_before, &solid.pose, self.now.frame.tick_seconds);
+            self.moving.add(solid.id, solid.layers, solid.collider.clone(), self.now.pose(solid), velocity);
         }
         for character in self.now.frame.characters.iter().filter(|character| character.layers.meets(met)) {
             self.moving.add_upright(character.id, character.layers, character.shape, self.now.stance(character).centre);
@@ -225,7 +229,8 @@ impl Viewer {
             opacity: self.shot.fade,
             range: camera.settings.fade,
         });
-        self.actors.draw(&mut list, &self.now, self.pose.eye, fade);
+        let space = Space::new(self.stage.level().solids(), &self.moving);
+        self.actors.draw(&mut list, &Sight { now: &self.now, space: &space, eye: self.pose.eye }, fade);
         for &overlay in Overlay::ALL {
             if self.shows(overlay) || overlay == Overlay::Camera && self.observer.is_some() {
                 overlays::draw(overlay, self, &mut list);
@@ -262,6 +267,12 @@ impl Viewer {
     /// What to draw beside the level.
     pub fn draw_list(&self) -> &DrawList {
         &self.list
+    }
+
+    /// A character's legs as they are drawn, for footprints and the sound of steps. A Quake III model has none, and nor
+    /// has a figure that is not drawn, or is over 20 times its height from the eye.
+    pub fn legs(&self, id: Id) -> &[Leg] {
+        self.actors.figures.legs(id)
     }
 
     /// The simulated seconds that the picture shows, for animated materials.

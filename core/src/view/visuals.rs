@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use glam::{Vec3, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 
 use super::{
     Batch, DrawList, MeshDraw, Plan, Texture, deform,
@@ -11,6 +11,7 @@ use super::{
     sky,
     textures::Textures,
     visibility::{Frustum, VisibleSet},
+    wardrobe::{FigureDraw, Wardrobe},
 };
 use crate::{
     cameras::CameraPose,
@@ -38,6 +39,7 @@ pub struct Visuals {
     /// The scenery's come first, under the same numbers.
     materials: Materials,
     model_bounds: Vec<Bounds>,
+    wardrobe: Wardrobe,
     visible: VisibleSet,
     /// Rows of pixels in a picture.
     rows: f32,
@@ -71,6 +73,8 @@ enum Shape {
     Surface(usize, Option<usize>),
     /// A mesh of the draw list.
     Mesh(usize),
+    /// A figure of the draw list, and one of the wardrobe's garments.
+    Garment(usize, usize),
 }
 
 impl Visuals {
@@ -87,6 +91,7 @@ impl Visuals {
 
     fn of(stage: &Stage, mut scenery: Scenery, progress: &(dyn Fn(usize, usize) + Sync)) -> Self {
         let (level, files) = (stage.level().clone(), stage.files());
+        let wardrobe = Wardrobe::new(stage, &mut scenery);
         let mut warnings = std::mem::take(&mut scenery.warnings);
         let mut library = Library::default();
         library.add("the level's own scripts".to_owned(), std::mem::take(&mut scenery.scripts), &mut warnings);
@@ -109,7 +114,7 @@ impl Visuals {
             .map(|model| surfaces_of(model).fold(Bounds::EMPTY, |all, one| all.union(one.bounds)))
             .collect();
         let (visible, items, reported) = Default::default();
-        Self { level, scenery, materials, model_bounds, visible, rows: 720.0, items, warnings, reported }
+        Self { level, scenery, materials, model_bounds, wardrobe, visible, rows: 720.0, items, warnings, reported }
     }
 
     /// Says how many rows of pixels the pictures have; 720 until then. The distant parts of large meshes are planned
@@ -208,13 +213,24 @@ impl Visuals {
                 self.items.push(Item::new(look, &self.materials.all, bounds, eye, Shape::Surface(index, Some(number))));
             }
         }
-        for (number, draw) in list.meshes.iter().enumerate() {
-            let Some(bounds) = in_sight(draw.mesh.bounds(), draw.pose) else { continue };
-            let name = draw.material.as_deref().unwrap_or_default();
-            let material = self.materials.for_mesh(name, draw.colour[3] < 255, &mut self.warnings);
+        let meshes = list.meshes.iter().enumerate().filter_map(|(number, draw)| {
+            let (name, bounds) =
+                (draw.material.as_deref().unwrap_or_default(), in_sight(draw.mesh.bounds(), draw.pose)?);
+            Some((Shape::Mesh(number), name, bounds, draw.colour[3], draw.of_figure))
+        });
+        let (figures, wardrobe) = (list.figures.iter().enumerate(), &self.wardrobe);
+        let garments =
+            figures.filter(|(_, draw)| in_sight(draw.bounds, Pose::default()).is_some()).flat_map(|(number, draw)| {
+                let name = |garment: usize| &wardrobe.garments[garment].material[..];
+                wardrobe
+                    .of(&draw.model)
+                    .map(move |it| (Shape::Garment(number, it), name(it), draw.bounds, draw.opacity, true))
+            });
+        for (shape, name, bounds, opacity, of_figure) in meshes.chain(garments) {
+            let material = self.materials.for_mesh(name, opacity < 255, &mut self.warnings);
             let look = Look { material, lighting: Lighting::Vertex, fog: fog_at(bounds), moving: true };
-            let item = Item::new(look, &self.materials.all, bounds, eye, Shape::Mesh(number));
-            if draw.of_figure && draw.colour[3] < 255 {
+            let item = Item::new(look, &self.materials.all, bounds, eye, shape);
+            if of_figure && opacity < 255 {
                 let look = Look { material: self.materials.depth_only(), fog: None, ..look };
                 self.items.extend([Item { look, sort: FADING[0], ..item }, Item { sort: FADING[1], ..item }]);
             } else {
@@ -233,7 +249,7 @@ impl Visuals {
         }
         // The error allowed, in metres for each metre from the eye.
         let error_per_metre = LOD_ERROR_PIXELS * 2.0 * camera.lens.spread().1 / self.rows;
-        let script = &material.script;
+        let (script, mut blended) = (&material.script, Vec::new());
         for item in items {
             let (vertex, index) = (plan.vertices.len(), plan.indices.len());
             match item.shape {
@@ -249,6 +265,11 @@ impl Visuals {
                     self.copy_surface(plan, surface, model.map(|model| list.models[model].pose))
                 }
                 Shape::Mesh(mesh) => self.copy_mesh(plan, &list.meshes[mesh]),
+                Shape::Garment(figure, garment) => {
+                    let draw = &list.figures[figure];
+                    let error = error_per_metre * (camera.eye.distance(draw.bounds.centre()) - draw.height / 2.0);
+                    self.skin_garment(plan, draw, (garment, error), &mut blended);
+                }
             }
             deform::apply(&script.deforms, &mut plan.vertices[vertex..], &mut plan.indices[index..], camera, seconds);
             plan.indices[index..].iter_mut().for_each(|index| *index += vertex as u32);
@@ -279,10 +300,27 @@ impl Visuals {
         let tint = Vec4::from(draw.colour.map(f32::from)) / 255.0;
         plan.vertices.extend(draw.mesh.vertices().iter().map(|vertex| {
             let vertex = placed(vertex, &draw.pose);
-            let colour = Vec4::from(vertex.colour.map(f32::from)) * tint * light.on(vertex.normal).extend(1.0);
-            Vertex { colour: (colour + 0.5).to_array().map(|channel| channel as u8), ..vertex }
+            Vertex { colour: shaded(vertex.colour, tint * light.on(vertex.normal).extend(1.0)), ..vertex }
         }));
         plan.indices.extend_from_slice(draw.mesh.indices());
+    }
+
+    /// The same for a part of a figure, within an error in metres.
+    fn skin_garment(
+        &self,
+        plan: &mut Plan,
+        draw: &FigureDraw,
+        (garment, error): (usize, f32),
+        blended: &mut Vec<Mat4>,
+    ) {
+        let (garment, first) = (&self.wardrobe.garments[garment], plan.vertices.len());
+        let (skin, light) = (garment.within(error / draw.height), self.scenery.light_grid.at(draw.bounds.centre()));
+        skin.deform(&draw.joints, &draw.weights, blended, &mut plan.vertices);
+        for vertex in &mut plan.vertices[first..] {
+            let light = if garment.unlit { Vec3::ONE } else { light.on(vertex.normal) };
+            vertex.colour = shaded(vertex.colour, light.extend(f32::from(draw.opacity) / 255.0));
+        }
+        plan.indices.extend_from_slice(&skin.indices);
     }
 
     fn fog(&self, number: usize) -> Option<Fog> {
@@ -297,6 +335,10 @@ impl Item {
         let (sort, distance) = (materials[look.material].script.sort(), bounds.centre().distance_squared(eye));
         Self { look, sort, rank: if sort <= sort::OPAQUE { distance } else { -distance }, shape }
     }
+}
+
+fn shaded(colour: [u8; 4], light: Vec4) -> [u8; 4] {
+    (Vec4::from(colour.map(f32::from)) * light + 0.5).to_array().map(|channel| channel as u8)
 }
 
 fn placed(vertex: &Vertex, pose: &Pose) -> Vertex {

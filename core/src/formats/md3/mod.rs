@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 pub(crate) use clips::{CLIP_NAMES, Clip};
 pub use player::ModelError;
-pub(crate) use player::{ModelAllowance, ModelFiles, Part};
+pub(crate) use player::{ModelAllowance, ModelFiles, Part, error as model_error};
 
 use super::fields::{Record, unpack_direction};
 use crate::math::from_map;

@@ -18,7 +18,7 @@ use crate::formats::{
 #[error("{0}")]
 pub struct ModelError(String);
 
-fn error(name: &str, cause: impl std::fmt::Display) -> ModelError {
+pub(crate) fn error(name: &str, cause: impl std::fmt::Display) -> ModelError {
     ModelError(printable(&format!("{name}: {cause}")))
 }
 
@@ -37,12 +37,18 @@ impl ModelAllowance {
         Self { models: Self::MODELS, bytes: Self::BYTES }
     }
 
-    fn take(&mut self, path: &str, bytes: usize) -> Result<(), ModelError> {
+    pub fn take(&mut self, path: &str, bytes: usize) -> Result<(), ModelError> {
         self.bytes = self.bytes.saturating_sub(bytes);
         match self.bytes {
             0 => Err(error(path, format_args!("models take more than the limit of {} MiB in all", Self::BYTES >> 20))),
             _ => Ok(()),
         }
+    }
+
+    pub fn take_model(&mut self, name: &str) -> Result<(), ModelError> {
+        let too_many = || error(name, format_args!("more than {} different models", Self::MODELS));
+        self.models = self.models.checked_sub(1).ok_or_else(too_many)?;
+        Ok(())
     }
 
     fn read(&mut self, files: &GameFiles, path: &str) -> Result<Vec<u8>, ModelError> {
@@ -70,8 +76,7 @@ pub(crate) enum ModelFiles {
 impl ModelFiles {
     /// `name` is the path of an `.md3`, or a player's name with an optional `/SKIN`.
     pub fn load(files: &GameFiles, name: &str, allowance: &mut ModelAllowance) -> Result<Self, ModelError> {
-        let too_many = || error(name, format_args!("more than {} different models", ModelAllowance::MODELS));
-        allowance.models = allowance.models.checked_sub(1).ok_or_else(too_many)?;
+        allowance.take_model(name)?;
         if name.to_ascii_lowercase().ends_with(".md3") {
             let stem = &name[..name.len() - ".md3".len()];
             let skins = [format!("{stem}_default.skin"), format!("{stem}.skin")];
@@ -81,7 +86,7 @@ impl ModelFiles {
         let (player, skin) = name.split_once('/').map_or((name, None), |(player, skin)| (player, Some(skin)));
         let folder = format!("models/players/{player}");
         if !files.contains(&format!("{folder}/lower.md3")) {
-            let advice = "name a folder of models/players, or an .md3, and add the game's folder with --assets";
+            let advice = "name a .glb or .gltf, or else a folder of models/players or an .md3, and add the game's folder with --assets";
             return Err(error(
                 &format!("no model `{player}`"),
                 format_args!("there is no {folder}/lower.md3; {advice}"),

@@ -12,6 +12,7 @@ mod heightmap;
 pub mod marks;
 #[cfg(feature = "obj")]
 mod obj;
+pub(crate) mod rigging;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -168,6 +169,26 @@ impl MeshFile {
             Format::Obj => obj::read(self, detail),
             _ => Err("this program was built without the `gltf` or the `obj` feature, which reads it".to_owned()),
         }
+    }
+
+    /// Its bones and clips, and with `meshes` also what they move.
+    #[allow(unused_variables)]
+    pub fn rigging(&self, meshes: bool) -> Result<rigging::Rigging, String> {
+        match format_of(&self.bytes.0)? {
+            #[cfg(feature = "gltf")]
+            Format::Gltf => gltf::read_rigging(self, meshes),
+            #[cfg(not(feature = "gltf"))]
+            Format::Gltf => Err("this program was built without the `gltf` feature, which reads it".to_owned()),
+            _ => Err("this is no glTF; export the figure as glTF 2.0 (.glb)".to_owned()),
+        }
+    }
+
+    /// Only the materials and images of a file whose [`Self::rigging`] has been read.
+    pub fn materials(&self) -> Description<'_> {
+        #[cfg(feature = "gltf")]
+        return gltf::read_materials(self).unwrap_or_default();
+        #[cfg(not(feature = "gltf"))]
+        Description::default()
     }
 
     /// Its samples, if it is a height map.

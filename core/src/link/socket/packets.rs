@@ -32,6 +32,7 @@ pub(super) enum ToViewer {
         name: String,
         level: LevelSource,
         meshes: MeshFiles,
+        models: MeshFiles,
         scene: Box<Scene>,
     },
     /// The frame's colliders are empty, and follow in order.
@@ -66,7 +67,8 @@ impl Shapes {
             Update::Stage(stage) => {
                 let (level, scene) = (stage.level().source().clone(), Box::new(stage.scene().clone()));
                 let meshes = stage.level().library().files.clone();
-                return ToViewer::Stage { name: stage.name().to_owned(), level, meshes, scene };
+                let models = stage.rigs().map(|rigs| rigs.files.clone()).unwrap_or_default();
+                return ToViewer::Stage { name: stage.name().to_owned(), level, meshes, models, scene };
             }
         };
         let empty = Arc::new(Collider::new([]));
@@ -83,9 +85,11 @@ impl Shapes {
     /// The update in a packet, if it makes sense. A stage gets the `files`.
     pub fn unpack(&mut self, packet: ToViewer, files: impl FnOnce() -> GameFiles) -> io::Result<Update> {
         match packet {
-            ToViewer::Stage { name, level, meshes, scene } => {
+            ToViewer::Stage { name, level, meshes, models, scene } => {
                 let level = Level::with_files(level, meshes).map_err(nonsense)?;
-                Stage::with_level(&name, level, *scene, files()).map(Update::Stage).map_err(nonsense)
+                Stage::with_level_and_models(&name, level.into(), *scene, files(), models)
+                    .map(Update::Stage)
+                    .map_err(nonsense)
             }
             ToViewer::Frame(snapshot, shapes) => self.unpack_frame(snapshot, shapes).map(Update::Message),
             ToViewer::Message(Message::Frame(_)) | ToViewer::Answer(_) => Err(nonsense("a message out of place")),

@@ -13,7 +13,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 const MAGIC: &[u8; 12] = b"gardariki\0\0\0";
 /// postcard does not describe itself, so both ends must be of one release. This tells builds of a release apart.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 const GREETING: Duration = Duration::from_secs(10);
 const CHUNK_BYTES: usize = 256 << 10;
 const MORE: u32 = 1 << 31;

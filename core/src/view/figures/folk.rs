@@ -6,11 +6,12 @@ use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
 use super::{
     Posture,
-    outfit::{FOREARM_AT, HEIGHT, HIP_AT, LEG_HALF, NECK_AT, Outfit, SHOULDER_AT},
+    outfit::{FOREARM_AT, HEIGHT, HIP_AT, NECK_AT, Outfit, SHIN, SHOULDER_AT, SOLE, THIGH},
 };
 use crate::{
     animation::{FLIP_SECONDS, Movement},
     collision::Id,
+    feet::Leg,
     math::{Pose, sin_cos, smoothstep, turn, wrap_degrees},
     view::{DrawList, Mesh, MeshDraw},
 };
@@ -144,7 +145,8 @@ impl Joints {
 }
 
 impl Folk {
-    pub fn draw(&mut self, list: &mut DrawList, id: Id, posture: &Posture) {
+    /// `place` stands the legs on the ground, and gives the root that the body then has.
+    pub fn draw(&mut self, list: &mut DrawList, id: Id, posture: &Posture, place: impl FnOnce(&mut [Leg]) -> Pose) {
         if self.0.len() > MOST_OUTFITS {
             self.0.clear();
         }
@@ -154,19 +156,38 @@ impl Folk {
             posture.movements.map(|(movement, seconds, _)| Joints::of(movement, seconds, posture.stride));
         let joints = before.towards(now, posture.movements[0].2);
 
-        let mut add = |mesh: &Arc<Mesh>, parent: &Pose, offset: Vec3, rotation: Quat| {
-            let pose = Pose { position: parent.to_world(offset * scale), rotation: parent.rotation * rotation };
+        let hung = |parent: &Pose, offset: Vec3, rotation: Quat| Pose {
+            position: parent.to_world(offset * scale),
+            rotation: parent.rotation * rotation,
+        };
+        let shins = joints.thighs - joints.knees;
+        let drop = joints.thighs.map(|angle| sin_cos(angle).1) * THIGH + shins.map(|angle| sin_cos(angle).1) * SHIN;
+        let height = drop.max_element() - SOLE[0].y + joints.lift;
+        let hips_on = |root: &Pose| hung(root, Vec3::Y * height, turn(Vec3::X, -joints.roll));
+        let bones = [(0, -HIP_AT), (1, HIP_AT)].map(|(limb, side)| {
+            let thigh = hung(&hips_on(&posture.legs), Vec3::X * side, turn(Vec3::X, joints.thighs[limb]));
+            let shin = hung(&thigh, Vec3::NEG_Y * THIGH, turn(Vec3::X, -joints.knees[limb]));
+            // A foot is level on the floor, and hangs from its shin in the air.
+            let hanging = 0.7 * smoothstep(0.02, 0.3, drop.max_element() - drop[limb] + joints.lift);
+            [thigh, shin, hung(&shin, Vec3::NEG_Y * SHIN, turn(Vec3::X, shins[limb] * (hanging - 1.0)))]
+        });
+        let mut legs = bones.map(|[thigh, shin, foot]| {
+            Leg::new(thigh.position, shin.position, foot.position, SOLE.map(|end| foot.to_world(end * scale)))
+        });
+        let hips = hips_on(&place(&mut legs));
+
+        let mut show = |mesh: &Arc<Mesh>, pose: Pose| {
             list.meshes.push(MeshDraw::of_figure(mesh.clone(), pose, posture.opacity, None));
             pose
         };
-        let drop = (joints.thighs.map(|angle| sin_cos(angle).1)
-            + (joints.thighs - joints.knees).map(|angle| sin_cos(angle).1))
-            * LEG_HALF;
-        let hips = Pose {
-            position: posture.feet + Vec3::Y * (drop.max_element() + joints.lift) * scale,
-            rotation: turn(Vec3::Y, posture.gaze.yaw - posture.twist) * turn(Vec3::X, -joints.roll),
-        };
-        let (twist, pitch) = (posture.twist, posture.gaze.pitch);
+        for (leg, bones) in legs.iter().zip(bones) {
+            let parts = [(&outfit.thigh, leg.hip), (&outfit.shin, leg.knee), (&outfit.foot, leg.ankle)];
+            for (((mesh, position), bone), turn) in parts.into_iter().zip(bones).zip(leg.turns) {
+                show(mesh, Pose { position, rotation: turn * bone.rotation });
+            }
+        }
+        let mut add = |mesh, parent: &Pose, offset, rotation| show(mesh, hung(parent, offset, rotation));
+        let (twist, pitch) = (posture.twist, posture.pitch);
         let body = add(
             &outfit.body,
             &hips,
@@ -176,8 +197,6 @@ impl Folk {
         let nod = turn(Vec3::X, (pitch * 0.45 + joints.lean * 0.8).min(55.0));
         add(&outfit.head, &body, Vec3::Y * NECK_AT, turn(Vec3::Y, twist * 0.4) * nod);
         for (limb, side) in [-1.0, 1.0].into_iter().enumerate() {
-            let thigh = add(&outfit.thigh, &hips, Vec3::X * side * HIP_AT, turn(Vec3::X, joints.thighs[limb]));
-            add(&outfit.shin, &thigh, Vec3::NEG_Y * LEG_HALF, turn(Vec3::X, -joints.knees[limb]));
             let raised = turn(Vec3::X, joints.arms[limb]) * turn(Vec3::Z, side * joints.spread);
             let arm = add(&outfit.arm, &body, SHOULDER_AT * vec3(side, 1.0, 1.0), raised);
             add(&outfit.forearm, &arm, Vec3::NEG_Y * FOREARM_AT, turn(Vec3::X, joints.elbows));

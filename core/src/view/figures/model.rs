@@ -78,8 +78,8 @@ impl Model {
             ModelFiles::Player(_, clips) => (!clips.fixed_legs, !clips.fixed_torso, posture.height / PLAYER_HEIGHT),
             ModelFiles::Single(_) => (false, false, 1.0),
         };
-        let (twist, pitch) = (posture.twist * f32::from(twists), posture.gaze.pitch * f32::from(pitches));
-        let pose = Pose { position: posture.feet, rotation: turn(Vec3::Y, posture.gaze.yaw - twist) };
+        let (twist, pitch) = (posture.twist * f32::from(twists), posture.pitch * f32::from(pitches));
+        let pose = Pose { rotation: posture.legs.rotation * turn(Vec3::Y, posture.twist - twist), ..posture.legs };
         let legs =
             self.blend(posture.movements.map(|(movement, seconds, weight)| (row(clip_of(movement)), seconds, weight)));
         // The second stance is the one without a gun.

@@ -11,8 +11,10 @@ use crate::{
 
 /// Metres, of the figure as it is designed.
 pub(super) const HEIGHT: f32 = 1.8;
-/// The length of a thigh, and of a shin with its boot.
-pub(super) const LEG_HALF: f32 = 0.4;
+pub(super) const THIGH: f32 = 0.4;
+pub(super) const SHIN: f32 = 0.33;
+/// The heel and the toe, from the ankle.
+pub(super) const SOLE: [Vec3; 2] = [vec3(0.0, -0.07, 0.06), vec3(0.0, -0.07, -0.16)];
 /// Joints, from the middle of the hips; the elbow from the shoulder.
 pub(super) const HIP_AT: f32 = 0.1;
 pub(super) const NECK_AT: f32 = 0.6;
@@ -37,6 +39,7 @@ pub(super) struct Outfit {
     pub forearm: Arc<Mesh>,
     pub thigh: Arc<Mesh>,
     pub shin: Arc<Mesh>,
+    pub foot: Arc<Mesh>,
 }
 
 impl Outfit {
@@ -88,7 +91,7 @@ impl Outfit {
                 limb(lathe, coat, 0.058, 0.17);
                 lathe.ball(skin, 6, Vec3::NEG_Y * 0.24, vec3(0.052, 0.065, 0.052));
             }),
-            thigh: part(&|lathe| limb(lathe, hose, 0.088, LEG_HALF)),
+            thigh: part(&|lathe| limb(lathe, hose, 0.088, THIGH)),
             shin: part(&|lathe| {
                 limb(lathe, hose, 0.073, 0.2);
                 lathe.turn(
@@ -96,9 +99,12 @@ impl Outfit {
                     6,
                     Vec3::ZERO,
                     Vec3::ONE,
-                    &[(0.0, -0.4), (0.072, -0.39), (0.084, -0.15), (0.0, -0.15)],
+                    &[(0.0, -0.37), (0.066, -SHIN), (0.084, -0.15), (0.0, -0.15)],
                 );
-                lathe.ball(LEATHER, 6, vec3(0.0, -0.35, -0.06), vec3(0.072, 0.056, 0.13));
+            }),
+            foot: part(&|lathe| {
+                let profile = [(0.0, 0.0), (0.064, 0.0), (0.074, 0.04), (0.05, 0.09), (0.0, 0.105)];
+                lathe.turn(LEATHER, 6, SOLE[0].midpoint(SOLE[1]), vec3(1.1, 1.0, 1.75), &profile);
             }),
         }
     }

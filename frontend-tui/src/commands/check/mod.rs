@@ -3,12 +3,13 @@
 mod print;
 
 use std::sync::{
-    Mutex,
+    Arc, Mutex,
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 use anyhow::{bail, ensure};
 use gardariki_core::{
+    animation::RiggedModel,
     audit::{self, Report},
     formats::text::printable,
     scene::{Source, StageError},
@@ -34,17 +35,22 @@ struct Checked {
     name: String,
     source: Source,
     report: Result<Report, String>,
+    /// Its glTF models, by name.
+    models: Vec<(String, Arc<RiggedModel>)>,
 }
 
 impl Checked {
     fn new(source: &Source) -> Result<Self, Vec<String>> {
         let path = source.path.as_ref().map(|path| path.display().to_string());
-        let (name, report) = match source.open(gardariki_scenes::ALL) {
+        let opened = source.open(gardariki_scenes::ALL);
+        let models = opened.iter().flat_map(|stage| stage.rigged_models());
+        let models = models.map(|(name, model)| (name.to_owned(), model.clone())).collect();
+        let (name, report) = match opened {
             Ok(stage) => (stage.name().to_owned(), Ok(audit::check(&stage))),
             Err(StageError::NeedsMap { maps, .. }) => return Err(maps),
             Err(error) => (source.map.clone().or(path).unwrap_or_default(), Err(error.to_string())),
         };
-        Ok(Self { name, source: source.clone(), report })
+        Ok(Self { name, source: source.clone(), report, models })
     }
 
     /// How many errors and how many warnings.

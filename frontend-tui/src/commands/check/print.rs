@@ -1,8 +1,9 @@
 //! Reports as text and as JSON.
 
-use std::{fmt::Write, path::Path};
+use std::{fmt::Write, path::Path, sync::Arc};
 
 use gardariki_core::{
+    animation::{Casting, RiggedModel},
     audit::Finding,
     formats::text::printable,
     glam::Vec3,
@@ -12,7 +13,7 @@ use gardariki_core::{
 };
 use serde_json::{Value, json};
 
-use super::Checked;
+use super::{Checked, counted};
 
 const DOES_NOT_LOAD: &str = "does-not-load";
 
@@ -57,6 +58,38 @@ fn viewer_command(source: &Source, view: Spawn) -> String {
     words.join(" ")
 }
 
+/// What was found in a glTF model.
+fn model_lines(name: &str, model: &RiggedModel) -> Vec<String> {
+    let role = |Casting { role, clip, stands_in, speed, .. }: Casting| {
+        let clip =
+            clip.map_or("none".to_owned(), |clip| format!("`{clip}`{}", if stands_in { " stands in" } else { "" }));
+        let speed = speed.map(|speed| format!(", at {speed:.2} heights a second"));
+        format!("    {role:?}: {clip}{}", speed.unwrap_or_default())
+    };
+    let legs = model.leg_bones().map(|[thigh, shin, foot]| match thigh == shin {
+        true => format!("    leg: `{thigh}`, with no knee"),
+        false => format!("    leg: `{thigh}`, `{shin}`, `{foot}`"),
+    });
+    let title = format!(
+        "  model {name}: {} and {}",
+        counted(model.clips().count(), "clip"),
+        counted(model.leg_bones().count(), "leg")
+    );
+    [title].into_iter().chain(legs).chain(model.cast().map(role)).collect()
+}
+
+fn model_json((name, model): &(String, Arc<RiggedModel>)) -> Value {
+    let role = |it: Casting| {
+        (format!("{:?}", it.role), json!({ "clip": it.clip, "stands_in": it.stands_in, "speed": it.speed }))
+    };
+    json!({
+        "name": name,
+        "clips": model.clips().map(|(name, _)| name).collect::<Value>(),
+        "legs": model.leg_bones().collect::<Vec<_>>(),
+        "roles": model.cast().map(role).collect::<Value>(),
+    })
+}
+
 pub(super) fn text(levels: &[Checked], summary: &str) -> String {
     let mut out = String::new();
     let mut line = |text: String| _ = writeln!(out, "{}", printable(&text));
@@ -73,6 +106,7 @@ pub(super) fn text(levels: &[Checked], summary: &str) -> String {
                 let [low, high] = [report.bounds.min, report.bounds.max].map(|corner| joined(metres(corner), ", "));
                 let [map_low, map_high] = map_corners(report.bounds).map(|corner| joined(corner, " "));
                 line(format!("  bounds ({low}) to ({high}) m, or ({map_low}) to ({map_high}) in map units"));
+                level.models.iter().flat_map(|(name, model)| model_lines(name, model)).for_each(&mut line);
                 for finding in &report.findings {
                     line(format!("  {}[{}]: {}", severity(finding), finding.fault.name(), finding.message));
                     finding.source.iter().for_each(|source| line(format!("    see {source}")));
@@ -123,5 +157,6 @@ fn level_json(level: &Checked) -> Value {
         "bounds": [metres(report.bounds.min), metres(report.bounds.max)],
         "map_bounds": map_corners(report.bounds),
         "findings": findings.collect::<Value>(),
+        "models": level.models.iter().map(model_json).collect::<Value>(),
     })
 }

@@ -3,6 +3,7 @@
 //! Each function says whether the file was taken, and panics if what it then does is unsound.
 
 use gardariki_core::{
+    animation::Play,
     bodies::Intent,
     cameras::{CameraPose, Lens},
     formats::GameFiles,
@@ -11,7 +12,7 @@ use gardariki_core::{
     math::{Gaze, Pose},
     scene::Stage,
     simulation::{Command, Simulation},
-    view::{DrawList, Mesh, MeshDraw, Model, Plan, Viewer, Visuals},
+    view::{DrawList, Mesh, MeshDraw, Model, Plan, ViewInput, Viewer, Visuals},
 };
 
 use super::builder::{FOGS, MapBuilder};
@@ -43,6 +44,32 @@ pub fn mesh(bytes: &[u8]) -> bool {
     let scene = format!("(solids: [(shape: {shape})], light: (clouds: 0))");
     let files = GameFiles::in_memory([("a", file), ("b", named)]);
     Stage::from_ron("a.ron", scene.as_bytes(), files).is_ok_and(|stage| play(&stage))
+}
+
+/// A rigged glTF, and then a file of more clips for it.
+pub fn figure(bytes: &[u8]) -> bool {
+    let (file, clips) = split(bytes);
+    let more = if clips.is_empty() { "" } else { r#""b.glb""# };
+    let scene = format!(
+        r#"(solids: [(shape: Stairs(size: (2, 1, 4)))], spawns: [(at: (0, 0.3, 1.8))], light: (clouds: 0),
+            model: "a.glb", models: {{"a.glb": (clips_from: [{more}])}})"#
+    );
+    let files = GameFiles::in_memory([("a.glb", file), ("b.glb", clips)]);
+    let Ok(stage) = Stage::from_ron("a.ron", scene.as_bytes(), files) else { return false };
+    let (mut simulation, id) = (Simulation::new(&stage), Simulation::PLAYER);
+    let mut viewer = Viewer::new(stage.clone(), simulation.frame());
+    let last = stage.rigged_model(None).and_then(|model| model.clips().last());
+    let play = Command::Play { id, play: Box::new(Play::new(last.map_or("none", |(name, _)| name))) };
+    for tick in 0..10 {
+        let intent = Intent::moving(0.7, 0.2).with_jump(tick == 3).with_crouch(tick == 1);
+        simulation
+            .step(&[Command::TickRate(10.0), if tick == 7 { play.clone() } else { Command::Intent { id, intent } }]);
+        assert!(simulation.root_motion(id).is_none_or(Vec3::is_finite));
+        viewer.push(simulation.frame());
+        viewer.update(0.1, &ViewInput::new(1.5));
+    }
+    draw(&mut Visuals::load(&stage, &|_, _| ()), &viewer.pose(), viewer.draw_list());
+    true
 }
 
 fn play(stage: &Stage) -> bool {

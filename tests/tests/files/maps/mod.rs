@@ -13,3 +13,7 @@ mod limits;
 mod models;
 mod mutated;
 mod ordinary;
+#[path = "../../play/figures/puppet.rs"]
+mod puppet;
+
+use crate::meshes::fixture as gltf;

@@ -81,6 +81,18 @@ fn meshes() {
 }
 
 #[test]
+fn figures() {
+    use super::puppet::*;
+    let mut morphing = body(MIXAMO, true);
+    morphing.primitive()["targets"] = serde_json::json!([{"POSITION": 0}]);
+    gait(&mut morphing, "Run", Vec3::Z * RUN, (0.6, 1.0), true);
+    clip(&mut morphing, "Jump", (1.0, 2, "CUBICSPLINE"), &[(10, "weights", vec![0.5; 6]), (0, "scale", vec![1.0; 18])]);
+    let clips = body(UNREAL, false).with(|file| clip(file, "Idle", (1.0, 2, "STEP"), &[(0, "rotation", vec![0.5; 8])]));
+    let two = [&body(UNREAL, true).glb(), DIVIDER, &clips.glb()].concat();
+    survives("figure", exercise::figure, &[morphing.glb(), two], 100);
+}
+
+#[test]
 fn maps() {
     let entities = [
         "{ classname func_door model *1 angle -1 speed 100 wait 1 lip 8 team a dmg 2 spawnflags 5 health 0 }",

@@ -18,6 +18,7 @@ pub use contacts::{CharacterContact, Contacts, Refusing};
 pub use drive::{Drive, drive_character};
 use glam::{Quat, Vec3};
 pub use moves::{Move, Moves};
+pub(crate) use platform::along_arc;
 pub use sensor::{Ledge, Sensor, Wall};
 use serde::{Deserialize, Serialize};
 pub use settings::{CharacterSettings, CharacterTuning, Handling, Hull, Preset};

@@ -96,7 +96,7 @@ pub(super) fn carry(
 }
 
 /// How far a point goes whose velocity turns with its solid. A straight way would spiral off a turntable.
-fn along_arc(velocity: Vec3, spin: Vec3, dt: f32) -> Vec3 {
+pub(crate) fn along_arc(velocity: Vec3, spin: Vec3, dt: f32) -> Vec3 {
     let (axis, angle) = (spin.normalize_or_zero(), spin.length() * dt);
     if angle < 1e-6 {
         return velocity * dt;

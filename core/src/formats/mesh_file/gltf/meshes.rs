@@ -51,6 +51,14 @@ pub(super) enum Vertices {
 impl Reader<'_, '_> {
     /// `None` for points and lines.
     pub fn primitive(&mut self, primitive: &mesh::Primitive, pose: &Pose) -> Result<Option<Primitive>, String> {
+        let Some((mut read, vertices)) = self.at_rest(primitive)? else { return Ok(None) };
+        self.morph(primitive, &vertices, pose.weights, &mut read)?;
+        self.skin(primitive, &vertices, &pose.joints, &mut read)?;
+        Ok(Some(read))
+    }
+
+    /// The same before morph targets and skins.
+    pub fn at_rest(&mut self, primitive: &mesh::Primitive) -> Result<Option<(Primitive, Vertices)>, String> {
         let positions = primitive.attributes.get(&Valid(Semantic::Positions));
         let Some(positions) = positions.filter(|_| triangles_in(self.buffers.root, primitive) > 0) else {
             return Ok(None);
@@ -71,9 +79,7 @@ impl Reader<'_, '_> {
             read.uvs = self.attribute(primitive, &vertices, (Semantic::TexCoords(set), 2), uv).unwrap_or_default();
             read.colours = self.attribute(primitive, &vertices, (Semantic::Colors(0), 3), colour).unwrap_or_default();
         }
-        self.morph(primitive, &vertices, pose.weights, &mut read)?;
-        self.skin(primitive, &vertices, &pose.joints, &mut read)?;
-        Ok(Some(read))
+        Ok(Some((read, vertices)))
     }
 
     fn triangles(&mut self, primitive: &mesh::Primitive, count: usize) -> Result<(Vec<[u32; 3]>, Vertices), String> {

@@ -2,8 +2,10 @@
 
 mod accessors;
 mod buffers;
+mod clips;
 #[cfg(feature = "draco")]
 mod draco;
+mod figure;
 mod materials;
 mod meshes;
 mod meshopt;
@@ -17,10 +19,10 @@ use gltf_json as json;
 use serde::Deserialize;
 
 use self::buffers::Buffers;
-use super::{Dependencies, Description, Detail, MeshFile};
+use super::{Dependencies, Description, Detail, MeshFile, rigging::Rigging};
 use crate::formats::text;
 
-/// The parts of a file that a level is made of. The crate's own root refuses empty scenes and newer animations.
+/// The parts of a file that a level or a figure is made of. The crate's own root refuses empty scenes and newer animations.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Root {
@@ -39,6 +41,8 @@ struct Root {
     textures: Vec<json::Texture>,
     samplers: Vec<json::texture::Sampler>,
     images: Vec<json::Image>,
+    /// Only a figure's are parsed.
+    animations: Option<Box<serde_json::value::RawValue>>,
 }
 
 #[derive(Deserialize)]
@@ -154,5 +158,16 @@ pub(super) fn read(file: &MeshFile, detail: Detail) -> Result<Description<'_>, S
     let recipes = nodes::read(&buffers, &mut out)?;
     let mappings = materials::read(&buffers, detail, &mut out)?;
     out.meshes = recipes.make(&buffers, &mappings, detail)?;
+    Ok(out)
+}
+
+pub(super) fn read_rigging(file: &MeshFile, meshes: bool) -> Result<Rigging, String> {
+    let (root, binary) = parse(&file.bytes.0)?;
+    figure::read(&Buffers::new(&root, file, binary), meshes)
+}
+
+pub(super) fn read_materials(file: &MeshFile) -> Result<Description<'_>, String> {
+    let ((root, binary), mut out) = (parse(&file.bytes.0)?, Description::default());
+    materials::read(&Buffers::new(&root, file, binary), Detail::Looks, &mut out)?;
     Ok(out)
 }

@@ -47,11 +47,7 @@ pub(super) fn read<'a, 'file>(
 ) -> Result<Recipes<'a>, String> {
     let root = buffers.root;
     let roots = roots(root)?;
-    let shown = match root.scenes.is_empty() {
-        true => &roots,
-        false => &entry(&root.scenes, "scene", root.scene.unwrap_or(0))?.nodes,
-    };
-    let waiting = shown.iter().rev().map(|&node| (node, Inherited::default())).collect();
+    let waiting = shown(root, &roots)?.iter().rev().map(|&node| (node, Inherited::default())).collect();
     let (shaped, body_meshes, described) = Default::default();
     let mut walk = Walk { buffers, out, recipes: Recipes::new(root, &roots), waiting, shaped, body_meshes, described };
     let mut seen = vec![false; root.nodes.len()];
@@ -70,7 +66,12 @@ pub(super) fn read<'a, 'file>(
     Ok(recipes)
 }
 
-fn fault(root: &Root, index: usize, cause: &str) -> String {
+/// The nodes at the top of its scene.
+pub(super) fn shown<'a>(root: &'a Root, roots: &'a [usize]) -> Result<&'a [usize], String> {
+    Ok(if root.scenes.is_empty() { roots } else { &entry(&root.scenes, "scene", root.scene.unwrap_or(0))?.nodes })
+}
+
+pub(super) fn fault(root: &Root, index: usize, cause: &str) -> String {
     format!("node {index} (\"{:.80}\"): {cause}", root.nodes[index].name.as_deref().unwrap_or_default())
 }
 
@@ -200,7 +201,7 @@ pub(super) fn children(node: &gltf_json::Node) -> impl DoubleEndedIterator<Item 
 }
 
 /// The nodes that have no parent, if the nodes make trees.
-fn roots(root: &Root) -> Result<Vec<usize>, String> {
+pub(super) fn roots(root: &Root) -> Result<Vec<usize>, String> {
     let mut parents = vec![None; root.nodes.len()];
     for (index, node) in root.nodes.iter().enumerate() {
         for child in children(node) {

@@ -1,7 +1,10 @@
 //! Shape keys and skins, in the pose that the file's nodes rest in.
 
 use glam::{DAffine3, DMat4, Mat4, Vec3, Vec4};
-use gltf_json::mesh::{self, Semantic};
+use gltf_json::{
+    Accessor, Index,
+    mesh::{self, Semantic},
+};
 use serde::Deserialize;
 
 use super::{
@@ -14,7 +17,7 @@ use crate::formats::mesh_file::Primitive;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Skin {
-    joints: Vec<usize>,
+    pub joints: Vec<usize>,
     inverse_bind_matrices: Option<usize>,
 }
 
@@ -26,18 +29,21 @@ pub(super) struct Pose<'a> {
     pub joints: Vec<DMat4>,
 }
 
+/// Four joints of each vertex, and their weights.
+type Influences = (Vec<[f32; 4]>, Vec<[f32; 4]>);
+
 impl Skin {
-    /// `worlds` takes each node's space to the file's.
-    pub fn joints(&self, buffers: &Buffers, worlds: &[DAffine3]) -> Result<Vec<DMat4>, String> {
+    pub fn inverse_binds(&self, buffers: &Buffers) -> Result<Vec<Mat4>, String> {
         let count = self.joints.len();
         buffers.charge_bytes(count * size_of::<DMat4>())?;
-        let unbind = match self.inverse_bind_matrices {
-            Some(accessor) => buffers.matrices(accessor, count)?,
-            None => vec![Mat4::IDENTITY; count],
-        };
+        self.inverse_bind_matrices.map_or(Ok(vec![Mat4::IDENTITY; count]), |accessor| buffers.matrices(accessor, count))
+    }
+
+    /// `worlds` takes each node's space to the file's.
+    pub fn joints(&self, buffers: &Buffers, worlds: &[DAffine3]) -> Result<Vec<DMat4>, String> {
         let joint =
             |(&node, unbind): (&usize, Mat4)| Ok(DMat4::from(*entry(worlds, "node", node)?) * unbind.as_dmat4());
-        self.joints.iter().zip(unbind).map(joint).collect()
+        self.joints.iter().zip(self.inverse_binds(buffers)?).map(joint).collect()
     }
 }
 
@@ -49,21 +55,51 @@ impl Reader<'_, '_> {
         weights: &[f32],
         read: &mut Primitive,
     ) -> Result<(), String> {
+        for (target, &weight) in primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+            for (accessor, values) in [(target.positions, &mut read.positions), (target.normals, &mut read.normals)] {
+                let Some(accessor) = accessor.filter(|_| !values.is_empty()) else { continue };
+                let moves = self.morph_moves(accessor, vertices, values.len())?;
+                values.iter_mut().zip(moves).for_each(|(value, by)| *value += by * weight);
+            }
+        }
+        Ok(())
+    }
+
+    /// What a morph target adds to each of so many vertices.
+    pub fn morph_moves(
+        &self,
+        accessor: Index<Accessor>,
+        vertices: &Vertices,
+        count: usize,
+    ) -> Result<Vec<Vec3>, String> {
         // Draco leaves targets as they are stored.
         #[allow(unreachable_patterns)]
         let first = match vertices {
             Vertices::Stored(range) => range.start,
             _ => 0,
         };
-        for (target, &weight) in primitive.targets.iter().flatten().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-            for (accessor, values) in [(target.positions, &mut read.positions), (target.normals, &mut read.normals)] {
-                let Some(accessor) = accessor.filter(|_| !values.is_empty()) else { continue };
-                self.buffers.charge_bytes(size_of_val(&values[..]))?;
-                let moves = self.buffers.vectors((accessor.value(), 3), first..first + values.len(), Vec4::truncate)?;
-                values.iter_mut().zip(moves).for_each(|(value, by)| *value += by * weight);
+        self.buffers.charge_bytes(count * size_of::<Vec3>())?;
+        self.buffers.vectors((accessor.value(), 3), first..first + count, Vec4::truncate)
+    }
+
+    /// Up to so many of its sets of joints.
+    pub fn influences(
+        &self,
+        primitive: &mesh::Primitive,
+        vertices: &Vertices,
+        most: usize,
+    ) -> Result<Vec<Influences>, String> {
+        let mut sets = Vec::new();
+        for set in (0..).take(most) {
+            let list = |semantic| self.attribute(primitive, vertices, (semantic, 4), |four| four.to_array());
+            let (numbers, weights) = (list(Semantic::Joints(set))?, list(Semantic::Weights(set))?);
+            if numbers.is_empty() || numbers.len() != weights.len() {
+                break;
             }
+            self.buffers.charge_bytes(2 * size_of_val(&numbers[..]))?;
+            sets.push((numbers, weights));
         }
-        Ok(())
+        Ok(sets)
     }
 
     pub fn skin(
@@ -76,17 +112,7 @@ impl Reader<'_, '_> {
         if joints.is_empty() {
             return Ok(());
         }
-        // Each set gives a vertex four joints.
-        let mut sets = Vec::new();
-        for set in 0.. {
-            let list = |semantic| self.attribute(primitive, vertices, (semantic, 4), |four| four.to_array());
-            let (numbers, weights) = (list(Semantic::Joints(set))?, list(Semantic::Weights(set))?);
-            if numbers.is_empty() || numbers.len() != weights.len() {
-                break;
-            }
-            self.buffers.charge_bytes(2 * size_of_val(&numbers[..]))?;
-            sets.push((numbers, weights));
-        }
+        let sets = self.influences(primitive, vertices, usize::MAX)?;
         let mut is_mirrored = false;
         for (vertex, position) in read.positions.iter_mut().enumerate() {
             let (mut blend, mut total) = (DMat4::ZERO, 0.0);

@@ -50,6 +50,29 @@ pub(super) struct Appearances {
     pixels: Allowance,
 }
 
+impl Scenery {
+    /// Adds the materials of figures' files. For each it gives the name of its script, its tint, and whether it is unlit.
+    pub(in crate::view) fn add_figure_materials<'a>(
+        &mut self,
+        files: impl Iterator<Item = (&'a str, Description<'a>)>,
+    ) -> Vec<Vec<(String, Vec4, bool)>> {
+        let mut appearances = Appearances::new();
+        let of_file = |(path, file): (&str, Description)| {
+            let textures = appearances.textures(self, path, &file);
+            let of_material = |written: &FileMaterial| {
+                // Without its texture a figure is plain, since checks would show that it has no place for them.
+                let written =
+                    FileMaterial { picture: written.picture.filter(|&it| textures[it].is_some()), ..written.clone() };
+                let Appearance { material, tint, unlit, .. } =
+                    appearances.of_file_material(self, &written, &textures, false);
+                (self.materials[material].clone(), tint, unlit)
+            };
+            file.materials.iter().map(of_material).collect()
+        };
+        files.map(of_file).collect()
+    }
+}
+
 impl Appearances {
     pub fn new() -> Self {
         Self { scripts: BTreeMap::new(), by_name: BTreeMap::new(), pixels: Allowance::new(MOST_DECODED_PIXELS) }
