@@ -164,6 +164,60 @@
 // `id` is GK_NO_ID. It is among the events at once, and among those of the next tick.
 #define GK_EVENT_RECORDING_ENDED 23
 
+// Standing.
+#define GK_MOVEMENT_IDLE 0
+
+// Shuffling round on the spot, to catch up with the aim.
+#define GK_MOVEMENT_TURN 1
+
+// Moving at under 3 m/s.
+#define GK_MOVEMENT_WALK 2
+
+// Moving faster.
+#define GK_MOVEMENT_RUN 3
+
+// Moving backwards.
+#define GK_MOVEMENT_BACK 4
+
+// Crouched and still.
+#define GK_MOVEMENT_CROUCH_IDLE 5
+
+// Crouched and moving.
+#define GK_MOVEMENT_CROUCH_WALK 6
+
+// Jumping, falling or flying.
+#define GK_MOVEMENT_JUMP 7
+
+// The same, begun backwards.
+#define GK_MOVEMENT_JUMP_BACK 8
+
+// Just down from a jump.
+#define GK_MOVEMENT_LAND 9
+
+// Just down from a backward one.
+#define GK_MOVEMENT_LAND_BACK 10
+
+// Swimming.
+#define GK_MOVEMENT_SWIM 11
+
+// On a ladder.
+#define GK_MOVEMENT_CLIMB 12
+
+// Sprinting.
+#define GK_MOVEMENT_SPRINT 13
+
+// Dashing.
+#define GK_MOVEMENT_DASH 14
+
+// Turning over, after a jump in the air.
+#define GK_MOVEMENT_FLIP 15
+
+// Sliding down a wall.
+#define GK_MOVEMENT_WALL_SLIDE 16
+
+// Climbing onto a ledge.
+#define GK_MOVEMENT_MANTLE 17
+
 // The most solids in a GkHiding.
 #define GK_MOST_HIDING 16
 
@@ -869,6 +923,107 @@ typedef struct GkTriggerSettings {
   bool toggles;
 } GkTriggerSettings;
 
+// Where a figure stands, and how.
+typedef struct GkStance {
+  // Set by gk_stance_default.
+  size_t size;
+  // Its origin, on the flat floor that its animation was made for. Its +Y is up, and it faces its -Z.
+  struct GkPose root;
+  // Whether it is on the ground. If not, the legs ease back to their animation.
+  bool grounded;
+  // Metres above and below the root within which ground is looked for.
+  float reach;
+  // Metres above the animation's floor within which a sole counts as down.
+  float contact_height;
+  // Metres by which the hips sink as well, for a crouch that has no animation.
+  float crouch;
+  // The layers that can be stood on.
+  uint32_t layers;
+} GkStance;
+
+// What one figure's feet remember from picture to picture.
+typedef struct GkFeet {
+  // Zero is null.
+  uint64_t key;
+} GkFeet;
+
+// A leg in the world. It goes in as it is animated, and comes out placed.
+typedef struct GkLeg {
+  // The joint at the top of the thigh.
+  struct GkVec3 hip;
+  // The joint at the top of the shin.
+  struct GkVec3 knee;
+  // The joint at the top of the foot.
+  struct GkVec3 ankle;
+  // The rear end of the underside of the foot.
+  struct GkVec3 heel;
+  // Its front end.
+  struct GkVec3 toe;
+  // Comes out: what the animated rotations in the world of the thigh, shin and foot are multiplied by, from the left.
+  struct GkQuat turns[3];
+  // Comes out: whether the foot is held on the ground.
+  bool planted;
+} GkLeg;
+
+// What a figure is doing, to drive your own animation from. It is saved and rolled back.
+typedef struct GkAnimation {
+  // Set for you.
+  size_t size;
+  // A GK_MOVEMENT_ constant.
+  uint32_t movement;
+  // For how long it has done that.
+  float seconds;
+  // What it did before, to blend from.
+  uint32_t previous;
+  // For how long it did.
+  float previous_seconds;
+  // Degrees: the yaw that its legs face.
+  float legs_yaw;
+  // How far a person would be through a pair of steps, from 0 to 1.
+  float stride;
+  // Metres a second over its floor, as it faces: +X is to its right, +Y up, and -Z ahead.
+  struct GkVec3 velocity;
+  // Metres that it has gone along the ground. It starts again at 1,024.
+  float distance;
+  // How many clips it plays.
+  size_t clips;
+} GkAnimation;
+
+// A clip to play.
+typedef struct GkPlay {
+  // Set by gk_play_default.
+  size_t size;
+  // Its name.
+  const char *clip;
+  // The bone from which it moves the figure, or null for the whole body.
+  const char *from;
+  // What its own rate is multiplied by.
+  float speed;
+  // Whether it repeats.
+  bool looped;
+  // How long it lasts. If negative, until it is stopped, or, if it does not repeat and the scene has its model,
+  // until its end.
+  float seconds;
+  // Seconds over which it fades in, and out.
+  float fade;
+} GkPlay;
+
+// A clip that is being played.
+typedef struct GkPlaying {
+  // Set for you.
+  size_t size;
+  // Its name.
+  char clip[257];
+  // Its bone's, or empty for the whole body.
+  char from[257];
+  // Whether it repeats.
+  bool looped;
+  // How much it shows, from 0 to 1.
+  float weight;
+  // Seconds into the clip. It goes on growing past the clip's end.
+  double time;
+} GkPlaying;
+
 // Where something looks.
 typedef struct GkGaze {
   // Degrees to the left.
@@ -1283,6 +1438,61 @@ GkStatus gk_simulation_shot(struct GkSimulation simulation, uint32_t id, struct 
 
 // Gives the pose of a mover, a rigid body, an added solid or a trigger.
 GkStatus gk_simulation_pose(struct GkSimulation simulation, uint32_t id, struct GkPose *pose);
+
+// Fills `stance`, which has `size` bytes, for a figure of a person's size that stands on the origin.
+GkStatus gk_stance_default(struct GkStance *stance, size_t size);
+
+// Makes the memory for one figure's feet.
+GkStatus gk_feet_create(struct GkFeet *feet);
+
+// Frees it.
+GkStatus gk_feet_destroy(struct GkFeet feet);
+
+// Stands up to 8 legs on the ground, after your animation has posed them and `dt` seconds after the last call. It
+// lowers the hips, bends the legs, tilts each foot to its ground, and holds a planted foot still. Draw the body at
+// `root`, in place of the stance's own.
+GkStatus gk_feet_place(struct GkFeet feet,
+                       struct GkLeg *legs,
+                       size_t count,
+                       const struct GkStance *stance,
+                       const struct GkWorld *world,
+                       float dt,
+                       struct GkPose *root);
+
+// The same on the ground of a simulation.
+GkStatus gk_feet_place_in(struct GkFeet feet,
+                          struct GkLeg *legs,
+                          size_t count,
+                          const struct GkStance *stance,
+                          struct GkSimulation simulation,
+                          float dt,
+                          struct GkPose *root);
+
+// Fills `animation`, which has `size` bytes, with a character's.
+GkStatus gk_simulation_animation(struct GkSimulation simulation,
+                                 uint32_t id,
+                                 struct GkAnimation *animation,
+                                 size_t size);
+
+// Fills `play`, which has `size` bytes, for playing a clip once on the whole body.
+GkStatus gk_play_default(struct GkPlay *play, size_t size);
+
+// Plays a clip on a character's figure, in place of any that it plays from the same bone.
+GkStatus gk_simulation_play_clip(struct GkSimulation simulation, uint32_t id, const struct GkPlay *play);
+
+// Fades out the clip of a name that a figure plays, or with null, all of them.
+GkStatus gk_simulation_stop_playing(struct GkSimulation simulation, uint32_t id, const char *clip);
+
+// Fills `playing`, which has `size` bytes, with one of the clips that a figure plays. The oldest is first.
+GkStatus gk_simulation_playing(struct GkSimulation simulation,
+                               uint32_t id,
+                               size_t index,
+                               struct GkPlaying *playing,
+                               size_t size);
+
+// Gives the metres that the clip on a character's whole body would take it in the next tick, for a drive's
+// displacement. They are zero unless it plays such a clip of one of the scene's glTF models.
+GkStatus gk_simulation_root_motion(struct GkSimulation simulation, uint32_t id, struct GkVec3 *displacement);
 
 // Gives the shot a `fraction` of the way from the last update but one to the last, cleared afresh for a picture whose
 // width over its height is `aspect`. `look` is null, or the player's newest gaze, which then need not wait for a tick.

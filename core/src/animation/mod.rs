@@ -146,7 +146,9 @@ pub fn animate(animation: &mut Animation, character: &Character, intent: &Intent
     let sideways = intent.right / (intent.forward.abs() + intent.right.abs()).max(0.1);
     let backwards = if intent.forward < 0.0 { -1.0 } else { 1.0 };
     let to_turn = if movement == Movement::Idle { 0.0 } else { twist - SIDESTEP * sideways * backwards };
-    animation.turned = to_turn * (TURNING * dt).min(1.0);
+    // Its legs go round with its floor, whether or not its aim does.
+    let spin = character.floor.map_or(0.0, |floor| floor.spin.dot(character.up()).to_degrees());
+    animation.turned = to_turn * (TURNING * dt).min(1.0) + (spin * dt).clamp(-90.0, 90.0);
     animation.legs_yaw = within_half_turn(animation.legs_yaw + animation.turned);
 
     let (sin, cos) = sin_cos(character.facing_yaw());

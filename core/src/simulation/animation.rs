@@ -35,12 +35,21 @@ impl Figure {
     }
 }
 
+type Animated<'a> = (&'a mut Figure, &'a Character, &'a Intent);
+
+fn advance_one((figure, character, intent): Animated, dt: f32) {
+    animate(&mut figure.animation, character, intent, dt);
+    figure.clips.retain_mut(|playing| playing.advance(dt));
+}
+
 pub(super) fn advance(simulation: &mut Simulation) {
     let Simulation { world, workers, state, .. } = simulation;
-    workers.for_each::<(&mut Figure, &Character, &Intent)>(world, Batch::Large, |(figure, character, intent)| {
-        animate(&mut figure.animation, character, intent, state.tick_seconds);
-        figure.clips.retain_mut(|playing| playing.advance(state.tick_seconds));
-    });
+    workers.for_each::<Animated>(world, Batch::Large, |animated| advance_one(animated, state.tick_seconds));
+}
+
+pub(super) fn advance_alone(simulation: &mut Simulation, id: Id) {
+    let dt = simulation.state.tick_seconds;
+    simulation.components::<Animated>(id).into_iter().for_each(|animated| advance_one(animated, dt));
 }
 
 impl Simulation {

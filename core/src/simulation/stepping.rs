@@ -1,6 +1,6 @@
 //! A tick in parts, for a host whose own loop says when each character moves.
 
-use super::{Refusal, Simulation, characters, movers::Pinning, refusal::bad, required, rules};
+use super::{Refusal, Simulation, animation, characters, movers::Pinning, refusal::bad, required, rules};
 use crate::{
     bodies::{Moved, limits},
     collision::Id,
@@ -11,7 +11,7 @@ impl Simulation {
     /// them. An added solid does not stop for one whom it pins, whose next move says that it is crushed.
     ///
     /// With [`Self::step_character`] it takes the place of [`Self::step`]. Neither is recorded, or runs your systems,
-    /// minds, figures or cameras.
+    /// minds or cameras.
     pub fn step_solids(&mut self, seconds: f32) -> Result<(), Refusal> {
         self.lasting(seconds, |simulation| {
             simulation.state.tick += 1;
@@ -40,6 +40,9 @@ impl Simulation {
                 characters::advance_alone(simulation, entity).ok_or(Refusal::NoSuchEntity(id))?;
             if is_eventful {
                 rules::apply_to(simulation, id, entity);
+            }
+            if !crate::LEAN {
+                animation::advance_alone(simulation, id);
             }
             Ok(moved)
         })

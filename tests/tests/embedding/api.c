@@ -848,6 +848,64 @@ static void host_a_viewer(void) {
   OK(gk_simulation_destroy(simulation));
 }
 
+static void a_figure_plays_a_clip_and_stands_on_a_kerb(void) {
+  static const char scene[] = "(solids: [(shape: Box(40, 1, 40), at: (0, -1, 0)), (shape: Box(2, 0.2, 2), at: (6, 0, 0))],"
+                              "spawns: [()])";
+  GkSimulation simulation;
+  GkPlay play;
+  GkAnimation animation;
+  GkPlaying playing;
+  GkVec3 way;
+  OK(gk_simulation_from_scene(scene, sizeof scene - 1, &simulation));
+  OK(gk_play_default(&play, sizeof play));
+  FAILS(gk_simulation_play_clip(simulation, 0, &play), GK_NULL, "clip");
+  play.clip = "Wave", play.from = "spine", play.speed = 2;
+  OK(gk_simulation_play_clip(simulation, 0, &play));
+  OK(gk_simulation_intent(simulation, 0, (GkIntent){.forward = 1}));
+  run(simulation, 30);
+  OK(gk_simulation_animation(simulation, 0, &animation, sizeof animation));
+  EXPECT(animation.movement == GK_MOVEMENT_RUN && animation.distance > 2 && animation.clips == 1);
+  NEAR(animation.velocity.z, -5);
+  OK(gk_simulation_playing(simulation, 0, 0, &playing, sizeof playing));
+  EXPECT(strcmp(playing.clip, "Wave") == 0 && strcmp(playing.from, "spine") == 0 && playing.weight == 1);
+  NEAR(playing.time, 1);
+  OK(gk_simulation_root_motion(simulation, 0, &way));
+  EXPECT(way.z == 0);
+  OK(gk_simulation_stop_playing(simulation, 0, NULL));
+  run(simulation, 12);
+  FAILS(gk_simulation_playing(simulation, 0, 0, &playing, sizeof playing), GK_BAD_VALUE, "0 clips");
+
+  GkFeet feet;
+  GkStance stance;
+  GkPose root;
+  GkLeg animated[2], legs[2];
+  for (int side = 0; side < 2; side++) {
+    float x = side ? 5.1f : 4.9f;
+    animated[side] = (GkLeg){
+        .hip = {x, 1, 0}, .knee = {x, 0.65f, -0.1f}, .ankle = {x, 0.3f, 0}, .heel = {x, 0.2f, 0.05f}, .toe = {x, 0.2f, -0.15f}};
+  }
+  OK(gk_feet_create(&feet));
+  OK(gk_stance_default(&stance, sizeof stance));
+  stance.root.position = (GkVec3){5, 0.2f, 0};
+  memcpy(legs, animated, sizeof legs);
+  OK(gk_feet_place_in(feet, legs, 2, &stance, simulation, DT, &root));
+  EXPECT(legs[0].planted && legs[1].planted && legs[1].turns[0].x > 0.1);
+  NEAR(legs[0].toe.y, 0), NEAR(legs[1].toe.y, 0.2), NEAR(root.position.y, 0);
+
+  Belt belt = {0};
+  GkWorld world;
+  OK(gk_world_default(&world, sizeof world));
+  world.user = &belt, world.sweep = sweep_belt;
+  memcpy(legs, animated, sizeof legs);
+  OK(gk_feet_place(feet, legs, 2, &stance, &world, DT, &root));
+  NEAR(legs[1].toe.y, 0);
+  FAILS(gk_feet_place(feet, legs, 9, &stance, &world, DT, &root), GK_BAD_VALUE, "at most 8");
+  stance.reach = -1;
+  FAILS(gk_feet_place(feet, legs, 2, &stance, &world, DT, &root), GK_BAD_VALUE, "reach");
+  OK(gk_feet_destroy(feet));
+  OK(gk_simulation_destroy(simulation));
+}
+
 int main(int argc, char **argv) {
   EXPECT(*gk_last_error() == 0 && strchr(gk_version(), '.') && gk_abi_version() == GK_ABI_VERSION);
   if (argc > 1 && strcmp(argv[1], "serve") == 0) {
@@ -871,6 +929,7 @@ int main(int argc, char **argv) {
     moves_senses_and_gravity_in_a_simulation();
     a_character_sprints_along_our_own_cliff();
     an_outline();
+    a_figure_plays_a_clip_and_stands_on_a_kerb();
   }
   return failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -10,6 +10,7 @@ pub use leg::Leg;
 
 use self::foot::Foot;
 use crate::{
+    bodies::{SettingError, limits},
     collision::{Filter, Layers, Query, Sweep, query::Borrowed},
     math::{Pose, turn},
 };
@@ -51,6 +52,13 @@ impl Stance<'_> {
     pub fn new(root: Pose, grounded: bool) -> Self {
         let filter = (Layers::SOLID | Layers::ONE_WAY | Layers::BODY).into();
         Self { root, grounded, reach: 0.5, contact_height: 0.025, crouch: 0.0, filter }
+    }
+
+    /// Refuses what is negative, huge or not a number.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        limits::vector("root", self.root.position)?;
+        limits::within("the length of the root's rotation", self.root.rotation.length(), 0.99..=1.01)?;
+        limits::sizes([("reach", self.reach), ("contact_height", self.contact_height), ("crouch", self.crouch)])
     }
 }
 
@@ -112,7 +120,7 @@ impl Setting<'_> {
 /// It lowers the hips, bends the legs, tilts each foot to its ground, and holds a planted foot still on whatever floor
 /// it is on. A foot that is left too far behind takes a step. With three legs or more, the body pitches with the slope.
 ///
-/// It gives the pose at which to draw the body, in place of the stance's root. Input that is not finite changes nothing.
+/// It gives the pose at which to draw the body, in place of the stance's root. Input that makes no sense changes nothing.
 #[doc(alias("foot_ik", "FootIK", "TwoBoneIK", "inverse_kinematics"))]
 pub fn place_feet(feet: &mut Feet, legs: &mut [Leg], stance: &Stance, world: &(impl Query + ?Sized), dt: f32) -> Pose {
     place(feet, legs, stance, &Borrowed(world), dt)
@@ -122,12 +130,12 @@ fn place(feet: &mut Feet, legs: &mut [Leg], stance: &Stance, world: &dyn Query, 
     let (root, count) = (stance.root, legs.len().min(MOST_LEGS));
     legs.iter_mut().for_each(|leg| *leg = Leg::new(leg.hip, leg.knee, leg.ankle, leg.sole));
     let is_near = |point: Vec3| point.distance(root.position) < 1.0e4;
-    let sizes = [stance.reach, stance.contact_height, stance.crouch];
-    let is_sound = root.rotation.is_normalized() && sizes.iter().all(|size| (0.0..1.0e4).contains(size));
-    if count == 0 || !is_sound || !legs.iter().all(|leg| leg.points().into_iter().all(is_near)) {
+    if count == 0 || stance.validate().is_err() || !legs.iter().all(|leg| leg.points().into_iter().all(is_near)) {
         *feet = Feet::default();
         return root;
     }
+    let root = Pose { rotation: root.rotation.normalize(), ..root };
+    let stance = &Stance { root, ..*stance };
     let mut own = [Leg::default(); MOST_LEGS];
     own.iter_mut().zip(&*legs).for_each(|(own, leg)| *own = leg.mapped(|point| root.to_local(point)));
     let own = &own[..count];

@@ -104,6 +104,7 @@ fn feet_ride_a_turntable_a_lift_and_a_belt_and_stand_on_a_wall() {
                 .replace("spawns: [()]", "spawns: [(at: (0, 0.2, 0))]")
                 .replace("(0, -1, 0)", "(0, -9, 0)"),
         ));
+        trial.tick(&["Tune(id: (0), settings: (turns_with_floor: true))".parse().unwrap()]);
         trial.hold(Intent::default(), 1.0);
         let steps = trial.slides.len();
         let start = trial.legs()[0].ankle;

@@ -244,8 +244,9 @@ fn gaits_keep_pace_with_the_ground_in_every_direction() {
                 .extend((tick > 40 && ankle.y.max(last.y) < 0.105).then(|| 60.0 * (ankle - last).with_y(0.0).length()));
             (last, speed) = (ankle, player.character.velocity.length());
         }
-        let slip = super::judge::percentile(&slips, 0.5);
-        assert!(slip < 0.3 * speed, "with no placing, a foot slips at {slip} of {speed} m/s for {forward}, {right}");
+        // Gaits that keep a foot down for different times agree only in the middle of that.
+        let slip = super::judge::percentile(&slips, 0.3);
+        assert!(slip < 0.2 * speed, "with no placing, a foot slips at {slip} of {speed} m/s for {forward}, {right}");
     }
 }
 
