@@ -63,7 +63,7 @@ test("every command and event has a type, with the fields that it has in Rust", 
 
 test("so has every field and choice of what those hold", () => {
   const renamed = { Solid: "SolidSettings", Move: "MoveName" };
-  const structs = "Intent Drive Gaze Pose Spawn Solid MindSettings Motor CameraSettings Boom Zone Region";
+  const structs = "Intent Drive Gaze Play Pose Spawn Solid MindSettings Motor CameraSettings Boom Zone Region";
   for (const name of structs.split(" ")) {
     assert.deepEqual(keys(typed(renamed[name] ?? name)).sort(), fieldsOf(name).sort(), name);
   }

@@ -18,6 +18,19 @@ export interface Gaze { yaw?: number; pitch?: number }
 /** Left out, at the origin and unturned. */
 export interface Pose { position?: Point; rotation?: Quat }
 
+export interface Play {
+  clip: string;
+  /** The bone from which it moves the figure. Left out, the whole body. */
+  from?: string | null;
+  /** Multiplies its own rate. */
+  speed?: number;
+  looped?: boolean;
+  /** How long it lasts. Left out, until it is stopped; or, if it is not looped and the stage has its model, its end. */
+  seconds?: number | null;
+  /** Seconds over which it fades in, and out; 0.15 by default. */
+  fade?: number;
+}
+
 export type CameraCommand =
   | { Switch: { to: CameraSettings; seconds: number } }
   | { Zoom: number }
@@ -42,6 +55,10 @@ export type Command =
   | { type: "Health"; id: Who; health: number }
   /** For the next tick only. */
   | { type: "Drive"; id: Who; drive: Drive }
+  /** Plays a clip on a character's figure, in place of any that it plays from the same bone. */
+  | { type: "Play"; id: Who; play: Play }
+  /** Fades out the clip of a name, or all. */
+  | { type: "StopPlaying"; id: Who; clip?: string | null }
   | { type: "KeepContacts"; id: Who; keep: boolean }
   | { type: "OwnGravity"; id: Who; gravity: Gravity | null }
   /** Buttons and axes of your own, which replays keep. */

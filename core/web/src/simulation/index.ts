@@ -2,7 +2,7 @@
 
 export { Checkpoint } from "../world.js";
 export type { BodySettings, BodyShape, JointKind, JointSettings, Motor } from "./bodies.js";
-export type { CameraCommand, Command, Gaze, Pose, Who } from "./commands.js";
+export type { CameraCommand, Command, Gaze, Play, Pose, Who } from "./commands.js";
 export type {
   Form, Goal, MindSettings, Motion, MoverSettings, Reaction, Rules, SceneCharacter, SolidSettings, Starts,
 } from "./scene.js";

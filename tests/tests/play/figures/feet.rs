@@ -115,8 +115,9 @@ fn feet_ride_a_turntable_a_lift_and_a_belt_and_stand_on_a_wall() {
 
     let mut belt =
         Trial::new(&stage("(solids: [(shape: Box(40, 1, 40), at: (0, -1, 0), conveyor: (2, 0, 0))], spawns: [()])"));
+    let steps = belt.hold(Intent::default(), 1.0).slides.len();
     belt.hold(Intent::default(), 1.0);
-    assert!(belt.slides.len() <= 4 && belt.legs().iter().all(|leg| leg.planted && leg.ankle.x > 1.5));
+    assert!(belt.slides.len() == steps && belt.legs().iter().all(|leg| leg.planted && leg.ankle.x > 3.0));
 
     let wall = "(gravity: Along(1, 0, 0), solids: [(shape: Box(1, 40, 40), at: (1.5, -20, 0))], spawns: [()])";
     let mut trial = Trial::new(&stage(wall));
