@@ -1,32 +1,35 @@
 //! The camera's node.
 
-use std::{rc::Rc, sync::Arc};
+mod subject;
 
 use gardariki_core::{
-    bodies::{CharacterSettings, Intent},
+    bodies::{Intent, Refusing},
     cameras::{
         Boom, Camera, CameraCommand, CameraSettings, Fixed, Group, GroupMember, Inertia, Lag, Lens, Overhead, Rig,
-        Steering, Target, Zone, update_camera,
+        Steering, Zone, update_camera,
     },
-    collision::{Id, SolidId},
+    collision::{Query, SolidId, Space},
     glam::Vec3,
     math::Gaze,
-    simulation::Life,
 };
 use gardariki_motion::internal::with;
 use godot::{
-    classes::{Engine, node::PhysicsInterpolationMode, notify::Node3DNotification},
+    classes::{Camera3D, Engine, node::PhysicsInterpolationMode, notify::Node3DNotification},
     prelude::*,
 };
+use subject::Subject;
 
 use crate::{
     character::GardarikiCharacter,
-    convert::{Complaint, Outcome, basis_of, component, is_editor, ours, strings, theirs},
+    clock::PRIORITY,
+    convert::{Complaint, Outcome, basis_of, is_editor, ours, strings, theirs},
+    mirror::{self, Mirror, Shared, mirror_of},
     settings::value_of,
-    world::{PRIORITY, Shared},
 };
 
-const NO_TARGET: &str = "It has nothing to follow. Set `target`, or make it the child of a GardarikiCharacter.";
+const NO_TARGET: &str = "It has nothing to follow. Set `target`, or make it the child of a Node3D.";
+/// Metres from its target within which solids are read again in each tick, at most.
+const FURTHEST_WATCHED: f32 = 24.0;
 /// Metres round a node of a group that are kept in the picture.
 const GROUP_RADIUS: f32 = 1.0;
 const NO_LENS: &str = "It needs a Camera3D as its child.";
@@ -42,20 +45,27 @@ pub enum RigKind {
     Fixed,
 }
 
-/// Follows a character with its child `Camera3D`, and never lets that see through a wall.
+/// Follows a node with its child `Camera3D`, and never lets that see through a wall.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct GardarikiCamera {
     /// Without one, its parent.
     #[export]
     #[var(get)]
-    target: Option<Gd<GardarikiCharacter>>,
+    target: Option<Gd<Node3D>>,
     /// A second node to keep in the picture.
     #[export]
     #[var(get)]
     lock_on: Option<Gd<Node3D>>,
     #[export]
     rig: RigKind,
+    /// Whether a follow rig turns when a script turns its target's node. A first-person one always does.
+    #[export]
+    turns_with_target: bool,
+    /// Only bodies on these physics layers pull it in.
+    #[export(flags_3d_physics)]
+    #[init(val = u32::MAX)]
+    collision_mask: u32,
     /// Metres behind the target.
     #[export(range = (0.0, 20.0, or_greater))]
     #[init(val = 4.0)]
@@ -104,8 +114,11 @@ pub struct GardarikiCamera {
     taken: Option<(CameraSettings, u32, u32)>,
     steering: Steering,
     camera: Camera,
-    /// Whom it followed at the last tick, and how often they had teleported.
-    followed: Option<(Shared, Id, u32)>,
+    mirror: Option<Shared>,
+    /// Whom it followed at the last tick.
+    followed: Option<Subject>,
+    /// How far it has been turned from where a target that is no character faced at first.
+    own_look: Gaze,
     #[init(val = 1.0)]
     fade: f32,
     complaint: Complaint,
@@ -139,6 +152,11 @@ impl INode3D for GardarikiCamera {
                     self.complain(error);
                 }
             }
+            Node3DNotification::EXIT_TREE => {
+                let node = self.base().instance_id();
+                self.mirror.take().into_iter().for_each(|shared| shared.borrow_mut().unwatch(node));
+                self.followed = None;
+            }
             _ => {}
         }
     }
@@ -151,7 +169,7 @@ impl INode3D for GardarikiCamera {
 #[godot_api]
 impl GardarikiCamera {
     #[func]
-    fn get_target(&self) -> Option<Gd<GardarikiCharacter>> {
+    fn get_target(&self) -> Option<Gd<Node3D>> {
         self.target.as_ref().filter(|node| node.is_instance_valid()).cloned()
     }
 
@@ -168,10 +186,26 @@ impl GardarikiCamera {
         }
     }
 
+    /// Looks further by so many degrees: positive is left, and up. A character that it follows turns with it.
+    #[func]
+    fn turn(&mut self, yaw: f32, pitch: f32) {
+        let turned =
+            |gaze: Gaze| Gaze { yaw: (gaze.yaw + yaw) % 360.0, pitch: (gaze.pitch + pitch).clamp(-90.0, 90.0) };
+        match self.character() {
+            _ if !(yaw + pitch).is_finite() => godot_error!("the turn is not a finite number"),
+            _ if matches!(self.rig, RigKind::Orbit | RigKind::Overhead) => {
+                let Gaze { yaw, pitch } = turned(Gaze { yaw: self.angles.x, pitch: self.angles.y });
+                self.angles = Vector2::new(yaw, pitch);
+            }
+            Some(mut character) => character.bind_mut().turn(yaw, pitch),
+            None => self.own_look = turned(self.own_look),
+        }
+    }
+
     /// Turns its target if need be, and gives the input for its `walk` that takes it where `input` points in the picture.
     #[func]
     fn steer(&mut self, input: Vector2) -> Vector2 {
-        let Some(mut target) = self.target() else { return input };
+        let Some(mut target) = self.character() else { return input };
         let (intent, gaze) = self.steering.steer(&self.camera, target.bind().gaze(), Intent::moving(-input.y, input.x));
         gaze.into_iter().for_each(|gaze| target.bind_mut().look(gaze.yaw, gaze.pitch));
         Vector2::new(intent.right, -intent.forward)
@@ -180,25 +214,24 @@ impl GardarikiCamera {
     /// The node that a player would lock on to, among these: one that is near and in sight. It may be null.
     #[func]
     fn choose_lock(&self, among: VarArray) -> Option<Gd<Node3D>> {
-        let mut mirror = self.followed.as_ref()?.0.borrow_mut();
+        let mut mirror = self.mirror.as_ref()?.borrow_mut();
         mirror.current();
-        let solid_of = |node: &Gd<Node3D>, index| {
-            let own = mirror.owners.iter().find(|(_, owner)| **owner == node.instance_id());
-            own.map_or(SolidId::Host(index), |(&id, _)| SolidId::Entity(id))
-        };
+        let solid_of = |node: &Gd<Node3D>, index| mirror.solid_of(node.instance_id()).unwrap_or(SolidId::Host(index));
         let nodes = among.iter_shared().filter_map(|node| in_tree(&node)).zip(0..);
         let nodes: Vec<_> = nodes.map(|(node, index)| (solid_of(&node, index), node)).collect();
         let middles = nodes.iter().map(|(solid, node)| (*solid, middle_of(node)));
-        let chosen = self.camera.choose_lock(&mirror.simulation.space(), middles)?;
+        let chosen =
+            self.camera.choose_lock(&obstacles(&mirror.simulation.space(), &mirror, self.collision_mask), middles)?;
         nodes.into_iter().find(|(solid, _)| *solid == chosen).map(|(_, node)| node)
     }
 
     /// The nodes that hide its target, for you to fade.
     #[func]
     fn get_hiding(&self) -> Array<Gd<Node3D>> {
-        let Some((shared, ..)) = &self.followed else { return Array::new() };
+        let Some(shared) = &self.mirror else { return Array::new() };
         let mut mirror = shared.borrow_mut();
-        let hiding = self.camera.hiding(&mirror.current().space());
+        mirror.current();
+        let hiding = self.camera.hiding(&obstacles(&mirror.simulation.space(), &mirror, self.collision_mask));
         hiding.iter().filter_map(|&solid| mirror.owner(solid)).collect()
     }
 
@@ -221,7 +254,12 @@ fn in_tree(node: &Variant) -> Option<Gd<Node3D>> {
     node.try_to::<Gd<Node3D>>().ok().filter(|node| node.is_inside_tree())
 }
 
-/// A character's origin is at its feet.
+/// The solids on a mask's layers.
+fn obstacles<'a>(space: &'a Space, mirror: &'a Mirror, mask: u32) -> impl Query {
+    Refusing::new(space, move |hit| mask != u32::MAX && !mirror.pairs.is_on(hit.solid, mask))
+}
+
+/// A character's origin may be at its feet.
 fn middle_of(node: &Gd<Node3D>) -> Vec3 {
     let character = node.clone().try_cast::<GardarikiCharacter>().ok().and_then(|it| it.bind().centre());
     character.unwrap_or_else(|| ours(node.get_global_position()))
@@ -271,12 +309,25 @@ impl GardarikiCamera {
         Group::of(others.iter().copied().chain([member(target, 1.0)])).filter(|_| !others.is_empty())
     }
 
-    fn target(&self) -> Option<Gd<GardarikiCharacter>> {
+    fn target(&self) -> Option<Gd<Node3D>> {
         self.get_target().or_else(|| self.base().get_parent()?.try_cast().ok())
     }
 
-    fn lens(&self) -> Option<Gd<Node3D>> {
-        self.base().get_children().iter_shared().find(|child| child.is_class("Camera3D"))?.try_cast().ok()
+    fn character(&self) -> Option<Gd<GardarikiCharacter>> {
+        self.target()?.try_cast().ok()
+    }
+
+    fn lens(&self) -> Option<Gd<Camera3D>> {
+        self.base().get_children().iter_shared().find_map(|child| child.try_cast().ok())
+    }
+
+    /// Where it is to look now, with the newest turn of the mouse.
+    fn look(&self, subject: &Subject) -> Gaze {
+        match self.camera.settings.rig {
+            Rig::Orbit(_) => Gaze { yaw: self.angles.x, pitch: self.angles.y },
+            Rig::FirstPerson => subject.gaze(self.own_look, true),
+            _ => subject.gaze(self.own_look, self.turns_with_target),
+        }
     }
 
     fn complain(&mut self, trouble: impl ToString) {
@@ -307,52 +358,52 @@ impl GardarikiCamera {
     }
 
     fn tick(&mut self) -> Outcome {
-        let before = self.followed.take();
-        let Some(mut target) = self.target() else {
-            self.complain(NO_TARGET);
-            return Ok(());
-        };
-        let Some((shared, id)) = target.bind_mut().join() else { return Ok(()) };
+        let (before, dt) = (self.followed.take(), self.base().get_physics_process_delta_time() as f32);
+        let target = self.target().filter(|target| target.is_inside_tree()).ok_or(NO_TARGET)?;
+        let shared = self.mirror.clone().map_or_else(|| mirror_of(&self.base()), Ok)?;
+        mirror::tick(self.mirror.insert(shared.clone()), dt);
         self.take_settings()?;
 
-        let mut mirror = shared.borrow_mut();
-        let simulation = mirror.current();
-        let mut aim = Target::of(&component(simulation, id)?, &*component::<Arc<CharacterSettings>>(simulation, id)?);
-        let teleports = component::<Life>(simulation, id)?.teleports;
-        aim.solid = Some(SolidId::Entity(id));
-        aim.teleported = !before.is_some_and(|old| Rc::ptr_eq(&old.0, &shared) && (old.1, old.2) == (id, teleports));
+        let (subject, mut aim) = Subject::of(target, before, &shared, dt)?;
+        aim.gaze = subject.gaze(self.own_look, self.turns_with_target || self.camera.settings.rig == Rig::FirstPerson);
         let other = self.get_lock_on().filter(|other| other.is_inside_tree());
         aim.other = other.map(|other| middle_of(&other));
         aim.group = self.group(aim.centre);
         if matches!(self.camera.settings.rig, Rig::Orbit(_)) {
-            self.camera.apply(&CameraCommand::Turn(Gaze { yaw: self.angles.x, pitch: self.angles.y }))?;
+            self.camera.apply(&CameraCommand::Turn(self.look(&subject)))?;
         }
-        let dt = self.base().get_physics_process_delta_time() as f32;
-        update_camera(&mut self.camera, &aim, &simulation.space(), dt);
-        self.followed = Some((shared.clone(), id, teleports));
+        let boom = match self.camera.settings.rig {
+            Rig::FirstPerson => 0.0,
+            _ if aim.teleported => self.distance,
+            _ => self.distance.max(self.camera.shot().pose.eye.distance(aim.eye)),
+        };
+        let reach = (boom + self.shoulder.abs() + self.height.abs() + 1.0).min(FURTHEST_WATCHED);
+        let mut mirror = shared.borrow_mut();
+        mirror.watch(self.base().instance_id(), aim.eye, Vec3::splat(reach), self.collision_mask);
+        update_camera(&mut self.camera, &aim, &obstacles(&mirror.simulation.space(), &mirror, self.collision_mask), dt);
+        self.followed = Some(subject);
         Ok(())
     }
 
-    /// Places the `Camera3D` for this picture, with the newest turn of the mouse.
+    /// Places the `Camera3D` for this picture.
     fn show(&mut self) {
-        let (Some((shared, ..)), Some(target)) = (self.followed.clone(), self.target()) else { return };
+        let (Some(shared), Some(subject)) = (self.mirror.clone(), &self.followed) else { return };
         let Some(mut lens) = self.lens() else { return self.complain(NO_LENS) };
         let is_smooth = self.base().get_tree().is_physics_interpolation_enabled();
         let fraction = if is_smooth { Engine::singleton().get_physics_interpolation_fraction() as f32 } else { 1.0 };
-        let look = if matches!(self.camera.settings.rig, Rig::Orbit(_)) {
-            Gaze { yaw: self.angles.x, pitch: self.angles.y }
-        } else {
-            target.bind().gaze()
-        };
+        let mut mirror = shared.borrow_mut();
+        mirror.current();
         let shot = self.camera.shot_between(
-            &shared.borrow_mut().current().space(),
+            &obstacles(&mirror.simulation.space(), &mirror, self.collision_mask),
             fraction,
-            Some(look),
+            Some(self.look(subject)),
             Lens { aspect: self.taken.as_ref().map_or(1.0, |taken| taken.0.lens.aspect), ..self.camera.settings.lens },
         );
         self.fade = shot.fade;
+        // Or it would turn with its target until the next picture, and so would a script that steers by it.
+        lens.set_as_top_level(true);
         lens.set_global_transform(Transform3D { basis: basis_of(shot.pose.rotation), origin: theirs(shot.pose.eye) });
         let Lens { fov, near, far, .. } = shot.pose.lens;
-        lens.call("set_perspective", &[fov, near, far].map(|value| value.to_variant()));
+        lens.set_perspective(fov, near, far);
     }
 }

@@ -1,91 +1,91 @@
 //! The character's node: what scripts and the inspector see of it.
 
+mod collision;
+pub mod hull;
+mod joining;
 mod moving;
 
 use std::sync::Arc;
 
+use collision::GardarikiCollision;
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, Ground, Intent, Move},
+    bodies::{Character, CharacterSettings, Intent, Move},
     collision::Id,
     glam::Vec3,
     math::Gaze,
     simulation::Command,
 };
 use gardariki_motion::bodies::limits;
-use godot::{classes::notify::Node3DNotification, prelude::*};
-use moving::{Steering, Told};
+use godot::{
+    classes::{CharacterBody3D, ICharacterBody3D, notify::Node3DNotification},
+    prelude::*,
+};
+use hull::{Offer, StandIn};
+use joining::Told;
+use moving::{Steering, Touches};
 
 use crate::{
+    clock::GardarikiClock,
     convert::{Complaint, is_editor, ours, strings, theirs},
-    proxy::Proxy,
+    mirror::Shared,
     settings::{GardarikiSettings, Latest},
-    world::{Shared, world_of},
 };
 
-/// The cosine of the angle from straight down within which a surface is a ceiling.
-const CEILING: f32 = 0.7;
+/// Metres by which Godot's own physics is made to feel for a surface that we have met. It is more than our gap.
+const PROBE: f32 = 0.02;
 
-/// A character that walks, steps, jumps, swims and climbs in a `GardarikiWorld`. Its origin is at its feet.
+/// A `CharacterBody3D` that also steps, jumps, swims and climbs. Its methods of the same names hide the engine's.
 #[derive(GodotClass)]
-#[class(init, tool, base = Node3D)]
+#[class(init, tool, base = CharacterBody3D)]
 pub struct GardarikiCharacter {
-    /// Without any, it is a capsule of human size.
+    /// Without any, and without a collision shape, it is a capsule of human size.
     #[export]
     #[var(set)]
     settings: Option<Gd<GardarikiSettings>>,
-    /// It falls the other way. Any direction will do for a capsule.
-    #[export]
-    #[init(val = Vector3::UP)]
-    up_direction: Vector3,
     /// Whether it stops, and is stopped by, other characters.
     #[export]
     #[init(val = true)]
     collides_with_characters: bool,
-    /// Where Godot's areas, rays and bodies find it.
-    #[export(flags_3d_physics)]
-    #[init(val = 1)]
-    collision_layer: u32,
-    #[export(flags_3d_physics)]
-    #[init(val = 1)]
-    collision_mask: u32,
-    /// Metres a second, relative to the floor that it stands on or has just left.
-    #[var]
-    velocity: Vector3,
 
     latest: Latest,
-    /// The settings that were last looked at, and the last that made sense.
-    offered: Arc<CharacterSettings>,
+    /// What its settings were last to be made from, and the last that made sense.
+    offered: Option<Offer>,
     used: Arc<CharacterSettings>,
+    stand_in: StandIn,
+    /// All its collision shapes are disabled.
+    is_ghost: bool,
     joined: Option<(Shared, Id)>,
     told: Told,
     /// As of its last move, and carried or turned since.
     state: Character,
-    real_velocity: Vec3,
+    /// How it was last steered, and in which frame.
+    last_move: Option<(Steering, u64)>,
+    touches: Touches,
+    /// Metres that it has been carried since then.
+    carried: Vec3,
+    /// Metres that its last move took it, with what carried it, and in how many seconds.
+    travel: (Vec3, f32),
+    /// Degrees by which turning the node has changed its yaw since it last walked.
+    node_turn: f32,
+    /// How often it has been put somewhere else.
+    teleports: u32,
     /// What its transform and velocity were last set to here. If they differ now, a script has changed them.
     written: (Transform3D, Vector3),
-    proxy: Option<Proxy>,
+    has_clock: bool,
     complaint: Complaint,
-    base: Base<Node3D>,
+    base: Base<CharacterBody3D>,
 }
 
 #[godot_api]
-impl INode3D for GardarikiCharacter {
+impl ICharacterBody3D for GardarikiCharacter {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::READY if !is_editor() && self.proxy.is_none() => {
-                let node = self.to_gd().upcast();
-                let guard = self.base_mut();
-                let mut proxy = Proxy::under(node);
-                drop(guard);
-                let settings = Some(self.latest.borrow().clone()).filter(|settings| settings.validate().is_ok());
-                proxy.fit(settings.unwrap_or_default().shape(false), self.collision_layer, self.collision_mask);
-                self.proxy = Some(proxy);
+            Node3DNotification::ENTER_TREE => self.show_hull(),
+            Node3DNotification::CHILD_ORDER_CHANGED if is_editor() && self.base().is_inside_tree() => self.show_hull(),
+            Node3DNotification::READY if !is_editor() && !std::mem::replace(&mut self.has_clock, true) => {
+                GardarikiClock::add_to(&mut self.base_mut());
             }
             Node3DNotification::EXIT_TREE => self.leave(),
-            Node3DNotification::LOCAL_TRANSFORM_CHANGED if is_editor() => {
-                self.base_mut().update_configuration_warnings()
-            }
-            Node3DNotification::ENTER_TREE if is_editor() => self.base_mut().set_notify_local_transform(true),
             _ => {}
         }
     }
@@ -137,18 +137,27 @@ impl GardarikiCharacter {
         moving::advance(this, Steering::Intent(intent.with_sprint(sprint).with_dash(dash)))
     }
 
+    /// Puts it on a floor that is within `floor_snap_length` below it.
+    #[func(gd_self)]
+    fn apply_floor_snap(this: Gd<Self>) {
+        if !this.bind().is_on_floor() {
+            moving::advance(this, Steering::Snap);
+        }
+    }
+
     /// Sets where it looks, and so which way is forward. In degrees: positive is left, and up.
     #[func]
     pub fn look(&mut self, yaw: f32, pitch: f32) {
         self.join();
         self.state.look(Gaze { yaw, pitch });
+        self.node_turn = 0.0;
     }
 
     /// Looks further by so many degrees.
     #[func]
-    fn turn(&mut self, yaw: f32, pitch: f32) {
+    pub fn turn(&mut self, yaw: f32, pitch: f32) {
         self.join();
-        self.look(self.state.gaze.yaw + yaw, self.state.gaze.pitch + pitch);
+        self.state.look(Gaze { yaw: self.state.gaze.yaw + yaw, pitch: self.state.gaze.pitch + pitch });
     }
 
     /// Throws it, as a jump pad does.
@@ -161,7 +170,8 @@ impl GardarikiCharacter {
             _ = mirror.borrow_mut().simulation.apply(&Command::Launch { id, velocity: ours(velocity) });
         }
         self.state.launch(ours(velocity));
-        (self.velocity, self.written.1) = (velocity, velocity);
+        self.base_mut().set_velocity(velocity);
+        (self.written.1, self.touches.floor) = (velocity, false);
     }
 
     /// Its yaw and pitch, in degrees.
@@ -172,17 +182,32 @@ impl GardarikiCharacter {
 
     #[func]
     fn is_on_floor(&self) -> bool {
-        self.state.ground == Ground::Ground
+        self.touches().floor
     }
 
     #[func]
     fn is_on_wall(&self) -> bool {
-        self.state.wall.is_some()
+        self.touches().wall
     }
 
     #[func]
     fn is_on_ceiling(&self) -> bool {
-        self.contacts().iter().any(|contact| contact.normal.dot(self.state.up()) < -CEILING)
+        self.touches().ceiling
+    }
+
+    #[func]
+    fn is_on_floor_only(&self) -> bool {
+        self.touches() == Touches { floor: true, ..Touches::default() }
+    }
+
+    #[func]
+    fn is_on_wall_only(&self) -> bool {
+        self.touches() == Touches { wall: true, ..Touches::default() }
+    }
+
+    #[func]
+    fn is_on_ceiling_only(&self) -> bool {
+        self.touches() == Touches { ceiling: true, ..Touches::default() }
     }
 
     #[func]
@@ -207,10 +232,11 @@ impl GardarikiCharacter {
         theirs(self.state.floor.map_or(Vec3::ZERO, |floor| floor.normal))
     }
 
-    /// In radians.
+    /// In radians, from its own up unless another is given.
     #[func]
-    fn get_floor_angle(&self) -> f32 {
-        self.state.floor.map_or(0.0, |floor| floor.normal.angle_between(self.state.up()))
+    fn get_floor_angle(&self, #[opt(default = Vector3::ZERO)] up: Vector3) -> f32 {
+        let up = ours(up).try_normalize().unwrap_or(self.state.up());
+        self.state.floor.map_or(0.0, |floor| floor.normal.angle_between(up))
     }
 
     #[func]
@@ -220,18 +246,35 @@ impl GardarikiCharacter {
 
     #[func]
     fn get_wall_normal(&self) -> Vector3 {
-        theirs(self.state.wall.unwrap_or_default())
+        theirs(self.wall().unwrap_or_default())
     }
 
     #[func]
     fn get_platform_velocity(&self) -> Vector3 {
-        theirs(self.state.floor.map_or(Vec3::ZERO, |floor| floor.velocity))
+        theirs(self.state.floor.map_or(Vec3::ZERO, |floor| {
+            floor.velocity + self.turntable().map_or(Vec3::ZERO, |(middle, spin)| spin.cross(floor.point - middle))
+        }))
     }
 
-    /// How fast its last move really took it, up slopes and steps too.
+    #[func]
+    fn get_platform_angular_velocity(&self) -> Vector3 {
+        theirs(self.state.floor.map_or(Vec3::ZERO, |floor| floor.spin + self.turntable().unwrap_or_default().1))
+    }
+
+    /// How fast its last move really took it: up slopes and steps too, and with what carried it.
     #[func]
     fn get_real_velocity(&self) -> Vector3 {
-        theirs(self.real_velocity)
+        theirs(if self.travel.1 > 0.0 { self.travel.0 / self.travel.1 } else { Vec3::ZERO })
+    }
+
+    #[func]
+    fn get_position_delta(&self) -> Vector3 {
+        theirs(self.travel.0)
+    }
+
+    #[func]
+    fn get_last_motion(&self) -> Vector3 {
+        theirs(self.state.velocity * self.travel.1)
     }
 
     #[func]
@@ -239,19 +282,18 @@ impl GardarikiCharacter {
         self.contacts().len() as i64
     }
 
-    /// A surface that its last move met, with the floor last: `position`, `normal`, `collider` and `collider_velocity`.
+    /// A surface that its last move met, with the floor last.
     #[func]
-    fn get_slide_collision(&self, index: i64) -> VarDictionary {
-        let mut answer = VarDictionary::new();
-        if let (Some(contact), Some((mirror, _))) =
-            (usize::try_from(index).ok().and_then(|at| self.contacts().get(at).copied()), &self.joined)
-        {
-            answer.set("position", theirs(contact.point));
-            answer.set("normal", theirs(contact.normal));
-            answer.set("collider", &mirror.borrow().owner(contact.solid).to_variant());
-            answer.set("collider_velocity", theirs(contact.velocity));
-        }
-        answer
+    fn get_slide_collision(&self, index: i64) -> Option<Gd<GardarikiCollision>> {
+        let contact = *self.contacts().get(usize::try_from(index).ok()?)?;
+        Some(GardarikiCollision::of(&contact, &self.joined.as_ref()?.0.borrow(), self.to_gd().upcast()))
+    }
+
+    /// The last surface that its last move met besides the floor, or else the floor.
+    #[func]
+    fn get_last_slide_collision(&self) -> Option<Gd<GardarikiCollision>> {
+        let count = self.get_slide_collision_count();
+        self.get_slide_collision(count - if count > 1 && self.state.floor.is_some() { 2 } else { 1 })
     }
 
     #[func]
@@ -269,23 +311,7 @@ impl GardarikiCharacter {
     /// What the editor warns of.
     #[func]
     fn get_problems(&self) -> PackedStringArray {
-        let node: Gd<Node> = self.to_gd().upcast();
-        // A scene of its own gets its world where it is put.
-        let is_placed = node.is_inside_tree() && (!is_editor() || node.get_owner().is_some());
-        let own = [
-            (is_placed && world_of(&node).is_none(), moving::NO_WORLD),
-            (
-                !ours(self.base().get_scale()).abs_diff_eq(Vec3::ONE, 1e-4),
-                "Scale does not change its hull. Set `width` and `height`.",
-            ),
-            (ours(self.up_direction).try_normalize().is_none(), moving::NO_UP),
-            (
-                node.get_children().iter_shared().any(|child| child.is_class("CollisionShape3D")),
-                "Its CollisionShape3D is not used. Its settings give its hull.",
-            ),
-        ];
-        let own = own.into_iter().filter(|problem| problem.0).map(|problem| problem.1.to_owned());
-        strings(own.chain(self.latest.borrow().validate().err().map(|error| error.to_string())))
+        strings(self.offer().settings().err().map(|error| error.to_string()))
     }
 }
 

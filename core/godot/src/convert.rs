@@ -8,6 +8,9 @@ use gardariki_core::{
 };
 use godot::{classes::Engine, prelude::*};
 
+/// Seconds. With less than this, time has been stopped.
+pub const LEAST_SECONDS: f32 = 1e-6;
+
 /// A failure is told to the user in a warning.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -54,6 +57,23 @@ pub fn property<T: FromGodot + Default>(object: &Object, name: &str) -> T {
 
 pub fn ancestors(node: &Gd<Node>) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(node.get_parent(), |node| node.get_parent())
+}
+
+/// Seconds by which a node is to move now: those of the tick, or outside one, of the frame.
+pub fn seconds_for(node: &Node) -> f32 {
+    let is_tick = Engine::singleton().is_in_physics_frame();
+    (if is_tick { node.get_physics_process_delta_time() } else { node.get_process_delta_time() }) as f32
+}
+
+/// A node and all under it, in the order of the tree.
+pub fn subtree(root: Gd<Node>) -> impl Iterator<Item = Gd<Node>> {
+    let mut waiting = vec![root];
+    std::iter::from_fn(move || {
+        let (node, count) = (waiting.pop()?, waiting.len());
+        waiting.extend(node.get_children_ex().include_internal(true).done().iter_shared());
+        waiting[count..].reverse();
+        Some(node)
+    })
 }
 
 pub fn is_editor() -> bool {

@@ -2,9 +2,10 @@
 
 mod camera;
 mod character;
+mod clock;
 mod convert;
+mod first_import;
 mod mirror;
-mod proxy;
 mod settings;
 mod shapes;
 mod world;
@@ -15,4 +16,10 @@ struct Gardariki;
 
 // SAFETY: there is one such library, and its classes keep no state beyond the engine's life.
 #[gdextension]
-unsafe impl ExtensionLibrary for Gardariki {}
+unsafe impl ExtensionLibrary for Gardariki {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Editor {
+            first_import::wait_for_help();
+        }
+    }
+}

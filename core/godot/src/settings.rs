@@ -1,6 +1,6 @@
 //! A character's settings as a resource. Its properties are read off the settings themselves, so it never lacks one.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use gardariki_core::{bodies::CharacterSettings, glam::Vec3};
 use godot::{
@@ -25,7 +25,14 @@ const GROUPS: [(&str, &[&str]); 5] = [
 ];
 
 /// The newest settings. Each change makes a new `Arc`, which is how characters notice it.
-pub type Latest = Rc<RefCell<Arc<CharacterSettings>>>;
+#[derive(Clone, Default)]
+pub struct Latest(Arc<RwLock<Arc<CharacterSettings>>>);
+
+impl Latest {
+    pub fn get(&self) -> Arc<CharacterSettings> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
 
 /// What a character is like. Any number may share one, and a change reaches them at their next move.
 #[derive(GodotClass)]
@@ -75,12 +82,12 @@ pub fn value_of(variant: &Variant) -> Value {
 #[godot_api]
 impl IResource for GardarikiSettings {
     fn on_get(&self, property: StringName) -> Option<Variant> {
-        fields(&self.latest.borrow()).get(&property.to_string()).map(variant_of)
+        fields(&self.latest.get()).get(&property.to_string()).map(variant_of)
     }
 
     /// Settings that do not fit together are kept, since they are set one at a time. The character warns of them.
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
-        let mut all = fields(&self.latest.borrow());
+        let mut all = fields(&self.latest.get());
         let Some(field) = all.get_mut(&property.to_string()) else { return false };
         *field = value_of(&value);
         match serde_json::from_value(Value::Object(all)) {
@@ -125,7 +132,7 @@ impl GardarikiSettings {
 
 impl GardarikiSettings {
     fn replace(&mut self, settings: CharacterSettings) {
-        self.latest.replace(Arc::new(settings));
+        *self.latest.0.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(settings);
         self.base_mut().emit_changed();
     }
 }

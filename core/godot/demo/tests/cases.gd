@@ -82,6 +82,8 @@ func test_every_kind_of_geometry() -> void:
 	add_child(mesh)
 	add_child(carved)
 	await ticks(2, stand)
+	near("a mesh, by default", top_at(-5.9, 0), 0)
+	world.geometry = 0
 	near("a mesh", top_at(-5.9, 0), 3)
 	near("CSG", top_at(-9, 0), 0.5)
 	mesh.add_to_group("gardariki_ignore")
@@ -251,13 +253,76 @@ func test_a_camera_takes_any_setting_zones_a_group_and_a_lock() -> void:
 	camera.overrides = {}
 
 
+func test_a_camera_follows_any_node() -> void:
+	var ball: RigidBody3D = add(RigidBody3D.new(), SphereShape3D.new(), Vector3(9, 0.5, 0))
+	var camera := GardarikiCamera.new()
+	var lens := Camera3D.new()
+	camera.add_child(lens)
+	ball.add_child(camera)
+	ball.linear_velocity = Vector3(3, 0, 0)
+	ball.angular_velocity = Vector3(0, 2, -6)
+	player.free()
+	world.free()
+	await ticks(60, Time.get_ticks_usec)
+	check("the ball has rolled", ball.position.x > 11)
+	near("the view of a rolling ball", lens.global_basis.z.z, 1)
+	near("the boom", lens.global_position.distance_to(ball.position + Vector3(0, 0.4, 4)), 0, 0.1)
+	ball.freeze = true
+	camera.turn(90, 0)
+	var wall := add(StaticBody3D.new(), box(1, 9, 9), ball.position + Vector3(2.5, 0, 0))
+	await ticks(30, Time.get_ticks_usec)
+	near("the boom at a wall", lens.global_position.x - ball.position.x, 1.8, 0.2)
+	wall.collision_layer = 2
+	camera.collision_mask = 1
+	await ticks(180, Time.get_ticks_usec)
+	near("the boom through a wall on another layer", lens.global_position.x - ball.position.x, 4, 0.1)
+
+
+func test_a_camera_turns_with_its_targets_node_only_on_request() -> void:
+	var camera := GardarikiCamera.new()
+	var lens := Camera3D.new()
+	camera.add_child(lens)
+	player.add_child(camera)
+	await ticks(3, player.move_and_slide)
+	await ticks(40, func() -> void:
+		player.velocity = lens.global_basis.x * 5 + Vector3.DOWN
+		player.move_and_slide()
+		player.rotation.y = lerp_angle(player.rotation.y, -PI / 2, 0.5))
+	near("its drift", player.position.z, 0)
+	near("the view", lens.global_basis.z.z, 1, 0.001)
+	camera.turns_with_target = true
+	await ticks(3, player.move_and_slide)
+	near("the view that turns", lens.global_basis.z.x, -1)
+
+
+func test_a_scene_loads_and_is_built_on_a_thread() -> void:
+	var scene := PackedScene.new()
+	var original := GardarikiCharacter.new()
+	original.settings = GardarikiSettings.new()
+	original.settings.air_jumps = 2
+	scene.pack(original)
+	original.free()
+	var path := "user://threaded.tscn"
+	ResourceSaver.save(scene, path)
+	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
+	var thread := Thread.new()
+	scene = ResourceLoader.load_threaded_get(path)
+	thread.start(scene.instantiate)
+	var built: GardarikiCharacter = thread.wait_to_finish()
+	DirAccess.remove_absolute(path)
+	built.position.x = 3
+	add_child(built)
+	await ticks(3, built.walk.bind(Vector2.ZERO))
+	check("it stands", built.is_on_floor() and built.settings.air_jumps == 2)
+
+
 func test_mistakes_warn_and_do_no_harm() -> void:
 	var camera := GardarikiCamera.new()
 	camera.near = -1
 	add_child(camera)
-	check(str(camera.get_problems()), camera.get_problems().size() == 3)
-	add(StaticBody3D.new(), SeparationRayShape3D.new(), Vector3.ZERO)
-	check(str(world.get_problems()), "SeparationRayShape3D is not supported" in world.get_problems()[0])
+	check(str(camera.get_problems()), camera.get_problems().size() == 2)
+	add(StaticBody3D.new(), box(1, 1, 1), Vector3(0, -3e5, 0)).name = "Lost"
+	check(str(world.get_problems()), "Lost does not collide" in world.get_problems()[0])
 	player.settings.width = -1
 	check(str(player.get_problems()), "`width` is -1" in player.get_problems()[0])
 	player.velocity.x = NAN
@@ -265,10 +330,11 @@ func test_mistakes_warn_and_do_no_harm() -> void:
 	await ticks(2, player.walk.bind(Vector2(INF, 0)))
 	player.velocity = Vector3.ZERO
 	await ticks(30, forward)
-	check("it walks on", player.position.z < -2 and player.get_slide_collision(99).is_empty())
+	check("it walks on", player.position.z < -2 and player.get_slide_collision(99) == null)
 	remove_child(world)
+	remove_child(player)
 	await ticks(2, forward)
-	check(str(player.get_problems()), "without a GardarikiWorld" in player.get_problems()[0])
+	add_child(player)
 	add_child(world)
 	camera.near = 0.1
 	camera.target = player

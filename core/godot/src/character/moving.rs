@@ -1,40 +1,49 @@
-//! One move of a character's node: reading what scripts changed, asking the simulation, and writing back.
-
-use std::sync::Arc;
+//! One move of a character's node: asking the simulation, and writing back.
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, Contacts, Drive, Gravity, Ground, Hull, Intent},
-    collision::{Id, Layers},
+    bodies::{Character, Contacts, Drive, Ground, Hull, Intent, Mode},
+    collision::{GAP, Id},
     glam::Vec3,
     math::Gaze,
-    scene::SceneCharacter,
     simulation::{Command, Event, Simulation},
 };
-use gardariki_motion::bodies::limits;
-use godot::prelude::*;
-
-use super::{GardarikiCharacter, name_of};
-use crate::{
-    convert::{Outcome, affine, basis_of, component, ours, property, theirs},
-    mirror::Mirror,
-    world::{Shared, world_of},
+use gardariki_motion::{
+    bodies::limits,
+    math::{sin_cos, turn},
+};
+use godot::{
+    classes::{
+        CharacterBody3D, Engine, PhysicsServer3D,
+        physics_server_3d::{BodyParameter, BodyState},
+    },
+    prelude::*,
 };
 
-pub const NO_WORLD: &str = "It cannot move without a GardarikiWorld. Add one beside it, or beside an ancestor.";
-pub const NO_UP: &str = "`up_direction` has no length.";
+use super::{GardarikiCharacter, PROBE, name_of};
+use crate::{
+    convert::{LEAST_SECONDS, Outcome, basis_of, component, ours, seconds_for, theirs},
+    mirror::{Mirror, Shared},
+};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Steering {
     Velocity,
     Intent(Intent),
+    /// Straight down onto a floor that is near, or nowhere.
+    Snap,
 }
 
-/// What the simulation has of a character, so that it is told only of changes.
-#[derive(Default)]
-pub struct Told {
-    intent: Intent,
-    gaze: Gaze,
-    up: Vector3,
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Touches {
+    pub floor: bool,
+    pub wall: bool,
+    pub ceiling: bool,
+}
+
+impl Touches {
+    fn of_engine(body: &CharacterBody3D) -> Self {
+        Self { floor: body.is_on_floor(), wall: body.is_on_wall(), ceiling: body.is_on_ceiling() }
+    }
 }
 
 /// Those of one move go out in this order.
@@ -48,17 +57,22 @@ type Signals = Vec<(&'static str, Vec<Variant>)>;
 pub fn advance(mut node: Gd<GardarikiCharacter>, steering: Steering) -> bool {
     let (mut signals, mut this) = (Signals::new(), node.bind_mut());
     let Some(joined) = this.join() else { return false };
-    let (now, dt) = {
-        // Each way through a `Gd` asks the engine whether its object lives.
-        let base: &Node3D = &this.base();
-        (base.get_global_transform(), base.get_physics_process_delta_time() as f32)
-    };
-    // Time may be stopped.
-    let moved = (dt > 1e-6).then(|| this.advance(joined, now, steering, dt, &mut signals));
-    let transform = moved.and_then(|moved| moved.map_err(|error| this.complain(error)).ok());
-    let has_touched = this.state.floor.is_some() || !this.contacts().is_empty();
+    let (seconds, touched) = (seconds_for(&this.base()), this.touches);
+    let moved = (seconds > LEAST_SECONDS).then(|| this.advance(joined, steering, seconds.min(1.0), &mut signals));
+    let written = moved.and_then(|moved| moved.map_err(|error| this.complain(error)).ok()).map(|()| this.written);
+    let (contacts, has_changed) = (this.contacts(), this.touches != touched);
+    let has_touched = this.state.floor.is_some() || !contacts.is_empty();
     drop(this);
-    transform.into_iter().for_each(|transform| node.set_global_transform(transform));
+    if let Some((transform, velocity)) = written {
+        // Each way through a `Gd` asks the engine whether its object lives.
+        let body: &mut CharacterBody3D = &mut node;
+        body.set_global_transform(transform);
+        if has_changed {
+            tell_engine(body, &contacts, seconds);
+            body.set_global_transform(transform);
+        }
+        body.set_velocity(velocity);
+    }
     for (name, arguments) in signals {
         if node.is_instance_valid() {
             node.emit_signal(name, &arguments);
@@ -67,10 +81,15 @@ pub fn advance(mut node: Gd<GardarikiCharacter>, steering: Steering) -> bool {
     has_touched
 }
 
-/// Under a parent that is moved or turned, the engine gives back a transform rounded.
-#[inline]
-fn differ(now: Vector3, written: Vector3) -> bool {
-    !ours(now).abs_diff_eq(ours(written), 2e-5 + 2e-6 * ours(written).abs().max_element())
+/// Lets the engine's own `move_and_slide` feel what we touch. A variable whose type is `CharacterBody3D` calls the engine's
+/// `is_on_floor`, which must agree with ours.
+#[cold]
+fn tell_engine(body: &mut CharacterBody3D, contacts: &Contacts, seconds: f32) {
+    let away: Vec3 = contacts.iter().map(|contact| contact.normal).sum();
+    // A rise keeps it from snapping to a floor.
+    let motion = if contacts.is_empty() { body.get_up_direction() * 1e-3 } else { theirs(away * -PROBE) };
+    body.set_velocity(motion / seconds);
+    body.move_and_slide();
 }
 
 fn signal_of(event: &Event, mirror: &Mirror) -> Option<(&'static str, Vec<Variant>)> {
@@ -91,140 +110,48 @@ fn signal_of(event: &Event, mirror: &Mirror) -> Option<(&'static str, Vec<Varian
 }
 
 impl GardarikiCharacter {
-    /// Its world and its id there. It joins at the first use, when the whole scene is in the tree.
-    #[inline]
-    pub fn join(&mut self) -> Option<(Shared, Id)> {
-        if self.joined.as_ref().is_none_or(|(mirror, _)| mirror.borrow().is_closed) {
-            self.joined = self.find_place().map_err(|error| self.complain(error)).ok();
-        }
-        self.joined.clone()
-    }
-
-    /// Where it looks now, which may be newer than its last move.
-    pub fn gaze(&self) -> Gaze {
-        self.state.gaze
-    }
-
     /// Those of its last move.
     pub(super) fn contacts(&self) -> Contacts {
         self.joined.as_ref().and_then(|(mirror, id)| mirror.borrow().simulation.contacts(*id)).unwrap_or_default()
     }
 
-    /// The middle of its hull, once it is in a world.
-    pub fn centre(&self) -> Option<Vec3> {
-        self.joined.as_ref().map(|_| self.state.centre)
+    /// The engine's own, if that has been left to move it.
+    pub(super) fn touches(&self) -> Touches {
+        if self.last_move.is_some() { self.touches } else { Touches::of_engine(&self.base()) }
     }
 
-    /// Shows where a solid has taken it, unless a script has put it elsewhere.
-    pub fn carry_to(&mut self, centre: Vec3) {
-        self.state.centre = centre;
-        let feet = self.state.feet(&self.used);
-        if !differ(self.base().get_global_position(), self.written.0.origin) {
-            self.written.0.origin = theirs(feet);
-            self.base_mut().set_global_position(theirs(feet));
-        }
+    pub(super) fn wall(&self) -> Option<Vec3> {
+        self.state.wall.into_iter().chain(self.contacts().iter().map(|it| it.normal)).find(|&it| self.is_wall(it))
     }
 
-    pub(super) fn leave(&mut self) {
-        if let Some((mirror, id)) = self.joined.take() {
-            let mut mirror = mirror.borrow_mut();
-            _ = (mirror.simulation.apply(&Command::Remove { id }), mirror.owners.remove(&id));
-        }
+    /// Whether a surface is too steep for a floor, and for a ceiling.
+    fn is_wall(&self, normal: Vec3) -> bool {
+        self.state.mode == Mode::Fly || normal.dot(self.state.up()).abs() < sin_cos(self.used.slope_limit).1 - 1e-3
     }
 
-    #[cold]
-    fn find_place(&mut self) -> Outcome<(Shared, Id)> {
-        let shared = world_of(&self.to_gd().upcast()).and_then(|mut world| world.bind_mut().mirror());
-        let shared = shared.ok_or(NO_WORLD)?;
-        let (mut mirror, transform) = (shared.borrow_mut(), self.base().get_global_transform());
-        self.take_settings();
-        let (simulation, mut character) = (mirror.current(), Box::<SceneCharacter>::default());
-        (character.at, character.settings) = (Some(ours(transform.origin)), (&*self.used).into());
-        let id = simulation.next_id();
-        simulation.apply(&Command::AddCharacter(character))?;
-        simulation.apply(&Command::KeepContacts { id, keep: true })?;
-        self.state = component(simulation, id)?;
-        self.told = Told { intent: Intent::default(), gaze: self.state.gaze, up: Vector3::UP };
-        mirror.owners.insert(id, self.base().instance_id());
-        self.face(transform);
-        self.written = (transform, Vector3::ZERO);
-        drop(mirror);
-        Ok((shared, id))
+    /// The middle and the spin of its floor, if that is a still body whose surface turns.
+    pub(super) fn turntable(&self) -> Option<(Vec3, Vec3)> {
+        self.joined.as_ref()?.0.borrow().turntable(self.state.floor?.solid)
     }
 
-    #[cold]
-    fn complain(&mut self, trouble: impl ToString) {
-        let node = self.to_gd().upcast::<Node>();
-        self.complaint.make(&node, trouble);
-    }
-
-    /// Says whether it has others now. Those that make no sense are passed over.
-    #[inline]
-    fn take_settings(&mut self) -> bool {
-        let is_solid = self.used.layers != Layers::NONE;
-        if Arc::ptr_eq(&self.latest.borrow(), &self.offered) && is_solid == self.collides_with_characters {
-            return false;
-        }
-        self.offered = self.latest.borrow().clone();
-        let is_sound = self.offered.validate().map_err(|error| self.complain(error)).is_ok();
-        let mut new = CharacterSettings::clone(if is_sound { &self.offered } else { &self.used });
-        let characters = if self.collides_with_characters { Layers::CHARACTER } else { Layers::NONE };
-        (new.layers, new.collides_with) = (characters, new.collides_with.without(Layers::CHARACTER) | characters);
-        self.used = Arc::new(new);
-        true
-    }
-
-    /// Looks where the node's -Z points.
-    fn face(&mut self, transform: Transform3D) {
-        let forward = self.state.orientation().conjugate() * affine(transform).transform_vector3(Vec3::NEG_Z);
-        self.state.look(Gaze { yaw: Gaze::along(forward).yaw, ..self.state.gaze });
-    }
-
-    /// Tells the simulation what scripts have done to the node since its last move.
-    fn tell_changes(&mut self, simulation: &mut Simulation, id: Id, transform: Transform3D) -> Outcome {
-        if (0..3).any(|row| differ(transform.basis.rows[row], self.written.0.basis.rows[row])) {
-            self.face(transform);
-        }
-        if self.state.gaze != self.told.gaze {
-            simulation.apply(&Command::Look { id, gaze: self.state.gaze })?;
-        }
-        if self.take_settings() {
-            simulation.apply(&Command::Tune { id, settings: Box::new((&*self.used).into()) })?;
-            self.state = component(simulation, id)?;
-        }
-        if differ(transform.origin, self.written.0.origin) {
-            simulation.apply(&Command::PlaceCharacter { id, feet: ours(transform.origin) })?;
-            self.state = component(simulation, id)?;
-        }
-        self.told.gaze = self.state.gaze;
-        if self.up_direction != self.told.up {
-            let down = Vec3::ZERO - ours(self.up_direction);
-            down.try_normalize().ok_or(NO_UP)?;
-            simulation.apply(&Command::OwnGravity { id, gravity: Some(Gravity::Along(down.x, down.y, down.z)) })?;
-            self.told.up = self.up_direction;
-        }
-        Ok(())
-    }
-
-    /// Tells the simulation how it is to move.
-    fn steer(&mut self, simulation: &mut Simulation, id: Id, steering: Steering) -> Outcome {
-        let (character, velocity) = (&self.state, ours(self.velocity));
-        limits::vector("velocity", velocity)?;
+    /// Tells the simulation how it is to move. `drive` is what is added to its steering.
+    fn steer(&mut self, simulation: &mut Simulation, id: Id, steering: Steering, drive: Drive) -> Outcome {
+        let (character, velocity) = (&self.state, self.velocity());
         // A capsule is about to turn to it.
-        let up = if self.used.hull == Hull::Capsule { ours(self.up_direction).normalize() } else { character.up() };
-        let rise = velocity.dot(up);
-        let intent = match steering {
+        let up = if self.used.hull == Hull::Capsule { ours(self.told.up) } else { character.up() };
+        let (rise, mut intent) = (velocity.dot(up), Intent::default());
+        let drive = match steering {
             Steering::Velocity => {
                 // The floor takes what a script adds for gravity, as with `floor_stop_on_slope`.
                 let stands = character.ground == Ground::Ground
                     && character.floor.is_some_and(|floor| floor.normal.dot(up) > 0.0);
                 let velocity = if stands && rise < 0.0 { velocity - up * rise } else { velocity };
-                simulation.apply(&Command::Drive { id, drive: Drive::at(velocity).weightless() })?;
-                Intent::default()
+                Drive::at(velocity).plus(drive.displacement).weightless()
             }
-            Steering::Intent(intent) => {
-                limits::number("input", intent.forward + intent.right)?;
-                match self.velocity == self.written.1 {
+            Steering::Snap => Drive::by(up * -(self.base().get_floor_snap_length() + GAP)).weightless(),
+            Steering::Intent(asked) => {
+                limits::number("input", asked.forward + asked.right)?;
+                match theirs(velocity) == self.written.1 {
                     true => {}
                     false if rise > 0.0 => _ = simulation.apply(&Command::Launch { id, velocity })?,
                     false => {
@@ -233,9 +160,11 @@ impl GardarikiCharacter {
                         simulation.apply(&Command::SetCharacter { id, character })?;
                     }
                 }
-                intent
+                intent = asked;
+                drive
             }
         };
+        simulation.apply(&Command::Drive { id, drive })?;
         if intent != self.told.intent {
             simulation.apply(&Command::Intent { id, intent })?;
             self.told.intent = intent;
@@ -243,57 +172,95 @@ impl GardarikiCharacter {
         Ok(())
     }
 
-    /// Gives the node's new transform.
-    fn advance(
-        &mut self,
-        (shared, id): (Shared, Id),
-        mut transform: Transform3D,
-        steering: Steering,
-        dt: f32,
-        signals: &mut Signals,
-    ) -> Outcome<Transform3D> {
-        let mut mirror = shared.borrow_mut();
-        let simulation = mirror.current();
-        self.tell_changes(simulation, id, transform)?;
-        self.steer(simulation, id, steering)?;
-        simulation.step_character(id, dt)?;
+    /// The node's, without what is along its locked axes.
+    fn velocity(&self) -> Vec3 {
+        let locks = self.offered.as_ref().map_or([false; 3], |offer| offer.body.locks);
+        Vec3::select(locks.into(), Vec3::ZERO, ours(self.base().get_velocity()))
+    }
 
-        let from = self.state.centre;
+    /// Leaves the node's new transform and velocity in `written`.
+    fn advance(&mut self, (shared, id): (Shared, Id), steering: Steering, dt: f32, signals: &mut Signals) -> Outcome {
+        let (velocity, mut drive) = (self.velocity(), Drive::NONE);
+        limits::vector("velocity", velocity)?;
+        if let Some((middle, spin)) = self.turntable() {
+            let ((axis, speed), arm) = (spin.normalize_and_length(), self.state.centre - middle);
+            drive = drive.plus((turn(axis, (speed * dt).to_degrees()) * arm - arm).reject_from(self.state.up()));
+        }
+        let mirror = &mut *shared.borrow_mut();
+        let was_placed = self.tell_changes(mirror, id, steering, velocity * dt)?;
+        let simulation = &mut mirror.simulation;
+        self.steer(simulation, id, steering, drive)?;
+        let mut before = Box::new(component::<Character>(simulation, id)?);
+        let inherited = before.floor.map_or(before.inherited_velocity(), |floor| floor.velocity);
+        let (from, moved) = (before.centre, simulation.step_character(id, dt)?);
+        self.state = component(simulation, id)?;
+
+        let up = self.state.up();
+        match steering {
+            // As in Godot, one whom nothing pulls down follows the ground no further than its snap's length.
+            Steering::Velocity if before.floor.is_some() && (was_placed || velocity.dot(up) >= 0.0) => {
+                let drop = if was_placed { (from - self.state.centre).dot(up) } else { -moved.stepped.unwrap_or(0.0) };
+                if drop > 0.0 && drop > self.base().get_floor_snap_length() + 2.0 * GAP {
+                    (before.ground, self.state.ground) = (Ground::Air, Ground::Air);
+                    simulation.apply(&Command::SetCharacter { id, character: before })?;
+                    self.steer(simulation, id, steering, drive)?;
+                    simulation.step_character(id, dt)?;
+                }
+            }
+            Steering::Snap if self.state.floor.is_none() => {
+                simulation.apply(&Command::SetCharacter { id, character: before })?;
+            }
+            _ => {}
+        }
         self.state = component(simulation, id)?;
         self.told.gaze = self.state.gaze;
-        signals.extend(mirror.simulation.events().iter().filter_map(|event| signal_of(event, &mirror)));
+        let contacts = simulation.contacts(id).unwrap_or_default();
+        signals.extend(mirror.simulation.events().iter().filter_map(|event| signal_of(event, mirror)));
         signals.sort_by_key(|(name, _)| SIGNALS.iter().position(|known| known == name));
-        self.real_velocity = (self.state.centre - from) / dt;
-        transform.origin = theirs(self.state.feet(&self.used));
-        self.velocity = theirs(self.state.velocity);
-        match steering {
-            Steering::Velocity => self.velocity = theirs(self.state.velocity - self.state.inherited_velocity()),
+        self.push_bodies(mirror, &contacts, dt);
+
+        let normals = || self.state.wall.into_iter().chain(contacts.iter().map(|contact| contact.normal));
+        self.touches = Touches {
+            floor: self.state.ground == Ground::Ground,
+            wall: normals().any(|normal| self.is_wall(normal)),
+            ceiling: normals().any(|normal| normal.dot(up) < 0.0 && !self.is_wall(normal)),
+        };
+        self.written.1 = match steering {
+            // As in Godot, a floor that moves adds its speed to that with which a script lands on it.
+            Steering::Velocity if let Some(floor) = self.state.floor.filter(|_| moved.landed.is_some()) => {
+                theirs(self.state.velocity + (floor.velocity - inherited).reject_from_normalized(up))
+            }
+            Steering::Velocity => theirs(self.state.velocity - self.state.inherited_velocity()),
+            Steering::Snap => theirs(velocity),
             Steering::Intent(_) => {
                 let facing = Gaze { yaw: self.state.facing_yaw(), pitch: 0.0 };
-                transform.basis = basis_of(self.state.orientation() * facing.rotation());
+                let scale = Basis::from_scale(theirs(self.offered.as_ref().map_or(Vec3::ONE, |it| it.body.scale)));
+                (self.written.0.basis, self.node_turn) =
+                    (basis_of(self.state.orientation() * facing.rotation()) * scale, 0.0);
+                theirs(self.state.velocity)
             }
+        };
+        self.written.0.origin = self.origin();
+        if steering != Steering::Snap {
+            self.travel = (self.state.centre - from + std::mem::take(&mut self.carried), dt);
         }
-        if mirror.has_rigid_bodies() {
-            self.push_bodies(&mirror, id, dt);
-        }
-        self.written = (transform, self.velocity);
-        if let Some(proxy) = &mut self.proxy {
-            proxy.fit(self.used.shape(self.state.crouched), self.collision_layer, self.collision_mask);
-        }
-        Ok(transform)
+        self.last_move = Some((steering, Engine::singleton().get_physics_frames()));
+        self.fit_stand_in();
+        self.watch(mirror, self.state.velocity * dt);
+        Ok(())
     }
 
     /// Leans on the rigid bodies at its sides, but never so that one outruns it.
-    fn push_bodies(&self, mirror: &Mirror, id: Id, dt: f32) {
-        let up = self.state.up();
-        let floor = self.state.floor.map(|floor| floor.solid);
-        let contacts = mirror.simulation.contacts(id).unwrap_or_default();
+    fn push_bodies(&self, mirror: &Mirror, contacts: &Contacts, dt: f32) {
+        let (up, floor) = (self.state.up(), self.state.floor.map(|floor| floor.solid));
         for contact in contacts.iter().filter(|contact| Some(contact.solid) != floor) {
-            let Some(mut body) = mirror.rigid_body(contact.solid) else { continue };
-            let along = -contact.normal.reject_from_normalized(up).normalize_or_zero();
-            let lacking = self.used.speed - ours(property(&body, "linear_velocity")).dot(along);
-            let impulse = (self.used.strength * dt).min(lacking.max(0.0) * property::<f32>(&body, "mass"));
-            body.call("apply_central_impulse", &[theirs(along * impulse).to_variant()]);
+            let Some(body) = mirror.rigid_body(contact.solid) else { continue };
+            let (mut server, along) =
+                (PhysicsServer3D::singleton(), -contact.normal.reject_from_normalized(up).normalize_or_zero());
+            let velocity = ours(server.body_get_state(body, BodyState::LINEAR_VELOCITY).try_to().unwrap_or_default());
+            let mass: f32 = server.body_get_param(body, BodyParameter::MASS).try_to().unwrap_or_default();
+            let impulse = (self.used.strength * dt).min((self.used.speed - velocity.dot(along)).max(0.0) * mass);
+            server.body_apply_central_impulse(body, theirs(along * impulse));
         }
     }
 }

@@ -1,0 +1,293 @@
+//! Keeping the simulation's character in step with what scripts do to its node.
+
+use std::sync::Arc;
+
+use gardariki_core::{
+    bodies::{Character, CharacterSettings, Gravity, Intent, Mode, Refusing, find_room},
+    collision::{GAP, Id},
+    glam::{Affine3A, Vec3},
+    math::{Gaze, wrap_degrees},
+    scene::SceneCharacter,
+    simulation::Command,
+};
+use gardariki_motion::bodies::limits;
+use godot::{
+    classes::{CharacterBody3D, CollisionObject3D, PhysicsServer3D, character_body_3d::MotionMode},
+    prelude::*,
+};
+
+use super::{
+    GardarikiCharacter,
+    hull::{Body, Measure, Offer},
+    moving::Steering,
+};
+use crate::{
+    convert::{Outcome, affine, component, is_editor, ours, theirs},
+    mirror::{Exceptions, Member, Mirror, Shared, mirror_of},
+};
+
+/// Metres. A script that uses `move_and_slide` may shift the node by less than this, and it keeps its floor.
+const NUDGE: f32 = 0.5;
+
+/// What the simulation has of a character, so that it is told only of changes.
+#[derive(Default)]
+pub struct Told {
+    pub intent: Intent,
+    pub gaze: Gaze,
+    pub up: Vector3,
+    floats: bool,
+    member: Option<Member>,
+    exceptions: Exceptions,
+}
+
+/// Under a parent that is moved or turned, the engine gives back a transform rounded.
+#[inline]
+fn differ(now: Vec3, written: Vec3) -> bool {
+    !now.abs_diff_eq(written, 2e-5 + 2e-6 * written.abs().max_element())
+}
+
+impl GardarikiCharacter {
+    /// Its mirror and its id there. It joins at the first use, when the whole scene is in the tree.
+    #[inline]
+    pub fn join(&mut self) -> Option<(Shared, Id)> {
+        if self.joined.is_none() && !is_editor() {
+            self.joined = self.find_place().map_err(|error| self.complain(error)).ok();
+        }
+        self.joined.clone()
+    }
+
+    pub(super) fn leave(&mut self) {
+        self.joined.take().into_iter().for_each(|(mirror, id)| mirror.borrow_mut().remove_character(id));
+    }
+
+    /// Where it looks now, which may be newer than its last move.
+    pub fn gaze(&self) -> Gaze {
+        self.state.gaze
+    }
+
+    /// Degrees by which a script has changed that by turning the node, since it last walked.
+    pub fn node_turn(&self) -> f32 {
+        self.node_turn
+    }
+
+    pub fn teleports(&self) -> u32 {
+        self.teleports
+    }
+
+    /// The middle of its hull, once it is in a world.
+    pub fn centre(&self) -> Option<Vec3> {
+        self.joined.as_ref().map(|_| self.state.centre)
+    }
+
+    /// Shows where a solid has taken it, unless a script has put it elsewhere.
+    pub fn carry_to(&mut self, centre: Vec3) {
+        self.carried += centre - std::mem::replace(&mut self.state.centre, centre);
+        if !differ(ours(self.base().get_global_position()), ours(self.written.0.origin)) {
+            let origin = self.origin();
+            self.written.0.origin = origin;
+            self.base_mut().set_global_position(origin);
+        }
+    }
+
+    /// Others meet it where its node is, even in a frame in which it makes no move of ours.
+    pub fn keep_up(&mut self, frame: u64) {
+        if let Some((shared, id)) = self.joined.clone().filter(|_| self.last_move.is_none_or(|last| last.1 != frame)) {
+            let steering = self.last_move.map_or(Steering::Intent(Intent::default()), |last| last.0);
+            if let Err(error) = self.tell_changes(&mut shared.borrow_mut(), id, steering, Vec3::ZERO) {
+                self.complain(error);
+            }
+            self.carried = Vec3::ZERO;
+        }
+    }
+
+    #[cold]
+    fn find_place(&mut self) -> Outcome<(Shared, Id)> {
+        let (shared, transform) = (mirror_of(&self.base())?, self.base().get_global_transform());
+        self.take_settings(affine(transform));
+        let (mut mirror, mut character) = (shared.borrow_mut(), Box::<SceneCharacter>::default());
+        (character.at, character.settings) = (Some(ours(transform.origin)), (&*self.used).into());
+        let simulation = mirror.current();
+        let (id, pitch) = (simulation.next_id(), self.state.gaze.pitch);
+        simulation.apply(&Command::AddCharacter(character))?;
+        simulation.apply(&Command::KeepContacts { id, keep: true })?;
+        self.state = component(simulation, id)?;
+        self.told = Told { gaze: self.state.gaze, up: Vector3::UP, ..Told::default() };
+        mirror.add_character(id, self.base().instance_id());
+        self.state.gaze.pitch = pitch;
+        self.face(affine(transform));
+        (self.written, self.node_turn) = ((transform, Vector3::ZERO), 0.0);
+        self.tell_member(&mirror, id);
+        let placed = self.place(&mut mirror, id, Steering::Intent(Intent::default()));
+        placed.inspect_err(|_| mirror.remove_character(id))?;
+        drop(mirror);
+        Ok((shared, id))
+    }
+
+    #[cold]
+    pub(super) fn complain(&mut self, trouble: impl ToString) {
+        let node = self.to_gd().upcast::<Node>();
+        self.complaint.make(&node, trouble);
+    }
+
+    /// Gives Godot's physics a shape for it, if it has none.
+    pub(super) fn show_hull(&mut self) {
+        let transform = self.base().get_global_transform();
+        self.take_settings(affine(transform));
+        self.fit_stand_in();
+    }
+
+    pub(super) fn fit_stand_in(&mut self) {
+        let body =
+            self.offered.as_ref().map(|offer| offer.body).filter(|body| body.measure.is_none() && !self.is_ghost);
+        let (hull, mut node) = (self.used.shape(self.state.crouched), self.to_gd().upcast());
+        self.stand_in.fit(&mut node, body.map(|body| (hull, body.scale)));
+    }
+
+    /// What its settings would be made from now.
+    pub(super) fn offer(&self) -> Offer {
+        let base = self.base();
+        let transform = if base.is_inside_tree() { base.get_global_transform() } else { base.get_transform() };
+        self.offer_with(affine(transform), Measure::of(&self.to_gd().upcast(), self.stand_in.owner))
+    }
+
+    fn offer_with(&self, transform: Affine3A, measure: Option<Measure>) -> Offer {
+        Offer {
+            settings: self.latest.get(),
+            body: Body::of(&self.base(), transform, measure, self.collides_with_characters),
+        }
+    }
+
+    /// Says whether it has others now. Those that make no sense are passed over.
+    fn take_settings(&mut self, transform: Affine3A) -> bool {
+        let node = self.to_gd().upcast::<CollisionObject3D>();
+        let measure = Measure::of(&node, self.stand_in.owner);
+        self.is_ghost = measure.is_none() && self.stand_in.is_needless(&node);
+        // It keeps its size while its shapes are disabled.
+        let kept = self.offered.as_ref().and_then(|offer| offer.body.measure).filter(|_| self.is_ghost);
+        let offer = self.offer_with(transform, measure.or(kept));
+        if self.offered.as_ref() == Some(&offer) {
+            return false;
+        }
+        let settings = self.offered.insert(offer).settings();
+        match settings {
+            Ok(settings) => self.used = Arc::new(settings),
+            Err(error) if !is_editor() => self.complain(error),
+            Err(_) => {}
+        }
+        true
+    }
+
+    /// Metres from its node's origin to its feet. A collision shape stays where it is in the node.
+    fn to_feet(&self) -> Vec3 {
+        let Some(measure) = self.offered.as_ref().and_then(|offer| offer.body.measure) else { return Vec3::ZERO };
+        let middle = affine(self.written.0).transform_vector3(measure.bounds.centre());
+        middle - self.state.up() * self.used.shape(false).half().y
+    }
+
+    /// Where its node belongs.
+    pub(super) fn origin(&self) -> Vector3 {
+        theirs(self.state.feet(&self.used) - self.to_feet())
+    }
+
+    /// Looks where the node's -Z points.
+    fn face(&mut self, transform: Affine3A) {
+        let (forward, old) =
+            (self.state.orientation().conjugate() * transform.transform_vector3(Vec3::NEG_Z), self.state.gaze);
+        self.state.look(Gaze { yaw: Gaze::along(forward).yaw, ..old });
+        self.node_turn = wrap_degrees(self.node_turn + wrap_degrees(self.state.gaze.yaw - old.yaw));
+    }
+
+    /// Keeps the mirror true as far round it as it may get in a move of about `stride`.
+    pub(super) fn watch(&self, mirror: &mut Mirror, stride: Vec3) {
+        let CharacterSettings { step_height, mantle_height, height, .. } = *self.used;
+        let above = step_height.max(if mantle_height > 0.0 { mantle_height + height } else { 0.0 });
+        let reach = self.state.shape(&self.used).half() + self.state.up().abs() * above + stride.length() + 0.4;
+        let mask = self.told.member.as_ref().map_or(0, |member| member.mask);
+        mirror.watch(self.base().instance_id(), self.state.centre, reach, mask);
+    }
+
+    fn tell_member(&mut self, mirror: &Mirror, id: Id) {
+        let node = self.to_gd().upcast();
+        let exceptions = self.told.exceptions.read(&node, mirror);
+        let body = node.get_rid();
+        let is_there = !self.is_ghost && PhysicsServer3D::singleton().body_get_space(body).is_valid();
+        let (layer, mask) = if is_there { (node.get_collision_layer(), node.get_collision_mask()) } else { (0, 0) };
+        let member = Member { body, layer, mask, exceptions };
+        if self.told.member.as_ref() != Some(&member) {
+            mirror.pairs.put(id, self.told.member.insert(member).clone());
+        }
+    }
+
+    /// Puts it where its node is, or at the nearest place with room.
+    #[cold]
+    fn place(&mut self, mirror: &mut Mirror, id: Id, steering: Steering) -> Outcome {
+        let feet = ours(self.written.0.origin) + self.to_feet();
+        limits::vector("position", feet)?;
+        let (gaze, shift) = (self.state.gaze, feet - self.state.feet(&self.used));
+        self.state = component::<Character>(&mirror.simulation, id)?;
+        self.state.gaze = gaze;
+        let is_driven = !matches!(steering, Steering::Intent(_));
+        if is_driven && shift.length() < NUDGE {
+            self.state.centre += shift;
+        } else {
+            self.state.teleport(feet, &self.used);
+            // A script that sets its position in every tick must not lift it by a gap each time.
+            self.state.centre -= self.state.up() * if is_driven { GAP } else { 0.0 };
+            self.teleports = self.teleports.wrapping_add(u32::from(shift.length() >= NUDGE));
+        }
+        self.watch(mirror, Vec3::ZERO);
+        let all = mirror.simulation.space();
+        let space = Refusing::new(&all, |hit| !mirror.pairs.meet(id, hit.solid));
+        self.state.centre = find_room(&self.state, &self.used, &space).unwrap_or(self.state.centre);
+        mirror.simulation.apply(&Command::SetCharacter { id, character: Box::new(self.state) })?;
+        (self.told.gaze, self.carried) = (gaze, Vec3::ZERO);
+        Ok(())
+    }
+
+    /// Tells the simulation what scripts have done to the node, before a move of about `stride`. Says whether they have
+    /// put it elsewhere.
+    pub(super) fn tell_changes(
+        &mut self,
+        mirror: &mut Mirror,
+        id: Id,
+        steering: Steering,
+        stride: Vec3,
+    ) -> Outcome<bool> {
+        let (transform, up, floats) = {
+            let base: &CharacterBody3D = &self.base();
+            (base.get_global_transform(), base.get_up_direction(), base.get_motion_mode() == MotionMode::FLOATING)
+        };
+        let (now, written) = (affine(transform), affine(self.written.0));
+        let [forward, last_forward] = [now, written].map(|it| Vec3::from(it.z_axis).normalize_or_zero());
+        if differ(forward, last_forward) {
+            self.face(now);
+        }
+        let simulation = mirror.current();
+        if self.state.gaze != self.told.gaze {
+            simulation.apply(&Command::Look { id, gaze: self.state.gaze })?;
+            self.told.gaze = self.state.gaze;
+        }
+        let to_feet = self.to_feet();
+        if self.take_settings(now) {
+            simulation.apply(&Command::Tune { id, settings: Box::new((&*self.used).into()) })?;
+            self.state = component(simulation, id)?;
+        }
+        if up != self.told.up {
+            let down = Vec3::ZERO - ours(up);
+            simulation.apply(&Command::OwnGravity { id, gravity: Some(Gravity::Along(down.x, down.y, down.z)) })?;
+            self.told.up = up;
+        }
+        if floats != std::mem::replace(&mut self.told.floats, floats) {
+            simulation.apply(&Command::Mode { id, mode: if floats { Mode::Fly } else { Mode::Walk } })?;
+        }
+        self.fit_stand_in();
+        self.tell_member(mirror, id);
+        let old = std::mem::replace(&mut self.written.0, transform);
+        let is_placed = differ(ours(transform.origin) + self.to_feet(), ours(old.origin) + to_feet);
+        if is_placed {
+            self.place(mirror, id, steering).inspect_err(|_| self.written.0 = old)?;
+        }
+        self.watch(mirror, stride);
+        Ok(is_placed)
+    }
+}
