@@ -164,6 +164,18 @@
 // `id` is GK_NO_ID. It is among the events at once, and among those of the next tick.
 #define GK_EVENT_RECORDING_ENDED 23
 
+// A rigid body entered the trigger `other`, whatever layers that lists.
+#define GK_EVENT_BODY_ENTERED_TRIGGER 24
+
+// A rigid body left the trigger `other`.
+#define GK_EVENT_BODY_LEFT_TRIGGER 25
+
+// It picked up the rigid body `other`.
+#define GK_EVENT_PICKED_UP 26
+
+// It dropped or threw the rigid body `other`, or lost hold of it.
+#define GK_EVENT_RELEASED 27
+
 // Standing.
 #define GK_MOVEMENT_IDLE 0
 
@@ -476,7 +488,7 @@ typedef struct GkBodySettings {
   bool planar;
   // Whether it stops costing time once at rest.
   bool can_sleep;
-  // Whether it is swept against other bodies, as a bullet must be.
+  // Whether a mover stops all of it on the way, and not only its middle.
   bool continuous;
   // Whether it makes GK_EVENT_CONTACT_ events.
   bool report_contacts;

@@ -58,7 +58,7 @@ pub struct GkBodySettings {
     pub planar: bool,
     /// Whether it stops costing time once at rest.
     pub can_sleep: bool,
-    /// Whether it is swept against other bodies, as a bullet must be.
+    /// Whether a mover stops all of it on the way, and not only its middle.
     pub continuous: bool,
     /// Whether it makes GK_EVENT_CONTACT_ events.
     pub report_contacts: bool,

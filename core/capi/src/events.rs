@@ -54,6 +54,14 @@ pub const GK_EVENT_OUT_OF_RANGE: u32 = 22;
 /// A load, a restore to a tick outside it or its size has ended the recording. gk_simulation_recording still gives it.
 /// `id` is GK_NO_ID. It is among the events at once, and among those of the next tick.
 pub const GK_EVENT_RECORDING_ENDED: u32 = 23;
+/// A rigid body entered the trigger `other`, whatever layers that lists.
+pub const GK_EVENT_BODY_ENTERED_TRIGGER: u32 = 24;
+/// A rigid body left the trigger `other`.
+pub const GK_EVENT_BODY_LEFT_TRIGGER: u32 = 25;
+/// It picked up the rigid body `other`.
+pub const GK_EVENT_PICKED_UP: u32 = 26;
+/// It dropped or threw the rigid body `other`, or lost hold of it.
+pub const GK_EVENT_RELEASED: u32 = 27;
 
 /// Something that happened in a tick. Fields that its kind does not mention are zero.
 #[repr(C)]
@@ -110,6 +118,14 @@ impl GkEvent {
             Event::MoveEnded { id, kind } => Self { layers: bit_of(kind), ..plain(GK_EVENT_MOVE_ENDED, id) },
             Event::OutOfRange { id, range } => Self { amount: range, ..plain(GK_EVENT_OUT_OF_RANGE, id) },
             Event::RecordingEnded { .. } => plain(GK_EVENT_RECORDING_ENDED, Id(GK_NO_ID)),
+            Event::BodyEnteredTrigger { body, trigger } => {
+                between(GK_EVENT_BODY_ENTERED_TRIGGER, body, SolidId::Entity(trigger))
+            }
+            Event::BodyLeftTrigger { body, trigger } => {
+                between(GK_EVENT_BODY_LEFT_TRIGGER, body, SolidId::Entity(trigger))
+            }
+            Event::PickedUp { id, body } => between(GK_EVENT_PICKED_UP, id, SolidId::Entity(body)),
+            Event::Released { id, body } => between(GK_EVENT_RELEASED, id, SolidId::Entity(body)),
             _ => return None,
         })
     }

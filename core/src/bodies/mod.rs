@@ -13,10 +13,10 @@ mod trigger;
 pub use gardariki_motion::bodies::*;
 pub use mover::{Motion, Mover, Stop};
 pub(crate) use riding::{Carrier, carried_between, follow, still_carries};
-pub(crate) use rigid::JointState;
 pub use rigid::{Body, BodyShape, Contact, Joint, JointKind, Motor, Part, RigidBody};
 #[cfg(feature = "rigid")]
-pub(crate) use rigid::{BodyComponents, Physics, Surroundings, Touch, Walker};
+pub(crate) use rigid::{BodyComponents, Physics, Surroundings, Touch, Walker, depth, kept_out, middle};
+pub(crate) use rigid::{Hold, JointState};
 pub(crate) use trajectory::{Trajectories, Trajectory, velocity_between};
 pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};

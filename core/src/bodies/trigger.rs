@@ -1,4 +1,4 @@
-//! Things that happen when a character enters a volume, or when something else fires them.
+//! Things that happen when a character or a rigid body enters a volume, or when something else fires them.
 
 use std::sync::Arc;
 
@@ -6,9 +6,13 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Character, CharacterSettings, Gravity, SettingError};
-use crate::{bodies::limits, collision::Id, level::Spawn};
+use crate::{
+    bodies::limits,
+    collision::{Id, Layers},
+    level::Spawn,
+};
 
-/// What a trigger does to the character that set it off.
+/// What a trigger does to the character or the rigid body that set it off.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -34,7 +38,7 @@ pub enum Effect {
         #[serde(default)]
         speed: f32,
     },
-    /// Takes this much of its 100 health each time.
+    /// Takes this much of its 100 health each time. A body has none.
     Hurt(f32),
     /// Changes which way everything falls. It needs nobody to set it off.
     Gravity(Gravity),
@@ -96,12 +100,12 @@ impl Effect {
     }
 }
 
-/// Goes off for each character in its volume, if it has one, and whenever it is fired.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Goes off for each character or rigid body in its volume that is on one of its layers, and whenever it is fired.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(alias("Area3D", "sensor"))]
 pub struct Trigger {
-    /// What it does to that character.
+    /// What it does to that one.
     pub effect: Effect,
     /// The movers and triggers that it fires. On a sliding mover, it goes off when that reaches its far end.
     pub targets: Vec<Id>,
@@ -113,10 +117,33 @@ pub struct Trigger {
     pub off: bool,
     /// Whether firing it switches it on or off instead.
     pub toggles: bool,
+    /// Who sets it off. By default only characters, who all count as on `character`.
+    #[serde(default = "characters")]
+    pub layers: Layers,
     /// The tick in which it last went off.
     pub(crate) last: Option<u64>,
     #[serde(default)]
     pub(crate) firing: Firing,
+}
+
+fn characters() -> Layers {
+    Layers::CHARACTER
+}
+
+impl Default for Trigger {
+    fn default() -> Self {
+        Self {
+            effect: Effect::None,
+            targets: Vec::new(),
+            delay: 0.0,
+            wait: 0.0,
+            off: false,
+            toggles: false,
+            layers: characters(),
+            last: None,
+            firing: Firing::All,
+        }
+    }
 }
 
 /// How a map's trigger fires its targets.

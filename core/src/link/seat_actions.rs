@@ -9,7 +9,7 @@ use crate::{
     cameras::{
         Boom, CameraCommand, CameraSettings, Clearance, Flight, Inertia, Lag, Overhead, Recentre, Rig, SpeedLimit,
     },
-    collision::{Layers, SolidId},
+    collision::SolidId,
     controls::Action,
     internal::with,
     simulation::Command,
@@ -24,6 +24,7 @@ impl Seat {
         self.changed = true;
         match action {
             Action::Fly => self.next_mode(),
+            Action::PickUp | Action::Throw => self.use_hands(action),
             Action::NextSpawn => match self.player() {
                 Some(id) => self.send(Command::NextSpawn { id }),
                 None => self.viewer.iter_mut().for_each(Viewer::visit_next_spawn),
@@ -113,7 +114,7 @@ impl Seat {
             return self.notify("only a player can lock on");
         };
         let frame = viewer.frame();
-        let bodies = frame.solids.iter().filter(|solid| solid.layers.meets(Layers::BODY));
+        let bodies = frame.solids.iter().filter(|solid| solid.is_body && solid.carrier.is_none());
         let others = frame.characters.iter().map(|other| (other.id, other.character.centre));
         let others = others.chain(bodies.map(|body| (body.id, body.pose.position)));
         let chosen = camera.camera.choose_lock(&viewer.space(), others.map(|(id, at)| (SolidId::Entity(id), at)));
@@ -122,6 +123,17 @@ impl Seat {
             (id, None, Some(SolidId::Entity(other))) => self.send(Command::LockOn { id, other: Some(other) }),
             _ => self.notify("there is nothing near and in sight to lock on to"),
         }
+    }
+
+    fn use_hands(&mut self, action: Action) {
+        let Some(id) = self.player() else { return self.notify("only a player can carry things") };
+        let carries = self.snapshot.iter().flat_map(|snapshot| &snapshot.frame.solids).any(|it| it.carrier == Some(id));
+        self.send_turn();
+        self.send(match action {
+            Action::Throw => Command::Throw { id, speed: None },
+            _ if carries => Command::Drop { id },
+            _ => Command::PickUp { id, body: None },
+        });
     }
 
     fn next_mode(&mut self) {

@@ -161,8 +161,13 @@ impl Scene {
         })?;
 
         let bodies: HashSet<&str> = self.bodies.iter().map(|body| body.name.as_str()).collect();
-        let solids = self.movers.iter().map(|mover| mover.name.as_str()).chain(bodies.iter().copied()).collect();
+        let solids: HashSet<&str> =
+            self.movers.iter().map(|mover| mover.name.as_str()).chain(bodies.iter().copied()).collect();
         each("joints", &self.joints, |joint| {
+            let mut ends = joint.to.iter().chain([&joint.body]).map(String::as_str);
+            if let Some(name) = ends.find(|name| characters.contains(name) && !solids.contains(name)) {
+                return Err(format!("`{name}` is a character, and {}", crate::bodies::Joint::NO_CHARACTERS));
+            }
             reference("body", &joint.body, &bodies)?;
             joint.to.iter().try_for_each(|to| reference("body or mover", to, &solids))?;
             if joint.to.as_ref() == Some(&joint.body) {

@@ -32,7 +32,7 @@ impl Look {
     pub(crate) const GREY: Self = Self::Plain([150, 150, 155]);
 }
 
-/// The space in which a [`Trigger`] notices characters, about the entity's [`Pose`].
+/// The space in which a [`Trigger`] notices characters and rigid bodies, about the entity's [`Pose`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Volume {
@@ -126,11 +126,13 @@ impl Fixtures {
 
     pub fn add_trigger(&mut self, written: &SceneTrigger) {
         let SceneTrigger { delay, wait, off, toggles, at_start, .. } = *written;
+        let plain = Trigger::new(written.effect.clone(), []);
+        let layers = written.layers.unwrap_or(plain.layers);
         let cuboid = |size: Vec3| Collider::from(Convex::cuboid(Bounds::around(Vec3::Y * size.y / 2.0, size / 2.0)));
         let fixture = Fixture {
             name: written.name.clone(),
             pose: Pose::at(written.at),
-            trigger: Some(Trigger { delay, wait, off, toggles, ..Trigger::new(written.effect.clone(), []) }),
+            trigger: Some(Trigger { delay, wait, off, toggles, layers, ..plain }),
             volume: written.size.map(cuboid).map(Volume::new),
             at_start,
             ..Fixture::default()

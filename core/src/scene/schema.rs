@@ -226,7 +226,7 @@ pub struct SceneMover {
     pub crushes: bool,
 }
 
-/// A volume that notices characters, or a relay.
+/// A volume that notices characters and rigid bodies, or a relay.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -237,7 +237,7 @@ pub struct SceneTrigger {
     pub at: Vec3,
     /// Its volume's width, height and depth. Left out, it has none, and goes off only when fired.
     pub size: Option<Vec3>,
-    /// What it does to the character that set it off.
+    /// What it does to the one that set it off.
     pub effect: Effect,
     /// The names that it fires.
     pub targets: Vec<String>,
@@ -251,4 +251,6 @@ pub struct SceneTrigger {
     pub toggles: bool,
     /// Whether it is fired when the simulation starts.
     pub at_start: bool,
+    /// Who sets it off. Left out, only characters: `["character"]`.
+    pub layers: Option<crate::collision::Layers>,
 }

@@ -129,6 +129,13 @@ pub enum Command {
     Play { id: Id, play: Box<Play> },
     /// Fades out the clip of a name that a figure plays, or with none, all of them.
     StopPlaying { id: Id, clip: Option<String> },
+    /// Makes a character pick up a rigid body that is within its reach and its strength: this one, or else the nearest
+    /// before it.
+    PickUp { id: Id, body: Option<Id> },
+    /// Makes a character let go of the body that it carries.
+    Drop { id: Id },
+    /// Makes it throw that the way it faces, a little above its gaze: at this many metres a second, or as hard as it can.
+    Throw { id: Id, speed: Option<f32> },
 }
 
 impl std::str::FromStr for Command {
@@ -190,6 +197,9 @@ impl Simulation {
             | Command::AddJoint(_)
             | Command::Motor { .. }
             | Command::Strike { .. }
+            | Command::PickUp { .. }
+            | Command::Drop { .. }
+            | Command::Throw { .. }
             | Command::MoveOrigin { .. }
             | Command::SetCharacter { .. }
             | Command::Host { .. }
@@ -305,6 +315,9 @@ impl Simulation {
             Command::Strike { id, impulse, at } => {
                 self.require::<&mut RigidBody>(id)?.strike(impulse, at).map_err(bad)?
             }
+            Command::PickUp { id, body } => self.pick_up(id, body)?,
+            Command::Drop { id } => self.put_down(id)?,
+            Command::Throw { id, speed } => self.throw(id, speed)?,
             Command::Rules(rules) => self.set_rules(rules)?,
             Command::Health { id, health } => self.set_health(id, health)?,
             Command::Respawn { id } => {

@@ -36,7 +36,7 @@ pub enum Event {
     LeftTrigger { id: Id, trigger: Id },
     /// It is pinned by this solid.
     Crushed { id: Id, by: SolidId },
-    /// A teleporter or a command moved it.
+    /// A teleporter or a command moved it. A teleporter that lists their layer also moves rigid bodies.
     Teleported { id: Id },
     /// It died or fell out of the level, and starts again at a spawn point.
     Respawned { id: Id },
@@ -69,4 +69,12 @@ pub enum Event {
     RecordingEnded { ticks: u64 },
     /// A checkpoint since the last tick left out a component of this entity, which is neither registered nor local.
     Unsaved { id: Id },
+    /// A rigid body entered a trigger's volume, whatever layers that lists.
+    BodyEnteredTrigger { body: Id, trigger: Id },
+    /// It left one.
+    BodyLeftTrigger { body: Id, trigger: Id },
+    /// It picked up a rigid body.
+    PickedUp { id: Id, body: Id },
+    /// It dropped or threw one, or lost hold of it.
+    Released { id: Id, body: Id },
 }

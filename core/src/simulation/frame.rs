@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Figure, Follows, Life, Name, Obstacle, Simulation};
 use crate::{
-    bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, Trigger},
+    bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, GAP, Id, Layers, Shape, SolidId},
     internal::with,
@@ -97,6 +97,10 @@ pub struct SolidFrame {
     pub pose: Pose,
     /// Where it was a tick ago.
     pub pose_before: Pose,
+    /// Whether it is a rigid body.
+    pub is_body: bool,
+    /// The character that carries it.
+    pub carrier: Option<Id>,
 }
 
 /// A trigger's volume in a [`Frame`].
@@ -146,9 +150,10 @@ impl Simulation {
                 probes: self.read_probes(id, character, settings),
             },
         );
-        let solids = self.listed::<&Obstacle, _>(|id, obstacle| {
+        let solids = self.listed::<(&Obstacle, Option<&RigidBody>), _>(|id, (obstacle, body)| {
             let Obstacle { collider, layers, look, before, after, .. } = obstacle.clone();
-            SolidFrame { id, collider, layers, look, pose: after, pose_before: before }
+            let (is_body, carrier) = (body.is_some(), body.and_then(RigidBody::carrier));
+            SolidFrame { id, collider, layers, look, pose: after, pose_before: before, is_body, carrier }
         });
         let triggers = self.listed::<(&Trigger, &Volume, &Pose), _>(|id, (trigger, volume, pose)| TriggerFrame {
             id,

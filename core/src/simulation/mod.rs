@@ -137,6 +137,9 @@ struct Scratch {
     settings: Option<Arc<CharacterSettings>>,
     due: Vec<triggers::Signal>,
     camera_targets: Vec<Option<crate::cameras::Target>>,
+    /// Where each rigid body in the solver began the tick, in order of id.
+    #[cfg(feature = "rigid")]
+    body_starts: Vec<(Id, crate::math::Pose)>,
 }
 
 impl Simulation {
@@ -242,6 +245,8 @@ impl Simulation {
         #[cfg(feature = "rigid")]
         rigid::system::advance(self);
         movers::carry_and_push(self, pinning);
+        #[cfg(feature = "rigid")]
+        rigid::volumes::advance(self);
     }
 
     /// What happened in the last tick, in a fixed order.

@@ -115,6 +115,8 @@ pub(super) fn carry_and_push(simulation: &mut Simulation, pinning: Pinning) {
             break;
         }
         stop_blocked(simulation);
+        #[cfg(feature = "rigid")]
+        super::rigid::system::keep_out(simulation);
     }
     index(simulation);
     for &(_, entity, centre) in &simulation.scratch.movers.displaced {

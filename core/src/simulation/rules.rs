@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::{
     Event, Life, Refusal, Sets, Simulation, components::Outcome, find, moves::Overrides, placing::put, refusal::bad,
-    triggers::set_off,
+    triggers::touch,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Moves},
@@ -97,7 +97,7 @@ pub(super) fn apply_to(simulation: &mut Simulation, id: Id, entity: hecs::Entity
     let mut ended = life.health <= 0.0 || fell;
     for index in 0..life.volumes.0.len() {
         let Some(trigger) = simulation.components::<&Life>(id).map(|life| life.volumes.0[index]) else { break };
-        set_off(simulation, trigger, Some(id));
+        touch(simulation, trigger, id);
         let Some(life) = simulation.components::<&Life>(id) else { break };
         ended |= life.health <= 0.0;
         // Its other volumes are those of the place that it has left.

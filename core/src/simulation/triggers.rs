@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Life, Simulation, State, find, moves::Overrides, placing::put};
+use super::{Event, Life, Obstacle, Simulation, State, find, moves::Overrides, placing::put};
 use crate::{
     bodies::{Character, CharacterSettings, Effect, Firing, Mover, Trigger},
-    collision::Id,
+    collision::{Id, Layers},
     math::{Gaze, Pose},
     scene::Volume,
 };
@@ -20,7 +20,7 @@ const MOST_SIGNALS: usize = 1 << 18;
 pub(super) struct Signal {
     due: u64,
     target: Id,
-    /// The character that started it.
+    /// The character or the body that started it.
     by: Option<Id>,
 }
 
@@ -69,8 +69,21 @@ pub(super) fn deliver_signals(simulation: &mut Simulation) {
     simulation.scratch.due = due;
 }
 
+/// Sets off a trigger that a character or a rigid body is in, if it lists a layer of that one.
+pub(super) fn touch(simulation: &mut Simulation, id: Id, by: Id) {
+    let layers = match simulation.components::<&Obstacle>(by) {
+        Some(body) => body.layers,
+        None => simulation
+            .components::<&Arc<CharacterSettings>>(by)
+            .map_or(Layers::NONE, |own| own.layers | Layers::CHARACTER),
+    };
+    if simulation.components::<&Trigger>(id).is_some_and(|trigger| trigger.layers.meets(layers)) {
+        set_off(simulation, id, Some(by));
+    }
+}
+
 /// Makes a trigger go off, if it is ready.
-pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
+fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
     let Simulation { stage, world, entities, state, sets, events, .. } = simulation;
     let found =
         find(entities, id).map(|entity| world.query_one_mut::<(&mut Trigger, Option<&Pose>, Option<&Volume>)>(entity));
@@ -82,6 +95,12 @@ pub(super) fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
     let (effect, pose) = (trigger.effect.clone(), pose.copied().unwrap_or_default());
     let middle = volume.map_or(pose.position, |volume| volume.collider.bounds_at(pose).centre());
 
+    #[cfg(feature = "rigid")]
+    if let (Some(by), layers, false) = (by, trigger.layers, matches!(effect, Effect::Gravity(_)))
+        && find(entities, by).is_some_and(|entity| world.satisfies::<&crate::bodies::RigidBody>(entity))
+    {
+        return super::rigid::volumes::affect(simulation, by, &effect, layers);
+    }
     // These cannot fail, since the trigger has been validated.
     match (&effect, by) {
         (&Effect::Gravity(gravity), _) => return drop(simulation.set_gravity(gravity)),

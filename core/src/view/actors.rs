@@ -9,7 +9,7 @@ use super::{
     figures::{Figures, Sight},
 };
 use crate::{
-    collision::{Id, Layers},
+    collision::Id,
     math::{Bounds, smoothstep},
     scene::{Look, Stage},
 };
@@ -65,7 +65,7 @@ impl Actors {
                     let make = || (solid.collider.bounds(), Arc::new(Mesh::from_collider(&solid.collider)));
                     let mesh = self.solids.entry(solid.id).or_insert_with(make).1.clone();
                     list.meshes.push(MeshDraw::new(mesh, pose, [red, green, blue, 255]));
-                    if solid.layers.meets(Layers::BODY) {
+                    if solid.is_body {
                         self.figures.draw_shadow(list, solid.collider.bounds_at(pose));
                     }
                 }

@@ -22,6 +22,9 @@ export type WorldEvent = Readonly<
   | { type: "ContactBegan"; body: number; other: number; point: Vec3; normal: Vec3; impulse: number }
   | { type: "ContactEnded"; body: number; other: number }
   | { type: "FellOut"; body: number }
+  | { type: "BodyEnteredTrigger" | "BodyLeftTrigger"; body: number; trigger: number }
+  /** It is `Released` when it is dropped, thrown or torn away. */
+  | { type: "PickedUp" | "Released"; id: number; body: number }
   | { type: "OriginMoved"; to: Vec3 }
   | { type: "RecordingEnded"; ticks: number }
   /** Of a replay's commands, by their place in the tick. */

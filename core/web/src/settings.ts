@@ -221,4 +221,6 @@ export interface TriggerSettings {
   toggles?: boolean;
   /** Whether it is fired at once. */
   at_start?: boolean;
+  /** Who sets it off. By default only `character`; add `body` for rigid bodies. */
+  layers?: LayerName[];
 }

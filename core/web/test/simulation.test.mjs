@@ -115,6 +115,21 @@ test("a stage's world keeps its conveyors and frictions, and nothing that moves"
   assert.ok(skater.position.z < 0 && skater.position.z > runner.position.z / 2);
 });
 
+test("a character picks a body up, and throws it through a trigger", async () => {
+  const simulation = await Simulation.create();
+  simulation.addMesh([-30, 0, 30, 30, 0, 30, 0, 0, -30]);
+  const id = simulation.apply({ type: "AddCharacter", at: [0, 0, 0] });
+  const ball = simulation.addBody({ shape: { Sphere: 0.2 }, at: { x: 0, y: 0.2, z: -1 }, layers: ["body", "user0"] });
+  simulation.addTrigger({ at: { x: 0, y: 0, z: -4 }, size: { x: 4, y: 4, z: 0.1 }, layers: ["user0"] });
+  simulation.apply({ type: "PickUp", id });
+  run(simulation, 40);
+  assert.ok(ball.position.y > 0.9);
+  simulation.apply({ type: "Throw", id });
+  const events = Array.from({ length: 30 }, () => (simulation.step(), simulation.events())).flat();
+  assert.equal(events.find(({ type }) => type === "BodyEnteredTrigger").body, ball.id);
+  assert.throws(() => simulation.apply({ type: "Drop", id }), /carries nothing/);
+});
+
 test("bodies and bots need no RON, and what was added by hand is saved and replayed", async () => {
   const [simulation, other] = [await Simulation.create(), await Simulation.create()];
   simulation.startRecording();

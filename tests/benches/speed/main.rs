@@ -1,8 +1,9 @@
 //! Collision and characters beside ioquake3, rapier and Bullet, on the same work in the same run.
 //!
-//! Name parts to run only those. On meshes, beside Jolt: `triangles`, `loading`, `hills`. On brushes: `level`, `crowds`,
-//! `threads`, `peers`, `ticks`, `sweeps`. `MAPS` narrows the last, and `LEVELS` names a folder for the first.
+//! Name parts to run only those. On meshes, beside Jolt: `triangles`, `loading`, `hills`, `crates`. On brushes:
+//! `piles`, `level`, `crowds`, `threads`, `peers`, `ticks`, `sweeps`. `MAPS` narrows the last, and `LEVELS` names a folder for the first.
 
+mod crates;
 mod peers;
 mod scaling;
 mod triangles;
@@ -21,10 +22,12 @@ const PEER_MAP: &str = "oa_dm1";
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 11] = [
         ("triangles", triangles::race),
         ("loading", triangles::loading),
         ("hills", triangles::crowds),
+        ("crates", crates::race),
+        ("piles", crates::piles),
         ("level", scaling::large_level),
         ("crowds", scaling::crowds),
         ("threads", scaling::threads),

@@ -345,6 +345,19 @@ static int happen(GkSimulation simulation, uint32_t kind, int ticks) {
   return found;
 }
 
+static void a_body_is_thrown_through_a_trigger(void) {
+  const char *scene = "(spawns: [()], solids: [(shape: Box(60, 1, 60), at: (0, -1, 0))],"
+                      " triggers: [(at: (0, 0, -4), size: (4, 4, 0.1))], bodies: [(shape: Sphere(0.2), at: (0, 0.2, -1))])";
+  GkSimulation simulation;
+  OK(gk_simulation_from_scene(scene, strlen(scene), &simulation));
+  OK(gk_simulation_command(simulation, "PickUp(id: (0))", NULL));
+  EXPECT(happen(simulation, GK_EVENT_RELEASED, 40) == 0);
+  OK(gk_simulation_command(simulation, "Throw(id: (0))", NULL));
+  EXPECT(happen(simulation, GK_EVENT_BODY_ENTERED_TRIGGER, 30) == 1);
+  FAILS(gk_simulation_command(simulation, "Drop(id: (0))", NULL), GK_BAD_VALUE, "carries nothing");
+  OK(gk_simulation_destroy(simulation));
+}
+
 // A level square of 40 m at y = 0, from x = z = 0.
 static GkChunk supply_meadow(void *user, const char *name) {
   GkChunk chunk = {0};
@@ -926,6 +939,7 @@ int main(int argc, char **argv) {
     a_predicted_character_falls_as_the_servers_does();
     our_own_ice_belt_and_turntable();
     a_hinged_door();
+    a_body_is_thrown_through_a_trigger();
     moves_senses_and_gravity_in_a_simulation();
     a_character_sprints_along_our_own_cliff();
     an_outline();

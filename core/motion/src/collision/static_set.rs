@@ -99,6 +99,12 @@ impl StaticSet {
         self.traction.belts.sort_by_key(|belt| belt.0);
     }
 
+    /// The belt of a solid, which is zero unless it was given one.
+    pub fn belt(&self, solid: SolidId) -> Vec3 {
+        let belts = &self.traction.belts;
+        belts.binary_search_by_key(&solid, |belt| belt.0).map_or(Vec3::ZERO, |index| belts[index].1)
+    }
+
     /// Gives each of these materials a [grip](super::Hit::grip), also on what moves in a [`Space`](super::Space) with it.
     pub fn set_grips(&mut self, grips: impl IntoIterator<Item = (Material, f32)>) {
         self.traction.grips = grips.into_iter().collect();

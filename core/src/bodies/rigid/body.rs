@@ -1,15 +1,18 @@
 //! A rigid body's description, and its component.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
     BodyShape, Part,
-    shape::{MOST_PIECES, at_most, posed},
+    shape::{MOST_PIECES, at_most, posed, volume},
 };
 use crate::{
-    bodies::limits::{SettingError, refusal, vector, within},
-    collision::{Collider, Id, SolidId, Velocity},
+    bodies::{
+        Gravity,
+        limits::{SettingError, refusal, vector, within},
+    },
+    collision::{Collider, Id, Layers, SolidId, Velocity},
     math::Pose,
 };
 
@@ -53,12 +56,16 @@ pub struct Body {
     pub planar: bool,
     /// Whether it stops costing time once at rest. Default true.
     pub can_sleep: bool,
-    /// Whether it is swept against movers and other bodies, as a bullet must be. Against the level, all bodies are.
+    /// Whether a mover stops all of it on the way, and not only its middle. All bodies are swept against everything else.
     pub continuous: bool,
     /// Whether it reports each [`Contact`].
     pub report_contacts: bool,
     /// Red, green and blue, from 0 to 1. Left out, one is picked.
     pub colour: Option<Vec3>,
+    /// The layers that it is on: `body`, the default, and any of the user's.
+    pub layers: Layers,
+    /// The layers that stop it. Another body or a character does so only if that collides with it too.
+    pub collides_with: Layers,
 }
 
 impl Default for Body {
@@ -83,11 +90,16 @@ impl Default for Body {
             continuous: false,
             report_contacts: false,
             colour: None,
+            layers: Layers::BODY,
+            collides_with: Self::OBSTACLES,
         }
     }
 }
 
 impl Body {
+    /// What stops one by default: solids, one-way floors, characters and other bodies.
+    pub const OBSTACLES: Layers = Layers::SOLID.with(Layers::ONE_WAY).with(Layers::CHARACTER).with(Layers::BODY);
+
     /// A body of one shape.
     pub fn new(shape: BodyShape, at: impl Into<Vec3>) -> Self {
         Self { shape: Some(shape), at: at.into(), ..Self::default() }
@@ -107,6 +119,10 @@ impl Body {
         within("velocity", self.velocity.length(), 0.0..=FASTEST)?;
         vector("spin", self.spin)?;
         self.colour.iter().flat_map(Vec3::to_array).try_for_each(|channel| within("colour", channel, 0.0..=1.0))?;
+        let foreign = (0..16).fold(self.layers.without(Layers::BODY), |rest, user| rest.without(Layers::user(user)));
+        if foreign != Layers::NONE || self.layers == Layers::NONE {
+            return Err(refusal(format!("`layers` is {:?}, but must list `body`, user layers, or both", self.layers)));
+        }
         let body = RigidBody {
             mass: self.mass,
             density: self.density,
@@ -119,6 +135,11 @@ impl Body {
             touching: self.report_contacts.then(Vec::new),
             asleep: false,
             impulses: Vec::new(),
+            collides_with: self.collides_with,
+            waiting: false,
+            gravity: None,
+            hold: None,
+            volumes: Vec::new(),
         };
         body.validate()?;
 
@@ -152,12 +173,59 @@ pub struct RigidBody {
     pub(super) asleep: bool,
     /// For the next tick, each with the point that it acts on.
     pub(super) impulses: Vec<(Vec3, Option<Vec3>)>,
+    #[serde(default = "obstacles")]
+    pub(super) collides_with: Layers,
+    #[serde(default)]
+    pub(super) waiting: bool,
+    /// Its own, which a trigger has given it.
+    #[serde(default)]
+    pub(crate) gravity: Option<Gravity>,
+    #[serde(default)]
+    pub(crate) hold: Option<Hold>,
+    /// The triggers that it is in, in order.
+    #[serde(default)]
+    pub(crate) volumes: Vec<Id>,
+}
+
+fn obstacles() -> Layers {
+    Body::OBSTACLES
+}
+
+/// A character's hold on a body.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Hold {
+    pub by: Id,
+    /// The body's rotation as that character sees it.
+    pub rotation: Quat,
 }
 
 impl RigidBody {
     /// Whether it has come to rest, and costs no time until something disturbs it.
     pub fn is_asleep(&self) -> bool {
         self.asleep
+    }
+
+    /// Whether it was put where other bodies leave no room, and stays there, untouched by them, until they do.
+    pub fn is_waiting(&self) -> bool {
+        self.waiting
+    }
+
+    /// The character that carries it.
+    pub fn carrier(&self) -> Option<Id> {
+        self.hold.map(|hold| hold.by)
+    }
+
+    /// Kilograms, given its entity's collider.
+    pub fn mass(&self, collider: &Collider) -> f32 {
+        let volumes = collider.solid_pieces(Layers::BODY).map(|(piece, _)| volume(piece));
+        self.mass.unwrap_or_else(|| self.density * volumes.sum::<f32>())
+    }
+
+    /// The most metres a second that the next tick's strikes may give it.
+    #[cfg(feature = "rigid")]
+    pub(crate) fn coming_speed(&self, collider: &Collider) -> f32 {
+        let impulse: f32 = self.impulses.iter().map(|(impulse, _)| impulse.length()).sum();
+        if impulse > 0.0 { (impulse / self.mass(collider)).min(FASTEST) } else { 0.0 }
     }
 
     pub(crate) fn wake(&mut self) {
@@ -175,6 +243,7 @@ impl RigidBody {
     pub(crate) fn shift(&mut self, by: Vec3) {
         let points = self.impulses.iter_mut().filter_map(|(_, at)| at.as_mut());
         points.chain(self.plane.iter_mut().map(|plane| &mut plane.position)).for_each(|point| *point += by);
+        self.gravity = self.gravity.map(|gravity| gravity.shifted(by));
     }
 
     pub(crate) fn plane(&self) -> Option<Pose> {
@@ -187,6 +256,10 @@ impl RigidBody {
         within("friction", self.friction, 0.0..=100.0)?;
         within("bounce", self.bounce, 0.0..=1.0)?;
         within("rolling_resistance", self.rolling_resistance, 0.0..=10.0)?;
+        self.gravity.iter().try_for_each(Gravity::validate)?;
+        self.hold
+            .iter()
+            .try_for_each(|hold| within("the length of a rotation", hold.rotation.length(), 0.99..=1.01))?;
         self.impulses.iter().try_for_each(check_strike)
     }
 }

@@ -1,20 +1,23 @@
-//! Characters' forces on bodies, rolling resistance, and contact events.
+//! Rolling resistance, and contact events.
 
 use glam::Vec3;
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
 
-use super::{Contact, RigidBody, Walker, convert};
+use super::{Contact, RigidBody, convert};
 use crate::collision::{Collider, Id, Layers, Piece, SolidId};
 
-/// Kilograms that a character weighs on a body.
-const WEIGHT: f32 = 80.0;
-/// A load of many times its own mass would squeeze a body out from under the character.
-const MOST_LOAD: f32 = 3.0;
-
-/// A change in what a body touches.
+/// What a step has to tell.
 pub(crate) enum Touch {
     Began(Contact),
-    Ended { body: Id, other: SolidId },
+    Ended {
+        body: Id,
+        other: SolidId,
+    },
+    /// Bodies have given a character this many metres a second.
+    Knock {
+        id: Id,
+        gain: Vec3,
+    },
 }
 
 /// The middle of the points at which a pair meets, and the direction in which `own` is pushed there.
@@ -32,37 +35,12 @@ fn meeting(world: &PhysicsWorld, pair: &rapier::ContactPair, own: rapier::Collid
     Some([sum / count, if pair.collider1 == own { -normal } else { normal }])
 }
 
-fn other<'a>(world: &'a PhysicsWorld, pair: &rapier::ContactPair, own: rapier::ColliderHandle) -> &'a rapier::Collider {
+pub(super) fn other<'a>(
+    world: &'a PhysicsWorld,
+    pair: &rapier::ContactPair,
+    own: rapier::ColliderHandle,
+) -> &'a rapier::Collider {
     &world.colliders[if pair.collider1 == own { pair.collider2 } else { pair.collider1 }]
-}
-
-/// The point of a body that is nearest to another.
-fn nearest(world: &PhysicsWorld, body: rapier::RigidBodyHandle, point: Vec3) -> Vec3 {
-    let collider = &world.colliders[world.bodies[body].colliders()[0]];
-    collider.shape().project_point(collider.position(), point, true).point
-}
-
-/// A character's sweeps stop short of bodies, so it moves them by a force, which a heavy one can resist.
-pub(super) fn push(world: &mut PhysicsWorld, walker: &Walker, handle: rapier::RigidBodyHandle, normal: Vec3) {
-    // Pushing as near the height of its centre of mass as the character can reach does not topple it.
-    let (up, half) = (walker.up, walker.shape.reach(walker.up));
-    let height = (world.bodies[handle].center_of_mass() - walker.centre).dot(up);
-    let point = nearest(world, handle, walker.centre + up * height.max(-half).min(half));
-    let (body, direction) = (&mut world.bodies[handle], (-normal).reject_from_normalized(up).normalize_or_zero());
-    let lag = (walker.wish - body.velocity_at_point(point)).dot(direction);
-    if lag > 0.0 {
-        // A push off centre moves its point several times as much as it moves the body.
-        let force = walker.strength.min(0.25 * body.mass() * lag / world.integration_parameters.dt);
-        body.add_force_at_point(direction * force, point, true);
-    }
-}
-
-/// Puts a character's weight on the body that it stands on.
-pub(super) fn weigh(world: &mut PhysicsWorld, walker: &Walker, floor: rapier::RigidBodyHandle, pull: Vec3) {
-    let point = nearest(world, floor, walker.centre - walker.up * walker.shape.reach(walker.up));
-    let body = &mut world.bodies[floor];
-    // A character that stands still does not wake the body.
-    body.add_force_at_point(pull * WEIGHT.min(MOST_LOAD * body.mass()), point, walker.wish != Vec3::ZERO);
 }
 
 /// Slows the turning of a round body that rests on something. `resistance` is its own, times gravity.

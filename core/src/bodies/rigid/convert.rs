@@ -5,7 +5,7 @@ use rapier3d::{math::Pose as Placement, prelude as rapier};
 
 use crate::{
     collision::{Collider, Convex, Id, Layers, Piece, Shape, SolidId, Velocity},
-    math::Pose,
+    math::{Bounds, Pose},
 };
 
 pub(super) fn placement(pose: Pose) -> Placement {
@@ -19,6 +19,28 @@ pub(super) fn pose(body: &rapier::RigidBody) -> Pose {
 /// Ours is the velocity of the origin; rapier's, of the centre of mass.
 pub(super) fn velocity(body: &rapier::RigidBody) -> Velocity {
     Velocity { linear: body.velocity_at_point(body.translation()), angular: body.angvel() }
+}
+
+pub(super) fn bounds(aabb: rapier::Aabb) -> Bounds {
+    Bounds { min: aabb.mins, max: aabb.maxs }
+}
+
+/// Two colliders meet if each collides with a layer of the other.
+pub(super) fn groups(layers: Layers, collides_with: Layers) -> rapier::InteractionGroups {
+    let [layers, others] = [layers, collides_with].map(|layers| rapier::Group::from_bits_retain(layers.bits()));
+    rapier::InteractionGroups::new(layers, others, rapier::InteractionTestMode::And)
+}
+
+/// A collider's pose in its body.
+pub(super) fn within(collider: &rapier::Collider) -> Placement {
+    collider.position_wrt_parent().copied().unwrap_or_default()
+}
+
+/// The convex pieces of a body's collider, each with its pose in the body.
+pub(super) fn pieces(collider: &rapier::Collider) -> impl Iterator<Item = (Placement, &dyn rapier::Shape)> {
+    let (within, compound) = (within(collider), collider.shape().as_compound());
+    let parts = compound.into_iter().flat_map(|whole| whole.shapes()).map(move |(at, part)| (within * *at, &**part));
+    parts.chain(compound.is_none().then(|| (within, collider.shape())))
 }
 
 /// A collider's user data.
@@ -80,13 +102,6 @@ pub(super) fn shapes(piece: &Piece) -> Vec<(Vec3, rapier::SharedShape)> {
         }
         _ => Vec::new(),
     }
-}
-
-/// About its own middle. `None` if it has no area.
-pub(super) fn triangle([a, b, c]: [Vec3; 3]) -> Option<(Vec3, rapier::SharedShape)> {
-    let middle = (a + b + c) / 3.0;
-    let has_area = (b - a).cross(c - a).length() > 1e-6;
-    has_area.then(|| (middle, rapier::SharedShape::triangle(a - middle, b - middle, c - middle)))
 }
 
 /// Shapes about their own middle, where 32 bits are most exact. What has no volume becomes triangles.

@@ -92,6 +92,11 @@ fn up() -> Vec3 {
     Vec3::Y
 }
 
+impl Joint {
+    /// Why a character cannot be an end.
+    pub(crate) const NO_CHARACTERS: &str = "no joint holds one, since forces do not move it; it can `PickUp` a body";
+}
+
 impl<Who> Joint<Who> {
     /// A joint between a body and the world, at a point.
     pub fn new(kind: JointKind, body: Who, at: impl Into<Vec3>) -> Self {

@@ -4,6 +4,8 @@
 
 mod body;
 #[cfg(feature = "rigid")]
+mod buoyancy;
+#[cfg(feature = "rigid")]
 mod contacts;
 #[cfg(feature = "rigid")]
 mod convert;
@@ -13,18 +15,35 @@ mod joint;
 #[cfg(feature = "rigid")]
 mod joints;
 #[cfg(feature = "rigid")]
+mod manifolds;
+#[cfg(feature = "rigid")]
+mod patches;
+#[cfg(feature = "rigid")]
 mod physics;
+#[cfg(feature = "rigid")]
+mod piles;
+#[cfg(feature = "rigid")]
+mod polytope;
 #[cfg(feature = "rigid")]
 mod seams;
 mod shape;
 #[cfg(feature = "rigid")]
-mod tunnelling;
-
-pub use body::{Body, Contact, RigidBody};
+mod sweeps;
 #[cfg(feature = "rigid")]
-pub(crate) use contacts::Touch;
+mod tunnelling;
+#[cfg(feature = "rigid")]
+mod walkers;
+
+pub(crate) use body::Hold;
+pub use body::{Body, Contact, RigidBody};
 pub(crate) use joint::JointState;
 pub use joint::{Joint, JointKind, Motor};
-#[cfg(feature = "rigid")]
-pub(crate) use physics::{BodyComponents, Physics, Surroundings, Walker};
 pub use shape::{BodyShape, Part};
+#[cfg(feature = "rigid")]
+pub(crate) use {
+    contacts::Touch,
+    physics::{BodyComponents, Physics, Surroundings},
+    shape::{depth, middle},
+    tunnelling::kept_out,
+    walkers::Walker,
+};

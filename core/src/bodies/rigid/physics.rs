@@ -3,21 +3,33 @@
 //! Each step first makes the mirror agree with what it is given, so a body that is new, gone or moved by hand needs no
 //! other call, and an empty mirror rebuilds itself.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec3;
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    JointState, RigidBody, Touch, body::FASTEST, contacts, convert, ground::Ground, joints, seams::Seams, tunnelling,
+    JointState, RigidBody, Touch, Walker,
+    body::FASTEST,
+    buoyancy::Immersion,
+    contacts, convert,
+    ground::{Ground, Hooks, Reach},
+    joints,
+    patches::Patches,
+    piles,
+    shape::depth,
+    sweeps::{self, Flight},
+    tunnelling, walkers,
 };
 use crate::{
     bodies::{Gravity, Trajectories, Trajectory},
-    collision::{Collider, DynamicSet, GAP, Id, Layers, Piece, Shape, SolidId, Space, StaticSet, Velocity},
+    collision::{Collider, DynamicSet, GAP, Id, Layers, Piece, Query, Shape, SolidId, Space, StaticSet, Velocity},
     math::{Bounds, Pose},
 };
 
+/// Follows rapier's version in a snapshot. It goes up whenever the types that are stored here change.
+const LAYOUT: u32 = 2;
 /// Metres round a body's path within which the ground is mirrored.
 const REACH: f32 = 0.1;
 /// Metres a second beyond which a character has teleported, and flings nothing.
@@ -27,25 +39,10 @@ const TELEPORT_SPEED: f32 = 150.0;
 pub(crate) struct BodyComponents<'a> {
     pub id: Id,
     pub body: &'a mut RigidBody,
-    pub collider: &'a Collider,
+    pub collider: &'a Arc<Collider>,
+    pub layers: Layers,
     pub pose: &'a mut Pose,
     pub velocity: &'a mut Velocity,
-}
-
-/// A character, where it is at the end of the tick.
-pub(crate) struct Walker {
-    pub id: Id,
-    pub shape: Shape,
-    pub centre: Vec3,
-    pub up: Vec3,
-    /// Newtons.
-    pub strength: f32,
-    /// Metres a second at which it would go, were nothing in its way.
-    pub wish: Vec3,
-    /// The rigid body that it stands on.
-    pub floor: Option<Id>,
-    /// The rigid body that is just in its way, and the normal of that side.
-    pub blocker: Option<(Id, Vec3)>,
 }
 
 /// All that bodies meet, besides one another. Lists are in order of id.
@@ -78,6 +75,10 @@ impl Surroundings<'_> {
         near
     }
 
+    pub(super) fn gravity_of(&self, body: &RigidBody) -> Gravity {
+        body.gravity.unwrap_or(self.gravity.0)
+    }
+
     fn pull_at(&self, point: Vec3) -> Vec3 {
         self.gravity.0.down_at(point) * self.gravity.1
     }
@@ -89,10 +90,12 @@ pub(crate) struct Physics {
     mirrors: BTreeMap<Id, Mirror>,
     joints: BTreeMap<Id, rapier::ImpulseJointHandle>,
     ground: Ground,
+    patches: Patches,
     /// The fixed body that joints to the world attach to.
     anchor: Option<rapier::RigidBodyHandle>,
     /// As of the last step.
     gravity: (Gravity, f32),
+    steps: u32,
 }
 
 impl Clone for Physics {
@@ -109,8 +112,8 @@ impl Clone for Physics {
             impulse_joints: self.world.impulse_joints.clone(),
             ..PhysicsWorld::default()
         };
-        let Self { mirrors, joints, ground, .. } = self;
-        Self { world, mirrors: mirrors.clone(), joints: joints.clone(), ground: ground.clone(), ..*self }
+        let (mirrors, joints) = (self.mirrors.clone(), self.joints.clone());
+        Self { world, mirrors, joints, ground: self.ground.clone(), patches: self.patches.clone(), ..*self }
     }
 }
 
@@ -119,82 +122,146 @@ struct Mirror {
     handle: rapier::RigidBodyHandle,
     /// A character's hull, which changes when it crouches or steps on a body.
     shape: Option<Shape>,
+    /// Of a body: metres from the middle of its thinnest piece to the nearest side.
+    thickness: f32,
+    /// Of a body: the kilograms of liquid that it displaced when it was last awake.
+    displaced: f32,
+}
+
+fn version() -> String {
+    format!("{}+{LAYOUT}", rapier3d::VERSION)
 }
 
 impl Physics {
     /// The solver's private state: its caches of contacts decide the last bits of what follows.
     pub fn snapshot(&self) -> Option<Vec<u8>> {
-        postcard::to_stdvec(&(rapier3d::VERSION, self)).ok()
+        postcard::to_stdvec(&(version(), self)).ok()
     }
 
     /// `None` if the bytes are a snapshot by another version of the solver, and an error if they are none.
     pub fn from_snapshot(bytes: &[u8]) -> Result<Option<Self>, postcard::Error> {
-        let (version, rest) = postcard::take_from_bytes::<&str>(bytes)?;
-        if version != rapier3d::VERSION {
+        let (stored, rest) = postcard::take_from_bytes::<&str>(bytes)?;
+        if stored != version() {
             return Ok(None);
         }
         postcard::from_bytes(rest).map(Some)
     }
 
-    /// Moves the bodies, which are in order of id, by one tick.
-    pub fn step(&mut self, bodies: &mut [BodyComponents], around: &Surroundings, mut tell: impl FnMut(Touch)) {
+    /// Moves the bodies, which are in order of id, by one tick. It takes those that wait for room out of the list.
+    pub fn step(&mut self, bodies: &mut Vec<BodyComponents>, around: &Surroundings, mut tell: impl FnMut(Touch)) {
         self.world.integration_parameters.dt = around.seconds;
         // With its contacts clustered, a compound that lies on a sphere and a box rocks for ever.
         self.world.integration_parameters.contact_clustering = false;
-        self.remove_missing(bodies, around);
-        let handles: Vec<_> = bodies.iter_mut().map(|entry| self.mirror_body(entry)).collect();
-        self.apply_gravity(&handles, around);
-        let any_new = around.paths.all.iter().fold(false, |any, path| self.mirror_obstacle(path) | any);
-        around.walkers.iter().for_each(|walker| self.mirror_walker(walker, around.pull_at(walker.centre)));
-        self.mirror_joints(around);
-        self.mirror_ground(bodies, &handles, around, any_new);
-
+        self.steps = self.steps.wrapping_add(1);
+        piles::admit(bodies, around.joints, self.steps as usize, |entry| {
+            self.mirrors.get(&entry.id).is_some_and(|own| convert::pose(&self.world.bodies[own.handle]) == *entry.pose)
+        });
+        bodies.retain(|entry| !entry.body.waiting);
         let none = DynamicSet::default();
         let level = Space::new(around.level, &none).with_resting(around.resting);
-        self.world.step_with_events(&Seams(&around.paths.at(0.0, level)), &());
+        let start = around.paths.at(0.0, level);
 
-        let bullets = bodies.iter().zip(&handles).filter(|(entry, _)| entry.body.continuous);
-        let bullets: Vec<_> = bullets.map(|(entry, &handle)| (handle, *entry.pose, entry.collider)).collect();
-        tunnelling::collide_bullets(&mut self.world, &bullets);
-        for (entry, handle) in bodies.iter_mut().zip(handles) {
-            let mirror = &mut self.world.bodies[handle];
-            if let Some(to) = tunnelling::kept_out(entry.collider, *entry.pose, convert::pose(mirror), around) {
-                mirror.set_position(convert::placement(to), true);
+        self.remove_missing(bodies, around);
+        let handles: Vec<_> = bodies.iter_mut().map(|entry| self.mirror_body(entry)).collect();
+        let any_new = around.paths.all.iter().fold(false, |any, path| self.mirror_obstacle(path) | any);
+        let walks: Vec<_> = around.walkers.iter().map(|walker| self.mirror_walker(walker, around)).collect();
+        self.mirror_joints(around);
+        self.apply_forces(bodies, around, &start);
+        let reaches = self.mirror_ground(bodies, &handles, around, any_new);
+        for ((entry, &handle), reach) in bodies.iter().zip(&handles).zip(&reaches) {
+            self.patches.update(&self.world, (entry.id, &self.world.bodies[handle]), &reach.meshes, &start);
+        }
+        self.patches.hand_over(&mut self.world, |id| self.mirrors.get(&id).map(|mirror| mirror.handle));
+
+        self.world.step_with_events(&Hooks { ground: &self.ground, world: &start }, &());
+
+        for (walker, walk) in around.walkers.iter().zip(&walks) {
+            let before = |id| {
+                let entry = &bodies[bodies.binary_search_by_key(&id, |entry| entry.id).ok()?];
+                (entry.body.carrier() != Some(walker.id) && walker.floor != Some(id)).then_some(entry.velocity.linear)
+            };
+            let own = self.world.bodies[walk.handle].colliders()[0];
+            let gain = walkers::knock(&mut self.world, (walker, own), before);
+            if gain != Vec3::ZERO {
+                tell(Touch::Knock { id: walker.id, gain });
             }
-            if let Some(radius) = ball_radius(entry.collider) {
-                tunnelling::lift_ball(
-                    mirror,
-                    entry.collider.bounds().centre(),
-                    radius,
-                    &around.paths.at(1.0, level),
-                    around.seconds,
-                );
+        }
+        let flight = |entry: &BodyComponents| {
+            let Mirror { handle, thickness, .. } = self.mirrors[&entry.id];
+            Flight { handle, from: convert::placement(*entry.pose), thickness }
+        };
+        let flights: Vec<_> = bodies.iter().map(flight).chain(walks).collect();
+        for (flight, reach) in flights.iter().zip(&reaches) {
+            sweeps::against_meshes(&mut self.world, flight, &reach.meshes);
+        }
+        sweeps::against_one_another(&mut self.world, &flights);
+        let end = around.paths.at(1.0, level);
+        bodies.iter_mut().zip(handles).for_each(|(entry, handle)| self.finish(entry, handle, around, &end, &mut tell));
+    }
+
+    /// Keeps a body out of the ground, which is as `end` has it, and brings its components up to date.
+    fn finish(
+        &mut self,
+        entry: &mut BodyComponents,
+        handle: rapier::RigidBodyHandle,
+        around: &Surroundings,
+        end: &dyn Query,
+        tell: &mut impl FnMut(Touch),
+    ) {
+        let mirror = &mut self.world.bodies[handle];
+        if let Some(to) = tunnelling::kept_out((entry.body, entry.collider), *entry.pose, convert::pose(mirror), around)
+        {
+            mirror.set_position(convert::placement(to), true);
+        }
+        if let Some(radius) = ball_radius(entry.collider) {
+            let ground = (end, entry.body.collides_with);
+            tunnelling::lift_ball(mirror, entry.collider.bounds().centre(), radius, ground, around.seconds);
+        }
+        let (was_asleep, own) =
+            (std::mem::replace(&mut entry.body.asleep, mirror.is_sleeping()), mirror.colliders()[0]);
+        mirror.reset_forces(false);
+        mirror.reset_torques(false);
+        if !entry.body.asleep {
+            let resistance = entry.body.rolling_resistance * around.gravity.1;
+            contacts::resist_rolling(&mut self.world, handle, resistance, entry.collider);
+            // A slow belt would let it fall asleep.
+            if self.ground.conveys(&self.world, own) {
+                self.world.wake_up(handle, true);
             }
-            let was_asleep = std::mem::replace(&mut entry.body.asleep, mirror.is_sleeping());
-            mirror.reset_forces(false);
-            mirror.reset_torques(false);
-            if !entry.body.asleep {
-                let resistance = entry.body.rolling_resistance * around.gravity.1;
-                contacts::resist_rolling(&mut self.world, handle, resistance, entry.collider);
-            }
-            let mirror = &self.world.bodies[handle];
-            (*entry.pose, *entry.velocity) = (convert::pose(mirror), convert::velocity(mirror));
-            if !(was_asleep && entry.body.asleep) {
-                contacts::report(&self.world, (entry.id, entry.body, mirror.colliders()[0]), &mut tell);
-            }
+        }
+        let mirror = &self.world.bodies[handle];
+        (*entry.pose, *entry.velocity) = (convert::pose(mirror), convert::velocity(mirror));
+        if !(was_asleep && entry.body.asleep) {
+            contacts::report(&self.world, (entry.id, entry.body, own), tell);
         }
     }
 
-    /// rapier knows only a gravity that is the same everywhere.
-    fn apply_gravity(&mut self, handles: &[rapier::RigidBodyHandle], around: &Surroundings) {
-        if std::mem::replace(&mut self.gravity, around.gravity) != around.gravity {
-            handles.iter().for_each(|&handle| self.world.wake_up(handle, true));
-        }
+    /// Buoyancy, and gravity: rapier knows only one that is the same everywhere.
+    fn apply_forces(&mut self, bodies: &[BodyComponents], around: &Surroundings, liquids: &dyn Query) {
+        let has_changed = std::mem::replace(&mut self.gravity, around.gravity) != around.gravity;
         let is_even = matches!(around.gravity.0, Gravity::Along(..));
         self.world.gravity = if is_even { around.pull_at(Vec3::ZERO) } else { Vec3::ZERO };
-        for &handle in handles.iter().filter(|_| !is_even) {
-            let body = &mut self.world.bodies[handle];
-            body.add_force(around.pull_at(body.center_of_mass()) * body.mass(), false);
+        for entry in bodies {
+            let Some(mirror) = self.mirrors.get_mut(&entry.id) else { continue };
+            let body = &self.world.bodies[mirror.handle];
+            let down = around.gravity_of(entry.body).down_at(body.center_of_mass());
+            let (collider, bounds) =
+                (&self.world.colliders[body.colliders()[0]], entry.collider.bounds_at(*entry.pose));
+            let immersion = Immersion::of((body, collider), bounds, -down, liquids);
+            let displaced = immersion.as_ref().map_or(0.0, |immersion| immersion.displaced);
+            let is_disturbed =
+                has_changed || !entry.body.asleep || (displaced - mirror.displaced).abs() > 0.01 * body.mass();
+            if !body.is_sleeping() {
+                mirror.displaced = displaced;
+            } else if is_disturbed {
+                self.world.wake_up(mirror.handle, true);
+            }
+            let rest = down * around.gravity.1 - self.world.gravity;
+            if rest != Vec3::ZERO || immersion.is_some() {
+                let body = &mut self.world.bodies[mirror.handle];
+                body.add_force(rest * body.mass(), false);
+                immersion.inspect(|immersion| immersion.act_on(body, -down, around.gravity.1, around.seconds));
+            }
         }
     }
 
@@ -216,6 +283,7 @@ impl Physics {
             if !present {
                 self.world.remove_body(mirror.handle);
                 self.ground.forget(id);
+                self.patches.forget(id);
             }
             present
         });
@@ -239,8 +307,15 @@ impl Physics {
         if let Some(collider) = collider {
             self.world.insert_collider(collider.user_data(convert::to_user_data(SolidId::Entity(id))), Some(handle));
         }
-        self.mirrors.insert(id, Mirror { handle, shape });
+        self.mirrors.insert(id, Mirror { handle, shape, thickness: 0.0, displaced: 0.0 });
         handle
+    }
+
+    fn set_layers(&mut self, body: rapier::RigidBodyHandle, layers: Layers, collides_with: Layers) {
+        let (collider, groups) = (self.world.bodies[body].colliders()[0], convert::groups(layers, collides_with));
+        if self.world.colliders[collider].collision_groups() != groups {
+            self.world.colliders[collider].set_collision_groups(groups);
+        }
     }
 
     fn anchor(&mut self) -> rapier::RigidBodyHandle {
@@ -260,6 +335,9 @@ impl Physics {
         let builder = builder.allow_fast_rotation(ball_radius(entry.collider).is_some());
         let handle = self.insert(entry.id, builder, Some(collider), None);
         self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
+        let thickness =
+            entry.collider.solid_pieces(Layers::BODY).map(|(piece, _)| depth(piece)).fold(f32::MAX, f32::min);
+        self.mirrors.entry(entry.id).and_modify(|mirror| mirror.thickness = thickness);
 
         if let Some(plane) = body.plane {
             use rapier::JointAxesMask as Axes;
@@ -273,6 +351,7 @@ impl Physics {
     fn mirror_body(&mut self, entry: &mut BodyComponents) -> rapier::RigidBodyHandle {
         let known = self.mirrors.get(&entry.id).map(|mirror| mirror.handle);
         let handle = known.unwrap_or_else(|| self.insert_body(entry));
+        self.set_layers(handle, entry.layers, entry.body.collides_with);
         let mirror = &self.world.bodies[handle];
         if (convert::pose(mirror), convert::velocity(mirror)) != (*entry.pose, *entry.velocity) {
             let mirror = &mut self.world.bodies[handle];
@@ -301,34 +380,37 @@ impl Physics {
         handles: &[rapier::RigidBodyHandle],
         around: &Surroundings,
         mut any_new: bool,
-    ) {
+    ) -> Vec<Reach> {
         let reach = |(entry, &handle): (&BodyComponents, &rapier::RigidBodyHandle)| {
             let (body, bounds, dt) =
                 (&self.world.bodies[handle], entry.collider.bounds_at(*entry.pose), around.seconds);
             let swing = (body.angvel().length() * dt).min(1.0) * bounds.size().length() / 2.0;
             let travel = (body.linvel() + around.pull_at(entry.pose.position) * dt).clamp_length_max(FASTEST) * dt;
             let bounds = bounds.union(bounds.shifted(travel)).grown(Vec3::splat(REACH + swing));
-            (bounds, body.is_sleeping(), around.resting_near(bounds))
+            let reach = Reach { bounds, layers: entry.body.collides_with, meshes: Vec::new() };
+            (reach, body.is_sleeping(), around.resting_near(bounds))
         };
-        let reaches: Vec<_> = bodies.iter().zip(handles).map(reach).collect();
+        let mut reaches: Vec<_> = bodies.iter().zip(handles).map(reach).collect();
         // A resting solid is mirrored once a body is near it.
         reaches.iter().flat_map(|(.., resting)| resting).for_each(|path| any_new |= self.mirror_obstacle(path));
         let Self { world, ground, mirrors, .. } = self;
-        let (tidies, mut obstacles) = (ground.begin_tidying(), Vec::new());
-        for &(bounds, is_sleeping, ref resting) in &reaches {
-            if tidies || any_new || !is_sleeping {
-                ground.mirror_level(world, around.level, bounds);
+        let tidies = ground.begin_tidying();
+        for (reach, is_sleeping, resting) in &mut reaches {
+            let (bounds, mut obstacles) = (reach.bounds, Vec::new());
+            if tidies || any_new || !*is_sleeping {
+                ground.mirror_level(world, around.level, reach);
                 around.paths.near(bounds, |path| obstacles.push(path));
-                obstacles.extend(resting);
+                obstacles.extend(&*resting);
             } else {
                 around.paths.moving_near(bounds, |path| obstacles.push(path));
             }
             obstacles.sort_unstable_by_key(|path| path.id);
-            obstacles.drain(..).for_each(|path| ground.mirror_obstacle(world, path, mirrors[&path.id].handle, bounds));
+            obstacles.iter().for_each(|path| ground.mirror_obstacle(world, path, mirrors[&path.id].handle, reach));
         }
         if tidies {
             ground.tidy(world);
         }
+        reaches.into_iter().map(|(reach, ..)| reach).collect()
     }
 
     /// True if it is new. Until it first moves it is fixed, since rapier sweeps all bodies against those.
@@ -358,46 +440,36 @@ impl Physics {
         }
     }
 
-    fn mirror_walker(&mut self, walker: &Walker, pull: Vec3) {
+    fn mirror_walker(&mut self, walker: &Walker, around: &Surroundings) -> Flight {
         if let Some(floor) = walker.floor.and_then(|floor| self.mirrors.get(&floor)) {
-            contacts::weigh(&mut self.world, walker, floor.handle, pull);
+            walkers::weigh(&mut self.world, walker, floor.handle, around.pull_at(walker.centre));
         }
         if let Some((blocker, normal)) = walker.blocker
             && let Some(blocker) = self.mirrors.get(&blocker)
         {
-            contacts::push(&mut self.world, walker, blocker.handle, normal);
+            walkers::push(&mut self.world, walker, blocker.handle, normal);
         }
-        // The solver cannot move a character, which would therefore hold down the body that it stands on.
-        let lift = if walker.floor.is_some() { 0.4 * walker.shape.reach(walker.up) } else { 0.0 };
-        let pose = Pose::at(walker.centre + walker.up * lift / 2.0);
-        let shape = match walker.shape {
-            Shape::Capsule { radius, half_height } => Shape::Capsule { radius, half_height: half_height - lift / 2.0 },
-            Shape::Tilted { radius, axis } => Shape::Tilted { radius, axis: axis.move_towards(Vec3::ZERO, lift / 2.0) },
-            shape => Shape::Box { half: shape.half() - Vec3::Y * lift / 2.0 },
+        let (shape, pose) = walker.hull();
+        let (handle, old_shape) = match self.mirrors.get_mut(&walker.id) {
+            Some(mirror) => (mirror.handle, mirror.shape.replace(shape)),
+            None => {
+                // Without friction, feet do not drag along what they walk on.
+                let collider = convert::immovable(convert::hull(shape), 0.0);
+                (self.insert(walker.id, kinematic_body(pose), Some(collider), Some(shape)), Some(shape))
+            }
         };
-        let Some(mirror) = self.mirrors.get_mut(&walker.id) else {
-            // Without friction, feet do not drag along what they walk on.
-            let collider = convert::immovable(convert::hull(shape), 0.0);
-            self.insert(walker.id, kinematic_body(pose), Some(collider), Some(shape));
-            return;
-        };
-        let (handle, reshaped) = (mirror.handle, mirror.shape.replace(shape) != Some(shape));
-        let collider = self.world.bodies[handle].colliders()[0];
-
-        if reshaped {
-            self.world.colliders[collider].set_shape(convert::hull(shape));
+        self.set_layers(handle, walker.layers, walker.collides_with);
+        let (body, is_reshaped) = (&self.world.bodies[handle], old_shape != Some(shape));
+        let from = convert::pose(body);
+        if is_reshaped {
+            self.world.colliders[body.colliders()[0]].set_shape(convert::hull(shape));
+        }
+        if is_reshaped || walker.is_placed || from.position.distance(pose.position) > TELEPORT_SPEED * around.seconds {
             self.world.bodies[handle].set_position(convert::placement(pose), true);
+        } else if from != pose {
+            self.world.bodies[handle].set_next_kinematic_position(convert::placement(pose));
         }
-        self.move_kinematic(handle, pose);
-    }
-
-    fn move_kinematic(&mut self, handle: rapier::RigidBodyHandle, to: Pose) {
-        let from = convert::pose(&self.world.bodies[handle]);
-        if from.position.distance(to.position) > TELEPORT_SPEED * self.world.integration_parameters.dt {
-            self.world.bodies[handle].set_position(convert::placement(to), true);
-        } else if from != to {
-            self.world.bodies[handle].set_next_kinematic_position(convert::placement(to));
-        }
+        Flight { handle, from: *self.world.bodies[handle].position(), thickness: 0.0 }
     }
 }
 

@@ -150,3 +150,42 @@ fn extrude(pieces: &[Vec<Vec2>], offset: Vec2, thickness: f32) -> Result<Vec<Pie
     };
     pieces.iter().map(|piece| hull(&corners(piece))).collect()
 }
+
+#[cfg(feature = "rigid")]
+pub(crate) fn middle(piece: &Piece) -> Vec3 {
+    match piece {
+        Piece::Convex(convex) => convex.vertices().iter().sum::<Vec3>() / convex.vertices().len().max(1) as f32,
+        round => round.bounds().centre(),
+    }
+}
+
+/// Metres from a piece's middle to its nearest side.
+#[cfg(feature = "rigid")]
+pub(crate) fn depth(piece: &Piece) -> f32 {
+    match *piece {
+        Piece::Convex(ref convex) => {
+            let middle = middle(piece);
+            convex.planes().map(|plane| -plane.height_of(middle)).fold(f32::MAX, f32::min)
+        }
+        Piece::Round { radius, .. } => radius,
+        _ => 0.0,
+    }
+}
+
+/// Cubic metres.
+pub(super) fn volume(piece: &Piece) -> f32 {
+    match *piece {
+        Piece::Convex(ref convex) => {
+            let apex = convex.bounds().centre();
+            let pyramid = |(_, ring): (_, Vec<Vec3>)| {
+                let fan = ring.windows(2).skip(1).map(|pair| (pair[0] - ring[0]).cross(pair[1] - ring[0]));
+                fan.map(|area| area.dot(ring[0] - apex) / 6.0).sum::<f32>()
+            };
+            convex.faces().map(pyramid).sum()
+        }
+        Piece::Round { ends: [one, other], radius } => {
+            std::f32::consts::PI * radius * radius * (radius / 0.75 + one.distance(other))
+        }
+        _ => 0.0,
+    }
+}

@@ -1,16 +1,18 @@
-//! What rapier's own sweeps leave out: a body that already touches what it goes through, obstacles that move, and two
-//! `continuous` bodies.
+//! What sweeps leave out: a body that already touches what it goes through, and obstacles that move.
 //!
 //! Only positions are corrected. The solver meets the contact in the next tick, and gives the bounce.
 
-use glam::Vec3;
-use rapier3d::{
-    parry::query::{ShapeCastOptions, cast_shapes},
-    prelude::{self as rapier, PhysicsWorld},
-};
+use std::cmp::Reverse;
 
-use super::{Surroundings, convert, ground::BLOCKING};
+use glam::Vec3;
+use rapier3d::prelude as rapier;
+
+use super::{
+    RigidBody, Surroundings, convert,
+    shape::{depth, middle},
+};
 use crate::{
+    bodies::Trajectory,
     collision::{Collider, Filter, GAP, Layers, Piece, Query, Shape, Sweep},
     math::{Bounds, Pose},
 };
@@ -19,29 +21,16 @@ use crate::{
 const FAST_TURN: f32 = 0.5;
 /// Surfaces that a body may graze in a tick. It is stopped at the last.
 const MOST_GRAZES: usize = 4;
+const MOST_ROUNDS: usize = 6;
 
-fn middle(piece: &Piece) -> Vec3 {
-    match piece {
-        Piece::Convex(convex) => convex.vertices().iter().sum::<Vec3>() / convex.vertices().len().max(1) as f32,
-        round => round.bounds().centre(),
-    }
-}
-
-/// Metres from a piece's middle to its nearest side.
-fn depth(piece: &Piece) -> f32 {
-    match *piece {
-        Piece::Convex(ref convex) => {
-            let middle = middle(piece);
-            convex.planes().map(|plane| -plane.height_of(middle)).fold(f32::MAX, f32::min)
-        }
-        Piece::Round { radius, .. } => radius,
-        _ => 0.0,
-    }
-}
-
-/// The part of its motion that a piece may go, if its middle would cross a surface.
-fn free_part(piece: &Piece, mut from: Vec3, motion: Vec3, world: &dyn Query) -> Option<f32> {
-    let (mut done, mut left, mut filter) = (0.0, motion, Filter::from(BLOCKING));
+/// The part of its motion that a piece may go, if its middle would cross a surface, and the normal of that.
+fn free_part(
+    piece: &Piece,
+    mut from: Vec3,
+    motion: Vec3,
+    (world, blocking): (&dyn Query, Layers),
+) -> Option<(f32, Vec3)> {
+    let (mut done, mut left, mut filter) = (0.0, motion, Filter::from(blocking));
     for _ in 0..MOST_GRAZES {
         let hit = match world.ray(from, left, filter) {
             Sweep::Hit(hit) => hit,
@@ -56,102 +45,131 @@ fn free_part(piece: &Piece, mut from: Vec3, motion: Vec3, world: &dyn Query) -> 
         // A squeezed body would otherwise creep up to the surface, and be rounded over it.
         let margin = (depth / 4.0).min(GAP / 2.0);
         if approach > 0.0 && approach * (1.0 - done) > hit.gap - margin {
-            return Some((done - (depth - hit.gap).max(0.0) / approach).max(0.0));
+            return Some(((done - (depth - hit.gap).max(0.0) / approach).max(0.0), hit.normal));
         }
         // It only grazes this surface, as a floor that it is pressed into. There may be a wall further on.
         (from, left) = (from + left * hit.fraction, (left * (1.0 - hit.fraction)).reject_from_normalized(hit.normal));
     }
-    Some(done)
+    Some((done, motion.normalize_or_zero()))
 }
 
-/// Takes `to` back until no piece's middle has crossed a surface. False if none had.
-fn hold_back(collider: &Collider, start: impl Fn(Vec3) -> Vec3, to: &mut Pose, world: &dyn Query) -> bool {
-    let mut crossed = false;
-    for (piece, _) in collider.solid_pieces(Layers::BODY) {
-        let middle = middle(piece);
-        let from = start(middle);
-        let motion = to.to_world(middle) - from;
-        if let Some(free) = free_part(piece, from, motion, world) {
-            (to.position, crossed) = (to.position - motion * (1.0 - free), true);
-        }
+/// A body on its way through a tick.
+struct Passage<'a> {
+    collider: &'a Collider,
+    blocking: Layers,
+    from: Pose,
+    to: Pose,
+    /// Whether it is put back straight out of a surface, and keeps the rest of its motion. Otherwise it is taken back
+    /// along its way, which crosses nothing new.
+    slides: bool,
+}
+
+impl Passage<'_> {
+    fn swept(&self) -> Bounds {
+        self.collider.bounds_at(self.from).union(self.collider.bounds_at(self.to))
     }
-    crossed
+
+    /// Takes it back until no piece's middle has crossed a surface. False if none had. `carried` gives where a point
+    /// would be had it moved with that world.
+    fn hold_back(&mut self, world: &dyn Query, carried: impl Fn(Vec3) -> Vec3) -> bool {
+        let mut crossed = false;
+        for (piece, _) in self.collider.solid_pieces(Layers::BODY) {
+            let middle = middle(piece);
+            let from = carried(self.from.to_world(middle));
+            let motion = self.to.to_world(middle) - from;
+            if let Some((free, normal)) = free_part(piece, from, motion, (world, self.blocking)) {
+                let excess = motion * (1.0 - free);
+                self.to.position -= if self.slides { excess.project_onto_normalized(normal) } else { excess };
+                crossed = true;
+            }
+        }
+        crossed
+    }
+
+    fn hold_by(&mut self, path: &Trajectory) -> bool {
+        let carried = |at| if path.moves() { path.after.to_world(path.before.to_local(at)) } else { at };
+        self.hold_back(&path.solid(1.0), carried)
+    }
+
+    /// The obstacles near its way: those that may have to let it through, each before those that win over it, and those
+    /// that never do. Of two that squeeze it, the one that holds it up wins, or else the slower.
+    fn obstacles<'a>(&self, around: &Surroundings<'a>, down: Vec3) -> [Vec<&'a Trajectory>; 2] {
+        let mut near = Vec::new();
+        around.paths.near(self.swept(), |path| near.push(path));
+        near.retain(|path| !path.jumps);
+        near.sort_unstable_by_key(|path| path.id);
+        let bounds = self.collider.bounds_at(self.from);
+        let (at, size) = (bounds.centre(), bounds.size().length());
+        let is_floor =
+            |path: &Trajectory| matches!(path.solid(0.0).ray(at, down * size, self.blocking.into()), Sweep::Hit(_));
+        let rides = near.len() > 1 && near.iter().any(|path| path.moves() && is_floor(path));
+        // A mover that waits is no firmer than the floor that lifts the body into it.
+        let mut yielding: Vec<_> = near.extract_if(.., |path| path.moves() || (rides && path.rule.is_some())).collect();
+        if yielding.len() > 1 {
+            yielding.sort_by_cached_key(|path| (is_floor(path), Reverse(path.speed_at(at, size).to_bits())));
+        }
+        [yielding, near]
+    }
+
+    fn hold_by_all(&mut self, paths: &[&Trajectory]) -> bool {
+        // Each is asked alone, since one that has closed round the body would hide the rest.
+        paths.iter().fold(false, |any, path| self.hold_by(path) | any)
+    }
+
+    /// By the level, the solids at rest, and these.
+    fn hold_by_firm(&mut self, around: &Surroundings, firm: &[&Trajectory]) -> bool {
+        if self.from == self.to {
+            return false;
+        }
+        let resting = around.resting_near(self.swept());
+        self.hold_by_all(firm) | self.hold_by_all(&Vec::from_iter(&resting)) | self.hold_back(around.level, |at| at)
+    }
 }
 
 /// Where a body ends, if on its way from one pose to another it has gone into or through anything. With the middle of
 /// each piece on the right side, the solver's shortest way out is the right one.
-pub(super) fn kept_out(collider: &Collider, from: Pose, mut to: Pose, around: &Surroundings) -> Option<Pose> {
-    let swept = |to: Pose| collider.bounds_at(from).union(collider.bounds_at(to));
-    let near = |to: Pose| {
-        let mut near = Vec::new();
-        around.paths.near(swept(to), |path| near.push(path));
-        near.sort_unstable_by_key(|path| path.id);
-        near.into_iter()
-    };
-    let mut crossed = false;
-    for path in near(to).filter(|path| path.moves() && !path.jumps) {
-        let start = |middle| path.after.to_world(path.before.to_local(from.to_world(middle)));
-        crossed |= hold_back(collider, start, &mut to, &path.solid(1.0));
+pub(crate) fn kept_out(
+    (body, collider): (&RigidBody, &Collider),
+    from: Pose,
+    to: Pose,
+    around: &Surroundings,
+) -> Option<Pose> {
+    let down = around.gravity_of(body).down_at(from.position);
+    let mut passage = Passage { collider, blocking: body.collides_with, from, to, slides: false };
+    // Correcting it for one solid, or for one piece, can take it through another.
+    for round in 0..MOST_ROUNDS {
+        let [yielding, firm] = passage.obstacles(around, down);
+        // Taken back along its way by the floor, it would be left behind a wall that is pushing it.
+        passage.slides = !yielding.is_empty() && round < MOST_ROUNDS / 2;
+        if !(passage.hold_by_all(&yielding) | passage.hold_by_firm(around, &firm)) {
+            return (round > 0).then_some(passage.to);
+        }
     }
-    // Still solids come last, so that they win. Correcting one piece can take another through a surface.
-    for _ in 0..3 {
-        if from == to {
-            return crossed.then_some(to);
+    // It is squeezed.
+    for _ in 0..MOST_ROUNDS / 2 {
+        let [_, firm] = passage.obstacles(around, down);
+        if !passage.hold_by_firm(around, &firm) {
+            return Some(passage.to);
         }
-        let resting = around.resting_near(swept(to));
-        let still = near(to).filter(|path| !path.moves()).chain(&resting);
-        let mut hold = |world: &dyn Query| hold_back(collider, |middle| from.to_world(middle), &mut to, world);
-        // Each is asked alone, since one that has closed round the body would hide the rest.
-        let by_obstacles = still.fold(false, |any, path| hold(&path.solid(1.0)) | any);
-        if !(hold(around.level) | by_obstacles) {
-            return crossed.then_some(to);
-        }
-        crossed = true;
     }
     Some(from)
 }
 
 /// Lifts a ball that turns fast out of what it rolls on. The solver follows the point that touched at the start of the
 /// tick, which soon turns away, so the ball would sink until it rolled on a smaller radius.
-pub(super) fn lift_ball(ball: &mut rapier::RigidBody, middle: Vec3, radius: f32, world: &dyn Query, dt: f32) {
+pub(super) fn lift_ball(
+    ball: &mut rapier::RigidBody,
+    middle: Vec3,
+    radius: f32,
+    (world, blocking): (&dyn Query, Layers),
+    dt: f32,
+) {
     let (pose, shape) = (convert::pose(ball), Shape::Capsule { radius, half_height: radius });
     if ball.angvel().length() * dt > FAST_TURN
-        && let Some(overlap) = world.overlap(shape, pose.to_world(middle), BLOCKING.into())
-        && world.ray(pose.to_world(middle), overlap.normal * overlap.depth, BLOCKING.into()) == Sweep::Clear
+        && let Some(overlap) = world.overlap(shape, pose.to_world(middle), blocking.into())
+        && world.ray(pose.to_world(middle), overlap.normal * overlap.depth, blocking.into()) == Sweep::Clear
     {
         ball.set_translation(pose.position + overlap.normal * overlap.depth, false);
-    }
-}
-
-/// Stops `continuous` bodies where they first touch one another. Each comes with its pose before the step.
-pub(super) fn collide_bullets(world: &mut PhysicsWorld, bullets: &[(rapier::RigidBodyHandle, Pose, &Collider)]) {
-    let flight = |&(handle, from, collider): &(_, Pose, &Collider)| {
-        let to = convert::pose(&world.bodies[handle]);
-        (collider.bounds_at(from).union(collider.bounds_at(to)), handle, from, to.position - from.position)
-    };
-    let mut flights: Vec<(Bounds, rapier::RigidBodyHandle, Pose, Vec3)> = bullets.iter().map(flight).collect();
-    flights.sort_by(|one, other| one.0.min.x.total_cmp(&other.0.min.x));
-    let shape = |handle: rapier::RigidBodyHandle, at: Pose| {
-        let collider = &world.colliders[world.bodies[handle].colliders()[0]];
-        (convert::placement(at) * collider.position_wrt_parent().copied().unwrap_or_default(), collider.shape())
-    };
-    let mut parts = vec![1.0_f32; flights.len()];
-    for (first, &(bounds, handle, from, motion)) in flights.iter().enumerate() {
-        let later = flights.iter().enumerate().skip(first + 1).take_while(|(_, other)| other.0.min.x <= bounds.max.x);
-        for (second, other) in later.filter(|(_, other)| other.0.touches(bounds)) {
-            let ((place, own), (other_place, others)) = (shape(handle, from), shape(other.1, other.2));
-            if (motion - other.3).length() > own.ccd_thickness().min(others.ccd_thickness()) / 2.0
-                && let options = ShapeCastOptions::with_max_time_of_impact(1.0)
-                && let Ok(Some(hit)) = cast_shapes(&place, motion, own, &other_place, other.3, others, options)
-                && hit.time_of_impact > 0.0
-            {
-                [first, second].into_iter().for_each(|index| parts[index] = parts[index].min(hit.time_of_impact));
-            }
-        }
-    }
-    for ((_, handle, from, motion), part) in flights.into_iter().zip(parts).filter(|&(_, part)| part < 1.0) {
-        let stop = Pose { position: from.position + motion * part, ..from };
-        world.bodies[handle].set_position(convert::placement(stop), true);
     }
 }
 
@@ -172,8 +190,8 @@ mod tests {
         let floor = slab(0, vec3(-9.0, -1.0, -9.0), vec3(9.0, 0.0, 9.0));
         let world = StaticSet::new(vec![floor, slab(1, vec3(3.0, 0.0, -9.0), vec3(3.1, 3.0, 9.0))]);
         let (ball, from) = (Piece::Round { ends: [Vec3::ZERO; 2], radius: 0.1 }, Vec3::Y * (1.05 * GAP));
-        assert_eq!(free_part(&ball, from, vec3(2.0, -0.4 * GAP, 0.0), &world), None);
-        let free = free_part(&ball, from, vec3(4.0, -0.4 * GAP, 0.0), &world).unwrap();
+        assert_eq!(free_part(&ball, from, vec3(2.0, -0.4 * GAP, 0.0), (&world, Layers::SOLID)), None);
+        let free = free_part(&ball, from, vec3(4.0, -0.4 * GAP, 0.0), (&world, Layers::SOLID)).unwrap().0;
         assert!((4.0 * free - 2.9).abs() < 1e-3, "{free}");
     }
 }

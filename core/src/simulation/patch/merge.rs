@@ -377,7 +377,8 @@ impl Twins<'_> {
         let collider =
             if (&old.shape, &old.parts) == (&new.shape, &new.parts) { &saved } else { &fresh }.collider.clone();
         let look = if old.colour == new.colour { saved.look } else { fresh.look };
-        self.set(Some(Obstacle { collider, look, ..if starts_afresh { fresh } else { saved } }));
+        let layers = if old.layers == new.layers { saved.layers } else { fresh.layers };
+        self.set(Some(Obstacle { collider, look, layers, ..if starts_afresh { fresh } else { saved } }));
         if starts_afresh {
             self.renew::<Pose>();
             self.renew::<Velocity>();

@@ -1,7 +1,7 @@
 //! Adding joints, and asking after them.
 
 use crate::{
-    bodies::{Joint, JointState, Motor, RigidBody},
+    bodies::{Character, Joint, JointState, Motor, RigidBody},
     collision::Id,
     math::Pose,
     simulation::{Name, Obstacle, Refusal, Simulation, refusal::bad},
@@ -22,6 +22,9 @@ impl Simulation {
     ) -> Result<Id, Refusal> {
         self.room_for(1)?;
         written.validate().map_err(bad)?;
+        if let Some(Id(id)) = to.into_iter().chain([body]).find(|&id| self.get::<Character>(id).is_some()) {
+            return Err(bad(format_args!("entity {id} is a character, and {}", Joint::NO_CHARACTERS)));
+        }
         let body = (body, *self.require::<hecs::With<&Pose, &RigidBody>>(body)?);
         let to = to.map(|to| Ok((to, *self.require::<hecs::With<&Pose, &Obstacle>>(to)?))).transpose()?;
         let (joint, place) = written.build(body, to);

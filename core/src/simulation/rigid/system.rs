@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use hecs::{Entity, With, World};
+use hecs::{Entity, World};
 
 use crate::{
     bodies::{
         BodyComponents, Character, CharacterSettings, Intent, JointState, Mode, RigidBody, Surroundings, Touch, Walker,
-        level_wish,
+        kept_out, level_wish,
     },
     collision::{DynamicSet, Id, Layers, Query, SolidId, Sweep, Velocity},
     math::{Bounds, Pose},
-    simulation::{Event, Obstacle, Sets, Simulation, find, rules::is_below},
+    simulation::{Event, Life, Obstacle, Sets, Simulation, find, rules::is_below},
 };
 
 /// Metres ahead at which a character pushes. Touching a body stops it dead, so with no reach it would stutter.
@@ -23,7 +23,10 @@ const MOST_WALKERS: usize = 1024;
 
 /// Runs after movers have moved and before characters do, so that bodies carry and push characters as movers do.
 pub(crate) fn advance(simulation: &mut Simulation) {
+    super::carrying::advance(simulation);
+    let gravity = (simulation.state.gravity, simulation.body_gravity());
     let Simulation { stage, world, entities, state, events, sets, scratch, physics, .. } = simulation;
+    scratch.body_starts.clear();
     let joints = whole_joints(world, entities, sets);
     if world.query_mut::<&RigidBody>().into_iter().next().is_none() {
         *physics = None;
@@ -32,21 +35,22 @@ pub(crate) fn advance(simulation: &mut Simulation) {
     let walkers = walkers(world, entities, &sets.obstacles, state.tick_seconds);
     let paths = &mut scratch.movers.paths;
     paths.index();
-    let mut fallen = Vec::new();
+    let (mut fallen, mut knocks) = (Vec::new(), Vec::new());
     {
         let mut own = world.query::<(&Id, &mut RigidBody, &Obstacle, &mut Pose, &mut Velocity)>();
         let mut bodies: Vec<BodyComponents> = (own.iter())
-            .map(|(&id, body, Obstacle { collider, .. }, pose, velocity)| BodyComponents {
+            .map(|(&id, body, Obstacle { collider, layers, .. }, pose, velocity)| BodyComponents {
                 id,
                 body,
                 collider,
+                layers: *layers,
                 pose,
                 velocity,
             })
             .collect();
         bodies.sort_unstable_by_key(|body| body.id);
 
-        let gravity = (state.gravity, state.rules.body_gravity.unwrap_or(stage.usual_character().gravity));
+        scratch.body_starts.extend(bodies.iter().map(|body| (body.id, *body.pose)));
         let (level, seconds) = (stage.level(), state.tick_seconds);
         let around = Surroundings {
             level: level.solids(),
@@ -57,12 +61,13 @@ pub(crate) fn advance(simulation: &mut Simulation) {
             gravity,
             seconds,
         };
-        physics.get_or_insert_default().step(&mut bodies, &around, |touch| {
-            events.push(match touch {
-                Touch::Began(contact) => Event::ContactBegan(contact),
-                Touch::Ended { body, other } => Event::ContactEnded { body, other },
-            })
+        physics.get_or_insert_default().step(&mut bodies, &around, |touch| match touch {
+            Touch::Began(contact) => events.push(Event::ContactBegan(contact)),
+            Touch::Ended { body, other } => events.push(Event::ContactEnded { body, other }),
+            Touch::Knock { id, gain } => knocks.push((id, gain)),
         });
+        // Those that wait for room are in no trigger's way.
+        scratch.body_starts.retain(|start| bodies.binary_search_by_key(&start.0, |body| body.id).is_ok());
         let is_lost = |BodyComponents { pose, velocity, .. }: &&BodyComponents| {
             let down = state.gravity.down_at(pose.position);
             sets.kill_box.is_some_and(|kill_box| is_below(pose.position, kill_box, down))
@@ -72,6 +77,27 @@ pub(crate) fn advance(simulation: &mut Simulation) {
     }
     fallen.iter().for_each(|&id| sets.despawn(world, entities, id));
     events.extend(fallen.into_iter().map(|body| Event::FellOut { body }));
+    for (id, gain) in knocks {
+        simulation.components::<&mut Character>(id).into_iter().for_each(|character| character.velocity += gain);
+    }
+}
+
+/// For when an obstacle has been stopped short of where the bodies took it to go.
+pub(crate) fn keep_out(simulation: &mut Simulation) {
+    if simulation.scratch.body_starts.is_empty() {
+        return;
+    }
+    let gravity = (simulation.state.gravity, simulation.body_gravity());
+    let Simulation { stage, world, entities, state, sets, scratch, .. } = simulation;
+    scratch.movers.paths.index();
+    let (level, paths, seconds) = (stage.level().solids(), &scratch.movers.paths, state.tick_seconds);
+    let around = Surroundings { level, resting: &sets.resting, paths, walkers: &[], joints: &[], gravity, seconds };
+    for &(id, from) in &scratch.body_starts {
+        let found = find(entities, id).map(|entity| world.query_one_mut::<(&RigidBody, &Obstacle, &mut Pose)>(entity));
+        if let Some(Ok((body, solid, pose))) = found {
+            *pose = kept_out((body, &solid.collider), from, *pose, &around).unwrap_or(*pose);
+        }
+    }
 }
 
 /// The joints, in order of id. Those that have lost an end are removed.
@@ -89,33 +115,53 @@ fn whole_joints(world: &mut World, entities: &mut Vec<(Id, Entity)>, sets: &mut 
 }
 
 fn walkers(world: &World, entities: &[(Id, Entity)], obstacles: &DynamicSet, dt: f32) -> Vec<Walker> {
-    let mut characters = world.query::<(&Id, &Character, &Arc<CharacterSettings>, &Intent)>();
-    let mut velocities = world.query::<With<&Velocity, &RigidBody>>();
-    let fastest = velocities.iter().map(|velocity| velocity.linear.length()).fold(0.0, f32::max);
+    let mut characters = world.query::<(&Id, &Character, &Arc<CharacterSettings>, &Intent, &Life)>();
+    let (mut fastest, mut layers) = (0.0_f32, Layers::NONE);
+    for (body, solid, velocity) in &mut world.query::<(&RigidBody, &Obstacle, &Velocity)>() {
+        fastest = fastest.max(velocity.linear.length() + body.coming_speed(&solid.collider));
+        layers = layers | solid.layers;
+    }
     // Any body may be struck by the fastest, and fly off at twice its speed.
     let reach = NEAR + 2.0 * fastest * dt;
-    let meets_bodies = |(_, character, settings, _): &(_, &Character, &Arc<CharacterSettings>, _)| {
+    let meets_bodies = |(_, character, settings, ..): &(_, &Character, &Arc<CharacterSettings>, _, _)| {
         let near = Bounds::around(character.centre, character.shape(settings).half() + reach);
-        character.mode != Mode::NoClip
-            && settings.collides_with.meets(Layers::BODY)
-            && obstacles.any_near(near, Layers::BODY)
+        let met = settings.collides_with & layers;
+        character.mode != Mode::NoClip && met != Layers::NONE && obstacles.any_near(near, met)
     };
     let body = |solid| match solid {
         SolidId::Entity(id) if world.satisfies::<&RigidBody>(find(entities, id)?) => Some(id),
         _ => None,
     };
-    let walker = |(&id, character, settings, intent): (&Id, &Character, &Arc<CharacterSettings>, &Intent)| {
-        let (shape, up) = (character.shape(settings), character.up());
-        let wish = character.orientation() * level_wish(character, intent);
-        let blocker = match obstacles.sweep(shape, character.centre, wish * ARMS_LENGTH, Layers::BODY.into()) {
-            Sweep::Hit(hit) if hit.normal.dot(up) < 0.7 => body(hit.solid).map(|id| (id, hit.normal)),
-            _ => None,
+    let walker =
+        |(&id, character, settings, intent, life): (&Id, &Character, &Arc<CharacterSettings>, &Intent, &Life)| {
+            let (shape, up) = (character.shape(settings), character.up());
+            let wish = character.orientation() * level_wish(character, intent);
+            let met = settings.collides_with & layers;
+            let blocker = match obstacles.sweep(shape, character.centre, wish * ARMS_LENGTH, met.into()) {
+                Sweep::Hit(hit) if hit.normal.dot(up) < 0.7 => body(hit.solid).map(|id| (id, hit.normal)),
+                _ => None,
+            };
+            // Its floor has yet to carry it in this tick.
+            let centre = character.centre + character.floor.map_or_else(Default::default, |floor| floor.velocity * dt);
+            let is_carried =
+                |body| find(entities, body).and_then(|body| world.get::<&RigidBody>(body).ok()?.carrier()) == Some(id);
+            let blocker = blocker.filter(|&(body, _)| !is_carried(body));
+            let floor = character.floor.and_then(|floor| body(floor.solid));
+            Walker {
+                id,
+                shape,
+                centre,
+                up,
+                is_placed: life.teleported || life.just_placed,
+                layers: settings.layers | Layers::CHARACTER,
+                collides_with: settings.collides_with,
+                strength: settings.strength,
+                wish: wish * settings.speed,
+                footing: character.floor.map(|floor| floor.velocity),
+                floor,
+                blocker,
+            }
         };
-        // Its floor has yet to carry it in this tick.
-        let centre = character.centre + character.floor.map_or_else(Default::default, |floor| floor.velocity * dt);
-        let floor = character.floor.and_then(|floor| body(floor.solid));
-        Walker { id, shape, centre, up, strength: settings.strength, wish: wish * settings.speed, floor, blocker }
-    };
     let mut walkers: Vec<Walker> = characters.iter().filter(meets_bodies).map(walker).collect();
     walkers.sort_unstable_by_key(|walker| walker.id);
     walkers.truncate(MOST_WALKERS);

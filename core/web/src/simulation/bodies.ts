@@ -1,6 +1,6 @@
 // Rigid bodies have the settings that they have in scenes.
 
-import type { Point } from "../settings.js";
+import type { LayerName, Point } from "../settings.js";
 
 /** In metres, about its centre. A sphere goes by its radius. */
 export type BodyShape =
@@ -35,12 +35,16 @@ export interface BodySettings extends Placed {
   /** Whether it is locked to the XY plane that it starts in. */
   planar?: boolean;
   can_sleep?: boolean;
-  /** Whether it is swept against movers and other bodies, as a bullet must be. */
+  /** Whether a mover stops all of it on the way, and not only its middle. */
   continuous?: boolean;
   /** Whether it makes `ContactBegan` and `ContactEnded` events. */
   report_contacts?: boolean;
   /** Red, green and blue, from 0 to 1. */
   colour?: Point;
+  /** `body`, the default, and any of the user's. */
+  layers?: LayerName[];
+  /** What stops it. By default `solid`, `one_way`, `character` and `body`. */
+  collides_with?: LayerName[];
 }
 
 export type JointKind = "Fixed" | "Ball" | "Hinge" | "Slider";

@@ -82,6 +82,11 @@ export type Command =
   | ({ type: "AddBody" } & BodySettings)
   /** In newton seconds, at a point of the world or else at its centre of mass. */
   | { type: "Strike"; id: Who; impulse: Point; at?: Point }
+  /** A character picks up this body, or else the nearest before it. */
+  | { type: "PickUp"; id: Who; body?: Who }
+  | { type: "Drop"; id: Who }
+  /** At this many metres a second, or as hard as it can. */
+  | { type: "Throw"; id: Who; speed?: number }
   | ({ type: "AddJoint" } & JointSettings<Who>)
   | { type: "Motor"; id: Who; motor: Motor | null }
   /** Drops what the rigid bodies' solver remembers, so that a peer who lacks that goes on with the same bits. */

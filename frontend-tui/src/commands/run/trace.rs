@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gardariki_core::{bodies::Ground, collision::Layers, glam::Vec3, level::Level, simulation::Frame};
+use gardariki_core::{bodies::Ground, glam::Vec3, level::Level, simulation::Frame};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -70,7 +70,7 @@ pub fn write(output: &mut impl Write, frame: &Frame, level: &Level) -> io::Resul
         near: shot.pose.near_corners(),
     });
     let name = |id| frame.names.binary_search_by_key(&id, |named| named.0).map_or("", |index| &frame.names[index].1);
-    let bodies = frame.solids.iter().filter(|solid| solid.layers.meets(Layers::BODY));
+    let bodies = frame.solids.iter().filter(|solid| solid.is_body);
     let bodies = bodies.map(|body| Body { id: body.id.0, name: name(body.id), at: body.pose.position }).collect();
     let tick = Tick { tick: frame.tick, characters: characters.collect(), cameras: cameras.collect(), bodies };
     writeln!(output, "{}", crate::output::printable_json(serde_json::to_string(&tick)?))

@@ -119,7 +119,7 @@ fn a_planar_body_keeps_to_its_plane_at_any_heading() {
 fn a_bullet_is_stopped_by_a_thin_wall_a_curve_and_a_thin_body() {
     let curve =
         "(shape: Curve([[(9,0,-2),(10,0,0),(9,0,2)], [(9,2,-2),(10,2,0),(9,2,2)], [(9,4,-2),(10,4,0),(9,4,2)]]))";
-    let bullet = "at: (2, 1, 0), shape: Sphere(0.05), velocity: (200, 0, 0), continuous: true";
+    let bullet = "at: (2, 1, 0), shape: Sphere(0.05), velocity: (200, 0, 0)";
     let plate = format!("{bullet}), (at: (9, 1, 0), shape: Box(0.02, 2, 2), mass: 1e6");
     for (solids, body) in [("(shape: Box(0.02, 4, 4), at: (9, 0, 0))", bullet), (curve, bullet), ("", &plate)] {
         let (mut simulation, id) = yard(solids, "", body);
@@ -168,9 +168,10 @@ fn a_character_tips_a_plank_by_its_weight() {
 }
 
 #[test]
-fn a_slow_or_continuous_body_bounces_off_a_character() {
-    for flight in ["velocity: (-6, 0, 0)", "velocity: (-12, 0, 0), continuous: true"] {
-        let (mut simulation, id) = yard("", "", &format!("at: (2, 1.5, 0), shape: Sphere(0.2), bounce: 0.5, {flight}"));
+fn a_body_bounces_off_a_character() {
+    for flight in ["velocity: (-6, 0, 0)", "velocity: (-12, 0, 0)"] {
+        let (mut simulation, id) =
+            yard("", "", &format!("at: (2, 1.5, 0), shape: Sphere(0.2), mass: 1, bounce: 0.5, {flight}"));
         run(&mut simulation, 40);
         let (ball, player) = (at(&simulation, id), player(&simulation).centre);
         assert!(ball.x > 1.0 && player.x.abs() < 0.05, "{flight}: {ball}, {player}");

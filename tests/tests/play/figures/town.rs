@@ -54,6 +54,28 @@ fn the_tour_meets_every_feature_within_two_minutes() {
 }
 
 #[test]
+fn the_crate_on_the_plate_frees_the_prize_to_be_thrown() {
+    let (mut walker, id) = (Walker::new(&built_in("town")), Simulation::PLAYER);
+    let order = |walker: &mut Walker, text: &str| {
+        walker.simulation.apply(&text.parse().unwrap()).unwrap();
+        walker.wait(1.0);
+    };
+    order(&mut walker, "Teleport(id: (0), to: (at: (17, 0.1, -18.2)))");
+    order(&mut walker, "PickUp(id: (0))");
+    walker.go(&[(18.0, -20.0), (18.0, -21.7)]);
+    walker.wait(0.5);
+    order(&mut walker, "Drop(id: (0))");
+    walker.go(&[(20.5, -21.0), (21.0, -23.0), (22.6, -23.0)]);
+    assert_near(position(&walker.simulation, "cage").y, 2.4, "the cage's door");
+    order(&mut walker, "PickUp(id: (0))");
+    assert_eq!(walker.simulation.carried_by(id), walker.simulation.find("prize"));
+    walker.go(&[(21.0, -23.0), (21.0, -25.0)]);
+    order(&mut walker, "Throw(id: (0))");
+    assert!(position(&walker.simulation, "prize").z < -31.0, "{}", position(&walker.simulation, "prize"));
+    assert_near(position(&walker.simulation, "flotsam").y, -0.34, "the floating crate");
+}
+
+#[test]
 fn the_town_is_closed_on_every_side_at_every_height_that_can_be_reached() {
     let stage = built_in("town");
     let (solids, body) = (stage.level().solids(), Shape::Box { half: Vec3::splat(0.25) });

@@ -142,13 +142,11 @@ fn a_kerb_and_a_ridge_are_still_felt() {
 }
 
 #[test]
-fn two_continuous_bodies_meet() {
+fn two_bullets_meet() {
     for apart in 0..20 {
         let bullet = |name, x: f32| {
             let speed = -100.0 * x.signum();
-            format!(
-                "(name: \"{name}\", shape: Sphere(0.05), at: ({x}, 9, 0), velocity: ({speed}, 0, 0), continuous: true)"
-            )
+            format!("(name: \"{name}\", shape: Sphere(0.05), at: ({x}, 9, 0), velocity: ({speed}, 0, 0))")
         };
         let bodies = [bullet("left", -4.0), bullet("right", 4.0 + apart as f32 / 6.0)].join(", ");
         let mut simulation = start(60.0, &format!("{ASIDE}, solids: [{PERCH}], bodies: [{bodies}]"));

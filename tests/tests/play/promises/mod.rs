@@ -1,11 +1,15 @@
 //! What must hold when things move: movers, crowds, rigid bodies and joints, near the origin and far from it.
 
+mod blows;
 mod bodies;
+mod carrying;
 mod crowds;
 mod joints;
 mod movers;
+mod piles;
 mod queries;
 mod range;
+mod surroundings;
 
 use gardariki_core::{
     bodies::{Character, Intent},

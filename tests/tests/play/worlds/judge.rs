@@ -98,7 +98,7 @@ type Sides = [bool; 3];
 #[derive(Default)]
 struct Watch {
     characters: BTreeMap<Id, (Sides, Vec3)>,
-    bodies: BTreeMap<Id, Vec3>,
+    bodies: super::bodies::Watch,
 }
 
 impl Watch {
@@ -137,17 +137,7 @@ impl Watch {
                 _ => {}
             }
         }
-        for (&id, pose) in &mut simulation.world().query::<With<(&Id, &Pose), &RigidBody>>() {
-            let (at, level) = (pose.position, simulation.stage().level().solids());
-            let is_free = recipe.room.contains(at) && level.overlap(Shape::POINT, at, Layers::SOLID.into()).is_none();
-            match self.bodies.remove(&id) {
-                Some(from) if is_fair && !is_free => {
-                    return fault("a body through", format!("{id:?} from {from} to {at}"));
-                }
-                _ => self.bodies.extend(is_free.then_some((id, at))),
-            }
-            played.body_ticks += 1;
-        }
+        played.body_ticks += self.bodies.look(recipe, simulation, is_fair)?;
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Seeded worlds that mix every feature, judged on each tick. docs/testing.md has the long run.
 
+mod bodies;
 mod judge;
 mod recipe;
 

@@ -39,7 +39,7 @@ pub struct Recipe {
     pub entries: Vec<Entry>,
 }
 
-fn ron(Vec3 { x, y, z }: Vec3) -> String {
+pub fn ron(Vec3 { x, y, z }: Vec3) -> String {
     format!("({x}, {y}, {z})")
 }
 
@@ -77,6 +77,7 @@ impl Recipe {
         let (threads, ticks) = (1 + random.below(3), 150 + random.below(250) as u64);
         let mut maker = Maker { random, recipe: Self { seed, room, shell, rate, threads, ticks, entries: Vec::new() } };
         maker.fill();
+        super::bodies::add_play(&mut maker.recipe);
         maker.recipe
     }
 
