@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { isFirefox, openPage } from "./browser.mjs";
+import { driver, openPage } from "./browser.mjs";
 import { cubes, glb } from "./helpers.mjs";
 
 const FLOOR = { name: "Floor", mesh: 2, translation: [0, 2, 0], scale: [40, 1, 40] };
@@ -35,7 +35,7 @@ test("the page", async (context) => {
   const server = spawn(process.execPath, [fileURLToPath(new URL("../examples/serve.mjs", import.meta.url)), "0"]);
   context.after(() => server.kill());
   const [address] = `${await once(server.stdout, "data")}`.match(/http\S+/);
-  const { page, errors } = await openPage(context, { hasTouch: !isFirefox, viewport: { width: 568, height: 320 } });
+  const { page, errors } = await openPage(context, { hasTouch: true, viewport: { width: 568, height: 320 } });
   const { keyboard } = page;
   await page.goto(`${address}?scene=movers`);
   await page.evaluate(prepare);
@@ -65,7 +65,7 @@ test("the page", async (context) => {
     await page.waitForFunction("main.game !== old");
     await ticks(1);
   };
-  const choose = (name) => changing(() => page.dispatchEvent(`[data-scene=${name}]`, "click"));
+  const choose = (name) => changing(() => page.evaluate(`document.querySelector("[data-scene=${name}]").click()`));
   const drop = (files) =>
     page.evaluate(
       (files) => {
@@ -91,7 +91,7 @@ test("the page", async (context) => {
 
   await context.test("keeps its level in its address", async () => {
     await choose("planet");
-    assert.match(page.url(), /\?scene=planet$/);
+    assert.equal(await page.evaluate("location.search"), "?scene=planet");
     await changing(() => page.evaluate("history.back()"));
     assert.notEqual(await read("simulation.find('lift')"), null);
   });
@@ -115,7 +115,7 @@ test("the page", async (context) => {
           await holding([key], goes(along, across));
         }
       },
-      Space: () => holding(["Space"], "player.ground === 'air'"),
+      Space: () => holding([" "], "player.ground === 'air'"),
       Shift: () => holding(["w", "Shift"], "Math.hypot(velocity.x, velocity.y, velocity.z) > 7"),
       E: () => holding(["e"], "Math.hypot(velocity.x, velocity.y, velocity.z) > 15"),
       C: () => holding(["c"], "player.crouched"),
@@ -152,7 +152,7 @@ test("the page", async (context) => {
     };
     for (const level of ["movers", "planet", "own", "parkour"]) {
       await (level === "own" ? changing(() => drop({ "own.glb": glb(cubes([FLOOR])) })) : choose(level));
-      const listed = await page.locator("#keys > :not([hidden]) kbd").allTextContents();
+      const listed = await page.$$eval("#keys > :not([hidden]) kbd", (keys) => keys.map((key) => key.textContent));
       assert.deepEqual(
         listed,
         Object.keys(tries).filter((key) => key !== "T" || level !== "own"),
@@ -173,7 +173,7 @@ test("the page", async (context) => {
     ]) {
       await restart();
       await holding(["t"], "main.game.locked");
-      await page.locator("#lock").waitFor();
+      assert.equal(await page.evaluate('document.getElementById("lock").hidden'), false);
       await ticks(30);
       await read("player.look(180)");
       const [x, z] = ["x", "z"].map((axis) => `(main.game.locked.${axis} - position.${axis})`);
@@ -197,7 +197,7 @@ test("the page", async (context) => {
   });
 
   await context.test("is played by a gamepad, and tells of the goal", async () => {
-    await restart();
+    await choose("parkour");
     await page.evaluate(() => {
       navigator.getGamepads = () => [{ connected: true, axes: [-1, 0, 0, 0], buttons: [{ pressed: true }] }];
     });
@@ -208,7 +208,7 @@ test("the page", async (context) => {
     await says(/You reached the goal in \d+\.\d s/, "sign");
   });
 
-  await context.test("is played by fingers", { skip: isFirefox && "it cannot be sent touches" }, async () => {
+  await context.test("is played by fingers", { skip: !!driver.puppeteer && "it needs Chromium" }, async () => {
     await restart();
     const fingers = await page.context().newCDPSession(page);
     const touch = (type, ...touchPoints) => fingers.send("Input.dispatchTouchEvent", { type, touchPoints });
@@ -278,9 +278,12 @@ test("the page", async (context) => {
       drop({ "marked.glb": glb(cubes(nodes, { extensions, extensionsUsed: Object.keys(extensions) })) }),
     );
     await says(/`slick` is "very"/);
-    assert.deepEqual([await drawn(), new URL(page.url()).search], [["Floor", "Bush-nocol", "Odd"], ""]);
+    assert.deepEqual([await drawn(), await page.evaluate("location.search")], [["Floor", "Bush-nocol", "Odd"], ""]);
 
-    const scale = (value) => page.fill("#scale", value).then(() => page.press("#scale", "Enter"));
+    const scale = async (value) => {
+      await page.$eval("#scale", (box) => (box.focus(), box.select()));
+      for (const key of [value, "Enter"]) await keyboard.press(key);
+    };
     await changing(() => scale("2"));
     for (const [act, words] of [
       [() => drop({ "<b>.glb": [1, 2, 3] }), /<b>.glb: this is not a glTF/],
@@ -288,7 +291,7 @@ test("the page", async (context) => {
     ]) {
       await act();
       await says(words);
-      assert.equal(await page.inputValue("#scale"), "2");
+      assert.equal(await page.$eval("#scale", (box) => box.value), "2");
     }
     await says(/^$/);
 

@@ -25,10 +25,10 @@ export function makeProject(...packages) {
 }
 
 /** The first example, which then loads the other import's module too. */
-export function writeExample(folder, script = "main.js") {
+export function writeExample(folder) {
   writeFileSync(
     join(folder, "index.html"),
-    `<link rel="icon" href="data:,"><script type="module" src="${script}"></script>`,
+    `<link rel="icon" href="data:,"><script type="module" src="main.js"></script>`,
   );
   const more =
     'import { Simulation } from "gardariki/simulation";\nawait Simulation.create();\nwindow.player = player;';

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -22,7 +22,7 @@ test("the manual's first example plays under Vite 7, also in a workspace", async
 test("it plays under webpack", async (context) => {
   const [browser, webpack] = [await openPage(context), createRequire(join(root, "main.js"))("webpack")];
   for (const mode of ["development", "production"]) {
-    writeExample(root, `${mode}/main.js`);
+    writeExample(root);
     const stats = await promisify(webpack)({
       mode,
       context: root,
@@ -30,10 +30,11 @@ test("it plays under webpack", async (context) => {
       output: { path: join(root, mode) },
     });
     assert.deepEqual(stats.compilation.errors, []);
+    copyFileSync(join(root, "index.html"), join(root, mode, "index.html"));
     // This only serves the folder.
     const server = await vite.preview({
       root,
-      build: { outDir: "." },
+      build: { outDir: mode },
       logLevel: "error",
       preview: { host: "127.0.0.1" },
     });
