@@ -1436,7 +1436,7 @@ GkStatus gk_simulation_lock_on(struct GkSimulation simulation, uint32_t id, uint
 GkStatus gk_simulation_remove(struct GkSimulation simulation, uint32_t id);
 
 // Carries out any command of the Rust API, written in RON as a scene is: `TickRate(120)`, `AddBots(count: 8, seed: 1)`,
-// `AddBody(shape: Sphere(0.5), at: (0, 4, 0))`, `Fire(id: (7))`. `id` gets GK_NO_ID if nothing was added.
+// `AddBody(shape: Sphere(0.5), at: (0, 4, 0))`, `Fire(id: 7)`. `id` gets GK_NO_ID if nothing was added.
 GkStatus gk_simulation_command(struct GkSimulation simulation, const char *command, uint32_t *id);
 
 // Gives the id of the first entity with this name, or GK_NO_ID.

@@ -194,7 +194,7 @@ pub extern "C" fn gk_simulation_remove(simulation: GkSimulation, id: u32) -> GkS
 }
 
 /// Carries out any command of the Rust API, written in RON as a scene is: `TickRate(120)`, `AddBots(count: 8, seed: 1)`,
-/// `AddBody(shape: Sphere(0.5), at: (0, 4, 0))`, `Fire(id: (7))`. `id` gets GK_NO_ID if nothing was added.
+/// `AddBody(shape: Sphere(0.5), at: (0, 4, 0))`, `Fire(id: 7)`. `id` gets GK_NO_ID if nothing was added.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_command(
     simulation: GkSimulation,

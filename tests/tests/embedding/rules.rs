@@ -268,3 +268,23 @@ fn commands_add_movers_and_the_triggers_that_fire_them() {
     simulation.step(&[gate, door, pad].map(|id| Command::Remove { id }));
     assert_eq!(simulation.world().len(), before, "a door takes its starting volume with it");
 }
+
+#[test]
+fn an_id_in_a_command_may_have_brackets_or_none() {
+    use gardariki_core::simulation::Command;
+    let forms = [
+        "Fire(id: #)",
+        "LockOn(id: 1, other: #)",
+        "Group(id: 1, members: [(#, 0.5)])",
+        "Mind(id: #, mind: (goal: Follow(#), on_sight: Flee(#)))",
+        "AddJoint(kind: Fixed, body: #, to: #)",
+    ];
+    for form in forms {
+        let [bare, bracketed, named] =
+            ["2", "(2)", "Id(2)"].map(|id| form.replace('#', id).parse::<Command>().unwrap());
+        assert!(bare == bracketed && bare == named && format!("{bare:?}").contains("Id(2)"), "{form}");
+        for wrong in ["-1", "2.5", "(2, 3)", "()", "4294967296", "\"door\""] {
+            assert!(form.replace('#', wrong).parse::<Command>().is_err(), "{form} took {wrong}");
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! The questions that characters and cameras ask of a world.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{
     Layers, Material, SurfaceFlags,
@@ -12,8 +12,37 @@ use super::{
 pub const GAP: f32 = 1.0 / 256.0;
 
 /// Names a thing in a simulation. Ids count up from zero and are never used twice, so a stale one names nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+///
+/// In RON it is `2` or `(2)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Id(pub u32);
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = Id;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.write_str("an id, such as 2")
+            }
+
+            fn visit_u64<E: de::Error>(self, number: u64) -> Result<Id, E> {
+                u32::try_from(number).map(Id).map_err(|_| E::invalid_value(de::Unexpected::Unsigned(number), &self))
+            }
+
+            fn visit_newtype_struct<D: Deserializer<'de>>(self, input: D) -> Result<Id, D::Error> {
+                u32::deserialize(input).map(Id)
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Id, A::Error> {
+                items.next_element()?.map(Id).ok_or_else(|| de::Error::invalid_length(0, &self))
+            }
+        }
+        if input.is_human_readable() { input.deserialize_any(Visitor) } else { u32::deserialize(input).map(Self) }
+    }
+}
 
 /// Names what a query met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
