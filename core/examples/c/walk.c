@@ -1,7 +1,8 @@
 // A simulation from plain C: the player runs up a flight of stairs, and the run is rolled back and made again.
 //
-//     cargo build --release
-//     cc core/examples/c/walk.c -Icore/capi/include target/release/libgardariki_capi.a -lm -o walk
+//     core/capi/install target/c
+//     export PKG_CONFIG_PATH=$PWD/target/c/lib/pkgconfig
+//     cc core/examples/c/walk.c $(pkg-config --cflags --libs gardariki) -Wl,-rpath,$PWD/target/c/lib -o walk
 
 #include <stdio.h>
 #include <stdlib.h>

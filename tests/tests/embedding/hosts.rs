@@ -5,6 +5,7 @@ use std::{
     fs,
     path::PathBuf,
     process::Command,
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
@@ -28,6 +29,24 @@ pub fn output(command: &mut Command) -> String {
 /// Where the libraries are, freshly built.
 fn libraries() -> PathBuf {
     binary("gardariki").parent().unwrap().to_owned()
+}
+
+/// A prefix in which those are installed.
+static INSTALLED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let (prefix, mut install) = (libraries().join("installed"), Command::new(repository().join("core/capi/install")));
+    _ = fs::remove_dir_all(&prefix);
+    output(install.arg(&prefix).env("GARDARIKI_ARCHIVE", libraries().join("libgardariki_capi.a")));
+    prefix
+});
+
+/// A folder in which one of the examples has been built by CMake, on the installed package.
+fn cmake(example: &str) -> TempDir {
+    let (folder, prefix) = (tempfile::tempdir().unwrap(), format!("-DCMAKE_PREFIX_PATH={}", INSTALLED.display()));
+    output(
+        Command::new("cmake").current_dir(&folder).arg(repository().join("core/examples").join(example)).arg(prefix),
+    );
+    output(Command::new("cmake").current_dir(&folder).args(["--build", "."]));
+    folder
 }
 
 /// A folder with the C program `host` in it, linked to the static library or the shared one.
@@ -55,6 +74,35 @@ fn the_c_example_climbs_the_stairs_twice_alike() {
     let printed = output(&mut host(&compile("core/examples/c/walk.c", "libgardariki_capi.a")));
     let runs: Vec<&str> = printed.lines().map(|line| &line["run 1: ".len()..]).collect();
     assert!(runs.len() == 2 && runs[0] == runs[1] && runs[0].starts_with("2.0 m up"), "{printed}");
+}
+
+#[test]
+#[ignore = "needs cmake and pkgconf"]
+fn the_installed_library_is_found_by_pkg_config_and_cmake() {
+    let folder = cmake("c");
+    for package in ["gardariki", "gardariki-static"] {
+        let line = format!("cc \"$0\" $(pkg-config --cflags --libs {package}) -s -o {package}");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &line]).arg(repository().join("core/examples/c/walk.c")).current_dir(&folder);
+        output(shell.env("PKG_CONFIG_PATH", INSTALLED.join("lib/pkgconfig")));
+    }
+    for (program, is_shared) in
+        [("walk", true), ("walk_static", false), ("gardariki", true), ("gardariki-static", false)]
+    {
+        let path = folder.path().join(program);
+        assert!(output(Command::new(&path).env("LD_LIBRARY_PATH", INSTALLED.join("lib"))).contains("2.0 m up"));
+        assert_eq!(output(Command::new("readelf").arg("-d").arg(path)).contains("[libgardariki.so.3]"), is_shared);
+    }
+    let size = |path: PathBuf| fs::metadata(path).unwrap().len();
+    assert!(size(folder.path().join("gardariki")) < 100_000);
+    let whole = size(INSTALLED.join("lib/libgardariki.so"));
+    assert!(size(folder.path().join("gardariki-static")) < whole, "the program holds what it never calls");
+
+    let exported = |path: PathBuf| {
+        let symbols = output(Command::new("nm").args(["-D", "--defined-only", "--format=just-symbols"]).arg(path));
+        Vec::from_iter(symbols.lines().filter(|name| name.starts_with("gk_")).map(str::to_owned))
+    };
+    assert_eq!(exported(INSTALLED.join("lib/libgardariki.so")), exported(libraries().join("libgardariki_capi.so")));
 }
 
 #[test]
@@ -103,10 +151,7 @@ fn the_header_is_current() {
 #[test]
 #[ignore = "needs cmake, pkgconf, libogre-1.12-dev, libbullet-dev, xvfb and Mesa"]
 fn ogre_draws_a_character_that_bullet_stops() {
-    let (folder, display) = (tempfile::tempdir().unwrap(), Xvfb::start(800, 600));
-    let library = format!("-DGARDARIKI_LIBRARY_DIR={}", libraries().display());
-    output(Command::new("cmake").current_dir(&folder).arg(repository().join("core/examples/ogre")).arg(library));
-    output(Command::new("cmake").current_dir(&folder).args(["--build", "."]));
+    let (folder, display) = (cmake("ogre"), Xvfb::start(800, 600));
     let printed = output(display.command(folder.path().join("yard")).current_dir(&folder).arg("yard.png"));
 
     let numbers = |line: &str| line.split([' ', ',']).filter_map(|word| word.parse().ok()).collect::<Vec<f32>>();
