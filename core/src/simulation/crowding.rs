@@ -11,14 +11,14 @@ use glam::Vec3;
 use super::{Simulation, moves::Overrides};
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, level_wish},
-    collision::{Filter, GAP, Id, Query, Shape, SolidId, Sweep},
+    collision::{Filter, GAP, Hit, Id, Query, Shape, SolidId, Space, Sweep},
     math::Bounds,
 };
 
 /// The part of its speed below which a walker is held up, and at which a keystone shoulders through.
 const SLOW: f32 = 0.25;
-/// Its widths ahead that must be free of walls and of others, for a hull half as wide.
-const ROOM: f32 = 1.5;
+/// Its widths that a keystone looks ahead.
+const ROOM: f32 = 2.0;
 /// The cosine of the angle beyond which two walk against each other. Neither then gives way.
 const OPPOSED: f32 = -0.5;
 /// The most characters that one keystone displaces in a tick, which bounds the work in a crush.
@@ -39,6 +39,7 @@ pub(super) fn is_held_up(character: &Character, settings: &CharacterSettings) ->
 
 /// One who stands, and means to go somewhere.
 struct Walker {
+    id: Id,
     shape: Shape,
     centre: Vec3,
     up: Vec3,
@@ -54,14 +55,50 @@ fn walker(simulation: &mut Simulation, id: Id) -> Option<Walker> {
     let driven = overrides.and_then(|own| Some(own.drive.velocity? + own.drive.displacement));
     let wish = driven.unwrap_or_else(|| character.orientation() * level_wish(character, intent));
     let wish = wish.reject_from_normalized(up).try_normalize()?;
-    Some(Walker { shape: character.shape(settings), centre: character.centre, up, wish, settings: settings.clone() })
+    Some(Walker {
+        id,
+        shape: character.shape(settings),
+        centre: character.centre,
+        up,
+        wish,
+        settings: settings.clone(),
+    })
 }
 
 impl Walker {
-    /// What a shape at its place meets of what it would.
-    fn sweep(&self, simulation: &Simulation, id: Id, shape: Shape, from: Vec3, motion: Vec3) -> Sweep {
-        let filter = Filter::from(self.settings.collides_with).ignoring(SolidId::Entity(id));
-        (&simulation.space() as &dyn Query).sweep(shape, from, motion, filter)
+    fn sweep(&self, space: &Space, shape: Shape, from: Vec3, motion: Vec3) -> Sweep {
+        let filter = Filter::from(self.settings.collides_with).ignoring(SolidId::Entity(self.id));
+        (space as &dyn Query).sweep(shape, from, motion, filter)
+    }
+
+    /// Where a level motion leads, along whatever `sweep` meets.
+    fn slide(&self, mut at: Vec3, mut motion: Vec3, sweep: &mut dyn FnMut(Vec3, Vec3) -> Sweep) -> Vec3 {
+        for _ in 0..4 {
+            let met = sweep(at, motion);
+            at += motion * met.fraction();
+            let Sweep::Hit(hit) = met else { break };
+            let (wall, left) = (self.level(hit.normal), motion * (1.0 - hit.fraction));
+            motion = left.reject_from_normalized(wall) + wall * (0.01 * left.length());
+        }
+        at
+    }
+
+    fn level(&self, way: Vec3) -> Vec3 {
+        way.reject_from_normalized(self.up).normalize_or_zero()
+    }
+
+    /// Whether it touches others, but has nobody straight ahead, and could go on if it were alone.
+    fn is_keystone(&self, Simulation { sets, stage, .. }: &Simulation) -> bool {
+        let (width, mut is_crowded) = (self.settings.width, false);
+        let near = Bounds::around(self.centre, self.shape.half() + 4.0 * GAP);
+        sets.characters.each_touching(near, self.settings.collides_with, |other| is_crowded |= other != self.id);
+        let (ball, way) = (|radius| Shape::Capsule { radius, half_height: radius }, self.wish * (ROOM * width));
+        let mut past_walls = |at, motion| self.sweep(&sets.solid_space(stage), ball(width / 2.0), at, motion);
+        // In short steps, each aimed anew, it rounds a doorpost.
+        let mut alone = || (0..6).fold(self.centre, |at, _| self.slide(at, way / 4.0, &mut past_walls));
+        is_crowded
+            && self.sweep(&sets.space(stage), ball(width / 16.0), self.centre, way) == Sweep::Clear
+            && (alone() - self.centre).dot(way) > 0.7 * way.length_squared()
     }
 }
 
@@ -71,14 +108,10 @@ pub(super) fn give_way(simulation: &mut Simulation) -> bool {
     for index in 0..simulation.scratch.crowding.stuck.len() {
         let id = simulation.scratch.crowding.stuck[index];
         let Some(own) = walker(simulation, id) else { continue };
-        let (width, step) = (own.settings.width, SLOW * own.settings.speed * simulation.state.tick_seconds);
-        let mut is_crowded = false;
-        let near = Bounds::around(own.centre, own.shape.half() + 4.0 * GAP);
-        simulation.sets.characters.each_touching(near, own.settings.collides_with, |other| is_crowded |= other != id);
-        let thin = Shape::Capsule { radius: width / 4.0, half_height: width / 4.0 };
-        if is_crowded && own.sweep(simulation, id, thin, own.centre, own.wish * (ROOM * width)) == Sweep::Clear {
+        if own.is_keystone(simulation) {
+            let step = (SLOW * own.settings.speed * simulation.state.tick_seconds).min(own.settings.width / 8.0);
             let keystones = simulation.scratch.crowding.firm.len();
-            displace(simulation, id, own.wish * step.min(width / 8.0), own.wish, keystones + MOST_DISPLACED);
+            displace(simulation, id, own.wish * step, own.wish, keystones + MOST_DISPLACED);
             let firm = &mut simulation.scratch.crowding.firm;
             firm.truncate(keystones + usize::from(firm.len() > keystones + 1));
         }
@@ -87,7 +120,7 @@ pub(super) fn give_way(simulation: &mut Simulation) -> bool {
 }
 
 /// Moves a walker by up to `motion`, after displacing those in its way. It gives nothing to one who goes against `flow`.
-fn displace(simulation: &mut Simulation, id: Id, mut motion: Vec3, flow: Vec3, most_firm: usize) {
+fn displace(simulation: &mut Simulation, id: Id, motion: Vec3, flow: Vec3, most_firm: usize) {
     let firm = &simulation.scratch.crowding.firm;
     if firm.len() >= most_firm || firm.contains(&id) {
         return;
@@ -95,21 +128,18 @@ fn displace(simulation: &mut Simulation, id: Id, mut motion: Vec3, flow: Vec3, m
     let Some(own) = walker(simulation, id).filter(|own| own.wish.dot(flow) > OPPOSED) else { return };
     let place = simulation.scratch.crowding.firm.len();
     simulation.scratch.crowding.firm.push(id);
-    let mut at = own.centre;
-    for _ in 0..4 {
-        let mut sweep = own.sweep(simulation, id, own.shape, at, motion);
-        if let Sweep::Hit(hit) = sweep
-            && let SolidId::Entity(other) = hit.solid
-        {
-            let away = -hit.normal.reject_from_normalized(own.up).normalize_or_zero();
-            displace(simulation, other, away * motion.length() * (1.0 - hit.fraction), flow, most_firm);
-            sweep = own.sweep(simulation, id, own.shape, at, motion);
+    let at = own.slide(own.centre, motion, &mut |at, left| {
+        loop {
+            let (sweep, firm) =
+                (own.sweep(&simulation.space(), own.shape, at, left), simulation.scratch.crowding.firm.len());
+            if let Sweep::Hit(Hit { solid: SolidId::Entity(other), normal, .. }) = sweep {
+                displace(simulation, other, own.level(-normal) * motion.length(), flow, most_firm);
+            }
+            if simulation.scratch.crowding.firm.len() == firm {
+                return sweep;
+            }
         }
-        at += motion * sweep.fraction();
-        let Sweep::Hit(hit) = sweep else { break };
-        let wall = hit.normal.reject_from_normalized(own.up).normalize_or_zero();
-        motion = (motion * (1.0 - hit.fraction)).reject_from_normalized(wall) + wall * (0.01 * motion.length());
-    }
+    });
     // A keystone that displaces nobody is left to walk, and nobody is shouldered off a ledge.
     let is_alone = place + MOST_DISPLACED == most_firm && simulation.scratch.crowding.firm.len() == place + 1;
     let down = own.up * -(own.shape.reach(own.up) + own.settings.step_height);

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec3};
 use super::{Life, State, moves::Overrides};
 use crate::{
     bodies::{Character, CharacterSettings, find_room},
-    collision::{DynamicSet, GAP, Query, Space},
+    collision::{DynamicSet, GAP, Layers, Query, Space, Sweep},
     level::Spawn,
     math::Gaze,
     scene::{Stage, check_place},
@@ -70,7 +70,12 @@ pub(super) fn face(character: &mut Character, settings: &CharacterSettings, plac
             space.with_characters(&nobody).overlap(shape, *centre, settings.collides_with.into()).is_none()
         };
         let centres = sides.map(|side| to.at + side * (shape.reach(side) + GAP));
-        character.centre = centres.into_iter().find(is_free).unwrap_or(centres[0]);
+        let is_in_sight = |centre: &Vec3| {
+            let filter = settings.collides_with.without(Layers::CHARACTER | Layers::BODY).into();
+            (space as &dyn Query).ray(*centre, (to.at - *centre) * 0.98, filter) == Sweep::Clear
+        };
+        let chosen = centres.into_iter().find(is_free).or_else(|| centres.into_iter().find(is_in_sight));
+        character.centre = chosen.unwrap_or(centres[0]);
     }
 }
 

@@ -78,6 +78,19 @@ fn a_ladder_is_climbed_at_its_speed_however_it_leans() {
 }
 
 #[test]
+fn a_ladder_is_taken_from_a_slope() {
+    for (pitch, hull) in [-20, 5, 30].into_iter().flat_map(|pitch| [(pitch, "Capsule"), (pitch, "Box")]) {
+        let solids = format!("(shape: Box(9, 0.1, 9), pitch: {pitch}), (shape: Box(1, 12, 0.2), ladder: true)");
+        for mut run in
+            runs(&format!("solids: [{solids}], spawns: [(at: (0, 0.8, 1))], player: (settings: (hull: {hull}))"))
+        {
+            run.hold(IDLE, 0.5).hold(FORWARD, 1.0);
+            run.expect((run.pace().y - 2.5).abs() < 0.05, format!("{pitch}° {hull}"));
+        }
+    }
+}
+
+#[test]
 fn a_ladder_is_taken_from_the_roof() {
     let tower = "(shape: Box(8, 9, 8), at: (0, 0, -4), ladder: true)";
     let scene = format!("solids: [{FLOOR}, {tower}], spawns: [(at: (0, 9, -0.5))]");
@@ -192,7 +205,7 @@ fn a_wall_slide_keeps_its_speed_on_a_wall_that_leans() {
 }
 
 #[test]
-fn a_box_that_pushes_between_two_domes_comes_to_rest_at_30_and_60_hz() {
+fn a_box_that_pushes_between_two_domes_comes_to_rest() {
     for sides in [16, 24, 48] {
         let rings = sides / 4;
         let corner = |index: u32| {
@@ -209,7 +222,7 @@ fn a_box_that_pushes_between_two_domes_comes_to_rest_at_30_and_60_hz() {
         let shape = format!("Mesh(vertices: [{corners}], triangles: [{triangles}])");
         let domes = format!("(shape: {shape}, at: (-4.2, 0, 0), copies: 2, spacing: (8.4, 0, 0))");
         let player = "spawns: [(at: (0, 0, 5))], player: (settings: (hull: Box))";
-        for mut run in runs(&format!("solids: [{FLOOR}, {domes}], {player}")).into_iter().take(2) {
+        for mut run in runs(&format!("solids: [{FLOOR}, {domes}], {player}")) {
             run.hold(FORWARD, 4.0).path.clear();
             let way: f32 = run.hold(FORWARD, 1.0).path.windows(2).map(|pair| pair[0].0.distance(pair[1].0)).sum();
             run.expect(way < 0.005, format!("{sides} sides: it goes {way} m in a second"));

@@ -5,6 +5,7 @@ mod frames;
 mod places;
 mod random;
 mod scenes;
+mod table;
 
 use std::sync::Arc;
 
@@ -68,7 +69,7 @@ impl Play {
     }
 
     fn feet(&self) -> Vec3 {
-        self.player().feet(&self.simulation.get::<Arc<CharacterSettings>>(PLAYER).unwrap())
+        self.simulation.feet(PLAYER).unwrap()
     }
 
     fn stands(&self) -> bool {

@@ -4,6 +4,7 @@ mod blows;
 mod bodies;
 mod carrying;
 mod crowds;
+mod doorways;
 mod joints;
 mod movers;
 mod piles;

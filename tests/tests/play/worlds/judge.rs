@@ -1,6 +1,6 @@
 //! Playing a world, with its twins, and finding what must not be.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use gardariki_core::{
     bodies::{Character, CharacterSettings, Mover, Probes, RigidBody},
@@ -11,10 +11,13 @@ use gardariki_core::{
     math::{Pose, Random},
     save::{Replay, Save},
     scene::{Look, Stage},
-    simulation::{Chunk, Command, Event, Life, Obstacle, Simulation},
+    simulation::{Chunk, Command, Event, Life, Name, Obstacle, Simulation},
 };
 
-use super::recipe::{CABIN, Entry, Recipe};
+use super::{
+    recipe::{CABIN, Entry, Recipe},
+    shaking::Shaking,
+};
 
 pub struct Fault {
     pub kind: &'static str,
@@ -58,9 +61,13 @@ fn hills() -> Chunk {
 }
 
 fn commands(recipe: &Recipe, simulation: &Simulation) -> Vec<Command> {
+    orders(recipe, simulation, |ticks| ticks.contains(&simulation.tick()))
+}
+
+fn orders(recipe: &Recipe, simulation: &Simulation, is_due: impl Fn(&Range<u64>) -> bool) -> Vec<Command> {
     let command = |entry: &Entry| {
         let Entry::Order { ticks, text, pick, velocity } = entry else { return None };
-        let mut text = ticks.contains(&simulation.tick()).then(|| text.clone())?;
+        let mut text = is_due(ticks).then(|| text.clone())?;
         if text == "$hills" {
             return Some(Command::AddChunk { chunk: hills(), pose: Pose::at(*velocity), look: Look::Hidden });
         }
@@ -72,7 +79,9 @@ fn commands(recipe: &Recipe, simulation: &Simulation) -> Vec<Command> {
         );
         text = text.replace("$keys", &keys);
         let is_joint = |id: &Id| simulation.joint_position(*id).is_some();
+        let is_presser = |id: &Id| simulation.get::<Name>(*id).is_some_and(|name| name.0 == "presser");
         let kinds = [
+            ("$presser", ids::<(&Character, &Name)>(simulation).into_iter().filter(is_presser).collect()),
             ("$character", ids::<&Character>(simulation)),
             ("$solid", ids::<Without<&Obstacle, hecs::Or<&Mover, &RigidBody>>>(simulation)),
             ("$body", ids::<&RigidBody>(simulation)),
@@ -94,11 +103,21 @@ fn commands(recipe: &Recipe, simulation: &Simulation) -> Vec<Command> {
 /// Which side of the room's shell, of the wall and of the cabin a point is on.
 type Sides = [bool; 3];
 
-/// What was free after the last tick, and where.
+/// A character in the room, after a tick.
+#[derive(Clone, Copy)]
+struct Seen {
+    sides: Sides,
+    at: Vec3,
+    /// For how many fair ticks in a row it has been in a solid, and not been said to be crushed. Zero if it is free.
+    stuck: u32,
+}
+
+/// What was in the room after the last tick, and where.
 #[derive(Default)]
 struct Watch {
-    characters: BTreeMap<Id, (Sides, Vec3)>,
     bodies: super::bodies::Watch,
+    characters: BTreeMap<Id, Seen>,
+    shaking: Shaking,
 }
 
 impl Watch {
@@ -115,7 +134,8 @@ impl Watch {
             ["wall", "cabin"].map(|name| simulation.find(name).and_then(|id| simulation.get::<Pose>(id)));
         let mut characters = simulation.world().query::<(&Id, &Character, &Arc<CharacterSettings>, &Life)>();
         for (&id, character, settings, life) in &mut characters {
-            let (at, before) = (character.centre, self.characters.remove(&id).filter(|_| is_fair && !life.teleported));
+            let (at, was) = (character.centre, self.characters.remove(&id));
+            let before = was.filter(|was| was.stuck == 0 && is_fair && !life.teleported).map(|was| (was.sides, was.at));
             let shape = if settings.probes == Probes::Off { character.shape(settings) } else { Shape::POINT };
             let inside = simulation.space().overlap(shape, at, Layers::PLAYER.into());
             let sides = [
@@ -132,10 +152,20 @@ impl Watch {
                 (Some((then, from)), _) if then != sides => {
                     return fault("through", format!("{id:?} from {from} to {at}: {then:?} became {sides:?}"));
                 }
-                // Beyond the room there are ways round the wall.
-                (_, None) if sides[0] => _ = self.characters.insert(id, (sides, at)),
                 _ => {}
             }
+            // Every place that anyone is put is in the room, so that is the right side of whatever is there.
+            if !sides[0] {
+                let kind = if life.teleported { "put outside" } else { "out on the wrong side" };
+                return fault(kind, format!("{id:?} from {:?} to {at}", was.map(|was| was.at)));
+            }
+            let is_crushed = || simulation.moved(id).is_some_and(|moved| moved.crushed.is_some());
+            let so_far = || was.filter(|_| is_fair && !life.teleported && !is_crushed()).map_or(0, |was| was.stuck);
+            let stuck = inside.map_or(0, |_| so_far() + 1);
+            if stuck > 3 {
+                return fault("stays inside", format!("{id:?} at {at}: {inside:?}"));
+            }
+            self.characters.insert(id, Seen { sides, at, stuck });
         }
         played.body_ticks += self.bodies.look(recipe, simulation, is_fair)?;
         Ok(())
@@ -176,19 +206,22 @@ pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Played, Fault> {
         let commands = commands(recipe, &original);
         let is_fair = !commands.iter().any(|command| puts(command, &original));
         original.step(&commands);
-        events.push(happenings(&original));
+        events.push((happenings(&original), original.events().to_vec()));
+        watch.shaking.look(&original, &commands)?;
         watch.look(recipe, &original, is_fair, &mut played)
     });
     let replay = Replay::of(&original).unwrap();
     record.into_iter().for_each(|path| replay.write(path).unwrap());
     judged?;
     played.hash = original.hash();
-    played.crushes = events.iter().flatten().filter(|event| matches!(event, Event::Crushed { .. })).count() as u64;
+    played.crushes =
+        events.iter().flat_map(|tick| &tick.0).filter(|event| matches!(event, Event::Crushed { .. })).count() as u64;
 
     let (mut twin, mut random) = (start(recipe.threads), Random::new(recipe.seed));
     let mut playback = Replay::from_bytes(&replay.to_bytes().unwrap()).unwrap().play(&mut twin).unwrap();
-    for (tick, events) in (1..).zip(events) {
-        match random.below(60) {
+    for (tick, (events, with_replies)) in (1..).zip(events) {
+        let chance = random.below(60);
+        match chance {
             0 | 1 => {
                 let checkpoint = twin.checkpoint();
                 twin.step(&[
@@ -208,12 +241,32 @@ pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Played, Fault> {
             }
             _ => {}
         }
+        // A replay holds only the commands that were accepted.
+        if chance <= 2 {
+            let checkpoint = twin.checkpoint();
+            twin.step(&commands(recipe, &twin));
+            if twin.events() != with_replies {
+                let text = format!("{:?}, not {with_replies:?}", twin.events());
+                return Err(Fault { kind: "a twin replies otherwise", tick, text });
+            }
+            twin.restore(&checkpoint).unwrap();
+        }
         // A playback compares the hash after each tick.
         if !playback.step(&mut twin) || playback.divergence().is_some() || happenings(&twin) != events {
             let mut original = start(1);
             (0..tick).for_each(|_| original.step(&commands(recipe, &original)));
             let text = original.first_difference(&twin).map_or("in its events".to_owned(), |found| found.to_string());
             return Err(Fault { kind: "a twin differs", tick, text });
+        }
+    }
+    // All the orders at once, and twice, so that many are refused.
+    twin.restore(&twin.checkpoint()).unwrap();
+    let all = orders(recipe, &original, |_| true);
+    for command in all.iter().chain(&all) {
+        let [ours, theirs] = [&mut original, &mut twin].map(|simulation| simulation.apply(command));
+        if ours != theirs {
+            let text = format!("{command:?}: {theirs:?}, not {ours:?}");
+            return Err(Fault { kind: "a twin replies otherwise", tick: recipe.ticks, text });
         }
     }
     Ok(played)

@@ -3,6 +3,7 @@
 mod bodies;
 mod judge;
 mod recipe;
+mod shaking;
 
 use std::{
     fs,
@@ -29,7 +30,8 @@ fn shrink(mut recipe: Recipe, mut fault: Fault, play: impl Fn(&Recipe) -> Option
     loop {
         let (mut start, before) = (0, recipe.entries.len());
         while start < recipe.entries.len() {
-            let mut smaller = Recipe { ticks: fault.tick, ..recipe.clone() };
+            let mut smaller = recipe.clone();
+            smaller.ticks = fault.tick;
             smaller.entries.drain(start..(start + run).min(recipe.entries.len()));
             match play(&smaller).filter(|found| found.kind == fault.kind) {
                 Some(found) => (recipe, fault) = (smaller, found),
@@ -37,7 +39,8 @@ fn shrink(mut recipe: Recipe, mut fault: Fault, play: impl Fn(&Recipe) -> Option
             }
         }
         if run == 1 && recipe.entries.len() == before {
-            return (Recipe { ticks: fault.tick, ..recipe }, fault);
+            recipe.ticks = fault.tick;
+            return (recipe, fault);
         }
         run = run.div_ceil(2);
     }

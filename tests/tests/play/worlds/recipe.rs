@@ -21,7 +21,7 @@ pub enum Entry {
     Listed(&'static str, String),
     /// A field of the scene.
     Field(String),
-    /// A command for each of some ticks. `$character`, `$solid`, `$body`, `$joint` and `$mover` stand for the id of the
+    /// A command for each of some ticks. `$character`, `$presser`, `$solid`, `$body`, `$joint` and `$mover` stand for the id of the
     /// `pick`th of their kind, and `$onward` for its pose after a tick at `velocity`. `$keys` is a random intent, and
     /// `$hills` adds a height field at `velocity`.
     Order { ticks: Range<u64>, text: String, pick: usize, velocity: Vec3 },
@@ -35,6 +35,8 @@ pub struct Recipe {
     pub rate: f32,
     pub threads: usize,
     pub ticks: u64,
+    /// Metres by which characters are put higher. Where a scene's own up is down, its floor is a ceiling to stand on.
+    lift: f32,
     /// What can be left out.
     pub entries: Vec<Entry>,
 }
@@ -68,6 +70,13 @@ struct Maker {
 
 impl Recipe {
     pub fn new(seed: u64) -> Self {
+        let recipe = Self::lifted(seed, 0.0);
+        let is_tilted =
+            recipe.entries.iter().any(|it| matches!(it, Entry::Field(field) if field.starts_with("gravity")));
+        if is_tilted { Self::lifted(seed, 1.0) } else { recipe }
+    }
+
+    fn lifted(seed: u64, lift: f32) -> Self {
         let mut random = Random::new(seed);
         let rate = [10.0, 20.0, 30.0, 60.0, 60.0, 60.0, 144.0, 1000.0][random.below(8)];
         let far = [0.0, 0.0, 900.0, if rate > 60.0 { 0.0 } else { 10_000.0 }][random.below(4)];
@@ -75,14 +84,15 @@ impl Recipe {
         let room = Bounds { min: origin - vec3(half, 0.0, half), max: origin + vec3(half, HEIGHT, half) };
         let shell = shell(room, [None, Some(0.0625), Some(1.0)][random.below(3)]);
         let (threads, ticks) = (1 + random.below(3), 150 + random.below(250) as u64);
-        let mut maker = Maker { random, recipe: Self { seed, room, shell, rate, threads, ticks, entries: Vec::new() } };
+        let mut maker =
+            Maker { random, recipe: Self { seed, room, shell, rate, threads, ticks, lift, entries: Vec::new() } };
         maker.fill();
         super::bodies::add_play(&mut maker.recipe);
         maker.recipe
     }
 
     pub fn scene(&self) -> String {
-        let floor = self.room.centre().with_y(0.0);
+        let floor = self.room.centre().with_y(self.lift);
         let spawns = [vec3(4.0, 0.0, 4.0), vec3(-4.0, 0.0, -3.0)].map(|at| format!("(at: {})", ron(floor + at)));
         let mut text = format!("(\n  spawns: [{}],\n", spawns.join(", "));
         for list in ["solids", "movers", "triggers", "characters", "bodies", "joints"] {
@@ -133,6 +143,12 @@ impl Maker {
         let half = self.recipe.room.size().x / 2.0 - 1.5;
         self.recipe.room.centre().with_y(0.0)
             + vec3(self.number(-half, half), self.number(low, high), self.number(-half, half))
+    }
+
+    /// A place for a character. One that is exactly on a sheet might mean its underside.
+    fn feet(&mut self, high: f32) -> Vec3 {
+        let at = self.place(0.0, high);
+        at.with_y(at.y.max(0.01) + self.recipe.lift)
     }
 
     fn angles(&mut self) -> String {
@@ -186,6 +202,23 @@ impl Maker {
         let count = if bodies == 0 && self.random.below(16) == 0 { 270 } else { self.random.below(20) };
         self.order(0..1, format!("AddWanderers(count: {count}, seed: {})", self.recipe.seed), Vec3::ZERO);
         (0..self.random.below(25)).for_each(|_| self.command());
+        // Some who press on for ever, and so end in corners and wedges.
+        for index in 0..self.random.below(5) {
+            let (at, yaw, settings) = (ron(self.feet(1.0)), self.number(-180.0, 180.0), self.settings());
+            let presser = format!("(name: \"presser\", at: {at}, yaw: {yaw}, settings: ({settings}))");
+            let text = "Intent(id: $presser, intent: (forward: 1, right: 0, jump: false, crouch: false))".to_owned();
+            let order = Entry::Order { ticks: 0..1, text, pick: index, velocity: Vec3::ZERO };
+            self.recipe.entries.extend([Entry::Listed("characters", presser), order]);
+        }
+        for _ in 0..self.random.below(3) {
+            let (tick, way) =
+                (self.random.below(self.recipe.ticks as usize) as u64, self.one_of(&["Respawn", "NextSpawn"]));
+            let gravity = format!("Gravity({})", self.gravity());
+            if self.random.below(4) == 0 {
+                self.order(tick..tick + 1, gravity, Vec3::ZERO);
+            }
+            self.order(tick + 5..tick + 6, format!("{way}(id: $character)"), Vec3::ZERO);
+        }
     }
 
     fn form(&mut self) -> String {
@@ -286,14 +319,15 @@ impl Maker {
         let axis = self.one_of(&[Vec3::Y, Vec3::Z]);
         let motion = if self.random.below(4) == 0 { self.turning(axis) } else { self.travel(vec3(0.7, 0.1, 0.7)) };
         let cabin = format!("(name: \"cabin\", at: {}, solids: [{sides}], damage: 0, motion: {motion})", ron(at));
-        let rider = format!("(at: {}, wander: 1, settings: ({}))", ron(at), self.settings());
+        let rider =
+            format!("(at: {}, wander: 1, settings: ({}))", ron(at + Vec3::Y * self.recipe.lift), self.settings());
         self.recipe.entries.extend([Entry::Listed("movers", cabin), Entry::Listed("characters", rider)]);
     }
 
     fn trigger(&mut self) -> String {
         let effect = match self.random.below(4) {
             0 => format!("Push{}", ron(self.vector(60.0))),
-            1 => format!("Teleport(to: [(at: {})], speed: 5)", ron(self.place(0.0, 2.0))),
+            1 => format!("Teleport(to: [(at: {})], speed: 5)", ron(self.feet(2.0))),
             2 => format!("Throw(to: [{}])", ron(self.place(3.0, 6.0))),
             _ => "Hurt(30)".to_owned(),
         };
@@ -315,12 +349,7 @@ impl Maker {
     }
 
     fn character(&mut self) -> String {
-        format!(
-            "at: {}, wander: {}, settings: ({})",
-            ron(self.place(0.0, 2.0)),
-            self.random.below(1000),
-            self.settings()
-        )
+        format!("at: {}, wander: {}, settings: ({})", ron(self.feet(2.0)), self.random.below(1000), self.settings())
     }
 
     fn body(&mut self) -> String {
@@ -361,7 +390,7 @@ impl Maker {
     }
 
     fn command(&mut self) {
-        let (tick, at) = (self.random.below(self.recipe.ticks as usize) as u64, ron(self.place(0.0, 2.0)));
+        let (tick, at) = (self.random.below(self.recipe.ticks as usize) as u64, ron(self.feet(2.0)));
         let pose = format!("(position: {at}, rotation: (0, 0, 0, 1))");
         let text = match self.random.below(24) {
             0 => format!("Teleport(id: $character, to: (at: {at}))"),

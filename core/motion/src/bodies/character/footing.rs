@@ -204,7 +204,11 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             Below::Floor(at, floor) => {
                 let rise = at.y + floor.above_feet - from.y - start.map_or(0.0, |floor| floor.above_feet);
                 path.at = at;
-                (rise <= self.step_height + climbed + GAP && !floor.surface.has(PERCH))
+                // Coming down beside a leaning wall, a box can gain a little on the gap, and would then be backed off.
+                let is_box = matches!(self.shape, Shape::Box { .. });
+                let leans = is_box && blocked.first_wall.is_some_and(|wall| wall.normal.y > 0.01);
+                let is_real = !leans || (at.y - blocked.at.y).abs() > GAP / 4.0 || at.distance(blocked.at) > 8.0 * GAP;
+                (is_real && rise <= self.step_height + climbed + GAP && !floor.surface.has(PERCH))
                     .then_some(Step { path, floor: Some(floor) })
             }
             Below::Nothing => {

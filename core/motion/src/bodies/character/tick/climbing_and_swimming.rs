@@ -118,7 +118,13 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         let wall = character.wall.filter(|_| character.ground == Ground::Ladder && character.coasting == 0.0)?;
         // Level, since the way straight at one that leans would meet the floor at its foot.
         let reach = wall.with_y(0.0).normalize_or_zero() * -LADDER_REACH;
-        let Sweep::Hit(hit) = self.body.sweep(character.centre, reach) else { return None };
+        let Sweep::Hit(mut hit) = self.body.sweep(character.centre, reach) else { return None };
+        if self.body.is_walkable(hit.normal) {
+            // The floor rises towards it.
+            let over = reach.with_y(GAP - reach.dot(hit.normal) / hit.normal.y);
+            let Sweep::Hit(beyond) = self.body.sweep(character.centre, over) else { return None };
+            hit = beyond;
+        }
         let descends = steering::climbing(character, self.settings, wish, wall).y < 0.0;
         let at_foot = descends && matches!(self.body.below(character.centre, 0.02), Below::Floor(..));
         // The normal of an edge or a rung says nothing of how the ladder leans or turns. A ray meets a face alike.
@@ -134,7 +140,9 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
     }
 
     pub(super) fn climb(&mut self, wish: Vec3, hold: Hit) -> Result<(), Overlap> {
-        self.change_platform(Some(&hold));
+        // On a turning ladder its middle does not go as fast as its hands.
+        let arm = hold.normal * hold.normal.abs().dot(self.body.shape.half());
+        self.change_platform(Some(&Hit { velocity: hold.velocity + hold.spin.cross(arm), ..hold }));
         let (ladder, platform) = (hold.normal, self.character.platform);
         if self.character.jump_wanted > 0.0 {
             self.character.launch(ladder * self.settings.ladder_speed);
