@@ -7,7 +7,7 @@ use crate::{
     bodies::{Character, CharacterSettings, find_room},
     collision::{DynamicSet, GAP, Layers, Query, Space, Sweep},
     level::Spawn,
-    math::Gaze,
+    math::{Bounds, Gaze},
     scene::{Stage, check_place},
 };
 
@@ -23,6 +23,7 @@ pub(super) struct Place {
     /// The sides of the point that it may go to, the better first. Gravity may have turned since the level was built,
     /// and then a point on the floor has its open space below the feet.
     sides: [Vec3; 2],
+    level: Bounds,
 }
 
 impl State {
@@ -37,7 +38,7 @@ impl State {
     pub(super) fn built_place(&self, stage: &Stage, to: Spawn, overrides: Option<&Overrides>) -> Place {
         let from_start = (to.at.as_dvec3() + DVec3::from(self.origin)).as_vec3();
         let (built, up) = (-stage.scene().gravity.down_at(from_start), self.up_at(to.at, overrides));
-        Place { to, up, sides: [built, up.unwrap_or(built)] }
+        Place { to, up, sides: [built, up.unwrap_or(built)], level: stage.level().bounds() }
     }
 
     /// A place that the host names now.
@@ -61,7 +62,7 @@ pub(super) fn put(
 }
 
 pub(super) fn face(character: &mut Character, settings: &CharacterSettings, place: Place, space: &Space) {
-    let Place { to, up, sides } = place;
+    let Place { to, up, sides, level } = place;
     character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, ..character.gaze });
     if sides[0].dot(sides[1]) < SAME_UP && !sides.contains(&Vec3::ZERO) {
@@ -74,8 +75,8 @@ pub(super) fn face(character: &mut Character, settings: &CharacterSettings, plac
             let filter = settings.collides_with.without(Layers::CHARACTER | Layers::BODY).into();
             (space as &dyn Query).ray(*centre, (to.at - *centre) * 0.98, filter) == Sweep::Clear
         };
-        let chosen = centres.into_iter().find(is_free).or_else(|| centres.into_iter().find(is_in_sight));
-        character.centre = chosen.unwrap_or(centres[0]);
+        let tests: [&dyn Fn(&Vec3) -> bool; 3] = [&is_free, &is_in_sight, &|centre| level.contains(*centre)];
+        character.centre = tests.into_iter().find_map(|test| centres.into_iter().find(test)).unwrap_or(centres[0]);
     }
 }
 

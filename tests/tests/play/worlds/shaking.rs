@@ -6,14 +6,16 @@ use gardariki_core::{
     bodies::{Character, CharacterSettings, Intent},
     collision::{Id, Layers, Query, Shape, SolidId},
     glam::Vec3,
-    math::{Gaze, rounding},
-    simulation::{Command, Event, Simulation},
+    math::{Gaze, Pose, rounding},
+    simulation::{Command, Event, Obstacle, Simulation},
 };
 
 use super::judge::Fault;
 
 /// Metres in a tick that could be seen.
 const LEAST: f32 = 0.001;
+/// Metres within which another thing may be what moves it.
+const NEAR: f32 = 0.5;
 /// Of the last 32 ticks, how many may have turned it back.
 const MOST_TURNS: u32 = 7;
 
@@ -32,6 +34,11 @@ pub struct Shaking(BTreeMap<Id, Trace>);
 
 impl Shaking {
     pub fn look(&mut self, simulation: &Simulation, commands: &[Command]) -> Result<(), Fault> {
+        let is_fast = |[before, after]: [Pose; 2]| before.position.distance(after.position) > NEAR / 2.0;
+        // It may have struck, and be far away already.
+        if simulation.world().query::<&Obstacle>().iter().any(|solid| is_fast(solid.poses())) {
+            self.0.clear();
+        }
         let mut found = Vec::new();
         let is_pushed = |own: Id| {
             commands.iter().any(|command| matches!(*command, Command::Drive { id, .. } if id == own))
@@ -49,7 +56,7 @@ impl Shaking {
             let way = at - std::mem::replace(&mut trace.at, at);
             trace.turns <<= 1;
             if way.length() > LEAST + 4.0 * rounding(at) && way.dot(std::mem::replace(&mut trace.way, way)) < 0.0 {
-                let near = Shape::Box { half: character.shape(settings).half() + 0.5 };
+                let near = Shape::Box { half: character.shape(settings).half() + NEAR };
                 simulation.space().overlap_all(near, at, Layers::ALL.into(), &mut found);
                 let is_alone = found.iter().all(|it| !matches!(it.solid, SolidId::Entity(other) if other != id));
                 trace.turns = if is_alone && !is_pushed(id) { trace.turns | 1 } else { 0 };
