@@ -20,10 +20,11 @@ pub(super) struct Place {
     to: Spawn,
     /// By the gravity that it will have there, unless all is upright.
     up: Option<Vec3>,
-    /// The sides of the point that it may go to, the better first. Gravity may have turned since the level was built,
-    /// and then a point on the floor has its open space below the feet.
-    sides: [Vec3; 2],
-    level: Bounds,
+    /// Up when the level was built. Gravity may have turned since, and then a point on the floor has its open space
+    /// below the feet.
+    built: Vec3,
+    /// The level's bounds, if the host has named it now, and may mean either side.
+    named_in: Option<Bounds>,
 }
 
 impl State {
@@ -38,14 +39,12 @@ impl State {
     pub(super) fn built_place(&self, stage: &Stage, to: Spawn, overrides: Option<&Overrides>) -> Place {
         let from_start = (to.at.as_dvec3() + DVec3::from(self.origin)).as_vec3();
         let (built, up) = (-stage.scene().gravity.down_at(from_start), self.up_at(to.at, overrides));
-        Place { to, up, sides: [built, up.unwrap_or(built)], level: stage.level().bounds() }
+        Place { to, up, built, named_in: None }
     }
 
     /// A place that the host names now.
     pub(super) fn named_place(&self, stage: &Stage, to: Spawn, overrides: Option<&Overrides>) -> Place {
-        let mut place = self.built_place(stage, to, overrides);
-        place.sides.reverse();
-        place
+        Place { named_in: Some(stage.level().bounds()), ..self.built_place(stage, to, overrides) }
     }
 }
 
@@ -62,22 +61,21 @@ pub(super) fn put(
 }
 
 pub(super) fn face(character: &mut Character, settings: &CharacterSettings, place: Place, space: &Space) {
-    let Place { to, up, sides, level } = place;
+    let Place { to, up, built, named_in } = place;
     character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, ..character.gaze });
-    if sides[0].dot(sides[1]) < SAME_UP && !sides.contains(&Vec3::ZERO) {
-        let (shape, nobody) = (character.shape(settings), DynamicSet::default());
-        let is_free = |centre: &Vec3| {
-            space.with_characters(&nobody).overlap(shape, *centre, settings.collides_with.into()).is_none()
-        };
-        let centres = sides.map(|side| to.at + side * (shape.reach(side) + GAP));
-        let is_in_sight = |centre: &Vec3| {
-            let filter = settings.collides_with.without(Layers::CHARACTER | Layers::BODY).into();
-            (space as &dyn Query).ray(*centre, (to.at - *centre) * 0.98, filter) == Sweep::Clear
-        };
+    let Some(up) = up.filter(|&up| up.dot(built) < SAME_UP && up != Vec3::ZERO && built != Vec3::ZERO) else { return };
+    let (shape, filter) = (character.shape(settings), settings.collides_with.without(Layers::CHARACTER).into());
+    let centres = [up, built].map(|side| to.at + side * (shape.reach(side) + GAP));
+    let space = space as &dyn Query;
+    let is_free = |centre: &Vec3| space.overlap(shape, *centre, filter).is_none();
+    let is_in_sight =
+        |centre: &Vec3| space.ray(*centre, to.at.move_towards(*centre, 1.5 * GAP) - *centre, filter) == Sweep::Clear;
+    let chosen = named_in.and_then(|level| {
         let tests: [&dyn Fn(&Vec3) -> bool; 3] = [&is_free, &is_in_sight, &|centre| level.contains(*centre)];
-        character.centre = tests.into_iter().find_map(|test| centres.into_iter().find(test)).unwrap_or(centres[0]);
-    }
+        tests.into_iter().find_map(|test| centres.into_iter().find(test))
+    });
+    character.centre = chosen.unwrap_or(centres[1]);
 }
 
 /// Finds room for a character that has just been put somewhere, and notes the teleport.
