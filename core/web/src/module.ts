@@ -9,6 +9,7 @@ type Call = (...whole: (number | boolean)[]) => number;
 /** Each gives -1 if it fails. The small module lacks those of stages, bodies and simulations. */
 type Calls = Record<
   | "start" | "pass" | "release" | "reply_address" | "reply_length" | "rows_address" | "remove" | "fire" | "trigger_add"
+  | "sweep_all" | "sweep_met" | "filter_begin" | "filter_ignore" | "world_keep_history"
   | "sweep" | "sweep_rows" | "contents" | "mesh_new" | "mesh_of_heights" | "part_add" | "parts_clear"
   | "marks_read" | "hull_add" | "volume_add"
   | `world_${"new" | "step" | "read" | "rate" | "gravity" | "find" | "events" | "entities"}`

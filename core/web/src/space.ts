@@ -1,7 +1,7 @@
 // The half of a world that is asked: about collision, and about time.
 
 import { Between } from "./between.js";
-import { Owned } from "./module.js";
+import { type Module, Owned } from "./module.js";
 import { type Contact, Layers, NOTHING, Touch, type Vec3 } from "./values.js";
 
 /** A box along the axes, by its whole size, or an upright capsule. Without a `height` that is a sphere. */
@@ -10,8 +10,10 @@ export type Shape = { size: Vec3 } | { radius: number; height?: number };
 export interface Filter {
   /** Bits of `Layers`. By default solids and rigid bodies. */
   layers?: number;
-  /** A solid or a character to pass through. */
-  ignore?: { readonly id: number };
+  /** Solids or characters to pass through. */
+  ignore?: { readonly id: number } | readonly { readonly id: number }[];
+  /** It meets characters as they were so many ticks ago, or between two ticks. See `keepHistory`. */
+  ticksAgo?: number;
 }
 
 export interface Hit extends Contact {
@@ -41,11 +43,22 @@ class Answer extends Touch implements Hit {
   inside = false;
   triangle = -1;
   layers = 0;
+
+  readHit({ floats, ints }: Module): this {
+    this.fraction = floats[11];
+    this.depth = floats[12];
+    this.inside = ints[13] !== 0;
+    this.triangle = ints[14];
+    this.layers = ints[15];
+    return this.read(floats, ints, 0);
+  }
 }
 
 const USUAL_LAYERS = Layers.solid | Layers.body;
 /** As in queries.rs. */
 const BATCH = 1024;
+const WIDE = -(2 ** 31);
+const STILL = { x: 0, y: 0, z: 0 };
 /** Seconds that one `update` makes up for, so that a slow machine does not fall further and further behind. */
 const LONGEST_FRAME = 0.25;
 
@@ -59,6 +72,8 @@ export abstract class Space extends Owned {
   #owed = 0;
   #tickSeconds = 0.5;
   readonly #hit = new Answer();
+  readonly #answers: Answer[] = [];
+  readonly #met: Hit[] = [];
   #rows = new Float32Array();
   #rowInts = new Int32Array();
 
@@ -118,20 +133,34 @@ export abstract class Space extends Owned {
 
   /** The same for a shape, by its centre. With no motion, it asks what the shape is in. */
   sweep(shape: Shape | null, from: Vec3, motion: Vec3, filter?: Filter): Hit | null {
+    return this.#ask(this.module.calls.sweep, shape, from, motion, filter) ? this.#hit.readHit(this.module) : null;
+  }
+
+  /**
+   * Every solid on the way, once: those that it starts in, and then its hits in order. A `shape` of `null` makes a ray.
+   * The next `sweepAll` or `overlapAll` overwrites the list and its hits.
+   */
+  sweepAll(shape: Shape | null, from: Vec3, motion: Vec3, filter?: Filter): readonly Hit[] {
     const module = this.module;
-    const capsule = this.#putShape(shape);
-    module.putVector(3, "from", from);
-    module.putVector(6, "motion", motion);
-    const met = module.calls.sweep(this.handle, capsule, filter?.layers ?? USUAL_LAYERS, filter?.ignore?.id ?? NOTHING);
-    if (module.check(met) === 0) return null;
-    const { floats, ints } = module;
-    const hit = this.#hit.read(floats, ints, 0);
-    hit.fraction = floats[11];
-    hit.depth = floats[12];
-    hit.inside = ints[13] !== 0;
-    hit.triangle = ints[14];
-    hit.layers = ints[15];
-    return hit;
+    const count = this.#ask(module.calls.sweep_all, shape, from, motion, filter);
+    for (let index = 0; index < count; index++) {
+      module.putVector(0, "from", from);
+      module.check(module.calls.sweep_met(index));
+      this.#met[index] = (this.#answers[index] ??= new Answer()).readHit(module);
+    }
+    this.#met.length = count;
+    return this.#met;
+  }
+
+  /** Every solid that a shape is in, the deepest first. */
+  overlapAll(shape: Shape | null, centre: Vec3, filter?: Filter): readonly Hit[] {
+    return this.sweepAll(shape, centre, STILL, filter);
+  }
+
+  /** From now on keeps where characters were for up to 1,000 ticks, so that a filter can have a `ticksAgo`. */
+  keepHistory(ticks: number): void {
+    if (ticks !== ticks >>> 0) throw new RangeError(`\`ticks\` is ${ticks}, but must be a whole number from 0`);
+    this.module.check(this.module.calls.world_keep_history(this.handle, ticks));
   }
 
   /** Many rays. `ways` has six numbers for each: where it starts, and its motion. Gives how many met something. */
@@ -151,9 +180,9 @@ export abstract class Space extends Owned {
     if (normals) needRoom("normals", normals.length, total * 3);
     if (solids) needRoom("solids", solids.length, total);
     if (materials) needRoom("materials", materials.length, total);
+    const ignore = this.#putFilter(filter);
     const capsule = this.#putShape(shape);
     const layers = filter?.layers ?? USUAL_LAYERS;
-    const ignore = filter?.ignore?.id ?? NOTHING;
     let met = 0;
     for (let first = 0; first < total; first += BATCH) {
       const count = Math.min(BATCH, total - first);
@@ -198,6 +227,28 @@ export abstract class Space extends Owned {
     if (Math.fround(1 / Math.fround(1 / this.#tickSeconds)) === seconds) return;
     const whole = 1 / Math.round(1 / seconds);
     this.#tickSeconds = Math.fround(whole) === seconds ? whole : seconds;
+  }
+
+  #ask(call: Module["calls"]["sweep"], shape: Shape | null, from: Vec3, motion: Vec3, filter?: Filter): number {
+    const module = this.module;
+    const ignore = this.#putFilter(filter);
+    const capsule = this.#putShape(shape);
+    module.putVector(3, "from", from);
+    module.putVector(6, "motion", motion);
+    return module.check(call(this.handle, capsule, filter?.layers ?? USUAL_LAYERS, ignore));
+  }
+
+  /** Gives the one id to ignore, or else passes the whole filter on. */
+  #putFilter(filter?: Filter): number {
+    const ignore = filter?.ignore;
+    const isOne = ignore && "id" in ignore;
+    if (filter?.ticksAgo === undefined && (isOne || !ignore)) return ignore?.id ?? NOTHING;
+    const { floats, calls } = this.module;
+    floats[0] = filter?.ticksAgo ?? 0;
+    this.module.check(calls.filter_begin());
+    if (isOne) calls.filter_ignore(ignore.id);
+    else if (ignore) for (const { id } of ignore) calls.filter_ignore(id);
+    return WIDE;
   }
 
   /** Says whether it is a capsule. */

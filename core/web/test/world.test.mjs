@@ -35,6 +35,23 @@ test("a character walks over a step to a wall, and says what it touches", async 
   near(player.wallNormal.z, 1);
 });
 
+test("a shot pierces, a sword meets all in its reach, and either can look back in time", async () => {
+  const { world, floor, wall, player } = await room();
+  const others = [-3, -6].map((z) => world.addCharacter(at(0, 0, z)));
+  const [eye, ahead, layers] = [at(0, 1, 0), at(0, 0, -20), Layers.all];
+  const solids = (hits) => hits.map((hit) => hit.solid);
+  assert.deepEqual(solids(world.sweepAll(null, eye, ahead, { layers })), [player.id, others[0].id, others[1].id, wall.id]);
+  assert.deepEqual(solids(world.overlapAll({ radius: 3.5 }, eye, { layers, ignore: player })), [floor.id, others[0].id]);
+  assert.equal(world.ray(eye, ahead, { layers, ignore: [player, ...others] }).solid, wall.id);
+
+  world.keepHistory(10);
+  others[0].teleport(at(9, 0, 0));
+  run(world, 3);
+  assert.equal(world.ray(eye, ahead, { layers, ignore: player, ticksAgo: 2 }).solid, others[1].id);
+  assert.equal(world.ray(eye, ahead, { layers, ignore: player, ticksAgo: 3 }).solid, others[0].id);
+  assert.throws(() => world.ray(eye, ahead, { ticksAgo: 11 }), /from 0 to 10 ticks/);
+});
+
 test("each move that is turned on is reported by its bit", async () => {
   const { world, player } = await room({ air_jumps: 1, dash_speed: 10, sprint_speed: 8 });
   const began = (intent) => {
@@ -274,5 +291,6 @@ test("all that it loads is at most 410 KB gzipped", () => {
   const dist = new URL("../dist/", import.meta.url);
   const read = (name) => readFileSync(new URL(name, dist));
   const bytes = gzipSync(Buffer.concat(readdirSync(dist).filter((name) => name.endsWith(".js")).map(read))).length;
-  assert.ok(bytes + gzipSync(read("motion.wasm")).length <= 410_000);
+  const all = bytes + gzipSync(read("motion.wasm")).length;
+  assert.ok(all <= 410_000, `${all} bytes`);
 });
