@@ -1,18 +1,9 @@
 // Copies a WebAssembly module without its custom sections. Cargo's `strip` leaves the functions' names in.
 
 import { readFileSync, writeFileSync } from "node:fs";
+import { CUSTOM, sections } from "./sections.mjs";
 
 const [from, to] = process.argv.slice(2);
-const bytes = readFileSync(from);
-const kept = [bytes.subarray(0, 8)];
-for (let at = 8; at < bytes.length; ) {
-  const start = at++;
-  let length = 0;
-  for (let shift = 0, more = true; more; shift += 7) {
-    length += (bytes[at] & 127) * 2 ** shift;
-    more = bytes[at++] > 127;
-  }
-  at += length;
-  if (bytes[start] !== 0) kept.push(bytes.subarray(start, at));
-}
-writeFileSync(to, Buffer.concat(kept));
+const module = readFileSync(from);
+const kept = [...sections(module)].filter(({ id }) => id !== CUSTOM).map(({ whole }) => whole);
+writeFileSync(to, Buffer.concat([module.subarray(0, 8), ...kept]));

@@ -183,6 +183,8 @@ fn ggrs_finds_no_desync_in_its_sync_test_or_with_a_late_joiner() {
     let netcode = |task: &str| {
         let mut cargo = cargo(&repository().join("core/examples/netcode"));
         cargo.args([task, "--quiet", "--target-dir"]).arg(libraries().with_file_name("netcode"));
+        // Optimising takes far longer than it would save.
+        cargo.args(["--config", "profile.dev.opt-level=0"]);
         cargo
     };
     assert!(output(&mut netcode("test")).contains("1 passed"));
