@@ -1,16 +1,13 @@
 //! The node that chooses what else is solid, and answers questions about that.
 
-use gardariki_core::{
-    collision::{Layers, Shape, SolidId, Sweep},
-    glam::Vec3,
-};
+use gardariki_core::collision::{Layers, Query, Shape, Sweep};
 use gardariki_motion::bodies::limits;
 use godot::{classes::notify::NodeNotification, prelude::*};
 
 use crate::{
     clock::PRIORITY,
     convert::{is_editor, ours, strings, subtree, theirs},
-    mirror::{self, Scope, Shared, mirror_of},
+    mirror::{self, Mirror, Scope, Shared, mirror_of},
 };
 
 #[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,27 +107,53 @@ impl GardarikiWorld {
     /// The same for an upright capsule, by its centre.
     #[func]
     fn cast_capsule(&self, from: Vector3, to: Vector3, radius: f32, height: f32) -> VarDictionary {
-        let (mut answer, from, to) = (VarDictionary::new(), ours(from), ours(to));
-        let sizes = limits::sizes([("radius", radius), ("height", height)]);
-        if let Err(error) = sizes.and(limits::vector("from", from)).and(limits::vector("to", to)) {
-            godot_error!("{error}");
-            return answer;
-        }
-        let Some(mirror) = self.mirror() else { return answer };
-        let mut mirror = mirror.borrow_mut();
-        let shape =
-            if radius > 0.0 { Shape::Capsule { radius, half_height: radius.max(height / 2.0) } } else { Shape::POINT };
-        let sweep = mirror.sweep(shape, from, to - from, Layers::SOLID | Layers::BODY);
-        let (point, normal, solid): (Vec3, Vec3, SolidId) = match sweep {
-            Sweep::Clear => return answer,
-            Sweep::Hit(hit) => (hit.point, hit.normal, hit.solid),
-            Sweep::Inside(overlap) => (from, overlap.normal, overlap.solid),
+        let (Some(shape), Some(mirror)) = (capsule(from, to, radius, height), self.mirror()) else {
+            return VarDictionary::new();
         };
-        answer.set("position", theirs(point));
-        answer.set("normal", theirs(normal));
-        answer.set("collider", &mirror.owner(solid).to_variant());
-        answer.set("fraction", sweep.fraction());
-        answer
+        let mut mirror = mirror.borrow_mut();
+        let sweep = mirror.sweep(shape, ours(from), ours(to - from), Layers::SOLID | Layers::BODY);
+        answer(sweep, from, &mirror)
+    }
+
+    /// Every solid, body and character on a capsule's way, in order, but for `exclude`. With no radius it is a ray, and
+    /// with no way it is all that is in the capsule.
+    #[func]
+    fn cast_all(
+        &self,
+        from: Vector3,
+        to: Vector3,
+        radius: f32,
+        height: f32,
+        exclude: AnyArray,
+        #[opt(default = 0.0)] ticks_ago: f32,
+    ) -> Array<VarDictionary> {
+        let (Some(shape), Some(mirror)) = (capsule(from, to, radius, height), self.mirror()) else {
+            return Array::new();
+        };
+        let (mut mirror, motion, mut met) = (mirror.borrow_mut(), ours(to - from), Vec::new());
+        mirror.cover_way(shape, ours(from), motion);
+        match mirror.simulation.space_ago(ticks_ago) {
+            Ok(space) => space.sweep_all(
+                shape,
+                ours(from),
+                motion,
+                (Layers::SOLID | Layers::BODY | Layers::CHARACTER).into(),
+                &mut met,
+            ),
+            Err(error) => godot_error!("{error}"),
+        }
+        let is_wanted = |sweep: &Sweep| {
+            !sweep.solid().and_then(|it| mirror.owner(it)).is_some_and(|it| exclude.contains(&it.to_variant()))
+        };
+        met.into_iter().filter(is_wanted).map(|sweep| answer(sweep, from, &mirror)).collect()
+    }
+
+    /// From now on keeps where characters were for up to 1,000 ticks, for `ticks_ago`.
+    #[func]
+    fn keep_history(&self, ticks: u32) {
+        if let Some(Err(error)) = self.mirror().map(|mirror| mirror.borrow_mut().current().keep_history(ticks)) {
+            godot_error!("{error}");
+        }
     }
 
     /// What the editor warns of.
@@ -171,4 +194,23 @@ impl GardarikiWorld {
             shared.borrow_mut().set_scope(parent, scope);
         }
     }
+}
+
+/// `None`, after an error, if a number makes no sense.
+fn capsule(from: Vector3, to: Vector3, radius: f32, height: f32) -> Option<Shape> {
+    let sizes = limits::sizes([("radius", radius), ("height", height)]);
+    let checked = sizes.and(limits::vector("from", ours(from))).and(limits::vector("to", ours(to)));
+    checked.map_err(|error| godot_error!("{error}")).ok()?;
+    Some(if radius > 0.0 { Shape::Capsule { radius, half_height: radius.max(height / 2.0) } } else { Shape::POINT })
+}
+
+fn answer(sweep: Sweep, from: Vector3, mirror: &Mirror) -> VarDictionary {
+    let mut answer = VarDictionary::new();
+    if let Some((solid, normal)) = sweep.solid().zip(sweep.normal()) {
+        answer.set("position", if let Sweep::Hit(hit) = sweep { theirs(hit.point) } else { from });
+        answer.set("normal", theirs(normal));
+        answer.set("collider", &mirror.owner(solid).to_variant());
+        answer.set("fraction", sweep.fraction());
+    }
+    answer
 }

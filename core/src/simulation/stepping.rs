@@ -11,9 +11,10 @@ impl Simulation {
     /// them. An added solid does not stop for one whom it pins, whose next move says that it is crushed.
     ///
     /// With [`Self::step_character`] it takes the place of [`Self::step`]. Neither is recorded, or runs your systems,
-    /// minds or cameras.
+    /// minds or cameras, and crowds do not give way. A [history](Self::keep_history) counts from the start of this call.
     pub fn step_solids(&mut self, seconds: f32) -> Result<(), Refusal> {
         self.lasting(seconds, |simulation| {
+            simulation.remember_characters();
             simulation.state.tick += 1;
             required::add_missing(simulation);
             simulation.move_solids(Pinning::Crushes);

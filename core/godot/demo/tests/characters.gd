@@ -222,6 +222,22 @@ func test_one_that_never_moves_is_solid_where_it_is_put() -> Array:
 	return [await slide(30, AHEAD)]
 
 
+func test_a_shot_pierces_and_looks_back_in_time() -> void:
+	var walls := [-3, -30].map(func(z: int) -> Node: return add(StaticBody3D.new(), box(9, 9, 1), Vector3(0, 0, z)))
+	var met := func(to: Vector3, radius: float, exclude: Array, ago: float) -> Array:
+		var hits := world.cast_all(Vector3(0, 1, 2), to, radius, 0, exclude, ago)
+		return hits.map(func(hit: Dictionary) -> Node: return hit.collider)
+	world.keep_history(30)
+	await slide(3)
+	var far := Vector3(0, 1, -50)
+	check("it pierces", met.call(far, 0, [], 0) == [player] + walls)
+	check("it excludes", met.call(far, 0, [player, walls[0]], 0) == [walls[1]])
+	check("a sphere holds both", met.call(Vector3(0, 1, 2), 2.5, [], 0) == [ground, player])
+	await slide(20, Vector3(5, 0, 0))
+	check("it has gone", met.call(far, 0, [], 0) == walls)
+	check("it was there", met.call(far, 0, [], 19) == [player] + walls)
+
+
 func test_it_needs_no_world() -> Array:
 	world.free()
 	wall()

@@ -116,6 +116,14 @@ impl Mirror {
         self.remove_vanished(&lookout);
     }
 
+    /// The same for all along a way, in stretches, since the box round a long diagonal holds far too much.
+    pub fn cover_way(&mut self, shape: Shape, from: Vec3, motion: Vec3) {
+        let stretches = (motion.length() / 8.0).ceil().clamp(1.0, 32.0);
+        let half = motion / stretches / 2.0;
+        (0..stretches as u32)
+            .for_each(|index| self.cover(from + half * (2 * index + 1) as f32, half.abs() + shape.half()));
+    }
+
     /// A sweep anywhere in the world, through solids that are made true on the way.
     pub fn sweep(&mut self, shape: Shape, from: Vec3, motion: Vec3, layers: Layers) -> Sweep {
         self.begin_frame();
