@@ -32,7 +32,7 @@ actions! {
     LookDown [Down] "Look down",
     Sprint [Shift, Char('r')] "Sprint",
     Dash [Char('z')] "Dash",
-    PickUp [Char('u'), MouseRight] "Pick up a body, or drop it",
+    PickUp [Char('u')] "Pick up a body, or drop it",
     Throw [Char('j')] "Throw it",
     Fly [Char('f')] "Walk, fly or no-clip",
     NextSpawn [Char('n')] "Next spawn point",

@@ -6,6 +6,8 @@ mod body;
 #[cfg(feature = "rigid")]
 mod buoyancy;
 #[cfg(feature = "rigid")]
+mod clusters;
+#[cfg(feature = "rigid")]
 mod contacts;
 #[cfg(feature = "rigid")]
 mod convert;

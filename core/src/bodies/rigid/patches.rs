@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::{Affine3A, Vec3};
+use glam::{Mat3A, Vec3};
 use rapier3d::{
     geometry::{ContactData, ContactManifoldData},
     math::Pose as Placement,
@@ -22,11 +22,7 @@ use rapier3d::{
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{
-    convert,
-    manifolds::{Gatherer, MARGIN},
-    seams,
-};
+use super::{clusters::MARGIN, convert, manifolds::Gatherer, seams};
 use crate::{
     collision::{Id, PlacedMesh, Query},
     math::{Bounds, rounding},
@@ -134,8 +130,9 @@ fn address(shape: &dyn Shape) -> usize {
 /// Visits the corners of the triangles near a box, in the space of `pose`. Both are in the mesh's space.
 pub(super) fn triangles_near(placed: &PlacedMesh, bounds: Bounds, pose: &Placement, mut visit: impl FnMut([Vec3; 3])) {
     // The difference comes first, since single precision keeps that exact.
-    let back = Affine3A::from_quat(pose.rotation.conjugate());
-    placed.triangles_near(bounds, |_, corners| visit(corners.map(|at| back.transform_vector3(at - pose.translation))));
+    let (back, origin) = (Mat3A::from_quat(pose.rotation.conjugate()), pose.translation);
+    placed
+        .triangles_near(bounds, |_, [a, b, c]| visit([back * (a - origin), back * (b - origin), back * (c - origin)]));
 }
 
 impl Patch {

@@ -22,6 +22,11 @@ impl Plane {
         self.normal.dot(point) - self.offset
     }
 
+    #[inline]
+    pub fn heights_of(self, [a, b, c]: [Vec3; 3]) -> Vec3 {
+        Vec3::new(self.height_of(a), self.height_of(b), self.height_of(c))
+    }
+
     /// The part of a convex polygon that is not above it.
     pub fn clip(self, polygon: &[Vec3]) -> Polygon {
         let mut kept = Polygon::new();

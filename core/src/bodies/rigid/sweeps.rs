@@ -17,8 +17,9 @@ use rapier3d::{
 };
 
 use super::{
+    clusters::MARGIN,
     convert,
-    manifolds::{MARGIN, SILL},
+    manifolds::SILL,
     patches::{NearMesh, triangles_near},
     polytope::{self, Plane},
     walkers,
@@ -180,34 +181,29 @@ fn piece_against(
     let (sweep, middle) =
         (Sweep::from_poses(&Placement::IDENTITY, &from.inv_mul(&to), centre), polytope::middle_and_radius(shape).0);
     let (own, still) = (convert::bounds(shape.compute_local_aabb()), Sweep::constant(&Placement::IDENTITY, Vec3::ZERO));
-    let (mut end, mut cleared) = (sweep.transform_at(first), None::<Plane>);
-    triangles_near(
-        &mesh.placed,
-        convert::bounds(shape.compute_swept_aabb(&from, &to)),
-        &from,
-        |corners @ [a, b, c]| {
-            if cleared.is_some_and(|plane| corners.iter().all(|&at| plane.height_of(at) < 1e-4)) {
-                return;
-            }
-            let Some(normal) = (b - a).cross(c - a).try_normalize() else { return };
-            let plane = Plane::through(a, if normal.dot(middle - a) < 0.0 { -normal } else { normal });
-            let lowest = [convex.local_support_point(-plane.normal), convex.support_point(&end, -plane.normal)];
-            if lowest.iter().all(|&at| plane.height_of(at) > -SILL) && plane.height_of(end * middle) > 0.0 {
-                cleared = Some(plane);
-                return;
-            }
-            // A ball's turning moves no part of it.
-            let seen_from_end =
-                |at| if shape.as_ball().is_some() { at - end.translation } else { end.inverse_transform_point(at) };
-            if Bounds::of(corners).union(Bounds::of(corners.map(seen_from_end))).touches(own) {
-                let triangle = ToiProxy::from_array(corners, 0.0);
-                let part = sweep_time_of_impact(&triangle, &still, &proxy, &sweep, first, SLOP).fraction;
-                if part > 0.0 && part < first {
-                    (first, end) = (part, sweep.transform_at(part));
-                }
-            }
-        },
-    );
+    let (mut end, mut cleared, is_ball) = (sweep.transform_at(first), None::<Plane>, shape.as_ball().is_some());
+    let way = convert::bounds(shape.compute_swept_aabb(&from, &to));
+    triangles_near(&mesh.placed, way, &from, |corners @ [a, b, c]| {
+        if cleared.is_some_and(|plane| plane.heights_of(corners).max_element() < 1e-4) {
+            return;
+        }
+        // A ball's turning moves no part of it.
+        let seen_from_end = |at| if is_ball { at - end.translation } else { end.inverse_transform_point(at) };
+        let [d, e, f] = [seen_from_end(a), seen_from_end(b), seen_from_end(c)];
+        let passed = Bounds { min: a.min(b).min(c).min(d).min(e).min(f), max: a.max(b).max(c).max(d).max(e).max(f) };
+        let Some(normal) = (b - a).cross(c - a).try_normalize().filter(|_| passed.touches(own)) else { return };
+        let plane = Plane::through(a, if normal.dot(middle - a) < 0.0 { -normal } else { normal });
+        let lowest = [convex.local_support_point(-plane.normal), convex.support_point(&end, -plane.normal)];
+        if lowest.iter().all(|&at| plane.height_of(at) > -SILL) && plane.height_of(end * middle) > 0.0 {
+            cleared = Some(plane);
+            return;
+        }
+        let part =
+            sweep_time_of_impact(&ToiProxy::from_array(corners, 0.0), &still, &proxy, &sweep, first, SLOP).fraction;
+        if part > 0.0 && part < first {
+            (first, end) = (part, sweep.transform_at(part));
+        }
+    });
     Some(first)
 }
 

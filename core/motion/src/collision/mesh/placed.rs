@@ -100,9 +100,10 @@ impl PlacedMesh {
         }
         let own = wanted.grown(self.rounding()).shifted(-Vec3::from(self.transform.translation));
         let mirrored = self.transform.matrix3.determinant() < 0.0;
-        self.mesh.triangles_near(transformed(own, &self.inverse.unwrap_or_default()), &mut |number, corners| {
-            let [a, b, c] = corners.map(|corner| self.transform.transform_point3(corner));
-            if Bounds::of([a, b, c]).touches(bounds) {
+        self.mesh.triangles_near(transformed(own, &self.inverse.unwrap_or_default()), &mut |number, [a, b, c]| {
+            let place = |corner| self.transform.transform_point3(corner);
+            let (a, b, c) = (place(a), place(b), place(c));
+            if (Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }).touches(bounds) {
                 visit(number, if mirrored { [a, c, b] } else { [a, b, c] });
             }
         });
