@@ -201,7 +201,9 @@ func test_it_pushes_rigid_bodies_and_they_rest_on_it() -> void:
 
 func test_water_and_one_way_floors() -> void:
 	add(StaticBody3D.new(), box(2, 0.1, 2), Vector3(0, 0.75, 0)).add_to_group("gardariki_one_way")
-	add(Area3D.new(), box(4, 4, 4), Vector3(9, 2, 0)).add_to_group("gardariki_water")
+	var pool := add(Area3D.new(), box(4, 4, 4), Vector3(9, 2, 0))
+	pool.add_to_group("gardariki_water")
+	pool.collision_layer = 0
 	await ticks(90, player.walk.bind(Vector2.ZERO, true))
 	near("the shelf", player.position.y, 0.8)
 	player.position = Vector3(9, 1, 0)

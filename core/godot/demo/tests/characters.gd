@@ -4,11 +4,11 @@ extends "res://tests/level.gd"
 const AHEAD := Vector3(0, 0, -5)
 
 
-func wall(z := -2.0) -> StaticBody3D:
+func _wall(z := -2.0) -> StaticBody3D:
 	return add(StaticBody3D.new(), box(9, 3, 0.4), Vector3(0, 1.5, z))
 
 
-func beam() -> void:
+func _beam() -> void:
 	add(StaticBody3D.new(), box(9, 1, 2), Vector3(0, 1.7, -2))
 
 
@@ -33,7 +33,7 @@ func test_typed_handlers_and_its_own_casts() -> Array:
 
 func test_a_variable_of_the_engines_class_gets_the_same_answers() -> Array:
 	var body: CharacterBody3D = player
-	var obstacle := wall()
+	var obstacle := _wall()
 	var answers := []
 	await slide(40, AHEAD)
 	answers.append_array([int(body.is_on_floor()), int(body.is_on_wall())])
@@ -47,7 +47,7 @@ func test_a_variable_of_the_engines_class_gets_the_same_answers() -> Array:
 
 
 func test_the_engines_own_moves_mix_with_ours() -> Array:
-	wall()
+	_wall()
 	await slide(3)
 	var is_blocked: bool = player.test_move(player.global_transform, AHEAD)
 	var collision: KinematicCollision3D = player.move_and_collide(AHEAD)
@@ -60,8 +60,8 @@ func test_the_engines_own_moves_mix_with_ours() -> Array:
 
 func test_each_has_its_own_mask_through_any_number_of_walls() -> Array:
 	for index in 12:
-		wall(-1 - index * 0.01).collision_layer = 1 << 20
-	wall(-3).collision_layer = 2
+		_wall(-1 - index * 0.01).collision_layer = 1 << 20
+	_wall(-3).collision_layer = 2
 	var through := await slide(30, AHEAD)
 	player.collision_mask = 3
 	var stopped := await slide(20, AHEAD)
@@ -70,10 +70,10 @@ func test_each_has_its_own_mask_through_any_number_of_walls() -> Array:
 
 
 func test_exceptions_count_either_way_and_may_outlive_their_bodies() -> Array:
-	var first := wall(-1)
+	var first := _wall(-1)
 	player.add_collision_exception_with(first)
-	wall(-2).add_collision_exception_with(player)
-	wall(-4)
+	_wall(-2).add_collision_exception_with(player)
+	_wall(-4)
 	var bullet: RigidBody3D = add(RigidBody3D.new(), box(0.2, 0.2, 0.2), Vector3(0, 1, 0.6))
 	bullet.gravity_scale = 0
 	bullet.linear_velocity = AHEAD
@@ -87,7 +87,7 @@ func test_exceptions_count_either_way_and_may_outlive_their_bodies() -> Array:
 
 
 func test_its_shape_gives_its_size_and_may_change() -> Array:
-	beam()
+	_beam()
 	var holder := give_capsule(0.45, 2, 0)
 	player.position.y = 1.01
 	var stopped := await slide(20, AHEAD)
@@ -99,13 +99,13 @@ func test_its_shape_gives_its_size_and_may_change() -> Array:
 
 
 func test_it_is_scaled_with_its_node() -> Array:
-	beam()
+	_beam()
 	player.scale = Vector3.ONE * 0.5
 	return [await slide(40, AHEAD), player.scale]
 
 
 func test_only_its_height_need_be_set_and_walking_keeps_its_scale() -> void:
-	beam()
+	_beam()
 	player.settings.height = 1.0
 	player.scale = Vector3.ONE * 1.1
 	await ticks(50, forward)
@@ -213,15 +213,6 @@ func test_slow_motion() -> Array:
 	return [place]
 
 
-func test_one_that_never_moves_is_solid_where_it_is_put() -> Array:
-	var other := GardarikiCharacter.new()
-	add_child(other)
-	other.position.x = 9
-	await slide(2)
-	other.position = Vector3(0, 0, -2)
-	return [await slide(30, AHEAD)]
-
-
 func test_a_shot_pierces_and_looks_back_in_time() -> void:
 	var walls := [-3, -30].map(func(z: int) -> Node: return add(StaticBody3D.new(), box(9, 9, 1), Vector3(0, 0, z)))
 	var met := func(to: Vector3, radius: float, exclude: Array, ago: float) -> Array:
@@ -236,9 +227,3 @@ func test_a_shot_pierces_and_looks_back_in_time() -> void:
 	await slide(20, Vector3(5, 0, 0))
 	check("it has gone", met.call(far, 0, [], 0) == walls)
 	check("it was there", met.call(far, 0, [], 19) == [player] + walls)
-
-
-func test_it_needs_no_world() -> Array:
-	world.free()
-	wall()
-	return [await slide(30, AHEAD)]

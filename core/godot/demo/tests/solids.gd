@@ -177,3 +177,18 @@ func test_a_still_body_among_many_becomes_a_lift() -> void:
 	await slide(30, Vector3.ZERO, func() -> void: lift.position.y += 0.05)
 	await get_tree().process_frame
 	near("the feet", player.position.y, 1.7)
+
+
+func test_a_character_that_never_moves_is_solid_where_it_is_put() -> Array:
+	var other := GardarikiCharacter.new()
+	add_child(other)
+	other.position.x = 9
+	await slide(2)
+	other.position = Vector3(0, 0, -2)
+	return [await slide(30, AHEAD)]
+
+
+func test_no_world_is_needed() -> Array:
+	world.free()
+	add(StaticBody3D.new(), box(9, 3, 0.4), Vector3(0, 1.5, -2))
+	return [await slide(30, AHEAD)]

@@ -215,6 +215,7 @@ impl Mirror {
                     // It leaves the space while its processing is disabled.
                     (server.body_get_space(body) == space).then_some(())?;
                     (friction, member.exceptions) = (friction_now(), entry.exceptions.read(physical, self));
+                    member.layer = node.get_collision_layer();
                 }
                 if let Some(still) = still {
                     conveyor.linear = ours(still.get_constant_linear_velocity());
@@ -223,7 +224,6 @@ impl Mirror {
                 each_shape(node, |_, shape, place| {
                     parts.push(Part(self.forms.of_shape(shape.get_rid(), Some(&shape), round), place));
                 });
-                member.layer = node.get_collision_layer();
                 node.get_global_transform()
             }
             Source::Server { .. } => {
