@@ -82,6 +82,16 @@ fn a_paused_scene_falls_silent_and_can_still_be_looked_around() {
 }
 
 #[test]
+fn the_plan_marks_its_subject_even_when_it_is_moved_away() {
+    let terminal = viewer(&[], Kind::Xterm);
+    terminal.keys("p\t");
+    let column = |terminal: &Emulator| terminal.text().lines().find_map(|line| line.find("[↑]"));
+    assert!(terminal.until("the subject", column) > 30);
+    terminal.keys(&"\x1b[C".repeat(30));
+    terminal.until("the subject at the edge", |terminal| column(terminal).filter(|&column| column == 0));
+}
+
+#[test]
 fn an_outline_drawn_with_the_mouse_becomes_a_body() {
     let terminal = viewer(&[], Kind::Xterm);
     terminal.keys("i");
