@@ -29,6 +29,8 @@ use crate::{
 const FADING: [f32; 2] = [f32::MAX / 2.0, f32::MAX];
 /// The screen-space error that a level of detail may have.
 const LOD_ERROR_PIXELS: f32 = 1.25;
+/// What that is multiplied by for a figure, whose own motion hides a change of level.
+const FIGURE_ERROR: f32 = 2.0;
 
 /// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
 ///
@@ -314,7 +316,8 @@ impl Visuals {
         blended: &mut Vec<Mat4>,
     ) {
         let (garment, first) = (&self.wardrobe.garments[garment], plan.vertices.len());
-        let (skin, light) = (garment.within(error / draw.height), self.scenery.light_grid.at(draw.bounds.centre()));
+        let (skin, light) =
+            (garment.within(FIGURE_ERROR * error / draw.height), self.scenery.light_grid.at(draw.bounds.centre()));
         skin.deform(&draw.joints, &draw.weights, blended, &mut plan.vertices);
         for vertex in &mut plan.vertices[first..] {
             let light = if garment.unlit { Vec3::ONE } else { light.on(vertex.normal) };

@@ -101,7 +101,7 @@ fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)>
     /// Parts of the figure's height.
     const ERRORS: [f32; 9] = [0.001, 0.002, 0.004, 0.007, 0.011, 0.017, 0.026, 0.04, 0.07];
     /// The parts of the height that a change of 1 in a normal, a texture coordinate and a colour is worth.
-    const WEIGHTS: [f32; 8] = [0.02, 0.02, 0.02, 0.3, 0.3, 0.1, 0.1, 0.1];
+    const WEIGHTS: [f32; 8] = [0.01, 0.01, 0.01, 0.15, 0.15, 0.05, 0.05, 0.05];
 
     let mut posed = Vec::new();
     skin.deform(joints, weights, &mut Vec::new(), &mut posed);
@@ -119,6 +119,7 @@ fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)>
     let vertices = VertexData { positions: &positions, count: posed.len(), stride: 12 };
     let attributes = Attributes { data: &data, stride: 32, weights: &WEIGHTS, count: 8 };
     let (mut levels, mut indices, mut error) = (Vec::new(), skin.indices.clone(), 0.0);
+    let islands = islands_of(skin);
     for allowed in ERRORS {
         let options = SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PERMISSIVE | SIMPLIFY_PRUNE;
         let (target, mut fewer) =
@@ -128,7 +129,8 @@ fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)>
             fewer.truncate(count);
             // Each level is made from the last. Their errors are in different places, so they add as squares do.
             error = libm::hypotf(error, added);
-            levels.push((error, skin.with_triangles(&fewer)));
+            levels
+                .push((error, skin.with_triangles(fewer.as_chunks().0.iter().flat_map(|it| unsmeared(it, &islands)))));
             indices = fewer;
         }
         if indices.is_empty() {
@@ -136,6 +138,35 @@ fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)>
         }
     }
     levels
+}
+
+/// For each vertex, one that stands for its island of the texture.
+#[cfg(feature = "gltf")]
+fn islands_of(skin: &Skin) -> Vec<u32> {
+    fn root(parents: &mut [u32], mut at: u32) -> u32 {
+        while parents[at as usize] != at {
+            parents[at as usize] = parents[parents[at as usize] as usize];
+            at = parents[at as usize];
+        }
+        at
+    }
+    let mut alike = std::collections::BTreeMap::new();
+    let key = |it: &super::Vertex| (it.position.to_array().map(f32::to_bits), it.uv.to_array().map(f32::to_bits));
+    let mut parents: Vec<u32> =
+        skin.vertices.iter().zip(0..).map(|(it, at)| *alike.entry(key(it)).or_insert(at)).collect();
+    for triangle in skin.indices.as_chunks::<3>().0 {
+        let roots = triangle.map(|corner| root(&mut parents, corner));
+        roots.iter().for_each(|&own| parents[own as usize] = roots[0]);
+    }
+    (0..parents.len() as u32).map(|vertex| root(&mut parents, vertex)).collect()
+}
+
+/// A triangle between two islands would show all that lies between them in the texture, so it keeps to one.
+#[cfg(feature = "gltf")]
+fn unsmeared(&[a, b, c]: &[u32; 3], islands: &[u32]) -> [[u32; 2]; 3] {
+    let island = |corner: u32| islands[corner as usize];
+    let leader = if island(b) == island(c) { b } else { a };
+    [a, b, c].map(|corner| [corner, if island(corner) == island(leader) { corner } else { leader }])
 }
 
 #[cfg(not(feature = "gltf"))]

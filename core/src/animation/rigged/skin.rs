@@ -55,23 +55,27 @@ impl Skin {
         Self { blend_of: blend_of.collect(), vertices, indices, blends, morphs }
     }
 
-    /// Other triangles over its vertices, with only the vertices that those use.
+    /// Other triangles over its vertices, with only the vertices that those use. Each corner is a vertex, and the one
+    /// whose texture coordinates it takes.
     #[cfg_attr(not(all(feature = "frontend", feature = "gltf")), expect(dead_code))]
-    pub fn with_triangles(&self, indices: &[u32]) -> Self {
-        let (mut places, mut kept) = (vec![None; self.vertices.len()], Vec::new());
-        let renumber = |&index: &u32| {
-            *places[index as usize].get_or_insert_with(|| {
-                kept.push(index as usize);
+    pub fn with_triangles(&self, corners: impl Iterator<Item = [u32; 2]>) -> Self {
+        let (mut places, mut kept) = (BTreeMap::new(), Vec::new());
+        let renumber = |corner: [u32; 2]| {
+            *places.entry(corner).or_insert_with(|| {
+                kept.push(corner.map(|index| index as usize));
                 kept.len() as u32 - 1
             })
         };
-        let indices = indices.iter().map(renumber).collect();
+        let indices = corners.map(renumber).collect();
         let morphs = self.morphs.iter().map(|Morph { weight, moves }| {
-            let moves = moves.iter().filter_map(|&(vertex, by, turn)| Some((places[vertex as usize]?, by, turn)));
-            Morph { weight: *weight, moves: moves.collect() }
+            let copies = |&(vertex, by, turn): &(u32, Vec3, Vec3)| {
+                places.range([vertex, 0]..=[vertex, u32::MAX]).map(move |(_, &place)| (place, by, turn))
+            };
+            Morph { weight: *weight, moves: moves.iter().flat_map(copies).collect() }
         });
-        let pulls = kept.iter().map(|&index| self.blends[self.blend_of[index] as usize]);
-        Self::with_pulls(kept.iter().map(|&index| self.vertices[index]).collect(), indices, pulls, morphs.collect())
+        let vertices = kept.iter().map(|&[own, donor]| Vertex { uv: self.vertices[donor].uv, ..self.vertices[own] });
+        let pulls = kept.iter().map(|&[own, _]| self.blends[self.blend_of[own] as usize]);
+        Self::with_pulls(vertices.collect(), indices, pulls, morphs.collect())
     }
 
     /// The joint that pulls each vertex the most.
