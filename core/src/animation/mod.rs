@@ -10,12 +10,12 @@ use glam::{Quat, Vec3};
 pub(crate) use playing::MOST_PLAYING;
 pub use playing::{Play, Playing};
 pub(crate) use rigged::Skin;
-pub use rigged::{Animator, Casting, Cue, ModelPose, ModelSettings, RiggedModel, Role};
+pub use rigged::{Animator, Casting, Cue, ModelPose, ModelSettings, RiggedModel, Role, find_legs};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     bodies::{Character, Ground, Intent, Mode, Move, Moves},
-    math::sin_cos,
+    math::{sin_cos, wrap_degrees},
 };
 
 /// Metres a second above which a figure is moving, and running. It stops only below `HYSTERESIS` times these.
@@ -30,6 +30,8 @@ pub(crate) const FLIP_SECONDS: f32 = 0.4;
 /// Degrees by which the legs turn towards a sideways step, and by which the aim may lead the legs of one who stands.
 const SIDESTEP: f32 = 65.0;
 const MOST_TWIST: f32 = 45.0;
+/// Degrees between the legs and the aim, at the most.
+const MOST_DRAWN_TWIST: f32 = 80.0;
 /// The rate, a second, at which the legs ease towards their heading.
 const TURNING: f32 = 12.0;
 /// Seconds. On reaching this, a movement's time goes back by half of it, to keep its precision.
@@ -111,6 +113,11 @@ impl Animation {
     /// Standing, with the legs facing a yaw.
     pub fn facing(yaw: f32) -> Self {
         Self { legs_yaw: yaw, ..Self::default() }
+    }
+
+    /// Degrees that a yaw is to the left of its legs. After a sudden turn the legs are dragged along.
+    pub fn twist(&self, facing: f32) -> f32 {
+        wrap_degrees(facing - self.legs_yaw).clamp(-MOST_DRAWN_TWIST, MOST_DRAWN_TWIST)
     }
 
     /// As it was some part of its last tick ago. A tick is `dt` seconds.

@@ -27,15 +27,13 @@ use crate::{
     collision::{Id, Layers, Query, Space},
     feet::{Leg, place_feet},
     formats::md3::ModelAllowance,
-    math::{Bounds, Pose, turn, wrap_degrees},
+    math::{Bounds, Pose, turn},
     scene::{Stage, is_gltf},
     simulation::CharacterFrame,
 };
 
 /// Seconds over which one movement blends into the next.
 const BLEND_SECONDS: f32 = 0.13;
-/// Degrees between the legs and the aim, at the most. After a sudden turn the legs are dragged along.
-const MOST_TWIST: f32 = 80.0;
 /// The most corners of models' triangles in one picture. Further characters are drawn as townsfolk, who share meshes.
 const MOST_INDICES: usize = 1 << 23;
 /// A figure's heights from the eye within which its feet are placed and its shadow is draped, and the most such figures.
@@ -140,7 +138,7 @@ impl Figures {
         let mut cue =
             Cue::new(animation, &figure.clips, root, character.height, character.character.ground == Ground::Ground);
         cue.lag = (1.0 - now.fraction) * now.frame.tick_seconds;
-        cue.twist = wrap_degrees(stance.facing - animation.legs_yaw).clamp(-MOST_TWIST, MOST_TWIST);
+        cue.twist = animation.twist(stance.facing);
         let heights_away = sight.eye.distance(stance.centre) / character.height;
         let world = (heights_away < NEAR && self.near < MOST_NEAR).then_some(sight.space as &dyn Query);
         self.near += usize::from(world.is_some());

@@ -5,6 +5,8 @@
 mod boundary;
 mod cameras;
 mod characters;
+#[cfg(feature = "simulation")]
+mod figures;
 mod marks;
 mod queries;
 #[cfg(feature = "simulation")]

@@ -19,7 +19,7 @@ unsafe extern "C" {
     safe fn read() -> u32;
 }
 
-fn read_file(path: &str) -> Option<Vec<u8>> {
+pub fn read_file(path: &str) -> Option<Vec<u8>> {
     reply(path);
     (read() != 0).then(bytes)
 }
@@ -28,7 +28,7 @@ pub fn stage(handle: u32) -> Outcome<std::rc::Rc<Stage>> {
     held(handle).ok_or_else(freed)
 }
 
-fn point(Vec3 { x, y, z }: Vec3) -> serde_json::Value {
+pub fn point(Vec3 { x, y, z }: Vec3) -> serde_json::Value {
     json!({ "x": x, "y": y, "z": z })
 }
 

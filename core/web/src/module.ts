@@ -19,7 +19,8 @@ type Calls = Record<
   | `character_${"read" | "keep_contacts" | "contacts" | "sense"}`
   | `camera_${"add" | "switch" | "zoom" | "shake" | "turn" | "fly" | "lock_on" | "read"}`
   | `camera_${"steer" | "zones" | "group" | "choose_lock" | "hiding"}`
-  | `stage_${"open" | "describe" | "material" | "surfaces"}`
+  | `stage_${"open" | "describe" | "material" | "surfaces" | "dress" | "models"}`
+  | `figure_${"read" | "root_motion" | "animator" | "pose" | "feet" | "place_feet"}`
   | `body_${"add" | "strike"}`
   | `simulation_${"new" | "apply" | "bots" | "surfaces" | "scene_changes"}`
   | `simulation_${"save" | "load" | "record" | "replay" | "play" | "ticks_left" | "divergence"}`,

@@ -63,6 +63,23 @@ export function cubes(nodes, more = {}) {
   return { gltf, buffer };
 }
 
+/** A figure of cubes on two stiff legs, whose clip `Walk` swings the left one and goes nowhere. */
+export function stilts() {
+  const leg = (name, x, child) => ({ name, translation: [x, 1, 0], children: [child] });
+  const shank = { mesh: 0, translation: [0, -0.5, 0], scale: [0.1, 0.5, 0.1] };
+  const body = { name: "torso", mesh: 0, translation: [0, 1.4, 0], scale: [0.3, 0.4, 0.2] };
+  const legs = [leg("leg.L", 0.2, 4), leg("leg.R", -0.2, 5), shank, shank];
+  const file = cubes([{ name: "root", children: [1, 2, 3] }, body, ...legs]);
+  const swing = [-0.2, 0.2, -0.2].flatMap((half) => [Math.sin(half), 0, 0, Math.cos(half)]);
+  const buffer = Buffer.concat([file.buffer, Buffer.from(new Float32Array([0, 0.5, 1, ...swing]).buffer)]);
+  const keys = (byteOffset, type) => ({ bufferView: 2, byteOffset, componentType: 5126, count: 3, type });
+  file.gltf.bufferViews.push({ buffer: 0, byteOffset: file.buffer.length, byteLength: 60 });
+  file.gltf.accessors.push({ ...keys(0, "SCALAR"), min: [0], max: [1] }, keys(12, "VEC4"));
+  const channels = [{ sampler: 0, target: { node: 2, path: "rotation" } }];
+  const animations = [{ name: "Walk", channels, samplers: [{ input: 4, output: 5 }] }];
+  return glb({ gltf: { ...file.gltf, animations, buffers: [{ byteLength: buffer.length }] }, buffer });
+}
+
 export function glb({ gltf, buffer }) {
   const text = JSON.stringify(gltf);
   const json = Buffer.from(text.padEnd(Math.ceil(text.length / 4) * 4));

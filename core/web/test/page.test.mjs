@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { driver, openPage } from "./browser.mjs";
-import { cubes, glb } from "./helpers.mjs";
+import { cubes, glb, stilts } from "./helpers.mjs";
 
 const FLOOR = { name: "Floor", mesh: 2, translation: [0, 2, 0], scale: [40, 1, 40] };
 const OBJ = `mtllib a.mtl
@@ -318,6 +318,14 @@ test("the page", async (context) => {
       [await drawn(), await read("main.game.group.getObjectByName('Floor').material.color.r")],
       [["Floor"], 0],
     );
+  });
+
+  await context.test("plays as a dropped figure, in every level from then on", async () => {
+    await changing(() => drop({ "hero.glb": stilts() }));
+    await says(/^You are hero.glb, with Walk/);
+    await choose("movers");
+    const torso = "main.game.group.getObjectByName('torso').matrixWorld.elements";
+    await holding(["s"], `velocity.z > 2 && Math.hypot(${torso}[12] - position.x, ${torso}[14] - position.z) < 0.3`);
   });
 
   assert.deepEqual(errors, []);

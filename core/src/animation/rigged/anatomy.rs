@@ -68,12 +68,42 @@ pub(super) struct Standing<'a> {
 }
 
 /// The names of the bones that could be part of a body.
-struct Names<'a> {
-    bones: &'a [Bone],
+struct Names {
+    /// One past each bone's last descendant.
+    ends: Vec<usize>,
     words: Vec<Vec<String>>,
 }
 
-impl Names<'_> {
+/// The thigh, the shin and the foot of each leg of a skeleton, by the names that tools usually give them. Each bone
+/// comes with the index of its parent.
+pub fn find_legs(bones: &[(String, Option<usize>)]) -> Vec<[usize; 3]> {
+    let mut children = vec![Vec::new(); bones.len() + 1];
+    for (index, (_, parent)) in bones.iter().enumerate().rev() {
+        children[parent.map_or(bones.len(), |parent| parent.min(bones.len()))].push(index);
+    }
+    let (mut waiting, mut order, mut sizes) = (children[bones.len()].clone(), Vec::new(), vec![1; bones.len()]);
+    while let Some(bone) = waiting.pop() {
+        order.push(bone);
+        waiting.extend(&children[bone]);
+    }
+    for &bone in order.iter().rev() {
+        sizes[bone] += children[bone].iter().map(|&child| sizes[child]).sum::<usize>();
+    }
+    let names = Names::new(order.iter().enumerate().map(|(place, &bone)| (&bones[bone].0[..], place + sizes[bone])));
+    names.legs().into_iter().filter(|leg| leg[0] != leg[1]).map(|leg| leg.map(|place| order[place])).collect()
+}
+
+impl Names {
+    fn new<'a>(bones: impl Iterator<Item = (&'a str, usize)>) -> Self {
+        let of_body = |name| Some(words(name)).filter(|words| !words.iter().any(|word| is_among(word, HELPERS)));
+        let (words, ends) = bones.map(|(name, end)| (of_body(name).unwrap_or_default(), end)).unzip();
+        Self { words, ends }
+    }
+
+    fn legs(&self) -> Vec<[usize; 3]> {
+        self.limbs([&["thigh", "leg", "femur"], &["shin", "calf", "knee", "leg"], &["foot", "ankle", "paw"]])
+    }
+
     /// Whether one of a bone's words ends in one of some. So `upperleg` and `UpLeg` are both a `leg`.
     fn has(&self, bone: usize, endings: &[&str]) -> bool {
         self.words[bone].iter().any(|word| endings.iter().any(|ending| word.ends_with(ending)))
@@ -87,13 +117,13 @@ impl Names<'_> {
     }
 
     fn below(&self, bone: usize, endings: &[&str]) -> Option<usize> {
-        (bone + 1..self.bones[bone].end).find(|&below| self.has(below, endings))
+        (bone + 1..self.ends[bone]).find(|&below| self.has(below, endings))
     }
 
     /// The chains of three whose bones have these words, in the file's order.
     fn limbs(&self, [upper, lower, end]: [&[&str]; 3]) -> Vec<[usize; 3]> {
         let (mut limbs, mut free) = (Vec::new(), 0);
-        for top in (0..self.bones.len()).filter(|&bone| self.has(bone, upper) && self.side(bone).is_some()) {
+        for top in (0..self.ends.len()).filter(|&bone| self.has(bone, upper) && self.side(bone).is_some()) {
             if top < free || limbs.len() == MOST_LEGS {
                 continue;
             }
@@ -101,10 +131,10 @@ impl Names<'_> {
                 // Rigs that were animated by their feet often leave those beside the legs.
                 let is_loose = |&bone: &usize| self.has(bone, end) && self.side(bone) == self.side(top);
                 let next = self.below(middle, lower);
-                Some([top, middle, self.below(middle, end).or(next).or((0..self.bones.len()).find(is_loose))?])
+                Some([top, middle, self.below(middle, end).or(next).or((0..self.ends.len()).find(is_loose))?])
             });
             limbs.extend(limb);
-            free = self.bones[top].end;
+            free = self.ends[top];
         }
         limbs
     }
@@ -120,15 +150,10 @@ impl Anatomy {
         for (bone, parent) in (0..bones.len()).rev().filter_map(|bone| Some((bone, bones[bone].parent?))) {
             deforms[parent] |= deforms[bone];
         }
-        let of_body = |(bone, deforms): (&Bone, bool)| {
-            Some(words(&bone.name)).filter(|words| deforms && !words.iter().any(|word| is_among(word, HELPERS)))
-        };
-        let names =
-            Names { bones, words: bones.iter().zip(deforms).map(|it| of_body(it).unwrap_or_default()).collect() };
-        let is_named = named.is_some();
-        let mut legs = named.unwrap_or_else(|| {
-            names.limbs([&["thigh", "leg", "femur"], &["shin", "calf", "knee", "leg"], &["foot", "ankle", "paw"]])
-        });
+        let of_body =
+            bones.iter().zip(deforms).map(|(bone, deforms)| (if deforms { &bone.name[..] } else { "" }, bone.end));
+        let (names, is_named) = (Names::new(of_body), named.is_some());
+        let mut legs = named.unwrap_or_else(|| names.legs());
 
         let at = |bone: usize| Vec3::from(matrices[bone].translation);
         let facing = facing(&legs, &names, at);

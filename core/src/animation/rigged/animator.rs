@@ -14,6 +14,8 @@ use crate::{
     math::{Pose, smoothstep, turn},
 };
 
+/// Seconds between two pictures after which the past is forgotten, as it is when time goes back.
+const LONGEST_GAP: f32 = 0.5;
 /// Seconds over which one state fades into the next.
 const FADE_SECONDS: f32 = 0.14;
 /// Seconds that a jump takes from the ground to the top of its clip.
@@ -109,7 +111,10 @@ pub struct Animator {
 impl Animator {
     /// Poses a model for a picture that is `dt` seconds after the last. With no `world`, its feet are not placed.
     pub fn update(&mut self, model: &RiggedModel, cue: &Cue, world: Option<&dyn Query>, dt: f32, pose: &mut ModelPose) {
-        let dt = if dt > 0.0 { dt.min(1.0) } else { 0.0 };
+        if !(0.0..LONGEST_GAP).contains(&dt) {
+            *self = Self::default();
+        }
+        let dt = if self.has_past { dt } else { 0.0 };
         self.advance(model, cue, dt);
         let mut layers = Layers::new();
         let [upright, crouched, ..] = self.weights;

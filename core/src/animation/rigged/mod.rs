@@ -10,6 +10,7 @@ mod skin;
 
 use std::{collections::BTreeMap, fmt};
 
+pub use anatomy::find_legs;
 pub use animator::{Animator, Cue};
 use glam::{Affine3A, Mat4, Vec3};
 pub use names::Role;

@@ -54,11 +54,10 @@ export class Figure extends THREE.Group {
 
   /** @param {Dust} dust */
   afterTick(dust) {
-    const { landed, jumped, began, moves, position } = this.character;
+    const { landed, began } = this.character;
     if (landed > 3) this.#squash = Math.min(0.3, landed * 0.025);
     if (began & Moves.airJump) this.#flip = 2 * Math.PI;
-    if (landed > 5 || jumped) dust.puff(position, 7);
-    else if (moves & (Moves.dash | Moves.wallSlide)) dust.puff(position, 1);
+    dust.follow(this.character);
   }
 
   /** @param {number} seconds @param {number} opacity */
@@ -101,6 +100,12 @@ export class Dust extends THREE.Group {
       const userData = { drift: new THREE.Vector3() };
       this.add(Object.assign(new THREE.Mesh(ball, white), { visible: false, userData }));
     }
+  }
+
+  /** Raises what a character's last tick has kicked up. @param {import("gardariki").Character} character */
+  follow({ landed, jumped, moves, position }) {
+    if (landed > 5 || jumped) this.puff(position, 7);
+    else if (moves & (Moves.dash | Moves.wallSlide)) this.puff(position, 1);
   }
 
   /** @param {import("gardariki").Vec3} at @param {number} count */

@@ -57,17 +57,24 @@ export class Dropped {
     return found;
   }
 
+  /**
+   * What a glTF says, or nothing. The stage says what is wrong with a broken one.
+   * @returns {Promise<Partial<Record<"buffers" | "nodes" | "skins" | "animations", Record<string, unknown>[]>>>}
+   */
+  async json() {
+    // The JSON of a .glb comes first, after its length.
+    const [magic, , , length] = new Uint32Array(await this.main.slice(0, this.main.size < 16 ? 0 : 16).arrayBuffer());
+    const json = magic === 0x46546c67 ? this.main.slice(20, 20 + length) : this.main;
+    return (await new Response(json).json().catch(() => null)) ?? {};
+  }
+
   /** The paths of its buffers or of its material libraries. @returns {Promise<string[]>} */
   async #named() {
     if (/\.obj$/i.test(this.main.name)) {
       return [...(await this.main.text()).matchAll(/^\s*mtllib\s+(.*\S)/gm)].map((match) => match[1]);
     }
-    // A .glb may have buffers outside it too. Its JSON comes first, after its length.
-    const [magic, , , length] = new Uint32Array(await this.main.slice(0, this.main.size < 16 ? 0 : 16).arrayBuffer());
-    const json = magic === 0x46546c67 ? this.main.slice(20, 20 + length) : this.main;
-    /** The stage says what is wrong with a broken file. @type {{ buffers?: { uri?: string }[] }} */
-    const gltf = await new Response(json).json().catch(() => ({}));
-    const addresses = [gltf?.buffers ?? []].flat().map((buffer) => `${buffer?.uri ?? ""}`);
+    // A .glb may have buffers outside it too.
+    const addresses = [(await this.json()).buffers ?? []].flat().map((buffer) => `${buffer?.uri ?? ""}`);
     return addresses.filter((address) => address && !address.startsWith("data:")).map(decoded);
   }
 
@@ -83,7 +90,7 @@ export class Dropped {
     return Object.fromEntries(await Promise.all(found));
   }
 
-  /** @returns {Promise<{ scene: THREE.Object3D, animations: THREE.AnimationClip[], isPainted: boolean }>} */
+  /** @returns {Promise<{ scene: THREE.Object3D, nodes: () => Promise<THREE.Object3D[]>, isPainted: boolean }>} */
   async model() {
     /** @type {string[]} */
     const addresses = [];
@@ -97,15 +104,15 @@ export class Dropped {
     try {
       if (!/\.obj$/i.test(this.main.name)) {
         const loader = new GLTFLoader(manager).setDRACOLoader(draco).setMeshoptDecoder(MeshoptDecoder);
-        const { scene, animations, parser } = await loader.parseAsync(await this.main.arrayBuffer(), "");
-        return { scene, animations, isPainted: parser.json.materials?.length > 0 };
+        const { scene, parser } = await loader.parseAsync(await this.main.arrayBuffer(), "");
+        return { scene, nodes: () => parser.getDependencies("node"), isPainted: parser.json.materials?.length > 0 };
       }
       const libraries = await Promise.all((await this.#named()).map((path) => this.#find(path)?.text() ?? ""));
       const [loader, isPainted] = [new OBJLoader(), libraries.some(Boolean)];
       const paints = new MTLLoader(manager);
       paints.setMaterialOptions({ side: THREE.DoubleSide });
       if (isPainted) loader.setMaterials(paints.parse(libraries.join("\n"), ""));
-      return { scene: loader.parse(await this.main.text()), animations: [], isPainted };
+      return { scene: loader.parse(await this.main.text()), nodes: async () => [], isPainted };
     } finally {
       manager.itemEnd("");
       await loaded;

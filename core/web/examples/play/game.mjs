@@ -2,6 +2,7 @@
 
 import * as THREE from "three";
 import { Dust, Figure } from "./figure.mjs";
+import { Hero } from "./hero.mjs";
 import { dispose, meshesOf } from "./paints.mjs";
 
 /** @type {import("gardariki").CameraSettings[]} */
@@ -38,8 +39,9 @@ export class Game {
     }
   };
 
-  /** @param {import("./levels.mjs").Level} level */
-  constructor({ stage, scenery, moves }) {
+  /** @param {import("./levels.mjs").Level} level @param {import("./hero.mjs").Costume} [costume] */
+  constructor({ stage, scenery, moves }, costume) {
+    if (costume) stage = costume.dress(stage);
     const simulation = stage.createSimulation();
     this.stage = stage;
     this.simulation = simulation;
@@ -52,7 +54,9 @@ export class Game {
     this.camera = simulation.addCamera(this.player, VIEWS[0]);
 
     const { characters, solids } = simulation.entities();
-    this.figures = characters.map((id) => new Figure(simulation.character(id)));
+    this.figures = characters
+      .map((id) => simulation.character(id))
+      .map((character, index) => (costume && index === 0 ? new Hero(character, costume) : new Figure(character)));
     this.solids = solids.map((id) => simulation.solid(id)).map((solid) => {
       return { solid, object: meshesOf(simulation.surfacesOf(solid)) };
     });

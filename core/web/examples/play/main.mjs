@@ -4,6 +4,7 @@ import * as THREE from "three";
 import { Controls } from "./controls.mjs";
 import { Dropped, filesOf } from "./files.mjs";
 import { Game } from "./game.mjs";
+import { Costume } from "./hero.mjs";
 import { builtIn, fromFiles } from "./levels.mjs";
 import { notify } from "./notice.mjs";
 import { Sky } from "./sky.mjs";
@@ -26,6 +27,8 @@ const controls = new Controls(canvas, (action) => game?.press(action));
 export let game;
 /** What is in play. @type {{ source: string | Dropped, scale: number } | undefined} */
 let current;
+/** What the player wears. @type {Costume | undefined} */
+let costume;
 let opened = 0;
 
 /** @param {unknown} error */
@@ -41,7 +44,7 @@ async function open(source, size = 1) {
   try {
     const level = await (source instanceof Dropped ? fromFiles(source, size) : builtIn(source));
     if (turn !== opened) return void level.stage.free();
-    const next = new Game(level);
+    const next = new Game(level, costume);
     game?.free();
     game = next;
     scene.add(game.group);
@@ -71,7 +74,11 @@ async function visit(source) {
 
 /** All that is dropped or chosen comes here. @param {File[]} files */
 async function take(files) {
-  if (files.length > 0) await visit(new Dropped(files));
+  if (files.length === 0) return;
+  const dropped = await Costume.of(files);
+  if (!dropped) return visit(new Dropped(files));
+  costume = dropped;
+  if (await open(current?.source ?? "parkour", current?.scale)) notify(dropped.warnings);
 }
 
 for (const button of document.querySelectorAll("[data-scene]")) {

@@ -3,6 +3,9 @@
 export { Checkpoint } from "../world.js";
 export type { BodySettings, BodyShape, JointKind, JointSettings, Motor } from "./bodies.js";
 export type { CameraCommand, Command, Gaze, Play, Pose, Who } from "./commands.js";
+export {
+  type Animation, Animator, Feet, type Leg, type Model, type ModelNode, type Movement, type PlacedLeg, type Stance,
+} from "./figures.js";
 export type {
   Form, Goal, MindSettings, Motion, MoverSettings, Reaction, Rules, SceneCharacter, SolidSettings, Starts,
 } from "./scene.js";

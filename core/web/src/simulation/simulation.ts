@@ -1,10 +1,11 @@
 import type { Character } from "../character.js";
 import { Solid } from "../entity.js";
 import { bytesOf, loader } from "../module.js";
-import { checkedId, ORIGIN, type Vec3 } from "../values.js";
+import { checkedId, ORIGIN, type Vec3, Vector } from "../values.js";
 import { World } from "../world.js";
 import type { BodySettings } from "./bodies.js";
 import { type Command, jsonOf } from "./commands.js";
+import type { Animation } from "./figures.js";
 import { readSurfaces, type Surface } from "./surfaces.js";
 
 /** Something that a patch has added to the scene, removed or changed. `what` is such as "mover" or "solids". */
@@ -74,6 +75,18 @@ export class Simulation extends World {
     const isRon = typeof command === "string";
     module.pass(isRon ? command : jsonOf(command, (entity) => this.idOf(entity)));
     return module.id(this.changed(module.calls.simulation_apply(handle, isRon)));
+  }
+
+  /** What a character's figure is doing. The commands `Play` and `StopPlaying` add clips to that. */
+  animationOf(character: Character | number): Animation {
+    return JSON.parse(this.module.textOf(this.module.calls.figure_read(this.handle, this.idOf(character))));
+  }
+
+  /** How far the clip of a stage's model that a character's whole body plays would take it in the next tick. */
+  rootMotion(character: Character | number): Vec3 | null {
+    const { module, handle } = this;
+    const has = module.check(module.calls.figure_root_motion(handle, this.idOf(character)));
+    return has ? new Vector().read(module.floats, 0) : null;
   }
 
   /** A solid's triangles about its origin. One that is not meant to be seen has none. */

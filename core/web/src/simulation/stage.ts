@@ -1,5 +1,6 @@
 import { bytesOf, download, type Module, Owned } from "../module.js";
 import type { Vec3 } from "../values.js";
+import type { Model } from "./figures.js";
 import { load, Simulation } from "./simulation.js";
 import { readSurfaces, type Surface } from "./surfaces.js";
 
@@ -11,6 +12,12 @@ export interface StageOptions {
 }
 
 type Data = ArrayBuffer | ArrayBufferView | string;
+
+function readerOf(files: Record<string, Data>): Module["reader"] {
+  const encoded = (it: Data): Uint8Array => (typeof it === "string" ? new TextEncoder().encode(it) : bytesOf(it));
+  const bytes = new Map(Object.entries(files).map(([path, it]) => [path, encoded(it)]));
+  return (path) => bytes.get(path);
+}
 
 interface Description {
   spawns: readonly { position: Vec3; yaw: number }[];
@@ -39,9 +46,8 @@ export class Stage extends Owned {
     data: Data,
     options: StageOptions & { files?: Record<string, Data> } = {},
   ): Promise<Stage> {
-    const encoded = (it: Data): Uint8Array => (typeof it === "string" ? new TextEncoder().encode(it) : bytesOf(it));
-    const files = new Map(Object.entries({ ...options.files, [name]: data }).map(([path, it]) => [path, encoded(it)]));
-    return Stage.#open(await load(), name, options, (path) => files.get(path));
+    const read = readerOf({ ...options.files, [name]: data });
+    return Stage.#open(await load(), name, options, read);
   }
 
   /** The same from an address, with the files that it names. In Node.js it may be a `file:` URL. */
@@ -86,6 +92,22 @@ export class Stage extends Owned {
   get bounds(): Description["bounds"] { return this.#describe().bounds; }
   /** What was untidy about its files. */
   get warnings(): Description["warnings"] { return this.#describe().warnings; }
+
+  /** Its glTF models, and what was found in each. */
+  get models(): Model[] { return JSON.parse(this.module.textOf(this.module.calls.stage_models(this.handle))); }
+
+  /**
+   * A new stage, in which the player and all who have no model of their own wear this .glb or .gltf.
+   * `files` has what it names, and the files of more `clips`.
+   */
+  withModel(name: string, data: Data, options: { files?: Record<string, Data>; clips?: string[] } = {}): Stage {
+    const { module, handle } = this;
+    module.reader = readerOf({ ...options.files, [name]: data });
+    module.pass(String(name), JSON.stringify(options.clips ?? []));
+    const dressed = module.calls.stage_dress(handle);
+    module.reader = undefined;
+    return new Stage(module, dressed);
+  }
 
   /** A world with the level's still solids, its conveyors and frictions, and no player, harm or respawning. */
   createWorld(): Simulation {
