@@ -255,7 +255,7 @@ fn in_tree(node: &Variant) -> Option<Gd<Node3D>> {
 }
 
 /// The solids on a mask's layers.
-fn obstacles<'a>(space: &'a Space, mirror: &'a Mirror, mask: u32) -> impl Query {
+pub fn obstacles<'a>(space: &'a Space, mirror: &'a Mirror, mask: u32) -> impl Query {
     Refusing::new(space, move |hit| mask != u32::MAX && !mirror.pairs.is_on(hit.solid, mask))
 }
 

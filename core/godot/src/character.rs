@@ -13,7 +13,7 @@ use gardariki_core::{
     collision::Id,
     glam::Vec3,
     math::Gaze,
-    simulation::Command,
+    simulation::{Command, Figure},
 };
 use gardariki_motion::bodies::limits;
 use godot::{
@@ -219,6 +219,18 @@ impl GardarikiCharacter {
     #[func]
     fn get_ground(&self) -> StringName {
         name_of(self.state.ground)
+    }
+
+    /// What its figure is doing, to drive an `AnimationTree` from.
+    #[func]
+    fn get_animation(&self) -> VarDictionary {
+        let figure = self.joined.as_ref().and_then(|(mirror, id)| mirror.borrow().simulation.get::<Figure>(*id));
+        let own = figure.unwrap_or_default().animation;
+        vdict! {
+            "movement" => &name_of(own.movement), "seconds" => own.seconds, "previous" => &name_of(own.previous),
+            "previous_seconds" => own.previous_seconds, "legs_yaw" => own.legs_yaw, "stride" => own.stride,
+            "velocity" => theirs(own.velocity), "distance" => own.distance,
+        }
     }
 
     /// Whether it made a move, such as `dash` or `wall_slide`, in the last tick.

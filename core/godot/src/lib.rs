@@ -4,6 +4,7 @@ mod camera;
 mod character;
 mod clock;
 mod convert;
+mod feet;
 mod first_import;
 mod mirror;
 mod settings;
