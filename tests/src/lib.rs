@@ -58,6 +58,7 @@ pub fn openarena() -> PathBuf {
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/cameras.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/figures.md")]
 #[doc = include_str!("../../docs/frontends.md")]
 #[doc = include_str!("../../docs/moves.md")]
 #[doc = include_str!("../../docs/netcode.md")]
