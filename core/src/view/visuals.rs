@@ -31,6 +31,8 @@ const FADING: [f32; 2] = [f32::MAX / 2.0, f32::MAX];
 const LOD_ERROR_PIXELS: f32 = 1.25;
 /// What that is multiplied by for a figure, whose own motion hides a change of level.
 const FIGURE_ERROR: f32 = 2.0;
+/// A figure's heights from the eye beyond which the insides of its shells are not drawn.
+const FIGURE_FAR: f32 = 3.0;
 
 /// A level's triangles, materials and textures: all that a renderer needs, whether it has a GPU or not.
 ///
@@ -223,7 +225,8 @@ impl Visuals {
         let (figures, wardrobe) = (list.figures.iter().enumerate(), &self.wardrobe);
         let garments =
             figures.filter(|(_, draw)| in_sight(draw.bounds, Pose::default()).is_some()).flat_map(|(number, draw)| {
-                let name = |garment: usize| &wardrobe.garments[garment].material[..];
+                let is_far = eye.distance(draw.bounds.centre()) > FIGURE_FAR * draw.height;
+                let name = move |garment: usize| &wardrobe.garments[garment].materials[usize::from(is_far)][..];
                 wardrobe
                     .of(&draw.model)
                     .map(move |it| (Shape::Garment(number, it), name(it), draw.bounds, draw.opacity, true))

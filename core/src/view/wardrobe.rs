@@ -1,10 +1,13 @@
 //! The glTF models of a stage, made ready to draw: their materials, and their levels of detail.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-use glam::{Mat4, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 
-use super::scenery::Scenery;
+use super::{Vertex, scenery::Scenery};
 use crate::{
     animation::{ModelPose, RiggedModel, Skin},
     formats::colour_bytes,
@@ -42,8 +45,8 @@ impl PartialEq for FigureDraw {
 
 /// One primitive of a model.
 pub(super) struct Garment {
-    /// The name of its script.
-    pub material: String,
+    /// The names of its scripts, from near and from afar. The second may draw only the front of what has two sides.
+    pub materials: [String; 2],
     pub unlit: bool,
     /// The finest first, each with the part of the figure's height by which it differs from that.
     levels: Vec<(f32, Skin)>,
@@ -72,16 +75,26 @@ impl Wardrobe {
         for (model, materials) in rigs.models.values().zip(materials) {
             let (pose, first) = (model.standing_pose(), wardrobe.garments.len());
             let joints = model.joint_matrices(&pose);
-            wardrobe.garments.extend(model.parts.iter().map(|part| {
+            for part in &model.parts {
+                let plain = || (Default::default(), Vec4::ONE, false);
                 let own = part.material.and_then(|material| materials.get(material)).cloned();
-                let ((material, tint, unlit), mut skin) =
-                    (own.unwrap_or((String::new(), Vec4::ONE, false)), part.skin.clone());
+                let (([near, far], tint, unlit), mut skin) = (own.unwrap_or_else(plain), part.skin.clone());
                 for vertex in &mut skin.vertices {
                     vertex.colour = colour_bytes(Vec4::from(vertex.colour.map(f32::from)) / 255.0 * tint);
                 }
-                let coarser = simplified(&skin, &joints, pose.weights());
-                Garment { material, unlit, levels: [(0.0, skin)].into_iter().chain(coarser).collect() }
-            }));
+                let pieces = match near == far {
+                    true => vec![(skin, far)],
+                    false => shells_and_sheets(&skin, &posed(&skin, &joints, pose.weights()))
+                        .into_iter()
+                        .zip([far, near.clone()])
+                        .collect(),
+                };
+                for (skin, far) in pieces.into_iter().filter(|(skin, _)| !skin.indices.is_empty()) {
+                    let coarser = simplified(&skin, &posed(&skin, &joints, pose.weights()));
+                    let levels = [(0.0, skin)].into_iter().chain(coarser).collect();
+                    wardrobe.garments.push(Garment { materials: [near.clone(), far], unlit, levels });
+                }
+            }
             wardrobe.models.push((model.clone(), first..wardrobe.garments.len()));
         }
         wardrobe
@@ -93,9 +106,38 @@ impl Wardrobe {
     }
 }
 
+fn posed(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<Vertex> {
+    let mut posed = Vec::new();
+    skin.deform(joints, weights, &mut Vec::new(), &mut posed);
+    posed
+}
+
+/// Splits a skin into what is closed, or nearly, and faces outwards, and the rest. Blender exports all as two-sided,
+/// though the back of a shell shows only through its holes, and doubles the pixels to draw.
+fn shells_and_sheets(skin: &Skin, posed: &[Vertex]) -> [Skin; 2] {
+    let welded = alike(skin, |vertex| bits(vertex.position));
+    let (islands, triangles) = (islands_of(skin, welded.clone()), skin.indices.as_chunks::<3>().0);
+    let edges_of = |&[a, b, c]: &[u32; 3]| [[a, b], [b, c], [c, a]].map(|edge| edge.map(|end| welded[end as usize]));
+    let (edges, at) = (BTreeSet::from_iter(triangles.iter().flat_map(edges_of)), |it: u32| posed[it as usize].position);
+    // Of each island: its area, the length of its rim, and its volume.
+    let mut sums = vec![Vec3::ZERO; posed.len()];
+    for triangle in triangles {
+        let island = islands[triangle[0] as usize];
+        let [a, b, c] = triangle.map(|corner| at(corner) - at(island));
+        let rim = edges_of(triangle).into_iter().filter(|&[from, to]| !edges.contains(&[to, from]));
+        let rim = rim.map(|[from, to]| at(from).distance(at(to))).sum();
+        sums[island as usize] += Vec3::new((b - a).cross(c - a).length() / 2.0, rim, a.dot(b.cross(c)) / 6.0);
+    }
+    [true, false].map(|wanted| {
+        let is_shell = |Vec3 { x: area, y: rim, z: volume }| rim * rim < 2.0 * area && volume > 0.0;
+        let own = triangles.iter().filter(|it| is_shell(sums[islands[it[0] as usize] as usize]) == wanted);
+        skin.with_triangles(own.flatten().map(|&corner| [corner; 2]))
+    })
+}
+
 /// Levels of detail, by collapsing edges of the skin as it stands. Seams may go, at the cost of their colours' error.
 #[cfg(feature = "gltf")]
-fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)> {
+fn simplified(skin: &Skin, posed: &[Vertex]) -> Vec<(f32, Skin)> {
     use optimesh::simplifier::*;
 
     /// Parts of the figure's height.
@@ -103,14 +145,12 @@ fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)>
     /// The parts of the height that a change of 1 in a normal, a texture coordinate and a colour is worth.
     const WEIGHTS: [f32; 8] = [0.01, 0.01, 0.01, 0.15, 0.15, 0.05, 0.05, 0.05];
 
-    let mut posed = Vec::new();
-    skin.deform(joints, weights, &mut Vec::new(), &mut posed);
     let bounds = Bounds::of(posed.iter().map(|vertex| vertex.position));
     if !(1e-4..1e3).contains(&bounds.size().max_element()) {
         return Vec::new();
     }
     let positions: Vec<f32> = posed.iter().flat_map(|vertex| vertex.position.to_array()).collect();
-    let of_vertex = |vertex: &super::Vertex| {
+    let of_vertex = |vertex: &Vertex| {
         let ([x, y, z], [u, v]) = (vertex.normal.to_array(), vertex.uv.to_array().map(|part| part.clamp(-1e3, 1e3)));
         let [red, green, blue, _] = vertex.colour.map(|channel| f32::from(channel) / 255.0);
         [x, y, z, u, v, red, green, blue]
@@ -119,7 +159,7 @@ fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)>
     let vertices = VertexData { positions: &positions, count: posed.len(), stride: 12 };
     let attributes = Attributes { data: &data, stride: 32, weights: &WEIGHTS, count: 8 };
     let (mut levels, mut indices, mut error) = (Vec::new(), skin.indices.clone(), 0.0);
-    let islands = islands_of(skin);
+    let islands = islands_of(skin, alike(skin, |it| (bits(it.position), it.uv.to_array().map(f32::to_bits))));
     for allowed in ERRORS {
         let options = SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PERMISSIVE | SIMPLIFY_PRUNE;
         let (target, mut fewer) =
@@ -140,9 +180,18 @@ fn simplified(skin: &Skin, joints: &[Mat4], weights: &[f32]) -> Vec<(f32, Skin)>
     levels
 }
 
-/// For each vertex, one that stands for its island of the texture.
-#[cfg(feature = "gltf")]
-fn islands_of(skin: &Skin) -> Vec<u32> {
+fn bits(point: Vec3) -> [u32; 3] {
+    point.to_array().map(f32::to_bits)
+}
+
+/// For each vertex, the first that has the same key.
+fn alike<K: Ord>(skin: &Skin, key: impl Fn(&Vertex) -> K) -> Vec<u32> {
+    let mut first = BTreeMap::new();
+    skin.vertices.iter().zip(0..).map(|(vertex, index)| *first.entry(key(vertex)).or_insert(index)).collect()
+}
+
+/// For each vertex, one that stands for all that triangles join it to. `parents` says which are [`alike`].
+fn islands_of(skin: &Skin, mut parents: Vec<u32>) -> Vec<u32> {
     fn root(parents: &mut [u32], mut at: u32) -> u32 {
         while parents[at as usize] != at {
             parents[at as usize] = parents[parents[at as usize] as usize];
@@ -150,10 +199,6 @@ fn islands_of(skin: &Skin) -> Vec<u32> {
         }
         at
     }
-    let mut alike = std::collections::BTreeMap::new();
-    let key = |it: &super::Vertex| (it.position.to_array().map(f32::to_bits), it.uv.to_array().map(f32::to_bits));
-    let mut parents: Vec<u32> =
-        skin.vertices.iter().zip(0..).map(|(it, at)| *alike.entry(key(it)).or_insert(at)).collect();
     for triangle in skin.indices.as_chunks::<3>().0 {
         let roots = triangle.map(|corner| root(&mut parents, corner));
         roots.iter().for_each(|&own| parents[own as usize] = roots[0]);
@@ -170,6 +215,6 @@ fn unsmeared(&[a, b, c]: &[u32; 3], islands: &[u32]) -> [[u32; 2]; 3] {
 }
 
 #[cfg(not(feature = "gltf"))]
-fn simplified(_: &Skin, _: &[Mat4], _: &[f32]) -> Vec<(f32, Skin)> {
+fn simplified(_: &Skin, _: &[Vertex]) -> Vec<(f32, Skin)> {
     Vec::new()
 }

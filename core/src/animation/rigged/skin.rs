@@ -57,7 +57,6 @@ impl Skin {
 
     /// Other triangles over its vertices, with only the vertices that those use. Each corner is a vertex, and the one
     /// whose texture coordinates it takes.
-    #[cfg_attr(not(all(feature = "frontend", feature = "gltf")), expect(dead_code))]
     pub fn with_triangles(&self, corners: impl Iterator<Item = [u32; 2]>) -> Self {
         let (mut places, mut kept) = (BTreeMap::new(), Vec::new());
         let renumber = |corner: [u32; 2]| {

@@ -11,7 +11,7 @@ use gardariki_core::{
     save::Save,
     scene::{Source, Stage},
     simulation::{Command, Figure, Simulation},
-    view::{Plan, Viewer, Visuals},
+    view::{Cull, Plan, Viewer, Visuals},
 };
 use serde_json::json;
 
@@ -326,6 +326,24 @@ fn a_far_figure_is_drawn_with_fewer_triangles_and_one_out_of_sight_with_none() {
     });
     assert!(near == 2 * 24 * 24 + 9 * 12 && (40..near / 4).contains(&far) && behind == 0, "{near}, {far}, {behind}");
     assert_eq!(visuals.take_warnings(), [""; 0]);
+}
+
+#[test]
+fn from_afar_a_two_sided_shell_is_drawn_from_outside_only_and_a_sheet_from_both_sides() {
+    let mut file = puppet(BLENDER, true);
+    file.json["nodes"][HEAD]["mesh"] = file.mesh(&grid(2.0, 1, |x, _| x), Some("flag")).into();
+    (0..2).for_each(|material| file.json["materials"][material]["doubleSided"] = true.into());
+    let stage = try_dressed(r#"(model: "hero.glb", spawns: [()])"#, &[("hero.glb", &file)]).unwrap();
+    let (viewer, mut visuals) =
+        (Viewer::new(stage.clone(), Simulation::new(&stage).frame()), Visuals::load(&stage, &|_, _| ()));
+    let two_sided = [2.0, 12.0].map(|z| {
+        let (camera, mut plan) =
+            (CameraPose::new(vec3(0.0, 1.0, z), Gaze::default(), Lens::default()), Plan::default());
+        visuals.plan(&camera, viewer.draw_list(), 0.0, &mut plan);
+        let batches = plan.batches.iter().filter(|batch| batch.moving && !batch.sky && batch.cull == Cull::None);
+        batches.map(|batch| batch.indices.len() / 3).sum::<usize>()
+    });
+    assert_eq!(two_sided, [2 + 9 * 12, 2]);
 }
 
 #[test]

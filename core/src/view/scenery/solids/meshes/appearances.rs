@@ -51,11 +51,12 @@ pub(super) struct Appearances {
 }
 
 impl Scenery {
-    /// Adds the materials of figures' files. For each it gives the name of its script, its tint, and whether it is unlit.
+    /// Adds the materials of figures' files. For each it gives the names of its script and of one that is
+    /// one-sided if it is opaque, its tint, and whether it is unlit.
     pub(in crate::view) fn add_figure_materials<'a>(
         &mut self,
         files: impl Iterator<Item = (&'a str, Description<'a>)>,
-    ) -> Vec<Vec<(String, Vec4, bool)>> {
+    ) -> Vec<Vec<([String; 2], Vec4, bool)>> {
         let mut appearances = Appearances::new();
         let of_file = |(path, file): (&str, Description)| {
             let textures = appearances.textures(self, path, &file);
@@ -65,7 +66,9 @@ impl Scenery {
                     FileMaterial { picture: written.picture.filter(|&it| textures[it].is_some()), ..written.clone() };
                 let Appearance { material, tint, unlit, .. } =
                     appearances.of_file_material(self, &written, &textures, false);
-                (self.materials[material].clone(), tint, unlit)
+                let front = FileMaterial { two_sided: written.two_sided && written.alpha != Alpha::Opaque, ..written };
+                let front = appearances.of_file_material(self, &front, &textures, false).material;
+                ([material, front].map(|script| self.materials[script].clone()), tint, unlit)
             };
             file.materials.iter().map(of_material).collect()
         };
