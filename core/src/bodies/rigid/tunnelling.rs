@@ -145,6 +145,20 @@ pub(crate) fn kept_out(
             return (round > 0).then_some(passage.to);
         }
     }
+    // Shifting cannot undo a turn that has taken one piece through a solid and held another back. Going nowhere can, or
+    // going along with what moves.
+    let [yielding, _] = passage.obstacles(around, down);
+    let carried = yielding.iter().rev().filter(|path| path.moves()).map(|Trajectory { before, after, .. }| Pose {
+        position: after.to_world(before.to_local(from.position)),
+        rotation: (after.rotation * before.rotation.conjugate() * from.rotation).normalize(),
+    });
+    for to in carried.chain([from]) {
+        let mut trial = Passage { to, ..passage };
+        let [yielding, firm] = trial.obstacles(around, down);
+        if !(trial.hold_by_all(&yielding) || trial.hold_by_firm(around, &firm)) {
+            return Some(to);
+        }
+    }
     // It is squeezed.
     for _ in 0..MOST_ROUNDS / 2 {
         let [_, firm] = passage.obstacles(around, down);
