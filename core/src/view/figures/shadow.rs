@@ -121,7 +121,7 @@ fn draped(disc: &Mesh, spots: &[Option<Spot>], spot: impl Fn(Vec3) -> Option<Spo
                 last.vertex(f32::from(inner.colour[3]).lerp(outer.colour[3].into(), inside))
             };
             let first = vertices.len() as u32;
-            for corner in 0..3 {
+            for (corner, is_drawn) in is_drawn.iter_mut().enumerate() {
                 let [(from, here), (to, next)] =
                     [corner, (corner + 1) % 3].map(|it| (&corners[it].0, own(corners[it].1)));
                 vertices.extend(here.map(|here| here.vertex(from.colour[3].into())));
@@ -130,7 +130,7 @@ fn draped(disc: &Mesh, spots: &[Option<Spot>], spot: impl Fn(Vec3) -> Option<Spo
                     (None, Some(next)) => vertices.push(edge((to, next), from)),
                     _ => {}
                 }
-                is_drawn[corner] |= here.is_some();
+                *is_drawn |= here.is_some();
             }
             triangles.extend((first + 2..vertices.len() as u32).map(|last| [first, last - 1, last]));
         }
