@@ -69,8 +69,10 @@ pub(super) fn face(character: &mut Character, settings: &CharacterSettings, plac
     let centres = [up, built].map(|side| to.at + side * (shape.reach(side) + GAP));
     let space = space as &dyn Query;
     let is_free = |centre: &Vec3| space.overlap(shape, *centre, filter).is_none();
-    let is_in_sight =
-        |centre: &Vec3| space.ray(*centre, to.at.move_towards(*centre, 1.5 * GAP) - *centre, filter) == Sweep::Clear;
+    let is_in_sight = |centre: &Vec3| match space.ray(*centre, to.at - *centre, filter) {
+        Sweep::Hit(hit) => (to.at - hit.point).dot(hit.normal) > -GAP,
+        other => other == Sweep::Clear,
+    };
     let chosen = named_in.and_then(|level| {
         let tests: [&dyn Fn(&Vec3) -> bool; 3] = [&is_free, &is_in_sight, &|centre| level.contains(*centre)];
         tests.into_iter().find_map(|test| centres.into_iter().find(test))

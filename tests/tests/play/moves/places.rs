@@ -33,6 +33,14 @@ fn after_gravity_has_turned_a_spawn_point_and_a_teleporter_still_lead_into_the_r
 }
 
 #[test]
+fn a_teleport_onto_a_thin_floor_under_sideways_gravity_stays_on_it() {
+    let solids = "(shape: Box(12, 0.06, 12), at: (0, -0.06, 0)), (at: (5, -9, 5))";
+    let mut play = Play::new(&format!("(solids: [{solids}], spawns: [(at: (0, 0, 0))], gravity: Along(1, -1, 1))"));
+    play.step(&[command("Gravity(Along(0.8, 0.2, 0.4))"), command("Teleport(id: 0, to: (at: (0, 0, 0)))")]);
+    assert!(play.player().centre.y > 0.25, "{}", play.player().centre);
+}
+
+#[test]
 fn a_spawn_point_stays_in_its_place_when_the_origin_moves() {
     let mut simulation = Simulation::new(&stage("(spawns: [(at: (3, 5, 0))])"));
     simulation.apply(&Command::MoveOrigin { to: vec3(1000.0, 0.0, 0.0) }).unwrap();

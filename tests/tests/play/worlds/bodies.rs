@@ -28,6 +28,7 @@ pub fn add_play(recipe: &mut Recipe) {
         let [at, to] = [0.0, 4.0]
             .map(|y| room.centre().with_y(y) + vec3(random.between(-half, half), 0.0, random.between(-half, half)));
         let (tick, pick) = (random.below(recipe.ticks as usize) as u64, random.below(1000));
+        let feet = at.with_y(0.01 + recipe.lift);
         let mut order =
             |ticks, text: String| recipe.entries.push(Entry::Order { ticks, text, pick, velocity: Vec3::ZERO });
         match random.below(4) {
@@ -51,7 +52,7 @@ pub fn add_play(recipe: &mut Recipe) {
             }
             _ => {
                 let (body, later) = (ron(at + vec3(0.0, 0.6, -1.0)), tick + 2 + random.below(90) as u64);
-                order(tick..tick + 1, format!("Teleport(id: $character, to: (at: {}))", ron(at)));
+                order(tick..tick + 1, format!("Teleport(id: $character, to: (at: {}))", ron(feet)));
                 order(tick..tick + 1, format!("AddBody(shape: Box(0.4, 0.4, 0.4), at: {body})"));
                 order(tick..tick + 3, "PickUp(id: $character)".to_owned());
                 order(tick..later, "Intent(id: $character, intent: $keys)".to_owned());

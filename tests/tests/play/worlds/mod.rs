@@ -100,7 +100,7 @@ fn worlds_that_once_failed_pass() {
     // A tilted capsule made a probe rig; hulls rounded into solids far out, one of them wedged; a body squeezed up to a
     // wall; a tilted capsule that a fast wall overtook; and a body that grazed the floor on its way into a wall. In 38 and 61
     // characters are put in solids after gravity has turned.
-    for seed in [38, 61, 142, 1134, 1200, 6126, 1226, 4075, 11160] {
+    for seed in [38, 61, 142, 1134, 1200, 6126, 1226, 2082, 4075, 11160] {
         let fault = play(&Recipe::new(seed)).err();
         assert_eq!(fault.map(|fault| fault.text), None, "world {seed}");
     }

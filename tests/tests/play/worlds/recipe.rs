@@ -36,7 +36,7 @@ pub struct Recipe {
     pub threads: usize,
     pub ticks: u64,
     /// Metres by which characters are put higher. Where a scene's own up is down, its floor is a ceiling to stand on.
-    lift: f32,
+    pub lift: f32,
     /// What can be left out.
     pub entries: Vec<Entry>,
 }
