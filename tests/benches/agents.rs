@@ -2,20 +2,26 @@
 //!
 //! `cargo bench --bench agents -- [--pairs N] [--seed S] [--why] [--no-crowd] [MAP...]`
 //!
-//! With `--far`, the slowest ticks on two made-up levels that are too large to search whole.
+//! With `--far`, the slowest ticks on some large made-up worlds.
 
 #[path = "../tests/play/agents/journey.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
 mod journey;
 
-use std::time::Instant;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Instant,
+};
 
 use gardariki_core::{
+    bodies::Character,
+    collision::Mesh,
     formats::GameFiles,
-    glam::Vec3,
+    glam::{IVec2, Vec2, Vec3, Vec3Swizzles},
     level::{Level, Spawn},
-    math::Random,
-    scene::Stage,
-    simulation::{Command, Event, Simulation},
+    math::{Pose, Random},
+    scene::{Look, Stage},
+    simulation::{Chunk, Command, Event, Simulation},
 };
 
 const BOTS: u32 = 200;
@@ -37,7 +43,7 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 /// Milliseconds in a whole tick with the bots in it.
 fn crowd_tick(stage: &Stage) -> f64 {
     let mut simulation = Simulation::new(stage);
-    simulation.step(&[Command::AddBots { count: BOTS, seed: 1 }]);
+    simulation.step(&[Command::Survey, Command::AddBots { count: BOTS, seed: 1 }]);
     (0..CROWD_TICKS).for_each(|_| simulation.step(&[]));
     timed(|| (0..CROWD_TICKS).for_each(|_| simulation.step(&[]))).1 * 1000.0 / f64::from(CROWD_TICKS)
 }
@@ -62,17 +68,17 @@ fn summarise(what: &str, mut values: Vec<(f64, String)>) {
 }
 
 /// Prints how long a scene takes to start, and how long its ticks take.
-fn time_ticks(what: &str, scene: &str, ticks: usize) {
+fn time_ticks(what: &str, scene: &str, ticks: usize, mut host: impl FnMut(&Simulation) -> Vec<Command>) {
     let stage = Stage::from_ron("far", scene.as_bytes(), GameFiles::default()).expect("a scene");
     let ((mut simulation, start), mut arrivals) = (timed(|| Simulation::new(&stage)), 0);
     let tick = |_| {
-        let seconds = timed(|| simulation.step(&[])).1;
+        let commands = host(&simulation);
+        let seconds = timed(|| simulation.step(&commands)).1;
         arrivals += simulation.events().iter().filter(|event| matches!(event, Event::Arrived { .. })).count();
         (seconds * 1000.0, format!("tick {}", simulation.tick()))
     };
     summarise(&format!("{what}: milliseconds a tick"), (0..ticks).map(tick).collect());
-    let places = stage.routes(stage.usual_character()).places();
-    println!("  {places} places, surveyed in {start:.1} s at the start; {arrivals} arrivals");
+    println!("  started in {:.1} ms; {arrivals} arrivals", start * 1000.0);
 }
 
 fn far() {
@@ -84,9 +90,53 @@ fn far() {
     let floor =
         |side: u32| format!("spawns: [(at: (0, 0, 0))], solids: [(shape: Box({side}, 1, {side}), at: (0, -1, 0)),");
     let walls: String = (0..300).map(wall).collect();
-    time_ticks("100 bots on 500 m with 300 walls", &format!("(bots: 100, {} {walls}])", floor(500)), 4000);
+    time_ticks("100 bots on 500 m with 300 walls", &format!("(bots: 100, {} {walls}])", floor(500)), 4000, |_| {
+        Vec::new()
+    });
     let beyond = "(shape: Box(1, 4, 30), at: (1470, 0, 0))], player: (mind: (goal: GoTo(2000, 0, 0)))";
-    time_ticks("a goal 2 km away", &format!("({} {beyond})", floor(5000)), 30_000);
+    time_ticks("a goal 2 km away", &format!("({} {beyond})", floor(5000)), 30_000, |_| Vec::new());
+
+    let (look, bots) = (Look::Hidden, Command::AddBots { count: 100, seed: 1 });
+    let add = |corner: IVec2, cells: i32| {
+        let pose = Pose::at([corner.x as f32, 0.0, corner.y as f32]);
+        Command::AddChunk { chunk: hills(corner, cells), pose, look }
+    };
+    let mut start = vec![add(IVec2::splat(-1000), 1000), bots.clone()];
+    time_ticks("100 bots on a terrain of 2 km", ABOVE_HILLS, 12_000, |_| std::mem::take(&mut start));
+
+    // Chunks of 64 m come and go round the bots, one in a tick.
+    let mut loaded = BTreeMap::new();
+    time_ticks("100 bots on streamed chunks", ABOVE_HILLS, 12_000, |simulation| {
+        let mut characters = simulation.world().query::<&Character>();
+        let cells = characters.iter().map(|it| (it.centre.xz() / 64.0 + 0.5).floor().as_ivec2());
+        let near = |cell: IVec2| (0..9).map(move |index| (cell + IVec2::new(index % 3, index / 3) - 1).to_array());
+        let wanted: BTreeSet<[i32; 2]> = cells.flat_map(near).collect();
+        let missing =
+            wanted.iter().filter(|cell| !loaded.contains_key(*cell)).min_by_key(|cell| cell[0].abs() + cell[1].abs());
+        let command = match missing.copied() {
+            Some(cell) => {
+                loaded.insert(cell, simulation.next_id());
+                Some(add(IVec2::from(cell) * 64 - 32, 32))
+            }
+            None => {
+                loaded.extract_if(.., |cell, _| !wanted.contains(cell)).next().map(|(_, id)| Command::Remove { id })
+            }
+        };
+        command.into_iter().chain((simulation.tick() == 0).then(|| bots.clone())).collect()
+    });
+}
+
+const ABOVE_HILLS: &str = "(spawns: [(at: (0, 0.5, 0))])";
+
+/// Rolling ground with crags, in cells of 2 m.
+fn hills(corner: IVec2, cells: i32) -> Chunk {
+    let height = |index: i32| {
+        let at = (corner + 2 * IVec2::new(index % (cells + 1), index / (cells + 1))).as_vec2();
+        let crag = ((at.x * 0.083).sin() * (at.y * 0.071).sin() - 0.85).max(0.0) * 90.0;
+        6.0 * (at.x * 0.05).sin() * (at.y * 0.04).cos() + (at.x * 0.21 + at.y * 0.17).sin() + crag
+    };
+    let mesh = Mesh::height_field(cells as usize + 1, (0..(cells + 1).pow(2)).map(height).collect(), Vec2::splat(2.0));
+    Chunk::from_mesh(&corner.to_string(), mesh.expect("a height field")).expect("a chunk")
 }
 
 fn main() {
@@ -108,21 +158,21 @@ fn main() {
         }
     }
     let (mut arrived, mut tried, mut builds, mut ticks) = (0, 0, Vec::new(), Vec::new());
-    println!(
-        "{:<20} {:>7} {:>8} {:>8} {:>9} {:>7} {:>8}",
-        "map", "places", "links", "build s", "arrived", "mean s", "tick ms"
-    );
+    println!("{:<20} {:>8} {:>9} {:>7} {:>8}", "map", "build s", "arrived", "mean s", "tick ms");
     for map in if maps.is_empty() { files.maps() } else { maps } {
         let level = Level::from_map(files.read_map(&map).expect("the map is there")).expect("the map loads");
         let stage = Stage::from_level(&map, level, files.clone()).expect("a map is a stage");
-        let (routes, build) = timed(|| stage.routes(stage.usual_character()));
+        let mut surveyed = Simulation::new(&stage);
+        let (_, build) = timed(|| surveyed.apply(&Command::Survey));
 
+        let start = surveyed.checkpoint();
         let (spawns, mut random, mut times) = (spawns_of(&stage), Random::new(seed), Vec::new());
         let pairs = if spawns.len() > 1 { pairs } else { 0 };
         for _ in 0..pairs {
             let from = random.below(spawns.len());
             let to = (from + 1 + random.below(spawns.len() - 1)) % spawns.len();
-            match journey::travel(&stage, spawns[from], spawns[to].at) {
+            surveyed.restore(&start).expect("its own checkpoint");
+            match journey::travel_in(&mut surveyed, spawns[from], spawns[to].at) {
                 Ok(seconds) => times.push(seconds),
                 Err(failure) if why => {
                     println!("  {from} {:.1} to {to} {:.1}: {failure}", spawns[from].at, spawns[to].at)
@@ -131,12 +181,9 @@ fn main() {
             }
         }
         let (mean, tick) = (times.iter().sum::<f32>() / times.len().max(1) as f32, crowd.then(|| crowd_tick(&stage)));
-        let (places, links, shown) = (routes.places(), routes.links().len(), tick.map(|tick| format!("{tick:.3}")));
+        let shown = tick.map(|tick| format!("{tick:.3}"));
         let rate = format!("{}/{pairs}", times.len());
-        println!(
-            "{map:<20} {places:>7} {links:>8} {build:>8.2} {rate:>9} {mean:>7.1} {:>8}",
-            shown.unwrap_or_default()
-        );
+        println!("{map:<20} {build:>8.2} {rate:>9} {mean:>7.1} {:>8}", shown.unwrap_or_default());
         (arrived, tried) = (arrived + times.len(), tried + pairs);
         ticks.extend(tick.map(|tick| (tick, map.clone())));
         builds.push((build, map));

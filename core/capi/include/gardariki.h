@@ -133,6 +133,12 @@
 // Its mind has caught sight of `other`.
 #define GK_EVENT_SAW 13
 
+// Its mind has found no way to where it is going.
+#define GK_EVENT_NO_ROUTE 28
+
+// Its mind has come to your link `other`, and waits to be taken to the end of that.
+#define GK_EVENT_AT_LINK 29
+
 // A rigid body met `other` at `point`, and was pushed along `normal` by `amount` newton seconds.
 #define GK_EVENT_CONTACT_BEGAN 14
 
@@ -352,6 +358,72 @@
 
 // Room that is enough for any packed character, in this release and in every later one.
 #define GK_PACKED_CHARACTER_BYTES 1024
+
+// On foot, over slopes and steps and through doors.
+#define GK_WAY_WALK 0
+
+// Crouched.
+#define GK_WAY_CROUCH 1
+
+// Through water.
+#define GK_WAY_SWIM 2
+
+// Off an edge, or down through a one-way floor.
+#define GK_WAY_DROP 3
+
+// Onto a ledge or over a gap.
+#define GK_WAY_JUMP 4
+
+// Up a ladder, out of water, or by a mantle.
+#define GK_WAY_CLIMB 5
+
+// By a jump pad.
+#define GK_WAY_PAD 6
+
+// By a teleporter.
+#define GK_WAY_TELEPORT 7
+
+// On a lift or a moving platform.
+#define GK_WAY_RIDE 8
+
+// By a link of your own.
+#define GK_WAY_LINK 9
+
+// It stands where it is.
+#define GK_GOAL_STAY 0
+
+// It goes to the first of `points`, and stays there.
+#define GK_GOAL_GO_TO 1
+
+// It visits `points` in turn, for ever.
+#define GK_GOAL_PATROL 2
+
+// It goes to one place after another, all over the level.
+#define GK_GOAL_ROAM 3
+
+// It keeps near the character `followed`, seen or not.
+#define GK_GOAL_FOLLOW 4
+
+// It has nowhere to go.
+#define GK_ACTIVITY_IDLE 0
+
+// It is on its way, or is planning that.
+#define GK_ACTIVITY_TRAVELLING 1
+
+// It is where it wanted to be, or as near as others have left room for.
+#define GK_ACTIVITY_ARRIVED 2
+
+// It knows no way there.
+#define GK_ACTIVITY_NO_ROUTE 3
+
+// It has made no headway, and is stepping aside to try again.
+#define GK_ACTIVITY_STUCK 4
+
+// It runs after someone.
+#define GK_ACTIVITY_CHASING 5
+
+// It runs from someone.
+#define GK_ACTIVITY_FLEEING 6
 
 // Vouches that your own program wrote the save, so that rigid bodies too go on bit for bit. Their solver's private
 // state is then used, which cannot be vetted: a forged one can crash the process. Without this flag any bytes are safe.
@@ -1164,6 +1236,68 @@ typedef struct GkPieces {
   double lost_area;
 } GkPieces;
 
+// A point at which a path turns, or changes its way of travelling.
+typedef struct GkCorner {
+  // Where the feet are.
+  struct GkVec3 at;
+  // A GK_WAY_ constant: how it is reached from the corner before.
+  uint32_t way;
+} GkCorner;
+
+// A place on the routes, if there is one.
+typedef struct GkPlace {
+  // Whether there is.
+  bool found;
+  // Where the feet are.
+  struct GkVec3 at;
+} GkPlace;
+
+// What a mind is told to do.
+typedef struct GkMindSettings {
+  // Set by gk_mind_settings_default.
+  size_t size;
+  // A GK_GOAL_ constant.
+  uint32_t goal;
+  // Whom it follows.
+  uint32_t followed;
+  // Where it goes.
+  const struct GkVec3 *points;
+  // How many `points` there are.
+  size_t point_count;
+  // The characters of whom it chases the nearest that it sees.
+  const uint32_t *watched;
+  // How many `watched` there are.
+  size_t watched_count;
+  // Whether it flees instead. It must then watch only one.
+  bool flees;
+  // The part of its top speed at which it pursues its goal, from 0.05 to 1.
+  float pace;
+  // Seconds that it waits at each place that it roams or patrols to.
+  float wait;
+  // Metres from a followed or chased character at which it stops.
+  float distance;
+  // Metres that it can see.
+  float sight;
+  // Degrees across the cone that it sees in.
+  float fov;
+  // Seconds for which a reaction outlasts the sight of its cause.
+  float memory;
+  // Varies its choices.
+  uint64_t seed;
+} GkMindSettings;
+
+// How a mind is now.
+typedef struct GkMindState {
+  // A GK_ACTIVITY_ constant.
+  uint32_t activity;
+  // The character that it sees or remembers seeing, or GK_NO_ID.
+  uint32_t noticed;
+  // Where it is bound for.
+  struct GkPlace destination;
+  // How many corners of its way it has ahead, up to 20.
+  size_t corner_count;
+} GkMindState;
+
 // What a simulation does of its own accord.
 typedef struct GkRules {
   // Set by gk_rules_default.
@@ -1708,6 +1842,67 @@ GkStatus gk_simulation_replay(struct GkSimulation simulation, const void *bytes,
 // Runs the replay's next tick, in place of gk_simulation_step. `diverged` gets the first tick so far that did not come
 // out as it was recorded, or zero.
 GkStatus gk_simulation_replay_step(struct GkSimulation simulation, uint64_t *diverged);
+
+// Finds a path for a body `like` a character's, or with GK_NO_ID the level's usual one. Each point is the floor at or
+// near it. `count` gets the number of its corners, which is 0 if there is no way, and the first `room` go to `corners`.
+// So with no room it says whether one place reaches another.
+GkStatus gk_simulation_path(struct GkSimulation simulation,
+                            uint32_t like,
+                            struct GkVec3 from,
+                            struct GkVec3 to,
+                            struct GkCorner *corners,
+                            size_t room,
+                            size_t *count);
+
+// Finds the nearest place where such a body can stand or swim, `within` some metres of a point.
+GkStatus gk_simulation_nearest_place(struct GkSimulation simulation,
+                                     uint32_t like,
+                                     struct GkVec3 point,
+                                     float within,
+                                     struct GkPlace *place);
+
+// Picks a place that such a body can walk to from a point, within `radius` metres of it. The seed alone decides which.
+GkStatus gk_simulation_random_place(struct GkSimulation simulation,
+                                    uint32_t like,
+                                    struct GkVec3 point,
+                                    float radius,
+                                    uint64_t seed,
+                                    struct GkPlace *place);
+
+// Fills `settings`, which has `size` bytes, for a mind that roams.
+GkStatus gk_mind_settings_default(struct GkMindSettings *settings, size_t size);
+
+// Gives a character a new mind, which overrules its intent and its gaze. With null, it stands still.
+GkStatus gk_simulation_set_mind(struct GkSimulation simulation, uint32_t id, const struct GkMindSettings *settings);
+
+// Tells how a character's mind is now. The first `room` of the corners ahead of it go to `corners`.
+GkStatus gk_simulation_mind(struct GkSimulation simulation,
+                            uint32_t id,
+                            struct GkCorner *corners,
+                            size_t room,
+                            struct GkMindState *state);
+
+// Makes the ground in a box count as so many `times` as long, from 1 to 1000. INFINITY closes it to routes.
+// gk_simulation_remove takes that back.
+GkStatus gk_simulation_add_route_area(struct GkSimulation simulation,
+                                      struct GkVec3 min,
+                                      struct GkVec3 max,
+                                      float times,
+                                      uint32_t *id);
+
+// Adds a way of your own from one floor to another, worth `cost` metres of walking. A mind that comes to it raises
+// GK_EVENT_AT_LINK, and waits for you to take it to the end.
+GkStatus gk_simulation_add_route_link(struct GkSimulation simulation,
+                                      struct GkVec3 from,
+                                      struct GkVec3 to,
+                                      float cost,
+                                      uint32_t *id);
+
+// Says that your own ground has changed within a box, so that routes follow it.
+GkStatus gk_simulation_ground_changed(struct GkSimulation simulation, struct GkVec3 min, struct GkVec3 max);
+
+// Makes all the routes that minds can reach now, as a loading screen would, so that none waits for them later.
+GkStatus gk_simulation_survey(struct GkSimulation simulation);
 
 // Fills `rules`, which has `size` bytes, with those of a game like Quake.
 GkStatus gk_rules_default(struct GkRules *rules, size_t size);

@@ -33,6 +33,10 @@ pub const GK_EVENT_RESPAWNED: u32 = 11;
 pub const GK_EVENT_ARRIVED: u32 = 12;
 /// Its mind has caught sight of `other`.
 pub const GK_EVENT_SAW: u32 = 13;
+/// Its mind has found no way to where it is going.
+pub const GK_EVENT_NO_ROUTE: u32 = 28;
+/// Its mind has come to your link `other`, and waits to be taken to the end of that.
+pub const GK_EVENT_AT_LINK: u32 = 29;
 /// A rigid body met `other` at `point`, and was pushed along `normal` by `amount` newton seconds.
 pub const GK_EVENT_CONTACT_BEGAN: u32 = 14;
 /// A rigid body no longer touches `other`.
@@ -104,6 +108,8 @@ impl GkEvent {
             Event::Respawned { id } => plain(GK_EVENT_RESPAWNED, id),
             Event::Arrived { id } => plain(GK_EVENT_ARRIVED, id),
             Event::Saw { id, other } => between(GK_EVENT_SAW, id, SolidId::Entity(other)),
+            Event::NoRoute { id } => plain(GK_EVENT_NO_ROUTE, id),
+            Event::AtLink { id, link } => between(GK_EVENT_AT_LINK, id, SolidId::Entity(link)),
             Event::ContactBegan(contact) => Self {
                 amount: contact.impulse,
                 point: contact.point.into(),

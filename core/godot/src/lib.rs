@@ -6,6 +6,7 @@ mod clock;
 mod convert;
 mod feet;
 mod first_import;
+mod mind;
 mod mirror;
 mod settings;
 mod shapes;

@@ -114,6 +114,7 @@ pub fn tick(shared: &Shared, seconds: f32) {
     if seconds <= LEAST_SECONDS || mirror.simulation.step_solids(seconds.min(1.0)).is_err() {
         return;
     }
+    _ = mirror.simulation.step_minds(seconds.min(1.0));
     let simulation = &mirror.simulation;
     let carried = simulation.carried().filter_map(|id| mirror.character(id).zip(simulation.get::<Character>(id)));
     let carried: Vec<_> = carried.collect();

@@ -1,26 +1,36 @@
-//! Routes through a level, and the minds that follow them.
+//! Routes through a world that changes, and the minds that follow them.
 //!
 //! A [`Mind`] presses the keys that a player would: it gives an [`Intent`](crate::bodies::Intent) and turns the gaze.
-//! [`Routes`] are found by running the character's own movement, so each link has been travelled before it is used.
+//! Routes are surveyed a tile at a time, as searches come to them. A leap is a link only if the character's own movement
+//! has made it. [`Routes`](crate::simulation::Routes) gives paths without a mind.
 
+mod atlas;
+mod chart;
 mod crowd;
 mod dry_run;
+mod features;
+mod graph;
+mod ledger;
+mod marks;
 mod mind;
-mod overland;
-mod planner;
-mod precomputed;
-mod routes;
+mod path;
+mod planning;
 mod search;
 mod settings;
+mod site;
 mod steering;
 mod survey;
-mod survey_world;
 mod travel;
 
+pub(crate) use atlas::{Atlases, Navigator};
+pub(crate) use chart::Chart;
 pub(crate) use crowd::{Crowd, Neighbour};
+pub(crate) use features::{Device, Features};
+pub(crate) use graph::{Graph, Place};
+pub(crate) use ledger::{Budget, Ledger};
+pub use marks::Mark;
 pub use mind::{Activity, Mind};
-pub(crate) use mind::{Sighting, Situation, think};
-pub(crate) use planner::{Budget, Planner};
-pub use routes::{Routes, Way};
+pub(crate) use mind::{Situation, think};
+pub use path::{Corner, Path, Way};
 pub use settings::{Goal, MindSettings, Reaction};
-pub(crate) use survey_world::{Device, SurveyWorld};
+pub(crate) use site::{World, floor_below};

@@ -1,85 +1,347 @@
-//! The cheapest ways to one goal in a graph.
-//!
-//! It is Dijkstra's search, backwards from the goal and resumable. Its answers, and the work that it reports, do not
-//! depend on earlier queries.
+//! A* among regions. Tiles and leaps are surveyed when the search first comes to them, and what it does never depends on
+//! what was surveyed already.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::routes::Link;
+use glam::{Vec3, Vec3Swizzles};
 
-/// Links in order of the node that they lead to, and where each node's begin.
+use super::{
+    Navigator,
+    atlas::{Later, Spot},
+    path::{Opening, Step},
+    survey::{Hop, Portal, flat},
+};
+use crate::collision::Id;
+
+/// Estimates are made this many times as long, so that among ways that are nearly equal the furthest on goes on.
+const EAGERNESS: f32 = 1.2;
+/// Leaps are looked for only where walking is this many times as far as a leap could make it, and so many metres more.
+const LEAP_DETOUR: f32 = 3.0;
+const LEAP_METRES: f32 = 30.0;
+/// The metres that are added for a gate, and for a place where the mind has been stuck.
+const GATE_METRES: f32 = 20.0;
+const SHUNNED_METRES: f32 = 200.0;
+/// The columns within which a hop's end is looked for.
+pub(super) const LANDING_COLUMNS: f32 = 2.5;
+
+/// What a search has made of a region.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mark {
+    search: u64,
+    /// The lowest estimate for a way through it, or zero once it has been left.
+    estimate: f32,
+    visit: u32,
+}
+
+/// How a region was entered.
 #[derive(Clone, Copy)]
-pub(super) struct Graph<'a> {
-    pub links: &'a [Link],
-    pub arriving: &'a [u32],
+pub(super) enum Via {
+    Start,
+    /// By a portal of the last region's tile: of the seam on that side, or with 4 of the tile itself.
+    Portal(u8, u32),
+    /// By a hop of the search's list.
+    Hop(u32),
 }
 
-/// Sorts links for a [`Graph`] of so many nodes, and gives its `arriving`.
-pub(super) fn index(links: &mut [Link], nodes: usize) -> Vec<u32> {
-    links.sort_by_key(|link| link.to);
-    (0..=nodes as u32).map(|node| links.partition_point(|link| link.to < node) as u32).collect()
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub spot: Spot,
+    /// Metres from the start, and in a straight line to the target.
+    cost: f32,
+    left: f32,
+    pub parent: u32,
+    pub via: Via,
 }
 
-/// For a node: the cost to the goal plus one, the link to leave by, and how many nodes had been settled once it was. All
-/// are zero until they are known, so that memory which is never reached is never touched.
-type Best = [u32; 3];
+/// What is to be done from a visit.
+#[derive(Clone, Copy)]
+enum Task {
+    Leave,
+    Cross(u8),
+    Leap { throws: bool },
+    Land(u32, f32),
+}
 
+/// Lists that are kept so that a search allocates nothing.
 #[derive(Default)]
 pub(super) struct Search {
-    goal: u32,
-    best: Vec<Best>,
-    /// The nodes whose entries are not zero.
-    seen: Vec<u32>,
-    settled: u32,
-    /// A cost in the high half and a node in the low.
+    number: u64,
+    pub visits: Vec<Visit>,
+    pub hops: Vec<Hop>,
+    tasks: Vec<(u32, Task)>,
+    /// An estimate in the high half, and a task in the low.
     open: BinaryHeap<Reverse<u64>>,
+    /// Tasks that are seldom needed wait here, until the lowest of them is due.
+    deferred: Vec<Reverse<u64>>,
+    lowest_deferred: u64,
+    tiles: usize,
+    /// The last path, the gates on it, and what it was made from.
+    pub steps: Vec<Step>,
+    pub gates: Vec<Id>,
+    pub chain: Vec<u32>,
+    pub openings: Vec<Opening>,
 }
 
 impl Search {
-    /// Starts a search for a new goal. It must always be given the same graph.
-    pub fn restart(&mut self, graph: Graph, goal: u32) {
-        let nodes = graph.arriving.len() - 1;
-        if self.best.is_empty() {
-            (self.best, self.seen) = (vec![[0; 3]; nodes], Vec::with_capacity(nodes));
-            self.open.reserve(nodes / 2 + 64);
-        }
-        self.seen.drain(..).for_each(|node| self.best[node as usize] = [0; 3]);
-        self.open.clear();
-        (self.goal, self.settled, self.best[goal as usize][0]) = (goal, 0, 1);
-        self.seen.push(goal);
-        self.open.push(Reverse(1 << 32 | u64::from(goal)));
+    #[inline]
+    fn push(&mut self, estimate: f32, visit: u32, task: Task) {
+        self.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | self.tasks.len() as u64));
+        self.tasks.push((visit, task));
     }
 
-    /// Searches until `wanted` is settled, or `most` nodes are. Returns whether it is, and how many nodes a fresh
-    /// search would have settled by then.
-    pub fn reach(&mut self, graph: Graph, wanted: u32, most: u32, shuns: impl Fn(u32, &Link) -> bool) -> (bool, u32) {
-        let is_wanted = |best: &[Best]| best.get(wanted as usize).map(|best| best[2]).filter(|&rank| rank > 0);
-        while is_wanted(&self.best).is_none()
-            && self.settled < most
-            && let Some(Reverse(first)) = self.open.pop()
-        {
-            let (cost, node) = ((first >> 32) as u32, first as u32 as usize);
-            if cost > self.best[node][0] {
-                continue;
-            }
-            self.settled += 1;
-            self.best[node][2] = self.settled;
-            for index in graph.arriving[node]..graph.arriving[node + 1] {
-                let link = &graph.links[index as usize];
-                let (total, known) = (cost.saturating_add(link.cost), &mut self.best[link.from as usize]);
-                if total <= known[0].wrapping_sub(1) && !shuns(index, link) {
-                    self.seen.extend((known[0] == 0).then_some(link.from));
-                    *known = [total, index, 0];
-                    self.open.push(Reverse(u64::from(total) << 32 | u64::from(link.from)));
+    #[inline]
+    fn defer(&mut self, estimate: f32, visit: u32, task: Task) {
+        let rank = u64::from(estimate.to_bits()) << 32 | self.tasks.len() as u64;
+        self.deferred.push(Reverse(rank));
+        self.tasks.push((visit, task));
+        self.lowest_deferred = self.lowest_deferred.min(rank);
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<(u32, Task)> {
+        if self.open.peek().is_none_or(|first| first.0 > self.lowest_deferred) {
+            self.open.extend(self.deferred.drain(..));
+            self.lowest_deferred = u64::MAX;
+        }
+        self.open.pop().map(|first| self.tasks[first.0 as u32 as usize])
+    }
+
+    #[inline]
+    fn enter(&mut self, mark: &mut Mark, visit: Visit) {
+        if mark.search != self.number || visit.cost + visit.left < mark.estimate {
+            *mark = Mark { search: self.number, estimate: visit.cost + visit.left, visit: self.visits.len() as u32 };
+            self.visits.push(visit);
+            self.push(visit.cost + EAGERNESS * visit.left, mark.visit, Task::Leave);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Spot(Spot),
+    /// Any good place within some metres of a point.
+    Near(Vec3, f32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub target: Target,
+    /// Places to keep from if there is another way, and gates that are not to be passed.
+    pub shunned: &'a [Vec3],
+    pub barred: &'a [Id],
+    /// The most regions and tiles to visit.
+    pub limits: [usize; 2],
+}
+
+/// Where a search ended: at the target, or else at the nearest good place that it came to.
+#[derive(Clone, Copy)]
+pub(super) struct Ending {
+    pub visit: u32,
+    pub at: Vec3,
+    pub is_there: bool,
+    /// Whether it had been everywhere that it could.
+    pub is_exhausted: bool,
+}
+
+/// The point of a portal's far side that the shortest way from one point to another passes through.
+#[inline]
+fn crossing(portal: &Portal, from: Vec3, to: Vec3) -> Vec3 {
+    let (start, along) = (portal.far[0], portal.far[1] - portal.far[0]);
+    let (line, square) = (along.xz(), along.xz().length_squared());
+    if square == 0.0 {
+        return start;
+    }
+    let [from, to] = [(from - start).xz(), (to - start).xz()];
+    let [before, after] = [line.perp_dot(from).abs(), line.perp_dot(to).abs()];
+    let share = if before + after > 0.0 { before / (before + after) } else { 0.0 };
+    start + along * (from.lerp(to, share).dot(line) / square).clamp(0.0, 1.0)
+}
+
+impl Navigator<'_, '_> {
+    pub(super) fn find(&mut self, from: Spot, request: &Request) -> Result<Ending, Later> {
+        let mut visited = 0;
+        let ending = self.run(from, request, &mut visited);
+        self.budget.iter_mut().for_each(|budget| budget.visits -= visited as i64 + 20);
+        ending
+    }
+
+    fn run(&mut self, from: Spot, request: &Request, visited: &mut usize) -> Result<Ending, Later> {
+        let (goal, within) = match request.target {
+            Target::Spot(spot) => (spot.at, 0.0),
+            Target::Near(point, within) => (point, within),
+        };
+        let search = &mut *self.search;
+        (search.number, search.tiles, search.lowest_deferred) = (search.number + 1, 0, u64::MAX);
+        search.deferred.clear();
+        search.visits.clear();
+        search.hops.clear();
+        search.tasks.clear();
+        search.open.clear();
+        let first = Visit { spot: from, cost: 0.0, left: from.at.distance(goal), parent: 0, via: Via::Start };
+        search.enter(&mut self.atlas.slots[from.slot as usize].marks[from.region as usize], first);
+        let mut nearest = (first.left, Ending { visit: 0, at: from.at, is_there: false, is_exhausted: true });
+        while let Some((index, task)) = self.search.pop() {
+            let visit = self.search.visits[index as usize];
+            let Spot { slot, region, at } = visit.spot;
+            match task {
+                Task::Leave => {
+                    let own = &mut self.atlas.slots[slot as usize];
+                    if own.marks[region as usize].visit != index {
+                        continue;
+                    }
+                    own.marks[region as usize].estimate = 0.0;
+                    self.search.tiles +=
+                        usize::from(std::mem::replace(&mut own.search, self.search.number) != self.search.number);
+                    let (tile, here) = (&own.tile, &own.tile.regions[region as usize]);
+                    let there = |at: Vec3| Ok(Ending { visit: index, at, is_there: true, is_exhausted: false });
+                    match request.target {
+                        Target::Spot(spot) if (spot.slot, spot.region) == (slot, region) => return there(spot.at),
+                        Target::Spot(_) if visit.left < nearest.0 && here.is_roomy() => {
+                            nearest = (visit.left, Ending { visit: index, at, ..nearest.1 });
+                        }
+                        Target::Near(..) if here.is_roomy() || here.class.swims() && within > 10.0 => {
+                            let at = tile.nearest_in(here, here.corners, goal);
+                            if at.distance(goal) <= within {
+                                return there(at);
+                            } else if at.distance(goal) < nearest.0 {
+                                nearest = (at.distance(goal), Ending { visit: index, at, ..nearest.1 });
+                            }
+                        }
+                        _ => {}
+                    }
+                    *visited += 1;
+                    if *visited > request.limits[0] || self.search.tiles > request.limits[1] {
+                        return Ok(Ending { is_exhausted: false, ..nearest.1 });
+                    }
+                    self.leave(index, goal, within, request);
+                }
+                Task::Cross(side) => {
+                    self.beside(slot, usize::from(side))?;
+                    self.pass(index, side, goal, request);
+                }
+                Task::Leap { throws } => {
+                    let mut hops = std::mem::take(&mut self.search.hops);
+                    let first = hops.len();
+                    let found = self.leaps(slot, region, throws).map(|leaps| hops.extend(&leaps.hops));
+                    self.search.hops = hops;
+                    found?;
+                    self.offer_hops(index, first, goal, request);
+                }
+                Task::Land(hop, cost) => {
+                    *visited += 1;
+                    if let Some(spot) = self.locate(self.search.hops[hop as usize].to, LANDING_COLUMNS)? {
+                        let visit =
+                            Visit { spot, cost, left: spot.at.distance(goal), parent: index, via: Via::Hop(hop) };
+                        self.search.enter(&mut self.atlas.slots[spot.slot as usize].marks[spot.region as usize], visit);
+                    }
                 }
             }
         }
-        is_wanted(&self.best).map_or((false, self.settled), |rank| (true, rank))
+        Ok(nearest.1)
     }
 
-    /// The link to leave a settled node by, unless it is the goal.
-    pub fn leaving(&self, node: u32) -> Option<u32> {
-        let [_, link, rank] = self.best[node as usize];
-        (rank > 0 && node != self.goal).then_some(link)
+    /// Notes every way on from a visit.
+    #[inline]
+    fn leave(&mut self, index: u32, goal: Vec3, within: f32, request: &Request) {
+        self.pass(index, 4, goal, request);
+        let Visit { spot, cost, left, .. } = self.search.visits[index as usize];
+        let (search, tile) = (&mut *self.search, &self.atlas.slots[spot.slot as usize].tile);
+        let region = &tile.regions[spot.region as usize];
+        for side in (0..4).filter(|side| region.exits >> side & 1 != 0) {
+            let [min, max] = region.corners;
+            let ends = [
+                [min.with_x(max.x), max],
+                [min.with_y(max.y), max],
+                [min, max.with_x(min.x)],
+                [min, max.with_y(min.y)],
+            ];
+            let [one, other] = ends[usize::from(side)];
+            let far = [flat(one), flat(other)];
+            let over = crossing(&Portal { from: 0, to: 0, near: far, far, slides: false }, spot.at, goal);
+            let over = over.with_y(goal.y.clamp(region.heights[0], region.heights[1]));
+            let estimate = cost + spot.at.xz().distance(over.xz()) * region.cost + EAGERNESS * over.distance(goal);
+            search.push(estimate, index, Task::Cross(side));
+        }
+        if region.throws {
+            search.push(cost + left, index, Task::Leap { throws: true });
+        }
+        if !region.stops.is_empty() || region.class.on_one_way || region.class.under_one_way {
+            let detour = (LEAP_DETOUR - 1.0) * (cost + (left - within).max(0.0)) + LEAP_METRES;
+            search.defer(cost + EAGERNESS * left + detour, index, Task::Leap { throws: false });
+        }
+        if !region.hops.is_empty() {
+            let first = search.hops.len();
+            search.hops.extend(&tile.hops[region.hops.start as usize..region.hops.end as usize]);
+            self.offer_hops(index, first, goal, request);
+        }
+    }
+
+    /// Enters the regions that a visit's portals lead to: those of the seam on a side, or with 4 those within its tile.
+    #[inline]
+    fn pass(&mut self, index: u32, side: u8, goal: Vec3, request: &Request) {
+        let (Visit { spot, cost, .. }, slots) = (self.search.visits[index as usize], &mut self.atlas.slots);
+        let own = &slots[spot.slot as usize];
+        let (here, spacing) = (&own.tile.regions[spot.region as usize], self.site.spacing);
+        let (times, gate) = (here.cost, here.class.gate);
+        let (slot, range) = match own.seams.get(usize::from(side)) {
+            Some(Some((other, portals))) => {
+                let first = portals.iter().take_while(|portal| portal.from < spot.region).count();
+                (
+                    *other,
+                    first as u32
+                        ..(first + portals[first..].iter().take_while(|it| it.from == spot.region).count()) as u32,
+                )
+            }
+            Some(None) => return,
+            None => (spot.slot, here.portals.clone()),
+        };
+        for number in range {
+            let portal = slots[spot.slot as usize].portal(side, number);
+            let mark = slots[slot as usize].marks[portal.to as usize];
+            if mark.search == self.search.number && mark.estimate == 0.0 {
+                continue;
+            }
+            let (at, next) = (crossing(portal, spot.at, goal), &slots[slot as usize].tile.regions[portal.to as usize]);
+            let mut cost =
+                cost + spot.at.distance(at) * times + (next.cost - times) * if side == 4 { 0.5 * spacing } else { 0.0 };
+            match next.class.gate.filter(|&other| Some(other) != gate) {
+                Some(gate) if request.barred.contains(&gate) => continue,
+                Some(_) => cost += GATE_METRES,
+                None => {}
+            }
+            if request.shunned.iter().any(|place| place.distance(at) < 1.2 * spacing) {
+                cost += SHUNNED_METRES;
+            }
+            let (spot, via) = (Spot { slot, region: portal.to, at }, Via::Portal(side, number));
+            let visit = Visit { spot, cost: cost.max(1e-3), left: at.distance(goal), parent: index, via };
+            self.search.enter(&mut slots[slot as usize].marks[spot.region as usize], visit);
+        }
+    }
+
+    /// Notes the hops from `first` on in the search's list, which start in a visit's region.
+    fn offer_hops(&mut self, index: u32, first: usize, goal: Vec3, request: &Request) {
+        let Visit { spot, cost, .. } = self.search.visits[index as usize];
+        let times = self.region(spot.slot, spot.region).cost;
+        for number in first..self.search.hops.len() {
+            let hop = self.search.hops[number];
+            // What has made one leap fail makes those beside it fail too.
+            let is_shunned = request.shunned.iter().any(|place| place.distance(hop.to) < 6.0 * self.site.spacing);
+            let more = if is_shunned { SHUNNED_METRES } else { 0.0 } + hop.gate.map_or(0.0, |_| GATE_METRES);
+            let cost = cost + spot.at.distance(hop.from) * times + hop.cost + more;
+            if hop.gate.is_none_or(|gate| !request.barred.contains(&gate)) {
+                self.search.push(cost + EAGERNESS * hop.to.distance(goal), index, Task::Land(number as u32, cost));
+            }
+        }
+    }
+}
+
+impl super::atlas::Slot {
+    /// A portal of the seam on a side, or with 4 of the tile itself.
+    #[inline]
+    pub(super) fn portal(&self, side: u8, number: u32) -> &Portal {
+        match self.seams.get(usize::from(side)) {
+            Some(Some((_, portals))) => &portals[number as usize],
+            _ => &self.tile.portals[number as usize],
+        }
     }
 }

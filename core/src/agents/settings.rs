@@ -10,7 +10,7 @@ use crate::{
     collision::Id,
 };
 
-/// The most points in a patrol.
+/// The most points in a patrol, and the most characters to chase.
 const MOST_POINTS: usize = 4096;
 
 /// What a mind does while nothing distracts it. `Who` is a name in a scene, and an [`Id`] in a command.
@@ -38,6 +38,18 @@ pub enum Reaction<Who = Id> {
     Chase(Who),
     /// Runs away.
     Flee(Who),
+    /// Chases the nearest that it sees of up to 4,096.
+    ChaseNearest(Arc<[Who]>),
+}
+
+impl<Who> Reaction<Who> {
+    /// Those whom it is a reaction to.
+    pub(super) fn others(&self) -> &[Who] {
+        match self {
+            Self::Chase(who) | Self::Flee(who) => std::slice::from_ref(who),
+            Self::ChaseNearest(all) => all,
+        }
+    }
 }
 
 /// A mind, as a scene or a command describes it.
@@ -83,6 +95,7 @@ impl<Who> MindSettings<Who> {
         within("pace", self.pace, 0.05..=1.0)?;
         within("fov", self.fov, 0.0..=360.0)?;
         sizes([("wait", self.wait), ("distance", self.distance), ("sight", self.sight), ("memory", self.memory)])?;
+        self.on_sight.iter().try_for_each(|reaction| count("ChaseNearest", reaction.others().len(), MOST_POINTS))?;
         match &self.goal {
             Goal::GoTo(point) => vector("GoTo", *point),
             Goal::Patrol(points) => {
@@ -106,6 +119,9 @@ impl<Who> MindSettings<Who> {
             None => None,
             Some(Reaction::Chase(who)) => Some(Reaction::Chase(find(who)?)),
             Some(Reaction::Flee(who)) => Some(Reaction::Flee(find(who)?)),
+            Some(Reaction::ChaseNearest(all)) => {
+                Some(Reaction::ChaseNearest(all.iter().map(find).collect::<Result<_, _>>()?))
+            }
         };
         let Self { pace, wait, distance, sight, fov, memory, seed, .. } = *self;
         Ok(MindSettings { goal, on_sight, pace, wait, distance, sight, fov, memory, seed })

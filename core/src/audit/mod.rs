@@ -10,7 +10,7 @@ mod wiring;
 use glam::Vec3;
 
 use crate::{
-    agents::Routes,
+    agents::Graph,
     bodies::CharacterSettings,
     collision::SolidId,
     formats::MapEntity,
@@ -122,27 +122,27 @@ impl Finding {
     }
 }
 
-/// Checks a stage for its usual character. It surveys the routes, so it takes as long as [`Stage::routes`].
+/// Checks a stage for its usual character. It surveys all that can be reached, which may take a few seconds.
 pub fn check(stage: &Stage) -> Report {
-    let routes = stage.routes(stage.usual_character());
+    let mut survey = reach::Survey::of(stage);
     let kind = |text: &str| if text.contains(MISSING_TEXTURE_PHRASE) { Fault::MissingTexture } else { Fault::Untidy };
     let mut found: Vec<Finding> = stage.untidy.iter().map(|text| Finding::general(kind(text), text)).collect();
     placement::check(stage, &mut found);
     textures::check(stage, &mut found);
-    reach::check(stage, &routes, &mut found);
+    reach::check(stage, &mut survey, &mut found);
     wiring::check(stage, &mut found);
     found.sort_by_key(|finding| finding.fault);
 
     let mut findings = Vec::new();
     for kind in found.chunk_by(|a, b| a.fault == b.fault) {
         for finding in kind.iter().take(MOST_OF_A_KIND) {
-            let view = finding.view.or_else(|| Some(view_of(finding.at?, &routes)));
+            let view = finding.view.or_else(|| Some(view_of(finding.at?, &survey.graph)));
             findings.push(Finding { view, ..finding.clone() });
         }
         let more = kind.len().saturating_sub(MOST_OF_A_KIND);
         findings.extend((more > 0).then(|| Finding::general(kind[0].fault, format!("and {more} more of this kind"))));
     }
-    Report { counts: counts(stage, &routes), bounds: stage.level().bounds(), findings }
+    Report { counts: counts(stage, &survey.graph), bounds: stage.level().bounds(), findings }
 }
 
 /// Metres.
@@ -183,16 +183,20 @@ fn fixture_source(stage: &Stage, index: usize) -> Option<String> {
 }
 
 /// The nearest safe place that is a few steps from a point, facing it.
-fn view_of(point: Vec3, routes: &Routes) -> Spawn {
+fn view_of(point: Vec3, graph: &Graph) -> Spawn {
     /// Metres. From further off, the point itself is the better place.
     const FURTHEST: f32 = 12.0;
     let fitness = |feet: &Vec3| (feet.distance(point) - 3.0).abs() + (feet.y - point.y).abs();
-    let best = routes.safe_places().min_by(|a, b| fitness(a).total_cmp(&fitness(b)));
+    let round = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|way| point + 3.0 * way);
+    let places = graph.places.iter().filter(|place| place.is_roomy);
+    let best = places
+        .flat_map(|place| round.map(|at| at.clamp(place.bounds.min, place.bounds.max)))
+        .min_by(|a, b| fitness(a).total_cmp(&fitness(b)));
     let at = best.filter(|feet| feet.distance(point) < FURTHEST).unwrap_or(point);
     Spawn { at, yaw: Gaze::along(point - at).yaw }
 }
 
-fn counts(stage: &Stage, routes: &Routes) -> Vec<(&'static str, usize)> {
+fn counts(stage: &Stage, graph: &Graph) -> Vec<(&'static str, usize)> {
     let (level, fixtures) = (stage.level(), stage.fixtures());
     let mut solids: Vec<SolidId> = level.solids().convexes().iter().map(|solid| solid.id).collect();
     solids.extend(level.solids().meshes().iter().map(|mesh| mesh.id));
@@ -208,7 +212,7 @@ fn counts(stage: &Stage, routes: &Routes) -> Vec<(&'static str, usize)> {
         ("items", reach::items(level).count()),
         ("movers", fixtures.iter().filter(|fixture| fixture.mover.is_some()).count()),
         ("volumes", fixtures.iter().filter(|fixture| fixture.volume.is_some()).count()),
-        ("places", routes.places()),
-        ("links", routes.links().len()),
+        ("places", graph.places.len()),
+        ("links", graph.ends.len()),
     ]
 }

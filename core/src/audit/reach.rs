@@ -8,11 +8,12 @@ use super::{
     source_of, wiring,
 };
 use crate::{
-    agents::Routes,
+    agents::{Graph, Place, floor_below},
     formats::MapEntity,
     level::{Level, Spawn, is_present, spawn_points},
     math::MAP_UNITS_PER_METRE,
     scene::Stage,
+    simulation::Routes,
 };
 
 /// The most separate groups of spawn points that are compared to find the main one.
@@ -36,23 +37,41 @@ pub(super) fn items(level: &Level) -> impl Iterator<Item = &MapEntity> {
     })
 }
 
-pub(super) fn check(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
-    if !routes.complete {
+/// All that the level's usual character can reach from its spawn points, those of teams included.
+pub(super) struct Survey {
+    routes: Routes<'static>,
+    start: Vec3,
+    pub graph: Graph,
+}
+
+impl Survey {
+    pub fn of(stage: &Stage) -> Self {
+        let teams = spawn_points(stage.level().entities()).filter(|(entity, _)| entity.class().starts_with("team_"));
+        let starts =
+            Vec::from_iter(stage.spawns().iter().copied().chain(teams.map(|team| team.1)).map(|spawn| spawn.at));
+        let mut routes = stage.routes(stage.usual_character());
+        Self { graph: routes.graph(&starts), routes, start: starts[0] }
+    }
+
+    /// Makes each leap again, and tells where the body's centre is in each tick.
+    pub fn replay_leaps(&mut self, visit: impl FnMut(Vec3)) {
+        self.routes.replay_leaps(self.start, &self.graph, visit);
+    }
+}
+
+pub(super) fn check(stage: &Stage, survey: &mut Survey, found: &mut Vec<Finding>) {
+    if !survey.graph.complete {
         let message = "the level is too large to survey in full, so what can be reached is not checked";
         return found.push(Finding::general(Fault::Untidy, message));
     }
-    // The routes start from the stage's spawn points, then from those of teams.
-    let teams =
-        spawn_points(stage.level().entities()).filter(|(entity, _)| entity.class().starts_with("team_")).count();
-    let starts = || routes.starts.iter().take(stage.spawns().len() + teams).flatten().copied();
-    let reached = routes.reached_from(starts());
+    unreached_items(stage, survey, found);
+    wiring::unreached_triggers(stage, survey, found);
+    let routes = &survey.graph;
     spawns(stage, routes, found);
-    unreached_items(stage, routes, &reached, found);
-    wiring::unreached_triggers(stage, routes, &reached, found);
-    pits(routes, &reached, &routes.leading_to(starts()), found);
+    pits(routes, &routes.leading_to(routes.starts.iter().flatten().copied()), found);
 
     let mut leaks: Vec<Vec3> = Vec::new();
-    for feet in routes.leaks.iter().filter(|&&node| reached[node as usize]).map(|&node| routes.feet(node)) {
+    for &(_, feet) in &routes.leaks {
         if leaks.iter().all(|leak| leak.distance(feet) > SAME_LEAK) {
             leaks.push(feet);
             found.push(Finding::new(
@@ -65,7 +84,7 @@ pub(super) fn check(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
 }
 
 /// Each is compared with the largest group of spawn points that can all reach one another.
-fn spawns(stage: &Stage, routes: &Routes, found: &mut Vec<Finding>) {
+fn spawns(stage: &Stage, routes: &Graph, found: &mut Vec<Finding>) {
     let starts = &routes.starts[..stage.spawns().len()];
     let mut ungrouped: Vec<u32> = starts.iter().flatten().copied().collect();
     let mut main = (0, Vec::new(), Vec::new());
@@ -121,25 +140,24 @@ fn as_one(mut findings: Vec<Finding>, others: &str) -> Finding {
     first
 }
 
-fn unreached_items(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut Vec<Finding>) {
+fn unreached_items(stage: &Stage, survey: &mut Survey, found: &mut Vec<Finding>) {
     let body = stage.usual_character();
     let jump = jump_height(body);
     let mut missed = Vec::new();
     for item in items(stage.level()).take(MOST_ITEMS) {
         let hangs = item.number("spawnflags").is_some_and(|flags| flags as u32 & 1 != 0);
-        let at = if hangs { item.origin() } else { routes.floor_below(item.origin(), stage.level().solids()) };
-        // A node stands for the floor half way to the next.
-        let is_near = |node: u32| {
-            let offset = at - routes.feet(node);
-            offset.with_y(0.0).abs().max_element() < PICK_UP + body.width / 2.0
+        let at = if hangs { item.origin() } else { floor_below(stage.level(), body, item.origin()) };
+        let is_near = |place: &Place| {
+            let offset = at - at.clamp(place.bounds.min, place.bounds.max);
+            offset.with_y(0.0).abs().max_element() < PICK_UP + survey.graph.fringe
                 && (-PICK_UP..body.height + jump).contains(&offset.y)
         };
-        if !routes.around(at, 3).any(|node| reached[node as usize] && is_near(node)) {
+        if !survey.graph.places.iter().any(is_near) {
             missed.push((item, at));
         }
     }
     if !missed.is_empty() {
-        stage.replay_leaps(routes, |centre| missed.retain(|(_, at)| (*at - centre).abs().max_element() > PICK_UP));
+        survey.replay_leaps(|centre| missed.retain(|(_, at)| (*at - centre).abs().max_element() > PICK_UP));
     }
     let mut clusters: Vec<Vec<Finding>> = Vec::new();
     for (item, at) in missed {
@@ -154,26 +172,33 @@ fn unreached_items(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut
     found.extend(clusters.into_iter().map(|cluster| as_one(cluster, "more items near it")));
 }
 
-/// One finding for each connected set of nodes that are `reached` and not `free`, at its lowest node.
-fn pits(routes: &Routes, reached: &[bool], free: &[bool], found: &mut Vec<Finding>) {
-    let is_trap = |node: u32| reached[node as usize] && !free[node as usize];
-    let inner = routes.ends().filter(|ends| ends.iter().all(|&node| is_trap(node)));
+/// One finding for each connected set of places that are not `free`, at its lowest.
+fn pits(routes: &Graph, free: &[bool], found: &mut Vec<Finding>) {
+    let is_trap = |node: u32| !free[node as usize];
+    let inner = routes.ends.iter().copied().filter(|ends| ends.iter().all(|&node| is_trap(node)));
     let mut ends: Vec<[u32; 2]> = inner.flat_map(|[from, to]| [[from, to], [to, from]]).collect();
     ends.sort_unstable();
-    let (mut seen, deadly) =
-        (vec![false; reached.len()], routes.leading_to(routes.perils.iter().chain(&routes.leaks).copied()));
-    for first in (0..reached.len() as u32).filter(|&node| is_trap(node)) {
+    let (mut seen, deadly) = (
+        vec![false; free.len()],
+        routes.leading_to(routes.leaks.iter().map(|leak| leak.0).chain(routes.perils.clone())),
+    );
+    for first in (0..free.len() as u32).filter(|&node| is_trap(node)) {
         let (mut open, mut places, mut ends_life) = (vec![first], Vec::new(), true);
         while let Some(node) = open.pop() {
             if !std::mem::replace(&mut seen[node as usize], true) {
-                places.push(routes.feet(node));
+                places.push(&routes.places[node as usize]);
                 ends_life &= deadly[node as usize];
                 let beside = &ends[ends.partition_point(|link| link[0] < node)..];
                 open.extend(beside.iter().take_while(|link| link[0] == node).map(|link| link[1]));
             }
         }
-        let area = routes.area_of(places.len()).ceil();
-        if let Some(&at) = places.iter().min_by(|a, b| a.y.total_cmp(&b.y)).filter(|_| !ends_life || area > LEDGE) {
+        let area = places.iter().map(|place| place.area).sum::<f32>().ceil();
+        if let Some(at) = places
+            .iter()
+            .map(|place| place.feet)
+            .min_by(|a, b| a.y.total_cmp(&b.y))
+            .filter(|_| !ends_life || area > LEDGE)
+        {
             let but = if ends_life { ", but for dying" } else { "" };
             let message = format!("no way out was found from this pit, of about {area:.0} square metres{but}");
             found.push(Finding { view: Some(Spawn { at, yaw: 0.0 }), ..Finding::new(Fault::Pit, at, message) });

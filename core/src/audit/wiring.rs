@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Fault, Finding, fixture_source, jump_height};
+use super::{Fault, Finding, fixture_source, jump_height, reach::Survey};
 use crate::{
-    agents::Routes,
+    agents::floor_below,
     bodies::Effect,
     math::Bounds,
     scene::{Fixture, Stage},
@@ -55,7 +55,7 @@ fn is_train(fixture: &Fixture) -> bool {
 }
 
 /// Hurt volumes are meant to be kept out of, so they do not count.
-pub(super) fn unreached_triggers(stage: &Stage, routes: &Routes, reached: &[bool], found: &mut Vec<Finding>) {
+pub(super) fn unreached_triggers(stage: &Stage, survey: &mut Survey, found: &mut Vec<Finding>) {
     let body = stage.usual_character();
     let jump = jump_height(body);
     let reach = |(index, fixture): (usize, &Fixture)| {
@@ -65,26 +65,29 @@ pub(super) fn unreached_triggers(stage: &Stage, routes: &Routes, reached: &[bool
     };
     let mut missed: Vec<(String, Bounds)> =
         stage.fixtures().iter().enumerate().filter_map(reach).take(MOST_TRIGGERS).collect();
-    // No route node lies in a pad or a teleporter, but some lie a step away. What is under an edge can be dropped into.
-    let beside = Vec3::new(1.0, 0.0, 1.0) * (routes.area_of(1).sqrt() + body.width / 2.0);
-    let solids = stage.level().solids();
-    for feet in (0..reached.len() as u32).filter(|&node| reached[node as usize]).map(|node| routes.feet(node)) {
-        let column = Bounds { min: (feet - 2.0 * beside).with_y(f32::MIN), max: feet + 2.0 * beside };
-        let near = Bounds {
-            min: feet - beside - Vec3::Y * body.step_height,
-            max: feet + beside + Vec3::Y * (body.height + jump),
-        };
-        let drops_in = |bounds: &Bounds| {
-            let above = feet.clamp(bounds.min, bounds.max).with_y(feet.y);
-            [feet + 2.0 * (above - feet), above].iter().any(|&from| {
-                routes.floor_below(from, solids).y < bounds.max.y || routes.floor_below(from, solids) == from
-            })
-        };
-        missed.retain(|(_, bounds)| !(bounds.touches(near) || bounds.touches(column) && drops_in(bounds)));
+    // No place lies in a pad or a teleporter, but some lie a step away. What is under an edge can be dropped into.
+    let beside = Vec3::new(1.0, 0.0, 1.0) * (1.3 * survey.graph.fringe + body.width / 2.0);
+    for place in &survey.graph.places {
+        missed.retain(|(_, bounds)| {
+            let feet = bounds.centre().clamp(place.bounds.min, place.bounds.max);
+            let column = Bounds { min: (feet - 2.0 * beside).with_y(f32::MIN), max: feet + 2.0 * beside };
+            let near = Bounds {
+                min: feet - beside - Vec3::Y * body.step_height,
+                max: feet + beside + Vec3::Y * (body.height + jump),
+            };
+            let drops_in = || {
+                let above = feet.clamp(bounds.min, bounds.max).with_y(feet.y);
+                [feet + 2.0 * (above - feet), above].iter().any(|&from| {
+                    let floor = floor_below(stage.level(), body, from);
+                    floor.y < bounds.max.y || floor == from
+                })
+            };
+            !(bounds.touches(near) || bounds.touches(column) && drops_in())
+        });
     }
     if !missed.is_empty() {
         let half = body.shape(false).half();
-        stage.replay_leaps(routes, |centre| missed.retain(|(_, bounds)| !bounds.touches(Bounds::around(centre, half))));
+        survey.replay_leaps(|centre| missed.retain(|(_, bounds)| !bounds.touches(Bounds::around(centre, half))));
     }
     for (source, bounds) in missed {
         found.push(

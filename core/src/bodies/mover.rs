@@ -237,6 +237,17 @@ impl Mover {
             && self.progress.outward
     }
 
+    /// Whether a sliding mover is heading for its far end, or waiting there.
+    pub(crate) fn is_fired(&self) -> bool {
+        self.progress.outward
+    }
+
+    /// The pose that a sliding mover is heading for, or waiting at.
+    pub(crate) fn end_pose(&self) -> Pose {
+        let along = self.motion.stroke().filter(|_| self.is_fired()).map_or(0.0, |(length, ..)| length.into());
+        Self { progress: Progress { along, ..self.progress }, ..self.clone() }.pose()
+    }
+
     /// The index of the stop that a train is at, or has last left.
     pub(crate) fn stop(&self) -> usize {
         self.progress.stop

@@ -170,6 +170,11 @@ impl Trigger {
         self.effect.validate().and(limits::size("delay", self.delay)).and(limits::number("wait", self.wait))
     }
 
+    /// Whether it is off, or has had its one turn.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.off || self.wait < 0.0 && self.last.is_some()
+    }
+
     /// Whether it goes off at this tick. Within one tick it does so for everyone or for no one.
     pub(crate) fn goes_off(&mut self, tick: u64, dt: f32) -> bool {
         let rested = |last: u64| {

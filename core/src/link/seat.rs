@@ -78,9 +78,6 @@ pub struct Seat {
     /// The player's settings, once they have been tuned.
     pub(super) character: Option<CharacterSettings>,
     pad: Gamepad,
-    /// Finds the routes for their overlay.
-    #[cfg(feature = "threads")]
-    pub(super) survey: Option<std::thread::JoinHandle<()>>,
     pub(super) changed: bool,
     /// The first failure to send since the last update.
     failure: Option<Closed>,
@@ -113,7 +110,6 @@ impl Seat {
             character: None,
             pad: Gamepad::default(),
             #[cfg(feature = "threads")]
-            survey: None,
             changed: false,
             failure: None,
         };
@@ -246,7 +242,6 @@ impl Seat {
         let [walk, look] = self.bindings.pad.read(&self.pad);
         let (intent, turn) = self.held.read(dt, self.bindings.turn_speed, [walk, look * self.bindings.pad.turn_speed]);
         self.changed |= [walk, look] != [Vec2::ZERO; 2];
-        self.survey_routes();
         self.look(turn.yaw, turn.pitch);
         if let Some(snapshot) = self.snapshot.clone() {
             self.start_looking_down(&snapshot);
@@ -317,8 +312,6 @@ impl Seat {
             warnings.into_iter().for_each(|warning| self.notify(warning));
         }
         (self.viewer, self.told, self.asked, self.rig) = (Some(viewer), (None, Vec3::ZERO), None, rig);
-        #[cfg(feature = "threads")]
-        drop(self.survey.take());
         true
     }
 
@@ -384,8 +377,7 @@ impl Seat {
         }
         let notices = self.notices.iter().flat_map(|(text, _)| text.lines().take(MOST_NOTICE_LINES).map(printable));
         let routes = self.viewer.as_ref().filter(|viewer| viewer.shows(Overlay::Routes));
-        let legend =
-            routes.map(|viewer| if viewer.awaits_routes { "routes: surveying..." } else { ROUTES_LEGEND }.to_owned());
+        let legend = routes.map(|_| ROUTES_LEGEND.to_owned());
         std::iter::once(status).chain(notices).chain(legend).collect()
     }
 

@@ -92,20 +92,6 @@ impl Seat {
         }
     }
 
-    /// A large level takes seconds to survey, so the overlay waits for a thread to do that.
-    pub(super) fn survey_routes(&mut self) {
-        #[cfg(feature = "threads")]
-        if let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.shows(Overlay::Routes)) {
-            if self.survey.is_none() {
-                let stage = viewer.stage().clone();
-                self.survey =
-                    std::thread::Builder::new().spawn(move || drop(stage.routes(stage.usual_character()))).ok();
-            }
-            let waits = self.survey.as_ref().is_some_and(|survey| !survey.is_finished());
-            self.changed |= std::mem::replace(&mut viewer.awaits_routes, waits) != waits;
-        }
-    }
-
     /// Locks on to a character or a body, or lets go.
     fn toggle_lock(&mut self) {
         let viewer = self.viewer.as_ref().filter(|viewer| viewer.is_at_home());

@@ -145,7 +145,7 @@ impl Scene {
 
         let characters = self.characters.iter().chain([&self.player]);
         let characters: HashSet<&str> = characters.map(|character| character.name.as_str()).chain(["player"]).collect();
-        self.check_minds(usual, &characters)?;
+        self.check_minds(&characters)?;
         let things = self.bodies.iter().map(|body| &body.name).chain(self.movers.iter().map(|mover| &mover.name));
         let filmed = things.map(String::as_str).chain(characters.iter().copied()).collect();
         each("cameras", &self.cameras, |camera| {

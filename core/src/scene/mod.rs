@@ -5,12 +5,12 @@ mod editor_map;
 mod fetched;
 mod fixtures;
 mod map_fixtures;
+mod minds;
 mod models;
 mod props;
 #[cfg(all(feature = "files", feature = "threads"))]
 mod reload;
 mod room;
-mod routes;
 mod rules;
 mod schema;
 mod shape_files;
@@ -29,7 +29,6 @@ pub(crate) use models::is_gltf;
 pub use props::{Prefab, Prop};
 #[cfg(all(feature = "files", feature = "threads"))]
 pub use reload::Reloader;
-pub(crate) use routes::BodyKinds;
 pub use rules::Rules;
 pub use schema::{Scene, SceneCamera, SceneCharacter, SceneMover, SceneTrigger, Sign, Starts};
 #[cfg(feature = "files")]

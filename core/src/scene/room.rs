@@ -9,7 +9,7 @@ use super::{
 use crate::{
     collision::{Collider, Layers},
     level::{ShapeBudget, overlaps_exceed},
-    math::{Bounds, Pose},
+    math::{Bounds, Pose, Random},
 };
 
 /// The most times that the bounds of a character, or of a piece of a body, meet anything at the start.
@@ -69,7 +69,9 @@ impl Stage {
         if bots > MOST_BOTS {
             return Err(format!("there may be {MOST_BOTS} bots at most"));
         }
-        let room = SPARE_BOTS + self.routes(self.usual_character()).roomy_places().len();
+        let spawns = Vec::from_iter(self.spawns().iter().map(|spawn| spawn.at));
+        let room =
+            SPARE_BOTS + self.routes(self.usual_character()).standing_room(&spawns, bots, &mut Random::new(0)).len();
         if bots <= room { Ok(()) } else { Err(format!("the level has room for {room} bots, not {bots}")) }
     }
 }

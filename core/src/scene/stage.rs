@@ -103,7 +103,6 @@ pub struct Stage {
     pub(super) added_bots: u32,
     /// What saves know its level's solids by. Computed on first use.
     pub(crate) solid_hashes: Arc<OnceLock<SolidHashes>>,
-    pub(super) surveyed: super::routes::Surveyed,
     /// The files that were read by their paths to make it.
     #[cfg(feature = "files")]
     pub(super) read: Arc<crate::formats::watch::Stamps>,
@@ -115,7 +114,6 @@ impl Stage {
         Self {
             added_bots: 0,
             solid_hashes: Arc::default(),
-            surveyed: Arc::default(),
             #[cfg(feature = "files")]
             read: Arc::default(),
             name: "empty".to_owned(),
@@ -246,7 +244,6 @@ impl Stage {
         let stage = Self {
             added_bots: 0,
             solid_hashes: Arc::default(),
-            surveyed: Arc::default(),
             #[cfg(feature = "files")]
             read: Arc::default(),
             name: name.to_owned(),

@@ -96,6 +96,7 @@ impl Simulation {
         self.give_outcomes();
         self.index_obstacles();
         characters::index(self);
+        self.recheck_routes();
         self.take_history(&checkpoint.history);
         Ok(())
     }

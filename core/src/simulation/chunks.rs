@@ -85,9 +85,11 @@ impl Simulation {
     }
 
     /// Makes characters, cameras and [`Self::space`] meet your own geometry too, which reaches down to the height
-    /// `bottom`. Rigid bodies and routes do not meet it. It is no part of the state, so give every peer the same.
+    /// `bottom`. Rigid bodies do not meet it. It is no part of the state, so give every peer the same, and tell routes
+    /// of a change with [`Command::GroundChanged`](super::Command::GroundChanged).
     pub fn set_ground(&mut self, ground: Option<Arc<dyn Query + Send + Sync>>, bottom: f32) {
         self.sets.ground = ground.map(|ground| (ground, bottom));
+        self.forget_ground();
     }
 
     pub(super) fn add_collider(

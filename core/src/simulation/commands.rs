@@ -15,7 +15,7 @@ use super::{
     triggers,
 };
 use crate::{
-    agents::{Mind, MindSettings},
+    agents::{Mark, Mind, MindSettings},
     animation::Play,
     bodies::{
         Body, Character, CharacterSettings, CharacterTuning, Drive, Gravity, Intent, Joint, Mode, Motor, Mover,
@@ -136,6 +136,12 @@ pub enum Command {
     Drop { id: Id },
     /// Makes it throw that the way it faces, a little above its gaze: at this many metres a second, or as hard as it can.
     Throw { id: Id, speed: Option<f32> },
+    /// Adds an entity that closes a place to routes, makes one costly, or links two. `Remove` takes it away.
+    AddMark(Mark),
+    /// Says that the host's [own ground](Simulation::set_ground) has changed within a box, so that routes follow it.
+    GroundChanged { min: Vec3, max: Vec3 },
+    /// Makes all the routes that minds can reach now, as a loading screen would, so that none waits for them later.
+    Survey,
 }
 
 impl std::str::FromStr for Command {
@@ -190,6 +196,9 @@ impl Simulation {
             Command::AddWanderers { .. }
             | Command::AddBots { .. }
             | Command::Mind { .. }
+            | Command::AddMark(_)
+            | Command::GroundChanged { .. }
+            | Command::Survey
             | Command::AddSolid { .. }
             | Command::AddMover(_)
             | Command::AddChunk { .. }
@@ -251,7 +260,7 @@ impl Simulation {
             Command::Tune { id, ref settings } => {
                 let new = settings.settings(self.require::<&Arc<CharacterSettings>>(id)?);
                 new.validate().map_err(bad)?;
-                self.retune_mind(id, &new)?;
+                self.retune_mind(id);
                 let (character, old) = self.require::<(&mut Character, &mut Arc<CharacterSettings>)>(id)?;
                 character.resize(old, &new);
                 *old = Arc::new(new);
@@ -269,7 +278,7 @@ impl Simulation {
             Command::AddCharacter(ref character) => {
                 self.room_for(1)?;
                 let settings = character.checked(self.stage.usual_character()).map_err(bad)?;
-                let mind = self.mind_for(character, &settings)?;
+                let mind = self.mind_for(character)?;
                 let shared = self.scratch.settings.take().filter(|last| super::storing::identical(last, &settings));
                 let settings = self.scratch.settings.insert(shared.unwrap_or_else(|| Arc::new(settings))).clone();
                 let id = self.spawn_character(character, settings);
@@ -283,6 +292,9 @@ impl Simulation {
                 return Ok(self.spawn_bots(count, seed));
             }
             Command::Mind { id, ref mind } => self.set_mind(id, mind.as_deref())?,
+            Command::AddMark(mark) => return self.add_mark(mark).map(Some),
+            Command::GroundChanged { min, max } => self.ground_changed(min, max)?,
+            Command::Survey => self.survey(),
             Command::AddWanderers { count, seed } => {
                 self.room_for(count as usize)?;
                 return Ok(self.spawn_wanderers(count, seed));

@@ -77,4 +77,8 @@ pub enum Event {
     PickedUp { id: Id, body: Id },
     /// It dropped or threw one, or lost hold of it.
     Released { id: Id, body: Id },
+    /// Its mind has found no way to where it is going.
+    NoRoute { id: Id },
+    /// Its mind has come to the start of the host's [`link`](crate::agents::Mark::Link), and waits to be taken to the end.
+    AtLink { id: Id, link: Id },
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Figure, Follows, Life, Name, Obstacle, Simulation};
 use crate::{
+    agents::{Activity, Mind},
     bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, GAP, Id, Layers, Shape, SolidId},
@@ -69,6 +70,8 @@ pub struct CharacterFrame {
     pub probes: Vec<ProbeReading>,
     /// The next few points of the way that its mind means to take.
     pub way_ahead: Vec<Vec3>,
+    /// What that mind is doing.
+    pub activity: Option<Activity>,
 }
 
 impl CharacterFrame {
@@ -146,7 +149,8 @@ impl Simulation {
                 health: life.health,
                 teleported: life.teleported,
                 teleports: life.teleports,
-                way_ahead: self.way_ahead(id, settings),
+                way_ahead: self.of_mind(id, |mind| mind.path().map(|corner| corner.at).collect()).unwrap_or_default(),
+                activity: self.of_mind(id, Mind::activity),
                 probes: self.read_probes(id, character, settings),
             },
         );

@@ -10,7 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Figure, Follows, Input, Life, Name, Obstacle, Wander, cameras::LockedOn, find, insert, moves::Overrides};
 use crate::{
-    agents::Mind,
+    agents::{Mark, Mind},
     bodies::{Character, CharacterSettings, Intent, JointState, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Id, Velocity},
@@ -46,6 +46,7 @@ pub(super) fn built_in() -> Vec<Arc<dyn Kind>> {
         unless_lean(|| unhashed::<Figure>("figure")),
         unless_lean(|| hashed::<Wander>("wander")),
         unless_lean(|| hashed::<Mind>("mind")),
+        unless_lean(|| hashed::<Mark>("mark")),
         unless_lean(|| unhashed::<Camera>("camera")),
         unless_lean(|| unhashed::<Follows>("follows")),
         unless_lean(|| unhashed::<LockedOn>("locked_on")),

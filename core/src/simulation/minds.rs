@@ -4,129 +4,130 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Event, Life, Obstacle, Refusal, Simulation, Wander, find, refusal::bad};
+use super::{Event, Life, Refusal, Simulation, Wander, moves::Overrides, refusal::bad, surveying::Cache};
 use crate::{
-    agents::{Activity, Budget, Crowd, Mind, MindSettings, Neighbour, Planner, Sighting, Situation, think},
-    bodies::{Character, CharacterSettings, Intent, Mode},
-    collision::{Id, Layers, Query, Sweep},
-    math::{Pose, Random},
-    scene::{BodyKinds, SceneCharacter},
+    agents::{Activity, Budget, Crowd, Mind, MindSettings, Neighbour, Situation, think},
+    bodies::{Character, CharacterSettings, Intent},
+    collision::{Id, Query},
+    math::Random,
+    scene::SceneCharacter,
 };
 
-/// Limits on the caches, so that tuning a character again and again cannot fill memory.
-const MOST_KNOWN: usize = 1024;
-const MOST_PLANNERS: usize = 32;
-
-/// Caches. They can be rebuilt, and never change what a mind does.
+/// Lists that are kept only so that a tick allocates nothing.
 #[derive(Default)]
 pub(super) struct Scratch {
-    planners: Vec<Planner>,
-    /// The planner for each set of settings that has been met lately.
-    known: Vec<(Arc<CharacterSettings>, usize)>,
     crowd: Crowd,
-    thinkers: Vec<(Id, hecs::Entity)>,
+    /// Those who wait for a plan.
+    planners: Vec<(Id, hecs::Entity)>,
+    /// Each with whose it is, and a number that orders one mind's.
+    events: Vec<(Id, usize, Event)>,
 }
 
-impl Scratch {
-    fn planner_for(&mut self, settings: &Arc<CharacterSettings>, stage: &crate::scene::Stage) -> usize {
-        if let Some(&(_, index)) =
-            self.known.iter().find(|(known, _)| Arc::ptr_eq(known, settings) || known == settings)
-        {
-            return index;
-        }
-        if self.known.len() >= MOST_KNOWN || self.planners.len() >= MOST_PLANNERS {
-            (self.known, self.planners) = Default::default();
-        }
-        let routes = stage.routes(settings);
-        let index = self.planners.iter().position(|planner| Arc::ptr_eq(planner.routes(), &routes));
-        let index = index.unwrap_or_else(|| {
-            self.planners.push(Planner::new(routes));
-            self.planners.len() - 1
-        });
-        self.known.push((settings.clone(), index));
-        index
+/// What events are told of a mind.
+type Told = (Activity, Option<Id>, Option<Id>);
+
+fn told(mind: &Mind) -> Told {
+    (mind.activity(), mind.noticed(), mind.link())
+}
+
+#[inline]
+fn tell(id: Id, was: Told, mind: &Mind, events: &mut Vec<(Id, usize, Event)>) {
+    let (activity, noticed, link) = told(mind);
+    if (activity, noticed, link) != was {
+        let became = |wanted: Activity| activity == wanted && was.0 != wanted;
+        let news = [
+            noticed.filter(|_| noticed != was.1).map(|other| Event::Saw { id, other }),
+            link.filter(|_| link != was.2).map(|link| Event::AtLink { id, link }),
+            became(Activity::Arrived).then_some(Event::Arrived { id }),
+            became(Activity::NoRoute).then_some(Event::NoRoute { id }),
+        ];
+        news.into_iter().flatten().for_each(|event| events.push((id, events.len(), event)));
     }
 }
 
-/// Minds think in order of id, and each sees the others as they were at the start of the tick.
+/// Each mind sees the others as they were at the start of the tick, so the order in which they think does not matter.
 pub(super) fn advance(simulation: &mut Simulation) {
-    if crate::LEAN {
+    if crate::LEAN || simulation.world.query_mut::<&Mind>().into_iter().len() == 0 {
         return;
     }
-    let Simulation { stage, world, entities, sets, scratch, state, cast, events, .. } = simulation;
-    let scratch = &mut scratch.minds;
-    scratch.thinkers.clear();
-    scratch
-        .thinkers
-        .extend(world.query_mut::<(&Id, hecs::Entity, &Mind)>().into_iter().map(|(id, entity, _)| (*id, entity)));
-    if scratch.thinkers.is_empty() {
-        return;
+    let changed = simulation.check_ledger();
+    let Simulation { stage, world, sets, scratch, state, .. } = simulation;
+    let (Scratch { crowd, planners, events }, Cache { features, movers, .. }) = (&mut scratch.minds, &scratch.routes);
+    let everyone = world.query_mut::<(&Id, &Character, &Arc<CharacterSettings>, Option<&Mind>)>().into_iter();
+    crowd.fill(everyone.map(|(&id, character, body, mind)| Neighbour::new(id, character, body, mind)));
+    let mover = |id: Id| mover(movers, id);
+    let mut now = Situation {
+        id: Simulation::PLAYER,
+        body: stage.usual_character(),
+        gravity: state.gravity,
+        space: sets.solid_space(stage),
+        world: sets.world(stage, features),
+        crowd,
+        mover: &mover,
+        changed,
+        teleported: false,
+        keeps_gaze: false,
+        dt: state.tick_seconds,
+    };
+    type Thinker<'a> = (&'a mut Mind, &'a mut Character, &'a Arc<CharacterSettings>, &'a mut Intent, &'a Life);
+    for (entity, &id, own, (mind, character, body, intent, life)) in
+        world.query_mut::<(hecs::Entity, &Id, Option<&Overrides>, Thinker)>()
+    {
+        (now.id, now.body, now.gravity) = (id, body, state.gravity_for(own));
+        (now.teleported, now.keeps_gaze) =
+            (life.teleported || life.just_placed, id == Simulation::PLAYER && state.rules.player);
+        let was = told(mind);
+        *intent = think(mind, character, &now);
+        tell(id, was, mind, events);
+        planners.extend(mind.wants_plan().then_some((id, entity)));
     }
-    super::sort_by_id(&mut scratch.thinkers);
-    let everyone = world.query_mut::<(&Id, &Character, &Arc<CharacterSettings>)>().into_iter();
-    let solid =
-        everyone.filter(|(_, character, settings)| settings.layers != Layers::NONE && character.mode != Mode::NoClip);
-    scratch.crowd.fill(solid.map(|(&id, character, settings)| Neighbour {
-        id,
-        feet: character.feet(settings),
-        velocity: character.velocity.with_y(0.0),
-        width: settings.width,
-    }));
+    plan(simulation);
+    let events = &mut simulation.scratch.minds.events;
+    events.sort_unstable_by_key(|event| (event.0, event.1));
+    simulation.events.extend(events.drain(..).map(|event| event.2));
+}
 
-    // Views would allocate.
-    let (space, world) = (sets.space(stage), &*world);
-    let position_of = |device: u32| Some(world.get::<&Pose>(find(entities, cast.fixture(device)?)?).ok()?.position);
-    let has_more_ground =
-        sets.ground.is_some() || world.query::<&Obstacle>().iter().any(|obstacle| obstacle.chunk.is_some());
-    // In every other tick, minds before a random index may not search, so that no mind waits for ever.
-    let first = Random::new(state.tick).below(scratch.thinkers.len()) * (state.tick % 2) as usize;
-    let mut budget = Budget::default();
-    for index in 0..scratch.thinkers.len() {
-        let (id, entity) = scratch.thinkers[index];
-        let Ok(mut mind) = world.get::<&mut Mind>(entity) else { continue };
-        let [followed, watched] = mind.others().map(|other| {
-            let mut other = world.query_one::<(&Character, &Arc<CharacterSettings>)>(find(entities, other?)?);
-            let (character, settings) = other.get().ok()?;
-            Some(Sighting { feet: character.feet(settings), eye: character.eye(settings) })
-        });
-        let mut own = world.query_one::<(&mut Character, &Arc<CharacterSettings>, &Life, &mut Intent)>(entity);
-        let Ok((character, body, life, intent)) = own.get() else { continue };
-        let presses_on_mover = character.wall.is_some_and(|wall| {
-            let (shape, filter) = (character.shape(body), Layers::PLAYER.into());
-            let mut added = [&sets.obstacles, &sets.resting].into_iter();
-            added.any(|set| set.sweep(shape, character.centre, -wall * 0.05, filter) != Sweep::Clear)
-        });
-        let planner = scratch.planner_for(body, stage);
-        let (crowd, teleported, dt) = (&scratch.crowd, life.teleported || life.just_placed, state.tick_seconds);
-        let now = Situation {
-            id,
-            body,
-            space,
-            crowd,
-            position_of: &position_of,
-            followed,
-            watched,
-            teleported,
-            presses_on_mover,
-            keeps_gaze: id == Simulation::PLAYER && state.rules.player,
-            has_more_ground,
-            dt,
-        };
-        let (had_arrived, was_alert) = (mind.activity() == Activity::Arrived, mind.is_alert());
-        let planner = &mut scratch.planners[planner];
-        budget.defers = index < first;
-        planner.budget = budget;
-        *intent = think(&mut mind, planner, character, &now);
-        budget = planner.budget;
-        events.extend(mind.others()[1].filter(|_| mind.is_alert() && !was_alert).map(|other| Event::Saw { id, other }));
-        events.extend((mind.activity() == Activity::Arrived && !had_arrived).then_some(Event::Arrived { id }));
+/// Where a mover is, and whether it has been fired.
+fn mover(movers: &[(Id, Vec3, bool)], id: Id) -> Option<(Vec3, bool)> {
+    movers.binary_search_by_key(&id, |mover| mover.0).ok().map(|index| (movers[index].1, movers[index].2))
+}
+
+/// Minds plan in order of id, until the tick's budget is spent. In every other tick the one whose turn it is goes first,
+/// so that the longest search ends. Between those any may, so that it keeps nobody waiting.
+fn plan(simulation: &mut Simulation) {
+    let Simulation { stage, world, sets, scratch, state, .. } = simulation;
+    let (Scratch { planners, events, .. }, Cache { atlases, features, movers, .. }) =
+        (&mut scratch.minds, &mut scratch.routes);
+    super::sort_by_id(planners);
+    let (is_in_turn, mut ledger) = (state.tick % 2 == 0, std::mem::take(&mut state.routes));
+    let first = match ledger.turn.filter(|_| is_in_turn) {
+        Some(turn) => planners.partition_point(|planner| planner.0 < turn),
+        None => Random::new(state.tick).below(planners.len()),
+    };
+    planners.rotate_left(first);
+    let spawns = stage.spawns().len();
+    let spawn = |random: &mut Random| (spawns > 1).then(|| state.spawn_point(stage, random.below(spawns)).at);
+    let is_shut = |gate: Id| mover(movers, gate).is_some_and(|(_, is_fired)| !is_fired);
+    let (mut budget, mut waiting) = (Budget::for_a_tick(&mut ledger, state.tick), None);
+    for (id, entity) in planners.drain(..) {
+        type Planner<'a> = (&'a mut Mind, &'a Character, &'a Arc<CharacterSettings>, Option<&'a Overrides>);
+        let Ok((mind, character, body, own)) = world.query_one_mut::<Planner>(entity) else { continue };
+        let (was, me) = (told(mind), (character, &**body, state.gravity_for(own)));
+        if !(budget.has_visits()
+            && mind.plan(me, (atlases, sets.world(stage, features), &mut budget), &spawn, &is_shut))
+        {
+            waiting.get_or_insert(id);
+        }
+        tell(id, was, mind, events);
     }
+    ledger.turn = if is_in_turn { waiting } else { ledger.turn };
+    state.routes = ledger;
 }
 
 impl Simulation {
     /// Gives a character a mind, or takes its mind away and lets go of its keys.
     pub(super) fn set_mind(&mut self, id: Id, settings: Option<&MindSettings>) -> Result<(), Refusal> {
-        let body = self.require::<hecs::With<&Arc<CharacterSettings>, &Character>>(id)?.clone();
+        self.require::<&Character>(id)?;
         let entity = self.entity(id).ok_or(Refusal::NoSuchEntity(id))?;
         let Some(settings) = settings else {
             if self.world.remove_one::<Mind>(entity).is_ok() {
@@ -136,7 +137,6 @@ impl Simulation {
         };
         settings.validate().map_err(bad)?;
         let settings = settings.resolved(|&other| self.require::<&Character>(other).map(|_| other))?;
-        self.room_for_body(&body)?;
         self.give_mind(id, settings);
         Ok(())
     }
@@ -148,26 +148,20 @@ impl Simulation {
         }
     }
 
-    /// Another body has other routes, so its mind starts afresh.
-    pub(super) fn retune_mind(&mut self, id: Id, body: &CharacterSettings) -> Result<(), Refusal> {
-        if !crate::LEAN
-            && let Some(mind) = self.get::<Mind>(id)
-        {
-            self.room_for_body(body)?;
-            self.give_mind(id, mind.settings().clone());
+    /// Another body may have other routes.
+    pub(super) fn retune_mind(&mut self, id: Id) {
+        if !crate::LEAN {
+            self.components::<&mut Mind>(id).into_iter().for_each(Mind::retune);
         }
-        Ok(())
     }
 
     /// The mind of a character that is about to be added, with the names in it looked up.
-    pub(super) fn mind_for(
-        &mut self,
-        written: &SceneCharacter,
-        body: &CharacterSettings,
-    ) -> Result<Option<MindSettings>, Refusal> {
-        let Some(mind) = written.mind.as_ref().filter(|_| !crate::LEAN) else { return Ok(None) };
-        self.room_for_body(body)?;
-        self.with_ids(mind).map(Some)
+    pub(super) fn mind_for(&mut self, written: &SceneCharacter) -> Result<Option<MindSettings>, Refusal> {
+        written.mind.as_ref().filter(|_| !crate::LEAN).map(|mind| self.with_ids(mind)).transpose()
+    }
+
+    pub(super) fn of_mind<T>(&self, id: Id, read: impl FnOnce(&Mind) -> T) -> Option<T> {
+        self.world.get::<&Mind>(self.entity(id)?).ok().map(|mind| read(&mind))
     }
 
     fn with_ids(&self, mind: &MindSettings<String>) -> Result<MindSettings, Refusal> {
@@ -177,12 +171,6 @@ impl Simulation {
             let found = found.or((name == "player").then_some(Self::PLAYER));
             found.ok_or_else(|| bad(format_args!("no character is named `{name}`")))
         })
-    }
-
-    fn room_for_body(&mut self, body: &CharacterSettings) -> Result<(), Refusal> {
-        let mut bodies = BodyKinds::default();
-        let steered = self.world.query_mut::<hecs::With<&Arc<CharacterSettings>, &Mind>>().into_iter();
-        steered.map(|settings| &**settings).chain([body]).try_for_each(|settings| bodies.admit(settings)).map_err(bad)
     }
 
     /// Gives the scene's characters their minds, once all of them have names, and adds its bots.
@@ -195,38 +183,33 @@ impl Simulation {
             }
         }
         self.spawn_bots(scene.bots, self.state.rules.seed);
-        self.survey_for_minds();
     }
 
-    /// Has the routes ready, so that no tick waits for them.
-    pub(super) fn survey_for_minds(&mut self) {
-        for settings in self.world.query_mut::<hecs::With<&Arc<CharacterSettings>, &Mind>>() {
-            self.scratch.minds.planner_for(settings, &self.stage);
-        }
-    }
-
-    /// Adds roaming characters of the level's usual kind. Those that find the spawn points taken start on the routes.
+    /// Adds roaming characters of the level's usual kind. Those that find the spawn points taken start round them.
     pub(super) fn spawn_bots(&mut self, count: u32, seed: u64) -> Option<Id> {
-        let (first, mut random) = (self.next_id(), Random::new(seed));
-        let settings = Arc::new(self.stage.usual_character().clone());
-        let routes = (count > 0).then(|| self.stage.routes(&settings))?;
+        let (first, mut random) = ((count > 0).then(|| self.next_id())?, Random::new(seed));
+        let (settings, count) = (Arc::new(self.stage.usual_character().clone()), count as usize);
         let characters = self.world.query_mut::<&Character>().into_iter().count();
-        let (free_spawns, mut floors) = (self.stage.spawns().len().saturating_sub(characters), routes.roomy_places());
-        for index in 0..count as usize {
-            let at: Option<Vec3> =
-                (index >= free_spawns && !floors.is_empty()).then(|| floors.swap_remove(random.below(floors.len())));
+        let mut spawns =
+            Vec::from_iter((0..self.stage.spawns().len()).map(|index| self.state.spawn_point(&self.stage, index).at));
+        let free_spawns = spawns.len().saturating_sub(characters);
+        let turn = random.below(spawns.len());
+        spawns.rotate_left(turn);
+        // Some may be taken.
+        let wanted = if count > free_spawns { count - free_spawns + characters.min(count) + free_spawns } else { 0 };
+        let mut floors = self.routes(&settings).standing_room(&spawns, wanted, &mut random).into_iter();
+        for index in 0..count {
+            let (shape, space) = (settings.shape(false), self.space());
+            let is_free = |&feet: &Vec3| {
+                space
+                    .overlap(shape, feet + Vec3::Y * shape.half().y, crate::collision::Layers::CHARACTER.into())
+                    .is_none()
+            };
+            let at = if index < free_spawns { None } else { floors.find(is_free) };
             let written = SceneCharacter { name: format!("bot {}", self.next_id().0), at, ..SceneCharacter::default() };
             let id = self.spawn_character(&written, settings.clone());
             self.give_mind(id, MindSettings { seed, ..MindSettings::default() });
         }
         Some(first)
-    }
-
-    /// The next few points of a character's way, if a mind steers it.
-    pub(super) fn way_ahead(&self, id: Id, settings: &CharacterSettings) -> Vec<Vec3> {
-        let mind = self.entity(id).and_then(|entity| self.world.get::<&Mind>(entity).ok());
-        let planner = || self.scratch.minds.known.iter().find(|(known, _)| **known == *settings);
-        let routes = |&(_, index): &(_, usize)| self.scratch.minds.planners[index].routes();
-        mind.and_then(|mind| Some(mind.ahead(routes(planner()?)).collect())).unwrap_or_default()
     }
 }

@@ -32,12 +32,14 @@ mod refusal;
 mod required;
 mod resting;
 mod rigid;
+mod routes;
 mod rules;
 mod sets;
 mod spawning;
 mod stage_meshes;
 mod stepping;
 mod storing;
+mod surveying;
 #[cfg(test)]
 mod tests;
 mod triggers;
@@ -63,6 +65,7 @@ pub use input::Input;
 pub use patch::{ChangeKind, SceneChange};
 pub(crate) use patch::{Likeness, patch_camera, patched};
 pub use refusal::Refusal;
+pub use routes::Routes;
 use serde::{Deserialize, Serialize};
 use sets::Sets;
 pub(crate) use storing::{Loading, StoredState};
@@ -72,6 +75,7 @@ pub(crate) use validation::{check_collider, check_frame};
 use wander::Wander;
 
 use crate::{
+    agents::Ledger,
     bodies::{Character, CharacterSettings, Gravity},
     collision::{Id, Neighbours, Space},
     math::Random,
@@ -123,6 +127,8 @@ struct State {
     /// Whether gravity has ever pointed anywhere but down. Until then no character needs turning.
     #[serde(default)]
     tilts: bool,
+    #[serde(default, skip_serializing_if = "Ledger::is_idle")]
+    routes: Ledger,
 }
 
 /// Lists that are kept only so that a tick allocates nothing.
@@ -130,6 +136,7 @@ struct State {
 struct Scratch {
     movers: movers::Scratch,
     minds: minds::Scratch,
+    routes: surveying::Cache,
     in_order: Vec<(Id, Entity)>,
     neighbours: Vec<Neighbours>,
     crowding: crowding::Scratch,
@@ -188,6 +195,7 @@ impl Simulation {
                 origin: [0.0; 3],
                 gravity: stage.scene().gravity,
                 tilts: stage.scene().gravity != Gravity::DOWN,
+                routes: Ledger::default(),
             },
             cast: Default::default(),
             scene_changes: Vec::new(),

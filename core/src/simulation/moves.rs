@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use hecs::{Entity, Satisfies};
+use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Sets, Simulation, State, components::Outcome, refusal::bad, workers::Batch};
 use crate::{
-    agents::Mind,
     bodies::{Character, CharacterSettings, Contacts, Drive, Gravity, Intent, Moved, Refusing, Sensor, walk_driven},
     collision::{Hit, Id, Query, SolidId, Space},
 };
@@ -103,14 +102,12 @@ impl State {
         self.tilts.then(|| Vec3::ZERO - self.gravity_for(overrides).down_at(point))
     }
 
-    fn gravity_for(&self, overrides: Option<&Overrides>) -> Gravity {
+    pub(super) fn gravity_for(&self, overrides: Option<&Overrides>) -> Gravity {
         overrides.and_then(|overrides| overrides.gravity).unwrap_or(self.gravity)
     }
 }
 
-/// A character, and whether it has a mind.
-pub(super) type Turner<'a> =
-    (&'a mut Character, &'a Arc<CharacterSettings>, Option<&'a Overrides>, Satisfies<&'a Mind>);
+pub(super) type Turner<'a> = (&'a mut Character, &'a Arc<CharacterSettings>, Option<&'a Overrides>);
 
 /// Turns each character to suit its gravity.
 pub(super) fn align_to_gravity(simulation: &mut Simulation) {
@@ -122,22 +119,8 @@ pub(super) fn align_to_gravity(simulation: &mut Simulation) {
     }
 }
 
-/// One with a mind stays upright, as its routes are.
-pub(super) fn align(
-    (character, settings, overrides, has_mind): <Turner as hecs::Query>::Item<'_>,
-    state: &State,
-    space: &Space,
-) {
-    if !has_mind {
-        state.gravity_for(overrides).align(character, settings, space as &dyn Query);
-    } else if character.orientation() != glam::Quat::IDENTITY
-        && character.set_up(Vec3::Y, settings, space as &dyn Query)
-    {
-        // It stands up only where there is room. That leaves a twist about its up, which placing it removes.
-        let centre = character.centre;
-        character.place(centre, Vec3::Y, settings);
-        character.centre = centre;
-    }
+pub(super) fn align((character, settings, overrides): <Turner as hecs::Query>::Item<'_>, state: &State, space: &Space) {
+    state.gravity_for(overrides).align(character, settings, space as &dyn Query);
 }
 
 #[inline(never)]

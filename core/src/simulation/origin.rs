@@ -7,7 +7,7 @@ use hecs::{CommandBuffer, Component, Entity, World};
 
 use super::{Event, Life, Obstacle, Refusal, Simulation, moves::Overrides, refusal::bad};
 use crate::{
-    agents::Mind,
+    agents::{Mark, Mind},
     bodies::{Character, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::Id,
@@ -104,6 +104,10 @@ impl Simulation {
         shifted.each(|mind: &mut Mind| {
             mind.shift(by);
             mind.settings().validate()
+        });
+        shifted.each(|mark: &mut Mark| {
+            mark.shift(by);
+            mark.validate()
         });
         shifted.each(|camera: &mut Camera| {
             camera.shift(by);

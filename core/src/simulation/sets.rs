@@ -9,10 +9,10 @@ use std::{
 use glam::Vec3;
 use hecs::{Entity, EntityRef, Or, Satisfies, World};
 
-use super::{Name, Obstacle, Simulation, characters, find, moves::ContactFilter};
+use super::{Name, Obstacle, Simulation, characters, find, moves::ContactFilter, surveying::Changes};
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Mover, RigidBody, Trigger},
-    collision::{DynamicSet, Id, Layers, Query, Shape, Space, Velocity},
+    collision::{Collider, DynamicSet, Id, Layers, Member, Query, Shape, Space, Velocity},
     level::ShapeBudget,
     math::{Bounds, Pose},
     scene::{Stage, Volume},
@@ -33,7 +33,10 @@ pub(super) struct Sets {
     pub carried_volumes: (Vec<(Id, Pose)>, f32),
     /// Any obstacle or volume may have been changed otherwise than the sets say.
     pub obstacles_changed: bool,
-    /// The same of any character.
+    /// Where the resting solids have changed, and whether anything else that routes know may have.
+    pub changes: Changes,
+    pub devices_changed: bool,
+    /// Any character may have been changed otherwise than its set says.
     pub characters_changed: bool,
     /// The host has borrowed the world since the last tick, through which it can set a pose.
     pub lent: AtomicBool,
@@ -100,12 +103,33 @@ impl Sets {
     ) {
         let Obstacle { collider, layers, before, after, .. } = obstacle;
         let rests = !moves_itself && before == after && after == pose && *velocity == Velocity::default();
+        self.note_resting(id, rests.then_some((*layers, collider, *after)));
         let (own, other) =
             if rests { (&mut self.resting, &mut self.obstacles) } else { (&mut self.obstacles, &mut self.resting) };
         let count = own.members().len();
         own.put(id, *layers, collider, *after, *velocity);
         if own.members().len() > count {
             other.remove(id);
+        }
+    }
+
+    /// Tells routes of a solid that is about to rest so, or no longer to.
+    #[inline]
+    fn note_resting(&mut self, id: Id, now: Option<(Layers, &Arc<Collider>, Pose)>) {
+        if crate::LEAN {
+            return;
+        }
+        match (self.resting.get(id).and_then(Member::collider), now) {
+            (Some(was), Some(now))
+                if (was.0, was.2) == (now.0, now.2) && (Arc::ptr_eq(was.1, now.1) || was.1 == now.1) => {}
+            (was, now) => {
+                for (_, collider, pose) in was.into_iter().chain(now) {
+                    self.changes.add(collider.bounds_at(pose));
+                }
+                if let Some((was, _)) = was.zip(now).filter(|(was, now)| !Arc::ptr_eq(was.1, now.1) && was.1 != now.1) {
+                    self.changes.add_unstamped(was.1.bounds_at(was.2));
+                }
+            }
         }
     }
 
@@ -151,6 +175,7 @@ impl Sets {
         if world.satisfies::<&Character>(entity) {
             self.characters.remove(id);
         }
+        self.note_resting(id, None);
         [&mut self.obstacles, &mut self.resting, &mut self.volumes].into_iter().for_each(|set| set.remove(id));
         _ = world.despawn(entity);
     }
@@ -162,11 +187,12 @@ pub(super) fn shown_layers(character: &Character, settings: &CharacterSettings) 
     if character.mode == Mode::NoClip { Layers::NONE } else { settings.layers }
 }
 
-/// Removes the members that are no longer a `Q`.
-fn remove_stale<Q: hecs::Query>(set: &mut DynamicSet, world: &World, entities: &[(Id, Entity)]) {
-    let is_stale = |&id: &Id| !find(entities, id).is_some_and(|entity| world.satisfies::<Q>(entity));
-    let stale: Vec<Id> = set.members().iter().map(|member| member.id()).filter(is_stale).collect();
-    stale.into_iter().for_each(|id| set.remove(id));
+/// Removes the members that are no longer a `Q`, and gives them.
+fn remove_stale<Q: hecs::Query>(set: &mut DynamicSet, world: &World, entities: &[(Id, Entity)]) -> Vec<Member> {
+    let is_stale = |member: &&Member| !find(entities, member.id()).is_some_and(|entity| world.satisfies::<Q>(entity));
+    let stale: Vec<Member> = set.members().iter().filter(is_stale).cloned().collect();
+    stale.iter().for_each(|member| set.remove(member.id()));
+    stale
 }
 
 impl Simulation {
@@ -194,7 +220,10 @@ impl Simulation {
         let solids = world.query_mut::<(&Id, Solid)>().into_iter().map(|(&id, solid)| sets.put_obstacle(id, solid));
         if solids.fold(0, |count, ()| count + 1) < sets.obstacles.members().len() + sets.resting.members().len() {
             remove_stale::<(&Id, Solid)>(&mut sets.obstacles, world, entities);
-            remove_stale::<(&Id, Solid)>(&mut sets.resting, world, entities);
+            for gone in remove_stale::<(&Id, Solid)>(&mut sets.resting, world, entities).iter().filter(|_| !crate::LEAN)
+            {
+                gone.collider().into_iter().for_each(|(_, collider, pose)| sets.changes.add(collider.bounds_at(pose)));
+            }
         }
         let volumes = world.query_mut::<(&Id, &Volume, &Pose)>().into_iter();
         let volumes = volumes.map(|(&id, volume, pose)| sets.put_volume(id, volume, pose));
@@ -202,7 +231,7 @@ impl Simulation {
             remove_stale::<(&Id, &Volume, &Pose)>(&mut sets.volumes, world, entities);
         }
         sets.carried_volumes.0.clear();
-        (sets.obstacles_changed, sets.tallies) = (false, None);
+        (sets.obstacles_changed, sets.devices_changed, sets.tallies) = (false, true, None);
     }
 
     /// Finds the poses that a host has set through [`Self::world`].

@@ -26,6 +26,16 @@ impl Simulation {
         })
     }
 
+    /// Lets every mind set its character's intent and gaze for the next `seconds`, as it does in a whole tick. Call it
+    /// once after [`Self::step_solids`]. [`Self::events`] then has only the minds'.
+    pub fn step_minds(&mut self, seconds: f32) -> Result<(), Refusal> {
+        self.lasting(seconds, |simulation| {
+            simulation.notice_changes();
+            super::minds::advance(simulation);
+            Ok(())
+        })
+    }
+
     /// The characters that solids may have carried or pushed in the last tick, in no fixed order.
     pub fn carried(&self) -> impl Iterator<Item = Id> {
         self.scratch.movers.displaced.iter().map(|&(id, ..)| id)

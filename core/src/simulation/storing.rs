@@ -111,7 +111,7 @@ impl Simulation {
         }
         self.scene_changes = changes;
         self.end_recording();
-        self.survey_for_minds();
+        self.catch_up_routes();
         Ok(())
     }
 

@@ -9,12 +9,12 @@ use hecs::EntityRef;
 
 use super::{Life, Obstacle, Simulation, State, components::MOST_ENTITIES, moves::Overrides};
 use crate::{
-    agents::Mind,
+    agents::{Mark, Mind},
     bodies::{Character, CharacterSettings, JointState, Mover, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, Finish, Id, Layers, Piece, Velocity},
     math::Pose,
-    scene::{BodyKinds, Look, Stage, Volume},
+    scene::{Look, Stage, Volume},
 };
 
 /// Metres from the origin. A character that gets a tenth as far is respawned.
@@ -79,6 +79,7 @@ pub(crate) fn check_frame(frame: &super::Frame) -> Result<(), String> {
 pub(super) fn check_state(state: &State, ids: &[Id]) -> Result<(), String> {
     check_clock(state.tick, state.tick_seconds)?;
     state.gravity.validate().map_err(|error| error.to_string())?;
+    ensure(state.routes.is_sound(), "the list of surveyed routes makes no sense")?;
     state.rules.validate().map_err(|error| error.to_string())?;
     ensure(ids.len() <= MOST_ENTITIES, format_args!("there are more than {MOST_ENTITIES} entities"))?;
     let in_order = ids.is_sorted_by(|one, next| one < next) && ids.last().is_none_or(|last| last.0 < state.next_id);
@@ -86,10 +87,9 @@ pub(super) fn check_state(state: &State, ids: &[Id]) -> Result<(), String> {
 }
 
 pub(super) fn check_entities(simulation: &Simulation) -> Result<(), String> {
-    let mut steered = BodyKinds::default();
     simulation.entities.iter().try_for_each(|&(id, entity)| {
         let entity = simulation.world.entity(entity).map_err(|error| error.to_string())?;
-        let checked = check_roles(entity).and_then(|()| check_values(entity, &simulation.stage, &mut steered));
+        let checked = check_roles(entity).and_then(|()| check_values(entity, &simulation.stage));
         checked.map_err(|cause| format!("entity {}: {cause}", id.0))
     })
 }
@@ -106,7 +106,7 @@ fn check_roles(entity: EntityRef) -> Result<(), String> {
     ensure(is_solid || !(entity.has::<Obstacle>() || entity.has::<RigidBody>()), "it is only part of a solid")
 }
 
-fn check_values(entity: EntityRef, stage: &Stage, steered: &mut BodyKinds) -> Result<(), String> {
+fn check_values(entity: EntityRef, stage: &Stage) -> Result<(), String> {
     fn with<T: hecs::Component, E: Display>(
         entity: EntityRef,
         check: impl FnOnce(&T) -> Result<(), E>,
@@ -120,9 +120,10 @@ fn check_values(entity: EntityRef, stage: &Stage, steered: &mut BodyKinds) -> Re
     with(entity, |mind: &Mind| {
         mind.settings().validate().map_err(|error| error.to_string())?;
         mind.destination().map_or(Ok(()), near)?;
-        with(entity, |settings: &Arc<CharacterSettings>| steered.admit(settings))
+        ensure(mind.is_sound(), "its mind's way is out of range")
     })?;
     with(entity, super::Figure::validate)?;
+    with(entity, Mark::validate)?;
     with(entity, Camera::validate)?;
     with(entity, super::cameras::Filmed::validate)?;
     with(entity, pose)?;

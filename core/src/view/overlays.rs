@@ -27,7 +27,7 @@ pub enum Overlay {
     Contacts,
     /// The camera's near plane, and its swept volume or rays.
     Camera,
-    /// Where minds can go, and where each means to. Turning it on surveys the level, unless a mind has done so.
+    /// Where minds can go, and where each means to.
     Routes,
 }
 

@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::{DrawList, Viewer, wire::Wire};
 use crate::agents::Way;
 
-/// Metres round the subject within which most links are drawn, and within which pads, teleporters and rides are.
-const NEAR: f32 = 6.0;
+/// Metres round the subject within which routes are drawn, and within which minds' ways are.
+const NEAR: f32 = 8.0;
 const FAR: f32 = 24.0;
 /// Lifts lines clear of the floor that they lie on.
 const LIFT: Vec3 = Vec3::new(0.0, 0.08, 0.0);
@@ -24,25 +24,16 @@ fn colour(way: Way) -> [u8; 3] {
         Way::Drop => [255, 150, 30],
         Way::Jump | Way::Climb => [255, 235, 60],
         Way::Pad => [255, 60, 50],
-        Way::Teleport => [215, 90, 255],
+        Way::Teleport | Way::Link => [215, 90, 255],
         Way::Ride => [70, 225, 255],
     }
 }
 
 /// The routes are those of the level's usual character.
 pub(super) fn draw(viewer: &Viewer, list: &mut DrawList) {
-    if viewer.awaits_routes {
-        return;
-    }
     let (stage, focus) = (viewer.stage(), viewer.focus());
-    for (from, to, way) in stage.routes(stage.usual_character()).links() {
-        let reach = if matches!(way, Way::Pad | Way::Teleport | Way::Ride) { FAR } else { NEAR };
-        // A walk's twin that goes back, and the diagonals, would only crowd the picture.
-        let (is_plain, step) = (matches!(way, Way::Walk | Way::Crouch | Way::Swim), (to - from).abs());
-        let is_extra = (from.x, from.z) > (to.x, to.z) || step.x.min(step.z) > 0.6 * step.x.max(step.z);
-        if from.distance(focus) > reach || (is_plain && is_extra) {
-            continue;
-        }
+    let mut routes = viewer.routes.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    for (from, to, way) in routes.get_or_insert_with(|| stage.routes(stage.usual_character())).links_near(focus, NEAR) {
         let (from, to, mut wire) = (from + LIFT, to + LIFT, Wire::new(list, colour(way)));
         let top = match way {
             Way::Jump | Way::Pad => from.midpoint(to).with_y(from.y.max(to.y) + 0.15 * from.distance(to)),

@@ -85,8 +85,8 @@ pub struct Viewer {
     /// Looks at the camera from outside.
     pub(super) observer: Option<Camera>,
     overlays: Vec<Overlay>,
-    /// Whether another thread is still surveying the routes, so that asking for them would wait.
-    pub(crate) awaits_routes: bool,
+    /// Those of the level's usual character, once their overlay has been drawn.
+    pub(super) routes: std::sync::Mutex<Option<crate::simulation::Routes<'static>>>,
     /// The stroke that is being drawn.
     pub(crate) sketch: Option<super::Sketch>,
     moving: DynamicSet,
@@ -112,7 +112,7 @@ impl Viewer {
             own: None,
             observer: None,
             overlays: Vec::new(),
-            awaits_routes: false,
+            routes: Default::default(),
             sketch: None,
             moving: DynamicSet::default(),
             shot: Shot::default(),

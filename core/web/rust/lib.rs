@@ -10,6 +10,8 @@ mod figures;
 mod marks;
 mod queries;
 #[cfg(feature = "simulation")]
+mod routes;
+#[cfg(feature = "simulation")]
 mod simulations;
 mod solids;
 #[cfg(feature = "simulation")]

@@ -30,6 +30,9 @@ export abstract class Entity {
 /** A box that notices characters. A world's `events` say who enters and leaves it. */
 export class Trigger extends Entity {}
 
+/** A closed place, a costly one or a link, which routes heed until it is removed. */
+export class RouteMark extends Entity {}
+
 export class Solid extends Entity {
   readonly #position = new Vector();
   readonly #rotation = new Rotation();

@@ -6,7 +6,7 @@ export type MoveName = Capitalize<keyof typeof Moves>;
 
 /** `id` is the character that it happened to. `solid`, `by` and `other` are ids, or `LEVEL`. */
 export type WorldEvent = Readonly<
-  | { type: "Jumped" | "Teleported" | "Respawned" | "Arrived"; id: number }
+  | { type: "Jumped" | "Teleported" | "Respawned" | "Arrived" | "NoRoute"; id: number }
   | { type: "Landed"; id: number; speed: number }
   | { type: "Stepped"; id: number; height: number }
   | { type: "HitWall"; id: number; solid: number; normal: Vec3; speed: number }
@@ -19,6 +19,7 @@ export type WorldEvent = Readonly<
   /** It is beyond the `range` in metres within which characters work, and may stick. */
   | { type: "OutOfRange"; id: number; range: number }
   | { type: "Saw"; id: number; other: number }
+  | { type: "AtLink"; id: number; link: number }
   | { type: "ContactBegan"; body: number; other: number; point: Vec3; normal: Vec3; impulse: number }
   | { type: "ContactEnded"; body: number; other: number }
   | { type: "FellOut"; body: number }

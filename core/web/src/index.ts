@@ -2,9 +2,10 @@
 
 export { Camera, type Perspective, type Shot } from "./camera.js";
 export { Character, type Drive, type Felt, type Ground, type Intent } from "./character.js";
-export { Entity, Solid, Trigger } from "./entity.js";
+export { Entity, RouteMark, Solid, Trigger } from "./entity.js";
 export type { EventOf, MoveName, Refusal, WorldEvent } from "./events.js";
 export type { SceneObject } from "./objects.js";
+export type { Activity, Corner, Mark, MindState, Path, Way } from "./routes.js";
 export type {
   Boom, CameraSettings, CharacterSettings, Effect, Gravity, Lag, LayerName, Region, Rig, Spawn, TriggerSettings,
   Zone,

@@ -21,6 +21,8 @@ type Calls = Record<
   | `camera_${"steer" | "zones" | "group" | "choose_lock" | "hiding"}`
   | `stage_${"open" | "describe" | "material" | "surfaces" | "dress" | "models"}`
   | `figure_${"read" | "root_motion" | "animator" | "pose" | "feet" | "place_feet"}`
+  | `routes_${"path" | "nearest" | "random" | "mark"}`
+  | `mind_${"set" | "read"}`
   | `body_${"add" | "strike"}`
   | `simulation_${"new" | "apply" | "bots" | "surfaces" | "scene_changes"}`
   | `simulation_${"save" | "load" | "record" | "replay" | "play" | "ticks_left" | "divergence"}`,

@@ -1,10 +1,12 @@
 import { Camera } from "./camera.js";
 import { Character } from "./character.js";
-import { type Entity, Solid, Trigger } from "./entity.js";
+import { Entity, RouteMark, Solid, Trigger } from "./entity.js";
 import { eventsOf, type WorldEvent } from "./events.js";
-import { loader, type Module, Owned } from "./module.js";
+import { asStored, loader, type Module, Owned } from "./module.js";
 import { type SceneObject, survey } from "./objects.js";
+import { answerOf, type Mark, type MindState, type Path, routeCalls } from "./routes.js";
 import type { CameraSettings, CharacterSettings, Gravity, TriggerSettings } from "./settings.js";
+import type { MindSettings } from "./simulation/scene.js";
 import { addObject, addPart, addParts, building, type ObjectSolid, putFinish } from "./solids.js";
 import { type Shape, Space } from "./space.js";
 import { checkedId, Layers, ORIGIN, type Quat, UNTURNED, type Vec3 } from "./values.js";
@@ -143,6 +145,52 @@ export class World extends Space {
     this.changed(this.module.calls.fire(this.handle, this.idOf(device)));
   }
 
+  /**
+   * A short way from the floor at or near one point to that at another, for a body `like` a character's, or else the
+   * usual one. Like all to do with routes and minds, it needs a `Simulation`.
+   */
+  path(from: Vec3, to: Vec3, like?: Character | number): Path | null {
+    const { module, handle } = this;
+    module.putVector(0, "from", from);
+    module.putVector(3, "to", to);
+    return answerOf(module, routeCalls(module).routes_path(handle, like === undefined ? -1 : this.idOf(like)));
+  }
+
+  /** Whether there is a way from one point to another. */
+  reaches(from: Vec3, to: Vec3, like?: Character | number): boolean {
+    return this.path(from, to, like) !== null;
+  }
+
+  /** The nearest place where such a body can stand or swim, `within` some metres of a point. */
+  nearestPlace(point: Vec3, within: number, like?: Character | number): Vec3 | null {
+    return this.#place("routes_nearest", point, within, like);
+  }
+
+  /** A place that it can walk to from a point, within `radius` metres of that. The seed alone decides which. */
+  randomPlace(point: Vec3, radius: number, seed: number, like?: Character | number): Vec3 | null {
+    return this.#place("routes_random", point, radius, like, seed);
+  }
+
+  /** Closes a place to routes, makes one costly, or links two. */
+  addMark(mark: Mark): RouteMark {
+    const calls = routeCalls(this.module);
+    this.module.passJson(mark);
+    return new RouteMark(this, this.added(calls.routes_mark(this.handle)));
+  }
+
+  /** Gives a character a new mind, which overrules its intent and its gaze. With null, it stands still. */
+  setMind(character: Character | number, mind: MindSettings<Character | number> | null): void {
+    const [calls, id] = [routeCalls(this.module), this.idOf(character)];
+    const stored = (key: string, value: unknown) => (value instanceof Entity ? this.idOf(value) : asStored(key, value));
+    this.module.pass(JSON.stringify(mind ?? null, stored));
+    this.changed(calls.mind_set(this.handle, id));
+  }
+
+  /** How a character's mind is now, if it has one. */
+  mindOf(character: Character | number): MindState | null {
+    return answerOf(this.module, routeCalls(this.module).mind_read(this.handle, this.idOf(character)));
+  }
+
   /** Changes which way things fall. How fast they do is their own setting. */
   setGravity(gravity: Gravity): void {
     const { module, handle } = this;
@@ -222,6 +270,14 @@ export class World extends Space {
     if (typeof entity === "number") return checkedId(entity);
     if (entity?.space !== this) throw new Error("it is not in this world");
     return entity.id;
+  }
+
+  #place(call: `routes_${"nearest" | "random"}`, point: Vec3, metres: number, like?: Character | number, seed = 0) {
+    const { module, handle } = this;
+    module.putVector(0, "point", point);
+    module.floats[3] = metres;
+    const status = routeCalls(module)[call](handle, like === undefined ? -1 : this.idOf(like), seed);
+    return answerOf<{ at: Vec3 | null }>(module, status).at;
   }
 
   /** `make` gives the handle of a mesh. */

@@ -43,7 +43,7 @@ const typed = (name) =>
 
 test("every command and event has a type, with the fields that it has in Rust", () => {
   // Rust holds these without a name.
-  const BARE = { Gravity: ["gravity"], TickRate: ["rate"] };
+  const BARE = { Gravity: ["gravity"], TickRate: ["rate"], AddMark: ["mark"] };
   for (const [theirs, ours] of [
     ["Command", "Command"],
     ["Event", "WorldEvent"],
@@ -67,7 +67,8 @@ test("so has every field and choice of what those hold", () => {
   for (const name of structs.split(" ")) {
     assert.deepEqual(keys(typed(renamed[name] ?? name)).sort(), fieldsOf(name).sort(), name);
   }
-  const enums = "CameraCommand Effect Form Goal Gravity JointKind Lag Motion Move Reaction Refusal Rig Starts";
+  const enums =
+    "Activity CameraCommand Effect Form Goal Gravity JointKind Lag Mark Motion Move Reaction Refusal Rig Starts Way";
   for (const name of enums.split(" ")) {
     const ours = members(typed(renamed[name] ?? name)).map((member) => member.value ?? keys(member)[0]);
     assert.deepEqual(

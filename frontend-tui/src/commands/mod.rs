@@ -3,6 +3,7 @@
 mod check;
 mod polygon;
 mod query;
+mod route;
 mod run;
 mod serve;
 mod shot;
@@ -44,6 +45,8 @@ enum Command {
     Check(check::Arguments),
     /// Sweep boxes and rays through a level, a line in and a line out
     Query(query::Arguments),
+    /// Find paths through a level, a line in and a line out
+    Route(route::Arguments),
     /// Run ticks without a display, and print a summary or a trace
     Run(run::Arguments),
     /// Cut an outline into convex pieces that Box2D accepts
@@ -67,6 +70,7 @@ impl Arguments {
             Command::Attach(attach) => attach.run(),
             Command::Check(check) => check.run(),
             Command::Query(query) => query.run(),
+            Command::Route(route) => route.run(),
             Command::Run(run) => run.run(),
             Command::Polygon(polygon) => polygon.run(),
             Command::Completions { shell } => {

@@ -693,6 +693,42 @@ static void our_own_ice_belt_and_turntable(void) {
   EXPECT(fabs(hypot(spun.x, spun.z) - 2) < 0.05 && spun.z < -1);
 }
 
+static void paths_and_a_mind(void) {
+  GkSimulation simulation = on_a_meadow();
+  GkVec3 from = {0, 0, 0}, to = {8, 0, 0}, low = {3, 0, -4}, high = {5, 4, 4};
+  GkCorner corners[8];
+  GkPlace place;
+  GkMindSettings settings;
+  GkMindState mind;
+  size_t count;
+  uint32_t closed, link;
+  OK(gk_simulation_path(simulation, GK_NO_ID, from, to, NULL, 0, &count)), EXPECT(count == 2);
+  OK(gk_simulation_add_route_area(simulation, low, high, INFINITY, &closed));
+  OK(gk_simulation_path(simulation, 0, from, to, corners, 8, &count));
+  EXPECT(count > 2 && count <= 8 && corners[1].way == GK_WAY_WALK), NEAR(corners[count - 1].at.x, 8);
+  FAILS(gk_simulation_path(simulation, 99, from, to, corners, 8, &count), GK_NO_SUCH_ENTITY, "99");
+  FAILS(gk_simulation_add_route_area(simulation, low, high, 0.5f, NULL), GK_BAD_VALUE, "times");
+  OK(gk_simulation_nearest_place(simulation, 0, (GkVec3){3.5f, 0, 0}, 3, &place)), EXPECT(place.found && place.at.x < 3);
+  OK(gk_simulation_random_place(simulation, 0, from, 2, 1, &place)), EXPECT(place.found && fabsf(place.at.z) <= 2);
+
+  OK(gk_simulation_add_route_link(simulation, (GkVec3){2, 0, 0}, (GkVec3){6, 0, 0}, 1, &link));
+  OK(gk_mind_settings_default(&settings, sizeof settings));
+  settings.goal = GK_GOAL_GO_TO;
+  FAILS(gk_simulation_set_mind(simulation, 0, &settings), GK_BAD_VALUE, "points");
+  settings.points = &to, settings.point_count = 1;
+  OK(gk_simulation_set_mind(simulation, 0, &settings));
+  OK(gk_simulation_ground_changed(simulation, low, high)), OK(gk_simulation_survey(simulation));
+  run(simulation, 90);
+  OK(gk_simulation_mind(simulation, 0, corners, 8, &mind));
+  EXPECT(mind.activity == GK_ACTIVITY_TRAVELLING && mind.corner_count > 1 && corners[0].way == GK_WAY_LINK);
+  OK(gk_simulation_teleport(simulation, 0, (GkVec3){6, 0, 0}, 0));
+  run(simulation, 90);
+  OK(gk_simulation_mind(simulation, 0, NULL, 0, &mind)), EXPECT(mind.activity == GK_ACTIVITY_ARRIVED);
+  OK(gk_simulation_set_mind(simulation, 0, NULL));
+  FAILS(gk_simulation_mind(simulation, 0, NULL, 0, &mind), GK_NO_SUCH_ENTITY, "");
+  OK(gk_simulation_destroy(simulation));
+}
+
 static void a_hinged_door(void) {
   GkSimulation simulation = on_a_meadow();
   GkBodySettings leaf;
@@ -940,6 +976,7 @@ int main(int argc, char **argv) {
     our_own_ice_belt_and_turntable();
     a_hinged_door();
     a_body_is_thrown_through_a_trigger();
+    paths_and_a_mind();
     moves_senses_and_gravity_in_a_simulation();
     a_character_sprints_along_our_own_cliff();
     an_outline();

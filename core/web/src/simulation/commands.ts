@@ -3,6 +3,7 @@
 import type { Drive, Intent } from "../character.js";
 import { Entity } from "../entity.js";
 import { asStored } from "../module.js";
+import type { Mark } from "../routes.js";
 import type {
   CameraSettings, CharacterSettings, Gravity, LayerName, Point, Spawn, TriggerSettings, Zone,
 } from "../settings.js";
@@ -102,6 +103,11 @@ export type Command =
   | { type: "AddCollider"; collider: object; layers: LayerName[]; pose?: Pose }
   | { type: "AddVolume"; on: Who; collider: object; name: string; targets: string[] }
   | { type: "AddChunk"; chunk: object; pose?: Pose; look: object | "Hidden" }
+  | { type: "AddMark"; mark: Mark }
+  /** Makes all the routes that minds can reach now, as a loading screen would. */
+  | { type: "Survey" }
+  /** Of ground that only a host in Rust or C can have. */
+  | { type: "GroundChanged"; min: Point; max: Point }
   | { type: "SetCharacter"; id: Who; character: object }
   | { type: "Host"; name: string; data: number[] };
 
@@ -117,7 +123,7 @@ const USUAL: Record<string, object> = {
   AddChunk: { pose: {} },
 };
 /** The field of each command that is one bare value in Rust. */
-const BARE: Record<string, string> = { Gravity: "gravity", TickRate: "rate" };
+const BARE: Record<string, string> = { Gravity: "gravity", TickRate: "rate", AddMark: "mark" };
 
 /** @internal As Rust's reader takes it. `idOf` checks that an entity is of the right world. */
 export function jsonOf(command: Command, idOf: (entity: Entity) => number): string {
@@ -126,7 +132,8 @@ export function jsonOf(command: Command, idOf: (entity: Entity) => number): stri
   const fields: Record<string, unknown> = { ...USUAL[type], ...given };
   if (fields.pose) fields.pose = { position: [0, 0, 0], rotation: [0, 0, 0, 1], ...fields.pose };
   if (fields.intent) fields.intent = { forward: 0, right: 0, jump: false, crouch: false, ...fields.intent };
-  const written = type === "RebuildSolver" ? type : { [type]: Object.hasOwn(BARE, type) ? fields[BARE[type]] : fields };
+  const isBare = type === "RebuildSolver" || type === "Survey";
+  const written = isBare ? type : { [type]: Object.hasOwn(BARE, type) ? fields[BARE[type]] : fields };
   return JSON.stringify(written, (key, value) => {
     if (value instanceof Entity) return idOf(value);
     return typeof value?.w === "number" ? [value.x, value.y, value.z, value.w] : asStored(key, value);

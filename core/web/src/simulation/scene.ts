@@ -68,7 +68,7 @@ export interface MoverSettings {
 }
 
 export type Goal<Who> = "Stay" | "Roam" | { GoTo: Point } | { Patrol: Point[] } | { Follow: Who };
-export type Reaction<Who> = { Chase: Who } | { Flee: Who };
+export type Reaction<Who> = { Chase: Who } | { Flee: Who } | { ChaseNearest: Who[] };
 
 export interface MindSettings<Who> {
   goal?: Goal<Who>;

@@ -11,10 +11,11 @@ use std::{
 
 use anyhow::{Context, ensure};
 use gardariki_core::{
-    collision::{SolidId, StaticSet, Sweep},
+    collision::{SolidId, Sweep},
     scene::Source,
 };
 
+pub use self::question::{number, words};
 use self::{lines::Lines, question::Question};
 
 /// The most queries that are kept to be timed.
@@ -41,31 +42,42 @@ impl Arguments {
     pub fn run(self) -> anyhow::Result<()> {
         let stage = super::open(&self.source)?;
         let solids = stage.level().solids();
-        let (mut input, mut output, mut kept) = (Lines::new(io::stdin().lock()), crate::output::buffered(), Vec::new());
-        for number in 1_u64.. {
-            // Whoever waits for an answer before asking again must get it.
-            if input.may_wait() {
-                output.flush()?;
-            }
-            let place = || format!("standard input, line {number}");
-            let Some(line) = input.next().with_context(place)? else { break };
-            let text = line.split('#').next().unwrap_or_default().trim();
-            if text.is_empty() {
-                continue;
-            }
-            let question = Question::parse(text).with_context(place)?;
-            ensure!(kept.len() < MOST_TIMED, "{}: at most {MOST_TIMED} queries can be timed", place());
-            if self.time { kept.push(question) } else { write_answer(&mut output, question.ask(solids))? }
-        }
-        if self.time {
-            ensure!(!kept.is_empty(), "standard input holds no query to time");
-            writeln!(output, "{:.1}", nanoseconds_each(&kept, solids))?;
-        }
-        Ok(output.flush()?)
+        let ask = |question: &Question| question.ask(solids);
+        answer_lines(self.time, Question::parse, ask, write_answer)
     }
 }
 
-fn write_answer(output: &mut impl Write, sweep: Sweep) -> io::Result<()> {
+/// Answers each line of standard input, or prints the nanoseconds that an answer takes if it is to `time` them.
+pub fn answer_lines<Q, A>(
+    time: bool,
+    parse: impl Fn(&str) -> anyhow::Result<Q>,
+    mut ask: impl FnMut(&Q) -> A,
+    write: impl Fn(&mut dyn Write, A) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let (mut input, mut output, mut kept) = (Lines::new(io::stdin().lock()), crate::output::buffered(), Vec::new());
+    for number in 1_u64.. {
+        // Whoever waits for an answer before asking again must get it.
+        if input.may_wait() {
+            output.flush()?;
+        }
+        let place = || format!("standard input, line {number}");
+        let Some(line) = input.next().with_context(place)? else { break };
+        let text = line.split('#').next().unwrap_or_default().trim();
+        if text.is_empty() {
+            continue;
+        }
+        let question = parse(text).with_context(place)?;
+        ensure!(kept.len() < MOST_TIMED, "{}: at most {MOST_TIMED} queries can be timed", place());
+        if time { kept.push(question) } else { write(&mut output, ask(&question))? }
+    }
+    if time {
+        ensure!(!kept.is_empty(), "standard input holds no query to time");
+        writeln!(output, "{:.1}", nanoseconds_each(&kept, ask))?;
+    }
+    Ok(output.flush()?)
+}
+
+fn write_answer(output: &mut dyn Write, sweep: Sweep) -> io::Result<()> {
     let kind = |solid: SolidId| if matches!(solid, SolidId::Curve(_)) { "curve" } else { "brush" };
     match sweep {
         Sweep::Clear => writeln!(output, "miss"),
@@ -79,10 +91,10 @@ fn write_answer(output: &mut impl Write, sweep: Sweep) -> io::Result<()> {
 }
 
 /// The best of three passes, since other work on the machine can only add time.
-fn nanoseconds_each(questions: &[Question], solids: &StaticSet) -> f64 {
+fn nanoseconds_each<Q, A>(questions: &[Q], mut ask: impl FnMut(&Q) -> A) -> f64 {
     let pass = |_| {
         let start = Instant::now();
-        questions.iter().for_each(|question| _ = black_box(&question.ask(solids)));
+        questions.iter().for_each(|question| _ = black_box(&ask(question)));
         start.elapsed()
     };
     (0..3).map(pass).min().unwrap_or(Duration::ZERO).as_secs_f64() * 1e9 / questions.len() as f64

@@ -16,24 +16,26 @@ pub struct Question {
     layers: Layers,
 }
 
+pub fn words(line: &str) -> anyhow::Result<Vec<&str>> {
+    ensure!(!line.contains(','), "it has a comma; write decimals with a point, and put spaces between numbers");
+    Ok(line.split_whitespace().collect())
+}
+
+pub fn number(word: &&str) -> anyhow::Result<f32> {
+    let value = word.parse::<f32>().or_else(|_| word.replace('−', "-").parse());
+    let value = value.ok().filter(|value| value.abs() <= LARGEST_NUMBER);
+    value.with_context(|| format!("`{word}` is not a number from -{LARGEST_NUMBER} to {LARGEST_NUMBER}"))
+}
+
 impl Question {
     pub fn parse(line: &str) -> anyhow::Result<Self> {
-        ensure!(!line.contains(','), "it has a comma; write decimals with a point, and put spaces between numbers");
-        let mut words: Vec<&str> = line.split_whitespace().collect();
+        let mut words = words(line)?;
         let is_capsule = words.len() > 1 && words.pop_if(|last| last.eq_ignore_ascii_case("capsule")).is_some();
         if let (false, Some(word)) = (is_capsule, words.get(10).filter(|_| words.len() == 11)) {
             bail!("expected nine numbers and a mask, but found 11 words; only `capsule` may follow, not `{word}`");
         }
         let [numbers @ .., mask] = &words[..] else { bail!("the line is empty") };
         ensure!(words.len() == 10, "expected nine numbers and a mask, but found {} words", words.len());
-        let number = |word: &&str| {
-            let value = word
-                .parse::<f32>()
-                .or_else(|_| word.replace('−', "-").parse())
-                .ok()
-                .filter(|value| value.abs() <= LARGEST_NUMBER);
-            value.with_context(|| format!("`{word}` is not a number from -{LARGEST_NUMBER} to {LARGEST_NUMBER}"))
-        };
         let numbers = numbers.iter().map(number).collect::<anyhow::Result<Vec<f32>>>()?;
         let [from, to, half] = [0, 3, 6].map(|start| Vec3::from_slice(&numbers[start..]));
         ensure!(half.min_element() >= 0.0, "a half-extent is negative");

@@ -29,7 +29,7 @@ const LONGEST_SCRIPT: usize = 64 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  printf '60 forward=1\\n30 yaw=90 jump\\n' | gardariki run town --script - --trace")]
-#[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "camera", "bots", "load"])))]
+#[command(mut_arg("replay", |replay| replay.conflicts_with_all(["rate", "script", "wander", "seed", "chase", "camera", "bots", "load", "survey"])))]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -58,6 +58,9 @@ pub struct Arguments {
     /// Give every character a follow camera
     #[arg(long)]
     chase: bool,
+    /// Make all the routes that minds can reach before the first tick, as a loading screen would
+    #[arg(long)]
+    survey: bool,
     #[command(flatten)]
     replays: ReplayArgs,
     /// Start from a save, which may be of an earlier version of the level
@@ -198,6 +201,7 @@ impl Arguments {
             }
         }
         commands.extend(is_new.then_some(Command::AddWanderers { count: self.wander, seed: self.seed }));
+        commands.extend(self.survey.then_some(Command::Survey));
         commands.iter().try_for_each(|command| simulation.apply(command).map(drop))?;
         if self.chase {
             let chased: HashSet<_> = chasing.iter().map(|camera| camera.target).chain([Simulation::PLAYER]).collect();

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gardariki_core::{bodies::Ground, glam::Vec3, level::Level, simulation::Frame};
+use gardariki_core::{agents::Activity, bodies::Ground, glam::Vec3, level::Level, simulation::Frame};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -25,6 +25,8 @@ struct Character<'a> {
     up: Vec3,
     facing: Vec3,
     material: Option<&'a str>,
+    name: &'a str,
+    activity: Option<Activity>,
 }
 
 #[derive(Serialize)]
@@ -45,6 +47,7 @@ struct Camera {
 /// Characters and cameras are each numbered from zero, in the order in which they were added. A body may be
 /// removed, so it has its entity's id.
 pub fn write(output: &mut impl Write, frame: &Frame, level: &Level) -> io::Result<()> {
+    let name = |id| frame.names.binary_search_by_key(&id, |named| named.0).map_or("", |index| &frame.names[index].1);
     let characters = frame.characters.iter().enumerate().map(|(id, seen)| Character {
         id,
         centre: seen.character.centre,
@@ -62,6 +65,8 @@ pub fn write(output: &mut impl Write, frame: &Frame, level: &Level) -> io::Resul
         up: seen.character.up(),
         facing: seen.character.facing(),
         material: seen.character.floor.and_then(|floor| level.material_name(floor.material)),
+        name: name(seen.id),
+        activity: seen.activity,
     });
     let cameras = frame.cameras.iter().map(|seen| seen.camera.shot()).enumerate().map(|(id, shot)| Camera {
         id,
@@ -69,7 +74,6 @@ pub fn write(output: &mut impl Write, frame: &Frame, level: &Level) -> io::Resul
         eye: shot.pose.eye,
         near: shot.pose.near_corners(),
     });
-    let name = |id| frame.names.binary_search_by_key(&id, |named| named.0).map_or("", |index| &frame.names[index].1);
     let bodies = frame.solids.iter().filter(|solid| solid.is_body);
     let bodies = bodies.map(|body| Body { id: body.id.0, name: name(body.id), at: body.pose.position }).collect();
     let tick = Tick { tick: frame.tick, characters: characters.collect(), cameras: cameras.collect(), bodies };

@@ -1,10 +1,6 @@
 //! Reloading, tuning and the other things that a seat does for both front-ends.
 
-use std::{
-    fs,
-    sync::mpsc,
-    time::{Duration, Instant},
-};
+use std::{fs, sync::mpsc, time::Duration};
 
 use gardariki_core::{
     bodies::{Character, CharacterSettings},
@@ -256,18 +252,13 @@ fn a_sign_names_the_seats_own_keys_and_a_second_player_has_a_name() {
 }
 
 #[test]
-fn the_routes_overlay_waits_for_its_survey_and_escape_ends_drawing() {
+fn the_routes_overlay_is_drawn_and_escape_ends_drawing() {
     let mut table = Table::new(&open(&yard("", "")), "");
     for action in [Action::ShowRoutes, Action::DrawMode, Action::ReleaseMouse] {
         table.seat.press(action);
     }
     table.run(1);
-    assert!(table.seat.hud().last().unwrap().contains("surveying") && !table.seat.is_drawing());
-    let start = Instant::now();
-    while table.seat.viewer().unwrap().draw_list().lines.is_empty() && start.elapsed() < PATIENCE {
-        std::thread::sleep(Duration::from_millis(20));
-        table.run(1);
-    }
+    assert!(!table.seat.viewer().unwrap().draw_list().lines.is_empty() && !table.seat.is_drawing());
     assert!(table.seat.hud().last().unwrap().contains("green walk"));
 }
 

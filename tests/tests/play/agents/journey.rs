@@ -17,7 +17,12 @@ const NEAR: f32 = 0.75;
 
 /// Sends the player from a spawn point to a point, or to the floor under it. Gives the seconds taken, or what went wrong.
 pub fn travel(stage: &Stage, from: Spawn, to: Vec3) -> Result<f32, String> {
-    let (mut simulation, id, body) = (Simulation::new(stage), Simulation::PLAYER, stage.usual_character());
+    travel_in(&mut Simulation::new(stage), from, to)
+}
+
+/// The same, in a simulation that has yet to run.
+pub fn travel_in(simulation: &mut Simulation, from: Spawn, to: Vec3) -> Result<f32, String> {
+    let (id, body) = (Simulation::PLAYER, &simulation.stage().usual_character().clone());
     let (shape, down) = (body.shape(false), Vec3::NEG_Y * 100.0);
     let fall = simulation.space().sweep(shape, to + Vec3::Y * (shape.half().y + 0.01), down, Layers::PLAYER.into());
     let floor = to + down * fall.fraction();

@@ -145,12 +145,11 @@ fn senseless_minds_are_refused() {
         let mind = Some(Box::new(MindSettings::new(goal)));
         assert!(simulation.apply(&Command::Mind { id: Simulation::PLAYER, mind }).is_err());
     }
-    let many: String = (1..=17).map(|speed| format!("(settings: (speed: {speed}), mind: ()),")).collect();
     for (characters, cause) in [
         (r#"(mind: (goal: Follow("playr")))"#, r#"did you mean "player""#),
         ("(mind: (pace: 3))", "`pace` is 3"),
         ("(mind: (), wander: 1)", "both"),
-        (&many, "at most 16"),
+        ("(mind: (on_sight: ChaseNearest([])))", "ChaseNearest"),
     ] {
         let text = yard_text("", &format!("characters: [{characters}]"));
         let error = Stage::from_ron("yard", text.as_bytes(), GameFiles::default()).unwrap_err().to_string();

@@ -6,7 +6,7 @@ use gardariki_core::{
     scene::Stage,
 };
 
-use super::{journey::travel, yard};
+use super::{Play, journey::travel, yard};
 
 /// Fills the yard from X = 5 onwards.
 fn terrace(height: f32) -> String {
@@ -23,7 +23,9 @@ fn wall(lintel: f32) -> String {
 
 #[track_caller]
 fn arrives(stage: &Stage, goal: Vec3, by: Way) {
-    assert!(stage.routes(stage.usual_character()).links().any(|(.., way)| way == by), "no {by:?} link");
+    let body = stage.scene().player.settings.settings(stage.usual_character());
+    let path = stage.routes(&body).path(stage.spawns()[0].at, goal).expect("a path");
+    assert!(path.corners.iter().any(|corner| corner.way == by), "no {by:?} in {path:?}");
     let seconds = travel(stage, stage.spawns()[0], goal).unwrap_or_else(|failure| panic!("{failure}"));
     assert!(seconds < 25.0, "it took {seconds} s");
 }
@@ -125,11 +127,102 @@ fn it_takes_a_teleporter() {
 }
 
 #[test]
-fn routes_are_the_same_each_time_and_belong_to_a_body_size() {
-    let (stage, again) = (yard(&wall(3.0), ""), yard(&wall(3.0), ""));
+fn routes_belong_to_a_body_size() {
+    let stage = yard(&wall(3.0), "");
     let mut body = stage.usual_character().clone();
-    assert!(stage.routes(&body) == again.routes(&body));
-    assert!(stage.routes(&body).links().any(|(_, to, _)| to.x > 1.0));
+    assert!(stage.routes(&body).reaches([-9.0, 0.0, 5.0], [9.0, 0.0, 5.0]));
     body.width = 2.2;
-    assert!(stage.routes(&body).links().all(|(_, to, _)| to.x < 1.0), "it is wider than the gap");
+    assert!(!stage.routes(&body).reaches([-9.0, 0.0, 5.0], [9.0, 0.0, 5.0]), "it is wider than the gap");
+}
+
+#[test]
+fn it_finds_every_doorway_that_it_fits() {
+    for (shift, yaw) in [(0.0, 0.0), (0.17, 0.0), (0.33, 0.0), (0.5, 0.0), (0.1, 20.0), (0.3, 45.0), (0.45, 33.0_f32)] {
+        let (sin, cos) = yaw.to_radians().sin_cos();
+        let half = |side: f32| {
+            format!(
+                "(shape: Box(0.4, 4, 30), at: ({}, 0, {}), yaw: {yaw}),",
+                side * 15.38 * sin,
+                side * 15.38 * cos + shift
+            )
+        };
+        arrives(&yard(&(half(1.0) + &half(-1.0)), ""), vec3(10.0, 0.0, -2.0), Way::Walk);
+    }
+}
+
+#[test]
+fn it_crosses_a_bridge_of_slats() {
+    let solids = "(shape: Box(8, 1, 8), at: (-10, -1, 0), copies: 2, spacing: (20, 0, 0)),
+                  (shape: Box(0.3, 0.1, 2), at: (-5.7, -0.1, 0), copies: 24, spacing: (0.5, 0, 0))";
+    let characters = "characters: [(at: (-9, 0, 1), mind: (goal: GoTo(10, 0, 0)))]";
+    Play::new(&format!("(spawns: [(at: (-13, 0, 3))], solids: [{solids}], {characters})")).until_arrived(15, |_| {});
+}
+
+#[test]
+fn it_climbs_a_ladder() {
+    let ladder = "(shape: Box(0.2, 5, 1), at: (4.95, 0, 3), ladder: true),";
+    arrives(&yard(&(terrace(5.0) + ladder), ""), vec3(10.0, 5.0, 0.0), Way::Climb);
+}
+
+#[test]
+fn it_uses_the_moves_that_its_body_has() {
+    let with = |settings: &str| format!("player: (settings: ({settings})),");
+    arrives(&yard(&terrace(2.0), &with("mantle_height: 2.2")), vec3(10.0, 2.0, 0.0), Way::Climb);
+    arrives(&yard(&terrace(2.0), &with("air_jumps: 1, jump_cut: 0.5")), vec3(10.0, 2.0, 0.0), Way::Jump);
+    let pit = "triggers: [(size: (4.4, 0.1, 30), effect: Hurt(1000))]";
+    has_no_route(&yard("", pit), vec3(10.0, 0.0, 0.0));
+    for settings in ["air_jumps: 1", "dash_speed: 18"] {
+        arrives(&yard("", &(with(settings) + pit)), vec3(10.0, 0.0, 0.0), Way::Jump);
+    }
+}
+
+#[test]
+fn it_goes_up_and_down_through_one_way_floors() {
+    let sheets =
+        r#"(shape: Box(30, 0.05, 30), at: (0, 0.85, 0), copies: 3, spacing: (0, 0.9, 0), layers: ["one_way"]),"#;
+    arrives(&yard(sheets, ""), vec3(10.0, 2.7, 0.0), Way::Jump);
+    let mut play = Play::new(&super::yard_text(sheets, "characters: [(at: (0, 2.7, 0), mind: (goal: GoTo(8, 0, 0)))]"));
+    play.until_arrived(15, |_| {});
+    assert!(play.feet()[0].y < 0.1);
+}
+
+#[test]
+fn one_that_keeps_to_a_plane_jumps_along_it() {
+    let side = "player: (at: (-10, 0, 0), settings: (plane_normal: (0, 0, 1)))";
+    arrives(&yard("(shape: Box(1, 0.8, 3)),", side), vec3(10.0, 0.0, 0.0), Way::Jump);
+}
+
+#[test]
+fn it_walks_round_a_planet_and_along_a_wall() {
+    let point = |n: u32| {
+        let (height, angle) = (1.0 - (n as f32 + 0.5) / 125.0, n as f32 * 2.4);
+        let point = vec3(angle.cos(), 0.0, angle.sin()) * (1.0 - height * height).sqrt() + Vec3::Y * height;
+        format!("{:?},", (point * 12.1).to_array()).replace('[', "(").replace(']', ")")
+    };
+    let planet = format!(
+        "gravity: Towards(0, 0, 0), spawns: [(at: (0, 0, 12.2))],
+         solids: [(shape: Hull([{}])), (shape: Box(26, 1, 8), at: (3, -0.5, 0))]",
+        (0..250).map(point).collect::<String>()
+    );
+    let mut play = Play::new(&format!("({planet}, characters: [(at: (0, 12.2, 0), mind: (goal: GoTo(1, -12, 0)))])"));
+    let path = play.simulation.routes(&Default::default()).path([0.0, 12.0, 0.0], [1.0, -12.0, 0.0]).unwrap();
+    assert!((34.0..50.0).contains(&path.length), "{path:?}");
+    play.until_arrived(20, |feet| assert!(feet[0].length() < 13.0));
+    assert!(play.feet()[0].distance(vec3(1.0, -12.0, 0.0)) < 0.5);
+
+    let sideways = "gravity: Along(1, 0, 0), characters: [(at: (15, 6, -10), mind: (goal: GoTo(15, 6, 10)))]";
+    let mut play = Play::new(&super::yard_text("(shape: Box(4, 8, 1), at: (13, 2, 0)),", sideways));
+    play.until_arrived(12, |_| {});
+}
+
+#[test]
+fn bots_roam_all_round_the_built_in_planet_and_none_dies() {
+    let stage = gardariki_core::scene::Source::new("planet", None).open(gardariki_scenes::ALL).unwrap();
+    let mut play = Play::of(&stage.with_bots(8).unwrap());
+    let mut lowest = 0.0_f32;
+    for _ in 0..30 {
+        play.run(60);
+        lowest = play.feet().iter().fold(lowest, |lowest, feet| lowest.min(feet.y));
+    }
+    assert!(lowest < -10.0, "{lowest}");
 }

@@ -56,8 +56,8 @@ fn a_character_is_found_where_it_was_teleported_to() {
 }
 
 #[test]
-fn a_tilted_character_that_is_given_a_mind_stands_up_only_where_there_is_room() {
-    for (headroom, stands) in [(1.5, false), (3.0, true)] {
+fn a_tilted_character_that_is_given_a_mind_keeps_to_its_gravity() {
+    for headroom in [1.5, 3.0] {
         let slabs = format!("(shape: Box(9, 0.05, 9), at: (0, -0.05, 0), copies: 2, spacing: (0, {headroom}, 0))");
         let solids = format!("solids: [{slabs}]");
         let mut simulation = start(60.0, &format!("spawns: [(at: (0, 0.4, 0))], gravity: Along(1, -0.3, 0), {solids}"));
@@ -68,6 +68,6 @@ fn a_tilted_character_that_is_given_a_mind_stands_up_only_where_there_is_room() 
             let seen = &simulation.frame().characters[0];
             assert_eq!(simulation.space().overlap(seen.shape, seen.character.centre, Layers::SOLID.into()), None);
         }
-        assert_eq!(simulation.frame().characters[0].character.up() == Vec3::Y, stands);
+        assert_ne!(simulation.frame().characters[0].character.up(), Vec3::Y);
     }
 }
