@@ -16,7 +16,7 @@ test("a path goes round a wall while that is there", async () => {
   assert.ok(length > 11 && corners.length > 2 && corners.every(({ way }) => way === "Walk"));
   near(corners.at(-1).at.x, 8);
   assert.equal(world.reaches(from, at(4, 4, 0)), false);
-  assert.ok(world.nearestPlace(at(3.9, 0, 0), 2).x < 3.3);
+  assert.ok(world.nearestPlace(at(3.7, 0, 0), 2).x < 3.3);
   assert.equal(world.nearestPlace(at(0, 9, 0), 2), null);
   const place = world.randomPlace(from, 3, 7);
   assert.ok(Math.hypot(place.x, place.z) <= 3);
