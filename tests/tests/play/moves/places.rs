@@ -41,6 +41,19 @@ fn a_teleport_onto_a_thin_floor_under_sideways_gravity_stays_on_it() {
 }
 
 #[test]
+fn a_solid_that_is_put_over_a_character_never_squeezes_it_through_a_wall() {
+    for (size, hull) in [2, 3, 9].into_iter().flat_map(|size| [(size, "Capsule"), (size, "Box")]) {
+        let level =
+            format!("solids: [{FLOOR}, (shape: Box(0.06, 30, 30), at: (0.34, 0, 0))], spawns: [(at: (0, 0, 0))]");
+        let mut play = Play::new(&format!("({level}, player: (settings: (hull: {hull})), rules: (harm: false))"));
+        let pose = format!("(position: ({}, 0, 0), rotation: (0, 0, 0, 1))", 0.4 - size as f32 / 2.0);
+        play.step(&[command(&format!("AddSolid(solids: [(shape: Box({size}, 4, {size}))], pose: {pose})"))]);
+        play.hold(IDLE, 5);
+        assert!(play.feet().x < 0.02 && play.feet().y > -0.01, "{size} m, {hull}: {}", play.feet());
+    }
+}
+
+#[test]
 fn a_spawn_point_stays_in_its_place_when_the_origin_moves() {
     let mut simulation = Simulation::new(&stage("(spawns: [(at: (3, 5, 0))])"));
     simulation.apply(&Command::MoveOrigin { to: vec3(1000.0, 0.0, 0.0) }).unwrap();

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Character, CharacterSettings, Mode, find_room, slide::Body};
 use crate::bodies::Probes;
-use crate::collision::{Filter, GAP, Layers, Overlap, Query, SolidId, Sweep};
+use crate::collision::{Filter, GAP, Layers, Overlap, Query, Shape, SolidId, Sweep, several::sweep_past};
 use crate::math::rounding;
 
 /// What yields when it overlaps a character, and so never crushes one.
@@ -74,7 +74,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             // The hull cannot be swept against a solid that it is in, which may be a whole mesh, so there only its centre
             // is kept from crossing anything.
             let free = if let Sweep::Hit(hit) = sweep { motion * hit.fraction } else { motion };
-            if matches!(self.world.ray(at, free, self.filter), Sweep::Hit(_)) {
+            if self.crosses(at, free) {
                 return None;
             }
             let Sweep::Hit(hit) = sweep else { return Some(at + motion) };
@@ -113,7 +113,19 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
 
     /// Any free place nearby.
     pub fn escape(&self, at: Vec3) -> Option<Vec3> {
-        self.push_out(at).ok().or_else(|| self.room_near(at)).or_else(|| self.wriggle(at))
+        // Deep in a level, the way out may lead through more of its solids.
+        let is_buried = || {
+            let around = self.world.overlap(Shape::POINT, at, self.filter);
+            around.is_some_and(|overlap| !matches!(overlap.solid, SolidId::Entity(_)))
+        };
+        let near = self.push_out(at).ok().or_else(|| self.room_near(at, false)).or_else(|| self.wriggle(at));
+        near.or_else(|| is_buried().then(|| self.room_near(at, true))?)
+    }
+
+    /// Whether its centre would go into anything but what it is in already.
+    fn crosses(&self, at: Vec3, motion: Vec3) -> bool {
+        let is_inside = &mut |sweep: &Sweep, _: Filter| matches!(sweep, Sweep::Inside(_));
+        matches!(sweep_past(self.world, (Shape::POINT, at, motion), self.filter, is_inside), Sweep::Hit(_))
     }
 
     /// Works its way out of a sharp corner by small moves from side to side. Its centre crosses nothing.
@@ -135,15 +147,15 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         None
     }
 
-    /// Searches outwards for room, when pushing has failed. It never chooses the far side of a wall.
-    fn room_near(&self, at: Vec3) -> Option<Vec3> {
+    /// Searches outwards for room, when pushing has failed. Only if it `may_cross` is that on the far side of a wall.
+    fn room_near(&self, at: Vec3, may_cross: bool) -> Option<Vec3> {
         let size = self.shape.half().max_element();
         let ways = || (0..27).map(|n| Vec3::from_array([n % 3, n / 9, n / 3 % 3].map(|i| [0.0, 1.0, -1.0][i]))).skip(1);
         let mut offsets =
             [0.02, 0.1, 0.25, 0.5, 1.0, 2.0].into_iter().flat_map(|part| ways().map(move |way| way * part * size));
         let free = |offset: &Vec3| {
             self.world.overlap(self.shape, at + *offset, self.filter).is_none()
-                && !matches!(self.world.ray(at, *offset, self.filter), Sweep::Hit(_))
+                && (may_cross || !self.crosses(at, *offset))
         };
         offsets.find(free).map(|offset| at + offset)
     }
