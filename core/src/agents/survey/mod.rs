@@ -13,6 +13,7 @@ use std::ops::Range;
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 pub(super) use leaps::{LeapSurvey, Leaps};
+use smallvec::SmallVec;
 
 use super::{
     Way,
@@ -336,9 +337,9 @@ pub(super) fn highest_rise(body: &CharacterSettings) -> f32 {
 }
 
 /// The floors in the column through a point, from the top down.
-pub(super) fn floors_at(site: &Site, point: Vec3) -> Vec<Vec3> {
+pub(super) fn floors_at(site: &Site, point: Vec3) -> SmallVec<[Vec3; 16]> {
     let extent = site.world.extent(site.chart.column_in_world(Bounds::around(point, Vec3::ZERO)));
-    let (extent, mut floors) = (site.chart.bounds_of(extent), Vec::new());
+    let (extent, mut floors) = (site.chart.bounds_of(extent), SmallVec::new());
     columns::scan(site, point, [extent.min.y - 0.1, extent.max.y + 0.1], |floor| floors.push(floor.at));
     floors
 }
