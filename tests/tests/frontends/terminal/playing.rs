@@ -70,8 +70,8 @@ fn a_paused_scene_falls_silent_and_can_still_be_looked_around() {
     for keys in
         ["\x1b[D", "\x1b[<0;40;12M\x1b[<32;30;10M\x1b[<0;30;10m", "\t", "-", "\x1b[C", "\x1b[5~\x1b[5~\x1b[5~", "i"]
     {
-        terminal.keys(keys);
         let frames = terminal.frames();
+        terminal.keys(keys);
         terminal.until(&format!("a frame after {keys:?}"), |terminal| (terminal.frames() > frames).then_some(()));
         let now = picture(&terminal);
         assert!(!pictures.contains(&now), "{keys:?} changed nothing");
