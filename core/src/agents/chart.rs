@@ -34,6 +34,15 @@ fn turn_to(up: Vec3) -> Quat {
 impl Chart {
     /// The chart for a body with its feet at a point.
     pub fn of(gravity: Gravity, body: &CharacterSettings, feet: Vec3) -> Self {
+        let mut chart = Self::with_any_zeros(gravity, body, feet);
+        // Equal charts must have equal hashes, so no zero may be negative.
+        if let Self::Turned { pose, .. } | Self::Round { pose, .. } = &mut chart {
+            *pose = Pose { position: pose.position + 0.0, rotation: pose.rotation + Quat::from_array([0.0; 4]) };
+        }
+        chart
+    }
+
+    fn with_any_zeros(gravity: Gravity, body: &CharacterSettings, feet: Vec3) -> Self {
         let tilts = body.hull == Hull::Capsule && matches!(body.probes, Probes::Off);
         if let Some(across) = body.plane_normal.try_normalize().filter(|_| gravity == Gravity::DOWN || !tilts) {
             let rotation =
