@@ -29,7 +29,9 @@ function arranged(bodies) {
   const runs = bodies.map((body) => new Set(Array.from(body.slice(RUN - 1), (_, at) => body.slice(at, at + RUN))));
   /** @type {Map<string, {users: number[], inWindow: number}>} */
   const index = new Map();
-  runs.forEach((own, user) => own.forEach((run) => index.get(run)?.users.push(user) ?? index.set(run, { users: [user], inWindow: 0 })));
+  for (const [user, own] of runs.entries()) {
+    own.forEach((run) => index.get(run)?.users.push(user) ?? index.set(run, { users: [user], inWindow: 0 }));
+  }
   const shared = new Float64Array(bodies.length);
   /** @type {(body: number, change: number) => number} */
   const slide = (body, change) => {

@@ -33,7 +33,8 @@ export function writeNumber(number) {
 export function* sections(module) {
   for (let at = 8; at < module.length; ) {
     const [length, start] = readNumber(module, at + 1);
-    yield { id: module[at], whole: module.subarray(at, start + length), contents: module.subarray(start, start + length) };
-    at = start + length;
+    const end = start + length;
+    yield { id: module[at], whole: module.subarray(at, end), contents: module.subarray(start, end) };
+    at = end;
   }
 }

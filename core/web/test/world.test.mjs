@@ -40,8 +40,10 @@ test("a shot pierces, a sword meets all in its reach, and either can look back i
   const others = [-3, -6].map((z) => world.addCharacter(at(0, 0, z)));
   const [eye, ahead, layers] = [at(0, 1, 0), at(0, 0, -20), Layers.all];
   const solids = (hits) => hits.map((hit) => hit.solid);
-  assert.deepEqual(solids(world.sweepAll(null, eye, ahead, { layers })), [player.id, others[0].id, others[1].id, wall.id]);
-  assert.deepEqual(solids(world.overlapAll({ radius: 3.5 }, eye, { layers, ignore: player })), [floor.id, others[0].id]);
+  const pierced = solids(world.sweepAll(null, eye, ahead, { layers }));
+  assert.deepEqual(pierced, [player.id, others[0].id, others[1].id, wall.id]);
+  const struck = solids(world.overlapAll({ radius: 3.5 }, eye, { layers, ignore: player }));
+  assert.deepEqual(struck, [floor.id, others[0].id]);
   assert.equal(world.ray(eye, ahead, { layers, ignore: [player, ...others] }).solid, wall.id);
 
   world.keepHistory(10);
