@@ -435,8 +435,9 @@ impl Navigator<'_, '_> {
                 true => (2.0 * spacing + body.step_height, 1.0),
                 false => (1.25 * body.step_height + 0.6 * spacing + across, 2.0),
             };
-            // A carrier is seldom at its other docks.
-            let doubt = if region.class.deck.is_some_and(|deck| deck.1 > 0) { 0.1 * spacing } else { 0.0 };
+            // A carrier is seldom at its other docks. As a test, this would compile to a jump on the unset part of a
+            // `None`, which is harmless, but which valgrind reports in a host's program.
+            let doubt = 0.1 * spacing * region.class.deck.map_or(0.0, |deck| f32::from(deck.1)).min(1.0);
             (rise <= most).then_some(across + weight * rise + doubt)
         };
         let nearest = self.best_spot(feet, columns * spacing, |_, region, at, _| score(region, at))?;
