@@ -49,17 +49,19 @@ impl Immersion {
             Sweep::Inside(overlap) => (reach, overlap.layers, Vec3::ZERO),
             Sweep::Hit(hit) => (reach * (1.0 - 2.0 * hit.fraction) - hit.gap, hit.layers, hit.belt),
         };
-        let (mut volume, mut moment) = (0.0, Vec3::ZERO);
+        let (mut volume, mut moment, mut depth) = (0.0, Vec3::ZERO, 1e-3_f32);
         for (within, shape) in convert::pieces(collider) {
             let place = *body.position() * within;
             let offset = place.translation - middle;
             let surface = Plane { normal: place.rotation.conjugate() * up, offset: level - offset.dot(up) };
+            // Its bounds reach lower than it does, and by those a light body would be damped too little to rest.
+            let lowest = shape.as_support_map().map(|convex| convex.local_support_point(-surface.normal));
+            depth = depth.max(lowest.map_or(level + reach, |lowest| -surface.height_of(lowest)));
             each_part_under(shape, surface, |part, centre| {
                 (volume, moment) = (volume + part, moment + (offset + place.rotation * centre) * part);
             });
         }
         let density = DENSITIES.iter().find(|(layer, _)| layer.meets(liquid))?.1;
-        let depth = (level + reach).max(1e-3);
         (volume > 0.0).then(|| Self { displaced: density * volume, centre: middle + moment / volume, depth, current })
     }
 
