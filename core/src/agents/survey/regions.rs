@@ -226,7 +226,8 @@ impl TileSurvey {
             tile.portals.extend(run.map(portal));
         };
         for node in nodes {
-            let Some(next) = self.nodes.get(node.next[side] as usize) else {
+            // An edge that goes only one way may lead to a node that has been pruned.
+            let Some(next) = self.nodes.get(node.next[side] as usize).filter(|next| next.region != NONE) else {
                 end(run.take());
                 // Under water there is nothing to leap from, though a teleporter may be swum into.
                 let (body, ahead) = (site.body, node.feet + heading * 1.5 * site.spacing);

@@ -100,8 +100,8 @@ fn worlds_that_once_failed_pass() {
     // A tilted capsule made a probe rig; hulls rounded into solids far out, one of them wedged; a body squeezed up to a
     // wall; a tilted capsule that a fast wall overtook; and a body that grazed the floor on its way into a wall. In 38, 61
     // and 243 characters are put in solids, or solids over them. In 400060 bots make two charts of a planet that
-    // differ in the sign of a zero.
-    for seed in [38, 61, 142, 243, 1134, 1200, 6126, 1226, 2082, 4075, 11160, 400060] {
+    // differ in the sign of a zero, and in 500007 an edge leads to a pruned node.
+    for seed in [38, 61, 142, 243, 1134, 1200, 6126, 1226, 2082, 4075, 11160, 400060, 500007] {
         let fault = play(&Recipe::new(seed)).err();
         assert_eq!(fault.map(|fault| fault.text), None, "world {seed}");
     }
