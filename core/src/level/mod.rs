@@ -300,25 +300,4 @@ impl Level {
     pub(crate) fn geometry(&self) -> &Geometry {
         &self.geometry
     }
-
-    /// The same solids, found through the BSP tree as probes find them.
-    pub(crate) fn by_leaves(&self) -> ByLeaves<'_> {
-        ByLeaves(self)
-    }
-}
-
-/// Answers from the solids of the leaves that a shape passes through.
-#[derive(Clone, Copy)]
-pub(crate) struct ByLeaves<'a>(&'a Level);
-
-impl Query for ByLeaves<'_> {
-    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
-        let Level { tree, solids, .. } = self.0;
-        let mut sweep = solids.sweep_chosen(shape, from, motion, filter);
-        tree.any_along(from, from + motion, sweep.reach(), &mut |leaf| {
-            sweep.against(tree.solids_in(leaf));
-            false
-        });
-        sweep.finish()
-    }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use hecs::World;
 
 use super::{
     Life, Sets, Simulation, Wander,
@@ -12,13 +13,13 @@ use super::{
     resting::walk_or_rest,
     rules,
     sets::shown_layers,
+    turns::Turns,
     wander,
-    workers::Batch,
+    workers::{Batch, Workers},
 };
 use crate::{
-    bodies::{Character, CharacterSettings, Intent, Mode, Moved, Probes},
-    collision::{Filter, Id, Layers, Query, Shape, SolidId, Space, Sweep},
-    level::{ByLeaves, Level},
+    bodies::{Character, CharacterSettings, Intent, Mode, Moved},
+    collision::{DynamicSet, Id, Layers, SolidId},
     math::Bounds,
     scene::Stage,
 };
@@ -41,66 +42,77 @@ fn stride(character: &Character, settings: &CharacterSettings, dt: f32) -> Vec3 
     (character.velocity.abs() + gain) * dt + 0.1 + character.up().abs() * (0.2 + settings.step_height)
 }
 
-/// Fills the set of characters with those that others can bump into, each with room for its next move, and lists them.
+/// Fills the set of characters with those that others can bump into, each with room for its next move.
 pub(super) fn index(simulation: &mut Simulation) {
     let Simulation { world, sets, scratch, state, .. } = simulation;
-    let (dt, solid_ones) = (state.tick_seconds, &mut scratch.in_order);
-    solid_ones.clear();
-    for (entity, id, settings) in world.query_mut::<(hecs::Entity, &Id, &Arc<CharacterSettings>)>() {
-        if settings.layers != Layers::NONE {
-            solid_ones.push((*id, entity));
-        }
-    }
-    super::sort_by_id(solid_ones);
-
-    sets.characters.clear();
+    let (dt, set) = (state.tick_seconds, &mut sets.characters);
+    set.clear();
+    scratch.turns.entities.clear();
     scratch.crowding.stuck.clear();
-    solid_ones.retain(|&(id, entity)| {
-        let Ok((character, settings, .., overrides, _)) = world.query_one_mut::<Walker>(entity) else { return false };
+    type Shown<'a> = (&'a Character, &'a Arc<CharacterSettings>, &'a mut Outcome, Option<&'a Overrides>);
+    for (entity, &id, (character, settings, outcome, overrides)) in world.query_mut::<(hecs::Entity, &Id, Shown)>() {
+        outcome.member = (settings.layers != Layers::NONE).then_some(scratch.turns.entities.len() as u32);
+        if outcome.member.is_none() {
+            continue;
+        }
+        scratch.turns.entities.push(entity);
         if crowding::is_held_up(character, settings) {
-            scratch.crowding.stuck.push(id);
+            scratch.crowding.stuck.push((id, entity));
         }
         let slack = stride(character, settings, dt) + overrides.map_or(Vec3::ZERO, |own| own.reach(dt));
-        sets.characters.add_roaming(
-            id,
-            shown_layers(character, settings),
-            character.shape(settings),
-            character.centre,
-            slack,
-        );
-        true
-    });
-    sets.characters.refresh();
+        set.add_roaming(id, shown_layers(character, settings), character.shape(settings), character.centre, slack);
+    }
+    super::sort_by_id(&mut scratch.crowding.stuck);
+    set.refresh();
     sets.characters_changed = false;
 }
 
-/// Those that others can bump into go one at a time, in order of id, so that no two ever take the same place. The rest
-/// affect nobody, and go on all threads.
+/// Characters move in [turns](super::turns), each of which is shared between the threads.
 pub(super) fn advance(simulation: &mut Simulation) {
     index(simulation);
     if crowding::give_way(simulation) {
         index(simulation);
     }
     let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
-    let (dt, solid_ones) = (state.tick_seconds, &scratch.in_order);
-    sets.characters.find_neighbours(&mut scratch.neighbours);
-    for (index, &(_, entity)) in solid_ones.iter().enumerate() {
-        let Ok((character, settings, intent, life, outcome, wander, overrides, id)) =
-            world.query_one_mut::<Walker>(entity)
-        else {
-            continue;
-        };
-        sets.characters.shift(index, Layers::NONE, Shape::POINT, character.centre);
-        let neighbours = scratch.neighbours[index].all();
-        let (start, room) = (character.centre, character.shape(settings).half() + stride(character, settings, dt));
-        advance_one((character, settings, intent, life, outcome, wander, overrides, id), stage, sets, neighbours, dt);
-        sets.characters_changed |=
-            ((character.centre - start).abs() + character.shape(settings).half()).cmpgt(room).any();
-        sets.characters.shift(index, shown_layers(character, settings), character.shape(settings), character.centre);
+    let (dt, turns, everyone) = (state.tick_seconds, &mut scratch.turns, world.len() as usize);
+    turns.plan(&sets.characters, workers);
+    let mut is_stale = false;
+    let mut show = |set: &mut DynamicSet, (character, settings, outcome): Placed| {
+        let (layers, shape) = (shown_layers(character, settings), character.shape(settings));
+        is_stale |= outcome.member.is_some_and(|member| !set.shift(member as usize, layers, shape, character.centre));
+    };
+    for (turn, members) in turns.each() {
+        // Looking one up takes about as long as passing over this many.
+        if members.len() * 32 < everyone {
+            for entity in members.iter().map(|&member| turns.entities[member as usize]) {
+                let Ok(walker) = world.query_one_mut::<Walker>(entity) else { continue };
+                let neighbours = turns.neighbours(walker.4.member);
+                advance_one(walker, stage, sets, neighbours, dt);
+            }
+            for entity in members.iter().map(|&member| turns.entities[member as usize]) {
+                world.query_one_mut::<Placed>(entity).into_iter().for_each(|one| show(&mut sets.characters, one));
+            }
+        } else {
+            take_turn(Some(turn), turns, (stage, world, sets, workers), dt);
+            let placed = world.query_mut::<Placed>().into_iter().filter(|one| turns.of(one.2.member) == Some(turn));
+            placed.for_each(|one| show(&mut sets.characters, one));
+        }
     }
+    sets.characters_changed |= is_stale;
+    // Those whom nobody can bump into affect nobody.
+    if world.query_mut::<&Outcome>().into_iter().len() > turns.entities.len() {
+        take_turn(None, turns, (stage, world, sets, workers), dt);
+    }
+}
+
+type Placed<'a> = (&'a Character, &'a Arc<CharacterSettings>, &'a Outcome);
+
+#[inline(never)]
+fn take_turn(turn: Option<u32>, turns: &Turns, (stage, world, sets, workers): (&Stage, &World, &Sets, &Workers), dt: f32) {
     workers.for_each::<Walker>(world, Batch::Small, |walker| {
-        if walker.1.layers == Layers::NONE {
-            advance_one(walker, stage, sets, None, dt);
+        if turns.of(walker.4.member) == turn {
+            let neighbours = turns.neighbours(walker.4.member);
+            advance_one(walker, stage, sets, neighbours, dt);
         }
     });
 }
@@ -113,13 +125,9 @@ pub(super) fn advance_alone(simulation: &mut Simulation, entity: hecs::Entity) -
     }
     let (character, settings, intent, life, outcome, wander, overrides, id) =
         world.query_one_mut::<Walker>(entity).ok()?;
-    let is_solid = settings.layers != Layers::NONE;
-    if is_solid {
-        sets.put_hull(*id, Layers::NONE, character, settings);
-    }
     let walker = (&mut *character, settings, intent, life, &mut *outcome, wander, overrides, id);
     advance_one(walker, stage, sets, None, state.tick_seconds);
-    if is_solid {
+    if settings.layers != Layers::NONE {
         sets.put_character(*id, character, settings);
     }
     if let Some(by) = outcome.pinned_by.take() {
@@ -135,60 +143,28 @@ fn advance_one(
     neighbours: Option<&[u32]>,
     dt: f32,
 ) {
-    let (space, start) = (sets.space(stage), character.centre);
+    let (space, start) = (sets.space(stage).seen_by(*id), character.centre);
     if let Some(wander) = wander.filter(|_| !crate::LEAN) {
         wander::steer(wander, character, intent, dt);
     }
     // The second copy of the tick, made for the usual case, would add 7% to the browser's download.
     let needs_drive = crate::LEAN | overrides.is_some() | sets.contact_filter.is_some();
-    outcome.moved = match settings.probes {
-        Probes::Off => {
-            let reach = character.shape(settings).half() + stride(character, settings, dt);
-            let region = Bounds::around(character.centre, reach);
-            let around = space.around(region, settings.met(), neighbours);
-            match needs_drive {
-                false => walk_or_rest(&mut outcome.rest, character, (settings, intent), &around, dt),
-                true => moves::walk_with_drive((*id, character, settings, intent), overrides, sets, &around, dt),
-            }
-        }
-        _ => {
-            let probed = ProbeSpace::new(stage.level(), space);
-            moves::walk_with_drive((*id, character, settings, intent), overrides, sets, &probed, dt)
-        }
+    let reach = character.shape(settings).half() + stride(character, settings, dt);
+    let around = space.around(Bounds::around(character.centre, reach), settings.met(), neighbours);
+    outcome.moved = match needs_drive {
+        false => walk_or_rest(&mut outcome.rest, character, (settings, intent), &around, dt),
+        true => moves::walk_with_drive((*id, character, settings, intent), overrides, sets, &around, dt),
     };
     let (volumes, carried) = (&mut outcome.volumes.0, std::mem::take(&mut outcome.carried));
     volumes.clear();
     if character.mode != Mode::NoClip && !sets.volumes.is_empty() {
         // A carry that a teleport has followed leads nowhere near here.
         let from = if life.just_placed { start } else { start - carried };
-        sets.each_volume_passed(character.shape(settings), [from, character.centre], |id| volumes.push(id));
+        let (shape, to) = (character.shape(settings), character.centre);
+        sets.each_volume_near(Bounds::of([from, to]).grown(shape.half()), |volume| {
+            volumes.extend(volume.is_passed(shape, [sets.carried_by(volume, from), to]).then_some(volume.id()));
+        });
         volumes.sort_unstable();
     }
     outcome.eventful = rules::is_eventful(character, life, outcome, sets);
-}
-
-/// What probes meet: the level through its BSP tree, and everything that moves.
-pub(super) struct ProbeSpace<'a> {
-    level: ByLeaves<'a>,
-    space: Space<'a>,
-}
-
-impl<'a> ProbeSpace<'a> {
-    pub fn new(level: &'a Level, space: Space<'a>) -> Self {
-        Self { level: level.by_leaves(), space }
-    }
-}
-
-impl Query for ProbeSpace<'_> {
-    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
-        let (still, moving) =
-            (self.level.sweep(shape, from, motion, filter), self.space.sweep_moving(shape, from, motion, filter));
-        let moving_first =
-            moving.fraction() < still.fraction() || still == Sweep::Clear || matches!(moving, Sweep::Inside(_));
-        if moving_first { moving } else { still }
-    }
-
-    fn contents(&self, point: Vec3, among: Layers) -> Layers {
-        self.space.contents(point, among)
-    }
 }

@@ -157,6 +157,8 @@ pub(crate) struct Outcome {
     pub(super) volumes: Volumes,
     /// Metres that solids have carried or pushed it since its last move.
     pub(super) carried: Vec3,
+    /// Its index in the set of characters, as that was last filled.
+    pub(super) member: Option<u32>,
     /// Whether anything follows from it.
     pub(super) eventful: bool,
     pub(super) rest: Option<Box<super::resting::Rest>>,

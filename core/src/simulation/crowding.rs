@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Simulation, moves::Overrides};
+use super::{Simulation, components::Outcome, moves::Overrides};
 use crate::{
     bodies::{Character, CharacterSettings, Intent, Mode, level_wish},
     collision::{Filter, GAP, Hit, Id, Query, Shape, SolidId, Space, Sweep},
@@ -27,7 +27,7 @@ const MOST_DISPLACED: usize = 24;
 #[derive(Default)]
 pub(super) struct Scratch {
     /// Those who may be held up, in order.
-    pub stuck: Vec<Id>,
+    pub stuck: Vec<(Id, hecs::Entity)>,
     /// The keystones of this tick so far, and then those whom the last has displaced.
     firm: Vec<Id>,
 }
@@ -106,7 +106,7 @@ impl Walker {
 pub(super) fn give_way(simulation: &mut Simulation) -> bool {
     simulation.scratch.crowding.firm.clear();
     for index in 0..simulation.scratch.crowding.stuck.len() {
-        let id = simulation.scratch.crowding.stuck[index];
+        let (id, _) = simulation.scratch.crowding.stuck[index];
         let Some(own) = walker(simulation, id) else { continue };
         if own.is_keystone(simulation) {
             let step = (SLOW * own.settings.speed * simulation.state.tick_seconds).min(own.settings.width / 8.0);
@@ -146,10 +146,10 @@ fn displace(simulation: &mut Simulation, id: Id, motion: Vec3, flow: Vec3, most_
     let filter = own.settings.met().into();
     if !is_alone
         && (&simulation.sets.solid_space(&simulation.stage) as &dyn Query).ray(at, down, filter) != Sweep::Clear
-        && let Ok(index) = simulation.scratch.in_order.binary_search_by_key(&id, |entry| entry.0)
-        && let Some(character) = simulation.components::<&mut Character>(id)
+        && let Some((character, &Outcome { member: Some(member), .. })) =
+            simulation.components::<(&mut Character, &Outcome)>(id)
     {
         character.centre = at;
-        simulation.sets.characters.shift(index, own.settings.layers, own.shape, at);
+        simulation.sets.characters.shift(member as usize, own.settings.layers, own.shape, at);
     }
 }

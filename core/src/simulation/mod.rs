@@ -43,6 +43,7 @@ mod surveying;
 #[cfg(test)]
 mod tests;
 mod triggers;
+mod turns;
 mod validation;
 mod wander;
 mod workers;
@@ -77,7 +78,7 @@ use wander::Wander;
 use crate::{
     agents::Ledger,
     bodies::{Character, CharacterSettings, Gravity},
-    collision::{Id, Neighbours, Space},
+    collision::{Id, Space},
     math::Random,
     scene::{Rules, Stage},
 };
@@ -138,7 +139,7 @@ struct Scratch {
     minds: minds::Scratch,
     routes: surveying::Cache,
     in_order: Vec<(Id, Entity)>,
-    neighbours: Vec<Neighbours>,
+    turns: turns::Turns,
     crowding: crowding::Scratch,
     /// The settings of the character added last. A crowd that shares one copy keeps it in the CPU cache.
     settings: Option<Arc<CharacterSettings>>,

@@ -146,8 +146,8 @@ pub(super) fn index(simulation: &mut Simulation) {
         let added = find(entities, path.id).and_then(|entity| world.query_one_mut::<Solid>(entity).ok());
         added.into_iter().for_each(|solid| finish(solid, false));
     }
-    sets.carried_volumes.0.clear();
-    sets.carried_volumes.1 = 0.0;
+    sets.volume_starts.clear();
+    sets.volume_travel = 0.0;
     type Moved<'a> = Satisfies<hecs::Or<&'a Mover, &'a Obstacle>>;
     for (&id, volume, pose, is_moved) in &mut world.query::<(&Id, &Volume, &mut Pose, Moved)>() {
         let carrier = volume.rides.and_then(|mover| world.get::<&Obstacle>(find(entities, mover)?).ok());
@@ -159,7 +159,7 @@ pub(super) fn index(simulation: &mut Simulation) {
         if let Some(path) =
             paths.place_of(carrier).map(|place| &paths.all[place]).filter(|path| path.moves() && !path.jumps)
         {
-            let (carried, reach) = &mut sets.carried_volumes;
+            let (carried, reach) = (&mut sets.volume_starts, &mut sets.volume_travel);
             let [was, is] = [path.before, path.after].map(|pose| volume.collider.bounds_at(pose));
             carried.insert(carried.partition_point(|entry| entry.0 < id), (id, path.before));
             *reach = reach.max((was.min - is.min).abs().max((was.max - is.max).abs()).max_element());

@@ -5,9 +5,9 @@ use glam::{DVec3, Vec3};
 use super::{Life, State, moves::Overrides};
 use crate::{
     bodies::{Character, CharacterSettings, find_room},
-    collision::{DynamicSet, GAP, Layers, Query, Space, Sweep},
+    collision::{DynamicSet, GAP, Layers, Query, Space},
     level::Spawn,
-    math::{Bounds, Gaze},
+    math::Gaze,
     scene::{Stage, check_place},
 };
 
@@ -23,8 +23,8 @@ pub(super) struct Place {
     /// Up when the level was built. Gravity may have turned since, and then a point on the floor has its open space
     /// below the feet.
     built: Vec3,
-    /// The level's bounds, if the host has named it now, and may mean either side.
-    named_in: Option<Bounds>,
+    /// Whether the host has named it now, and may mean either side.
+    is_named: bool,
 }
 
 impl State {
@@ -39,12 +39,12 @@ impl State {
     pub(super) fn built_place(&self, stage: &Stage, to: Spawn, overrides: Option<&Overrides>) -> Place {
         let from_start = (to.at.as_dvec3() + DVec3::from(self.origin)).as_vec3();
         let (built, up) = (-stage.scene().gravity.down_at(from_start), self.up_at(to.at, overrides));
-        Place { to, up, built, named_in: None }
+        Place { to, up, built, is_named: false }
     }
 
     /// A place that the host names now.
     pub(super) fn named_place(&self, stage: &Stage, to: Spawn, overrides: Option<&Overrides>) -> Place {
-        Place { named_in: Some(stage.level().bounds()), ..self.built_place(stage, to, overrides) }
+        Place { is_named: true, ..self.built_place(stage, to, overrides) }
     }
 }
 
@@ -61,23 +61,21 @@ pub(super) fn put(
 }
 
 pub(super) fn face(character: &mut Character, settings: &CharacterSettings, place: Place, space: &Space) {
-    let Place { to, up, built, named_in } = place;
+    let Place { to, up, built, is_named } = place;
     character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, ..character.gaze });
     let Some(up) = up.filter(|&up| up.dot(built) < SAME_UP && up != Vec3::ZERO && built != Vec3::ZERO) else { return };
     let (shape, filter) = (character.shape(settings), settings.collides_with.without(Layers::CHARACTER).into());
-    let centres = [up, built].map(|side| to.at + side * (shape.reach(side) + GAP));
-    let space = space as &dyn Query;
-    let is_free = |centre: &Vec3| space.overlap(shape, *centre, filter).is_none();
-    let is_in_sight = |centre: &Vec3| match space.ray(*centre, to.at - *centre, filter) {
-        Sweep::Hit(hit) => (to.at - hit.point).dot(hit.normal) > -GAP,
-        other => other == Sweep::Clear,
+    let (space, reach) = (space as &dyn Query, |side: Vec3| side * (shape.reach(side) + GAP));
+    // How much room a side has: none in a solid, 1 if nothing parts the centre from the point, and 2 if the hull fits.
+    let room = |side: Vec3| match space.ray(to.at + side * GAP, reach(side), filter).fraction() {
+        1.0 if space.overlap(shape, to.at + reach(side), filter).is_none() => 2.0,
+        part => part,
     };
-    let chosen = named_in.and_then(|level| {
-        let tests: [&dyn Fn(&Vec3) -> bool; 3] = [&is_free, &is_in_sight, &|centre| level.contains(*centre)];
-        tests.into_iter().find_map(|test| centres.into_iter().find(test))
-    });
-    character.centre = chosen.unwrap_or(centres[1]);
+    let [above, below] = [up, built].map(|side| if is_named { room(side) } else { 0.0 });
+    let (side, room) = if above >= below && above > 0.0 { (up, above) } else { (built, below) };
+    // Room is found from the centre, so that must be on the point's own side of everything.
+    character.centre = to.at + reach(side) * if room > 0.0 && room < 1.0 { room / 2.0 } else { 1.0 };
 }
 
 /// Finds room for a character that has just been put somewhere, and notes the teleport.

@@ -12,7 +12,7 @@ use hecs::{Entity, EntityRef, Or, Satisfies, World};
 use super::{Name, Obstacle, Simulation, characters, find, moves::ContactFilter, surveying::Changes};
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Mover, RigidBody, Trigger},
-    collision::{Collider, DynamicSet, Id, Layers, Member, Query, Shape, Space, Velocity},
+    collision::{Collider, DynamicSet, Id, Layers, Member, Query, Space, Velocity},
     level::ShapeBudget,
     math::{Bounds, Pose},
     scene::{Stage, Volume},
@@ -29,8 +29,10 @@ pub(super) struct Sets {
     pub resting: DynamicSet,
     pub characters: DynamicSet,
     pub volumes: DynamicSet,
-    /// Where those that were carried in this tick came from, in order of id, and the most metres that the bounds of one went.
-    pub carried_volumes: (Vec<(Id, Pose)>, f32),
+    /// Where those that were carried in this tick came from, in order of id.
+    pub volume_starts: Vec<(Id, Pose)>,
+    /// The most metres that the bounds of one of those went.
+    pub volume_travel: f32,
     /// Any obstacle or volume may have been changed otherwise than the sets say.
     pub obstacles_changed: bool,
     /// Where the resting solids have changed, and whether anything else that routes know may have.
@@ -137,32 +139,26 @@ impl Sets {
         self.volumes.put(id, Layers::TRIGGER, &volume.collider, *pose, Velocity::default());
     }
 
-    /// Visits each volume that `shape` is in at the end of a tick's way, or has gone right through, in no set order.
-    pub fn each_volume_passed(&self, shape: Shape, [from, to]: [Vec3; 2], mut visit: impl FnMut(Id)) {
-        let (carried, reach) = &self.carried_volumes;
-        let near = Bounds::of([from, to]).grown(shape.half() + *reach);
-        self.volumes.each_near(near, Layers::ALL, |volume| {
-            // As the volume saw it.
-            let from = match (carried.binary_search_by_key(&volume.id(), |entry| entry.0), volume.collider()) {
-                (Ok(place), Some((.., now))) => now.to_world(carried[place].1.to_local(from)),
-                _ => from,
-            };
-            if volume.is_passed(shape, [from, to]) {
-                visit(volume.id());
-            }
-        });
+    /// Visits each volume that a tick's way within `bounds` may have met, in no set order.
+    #[inline]
+    pub fn each_volume_near(&self, bounds: Bounds, visit: impl FnMut(&Member)) {
+        self.volumes.each_near(bounds.grown(Vec3::splat(self.volume_travel)), Layers::ALL, visit);
+    }
+
+    /// Where a point would be, had it gone with a volume through this tick. A way from there is as the volume saw it.
+    pub fn carried_by(&self, volume: &Member, point: Vec3) -> Vec3 {
+        match (self.volume_starts.binary_search_by_key(&volume.id(), |entry| entry.0), volume.collider()) {
+            (Ok(place), Some((.., now))) => now.to_world(self.volume_starts[place].1.to_local(point)),
+            _ => point,
+        }
     }
 
     pub fn put_character(&mut self, id: Id, character: &Character, settings: &CharacterSettings) {
         if settings.layers == Layers::NONE {
             return self.characters.remove(id);
         }
-        self.put_hull(id, shown_layers(character, settings), character, settings);
-    }
-
-    /// On no layers, a character is hidden from its own sweeps.
-    pub fn put_hull(&mut self, id: Id, layers: Layers, character: &Character, settings: &CharacterSettings) {
-        self.characters.put_upright(id, layers, character.shape(settings), character.centre, Vec3::splat(SLACK));
+        let (layers, shape) = (shown_layers(character, settings), character.shape(settings));
+        self.characters.put_upright(id, layers, shape, character.centre, Vec3::splat(SLACK));
     }
 
     /// Takes an entity out of every set, and out of the world.
@@ -230,7 +226,7 @@ impl Simulation {
         if volumes.fold(0, |count, ()| count + 1) < sets.volumes.members().len() {
             remove_stale::<(&Id, &Volume, &Pose)>(&mut sets.volumes, world, entities);
         }
-        sets.carried_volumes.0.clear();
+        sets.volume_starts.clear();
         (sets.obstacles_changed, sets.devices_changed, sets.tallies) = (false, true, None);
     }
 

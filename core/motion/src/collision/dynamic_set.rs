@@ -52,6 +52,7 @@ pub struct Neighbours {
 
 impl Neighbours {
     /// Their indices, unless they are too many to keep.
+    #[inline]
     pub fn all(&self) -> Option<&[u32]> {
         self.indices.get(..self.count as usize)
     }
@@ -92,16 +93,19 @@ impl DynamicSet {
     }
 
     /// Adds an upright shape that can be [shifted](Self::shift) by up to `slack` metres without a refresh.
+    #[inline]
     pub fn add_roaming(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: Vec3) {
         self.members.push(Member { id, layers, pose: Pose::at(centre), form: Form::Upright(shape, slack) });
     }
 
-    /// Moves and reshapes the upright member that was added `index`th.
-    pub fn shift(&mut self, index: usize, layers: Layers, new_shape: Shape, centre: Vec3) {
+    /// Moves and reshapes the upright member that was added `index`th. False if that is beyond its slack.
+    #[inline]
+    pub fn shift(&mut self, index: usize, layers: Layers, new_shape: Shape, centre: Vec3) -> bool {
         let member = &mut self.members[index];
-        if let Form::Upright(shape, _) = &mut member.form {
-            (*shape, member.layers, member.pose.position) = (new_shape, layers, centre);
-        }
+        let Form::Upright(shape, slack) = &mut member.form else { return true };
+        let fits = ((centre - member.pose.position).abs() + new_shape.half()).cmple(shape.half() + *slack).all();
+        (*shape, member.layers, member.pose.position) = (new_shape, layers, centre);
+        fits
     }
 
     /// Makes queries see the members added since it was cleared.
@@ -184,6 +188,7 @@ impl DynamicSet {
     }
 
     /// Every member, in no set order.
+    #[inline]
     pub fn members(&self) -> &[Member] {
         &self.members
     }
@@ -218,21 +223,27 @@ impl DynamicSet {
         });
     }
 
-    /// Finds the neighbours of each member, in the order added.
-    ///
-    /// Asked in the tree's own order, this stays in the cache where the same look-ups in a crowd's order would not.
-    pub fn find_neighbours(&self, of_each: &mut Vec<Neighbours>) {
-        of_each.resize(self.members.len(), Neighbours::default());
-        for (item, bounds) in self.index.tree.items() {
-            let mut found = Neighbours::default();
-            self.index.tree.touching(bounds, |other| {
-                if let Some(room) = found.indices.get_mut(found.count as usize) {
-                    *room = other;
-                }
-                found.count += u32::from(other != item);
-            });
-            of_each[item as usize] = found;
-        }
+    /// Visits each member's index and its room: its bounds with their slack. Those that are near come together.
+    #[inline]
+    pub fn each_room(&self, mut visit: impl FnMut(u32, Bounds)) {
+        self.index.tree.items().for_each(|(index, room)| visit(index, room));
+    }
+
+    /// Visits the index of each member whose room touches this one.
+    pub fn each_in_room(&self, room: Bounds, visit: &mut dyn FnMut(u32)) {
+        self.index.tree.touching(room, visit);
+    }
+
+    /// Those of the member with this index and room.
+    pub fn neighbours(&self, index: u32, room: Bounds) -> Neighbours {
+        let mut found = Neighbours::default();
+        self.index.tree.touching(room, |other| {
+            if let Some(place) = found.indices.get_mut(found.count as usize) {
+                *place = other;
+            }
+            found.count += u32::from(other != index);
+        });
+        found
     }
 
     #[inline]
@@ -283,9 +294,14 @@ impl DynamicSet {
     }
 
     #[inline]
-    pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+    pub(super) fn cast(&self, cast: &Cast, but: Option<Id>, nearest: &mut Nearest) {
         if self.layers.meets(cast.filter.layers) {
-            self.index.tree.along(cast, nearest, |index, nearest| self.members[index as usize].cast(cast, nearest));
+            self.index.tree.along(cast, nearest, |index, nearest| {
+                let member = &self.members[index as usize];
+                if Some(member.id) != but {
+                    member.cast(cast, nearest);
+                }
+            });
         }
     }
 
@@ -319,6 +335,7 @@ impl Member {
     }
 
     /// What hits on it report.
+    #[inline]
     pub fn id(&self) -> Id {
         self.id
     }
@@ -376,11 +393,20 @@ impl Member {
     }
 }
 
-impl Query for DynamicSet {
+/// A set, but for one member.
+pub(super) struct Others<'a>(pub &'a DynamicSet, pub Option<Id>);
+
+impl Query for Others<'_> {
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
-        self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
+        self.0.cast(&Cast::new(shape, from, motion, filter), self.1, &mut nearest);
         nearest.finish()
+    }
+}
+
+impl Query for DynamicSet {
+    fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+        Others(self, None).sweep(shape, from, motion, filter)
     }
 
     fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {

@@ -38,4 +38,4 @@ pub use mesh::{Mesh, MeshError, PlacedMesh};
 pub use planes::Plane;
 pub use query::{Filter, GAP, Hit, Id, Overlap, Query, Shape, SolidId, Sweep};
 pub use space::{Space, Surrounding};
-pub use static_set::{ChosenSweep, StaticMesh, StaticSet, StaticSolid};
+pub use static_set::{StaticMesh, StaticSet, StaticSolid};

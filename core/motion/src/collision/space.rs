@@ -6,9 +6,9 @@ use glam::Vec3;
 use wide::f32x4;
 
 use super::{
-    DynamicSet, Filter, Layers, Query, Shape, StaticSet, Sweep,
+    DynamicSet, Filter, Id, Layers, Query, Shape, StaticSet, Sweep,
     cast::{Cast, Nearest},
-    dynamic_set::Member,
+    dynamic_set::{Member, Others},
     finish::Traction,
     lanes::{four, three},
     query::Borrowed,
@@ -25,6 +25,8 @@ pub struct Space<'a> {
     resting: Option<&'a DynamicSet>,
     characters: Option<&'a DynamicSet>,
     ground: Option<Ground<'a>>,
+    /// The character who asks.
+    asker: Option<Id>,
 }
 
 /// A host's own geometry.
@@ -55,7 +57,7 @@ impl<'a> Space<'a> {
     /// Both sets as one [`Query`].
     #[inline]
     pub fn new(still: &'a StaticSet, moving: &'a DynamicSet) -> Self {
-        Self { still, moving, resting: None, characters: None, ground: None }
+        Self { still, moving, resting: None, characters: None, ground: None, asker: None }
     }
 
     /// With a host's own ground beside the level.
@@ -84,6 +86,12 @@ impl<'a> Space<'a> {
         Self { characters: Some(characters), ..self }
     }
 
+    /// As one of its characters meets it: without that character.
+    #[inline]
+    pub fn seen_by(self, character: Id) -> Self {
+        Self { asker: Some(character), ..self }
+    }
+
     /// The same space, with what moves on `layers` within `region` looked up once for the many queries of one tick.
     /// The characters there are its `neighbours`, if those are known.
     #[inline]
@@ -99,7 +107,11 @@ impl<'a> Space<'a> {
         }
         match (self.characters, neighbours) {
             (Some(set), Some(neighbours)) => neighbours.iter().for_each(|&index| note(set.member(index))),
-            (Some(set), None) => set.each_near(region, layers, note),
+            (Some(set), None) => set.each_near(region, layers, |member| {
+                if Some(member.id()) != self.asker {
+                    note(member);
+                }
+            }),
             (None, _) => {}
         }
         let region = if count > MOST_NEAR { Bounds::EMPTY } else { region };
@@ -112,18 +124,13 @@ impl<'a> Space<'a> {
         }
     }
 
-    /// A sweep that passes through the level.
-    pub fn sweep_moving(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
-        let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
-        self.cast_moving(&cast, &mut nearest);
-        self.finish(&mut nearest, shape, &cast)
-    }
-
     #[inline]
     fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
-        self.moving.cast(cast, nearest);
-        for set in [self.resting, self.characters].into_iter().flatten() {
-            set.cast(cast, nearest);
+        self.moving.cast(cast, None, nearest);
+        for (set, but) in [(self.resting, None), (self.characters, self.asker)] {
+            if let Some(set) = set {
+                set.cast(cast, but, nearest);
+            }
         }
     }
 }
@@ -143,7 +150,7 @@ impl Query for Space<'_> {
         let sets = [Some(self.moving), self.resting, self.characters].into_iter().flatten();
         let sets = sets.filter(|set| set.holds_any(among));
         let hosts = self.ground.map_or(Layers::NONE, |ground| ground.0.contents(point, among));
-        sets.fold(self.still.contents(point, among) | hosts, |found, set| found | set.contents(point, among))
+        sets.fold(self.still.contents(point, among) | hosts, |found, set| found | Others(set, self.asker).contents(point, among))
     }
 
     fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {

@@ -8,7 +8,7 @@ use super::{
     cast::{Cast, Nearest, Owner, Way},
     finish::Traction,
     grid::{Grid, Stretches},
-    lanes::{self, Job, Lanes, three},
+    lanes::{self, Job, Lanes},
     mesh::Copies,
     packed::{Axial, Packed},
     tree::{Tree, Waiting},
@@ -163,11 +163,6 @@ impl StaticSet {
         }
     }
 
-    /// Begins a sweep against the meshes, and only those convex solids that the caller finds by an index of its own.
-    pub fn sweep_chosen<'a>(&'a self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter<'a>) -> ChosenSweep<'a> {
-        ChosenSweep { set: self, cast: Cast::new(shape, from, motion, filter), nearest: Nearest::none() }
-    }
-
     #[inline(always)]
     pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
         self.cast_convexes(cast, nearest);
@@ -271,30 +266,5 @@ impl Query for StaticSet {
         self.meshes.1.tree.all_along(&cast, &mut |copy| {
             alone(&|nearest| self.meshes()[copy as usize].cast(copy, &cast, &cast.way(), nearest));
         });
-    }
-}
-
-/// A sweep under way.
-pub struct ChosenSweep<'a> {
-    set: &'a StaticSet,
-    cast: Cast<'a>,
-    nearest: Nearest,
-}
-
-impl ChosenSweep<'_> {
-    /// Metres to each side of its way within which a solid matters.
-    pub fn reach(&self) -> Vec3 {
-        three(self.cast.reach())
-    }
-
-    /// Tries the solids at these indices.
-    pub fn against(&mut self, indices: &[u32]) {
-        indices.iter().for_each(|&index| self.set.cast_one(index, &self.cast, &mut self.nearest));
-    }
-
-    /// The first contact of those tried.
-    pub fn finish(mut self) -> Sweep {
-        self.set.cast_meshes(&self.cast, &mut self.nearest);
-        self.nearest.finish_on(&self.set.traction)
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     bodies::{Effect, RigidBody, depth, middle},
     collision::{Collider, Filter, Id, Layers, Member, Piece, Query, Shape, Sweep, Velocity},
     math::{Gaze, Pose},
-    simulation::{Event, Obstacle, Simulation, find, triggers},
+    simulation::{Event, Obstacle, Sets, Simulation, find, triggers},
 };
 
 /// Whether an edge or a round piece of a collider meets a solid.
@@ -26,14 +26,10 @@ fn reaches_into(collider: &Collider, pose: Pose, solid: &Member) -> bool {
 }
 
 /// Whether a body is in a volume at the end of its way, or has gone right through on it.
-fn has_met(collider: &Arc<Collider>, [from, to]: [Pose; 2], volume: &Member) -> bool {
-    let any = Filter::from(Layers::ALL);
+fn has_met(collider: &Arc<Collider>, [from, to]: [Pose; 2], volume: &Member, sets: &Sets) -> bool {
     let has_passed = |(piece, _): (&Piece, Layers)| {
         let (radius, [from, to]) = (depth(piece), [from, to].map(|pose| pose.to_world(middle(piece))));
-        let core = Shape::Capsule { radius, half_height: radius };
-        volume.overlap(core, to, any).is_some()
-            || matches!((volume.sweep(core, from, to - from, any), volume.sweep(core, to, from - to, any)),
-                (Sweep::Hit(entry), Sweep::Hit(exit)) if entry.fraction + exit.fraction < 1.0)
+        volume.is_passed(Shape::Capsule { radius, half_height: radius }, [sets.carried_by(volume, from), to])
     };
     let body = || Member::new(Id(0), Layers::BODY, collider.clone(), to, Velocity::default());
     collider.solid_pieces(Layers::NONE).any(has_passed)
@@ -51,8 +47,8 @@ pub(in crate::simulation) fn advance(simulation: &mut Simulation) {
         let Some(Ok((body, Obstacle { collider, .. }, &to))) = found else { continue };
         now.clear();
         if !sets.volumes.is_empty() {
-            sets.volumes.each_near(collider.bounds_at(from).union(collider.bounds_at(to)), Layers::ALL, |volume| {
-                now.extend(has_met(collider, [from, to], volume).then_some(volume.id()));
+            sets.each_volume_near(collider.bounds_at(from).union(collider.bounds_at(to)), |volume| {
+                now.extend(has_met(collider, [from, to], volume, sets).then_some(volume.id()));
             });
             now.sort_unstable();
         }

@@ -1,4 +1,4 @@
-//! Playing a world, with its twins, and finding what must not be.
+//! Playing a world, and finding what must not be.
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
@@ -9,7 +9,7 @@ use gardariki_core::{
     glam::{Affine3A, Vec2, Vec3},
     hecs::{self, With, Without},
     math::{Pose, Random},
-    save::{Replay, Save},
+    save::Replay,
     scene::{Look, Stage},
     simulation::{Chunk, Command, Event, Life, Name, Obstacle, Simulation},
 };
@@ -60,11 +60,11 @@ fn hills() -> Chunk {
     Chunk::new("hills", Collider::new([]).with_meshes(vec![(placed, Layers::NONE)])).unwrap()
 }
 
-fn commands(recipe: &Recipe, simulation: &Simulation) -> Vec<Command> {
+pub fn commands(recipe: &Recipe, simulation: &Simulation) -> Vec<Command> {
     orders(recipe, simulation, |ticks| ticks.contains(&simulation.tick()))
 }
 
-fn orders(recipe: &Recipe, simulation: &Simulation, is_due: impl Fn(&Range<u64>) -> bool) -> Vec<Command> {
+pub fn orders(recipe: &Recipe, simulation: &Simulation, is_due: impl Fn(&Range<u64>) -> bool) -> Vec<Command> {
     let command = |entry: &Entry| {
         let Entry::Order { ticks, text, pick, velocity } = entry else { return None };
         let mut text = is_due(ticks).then(|| text.clone())?;
@@ -184,90 +184,45 @@ fn puts(command: &Command, simulation: &Simulation) -> bool {
 }
 
 /// The events of a tick but those about its commands, since a replay holds no refused ones.
-fn happenings(simulation: &Simulation) -> Vec<Event> {
+pub fn happenings(simulation: &Simulation) -> Vec<Event> {
     let is_reply = |event: &&Event| matches!(event, Event::Added { .. } | Event::Refused { .. });
     simulation.events().iter().filter(|event| !is_reply(event)).cloned().collect()
 }
 
-/// Judges and records a world. Then a twin plays the replay, and keeps being rolled back, or loaded afresh from a save.
-pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Played, Fault> {
+pub fn start(recipe: &Recipe, stage: &Stage, threads: usize) -> Simulation {
+    let mut simulation = Simulation::new(stage);
+    simulation.set_threads(threads);
+    simulation.supply_chunks(|_| Some(hills()));
+    simulation.apply(&Command::TickRate(recipe.rate)).unwrap();
+    simulation
+}
+
+/// A world that has been played to its end, and recorded.
+pub struct Original {
+    pub simulation: Simulation,
+    /// Of each tick: without the replies to its commands, and with them.
+    pub events: Vec<(Vec<Event>, Vec<Event>)>,
+    pub played: Played,
+}
+
+pub fn play(recipe: &Recipe, record: Option<&str>) -> Result<Original, Fault> {
     let stage = Stage::from_ron("world", recipe.scene().as_bytes(), GameFiles::default());
     let stage = stage.map_err(|error| Fault { kind: "refused", tick: 0, text: error.to_string() })?;
-    let start = |threads| {
-        let mut simulation = Simulation::new(&stage);
-        simulation.set_threads(threads);
-        simulation.supply_chunks(|_| Some(hills()));
-        simulation.apply(&Command::TickRate(recipe.rate)).unwrap();
-        simulation
-    };
-    let (mut original, mut played, mut watch, mut events) = (start(1), Played::default(), Watch::default(), Vec::new());
-    original.start_recording();
+    let (mut simulation, mut played) = (start(recipe, &stage, 1), Played::default());
+    let (mut watch, mut events) = (Watch::default(), Vec::new());
+    simulation.start_recording();
     let judged = (0..recipe.ticks).try_for_each(|_| {
-        let commands = commands(recipe, &original);
-        let is_fair = !commands.iter().any(|command| puts(command, &original));
-        original.step(&commands);
-        events.push((happenings(&original), original.events().to_vec()));
-        watch.shaking.look(&original, &commands)?;
-        watch.look(recipe, &original, is_fair, &mut played)
+        let commands = commands(recipe, &simulation);
+        let is_fair = !commands.iter().any(|command| puts(command, &simulation));
+        simulation.step(&commands);
+        events.push((happenings(&simulation), simulation.events().to_vec()));
+        watch.shaking.look(&simulation, &commands)?;
+        watch.look(recipe, &simulation, is_fair, &mut played)
     });
-    let replay = Replay::of(&original).unwrap();
-    record.into_iter().for_each(|path| replay.write(path).unwrap());
+    record.into_iter().for_each(|path| Replay::of(&simulation).unwrap().write(path).unwrap());
     judged?;
-    played.hash = original.hash();
+    played.hash = simulation.hash();
     played.crushes =
         events.iter().flat_map(|tick| &tick.0).filter(|event| matches!(event, Event::Crushed { .. })).count() as u64;
-
-    let (mut twin, mut random) = (start(recipe.threads), Random::new(recipe.seed));
-    let mut playback = Replay::from_bytes(&replay.to_bytes().unwrap()).unwrap().play(&mut twin).unwrap();
-    for (tick, (events, with_replies)) in (1..).zip(events) {
-        let chance = random.below(60);
-        match chance {
-            0 | 1 => {
-                let checkpoint = twin.checkpoint();
-                twin.step(&[
-                    Command::NextSpawn { id: Simulation::PLAYER },
-                    Command::AddWanderers { count: 1, seed: tick },
-                ]);
-                (0..random.below(4)).for_each(|_| twin.step(&commands(recipe, &twin)));
-                twin.restore(&checkpoint).unwrap();
-                played.twins += 1;
-            }
-            2 => {
-                let bytes = Save::of(&twin).unwrap().to_bytes().unwrap();
-                twin = start(recipe.threads);
-                let loaded = Save::from_bytes(&bytes).and_then(|save| save.trusted().load(&mut twin));
-                loaded.map_err(|error| Fault { kind: "a save is refused", tick, text: error.to_string() })?;
-                played.twins += 1;
-            }
-            _ => {}
-        }
-        // A replay holds only the commands that were accepted.
-        if chance <= 2 {
-            let checkpoint = twin.checkpoint();
-            twin.step(&commands(recipe, &twin));
-            if twin.events() != with_replies {
-                let text = format!("{:?}, not {with_replies:?}", twin.events());
-                return Err(Fault { kind: "a twin replies otherwise", tick, text });
-            }
-            twin.restore(&checkpoint).unwrap();
-        }
-        // A playback compares the hash after each tick.
-        if !playback.step(&mut twin) || playback.divergence().is_some() || happenings(&twin) != events {
-            let mut original = start(1);
-            (0..tick).for_each(|_| original.step(&commands(recipe, &original)));
-            let text = original.first_difference(&twin).map_or("in its events".to_owned(), |found| found.to_string());
-            return Err(Fault { kind: "a twin differs", tick, text });
-        }
-    }
-    // All the orders at once, and twice, so that many are refused.
-    twin.restore(&twin.checkpoint()).unwrap();
-    let all = orders(recipe, &original, |_| true);
-    for command in all.iter().chain(&all) {
-        let [ours, theirs] = [&mut original, &mut twin].map(|simulation| simulation.apply(command));
-        if ours != theirs {
-            let text = format!("{command:?}: {theirs:?}, not {ours:?}");
-            return Err(Fault { kind: "a twin replies otherwise", tick: recipe.ticks, text });
-        }
-    }
-    Ok(played)
+    Ok(Original { simulation, events, played })
 }

@@ -4,21 +4,23 @@ mod bodies;
 mod judge;
 mod recipe;
 mod shaking;
+mod twin;
 
 use std::{
     fs,
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use judge::{Fault, Played};
+use judge::{Fault, Original, Played};
 use recipe::Recipe;
 
 fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|text| text.parse::<f64>().expect(name) as u64)
 }
 
-fn play(recipe: &Recipe) -> Result<Played, Fault> {
-    catch_unwind(AssertUnwindSafe(|| judge::play(recipe, None))).unwrap_or_else(|panic| {
+fn play(recipe: &Recipe, has_twin: bool) -> Result<Played, Fault> {
+    let follow = |original: Original| if has_twin { twin::follow(recipe, original) } else { Ok(original.played) };
+    catch_unwind(AssertUnwindSafe(|| judge::play(recipe, None).and_then(follow))).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().cloned().unwrap_or_default();
         Err(Fault { kind: "a panic", tick: recipe.ticks, text })
     })
@@ -49,7 +51,8 @@ fn shrink(mut recipe: Recipe, mut fault: Fault, play: impl Fn(&Recipe) -> Option
 /// Shrinks a world, and leaves it where `gardariki` can show it.
 fn report(seed: u64, recipe: Recipe, fault: Fault) -> String {
     println!("world {seed}, tick {}: {}: {}; shrinking it", fault.tick, fault.kind, fault.text);
-    let (recipe, Fault { kind, tick, text }) = shrink(recipe, fault, |recipe| play(recipe).err());
+    let needs_twin = play(&recipe, false).is_ok();
+    let (recipe, Fault { kind, tick, text }) = shrink(recipe, fault, |recipe| play(recipe, needs_twin).err());
     let stem = format!("{}/world-{seed}", env!("CARGO_TARGET_TMPDIR"));
     fs::write(format!("{stem}.ron"), recipe.scene()).unwrap();
     _ = catch_unwind(AssertUnwindSafe(|| judge::play(&recipe, Some(&format!("{stem}.replay")))));
@@ -64,7 +67,7 @@ fn nothing_passes_through_and_no_twin_differs() {
     let (mut seed, mut total, mut faults) = (first, Played::default(), Vec::new());
     while total.character_ticks < wanted && faults.len() < 10 {
         let recipe = Recipe::new(seed);
-        match play(&recipe) {
+        match play(&recipe, setting("WORLD_TWINS") != Some(0)) {
             Ok(played) => total.add(&played),
             Err(fault) => {
                 // Said at once, since a long run may be stopped.
@@ -102,7 +105,7 @@ fn worlds_that_once_failed_pass() {
     // and 243 characters are put in solids, or solids over them. In 400060 bots make two charts of a planet that
     // differ in the sign of a zero, and in 500007 an edge leads to a pruned node.
     for seed in [38, 61, 142, 243, 1134, 1200, 6126, 1226, 2082, 4075, 11160, 400060, 500007] {
-        let fault = play(&Recipe::new(seed)).err();
+        let fault = play(&Recipe::new(seed), true).err();
         assert_eq!(fault.map(|fault| fault.text), None, "world {seed}");
     }
 }
