@@ -40,8 +40,10 @@ impl Shaking {
             self.0.clear();
         }
         let mut found = Vec::new();
+        // What goes out and back within a tick may have struck too.
         let is_pushed = |own: Id| {
-            commands.iter().any(|command| matches!(*command, Command::Drive { id, .. } if id == own))
+            simulation.carried().any(|id| id == own)
+                || commands.iter().any(|command| matches!(*command, Command::Drive { id, .. } if id == own))
                 || simulation.events().iter().any(|event| matches!(*event, Event::Teleported { id } if id == own))
         };
         let mut characters = simulation.world().query::<(&Id, &Character, &Arc<CharacterSettings>, &Intent)>();
