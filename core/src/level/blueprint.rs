@@ -1,10 +1,13 @@
 //! A level written by hand, and its compiling.
 
+mod list;
+
 use std::sync::Arc;
 
 use glam::{Mat3A, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::list::SolidList;
 use super::{
     Daylight, Form, Geometry, LevelError, Library, Parts, ShapeBudget, Spawn, TriggerVolume, check_colour,
     compile::Compiled, form, overlaps_exceed, partition, parts::Polygon, scale,
@@ -158,7 +161,7 @@ impl Solid {
 #[non_exhaustive]
 pub struct Blueprint {
     /// The world's solids.
-    pub solids: Vec<Solid>,
+    pub solids: SolidList,
     /// Brush models 1 and up: where each one's origin is at rest, and its solids about that origin.
     pub models: Vec<(Vec3, Vec<Solid>)>,
     /// Where characters start. With none, any free floor serves.
@@ -169,8 +172,13 @@ pub struct Blueprint {
 
 impl Blueprint {
     /// The solids of each model, the world's first.
-    pub(crate) fn groups(&self) -> impl Iterator<Item = &Vec<Solid>> {
-        [&self.solids].into_iter().chain(self.models.iter().map(|(_, solids)| solids))
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &[Solid]> {
+        [&self.solids[..]].into_iter().chain(self.models.iter().map(|(_, solids)| &solids[..]))
+    }
+
+    /// The faces to draw of the world, which was `compiled` from it.
+    pub(crate) fn polygons(&self, compiled: &[StaticSolid]) -> Vec<Polygon> {
+        polygons_of(0, &self.solids, compiled)
     }
 
     pub(super) fn parts(&self, library: &Library) -> Result<Parts, LevelError> {
@@ -183,8 +191,8 @@ impl Blueprint {
         if overlaps_exceed(MOST_OVERLAPS, &bounds, &bounds) {
             return Err(LevelError::TooLarge { what: "overlaps between solids", limit: MOST_OVERLAPS });
         }
-        let mut polygons = polygons_of(0, &self.solids, &solids);
-        let mut models = vec![Arc::new(Collider::new([]))];
+        drop(bounds);
+        let (mut polygons, mut models) = (Vec::new(), vec![Arc::new(Collider::new([]))]);
         for (number, (rest, written)) in (1..).zip(&self.models) {
             let mut compiled = library.compile(number, written, &mut budget)?;
             marked.extend(compiled.spawns.iter().map(|spawn| Spawn { at: spawn.at + *rest, ..*spawn }));

@@ -29,6 +29,8 @@ pub(super) struct Compiled {
 
 enum Prepared {
     Pieces(Vec<Convex>),
+    /// A plain box. It is quick to make again, and a level has so many that keeping them would raise its peak.
+    Box,
     MeshAsset(Arc<MeshAsset>),
 }
 
@@ -49,9 +51,19 @@ impl Library {
         let mut cache = BTreeMap::new();
         let prepare = |(index, solid)| self.prepare(solid, &mut cache, budget).map_err(fault(index));
         let shapes: Vec<_> = written.iter().enumerate().map(prepare).collect::<Result<_, _>>()?;
-        let mut compiled = Compiled::default();
+        let count = |(solid, shape): (&Solid, &Prepared)| match shape {
+            Prepared::Box => solid.copies as usize,
+            Prepared::Pieces(pieces) => pieces.len() * solid.copies as usize,
+            Prepared::MeshAsset(asset) => asset.hulls.len() * solid.copies as usize,
+        };
+        let solids = Vec::with_capacity(written.iter().zip(&shapes).map(count).sum());
+        let mut compiled = Compiled { solids, ..Compiled::default() };
         for ((solid, shape), index) in written.iter().zip(shapes).zip(0..) {
             match shape {
+                Prepared::Box => {
+                    let pieces = solid.shape.pieces(solid.scale).map_err(fault(index as usize))?;
+                    compiled.add_pieces(solid, index, &pieces, self)
+                }
                 Prepared::Pieces(pieces) => compiled.add_pieces(solid, index, &pieces, self),
                 Prepared::MeshAsset(asset) => {
                     compiled.add_asset(solid, index, &asset, self).map_err(fault(index as usize))?
@@ -69,7 +81,10 @@ impl Library {
         budget: &mut ShapeBudget,
     ) -> Result<Prepared, String> {
         if !solid.shape.is_mesh() {
-            return solid.pieces(budget).map(Prepared::Pieces);
+            let is_plain_box = matches!(solid.shape, Form::Box(..)) && solid.scale == Vec3::ONE;
+            return solid
+                .pieces(budget)
+                .map(|pieces| if is_plain_box { Prepared::Box } else { Prepared::Pieces(pieces) });
         }
         solid.check()?;
         let asset = match solid.shape {

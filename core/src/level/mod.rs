@@ -30,8 +30,8 @@ use std::{
 };
 
 pub(crate) use asset::TriggerVolume;
-pub(crate) use blueprint::Blueprint;
 pub use blueprint::Solid;
+pub(crate) use blueprint::{Blueprint, SolidList};
 pub(crate) use budget::ShapeBudget;
 pub(crate) use daylight::check_colour;
 pub use daylight::{Daylight, Lamp};
@@ -126,7 +126,7 @@ impl Level {
         warnings.extend(library.warnings());
         let mut solids = StaticSet::with_meshes(solids, meshes);
         if let LevelSource::Solids(blueprint) = &source {
-            let belts = (0..).zip(&blueprint.solids).filter_map(|(index, solid)| Some((index, solid.belt()?)));
+            let belts = (0..).zip(&*blueprint.solids).filter_map(|(index, solid)| Some((index, solid.belt()?)));
             solids.set_belts(
                 belts.flat_map(|(index, belt)| [SolidId::Brush, SolidId::Curve].map(|id| (id(index), belt))),
             );
@@ -164,7 +164,7 @@ impl Level {
     pub fn from_file(path: &str, bytes: impl Into<Vec<u8>>, files: &GameFiles) -> Result<Self, LevelError> {
         let file =
             MeshFile::among(path, bytes.into(), files).map_err(|cause| LevelError::File(format!("{path}: {cause}")))?;
-        let solids = vec![Solid::new(Form::File(path.to_owned()), Vec3::ZERO)];
+        let solids = vec![Solid::new(Form::File(path.to_owned()), Vec3::ZERO)].into();
         let source = LevelSource::Solids(Blueprint { solids, ..Blueprint::default() });
         Self::with_files(source, [(path.to_owned(), Arc::new(file))].into()).map_err(|error| match error {
             LevelError::Solid { cause, .. } => LevelError::File(cause),

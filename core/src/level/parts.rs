@@ -27,6 +27,7 @@ pub(crate) struct Polygon {
 #[derive(Debug)]
 pub(crate) enum Geometry {
     Map(Box<Bsp>),
+    /// The faces of its movers. The world's are found from its solids, by whoever draws them.
     Solids(Vec<Polygon>),
 }
 

@@ -87,7 +87,7 @@ fn solid_hashes(stage: &Stage) -> &SolidHashes {
         let names =
             level.library().files.keys().map(|path| (path.as_str(), Fnv::of(file_name(path).as_bytes()))).collect();
         let (contents, mut all, mut placed, mut shapes) = (file_contents(level), Fnv::START, Vec::new(), Vec::new());
-        for solid in &blueprint.solids {
+        for solid in &*blueprint.solids {
             mix_solid(solid, &contents, &mut all);
             for files in [&contents, &names].into_iter().take(if solid.shape.file().is_some() { 2 } else { 1 }) {
                 let mut hash = Fnv::START;

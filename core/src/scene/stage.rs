@@ -23,7 +23,8 @@ use crate::{
         text::{self, RonError, printable},
     },
     level::{
-        Blueprint, Level, LevelError, LevelSource, Library, ShapeBudget, Solid, Spawn, editor::Frame, spawn_points,
+        Blueprint, Level, LevelError, LevelSource, Library, ShapeBudget, Solid, SolidList, Spawn, editor::Frame,
+        spawn_points,
     },
     math::MAP_UNITS_PER_METRE,
 };
@@ -70,6 +71,15 @@ impl Dependencies {
         let open = |path: &str| MeshFile::find(path, &files);
         let (shapes, rigs) = (scene.read_files(&open)?, scene.read_rigs(MeshFiles::new(), &open)?);
         Ok(Self { shapes, rigs, files, map: None })
+    }
+}
+
+/// A scene, as the solids that it lends to its level.
+struct OwnSolids(Arc<Scene>);
+
+impl AsRef<[Solid]> for OwnSolids {
+    fn as_ref(&self) -> &[Solid] {
+        &self.0.solids
     }
 }
 
@@ -151,7 +161,7 @@ impl Stage {
         models: MeshFiles,
     ) -> Result<Self, StageError> {
         let rigs = scene.read_rigs(models, &|path| MeshFile::find(path, &files));
-        rigs.and_then(|rigs| Self::assemble(name, level, scene, files, rigs))
+        rigs.and_then(|rigs| Self::assemble(name, level, Arc::new(scene), files, rigs))
             .map_err(|fault| StageError::new(name, fault))
     }
 
@@ -183,6 +193,7 @@ impl Stage {
         Dependencies { mut files, map, shapes, rigs }: Dependencies,
     ) -> Result<Self, Fault> {
         scene.check_models(&files)?;
+        let scene = Arc::new(scene);
         let level = match &scene.map {
             Some(name) => {
                 let fault = |cause: String| Fault { path: vec![("map", None)], cause };
@@ -195,7 +206,10 @@ impl Stage {
             None => {
                 let models = scene.movers.iter().map(|mover| (mover.at, mover.solids.clone())).collect();
                 let (spawns, light) = (scene.spawns.clone(), scene.light.clone());
-                let blueprint = Blueprint { solids: scene.all_solids()?, models, spawns, light };
+                let is_plain = scene.prefabs.is_empty() && scene.props.is_empty();
+                let solids =
+                    if is_plain { SolidList::of(OwnSolids(scene.clone())) } else { scene.all_solids()?.into() };
+                let blueprint = Blueprint { solids, models, spawns, light };
                 let source = LevelSource::Solids(blueprint);
                 let library = Library::new(shapes, &source);
                 scene.check_files(&library)?;
@@ -205,7 +219,7 @@ impl Stage {
         Self::assemble(name, Arc::new(level), scene, files, rigs)
     }
 
-    fn assemble(name: &str, level: Arc<Level>, scene: Scene, files: GameFiles, rigs: Rigs) -> Result<Self, Fault> {
+    fn assemble(name: &str, level: Arc<Level>, scene: Arc<Scene>, files: GameFiles, rigs: Rigs) -> Result<Self, Fault> {
         let is_map = !matches!(level.source(), LevelSource::Solids(_));
         let mut usual = if is_map { CharacterSettings::quake() } else { CharacterSettings::modern() };
         if let Some(gravity) = level.entities().first().and_then(|world| world.number("gravity")) {
@@ -248,7 +262,7 @@ impl Stage {
             read: Arc::default(),
             name: name.to_owned(),
             level,
-            scene: Arc::new(scene),
+            scene,
             files,
             rigs: rigs.shared(),
             usual: Arc::new(usual),

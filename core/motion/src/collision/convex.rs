@@ -1,8 +1,13 @@
 //! A convex solid: planes for sweeps, and corners, edges and faces for everything else.
 
+mod topology;
+
+use std::{cell::RefCell, sync::Arc};
+
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use self::topology::{Face, Topology};
 use super::{
     Material, Plane, SurfaceFlags,
     planes::Planes,
@@ -18,55 +23,54 @@ pub(super) const FLAT: f32 = 1.0e-4;
 const SAME_WAY: f32 = 2.0e-5;
 
 /// A convex solid, or a flat convex polygon that blocks from both sides.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Convex {
     /// The sides, then the bevels. A box swept against sides alone would be stopped in mid-air beside sharp edges.
     pub(super) planes: Planes,
-    pub(super) edges: Vec<[u32; 2]>,
+    topology: Arc<Topology>,
+    /// Whether the faces' planes come first and in order, as they do after a turn, whatever `topology` says.
+    faces_first: bool,
     vertices: Vec<Vec3>,
-    faces: Vec<Face>,
-    corners: Vec<u32>,
     bounds: Bounds,
     material: Material,
     /// One for each face, or none if all are of `material`.
     face_materials: Vec<Material>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Face {
-    plane: u32,
-    /// Its run in `corners`.
-    start: u32,
-    end: u32,
+impl PartialEq for Convex {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.planes, &self.vertices, self.bounds) == (&other.planes, &other.vertices, other.bounds)
+            && (self.material, &self.face_materials) == (other.material, &other.face_materials)
+            && (&self.topology.edges, &self.topology.corners) == (&other.topology.edges, &other.topology.corners)
+            && self.own_faces().eq(other.own_faces())
+    }
 }
 
 impl Convex {
     pub(super) fn empty() -> Self {
-        let (edges, vertices, faces, corners) = Default::default();
-        Self {
+        Self::of(&[], Vec::new(), Arc::default())
+    }
+
+    /// Its bounds are still to be set.
+    fn of(planes: &[Plane], vertices: Vec<Vec3>, topology: Arc<Topology>) -> Self {
+        let mut solid = Self {
             planes: Planes::default(),
-            edges,
+            topology,
+            faces_first: false,
             vertices,
-            faces,
-            corners,
             bounds: Bounds::EMPTY,
             material: Material::NONE,
             face_materials: Vec::new(),
-        }
+        };
+        planes.iter().for_each(|&plane| solid.planes.push(plane));
+        solid.mark_faces();
+        solid
     }
 
     /// A box along the axes.
     pub fn cuboid(bounds: Bounds) -> Self {
-        let mut solid = Self::empty();
-        solid.vertices = bounds.corners().to_vec();
-        let rings = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        for (plane, ring) in axial_planes(bounds).zip(rings) {
-            solid.planes.push(plane);
-            solid.add_face(solid.planes.len() - 1, &ring);
-        }
-        solid.bounds = bounds;
-        solid
+        Self { bounds, ..Self::of(&axial_planes(bounds), bounds.corners().to_vec(), Topology::cuboid()) }
     }
 
     /// The smallest solid that holds the points. `None` if they span no volume, are not finite, or need over 1,024 sides.
@@ -84,7 +88,7 @@ impl Convex {
 
     /// The space behind some planes. `None` if it is open-ended, has no volume, or has over 1,024 sides.
     pub fn from_planes(sides: &[Plane]) -> Option<Self> {
-        let mut solid = Self::from_stored_planes(sides).filter(|solid| solid.faces.len() >= 4)?;
+        let mut solid = Self::from_stored_planes(sides).filter(|solid| solid.topology.faces.len() >= 4)?;
         solid.add_bevels();
         Some(solid)
     }
@@ -97,15 +101,16 @@ impl Convex {
         if twice_area.length() < 1e-8 || corners.len() > MOST_SIDES || !corners.iter().copied().all(is_near) {
             return None;
         }
-        let mut solid = Self::empty();
-        solid.vertices = corners.to_vec();
-        let mut ring: Vec<u32> = (0..corners.len() as u32).collect();
-        for facing in [twice_area, -twice_area] {
+        let sides = [twice_area, -twice_area].map(|facing| {
             let normal = snapped(facing.normalize().as_vec3());
-            solid.planes.push(Plane::new(normal, extent(corners, normal)));
-            solid.add_face(solid.planes.len() - 1, &ring);
+            Plane::new(normal, extent(corners, normal))
+        });
+        let (mut topology, mut ring) = (Topology::default(), (0..corners.len() as u32).collect::<Vec<_>>());
+        for side in 0..2 {
+            topology.add_face(side, &ring);
             ring.reverse();
         }
+        let mut solid = Self::of(&sides, corners.to_vec(), Arc::new(topology));
         solid.add_bevels();
         Some(solid)
     }
@@ -116,9 +121,9 @@ impl Convex {
             return None;
         }
         let Polytope { vertices, faces } = Polytope::behind(planes);
-        let mut solid = Self { vertices, ..Self::empty() };
-        planes.iter().for_each(|&plane| solid.planes.push(plane));
-        faces.iter().for_each(|(plane, ring)| solid.add_face(*plane, ring));
+        let mut topology = Topology::default();
+        faces.iter().for_each(|(plane, ring)| topology.add_face(*plane, ring));
+        let mut solid = Self::of(planes, vertices, Arc::new(topology));
         solid.bounds = Bounds::of(solid.vertices.iter().copied());
         // Stored bounding planes can stand a little off the corners, and it is they that stop a box.
         for plane in planes {
@@ -136,9 +141,12 @@ impl Convex {
 
     /// The same solid, turned and moved.
     pub fn placed(&self, pose: Pose) -> Self {
-        let mut placed = self.clone();
-        self.place_into(pose, &mut placed);
-        placed
+        // A level keeps many. Planes that grew block by block would leave holes in the heap, and a clone has no spare room.
+        thread_local!(static ROOM: RefCell<Convex> = RefCell::new(Convex::empty()));
+        ROOM.with_borrow_mut(|placed| {
+            self.place_into(pose, placed);
+            placed.clone()
+        })
     }
 
     /// The same solid with these flags on every side.
@@ -154,7 +162,7 @@ impl Convex {
 
     /// The same solid, with a material for each face by its place among [`Self::planes`].
     pub fn with_face_materials(mut self, of_plane: impl Fn(usize) -> Material) -> Self {
-        self.face_materials = self.faces.iter().map(|face| of_plane(face.plane as usize)).collect();
+        self.face_materials = self.own_faces().map(|face| of_plane(face.plane as usize)).collect();
         self.material = self.material_facing(Vec3::Y);
         if self.face_materials.iter().all(|&material| material == self.material) {
             self.face_materials = Vec::new();
@@ -188,20 +196,30 @@ impl Convex {
 
     /// The ends of each edge.
     pub fn edges(&self) -> impl Iterator<Item = [Vec3; 2]> + '_ {
-        self.edges.iter().map(|ends| ends.map(|end| self.vertices[end as usize]))
+        self.topology.edges.iter().map(|ends| ends.map(|end| self.vertices[end as usize]))
+    }
+
+    #[inline]
+    pub(super) fn has_edges(&self) -> bool {
+        !self.topology.edges.is_empty()
     }
 
     /// Each face's plane, and its corners anticlockwise from outside.
     pub fn faces(&self) -> impl Iterator<Item = (Plane, Vec<Vec3>)> + '_ {
-        self.faces.iter().map(|face| {
-            let ring = &self.corners[face.start as usize..face.end as usize];
+        self.own_faces().map(|face| {
+            let ring = &self.topology.corners[face.start as usize..face.end as usize];
             (self.planes.get(face.plane as usize), ring.iter().map(|&corner| self.vertices[corner as usize]).collect())
         })
     }
 
     /// The plane of each face.
     pub(super) fn face_planes(&self) -> impl Iterator<Item = Plane> + '_ {
-        self.faces.iter().map(|face| self.planes.get(face.plane as usize))
+        self.own_faces().map(|face| self.planes.get(face.plane as usize))
+    }
+
+    #[inline]
+    fn own_faces(&self) -> impl Iterator<Item = Face> + '_ {
+        self.topology.faces(self.faces_first)
     }
 
     /// Its sides and bevels.
@@ -218,9 +236,7 @@ impl Convex {
     pub(super) fn place_into(&self, pose: Pose, placed: &mut Self) {
         placed.vertices.clear();
         placed.vertices.extend(self.vertices.iter().map(|&vertex| pose.to_world(vertex)));
-        placed.edges.clone_from(&self.edges);
-        placed.corners.clone_from(&self.corners);
-        placed.faces.clone_from(&self.faces);
+        (placed.topology, placed.faces_first) = (self.topology.clone(), self.faces_first);
         placed.planes.clear();
         placed.material = self.material;
         placed.face_materials.clone_from(&self.face_materials);
@@ -228,35 +244,20 @@ impl Convex {
             let normal = snapped(pose.rotation * plane.normal);
             Plane { normal, distance: plane.distance + normal.dot(pose.position), ..plane }
         };
-        if pose.rotation == Quat::IDENTITY || self.faces.is_empty() {
+        if pose.rotation == Quat::IDENTITY || self.topology.faces.is_empty() {
             self.planes.iter().for_each(|plane| placed.planes.push(moved(plane)));
             placed.mark_faces();
             placed.bounds = Bounds::of(self.bounds.corners().map(|corner| pose.to_world(corner)));
             return;
         }
-        for (index, face) in (0..).zip(&mut placed.faces) {
-            placed.planes.push(moved(self.planes.get(face.plane as usize)));
-            face.plane = index;
-        }
+        self.face_planes().for_each(|plane| placed.planes.push(moved(plane)));
+        placed.faces_first = true;
         placed.mark_faces();
         placed.add_bevels();
     }
 
     fn mark_faces(&mut self) {
-        self.faces.iter().for_each(|face| self.planes.mark_face(face.plane as usize));
-    }
-
-    fn add_face(&mut self, plane: usize, ring: &[u32]) {
-        let start = self.corners.len() as u32;
-        self.planes.mark_face(plane);
-        self.corners.extend(ring);
-        self.faces.push(Face { plane: plane as u32, start, end: self.corners.len() as u32 });
-        for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
-            let edge = [a.min(b), a.max(b)];
-            if !self.edges.contains(&edge) {
-                self.edges.push(edge);
-            }
-        }
+        self.topology.faces(self.faces_first).for_each(|face| self.planes.mark_face(face.plane as usize));
     }
 
     /// Adds the planes that a box's faces and edges meet: the bounds, and each edge crossed with each axis.
@@ -269,8 +270,8 @@ impl Convex {
             }
         }
         let flat = FLAT.max(rounding_within(self.bounds));
-        for edge in 0..self.edges.len() {
-            let [from, to] = self.edges[edge].map(|end| self.vertices[end as usize]);
+        for edge in 0..self.topology.edges.len() {
+            let [from, to] = self.topology.edges[edge].map(|end| self.vertices[end as usize]);
             for axis in Vec3::AXES {
                 let across = (to - from).cross(axis);
                 if across.length_squared() < FLAT * FLAT {
@@ -314,9 +315,10 @@ pub(super) fn snapped(normal: Vec3) -> Vec3 {
     Vec3::select(normal.abs().cmplt(Vec3::splat(3e-7)), Vec3::ZERO, normal).normalize()
 }
 
-fn axial_planes(bounds: Bounds) -> impl Iterator<Item = Plane> {
-    (0..3).flat_map(move |axis| {
-        [Plane::new(-Vec3::AXES[axis], -bounds.min[axis]), Plane::new(Vec3::AXES[axis], bounds.max[axis])]
+fn axial_planes(bounds: Bounds) -> [Plane; 6] {
+    std::array::from_fn(|side| match (side / 2, side % 2) {
+        (axis, 0) => Plane::new(-Vec3::AXES[axis], -bounds.min[axis]),
+        (axis, _) => Plane::new(Vec3::AXES[axis], bounds.max[axis]),
     })
 }
 
@@ -336,7 +338,10 @@ struct Stored {
 }
 
 impl From<Convex> for Stored {
-    fn from(Convex { planes, edges, vertices, faces, corners, bounds, material, face_materials }: Convex) -> Self {
+    fn from(solid: Convex) -> Self {
+        let faces = solid.own_faces().collect();
+        let Convex { planes, topology, vertices, bounds, material, face_materials, .. } = solid;
+        let (edges, corners) = (topology.edges.clone(), topology.corners.clone());
         Self { planes: planes.iter().collect(), vertices, edges, faces, corners, bounds, material, face_materials }
     }
 }
@@ -361,10 +366,30 @@ impl TryFrom<Stored> for Convex {
         if !sound {
             return Err("a convex solid is damaged");
         }
-        let mut solid =
-            Self { planes: Planes::default(), edges, vertices, faces, corners, bounds, material, face_materials };
-        planes.into_iter().for_each(|plane| solid.planes.push(plane));
-        solid.mark_faces();
-        Ok(solid)
+        let topology = Arc::new(Topology { edges, faces, corners });
+        Ok(Self { bounds, material, face_materials, ..Self::of(&planes, vertices, topology) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::turn;
+
+    #[test]
+    fn boxes_and_placed_copies_share_their_topology_and_keep_their_own_planes() {
+        let pose = Pose { position: Vec3::new(3.0, 1.0, 0.0), rotation: turn(Vec3::ONE.normalize(), 30.0) };
+        let [small, large] = [1.0, 2.0].map(|half| Convex::cuboid(Bounds::around(Vec3::ZERO, Vec3::splat(half))));
+        assert!(Arc::ptr_eq(&small.topology, &large.placed(pose).topology));
+
+        // A map's brush may have a bevel before its sides.
+        let planes: Vec<_> = [Plane::new(Vec3::ONE.normalize(), 9.0)].into_iter().chain(small.planes()).collect();
+        let brush = Convex::from_stored_planes(&planes).unwrap();
+        let turned = brush.placed(pose).placed(Pose { position: Vec3::X, rotation: Quat::IDENTITY });
+        assert!(Arc::ptr_eq(&brush.topology, &turned.topology));
+        for (plane, corners) in turned.faces() {
+            assert!(corners.iter().all(|&corner| plane.height_of(corner).abs() < 1e-5), "{plane:?}");
+        }
+        assert_eq!(Convex::try_from(Stored::from(turned.clone())), Ok(turned));
     }
 }

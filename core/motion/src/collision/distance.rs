@@ -119,7 +119,7 @@ impl Rounded {
             }
         }
         let by_face = by_face.unwrap_or(Separation::of(Vec3::ZERO, self.radius, Vec3::Y));
-        if enters <= leaves + 1e-6 || solid.edges.is_empty() {
+        if enters <= leaves + 1e-6 || !solid.has_edges() {
             return by_face;
         }
         let from_faces = [centre - self.axis, centre + self.axis].into_iter().filter_map(|end| {
@@ -145,7 +145,7 @@ impl Rounded {
         let (index, height) = solid.planes.highest(centre, self.core);
         let plane = solid.planes.get(index);
         let by_face = Separation { distance: height - self.radius, normal: plane.normal, surface: plane.surface };
-        if height <= 0.0 || solid.edges.is_empty() {
+        if height <= 0.0 || !solid.has_edges() {
             return by_face;
         }
         let lean = if plane.normal.y == 0.0 { 0.0 } else { plane.normal.y.signum() };

@@ -17,6 +17,13 @@ const CELLS_PER_SOLID: f32 = 256.0;
 const LISTINGS_PER_SOLID: f32 = 96.0;
 /// The grid grows no further than for this many, at which it can take a gigabyte.
 const MOST_SOLIDS: f32 = 65_536.0;
+/// A grid of more bytes than these allow gets larger cells, for as long as one pack is enough for nearly all of them.
+const BYTES_PER_SOLID: usize = 160;
+const FEW_BYTES: usize = 1 << 19;
+/// A level with no more solids keeps the finest cells, which cull its slanted ones best.
+const FEW_SOLIDS: usize = 2048;
+/// A cell with more solids than this may need a second pack once it has grown.
+const NEARLY_FULL: u32 = 11;
 /// A cell's run of packs is its first, shifted by this, and how many follow. Pack 0 is empty.
 const COUNT_BITS: u32 = 4;
 /// The number that marks a cell as too crowded to list.
@@ -132,45 +139,68 @@ impl Grid {
         {
             cell_size *= 1.25;
         }
-        let (size, fineness) = ((all.size() / cell_size).as_uvec3() + 1, STEPS / (cell_size + 2.0 * REACH));
-        let cells = vec![0; size.element_product() as usize];
-        let mut grid = Self {
-            origin: four(all.min),
-            density: 1.0 / cell_size,
-            cell_size,
-            size,
-            extent: four(size.as_vec3()),
-            fineness: four(fineness),
-            cells,
-            packs: Vec::new(),
+        let mut grid = loop {
+            let mut grid = Self::over(all, cell_size);
+            let mut counts = vec![0; grid.size.element_product() as usize];
+            solids.clone().for_each(|(_, solid)| grid.list(solid, &mut |cell, _| counts[cell] += 1));
+            grid.cells = counts;
+            if !grid.is_wasteful(count as usize) {
+                break grid;
+            }
+            cell_size *= 1.25;
         };
-
-        let mut listings = Vec::new();
-        solids.for_each(|(index, solid)| grid.list(index, solid, &mut listings));
-        listings.iter().for_each(|&(cell, ..)| grid.cells[cell as usize] += 1);
         let mut packs = 1;
         for cell in grid.cells.iter_mut().filter(|cell| **cell > 0) {
             let more = (*cell - 1) / 16;
             *cell = if more < CROWDED { packs << COUNT_BITS | more } else { CROWDED };
             packs += if more < CROWDED { more + 1 } else { 0 };
         }
-        grid.packs = vec![Pack::EMPTY; packs as usize];
-        let mut filled = vec![0_u8; packs as usize];
-        for (cell, index, clearances) in listings {
-            let run = grid.cells[cell as usize];
-            if run & CROWDED != CROWDED {
-                let first = (run >> COUNT_BITS) as usize;
-                let (pack, lane) =
-                    (&mut grid.packs[first + usize::from(filled[first] / 16)], usize::from(filled[first] % 16));
-                pack.clearances.iter_mut().zip(clearances).for_each(|(side, steps)| side.as_mut_array()[lane] = steps);
-                (pack.solids[lane], filled[first]) = (index, filled[first] + 1);
-            }
+        let (mut packs, mut filled) = (vec![Pack::EMPTY; packs as usize], vec![0_u8; packs as usize]);
+        for (index, solid) in solids {
+            grid.list(solid, &mut |cell, clearances| {
+                let run = grid.cells[cell];
+                if run & CROWDED != CROWDED {
+                    let first = (run >> COUNT_BITS) as usize;
+                    let (pack, lane) =
+                        (&mut packs[first + usize::from(filled[first] / 16)], usize::from(filled[first] % 16));
+                    pack.clearances
+                        .iter_mut()
+                        .zip(clearances)
+                        .for_each(|(side, steps)| side.as_mut_array()[lane] = steps);
+                    (pack.solids[lane], filled[first]) = (index, filled[first] + 1);
+                }
+            });
         }
-        grid
+        Self { packs, ..grid }
     }
 
-    /// Notes each cell whose neighbourhood the solid reaches into, with its clearances there.
-    fn list(&self, index: u32, solid: &Convex, listings: &mut Vec<(u32, u32, [u8; 6])>) {
+    /// With no cells yet.
+    fn over(all: Bounds, cell_size: f32) -> Self {
+        let size = (all.size() / cell_size).as_uvec3() + 1;
+        Self {
+            origin: four(all.min),
+            density: 1.0 / cell_size,
+            cell_size,
+            size,
+            extent: four(size.as_vec3()),
+            fineness: four(STEPS / (cell_size + 2.0 * REACH)),
+            ..Self::default()
+        }
+    }
+
+    /// Whether it is large for so many solids, and larger cells would cost a look-up nothing. Its cells hold counts.
+    fn is_wasteful(&self, solids: usize) -> bool {
+        let (mut bytes, mut listed, mut in_full_cells) = (4 * self.cells.len(), 0, 0);
+        for &count in self.cells.iter().filter(|&&count| count > 0) {
+            bytes += size_of::<Pack>();
+            listed += count;
+            in_full_cells += if count > NEARLY_FULL { count } else { 0 };
+        }
+        solids > FEW_SOLIDS && bytes > FEW_BYTES + BYTES_PER_SOLID * solids && in_full_cells < listed / 16
+    }
+
+    /// Visits each cell whose neighbourhood the solid reaches into, with its clearances there.
+    fn list(&self, solid: &Convex, visit: &mut dyn FnMut(usize, [u8; 6])) {
         let (bounds, last) = (solid.bounds(), self.size - 1);
         let [origin, fineness] = [self.origin, self.fineness].map(|lanes| Vec3::from_slice(lanes.as_array()));
         let reach = bounds.grown(REACH + 0.005);
@@ -188,7 +218,7 @@ impl Grid {
                     let near = ((bounds.min - corner) * fineness - 0.05).to_array();
                     let far = (STEPS - 0.05 - (bounds.max - corner) * fineness).to_array();
                     let steps = [near[0], near[1], near[2], far[0], far[1], far[2]].map(|steps| steps.min(STEPS) as u8);
-                    listings.push((self.index_of(cell) as u32, index, steps));
+                    visit(self.index_of(cell), steps);
                 }
             }
         }
@@ -215,5 +245,23 @@ impl Grid {
             [in_each_byte((within + half) * self.fineness), in_each_byte(STEPS - (within - half) * self.fineness)];
         let (pack, more) = (run >> COUNT_BITS, run & CROWDED);
         Lookup { reaches, pack, lanes: self.packs[pack as usize].touched(&reaches), more, crowded: more == CROWDED }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_of_boxes_takes_few_bytes_for_each_and_one_pack_for_a_look_up() {
+        for apart in [3.0, 5.0, 40.0] {
+            let at = |index: u32| vec3((index % 100) as f32, 0.0, (index / 100) as f32) * apart;
+            let boxes: Vec<_> =
+                (0..10_000).map(|index| Convex::cuboid(Bounds::around(at(index), Vec3::splat(0.5)))).collect();
+            let grid = Grid::new((0..).zip(&boxes));
+            let bytes = size_of_val(&grid.cells[..]) + size_of_val(&grid.packs[..]);
+            assert!(bytes < 220 * boxes.len(), "{bytes} bytes at {apart} m");
+            assert!(grid.cells.iter().all(|run| run & CROWDED == 0));
+        }
     }
 }

@@ -55,6 +55,9 @@ impl<L: Lanes> Axial<L> {
 impl Packed {
     pub fn new(solids: &[StaticSolid]) -> Self {
         let (mut packed, mut places) = (Self::default(), std::collections::HashMap::new());
+        // Growing would hold two copies at once. Room that is never written takes no memory.
+        packed.records.reserve(solids.len());
+        packed.others.reserve(solids.iter().map(|solid| solid.convex.planes.blocks.len()).sum());
         for StaticSolid { id, layers, convex } in solids {
             let (first_block, bounds) = (packed.others.blocks.len(), convex.bounds());
             let (mut axial, mut surfaces) = ([1e30; 8], [SurfaceFlags::NONE; 7]);

@@ -57,12 +57,16 @@ impl Block {
     }
 }
 
+/// A plane's flags, and whether it is a real face that lies along no axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, packed)]
+struct Side(SurfaceFlags, bool);
+
 /// A list of planes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Planes {
     pub blocks: Vec<Block>,
-    /// Each plane's flags, and whether it is a real face that lies along no axis.
-    sides: Vec<(SurfaceFlags, bool)>,
+    sides: Vec<Side>,
     any_slanted: bool,
 }
 
@@ -83,9 +87,14 @@ impl Planes {
         self.append(plane, false);
     }
 
+    pub fn reserve(&mut self, blocks: usize) {
+        self.blocks.reserve_exact(blocks);
+        self.sides.reserve(8 * blocks);
+    }
+
     /// Leaves the rest of the last block spare.
     pub fn finish_block(&mut self) {
-        self.sides.resize(8 * self.blocks.len(), (SurfaceFlags::NONE, false));
+        self.sides.resize(8 * self.blocks.len(), Side(SurfaceFlags::NONE, false));
     }
 
     pub fn append(&mut self, plane: Plane, slanted: bool) {
@@ -98,7 +107,7 @@ impl Planes {
             block.normal[axis].as_mut_array()[lane] = plane.normal[axis];
         }
         block.distance.as_mut_array()[lane] = plane.distance;
-        self.sides.push((plane.surface, slanted));
+        self.sides.push(Side(plane.surface, slanted));
     }
 
     #[inline]

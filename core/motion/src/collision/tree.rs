@@ -87,10 +87,12 @@ pub(super) struct Tree<const OCTETS: usize = 1> {
 
 impl<const OCTETS: usize> Tree<OCTETS> {
     pub fn new(items: impl Iterator<Item = (u32, Bounds)>) -> Self {
-        let mut tree = Self::default();
-        tree.rebuild(items);
-        tree.partition = Partition::default();
-        tree.nodes.shrink_to_fit();
+        let (mut partition, mut tree) = (Partition::default(), Self::default());
+        if let Some(root) = partition.plan(items, 8 * OCTETS) {
+            // Growing or shrinking would hold two copies at once.
+            tree.nodes.reserve_exact(count_nodes(&partition, root, 8 * OCTETS));
+            add_node(&mut tree.nodes, &partition, root);
+        }
         tree
     }
 
@@ -262,6 +264,14 @@ impl Tree {
             lanes.map(|lane| (node.children[lane] ^ ITEM, node.get(lane)))
         })
     }
+}
+
+fn count_nodes(partition: &Partition, of: Child, width: usize) -> usize {
+    let mut count = 1;
+    partition.spread(of, width, &mut |child| {
+        count += if child.index & ITEM == 0 { count_nodes(partition, child, width) } else { 0 };
+    });
+    count
 }
 
 fn add_node<const OCTETS: usize>(nodes: &mut Vec<[Octet; OCTETS]>, partition: &Partition, of: Child) -> u32 {

@@ -33,9 +33,11 @@ const MOST_POOLS: usize = 256;
 
 impl Scenery {
     /// A material with a slash in its name is looked for among the game's files. The rest are made here.
-    pub(super) fn of_solids(level: &Level, polygons: &[Polygon], blueprint: &Blueprint) -> Self {
+    pub(super) fn of_solids(level: &Level, of_movers: &[Polygon], blueprint: &Blueprint) -> Self {
         let mut scenery = Self::default();
-        let polygons: Vec<_> = polygons.iter().filter(|polygon| !is_buried(polygon, level.solids())).collect();
+        let of_world = blueprint.polygons(level.solids().convexes());
+        let polygons: Vec<_> =
+            of_world.iter().chain(of_movers).filter(|polygon| !is_buried(polygon, level.solids())).collect();
         let rest_of = |model: usize| model.checked_sub(1).map_or(Vec3::ZERO, |mover| blueprint.models[mover].0);
 
         let nothing = StaticSet::default();
