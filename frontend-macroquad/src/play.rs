@@ -87,7 +87,7 @@ pub async fn run(start: Start, mut arguments: Arguments, bindings: Bindings, lau
         reloader: Reloader::start(arguments.source, gardariki_scenes::ALL, replace).watching(&stage),
         inputs,
         gpu: Gpu::default(),
-        plan: Plan::default(),
+        plan: Gpu::plan(),
         gamepads: Gamepads::new(arguments.gamepad),
         has_gamepad: false,
         loader: Loader::default(),
@@ -302,7 +302,7 @@ impl Game {
             let drawn = format!(
                 "{frame_rate:.0} fps, {} batches, {} triangles",
                 self.plan.batches.len(),
-                self.plan.indices.len() / 3
+                self.plan.triangle_count()
             );
             let facts = [self.seat.facts(), vec![("drawing".to_owned(), drawn)]].concat();
             panels::inspector(screen, &facts, &self.seat.entities());

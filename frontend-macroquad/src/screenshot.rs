@@ -10,7 +10,7 @@ use gardariki_core::{
     cameras::CameraPose,
     formats::Image,
     scene::Stage,
-    view::{PictureArgs, Plan, Visuals},
+    view::{PictureArgs, Visuals},
 };
 
 use crate::{
@@ -25,7 +25,7 @@ pub fn take_one(stage: Stage, picture: PictureArgs, path: PathBuf) -> Result<()>
     let own = stage.clone();
     let loading = std::thread::spawn(move || Visuals::load(&own, &|_, _| ()));
     display::run(Window { size: (64, 64), full_screen: false, antialias: false, vsync: false }, async move {
-        let (viewer, mut plan) = (picture.compose(&stage), Plan::default());
+        let (viewer, mut plan) = (picture.compose(&stage), Gpu::plan());
         let mut visuals = loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         visuals.set_rows(picture.size().1);
         visuals.plan(&viewer.pose(), viewer.draw_list(), viewer.time(), &mut plan);

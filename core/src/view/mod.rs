@@ -9,6 +9,7 @@ mod deform;
 mod draw_list;
 mod figures;
 mod inspect;
+mod instance;
 mod layer;
 #[cfg(feature = "threads")]
 mod loader;
@@ -35,6 +36,7 @@ mod wire;
 
 pub use draw_list::{DrawList, Line, MeshDraw, ModelDraw, Point};
 pub use figures::Model;
+pub use instance::Instance;
 pub use layer::{Haze, Layer, Ripple, Sheen};
 #[cfg(feature = "threads")]
 pub use loader::Loader;

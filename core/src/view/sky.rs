@@ -48,7 +48,15 @@ fn finish(plan: &mut Plan, first_index: usize, first_layer: usize) {
     }
     let (indices, layers) = (first_index..plan.indices.len(), first_layer..plan.layers.len());
     if !indices.is_empty() {
-        plan.batches.push(Batch { indices, layers, moving: true, cull: Cull::None, decal: false, sky: true });
+        plan.batches.push(Batch {
+            indices,
+            layers,
+            instances: 0..0,
+            moving: true,
+            cull: Cull::None,
+            decal: false,
+            sky: true,
+        });
     }
 }
 

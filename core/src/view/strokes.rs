@@ -29,7 +29,15 @@ impl Plan {
         }
         if self.indices.len() > first_index {
             let (indices, layers) = (first_index..self.indices.len(), self.layers.len()..self.layers.len() + 1);
-            self.batches.push(Batch { indices, layers, moving: true, cull: Cull::None, decal: true, sky: false });
+            self.batches.push(Batch {
+                indices,
+                layers,
+                instances: 0..0,
+                moving: true,
+                cull: Cull::None,
+                decal: true,
+                sky: false,
+            });
             let paint = Layer { tint: Vec4::ZERO, vertex_weight: Vec4::ONE, ..Layer::plain(Layer::WHITE) };
             self.layers.push(Layer { blend: Some(Blend::ALPHA), depth_write: false, ..paint });
         }

@@ -1,13 +1,16 @@
 //! A level made ready to draw, and the making of each picture's plan from it.
 
-use std::{collections::BTreeSet, sync::Arc};
+mod copies;
+
+use std::{cmp::Ordering, collections::BTreeSet, sync::Arc};
 
 use glam::{Mat4, Vec3, Vec4};
 
 use super::{
     Batch, DrawList, MeshDraw, Plan, Texture, deform,
+    instance::shaded,
     materials::{Fog, Material, Materials},
-    scenery::{Lighting, Scenery, Surface},
+    scenery::{Lighting, Scenery},
     sky,
     textures::Textures,
     visibility::{Frustum, VisibleSet},
@@ -79,6 +82,7 @@ enum Shape {
     Mesh(usize),
     /// A figure of the draw list, and one of the wardrobe's garments.
     Garment(usize, usize),
+    Copy(copies::InSight),
 }
 
 impl Visuals {
@@ -110,6 +114,10 @@ impl Visuals {
             let deforms = &materials.all[surface.material].script.deforms;
             surface.bounds = deform::reach(deforms, surface.bounds);
             surface.plane = surface.plane.filter(|_| deforms.is_empty());
+        }
+        scenery.copies.resize(scenery.models.len(), Vec::new());
+        for copy in scenery.copies.iter_mut().flatten() {
+            copy.bounds = deform::reach(&materials.all[copy.material as usize].script.deforms, copy.bounds);
         }
         let surfaces_of = |model: &std::ops::Range<usize>| scenery.surfaces[model.clone()].iter();
         let model_bounds = scenery
@@ -153,12 +161,15 @@ impl Visuals {
         let frustum = Frustum::of(camera);
         let mut sky = self.gather_world(camera.eye, &frustum).or(self.scenery.open_sky);
         self.gather_moving(camera.eye, &frustum, list);
+        self.gather_copies(camera, &frustum, list, plan.takes_instances);
         self.items.sort_unstable_by(|a, b| {
-            a.sort.total_cmp(&b.sort).then(a.look.cmp(&b.look)).then(a.rank.total_cmp(&b.rank))
+            // What is see-through must stay in order of distance, even if that takes more batches.
+            let by_mesh = || if a.sort <= sort::OPAQUE { a.instanced().cmp(&b.instanced()) } else { Ordering::Equal };
+            a.sort.total_cmp(&b.sort).then(a.look.cmp(&b.look)).then_with(by_mesh).then(a.rank.total_cmp(&b.rank))
         });
 
         plan.clear();
-        for items in self.items.chunk_by(|a, b| a.look == b.look) {
+        for items in self.items.chunk_by(|a, b| a.look == b.look && a.instanced() == b.instanced()) {
             if let Some(material) = sky.take_if(|_| items[0].sort > sort::SKY) {
                 sky::add(plan, &self.materials.all[material], camera, &frustum, seconds);
             }
@@ -205,7 +216,7 @@ impl Visuals {
                 (!bounds.is_empty()).then(|| Bounds::of(bounds.corners().map(|corner| pose.to_world(corner))))?;
             (frustum.sees(placed) && self.visible.includes(placed, &self.level)).then_some(placed)
         };
-        let fog_at = |bounds: Bounds| self.scenery.fogs.iter().position(|fog| fog.bounds.touches(bounds));
+        let fog_at = |bounds: Bounds| self.scenery.fog_at(bounds);
         for (number, draw) in list.models.iter().enumerate() {
             let Some(bounds) = self.model_bounds.get(draw.model).and_then(|&bounds| in_sight(bounds, draw.pose)) else {
                 continue;
@@ -252,23 +263,28 @@ impl Visuals {
         if plan.layers.len() == first_layer {
             return;
         }
-        // The error allowed, in metres for each metre from the eye.
-        let error_per_metre = LOD_ERROR_PIXELS * 2.0 * camera.lens.spread().1 / self.rows;
-        let (script, mut blended) = (&material.script, Vec::new());
+        let (error_per_metre, first_instance) = (self.error_per_metre(camera), plan.instances.len());
+        let (script, mut blended, mut numbers) = (&material.script, Vec::new(), Vec::new());
         for item in items {
             let (vertex, index) = (plan.vertices.len(), plan.indices.len());
             match item.shape {
                 Shape::Surface(surface, _) if !moving => {
-                    let Surface { indices, bounds, lods, .. } = &self.scenery.surfaces[surface];
-                    let allowed_error =
-                        || error_per_metre * camera.eye.distance(camera.eye.clamp(bounds.min, bounds.max));
-                    let indices = lods.iter().rfind(|it| it.error < allowed_error()).map_or(indices, |it| &it.indices);
-                    plan.indices.extend_from_slice(&self.scenery.indices[indices.clone()]);
+                    let surface = &self.scenery.surfaces[surface];
+                    let indices = surface.within(|| error_per_metre * distance(camera.eye, surface.bounds));
+                    plan.indices.extend_from_slice(&self.scenery.indices[indices]);
                     continue;
                 }
                 Shape::Surface(surface, model) => {
                     self.copy_surface(plan, surface, model.map(|model| list.models[model].pose))
                 }
+                Shape::Copy(copy) if !moving => {
+                    if plan.instances.len() == first_instance {
+                        plan.indices.extend_from_slice(&self.scenery.indices[copy.indices()]);
+                    }
+                    plan.instances.push(self.instance(copy, list));
+                    continue;
+                }
+                Shape::Copy(copy) => self.expand(plan, copy, list, &mut numbers),
                 Shape::Mesh(mesh) => self.copy_mesh(plan, &list.meshes[mesh]),
                 Shape::Garment(figure, garment) => {
                     let draw = &list.figures[figure];
@@ -284,10 +300,21 @@ impl Visuals {
             indices: first_index..plan.indices.len(),
             layers: first_layer..plan.layers.len(),
             moving,
-            cull: if sprites { Cull::None } else { script.cull },
+            instances: first_instance..plan.instances.len(),
+            cull: match (script.cull, items[0].instanced()) {
+                _ if sprites => Cull::None,
+                (Cull::Back, Some((_, true))) => Cull::Front,
+                (Cull::Front, Some((_, true))) => Cull::Back,
+                (cull, _) => cull,
+            },
             decal: script.decal,
             sky: false,
         });
+    }
+
+    /// The error allowed of a level of detail, in metres for each metre from the eye.
+    fn error_per_metre(&self, camera: &CameraPose) -> f32 {
+        LOD_ERROR_PIXELS * 2.0 * camera.lens.spread().1 / self.rows
     }
 
     /// Appends a surface's vertices in the world, and its indices counted from the first of them.
@@ -343,8 +370,8 @@ impl Item {
     }
 }
 
-fn shaded(colour: [u8; 4], light: Vec4) -> [u8; 4] {
-    (Vec4::from(colour.map(f32::from)) * light + 0.5).to_array().map(|channel| channel as u8)
+fn distance(eye: Vec3, bounds: Bounds) -> f32 {
+    eye.distance(eye.max(bounds.min).min(bounds.max))
 }
 
 fn placed(vertex: &Vertex, pose: &Pose) -> Vertex {

@@ -14,7 +14,7 @@ pub const MOST_LAYERS: usize = 4;
 const SHARED_VECTORS: usize = 5;
 const LAYER_VECTORS: usize = 10;
 
-/// All that tells one program from another.
+/// All that tells one program from another, besides whether it draws instances.
 pub type ProgramKey = [Option<Step>; MOST_LAYERS];
 
 /// A layer without its numbers.
@@ -91,8 +91,32 @@ pub fn fill(vectors: &mut Vec<Vec4>, view_projection: &Mat4, eye: Vec3, layers: 
     }
 }
 
+/// The start of a vertex shader, for vertices that are in the world.
+const AS_GIVEN: &str = "void main() {
+vec3 position = given_position, normal = given_normal;
+vec2 uv = given_uv;
+vec4 colour = given_colour;
+";
+
+/// The same for those of an instance. It repeats `Instance::vertex`.
+const INSTANCED: &str = "attribute vec3 x_axis, y_axis, z_axis;
+attribute vec4 translation_and_repeats, low_x, high_x, low_y, high_y, low_z, high_z;
+void main() {
+vec3 position = mat3(x_axis, y_axis, z_axis) * given_position + translation_and_repeats.xyz;
+mat3 cofactors = mat3(cross(y_axis, z_axis), cross(z_axis, x_axis), cross(x_axis, y_axis));
+vec3 normal = cofactors * given_normal * (dot(x_axis, cofactors[0]) < 0.0 ? -1.0 : 1.0);
+normal = dot(normal, normal) > 0.0 ? normalize(normal) : vec3(0.0, 1.0, 0.0);
+vec3 stretch = max(vec3(length(x_axis), length(y_axis), length(z_axis)), 1e-9);
+vec3 repeats = stretch * translation_and_repeats.w;
+vec2 laid = lightmap_uv.x < 0.5 ? repeats.zy : lightmap_uv.x < 1.5 ? repeats.xz : repeats.xy;
+vec2 uv = given_uv * (translation_and_repeats.w > 0.0 ? laid : vec2(1.0));
+vec3 facing = normalize(given_normal / stretch), shares = facing * facing / 255.0;
+vec4 colour = given_colour * ((facing.x > 0.0 ? high_x : low_x) * shares.x
+    + (facing.y > 0.0 ? high_y : low_y) * shares.y + (facing.z > 0.0 ? high_z : low_z) * shares.z);
+";
+
 /// The vertex and fragment shaders. They repeat [`Layer::uv`], [`Layer::colour`] and [`Blend::apply`].
-pub fn sources(program_key: &ProgramKey) -> (String, String) {
+pub fn sources(program_key: &ProgramKey, instanced: bool) -> (String, String) {
     let Vec3 { x, y, z } = Sheen::LIGHT;
     let mut shared = format!(
         "#version 100\nprecision highp float;\nuniform vec4 numbers[{}];\n#define EYE numbers[4].xyz\n\
@@ -111,9 +135,10 @@ pub fn sources(program_key: &ProgramKey) -> (String, String) {
         vertex += &numbered(step.vertex_code());
         fragment += &numbered(step.fragment_code(index == 0));
     }
+    let start = if instanced { INSTANCED } else { AS_GIVEN };
     let vertex = format!(
-        "{shared}attribute vec3 position;\nattribute vec2 uv;\nattribute vec2 lightmap_uv;\nattribute vec3 normal;\n\
-         attribute vec4 colour;\ninvariant gl_Position;\nvoid main() {{\n\
+        "{shared}attribute vec3 given_position, given_normal;\nattribute vec2 given_uv, lightmap_uv;\n\
+         attribute vec4 given_colour;\ninvariant gl_Position;\n{start}\
          gl_Position = mat4(numbers[0], numbers[1], numbers[2], numbers[3]) * vec4(position, 1.0);\n\
          point = position;\nvec3 reflection = reflect(normalize(position - EYE), normal);\n{vertex}}}\n"
     );

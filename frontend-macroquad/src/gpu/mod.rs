@@ -17,6 +17,11 @@ use macroquad::miniquad::{
 };
 use pipelines::Pipelines;
 
+/// A software driver keeps some hundreds of bytes for each triangle until it has drawn it. So it gets instances in lots
+/// of so many triangles, and is waited for after so many lots.
+const SOFTWARE_TRIANGLES: usize = 1 << 13;
+const LOTS_UNDER_WAY: usize = 4;
+
 /// What the GPU holds.
 #[derive(Default)]
 pub struct Gpu {
@@ -29,6 +34,11 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// An empty plan of the kind that this graphics driver can draw.
+    pub fn plan() -> Plan {
+        if raw::with_backend(|gl| gl.info().features.instancing) { Plan::instanced() } else { Plan::default() }
+    }
+
     /// Frees what belongs to one level. Call it before drawing with other visuals.
     pub fn forget_level(&mut self) {
         raw::with_backend(|gl| {
@@ -88,20 +98,42 @@ impl Gpu {
 
         let view_projection = camera.view_projection_gl();
         gl.begin_pass(target, PassAction::clear_color(0.0, 0.0, 0.0, 1.0));
+        let lot = if raw::is_software(gl) { SOFTWARE_TRIANGLES } else { usize::MAX };
+        let (mut unflushed, mut lots) = (0, 0);
         for batch in &plan.batches {
-            let mut layers = &plan.layers[batch.layers.clone()];
-            while let Some(first) = layers.first() {
-                let pass;
-                (pass, layers) = layers.split_at(Layer::single_pass(layers).min(glsl::MOST_LAYERS));
-                let pipeline = self.pipelines.get(gl, pass, batch.cull)?;
-                gl.apply_pipeline(&pipeline);
-                raw::set_depth(gl, first.depth_write, batch.decal);
-                let textures: [_; glsl::MOST_LAYERS] =
-                    std::array::from_fn(|index| self.textures[pass.get(index).unwrap_or(first).texture]);
-                gl.apply_bindings_from_slice(&[if batch.moving { moving } else { level }], indices, &textures);
-                glsl::fill(&mut self.uniforms, &view_projection, camera.eye, pass);
-                gl.apply_uniforms_from_bytes(self.uniforms.as_ptr().cast(), size_of_val(&self.uniforms[..]));
-                gl.draw(batch.indices.start as i32, batch.indices.len() as i32, 1);
+            let vertices = if batch.moving { moving } else { level };
+            let mut draw = |gl: &mut dyn RenderingBackend, instances: BufferId, count: usize| -> Result<()> {
+                let mut layers = &plan.layers[batch.layers.clone()];
+                while let Some(first) = layers.first() {
+                    let pass;
+                    (pass, layers) = layers.split_at(Layer::single_pass(layers).min(glsl::MOST_LAYERS));
+                    let pipeline = self.pipelines.get(gl, pass, batch)?;
+                    gl.apply_pipeline(&pipeline);
+                    raw::set_depth(gl, first.depth_write, batch.decal);
+                    let textures: [_; glsl::MOST_LAYERS] =
+                        std::array::from_fn(|index| self.textures[pass.get(index).unwrap_or(first).texture]);
+                    gl.apply_bindings_from_slice(&[vertices, instances], indices, &textures);
+                    glsl::fill(&mut self.uniforms, &view_projection, camera.eye, pass);
+                    gl.apply_uniforms_from_bytes(self.uniforms.as_ptr().cast(), size_of_val(&self.uniforms[..]));
+                    gl.draw(batch.indices.start as i32, batch.indices.len() as i32, count as i32);
+                }
+                Ok(())
+            };
+            if batch.instances.is_empty() {
+                draw(gl, vertices, 1)?;
+            }
+            let triangles = (batch.indices.len() / 3).max(1);
+            for instances in plan.instances[batch.instances.clone()].chunks(lot.div_ceil(triangles)) {
+                // A buffer for each draw, since miniquad cannot start in the middle of one.
+                let buffer =
+                    gl.new_buffer(BufferType::VertexBuffer, BufferUsage::Stream, BufferSource::slice(instances));
+                self.passing.push(buffer);
+                draw(gl, buffer, instances.len())?;
+                unflushed += instances.len() * triangles;
+                if unflushed >= lot {
+                    (unflushed, lots) = (0, lots + 1);
+                    raw::flush(gl, lots % LOTS_UNDER_WAY == 0);
+                }
             }
         }
         raw::set_depth(gl, true, false);

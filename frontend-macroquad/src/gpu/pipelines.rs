@@ -3,35 +3,54 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, anyhow};
-use gardariki_core::view::{Blend, Cull, Factor, Layer};
+use gardariki_core::view::{Batch, Blend, Cull, Factor, Layer};
 use macroquad::miniquad::{
     BlendFactor, BlendState, BlendValue, BufferLayout, Comparison, CullFace, Equation, Pipeline, PipelineParams,
     RenderingBackend, ShaderId, ShaderMeta, ShaderSource, UniformBlockLayout, UniformDesc, UniformType,
-    VertexAttribute, VertexFormat,
+    VertexAttribute, VertexFormat, VertexStep,
 };
 
 use super::glsl::{self, ProgramKey};
 
 /// The fields of the core's `Vertex`.
 const ATTRIBUTES: [VertexAttribute; 5] = [
-    VertexAttribute::new("position", VertexFormat::Float3),
-    VertexAttribute::new("uv", VertexFormat::Float2),
+    VertexAttribute::new("given_position", VertexFormat::Float3),
+    VertexAttribute::new("given_uv", VertexFormat::Float2),
     VertexAttribute::new("lightmap_uv", VertexFormat::Float2),
-    VertexAttribute::new("normal", VertexFormat::Float3),
-    VertexAttribute::new("colour", VertexFormat::Byte4),
+    VertexAttribute::new("given_normal", VertexFormat::Float3),
+    VertexAttribute::new("given_colour", VertexFormat::Byte4),
 ];
 const _: () = assert!(size_of::<gardariki_core::view::Vertex>() == 44);
 
+/// The fields of its `Instance`, which are in a second buffer.
+const INSTANCE_ATTRIBUTES: [VertexAttribute; 10] = [
+    VertexAttribute::with_buffer("x_axis", VertexFormat::Float3, 1),
+    VertexAttribute::with_buffer("y_axis", VertexFormat::Float3, 1),
+    VertexAttribute::with_buffer("z_axis", VertexFormat::Float3, 1),
+    VertexAttribute::with_buffer("translation_and_repeats", VertexFormat::Float4, 1),
+    VertexAttribute::with_buffer("low_x", VertexFormat::Byte4, 1),
+    VertexAttribute::with_buffer("high_x", VertexFormat::Byte4, 1),
+    VertexAttribute::with_buffer("low_y", VertexFormat::Byte4, 1),
+    VertexAttribute::with_buffer("high_y", VertexFormat::Byte4, 1),
+    VertexAttribute::with_buffer("low_z", VertexFormat::Byte4, 1),
+    VertexAttribute::with_buffer("high_z", VertexFormat::Byte4, 1),
+];
+const _: () = assert!(size_of::<gardariki_core::view::Instance>() == 76);
+
+/// Its layers, and whether it draws instances.
+type Program = (ProgramKey, bool);
+
 #[derive(Default)]
 pub struct Pipelines {
-    programs: HashMap<ProgramKey, ShaderId>,
-    pipelines: HashMap<(ProgramKey, Option<Blend>, Cull, bool), Pipeline>,
+    programs: HashMap<Program, ShaderId>,
+    pipelines: HashMap<(Program, Option<Blend>, Cull, bool), Pipeline>,
 }
 
 impl Pipelines {
     /// The pipeline that draws these layers in one pass.
-    pub fn get(&mut self, gl: &mut dyn RenderingBackend, layers: &[Layer], cull: Cull) -> Result<Pipeline> {
-        let (program_key, first) = (glsl::program_key(layers), &layers[0]);
+    pub fn get(&mut self, gl: &mut dyn RenderingBackend, layers: &[Layer], batch: &Batch) -> Result<Pipeline> {
+        let (cull, instanced) = (batch.cull, !batch.instances.is_empty());
+        let (program_key, first) = ((glsl::program_key(layers), instanced), &layers[0]);
         let key = (program_key, first.blend, cull, first.depth_equal);
         if let Some(&pipeline) = self.pipelines.get(&key) {
             return Ok(pipeline);
@@ -53,14 +72,19 @@ impl Pipelines {
                 .map(|blend| BlendState::new(Equation::Add, factor(blend.source), factor(blend.destination))),
             ..PipelineParams::default()
         };
-        let pipeline = gl.new_pipeline(&[BufferLayout::default()], &ATTRIBUTES, program, parameters);
+        let (mut buffers, mut attributes) = (vec![BufferLayout::default()], ATTRIBUTES.to_vec());
+        if instanced {
+            buffers.push(BufferLayout { step_func: VertexStep::PerInstance, ..BufferLayout::default() });
+            attributes.extend(INSTANCE_ATTRIBUTES);
+        }
+        let pipeline = gl.new_pipeline(&buffers, &attributes, program, parameters);
         self.pipelines.insert(key, pipeline);
         Ok(pipeline)
     }
 }
 
-fn compile(gl: &mut dyn RenderingBackend, program_key: &ProgramKey) -> Result<ShaderId> {
-    let (vertex, fragment) = glsl::sources(program_key);
+fn compile(gl: &mut dyn RenderingBackend, (program_key, instanced): &Program) -> Result<ShaderId> {
+    let (vertex, fragment) = glsl::sources(program_key, *instanced);
     let uniforms = vec![UniformDesc::new("numbers", UniformType::Float4).array(glsl::vector_count(program_key))];
     let images = (0..program_key.iter().flatten().count()).map(|index| format!("texture{index}")).collect();
     let meta = ShaderMeta { uniforms: UniformBlockLayout { uniforms }, images };

@@ -30,6 +30,12 @@ pub(super) fn is_software(_: &dyn RenderingBackend) -> bool {
     ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|software| name.contains(software))
 }
 
+/// Has the driver start on what it was given so far, and perhaps `waits` until that is drawn.
+pub(super) fn flush(_: &dyn RenderingBackend, waits: bool) {
+    // SAFETY: they take nothing, and change no state.
+    unsafe { if waits { glFinish() } else { glFlush() } }
+}
+
 /// The longest side that a texture may have.
 pub(super) fn longest_side(_: &dyn RenderingBackend) -> usize {
     let mut side = 0;

@@ -15,7 +15,7 @@ use gardariki_core::{
     cameras::CameraPose,
     formats::Image,
     glam::{Affine3A, Vec3},
-    view::{Batch, Cull, DrawList, Plan, Viewer, Visuals},
+    view::{Batch, Cull, DrawList, Plan, Vertex, Viewer, Visuals},
 };
 
 pub use self::picture::{Facing, Picture};
@@ -31,12 +31,18 @@ const MOST_OVERDRAW: usize = 256;
 /// An opaque triangle that was the nearest somewhere.
 struct OpaqueTriangle {
     batch: usize,
-    /// Of the plan's indices.
-    first_index: usize,
+    source: Source,
     gradients: Gradients,
 }
 
-#[derive(Default)]
+/// Where a triangle is in the plan.
+#[derive(Clone, Copy)]
+struct Source {
+    first_index: u32,
+    /// It means nothing in a batch that has none.
+    instance: u32,
+}
+
 pub struct Renderer {
     pub picture: Picture,
     plan: Plan,
@@ -45,6 +51,13 @@ pub struct Renderer {
     owners: Vec<u32>,
     runs: Vec<(u32, Span)>,
     spans: Vec<Span>,
+}
+
+impl Default for Renderer {
+    fn default() -> Self {
+        let (picture, opaque_triangles, owners, runs, spans) = Default::default();
+        Self { picture, plan: Plan::instanced(), opaque_triangles, owners, runs, spans }
+    }
 }
 
 /// What a picture is of.
@@ -88,12 +101,13 @@ impl Renderer {
         let room = Cell::new(MOST_OVERDRAW.saturating_mul((size.0 * size.1).max(1 << 16)));
         let scene = Scene { visuals, plan, viewport, to_picture: to_picture(&subject.camera, size), room };
         let shader = Shader { textures: visuals.textures(), viewport, eye: subject.camera.eye, blur };
+        let mut placed = [Vertex::default(); 3];
 
         owners.clear();
         owners.resize(size.0 * size.1, NOBODY);
         opaque_triangles.clear();
         for (number, batch) in plan.batches.iter().enumerate().filter(|(_, batch)| scene.is_opaque(batch)) {
-            scene.triangles(batch, |first_index, corners| {
+            scene.triangles(batch, |source, corners| {
                 let (owner, mut gradients, mut won) = (opaque_triangles.len() as u32, None, false);
                 scene.cover(corners, 1, |span| {
                     let slope = gradients.get_or_insert_with(|| Gradients::of(corners)).depth;
@@ -108,7 +122,7 @@ impl Renderer {
                 });
                 opaque_triangles.extend(gradients.filter(|_| won).map(|gradients| OpaqueTriangle {
                     batch: number,
-                    first_index,
+                    source,
                     gradients,
                 }));
             });
@@ -125,13 +139,13 @@ impl Renderer {
         }
         runs.sort_unstable_by_key(|run| run.0);
         for runs in runs.chunk_by(|a, b| a.0 == b.0) {
-            let OpaqueTriangle { batch, first_index, gradients } = opaque_triangles[runs[0].0 as usize];
+            let OpaqueTriangle { batch, source, gradients } = opaque_triangles[runs[0].0 as usize];
             let batch = &plan.batches[batch];
             spans.clear();
             spans.extend(runs.iter().map(|run| run.1));
             shader.paint(
                 picture,
-                &scene.triangle(batch, first_index, gradients),
+                &scene.triangle(batch, source, gradients, &mut placed),
                 &plan.layers[batch.layers.clone()],
                 spans,
             );
@@ -139,7 +153,7 @@ impl Renderer {
 
         for batch in plan.batches.iter().filter(|batch| !scene.is_opaque(batch)) {
             let lift = Shader::lift(batch) * 1.001;
-            scene.triangles(batch, |first_index, corners| {
+            scene.triangles(batch, |source, corners| {
                 let gradients = Gradients::of(corners);
                 spans.clear();
                 scene.cover(corners, batch.layers.len(), |span| {
@@ -158,7 +172,7 @@ impl Renderer {
                     }
                 });
                 if !spans.is_empty() {
-                    let triangle = scene.triangle(batch, first_index, gradients);
+                    let triangle = scene.triangle(batch, source, gradients, &mut placed);
                     shader.paint_tested(picture, &triangle, batch, &plan.layers[batch.layers.clone()], spans);
                 }
             });
@@ -175,15 +189,27 @@ struct Scene<'a> {
     room: Cell<usize>,
 }
 
-impl<'a> Scene<'a> {
+impl Scene<'_> {
     fn is_opaque(&self, batch: &Batch) -> bool {
         let first = &self.plan.layers[batch.layers.start];
         first.blend.is_none() && first.alpha_test.is_none() && first.depth_write && !first.depth_equal && !batch.decal
     }
 
-    fn triangle(&self, batch: &Batch, first_index: usize, gradients: Gradients) -> Triangle<'a> {
+    /// An instance's vertices are put in `placed`.
+    fn triangle<'b>(
+        &'b self,
+        batch: &Batch,
+        source: Source,
+        gradients: Gradients,
+        placed: &'b mut [Vertex; 3],
+    ) -> Triangle<'b> {
         let all = if batch.moving { &self.plan.vertices } else { self.visuals.vertices() };
-        Triangle { vertices: std::array::from_fn(|i| &all[self.plan.indices[first_index + i] as usize]), gradients }
+        let vertices = std::array::from_fn(|i| &all[self.plan.indices[source.first_index as usize + i] as usize]);
+        if batch.instances.is_empty() {
+            return Triangle { vertices, gradients };
+        }
+        *placed = vertices.map(|vertex| self.plan.instances[source.instance as usize].vertex(vertex));
+        Triangle { vertices: placed.each_ref(), gradients }
     }
 
     /// The spans of a triangle that is drawn in so many layers, if there is still room for it.
@@ -199,21 +225,26 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// Visits those that may be in view and face the right way, each with the place of its indices.
+    /// Visits those that may be in view and face the right way.
     #[inline(always)]
-    fn triangles(&self, batch: &Batch, mut visit: impl FnMut(usize, [Vec3; 3])) {
+    fn triangles(&self, batch: &Batch, mut visit: impl FnMut(Source, [Vec3; 3])) {
         let all = if batch.moving { &self.plan.vertices } else { self.visuals.vertices() };
-        for (number, indices) in self.plan.indices[batch.indices.clone()].as_chunks::<3>().0.iter().enumerate() {
-            let place = |corner: usize| self.to_picture.transform_point3(all[indices[corner] as usize].position);
-            let corners = [place(0), place(1), place(2)];
-            let drawn = match batch.cull {
-                Cull::Back => winding(corners) < 0.0,
-                Cull::Front => winding(corners) > 0.0,
-                Cull::None => winding(corners).abs() > 0.0,
-            };
-            let beyond = |corner: usize| self.viewport.sides_beyond(corners[corner]);
-            if drawn && beyond(0) & beyond(1) & beyond(2) == 0 {
-                visit(batch.indices.start + number * 3, corners);
+        for number in 0..batch.instances.len().max(1) {
+            let own = self.plan.instances[batch.instances.clone()].get(number);
+            let to_picture = own.map_or(self.to_picture, |own| self.to_picture * own.transform());
+            let instance = (batch.instances.start + number) as u32;
+            for (number, indices) in self.plan.indices[batch.indices.clone()].as_chunks::<3>().0.iter().enumerate() {
+                let place = |corner: usize| to_picture.transform_point3(all[indices[corner] as usize].position);
+                let corners = [place(0), place(1), place(2)];
+                let drawn = match batch.cull {
+                    Cull::Back => winding(corners) < 0.0,
+                    Cull::Front => winding(corners) > 0.0,
+                    Cull::None => winding(corners).abs() > 0.0,
+                };
+                let beyond = |corner: usize| self.viewport.sides_beyond(corners[corner]);
+                if drawn && beyond(0) & beyond(1) & beyond(2) == 0 {
+                    visit(Source { first_index: (batch.indices.start + number * 3) as u32, instance }, corners);
+                }
             }
         }
     }

@@ -2,8 +2,10 @@
 //!
 //! Name parts to run only those. On meshes, beside Jolt: `triangles`, `loading`, `hills`, `crates`. On brushes:
 //! `piles`, `level`, `crowds`, `threads`, `peers`, `ticks`, `sweeps`. `MAPS` narrows the last, and `LEVELS` names a folder for the first.
+//! `memory` weighs boxes, and copies of a mesh as they are drawn; it needs GNU time and Xvfb.
 
 mod crates;
+mod memory;
 mod peers;
 mod scaling;
 mod triangles;
@@ -22,12 +24,13 @@ const PEER_MAP: &str = "oa_dm1";
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 11] = [
+    let parts: [(&str, fn()); 12] = [
         ("triangles", triangles::race),
         ("loading", triangles::loading),
         ("hills", triangles::crowds),
         ("crates", crates::race),
         ("piles", crates::piles),
+        ("memory", memory::peaks),
         ("level", scaling::large_level),
         ("crowds", scaling::crowds),
         ("threads", scaling::threads),

@@ -14,6 +14,7 @@ use glam::{Vec3, Vec4};
 
 use light_grid::LightGrid;
 
+use super::Instance;
 use crate::{
     formats::{GameFiles, Image, bsp::Vertex, colour_bytes},
     level::{Geometry, Level, LevelSource},
@@ -29,6 +30,10 @@ pub(crate) struct Scenery {
     pub surfaces: Vec<Surface>,
     /// The surfaces of each brush model. Model 0 is the world.
     pub models: Vec<Range<usize>>,
+    /// The surfaces that copies share, each in its mesh's own space. Their materials and light are the copies'.
+    pub shared: Vec<Surface>,
+    /// The copies in each brush model. May be empty.
+    pub copies: Vec<Vec<MeshCopy>>,
     /// Each visibility cluster's surfaces. When empty, the whole world may be seen from everywhere.
     pub clusters: BTreeMap<u32, Vec<u32>>,
     /// Each is the name of a script or an image, or empty for plain white.
@@ -58,6 +63,23 @@ pub(crate) struct Surface {
     pub plane: Option<Vec4>,
     /// Its levels of detail, finest first.
     pub lods: Vec<Lod>,
+}
+
+/// A shared surface in a place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MeshCopy {
+    /// An index into the scenery's shared surfaces.
+    pub surface: u32,
+    pub material: u32,
+    pub bounds: Bounds,
+    pub instance: Instance,
+}
+
+impl Surface {
+    /// The indices of its coarsest triangles that are within an error.
+    pub fn within(&self, error: impl Fn() -> f32) -> Range<usize> {
+        self.lods.iter().rfind(|it| it.error < error()).map_or(&self.indices, |it| &it.indices).clone()
+    }
 }
 
 /// A level of detail: fewer triangles over a surface's own vertices.
@@ -95,6 +117,10 @@ impl Scenery {
             (Geometry::Solids(polygons), LevelSource::Solids(blueprint)) => Self::of_solids(level, polygons, blueprint),
             (Geometry::Solids(_), LevelSource::Map(_)) => Self::default(),
         }
+    }
+
+    pub fn fog_at(&self, bounds: Bounds) -> Option<usize> {
+        self.fogs.iter().position(|fog| fog.bounds.touches(bounds))
     }
 
     /// Adds a surface, whose triangles count from its own first vertex.

@@ -54,7 +54,7 @@ impl Scenery {
         let pools = level.solids().convexes().iter().filter(|solid| solid.layers.meets(Layers::LIQUID));
         pools.take(MOST_POOLS).for_each(|pool| scenery.add_pool(pool));
         let (mut materials, mut rest) = (BTreeMap::new(), &polygons[..]);
-        let mut meshes = Meshes::new(level, &baker);
+        let mut meshes = Meshes::new(level, blueprint, &baker);
         for (model, solids) in blueprint.groups().enumerate() {
             let first = scenery.surfaces.len();
             let own;
@@ -66,6 +66,7 @@ impl Scenery {
             }
             solids.iter().filter(|it| it.shape.is_mesh()).for_each(|it| meshes.add(&mut scenery, it, rest_of(model)));
             scenery.models.push(first..scenery.surfaces.len());
+            scenery.copies.push(meshes.finish_model(rest_of(model)));
         }
         baker.light(&mut scenery, rest_of);
         let paints = materials.values().filter_map(|&(_, paint)| paint).chain(meshes.paints());

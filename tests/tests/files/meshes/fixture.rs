@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "the benchmark uses a part")]
 
+use std::f32::consts::TAU;
+
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use serde_json::{Value, json};
 
@@ -25,6 +27,22 @@ pub fn cube() -> Shape {
     let positions = (0..8).map(|corner| [1, 2, 4].map(|axis| if corner & axis == 0 { -1.0 } else { 1.0 })).collect();
     let sides = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
     (positions, sides.into_iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).collect())
+}
+
+/// A lumpy ball of about 1 m in radius that stands on the origin, of six times so many triangles as `rings` squared.
+pub fn boulder(rings: u32) -> Shape {
+    let (positions, indices) = grid(1.0, rings, |_, _| 0.0);
+    let count = positions.len() as u32;
+    let third = |third: u32| {
+        positions.iter().map(move |&[x, _, z]| {
+            let (round, down) = ((x + third as f32) * TAU / 3.0, (z + 0.5) * TAU / 2.0);
+            let [x, y, z] = [down.sin() * round.sin(), down.cos(), down.sin() * round.cos()];
+            let radius = 0.85 + 0.15 * (4.0 * x + 1.0).sin() * (5.0 * y).cos();
+            [x * radius, y * radius + 1.0, z * radius]
+        })
+    };
+    let indices = (0..3).flat_map(|third| indices.iter().map(move |index| index + third * count));
+    ((0..3).flat_map(third).collect(), indices.collect())
 }
 
 pub fn floats(values: &[f32]) -> Vec<u8> {

@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod commands;
+mod copies;
 pub mod fixture;
 mod gltf;
 mod marks;

@@ -7,10 +7,13 @@ use crate::{
     collision::Sweep,
     level::Level,
     math::Bounds,
-    view::scenery::{
-        bytes,
-        light_grid::{GridPoint, Light, LightGrid},
-        on_all_cores,
+    view::{
+        Instance,
+        scenery::{
+            bytes,
+            light_grid::{GridPoint, Light, LightGrid},
+            on_all_cores,
+        },
     },
 };
 
@@ -48,6 +51,33 @@ impl Baker<'_> {
             light += lamp.at(point) * self.lights.facing(normal, (lamp.at - point).normalize_or_zero());
         }
         self.lights.shown(light)
+    }
+
+    /// The light on a copy of a mesh, where it faces its own -X, +X, -Y, +Y, -Z and +Z: each the mean of three places
+    /// on that side of the mesh's `bounds`.
+    pub fn ambient_cube(&self, copy: &Instance, bounds: Bounds, rays: Rays) -> [Vec3; 6] {
+        /// From the middle, as shares of the bounds.
+        const PLACES: [[f32; 3]; 3] = [[-0.3, 0.0, 0.3], [0.0, 0.3, -0.3], [0.3, -0.3, 0.0]];
+        // Things are often half sunk in the ground, so the places are in the upper half.
+        let up = copy.matrix.row(1) / copy.stretch();
+        std::array::from_fn(|side| {
+            let (axis, way) = (side / 2, if side % 2 == 0 { -1.0 } else { 1.0 });
+            let normal = copy.normal(Vec3::AXES[axis] * way);
+            // What is under the foot of a thing says little about its overhangs.
+            let rays = Rays { sky: rays.sky && normal.y > -0.7, ..rays };
+            let lit = |place: [f32; 3]| {
+                let mut place = Vec3::from(place) * (1.0 - 0.5 * up.abs()) + 0.25 * up;
+                place[axis] = 0.5 * way;
+                let point = copy.matrix * (bounds.centre() + bounds.size() * place) + copy.translation;
+                self.on_vertex(point, normal, Vec3::ZERO, rays)
+            };
+            PLACES.into_iter().map(lit).sum::<Vec3>() / PLACES.len() as f32
+        })
+    }
+
+    /// Whether a lamp may shine on something within these bounds.
+    pub fn has_lamp_on(&self, bounds: Bounds) -> bool {
+        self.lights.lamps.iter().any(|lamp| lamp.most_in(bounds) > self.lights.amount(super::DIM))
     }
 
     /// The light for moving things, at points through a part of a level.

@@ -27,6 +27,8 @@ pub(super) struct Patch {
     pub triangles: Vec<[u32; 3]>,
     /// Levels of detail over the same vertices, finest first, each with its error in the mesh's units.
     pub lods: Vec<(f32, Vec<[u32; 3]>)>,
+    /// If its copies are instanced: its index among the scenery's shared surfaces, and the bounds of its whole mesh.
+    pub shared: Option<(usize, Bounds)>,
 }
 
 /// With `boxed`, texture coordinates are box-projected: each triangle along the axis nearest to its normal.
@@ -49,7 +51,7 @@ pub(super) fn of_primitive(primitive: &Primitive, boxed: bool, simplify: bool) -
         };
         let triangles = triangles.iter().map(|triangle| triangle.map(&mut local)).collect();
         let vertices = sources.iter().map(|&source| vertices[source]).collect();
-        patches.push((Patch { vertices, triangles, lods: Vec::new() }, sources));
+        patches.push((Patch { vertices, triangles, ..Patch::default() }, sources));
     }
     let finish = |(mut patch, sources): (Patch, Vec<usize>)| {
         if simplify {
@@ -209,7 +211,7 @@ impl Patch {
             let last = self.lods.last().map_or(&self.triangles, |(_, triangles)| triangles);
             let moved = last.iter().map(|triangle| triangle.map(|corner| merged[corner as usize]));
             let triangles: Vec<_> = moved.filter(|[a, b, c]| a != b && b != c && c != a).collect();
-            if 3 * triangles.len() < 2 * count {
+            if 3 * triangles.len() < 2 * count && !triangles.is_empty() {
                 count = triangles.len();
                 self.lods.push((error, triangles));
             }
