@@ -51,7 +51,7 @@ pub use tree::Leaf;
 use tree::Tree;
 
 use crate::{
-    collision::{Collider, Filter, Material, Mesh, Query, Shape, SolidId, StaticSet, Sweep},
+    collision::{Collider, Material, Mesh, SolidId, StaticSet},
     formats::{
         Bsp, GameFiles, MapEntity,
         mesh_file::{MeshFile, MeshFiles},

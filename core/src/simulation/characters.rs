@@ -35,6 +35,9 @@ type Walker<'a> = (
     &'a Id,
 );
 
+/// Seconds of a character's way for which the triangles near it are gathered.
+const CACHED_SECONDS: f32 = 0.15;
+
 /// Metres that a character may move in a tick: by its speed, by what it gains, and by a push, a step or a crouch.
 #[inline(always)]
 fn stride(character: &Character, settings: &CharacterSettings, dt: f32) -> Vec3 {
@@ -151,6 +154,7 @@ fn advance_one(
     let needs_drive = crate::LEAN | overrides.is_some() | sets.contact_filter.is_some();
     let reach = character.shape(settings).half() + stride(character, settings, dt);
     let around = space.around(Bounds::around(character.centre, reach), settings.met(), neighbours);
+    let around = around.with_cache(&mut outcome.triangles, character.velocity * CACHED_SECONDS);
     outcome.moved = match needs_drive {
         false => walk_or_rest(&mut outcome.rest, character, (settings, intent), &around, dt),
         true => moves::walk_with_drive((*id, character, settings, intent), overrides, sets, &around, dt),

@@ -161,6 +161,7 @@ pub(crate) struct Outcome {
     pub(super) member: Option<u32>,
     /// Whether anything follows from it.
     pub(super) eventful: bool,
+    pub(super) triangles: crate::collision::TriangleCache,
     pub(super) rest: Option<Box<super::resting::Rest>>,
     /// An added solid that has pinned it since its last move, and has not stopped.
     pub(super) pinned_by: Option<Id>,

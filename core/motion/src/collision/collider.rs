@@ -5,7 +5,8 @@ mod turning;
 
 use glam::{Mat3, Mat3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
-use turning::{PieceName, Serial};
+use turning::PieceName;
+pub(super) use turning::Serial;
 
 use super::{
     Convex, Finish, Hit, Layers, Material, PlacedMesh, SolidId, SurfaceFlags,
@@ -173,7 +174,7 @@ impl Collider {
         }
         self.meshes.along(&way, nearest, |copy, (placed, own), nearest| {
             if let Some(owner) = owner(*own) {
-                placed.cast(cast, &way, turn, &owner, copy, nearest);
+                placed.cast(cast, (&way, turn), (&owner, copy), None, nearest);
             }
         });
     }

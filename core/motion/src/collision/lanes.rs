@@ -35,6 +35,8 @@ pub(super) trait Lanes:
     fn bits(self) -> u32;
     fn highest(self) -> f32;
     fn to_array(self) -> [f32; 8];
+    /// Does a job with this kind, in a function of its own.
+    fn run(job: impl Job);
 
     /// In each row, copies the chosen `lanes` of `from` to follow the first `count` of `to`. The rest may change.
     #[inline(always)]
@@ -162,6 +164,7 @@ impl Lanes for f32x8 {
         fn bits(self) -> u32 = self.to_bitmask();
         fn highest(self) -> f32 = self.fast_reduce_max();
         fn to_array(self) -> [f32; 8] = f32x8::to_array(self);
+        fn run(job: impl Job) -> () = run_portably(job);
     }
 }
 
@@ -172,24 +175,38 @@ impl Lanes for f32x8 {
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "instructions chosen at run time; docs/performance.md has the gain")]
 mod avx2 {
-    use std::{arch::x86_64::*, mem::transmute};
+    use std::{arch::x86_64::*, mem::transmute, sync::atomic::{AtomicBool, Ordering}};
 
     use super::*;
 
     #[derive(Clone, Copy)]
     struct Avx2(__m256);
 
+    /// Whether the processor has been seen to have all that is used here. It saves asking three times for each job.
+    static IS_THERE: AtomicBool = AtomicBool::new(false);
+
+    #[cold]
+    fn look() -> bool {
+        let is_there = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") && is_x86_feature_detected!("bmi1");
+        if is_there {
+            IS_THERE.store(true, Ordering::Relaxed);
+        }
+        is_there
+    }
+
+    #[target_feature(enable = "avx2,popcnt,bmi1")]
+    #[inline(never)]
+    fn run_widely(job: impl Job) {
+        job.run::<Avx2>();
+    }
+
     /// Gives the job back if it cannot be run.
     #[inline(always)]
     pub fn try_run<J: Job>(job: J) -> Option<J> {
-        #[target_feature(enable = "avx2,popcnt,bmi1")]
-        fn run(job: impl Job) {
-            job.run::<Avx2>();
-        }
-        if !(is_x86_feature_detected!("avx2") & is_x86_feature_detected!("popcnt") & is_x86_feature_detected!("bmi1")) {
+        if !(IS_THERE.load(Ordering::Relaxed) || look()) {
             return Some(job);
         }
-        unsafe { run(job) };
+        Avx2::run(job);
         None
     }
 
@@ -261,6 +278,7 @@ mod avx2 {
                 let two = _mm_max_ps(four, _mm_movehl_ps(four, four));
                 _mm_cvtss_f32(_mm_max_ps(two, _mm_movehdup_ps(two)))
             };
+            fn run(job: impl Job) -> () = unsafe { run_widely(job) };
             fn to_array(self) -> [f32; 8] = unsafe { transmute::<__m256, [f32; 8]>(self.0) };
         }
     }

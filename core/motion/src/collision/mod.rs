@@ -34,7 +34,7 @@ pub use convex::Convex;
 pub use dynamic_set::{DynamicSet, Member, Neighbours, Velocity};
 pub use finish::Finish;
 pub use layers::{Layers, Material, SurfaceFlags};
-pub use mesh::{Mesh, MeshError, PlacedMesh};
+pub use mesh::{Mesh, MeshError, PlacedMesh, TriangleCache};
 pub use planes::Plane;
 pub use query::{Filter, GAP, Hit, Id, Overlap, Query, Shape, SolidId, Sweep};
 pub use space::{Space, Surrounding};

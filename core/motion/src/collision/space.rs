@@ -6,7 +6,7 @@ use glam::Vec3;
 use wide::f32x4;
 
 use super::{
-    DynamicSet, Filter, Id, Layers, Query, Shape, StaticSet, Sweep,
+    DynamicSet, Filter, Id, Layers, Query, Shape, StaticSet, Sweep, TriangleCache,
     cast::{Cast, Nearest},
     dynamic_set::{Member, Others},
     finish::Traction,
@@ -114,12 +114,12 @@ impl<'a> Space<'a> {
             }),
             (None, _) => {}
         }
-        let region = if count > MOST_NEAR { Bounds::EMPTY } else { region };
         Surrounding {
             space: self,
             region: [four(region.min), four(region.max)],
-            layers,
+            layers: if count > MOST_NEAR { Layers::NONE } else { layers },
             members,
+            triangles: None,
             strayed: Cell::new(false),
         }
     }
@@ -140,7 +140,7 @@ impl Query for Space<'_> {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
-        self.still.cast(&cast, &mut nearest);
+        self.still.cast(&cast, None, &mut nearest);
         self.cast_moving(&cast, &mut nearest);
         self.finish(&mut nearest, shape, &cast)
     }
@@ -175,13 +175,24 @@ pub struct Surrounding<'a> {
     space: Space<'a>,
     /// Its lowest and highest corners.
     region: [f32x4; 2],
+    /// Those that were looked up.
     layers: Layers,
     members: [Option<&'a Member>; MOST_NEAR],
+    triangles: Option<&'a TriangleCache>,
     /// A sweep has gone beyond what was looked up.
     strayed: Cell<bool>,
 }
 
-impl Surrounding<'_> {
+impl<'a> Surrounding<'a> {
+    /// The same, with the level's triangles found through a cache that is kept from tick to tick. The asker is likely to go
+    /// some metres `ahead` in the next few.
+    #[inline]
+    pub fn with_cache(mut self, cache: &'a mut TriangleCache, ahead: Vec3) -> Self {
+        cache.cover(self.space.still, self.region, ahead);
+        self.triangles = Some(cache);
+        self
+    }
+
     /// Whether only the level has had a part in its answers so far, and in those about liquids.
     #[inline]
     pub fn is_still(&self) -> bool {
@@ -215,7 +226,7 @@ impl Query for Surrounding<'_> {
     #[inline(always)]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let (cast, mut nearest) = (Cast::new(shape, from, motion, filter), Nearest::none());
-        self.space.still.cast(&cast, &mut nearest);
+        self.space.still.cast(&cast, self.triangles, &mut nearest);
         if self.members[0].is_some() || !self.covers(&cast) {
             self.cast_moving(&cast, &mut nearest);
         }

@@ -4,14 +4,16 @@ use glam::Vec3;
 use wide::f32x8;
 
 use super::{
-    Convex, Filter, Layers, Material, PlacedMesh, Query, Shape, SolidId, Sweep,
+    Convex, Filter, Layers, Material, PlacedMesh, Query, Shape, SolidId, Sweep, TriangleCache,
     cast::{Cast, Nearest, Owner, Way},
+    collider::Serial,
     finish::Traction,
     grid::{Grid, Stretches},
     lanes::{self, Job, Lanes},
     mesh::Copies,
     packed::{Axial, Packed},
     tree::{Tree, Waiting},
+    triangles::Eight,
 };
 use crate::math::Bounds;
 
@@ -45,9 +47,9 @@ impl StaticMesh {
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn cast(&self, copy: u32, cast: &Cast, way: &Way, nearest: &mut Nearest) {
+    fn cast(&self, copy: u32, cast: &Cast, way: &Way, near: Option<&[Eight]>, nearest: &mut Nearest) {
         if cast.filter.admits(self.id, self.layers) {
-            self.placed.cast(cast, way, None, &Owner { solid: self.id, layers: self.layers }, copy, nearest);
+            self.placed.cast(cast, (way, None), (&Owner { solid: self.id, layers: self.layers }, copy), near, nearest);
         }
     }
 }
@@ -64,6 +66,7 @@ pub struct StaticSet {
     packed: Packed,
     pub(super) traction: Traction,
     meshes: (Layers, Copies<StaticMesh>),
+    pub(super) serial: Serial,
 }
 
 impl StaticSet {
@@ -85,6 +88,7 @@ impl StaticSet {
             others: (layers(false), Tree::new(bounds(false))),
             packed: Packed::new(&solids),
             traction: Traction::default(),
+            serial: Serial::next(),
             solids,
             meshes: (
                 meshes.iter().fold(Layers::NONE, |layers, mesh| layers | mesh.layers),
@@ -122,6 +126,7 @@ impl StaticSet {
     }
 
     /// The meshes, in the order given.
+    #[inline]
     pub fn meshes(&self) -> &[StaticMesh] {
         &self.meshes.1.all
     }
@@ -164,17 +169,20 @@ impl StaticSet {
     }
 
     #[inline(always)]
-    pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+    pub(super) fn cast(&self, cast: &Cast, cache: Option<&TriangleCache>, nearest: &mut Nearest) {
         self.cast_convexes(cast, nearest);
         if self.meshes.0.meets(cast.filter.layers) {
-            self.cast_meshes(cast, nearest);
+            self.cast_meshes(cast, cache, nearest);
         }
     }
 
     #[inline(never)]
-    fn cast_meshes(&self, cast: &Cast, nearest: &mut Nearest) {
+    fn cast_meshes(&self, cast: &Cast, cache: Option<&TriangleCache>, nearest: &mut Nearest) {
         let way = cast.way();
-        self.meshes.1.along(&way, nearest, |copy, mesh, nearest| mesh.cast(copy, cast, &way, nearest));
+        match cache.and_then(|cache| cache.near(cast)) {
+            Some(near) => near.for_each(|(copy, near)| self.meshes()[copy as usize].cast(copy, cast, &way, Some(near), nearest)),
+            None => self.meshes.1.along(&way, nearest, #[inline(always)] |copy, mesh, nearest| mesh.cast(copy, cast, &way, None, nearest)),
+        }
     }
 
     #[inline(always)]
@@ -240,7 +248,7 @@ impl Query for StaticSet {
     #[inline]
     fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
         let mut nearest = Nearest::none();
-        self.cast(&Cast::new(shape, from, motion, filter), &mut nearest);
+        self.cast(&Cast::new(shape, from, motion, filter), None, &mut nearest);
         nearest.finish_on(&self.traction)
     }
 
@@ -264,7 +272,7 @@ impl Query for StaticSet {
             self.others.1.all_along(&cast, &mut convex);
         }
         self.meshes.1.tree.all_along(&cast, &mut |copy| {
-            alone(&|nearest| self.meshes()[copy as usize].cast(copy, &cast, &cast.way(), nearest));
+            alone(&|nearest| self.meshes()[copy as usize].cast(copy, &cast, &cast.way(), None, nearest));
         });
     }
 }

@@ -2,6 +2,7 @@
 
 mod live;
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 pub(super) use live::LiveTree;
 use wide::{f32x4, f32x8};
@@ -40,37 +41,54 @@ impl Few {
 /// The low and the high end of a box along one axis. Unlike the box, it is passed in registers.
 type Span = (f32, f32);
 
-/// Eight children.
+/// Up to eight children for each of its `OCTETS`.
 #[derive(Clone, Debug)]
 #[repr(C, align(32))]
-struct Octet {
+struct Node<const OCTETS: usize> {
     /// For each axis, the low side of each child and the high.
-    sides: [[f32x8; 2]; 3],
+    sides: [[[f32x8; OCTETS]; 2]; 3],
     /// Zero in an empty lane.
-    children: [u32; 8],
+    children: [[u32; 8]; OCTETS],
 }
 
-impl Octet {
+type Octet = Node<1>;
+
+impl<const OCTETS: usize> Node<OCTETS> {
     const EMPTY: Self = {
         let (high, low) = (f32x8::from_array([1e30; 8]), f32x8::from_array([-1e30; 8]));
-        Self { sides: [[high, low]; 3], children: [0; 8] }
+        Self { sides: [[[high; OCTETS], [low; OCTETS]]; 3], children: [[0; 8]; OCTETS] }
     };
 
     fn set(&mut self, lane: usize, bounds: Bounds) {
         for axis in 0..3 {
-            self.sides[axis][0].as_mut_array()[lane] = bounds.min[axis];
-            self.sides[axis][1].as_mut_array()[lane] = bounds.max[axis];
+            self.sides[axis][0][lane / 8].as_mut_array()[lane % 8] = bounds.min[axis];
+            self.sides[axis][1][lane / 8].as_mut_array()[lane % 8] = bounds.max[axis];
         }
     }
 
+    /// Which children of an octet touch a box.
+    #[inline(always)]
+    fn touching<L: Lanes>(&self, octet: usize, min: &[L; 3], max: &[L; 3]) -> u32 {
+        let [x, y, z] = &self.sides;
+        (L::load(&x[0][octet]).at_most(max[0])
+            & min[0].at_most(L::load(&x[1][octet]))
+            & L::load(&y[0][octet]).at_most(max[1])
+            & min[1].at_most(L::load(&y[1][octet]))
+            & L::load(&z[0][octet]).at_most(max[2])
+            & min[2].at_most(L::load(&z[1][octet])))
+        .bits()
+    }
+}
+
+impl Octet {
     fn get(&self, lane: usize) -> Bounds {
-        let [min, max] = [0, 1].map(|side| Vec3::from_array(self.sides.map(|sides| sides[side].as_array()[lane])));
+        let [min, max] = [0, 1].map(|side| Vec3::from_array(self.sides.map(|sides| sides[side][0].as_array()[lane])));
         Bounds { min, max }
     }
 
     fn bounds(&self) -> Bounds {
-        let min = std::array::from_fn(|axis| self.sides[axis][0].fast_reduce_min());
-        let max = std::array::from_fn(|axis| self.sides[axis][1].fast_reduce_max());
+        let min = std::array::from_fn(|axis| self.sides[axis][0][0].fast_reduce_min());
+        let max = std::array::from_fn(|axis| self.sides[axis][1][0].fast_reduce_max());
         Bounds { min: Vec3::from_array(min), max: Vec3::from_array(max) }
     }
 }
@@ -81,7 +99,7 @@ impl Octet {
 /// and refitting are with one.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree<const OCTETS: usize = 1> {
-    nodes: Vec<[Octet; OCTETS]>,
+    nodes: Vec<Node<OCTETS>>,
     partition: Partition,
 }
 
@@ -116,9 +134,9 @@ impl<const OCTETS: usize> Tree<OCTETS> {
 
     fn touching_below(&self, node: u32, x: Span, y: Span, z: Span, visit: &mut impl FnMut(u32)) {
         let (min, max) = (f32x8::spread(Vec3::new(x.0, y.0, z.0)), f32x8::spread(Vec3::new(x.1, y.1, z.1)));
-        for Octet { sides, children } in &self.nodes[node as usize] {
-            let meets = |axis: usize| sides[axis][0].simd_le(max[axis]) & min[axis].simd_le(sides[axis][1]);
-            let mut lanes = (meets(0) & meets(1) & meets(2)).to_bitmask();
+        let node = &self.nodes[node as usize];
+        for (octet, children) in node.children.iter().enumerate() {
+            let mut lanes = node.touching(octet, &min, &max);
             while lanes != 0 {
                 match children[lanes.trailing_zeros() as usize & 7] {
                     0 => {}
@@ -165,15 +183,10 @@ impl<const OCTETS: usize> Tree<OCTETS> {
         let (min, max) = (L::spread(bounds.min), L::spread(bounds.max));
         let (mut nodes, mut next, mut queued, mut count) = (Few::NONE, 0, usize::from(!self.nodes.is_empty()), 0);
         while next < queued {
-            for Octet { sides, children } in &self.nodes[nodes.0[next % FEW] as usize] {
-                let mut meets = L::load(&sides[0][0]).at_most(max[0]) & min[0].at_most(L::load(&sides[0][1]));
-                for axis in 1..3 {
-                    meets = meets
-                        & L::load(&sides[axis][0]).at_most(max[axis])
-                        & min[axis].at_most(L::load(&sides[axis][1]));
-                }
+            let node = &self.nodes[nodes.0[next % FEW] as usize];
+            for (octet, children) in node.children.iter().enumerate() {
                 // An item's mark is its sign bit. No branch could predict how many lanes are met.
-                let (lanes, items) = (meets.bits(), L::load(&wide::bytemuck::cast(*children)).bits());
+                let (lanes, items) = (node.touching(octet, &min, &max), L::load(&wide::bytemuck::cast(*children)).bits());
                 queued += nodes.write::<L>(queued, children, lanes & !items);
                 count += found.write::<L>(count, children, lanes & items);
             }
@@ -186,7 +199,7 @@ impl<const OCTETS: usize> Tree<OCTETS> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<[Octet; OCTETS]>()
+        self.nodes.capacity() * size_of::<Node<OCTETS>>()
     }
 
     /// Begins a walk along a cast.
@@ -196,14 +209,15 @@ impl<const OCTETS: usize> Tree<OCTETS> {
         let (lead, backwards) = (way.reach.copysign(motion), motion.to_bitmask());
         // A cast that is not finite would enter the empty lanes too.
         let finite = (from + lead + motion).abs().simd_lt(f32x4::splat(1e20)).all();
+        waiting.clear();
         Walk {
             nodes: &self.nodes,
-            near: [0, 1, 2].map(|axis| (backwards >> axis) as usize & 1),
+            near: [0, 1, 2].map(|axis| backwards >> axis & 1 != 0),
             near_origin: three(from + lead),
             far_origin: three(from - lead),
-            pace: three(f32x4::ONE / motion.abs().fast_max(f32x4::splat(1e-7)).copysign(motion)),
+            pace: three(-f32x4::ONE / motion.abs().fast_max(f32x4::splat(1e-7)).copysign(motion)),
             waiting,
-            count: usize::from(finite && !self.nodes.is_empty()),
+            is_at_root: finite && !self.nodes.is_empty(),
             gave_up: false,
         }
     }
@@ -240,28 +254,28 @@ impl Tree {
     }
 
     fn refit_below(&mut self, node: usize, bounds_of: &impl Fn(u32) -> Bounds) {
-        let children = self.nodes[node][0].children;
+        let children = self.nodes[node].children[0];
         for (lane, child) in children.into_iter().enumerate().filter(|(_, child)| *child != 0) {
             let bounds = if child & ITEM != 0 {
                 bounds_of(child ^ ITEM)
             } else {
                 self.refit_below(child as usize, bounds_of);
-                self.nodes[child as usize][0].bounds()
+                self.nodes[child as usize].bounds()
             };
-            self.nodes[node][0].set(lane, bounds);
+            self.nodes[node].set(lane, bounds);
         }
     }
 
     /// The box round every item.
     pub fn bounds(&self) -> Bounds {
-        self.nodes.first().map(|[root]| root.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(Bounds::EMPTY)
+        self.nodes.first().map(|root| root.bounds()).filter(|bounds| !bounds.is_empty()).unwrap_or(Bounds::EMPTY)
     }
 
     /// Every item, with neighbours in space close together.
     pub fn items(&self) -> impl Iterator<Item = (u32, Bounds)> + '_ {
-        self.nodes.iter().flat_map(|[node]| {
-            let lanes = (0..8).filter(|&lane| node.children[lane] & ITEM != 0);
-            lanes.map(|lane| (node.children[lane] ^ ITEM, node.get(lane)))
+        self.nodes.iter().flat_map(|node| {
+            let lanes = (0..8).filter(|&lane| node.children[0][lane] & ITEM != 0);
+            lanes.map(|lane| (node.children[0][lane] ^ ITEM, node.get(lane)))
         })
     }
 }
@@ -274,13 +288,13 @@ fn count_nodes(partition: &Partition, of: Child, width: usize) -> usize {
     count
 }
 
-fn add_node<const OCTETS: usize>(nodes: &mut Vec<[Octet; OCTETS]>, partition: &Partition, of: Child) -> u32 {
+fn add_node<const OCTETS: usize>(nodes: &mut Vec<Node<OCTETS>>, partition: &Partition, of: Child) -> u32 {
     let (node, mut lane) = (nodes.len(), 0);
-    nodes.push([Octet::EMPTY; OCTETS]);
+    nodes.push(Node::EMPTY);
     partition.spread(of, 8 * OCTETS, &mut |child| {
         let index = if child.index & ITEM != 0 { child.index } else { add_node(nodes, partition, child) };
-        nodes[node][lane / 8].children[lane % 8] = index;
-        nodes[node][lane / 8].set(lane % 8, child.bounds);
+        nodes[node].children[lane / 8][lane % 8] = index;
+        nodes[node].set(lane, child.bounds);
         lane += 1;
     });
     node as u32
@@ -288,26 +302,26 @@ fn add_node<const OCTETS: usize>(nodes: &mut Vec<[Octet; OCTETS]>, partition: &P
 
 /// Children still to be seen, the nearest last: the bits of the fraction at which each is entered, then the child.
 /// It is apart from its [`Walk`] so that the rest of that can stay in registers.
-pub(super) struct Waiting([u64; WAITING]);
+pub(super) struct Waiting(ArrayVec<u64, WAITING>);
 
 impl Waiting {
-    /// Begins with the root.
     #[inline(always)]
     pub fn new() -> Self {
-        Self([0; WAITING])
+        Self(ArrayVec::new())
     }
 }
 
 /// A walk along a cast, from near to far.
 pub(super) struct Walk<'a, const OCTETS: usize> {
-    nodes: &'a [[Octet; OCTETS]],
-    /// For each axis, which of a node's sides is met first.
-    near: [usize; 3],
+    nodes: &'a [Node<OCTETS>],
+    /// For each axis, whether a node's high side is met first.
+    near: [bool; 3],
     near_origin: Vec3,
     far_origin: Vec3,
+    /// The fraction that a metre back is.
     pace: Vec3,
-    waiting: &'a mut [u64; WAITING],
-    count: usize,
+    waiting: &'a mut ArrayVec<u64, WAITING>,
+    is_at_root: bool,
     /// It ran out of room, and ended before it had seen everything.
     pub gave_up: bool,
 }
@@ -316,37 +330,36 @@ impl<const OCTETS: usize> Walk<'_, OCTETS> {
     /// The next item whose bounds are entered no later than `limit`.
     #[inline(always)]
     pub fn next<L: Lanes>(&mut self, limit: f32) -> Option<u32> {
+        // Fractions are not negative, so their bits sort as they do.
+        let last = u64::from(limit.abs().to_bits()) << 32 | u64::from(u32::MAX);
         'waiting: loop {
-            self.count = self.count.checked_sub(1)?;
-            let entry = self.waiting[self.count % WAITING];
-            if f32::from_bits((entry >> 32) as u32) > limit {
+            let entry = if std::mem::take(&mut self.is_at_root) { 0 } else { self.waiting.pop()? };
+            if entry > last {
                 continue;
             }
             let mut child = entry as u32;
             while child & ITEM == 0 {
-                if self.count > WAITING - 8 * OCTETS {
-                    self.gave_up = true;
-                    return None;
-                }
                 let (node, mut enters, mut lanes) = (&self.nodes[child as usize], [[0.0; 8]; OCTETS], 0);
-                for octet in 0..OCTETS {
-                    let (enter, entered) = self.enters::<L>(&node[octet], limit);
-                    (enters[octet], lanes) = (enter.to_array(), lanes | entered << (8 * octet));
+                for (octet, enters) in enters.iter_mut().enumerate() {
+                    let (enter, entered) = self.enters::<L>(node, octet, limit);
+                    (*enters, lanes) = (enter.to_array(), lanes | entered << (8 * octet));
                 }
                 if lanes == 0 {
                     continue 'waiting;
                 }
                 let entry_of = |lanes: u32| {
                     let lane = lanes.trailing_zeros() as usize % (8 * OCTETS);
-                    u64::from(enters.as_flattened()[lane].to_bits()) << 32
-                        | u64::from(node[lane / 8].children[lane % 8])
+                    u64::from(enters.as_flattened()[lane].to_bits()) << 32 | u64::from(node.children.as_flattened()[lane])
                 };
                 let mut nearest = entry_of(lanes);
                 lanes &= lanes - 1;
                 while lanes != 0 {
                     let entry = entry_of(lanes);
-                    self.waiting[self.count % WAITING] = entry.max(nearest);
-                    (nearest, self.count, lanes) = (entry.min(nearest), self.count + 1, lanes & (lanes - 1));
+                    if self.waiting.try_push(entry.max(nearest)).is_err() {
+                        self.gave_up = true;
+                        return None;
+                    }
+                    (nearest, lanes) = (entry.min(nearest), lanes & (lanes - 1));
                 }
                 child = nearest as u32;
             }
@@ -354,14 +367,14 @@ impl<const OCTETS: usize> Walk<'_, OCTETS> {
         }
     }
 
-    /// The fraction at which each child is entered, and a bit for each that is, no later than `limit`.
+    /// The fraction at which each child of an octet is entered, and a bit for each that is, no later than `limit`.
     #[inline(always)]
-    fn enters<L: Lanes>(&self, octet: &Octet, limit: f32) -> (L, u32) {
+    fn enters<L: Lanes>(&self, node: &Node<OCTETS>, octet: usize, limit: f32) -> (L, u32) {
         let (mut enter, mut leave) = (L::splat(0.0), L::splat(limit));
-        for (axis, sides) in octet.sides.iter().enumerate() {
-            let (near, pace) = (self.near[axis] & 1, L::splat(self.pace[axis]));
-            enter = ((L::load(&sides[near]) - L::splat(self.near_origin[axis])) * pace).most(enter);
-            leave = ((L::load(&sides[near ^ 1]) - L::splat(self.far_origin[axis])) * pace).least(leave);
+        for (axis, sides) in node.sides.iter().enumerate() {
+            let (near, pace) = (usize::from(self.near[axis]), L::splat(self.pace[axis]));
+            enter = ((L::splat(self.near_origin[axis]) - L::load(&sides[near][octet])) * pace).most(enter);
+            leave = ((L::splat(self.far_origin[axis]) - L::load(&sides[near ^ 1][octet])) * pace).least(leave);
         }
         (enter, enter.at_most(leave).bits())
     }

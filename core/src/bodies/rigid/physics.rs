@@ -209,13 +209,13 @@ impl Physics {
         tell: &mut impl FnMut(Touch),
     ) {
         let mirror = &mut self.world.bodies[handle];
-        if let Some(to) = tunnelling::kept_out((entry.body, entry.collider), *entry.pose, convert::pose(mirror), around)
-        {
-            mirror.set_position(convert::placement(to), true);
-        }
         if let Some(radius) = ball_radius(entry.collider) {
             let ground = (end, entry.body.collides_with);
             tunnelling::lift_ball(mirror, entry.collider.bounds().centre(), radius, ground, around.seconds);
+        }
+        if let Some(to) = tunnelling::kept_out((entry.body, entry.collider), *entry.pose, convert::pose(mirror), around)
+        {
+            mirror.set_position(convert::placement(to), true);
         }
         let (was_asleep, own) =
             (std::mem::replace(&mut entry.body.asleep, mirror.is_sleeping()), mirror.colliders()[0]);

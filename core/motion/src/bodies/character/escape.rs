@@ -1,5 +1,7 @@
 //! Being carried and pushed, and getting out of solids.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use super::{Character, CharacterSettings, Mode, find_room, slide::Body};
@@ -12,6 +14,14 @@ pub(super) const SOFT: Layers = Layers::CHARACTER.with(Layers::BODY);
 const MOST_PUSHES: usize = 8;
 /// Metres of rounding, met 512 m from the origin, that are enough of the gap to put a hull just inside a solid.
 const COARSE: f32 = GAP / 32.0;
+
+/// How a search for room may go through solids.
+#[derive(Clone, Copy, PartialEq)]
+enum Crossing {
+    Nothing,
+    Upwards,
+    AnyWay,
+}
 
 /// Ends a tick far from the origin by making sure that the hull is free. If it is wedged, it goes back to `start`: its
 /// centre before the tick, and whether it was crouched.
@@ -118,8 +128,10 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             let around = self.world.overlap(Shape::POINT, at, self.filter);
             around.is_some_and(|overlap| !matches!(overlap.solid, SolidId::Entity(_)))
         };
-        let near = self.push_out(at).ok().or_else(|| self.room_near(at, false)).or_else(|| self.wriggle(at));
-        near.or_else(|| is_buried().then(|| self.room_near(at, true))?)
+        let near = self.push_out(at).ok().or_else(|| self.room_near(at, 0..6, Crossing::Nothing)).or_else(|| self.wriggle(at));
+        // Under a floor there is room too, so it looks further and then upwards before it crosses anything else.
+        let searches = [(6..8, Crossing::Nothing), (0..8, Crossing::Upwards), (0..6, Crossing::AnyWay)];
+        near.or_else(|| is_buried().then(|| searches.into_iter().find_map(|(distances, crossing)| self.room_near(at, distances, crossing)))?)
     }
 
     /// Whether its centre would go into anything but what it is in already.
@@ -147,16 +159,16 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         None
     }
 
-    /// Searches outwards for room, when pushing has failed. Only if it `may_cross` is that on the far side of a wall.
-    fn room_near(&self, at: Vec3, may_cross: bool) -> Option<Vec3> {
+    /// Searches outwards for room at some of eight distances, when pushing has failed.
+    fn room_near(&self, at: Vec3, distances: Range<usize>, crossing: Crossing) -> Option<Vec3> {
         let size = self.shape.half().max_element();
-        let ways = || (0..27).map(|n| Vec3::from_array([n % 3, n / 9, n / 3 % 3].map(|i| [0.0, 1.0, -1.0][i]))).skip(1);
-        let mut offsets =
-            [0.02, 0.1, 0.25, 0.5, 1.0, 2.0].into_iter().flat_map(|part| ways().map(move |way| way * part * size));
+        let ways = || (1..27).map(|n| Vec3::from_array([n % 3, n / 9, n / 3 % 3].map(|i| [0.0, 1.0, -1.0][i])));
+        let ways = || ways().filter(|&way| crossing != Crossing::Upwards || way == Vec3::Y);
+        let parts = &[0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 3.0, 4.5][distances];
         let free = |offset: &Vec3| {
             self.world.overlap(self.shape, at + *offset, self.filter).is_none()
-                && (may_cross || !self.crosses(at, *offset))
+                && (crossing != Crossing::Nothing || !self.crosses(at, *offset))
         };
-        offsets.find(free).map(|offset| at + offset)
+        parts.iter().flat_map(|&part| ways().map(move |way| way * part * size)).find(free).map(|offset| at + offset)
     }
 }

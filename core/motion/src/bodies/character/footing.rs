@@ -192,6 +192,17 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         })
     }
 
+    /// Whether a step that ends here has only come down beside a wall that stopped it, and nearer than the gap. It would be
+    /// backed off in the next tick, and so shake.
+    fn gains_only_gap(&self, at: Vec3, blocked: &Path) -> bool {
+        let gain = (at - blocked.at).with_y(0.0);
+        let is_too_near = |&(wall, _): &(Vec3, Vec3)| {
+            let towards = -wall.with_y(0.0).normalize_or_zero() * GAP;
+            matches!(self.sweep(at, towards), Sweep::Hit(hit) if hit.gap <= SOUND_GAP && hit.normal.dot(wall) > 0.9)
+        };
+        at.distance(blocked.at) < 8.0 * GAP && (at.y - blocked.at.y).abs() <= gain.length() && blocked.walls().iter().any(is_too_near)
+    }
+
     fn step_by(&self, raise: f32, from: Vec3, wanted: Vec3, start: Option<&Floor>, blocked: &Path) -> Option<Step> {
         let mut path = self.slide(from + Vec3::Y * raise, wanted, start.map(|floor| floor.normal), start.is_some());
         let short_by = |path: &Path| (from + wanted - path.at).with_y(0.0).length();
@@ -204,11 +215,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             Below::Floor(at, floor) => {
                 let rise = at.y + floor.above_feet - from.y - start.map_or(0.0, |floor| floor.above_feet);
                 path.at = at;
-                // Coming down beside a leaning wall, a box can gain a little on the gap, and would then be backed off.
-                let is_box = matches!(self.shape, Shape::Box { .. });
-                let leans = is_box && blocked.first_wall.is_some_and(|wall| wall.normal.y > 0.01);
-                let is_real = !leans || (at.y - blocked.at.y).abs() > GAP / 4.0 || at.distance(blocked.at) > 8.0 * GAP;
-                (is_real && rise <= self.step_height + climbed + GAP && !floor.surface.has(PERCH))
+                let is_within_a_step = rise <= self.step_height + climbed + GAP;
+                (is_within_a_step && !floor.surface.has(PERCH) && !self.gains_only_gap(copied(at), blocked))
                     .then_some(Step { path, floor: Some(floor) })
             }
             Below::Nothing => {

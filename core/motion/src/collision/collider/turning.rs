@@ -19,9 +19,15 @@ use crate::{
 
 const KEPT: usize = 16;
 
-/// The same only for a collider and its clones. An address would not do, since it can be used again.
+/// The same only for a collider or a level, and its clones. An address would not do, since it can be used again.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Serial(u64);
+pub(in crate::collision) struct Serial(u64);
+
+impl Default for Serial {
+    fn default() -> Self {
+        Self::next()
+    }
+}
 
 impl Serial {
     pub fn next() -> Self {

@@ -1,5 +1,6 @@
 //! Triangle meshes and height fields, which any number of placed copies share.
 
+mod cache;
 mod casting;
 mod field;
 mod grouping;
@@ -10,6 +11,7 @@ mod tests;
 
 use std::{fmt, sync::OnceLock};
 
+pub use cache::TriangleCache;
 use field::Field;
 use glam::{Vec2, Vec3};
 pub(super) use placed::Copies;

@@ -11,7 +11,7 @@ use crate::{
         cast::{Cast, Nearest, Owner, Way},
         lanes::{four, three},
         tree::Tree,
-        triangles::Meeting,
+        triangles::{Eight, Meeting},
     },
     math::{Bounds, rounding},
 };
@@ -94,19 +94,22 @@ impl PlacedMesh {
     /// Visits the number and the placed corners of each triangle whose bounds touch `bounds`, in no set order. A
     /// mirrored triangle is wound so that its front is still its front.
     pub fn triangles_near(&self, bounds: Bounds, mut visit: impl FnMut(u32, [Vec3; 3])) {
-        let wanted = Bounds { min: bounds.min.max(self.bounds.min - 1.0), max: bounds.max.min(self.bounds.max + 1.0) };
-        if wanted.is_empty() {
-            return;
-        }
-        let own = wanted.grown(self.rounding()).shifted(-Vec3::from(self.transform.translation));
+        let Some(own) = self.own_bounds(bounds) else { return };
         let mirrored = self.transform.matrix3.determinant() < 0.0;
-        self.mesh.triangles_near(transformed(own, &self.inverse.unwrap_or_default()), &mut |number, [a, b, c]| {
+        self.mesh.triangles_near(own, &mut |number, [a, b, c]| {
             let place = |corner| self.transform.transform_point3(corner);
             let (a, b, c) = (place(a), place(b), place(c));
             if (Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }).touches(bounds) {
                 visit(number, if mirrored { [a, c, b] } else { [a, b, c] });
             }
         });
+    }
+
+    /// A box in the mesh's own space round all of it that is placed within `bounds`.
+    pub(super) fn own_bounds(&self, bounds: Bounds) -> Option<Bounds> {
+        let wanted = Bounds { min: bounds.min.max(self.bounds.min - 1.0), max: bounds.max.min(self.bounds.max + 1.0) };
+        let own = wanted.grown(self.rounding()).shifted(-Vec3::from(self.transform.translation));
+        (!wanted.is_empty()).then(|| transformed(own, &self.inverse.unwrap_or_default()))
     }
 
     /// Metres by which rounding may misplace a corner.
@@ -116,31 +119,31 @@ impl PlacedMesh {
         Vec3::splat(4.0 * rounding(furthest))
     }
 
-    /// Holds a cast against it. `way` is the cast's in the space that the mesh is placed in, which `turn` turns.
+    /// Holds a cast against it. `way` is the cast's in the space that the mesh is placed in, which `turn` turns. It is the
+    /// `copy`th of its owner's meshes. Its triangles that are `near` may be known.
     #[inline(always)]
     pub(in crate::collision) fn cast(
         &self,
         cast: &Cast,
-        way: &Way,
-        turn: Option<Quat>,
-        owner: &Owner,
-        copy: u32,
+        (way, turn): (&Way, Option<Quat>),
+        (owner, copy): (&Owner, u32),
+        near: Option<&[Eight]>,
         nearest: &mut Nearest,
     ) {
         let origin = four(self.transform.translation.into());
         let (own, meeting) = (Way { from: way.from - origin, ..*way }, Meeting::plain(cast, self, origin, owner, copy));
         if self.inverse.is_none() && turn.is_none() && !cast.shape.is_tilted() {
-            self.mesh.cast(&own, &meeting, nearest);
+            self.mesh.cast(&own, &meeting, near, nearest);
         } else {
-            self.cast_turned(&own, turn, meeting, nearest);
+            self.cast_turned((&own, turn), &meeting, near, nearest);
         }
     }
 
     #[inline(never)]
-    fn cast_turned(&self, way: &Way, turn: Option<Quat>, meeting: Meeting, nearest: &mut Nearest) {
+    fn cast_turned(&self, (way, turn): (&Way, Option<Quat>), meeting: &Meeting, near: Option<&[Eight]>, nearest: &mut Nearest) {
         let own = self.inverse.as_ref().map_or(*way, |inverse| way.transformed(inverse, self.rounding()));
         let transform = turn.map_or(self.transform, |turn| Affine3A::from_quat(turn) * self.transform);
-        meeting.turned(&transform, |meeting| self.mesh.cast(&own, meeting, nearest));
+        meeting.turned(&transform, |meeting| self.mesh.cast(&own, meeting, near, nearest));
     }
 }
 

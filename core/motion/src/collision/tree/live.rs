@@ -26,12 +26,12 @@ pub(in crate::collision) struct LiveTree {
 
 impl Octet {
     fn lane_of(&self, child: u32) -> Option<usize> {
-        self.children.iter().position(|&own| own == child)
+        self.children[0].iter().position(|&own| own == child)
     }
 
     fn filled(&self) -> impl Iterator<Item = Child> + '_ {
-        let lanes = (0..8).filter(|&lane| self.children[lane] != 0);
-        lanes.map(|lane| Child { index: self.children[lane], bounds: self.get(lane) })
+        let lanes = (0..8).filter(|&lane| self.children[0][lane] != 0);
+        lanes.map(|lane| Child { index: self.children[0][lane], bounds: self.get(lane) })
     }
 }
 
@@ -93,11 +93,11 @@ impl LiveTree {
             return;
         }
         if self.tree.nodes.is_empty() {
-            self.tree.nodes.push([Octet::EMPTY]);
+            self.tree.nodes.push(Octet::EMPTY);
         }
         self.parents.resize(self.tree.nodes.len(), 0);
         self.homes.resize(self.tree.items().count(), (0, Vec3::ZERO));
-        for (node, [octet]) in (0..).zip(&self.tree.nodes) {
+        for (node, octet) in (0..).zip(&self.tree.nodes) {
             for Child { index, bounds } in octet.filled() {
                 match index {
                     ITEM.. => self.homes[(index ^ ITEM) as usize] = (node, bounds.centre()),
@@ -108,7 +108,7 @@ impl LiveTree {
     }
 
     fn node(&self, node: u32) -> &Octet {
-        &self.tree.nodes[node as usize][0]
+        &self.tree.nodes[node as usize]
     }
 
     /// Goes down through the nodes that it makes grow least.
@@ -159,7 +159,7 @@ impl LiveTree {
         drop(left);
         if let (Some(only), None, 1..) = (first, second, node) {
             self.replace(self.parents[node as usize], node, only);
-            self.tree.nodes[node as usize] = [Octet::EMPTY];
+            self.tree.nodes[node as usize] = Octet::EMPTY;
             self.unused.push(node);
         }
     }
@@ -180,8 +180,8 @@ impl LiveTree {
     }
 
     fn seat(&mut self, node: u32, lane: usize, Child { index, bounds }: Child) {
-        let [octet] = &mut self.tree.nodes[node as usize];
-        octet.children[lane] = index;
+        let octet = &mut self.tree.nodes[node as usize];
+        octet.children[0][lane] = index;
         octet.set(lane, bounds);
         match index {
             0 => {}
@@ -192,14 +192,14 @@ impl LiveTree {
 
     /// Leaves a node with just these children, and gives it as a child.
     fn fill(&mut self, node: u32, children: &[Child]) -> Child {
-        self.tree.nodes[node as usize] = [Octet::EMPTY];
+        self.tree.nodes[node as usize] = Octet::EMPTY;
         children.iter().enumerate().for_each(|(lane, &child)| self.seat(node, lane, child));
         Child { index: node, bounds: self.node(node).bounds() }
     }
 
     fn new_node(&mut self) -> u32 {
         self.unused.pop().unwrap_or_else(|| {
-            self.tree.nodes.push([Octet::EMPTY]);
+            self.tree.nodes.push(Octet::EMPTY);
             self.parents.push(0);
             self.tree.nodes.len() as u32 - 1
         })

@@ -12,18 +12,18 @@ mod rays;
 mod sieve;
 
 use glam::{Affine3A, Mat3, Vec3};
-pub(super) use sieve::{Gathering, Sighting};
+pub(super) use sieve::{Gathering, Sieve, Sighting};
 use wide::{bytemuck, f32x4, f32x8};
 
 use super::{
     GAP,
     cast::{Cast, Contact, Nearest, Owner, Place, Way},
     distance::{Rounded, frame_along, nearest_on_triangle},
-    lanes::{self, Job, Lanes, Vectors, four, three},
+    lanes::{Job, Lanes, Vectors, four, three},
     mesh::PlacedMesh,
     tree::SHORT,
 };
-use crate::math::{Bounds, rounding};
+use crate::math::Bounds;
 
 /// Metres within which a triangle matters on a side towards which a shape does not move. It is less than the gap, so
 /// the level floor and the upright walls that a character slides along are never looked at.
@@ -48,15 +48,13 @@ impl Eight {
     /// The number of a spare lane, and where its corners are.
     pub const ABSENT: (u32, f32) = (u32::MAX, 1.0e12);
     pub const ZERO: Self = Self { corners: [[f32x8::ZERO; 3]; 3], numbers: [0; 8] };
+    pub const NONE: Self =
+        Self { corners: [[f32x8::from_array([Self::ABSENT.1; 8]); 3]; 3], numbers: [Self::ABSENT.0; 8] };
 
+    /// Copies the chosen `lanes` of another to follow its first `count`. The rest may change.
     #[inline(always)]
-    fn rows(&self) -> &[[u32; 8]; 10] {
-        bytemuck::cast_ref(self)
-    }
-
-    #[inline(always)]
-    fn rows_mut(&mut self) -> &mut [[u32; 8]; 10] {
-        bytemuck::cast_mut(self)
+    pub fn append<L: Lanes>(&mut self, count: u32, from: &Self, lanes: u32) {
+        L::append::<10>(bytemuck::cast_mut(self), count, bytemuck::cast_ref(from), lanes);
     }
 
     #[inline(always)]
@@ -108,18 +106,18 @@ impl<'a> Meeting<'a> {
 
     /// Runs `work` for any shape, and a mesh that `transform` takes to the cast's space.
     #[inline(always)]
-    pub fn turned(self, transform: &Affine3A, work: impl FnOnce(&Meeting)) {
+    pub fn turned(&self, transform: &Affine3A, work: impl FnOnce(&Meeting)) {
         let (matrix, offset) =
             (Mat3::from(transform.matrix3), Vec3::from(transform.translation) - three(self.cast.from));
         if !self.shape.is_tilted() {
-            return work(&Meeting { matrix: Some(&matrix), offset, ..self });
+            return work(&Meeting { matrix: Some(&matrix), offset, ..*self });
         }
         let (frame, half) = frame_along(self.shape.axis);
         let (into, shape) = (frame.transpose(), Rounded { core: Vec3::Y * half, axis: Vec3::Y * half, ..self.shape });
         let (matrix, offset, motion) = (into * matrix, into * offset, into * self.motion);
         let reach = shape.core + (shape.radius + Cast::MARGIN);
         let bounds = [motion.min(Vec3::ZERO) - reach, motion.max(Vec3::ZERO) + reach].map(four);
-        work(&Meeting { matrix: Some(&matrix), back: Some(&frame), offset, shape, motion, bounds, ..self });
+        work(&Meeting { matrix: Some(&matrix), back: Some(&frame), offset, shape, motion, bounds, ..*self });
     }
 
     /// Metres of motion along the axis with most.
@@ -134,7 +132,8 @@ impl<'a> Meeting<'a> {
         if self.matrix.is_some() || self.shape.core == Vec3::ZERO && self.shape.radius == 0.0 {
             return way.bounds();
         }
-        let slack = rounding(three(way.from.abs() + way.reach + SHORT));
+        // The same as `rounding`, for each axis.
+        let slack = (way.from.abs() + way.reach + SHORT) * (2.0 * f32::EPSILON);
         Bounds { min: three(way.from + self.bounds[0] - slack), max: three(way.from + self.bounds[1] + slack) }
     }
 
@@ -146,13 +145,13 @@ impl<'a> Meeting<'a> {
 
     /// Offers the contacts with the triangles in some lanes.
     #[inline(always)]
-    pub fn against(&self, eight: &Eight, lanes: u32, nearest: &mut Nearest) {
+    pub fn against<L: Lanes>(&self, eight: &Eight, lanes: u32, nearest: &mut Nearest) {
         if self.shape.radius > 0.0 {
-            lanes::run(Against::<0> { meeting: self, eight, lanes, nearest });
+            L::run(Against::<0> { meeting: self, eight, lanes, nearest });
         } else if self.shape.core == Vec3::ZERO {
-            lanes::run(Against::<1> { meeting: self, eight, lanes, nearest });
+            L::run(Against::<1> { meeting: self, eight, lanes, nearest });
         } else {
-            lanes::run(Against::<2> { meeting: self, eight, lanes, nearest });
+            L::run(Against::<2> { meeting: self, eight, lanes, nearest });
         }
     }
 

@@ -1,28 +1,24 @@
 //! Cheap tests that spare most triangles the exact ones. They work in the mesh's own space, on its stored corners.
 
-use glam::Vec3;
-
 use super::{Eight, Meeting};
 use crate::{
     collision::{
         cast::{Nearest, Way},
-        lanes::{Lanes, Vectors, three},
+        lanes::{Lanes, Vectors},
     },
     math::Bounds,
 };
 
-/// For a short way: packs together the triangles whose bounds it touches, which seldom fill more than one group.
-pub(in crate::collision) struct Gathering<L> {
+/// For a short way: keeps the triangles whose bounds touch its own.
+pub(in crate::collision) struct Sieve<L> {
     min: Vectors<L>,
     max: Vectors<L>,
-    packed: Eight,
-    count: u32,
 }
 
-impl<L: Lanes> Gathering<L> {
+impl<L: Lanes> Sieve<L> {
     #[inline(always)]
     pub fn within(bounds: Bounds) -> Self {
-        Self { min: Vectors::splat(bounds.min), max: Vectors::splat(bounds.max), packed: Eight::ZERO, count: 0 }
+        Self { min: Vectors::splat(bounds.min), max: Vectors::splat(bounds.max) }
     }
 
     #[inline(always)]
@@ -31,20 +27,33 @@ impl<L: Lanes> Gathering<L> {
         let (a, b, c) = (Vectors::<L>::load(a), Vectors::load(b), Vectors::load(c));
         (a.least(b).least(c).all_at_most(self.max) & self.min.all_at_most(a.most(b).most(c))).bits()
     }
+}
+
+/// Packs together what a sieve has kept, which seldom fills more than one group.
+pub(in crate::collision) struct Gathering {
+    packed: Eight,
+    count: u32,
+}
+
+impl Gathering {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { packed: Eight::ZERO, count: 0 }
+    }
 
     #[inline(always)]
-    pub fn add(&mut self, eight: &Eight, lanes: u32, meeting: &Meeting, nearest: &mut Nearest) {
+    pub fn add<L: Lanes>(&mut self, eight: &Eight, lanes: u32, meeting: &Meeting, nearest: &mut Nearest) {
         if self.count + lanes.count_ones() > 8 {
-            self.finish(meeting, nearest);
+            self.finish::<L>(meeting, nearest);
         }
-        L::append(self.packed.rows_mut(), self.count, eight.rows(), lanes);
+        self.packed.append::<L>(self.count, eight, lanes);
         self.count += lanes.count_ones();
     }
 
     #[inline(always)]
-    pub fn finish(&mut self, meeting: &Meeting, nearest: &mut Nearest) {
+    pub fn finish<L: Lanes>(&mut self, meeting: &Meeting, nearest: &mut Nearest) {
         if self.count > 0 {
-            meeting.against(&self.packed, (1 << std::mem::take(&mut self.count)) - 1, nearest);
+            meeting.against::<L>(&self.packed, (1 << std::mem::take(&mut self.count)) - 1, nearest);
         }
     }
 }
@@ -63,16 +72,17 @@ pub(in crate::collision) struct Sighting {
 impl Sighting {
     #[inline(always)]
     pub fn along(way: &Way) -> Self {
-        let (from, motion, reach) = (three(way.from), three(way.motion), three(way.reach));
-        let main = motion.abs().max_position();
-        let (x, y) = ((main + 1) % 3, (main + 2) % 3);
-        let slopes = if motion[main] == 0.0 { Vec3::ZERO } else { motion / motion[main] };
-        let reaches = reach + slopes.abs() * reach[main];
+        // These are arrays, since indexing a `Vec3` takes branches.
+        let (from, motion, reach) = (way.from.as_array(), way.motion.as_array(), way.reach.as_array());
+        let [x, y, z, _] = way.motion.abs().to_array();
+        let (main, x, y) = [(0, 1, 2), (1, 2, 0), (2, 0, 1), (2, 0, 1)][usize::from(y > x) | usize::from((z > x) & (z > y)) << 1];
+        let pace = if motion[main] == 0.0 { 0.0 } else { 1.0 / motion[main] };
+        let slopes = [motion[x] * pace, motion[y] * pace];
         Self {
             axes: [main, x, y],
             from: [from[main], from[x], from[y]],
-            slopes: [slopes[x], slopes[y]],
-            reaches: [reaches[x], reaches[y]],
+            slopes,
+            reaches: [reach[x] + slopes[0].abs() * reach[main], reach[y] + slopes[1].abs() * reach[main]],
         }
     }
 
@@ -102,7 +112,7 @@ impl Sighting {
             | high.below(a.1.least(b.1).least(c.1).most(zero - a.1.most(b.1).most(c.1)));
         let lanes = (left & right | beside).bits() ^ 0xff;
         if lanes != 0 {
-            meeting.against(eight, lanes, nearest);
+            meeting.against::<L>(eight, lanes, nearest);
         }
     }
 }
