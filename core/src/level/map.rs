@@ -8,15 +8,12 @@ use super::{
     materials,
     parts::collider_of,
     spawns,
-    tree::{Node, Tree},
+    tree::{Leaf, Node, Tree},
 };
 use crate::{
     collision::{Collider, Convex, Layers, Plane, SolidId, StaticSolid, SurfaceFlags},
     formats::{Bsp, bsp, patch::CURVE_TOLERANCE},
 };
-
-/// The most steps taken to find the leaves of all curves.
-const MOST_TREE_STEPS: usize = 1 << 26;
 
 /// Quake III's content bits, and the layers they put a solid on.
 const CONTENTS: [(u32, Layers); 7] = [
@@ -49,7 +46,7 @@ pub(super) fn parts(map: Bsp) -> Result<Parts, LevelError> {
     if builder.shapeless > 0 {
         warnings.push(format!("brushes lump: {} brushes enclose nothing, and are left out", builder.shapeless));
     }
-    let (tree, spawns) = (tree_of(&map, &solids)?, spawns::of_map(map.entities()));
+    let (tree, spawns) = (tree_of(&map), spawns::of_map(map.entities()));
     Ok(Parts {
         geometry: Geometry::Map(Box::new(map)),
         solids,
@@ -60,10 +57,6 @@ pub(super) fn parts(map: Bsp) -> Result<Parts, LevelError> {
         volumes: Vec::new(),
         warnings,
     })
-}
-
-fn at_most(limit: usize, what: &'static str, count: usize) -> Result<(), LevelError> {
-    if count > limit { Err(LevelError::TooLarge { what, limit }) } else { Ok(()) }
 }
 
 struct Builder<'a> {
@@ -108,27 +101,11 @@ impl Builder<'_> {
     }
 }
 
-/// The map's own tree. It lists brushes; curves are sent down it here, since a leaf lists only those that are drawn.
-fn tree_of(map: &Bsp, solids: &[StaticSolid]) -> Result<Tree, LevelError> {
+fn tree_of(map: &Bsp) -> Tree {
     let node = |node: &bsp::Node| {
         let bsp::Plane { normal, distance } = map.planes[node.plane];
         Node { plane: Plane::new(normal, distance), children: node.children }
     };
-    let mut tree = Tree::default();
-    tree.nodes = map.nodes.iter().map(node).collect();
-
-    let mut of_brush = vec![None; map.brushes.len()];
-    let (mut curves, mut steps) = (vec![Vec::new(); map.leaves.len()], 0);
-    for (index, solid) in (0..).zip(solids) {
-        match solid.id {
-            SolidId::Brush(brush) => of_brush[brush as usize] = Some(index),
-            _ => steps += tree.reached_by(&solid.convex, &mut |leaf| curves[leaf].push(index)),
-        }
-        at_most(MOST_TREE_STEPS, "steps between curves and their leaves", steps)?;
-    }
-    for (leaf, curves) in map.leaves.iter().zip(curves) {
-        let brushes = map.leaf_brushes[leaf.brushes.clone()].iter().filter_map(|&brush| of_brush[brush as usize]);
-        tree.add_leaf(leaf.cluster, leaf.bounds, brushes.chain(curves));
-    }
-    Ok(tree)
+    let leaves = map.leaves.iter().map(|leaf| Leaf { cluster: leaf.cluster, bounds: leaf.bounds });
+    Tree { nodes: map.nodes.iter().map(node).collect(), leaves: leaves.collect() }
 }

@@ -116,7 +116,7 @@ impl Level {
         let (solids, meshes, spawns, volumes, warnings) = Default::default();
         let (geometry, models) = (Geometry::Solids(Vec::new()), vec![Arc::new(Collider::new([]))]);
         let mut tree = Tree::default();
-        tree.add_leaf(Some(0), Bounds::around(Vec3::ZERO, Vec3::ONE), []);
+        tree.add_leaf(Some(0), Bounds::around(Vec3::ZERO, Vec3::ONE));
         let parts = Parts { geometry, solids, meshes, tree, models, spawns, volumes, warnings };
         Self::of_parts(LevelSource::Solids(Blueprint::default()), Library::default(), parts)
     }
@@ -285,7 +285,7 @@ impl Level {
 
     /// Whether `wanted` holds for one of those leaves. It stops at the first.
     pub(crate) fn any_leaf_touching(&self, bounds: Bounds, mut wanted: impl FnMut(usize) -> bool) -> bool {
-        self.tree.any_along(bounds.centre(), bounds.centre(), bounds.size() / 2.0, &mut wanted)
+        self.tree.any_touching(bounds, &mut wanted)
     }
 
     /// Whether anything in cluster `to` may be seen from cluster `from`. From no cluster, everything may.

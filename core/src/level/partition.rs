@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::tree::{Node, Tree, span};
+use super::tree::{Node, Tree};
 use crate::{
     collision::{Plane, StaticMesh, StaticSolid},
     math::Bounds,
@@ -36,7 +36,7 @@ impl Builder<'_> {
     fn divide(&mut self, members: Vec<u32>, cell: Bounds, depth: u32, allowance: f32) -> i32 {
         let worth_it = members.len() > FEW && depth < DEEPEST && allowance > members.len() as f32;
         let Some(plane) = worth_it.then(|| self.best_plane(&members)).flatten() else {
-            return self.tree.add_leaf(Some(0), cell, members);
+            return self.tree.add_leaf(Some(0), cell);
         };
         let halves = [0, 1].map(|side| -> Vec<u32> {
             members.iter().copied().filter(|&member| self.sides(member, &plane)[side]).collect()
@@ -55,7 +55,8 @@ impl Builder<'_> {
 
     /// Whether a solid reaches in front of a plane, and whether behind.
     fn sides(&self, member: u32, plane: &Plane) -> [bool; 2] {
-        let (low, high) = span(&self.solids[member as usize].convex, plane);
+        let heights = self.solids[member as usize].convex.vertices().iter().map(|&corner| plane.height_of(corner));
+        let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
         [high > ON_PLANE, low < -ON_PLANE || high <= ON_PLANE]
     }
 

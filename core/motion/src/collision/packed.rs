@@ -2,6 +2,8 @@
 //!
 //! Most brushes are boxes, and most sweeps miss a solid's box, so the other planes are seldom read.
 
+use std::cell::Cell;
+
 use glam::Vec3;
 use wide::{f32x4, f32x8};
 
@@ -33,6 +35,8 @@ struct Record {
 pub(super) struct Packed {
     records: Vec<Record>,
     others: Planes,
+    /// The material that faces the way of each of those. Finding it among a solid's faces took a tenth of a ray's time.
+    materials: Vec<Material>,
     /// The flags of axial planes, each with the material that faces its way.
     palette: Vec<(SurfaceFlags, Material)>,
 }
@@ -67,10 +71,14 @@ impl Packed {
                         (axial[side], surfaces[side]) = (plane.distance, plane.surface)
                     }
                     Some(_) => {}
-                    None => packed.others.append(plane, convex.planes.is_slanted(index)),
+                    None => {
+                        packed.others.append(plane, convex.planes.is_slanted(index));
+                        packed.materials.push(convex.material_facing(plane.normal));
+                    }
                 }
             }
             packed.others.finish_block();
+            packed.materials.resize(packed.others.len(), Material::NONE);
             // The indexes cut off what lies outside the bounds, so a brush that lacks these planes gets them anyway.
             for (distance, normal) in
                 axial.iter_mut().zip(AXIAL).filter(|(far, normal)| **far == 1e30 && *normal != Vec3::ZERO)
@@ -145,12 +153,22 @@ impl Packed {
             }
             slant_in_front = clip.any_in_front();
         }
-        let side = |entered: usize| match entered.checked_sub(8) {
-            Some(other) => (self.others.get(8 * first_block + other), self.others.is_slanted(8 * first_block + other)),
-            None => {
-                let (surface, _) = self.palette[usize::from(record.surfaces[entered])];
-                (Plane { normal: AXIAL[entered], distance: record.axial.as_array()[entered], surface }, false)
-            }
+        // The side that is entered, and its material. A capsule enters none, and mostly meets a level floor.
+        let known = Cell::new((Vec3::Y, None));
+        let side = |entered: usize| {
+            let (plane, is_slanted, material) = match entered.checked_sub(8).map(|other| 8 * first_block + other) {
+                Some(other) => (self.others.get(other), self.others.is_slanted(other), self.materials[other]),
+                None => {
+                    let (surface, material) = self.palette[usize::from(record.surfaces[entered])];
+                    (
+                        Plane { normal: AXIAL[entered], distance: record.axial.as_array()[entered], surface },
+                        false,
+                        material,
+                    )
+                }
+            };
+            known.set((plane.normal, Some(material)));
+            (plane, is_slanted)
         };
         if let Some(contact) = clip.contact(cast, &solids[index as usize].convex, nearest.limit(), slant_in_front, side)
             && !cast.filter.ignores(record.id)
@@ -162,10 +180,11 @@ impl Packed {
                 #[inline(always)]
                 |contact| {
                     let [low, high]: [f32x4; 2] = wide::bytemuck::cast(record.axial);
-                    // Most contacts are with a level floor.
-                    let material = match contact.normal.y == 1.0 {
-                        true => self.palette[usize::from(record.surfaces[5])].1,
-                        false => self.material_facing(record, &solids[index as usize], contact.normal),
+                    let material = match known.get() {
+                        (normal, material) if normal == contact.normal => {
+                            material.unwrap_or_else(|| self.palette[usize::from(record.surfaces[5])].1)
+                        }
+                        _ => self.material_facing(record, &solids[index as usize], contact.normal),
                     };
                     cast.place_of(contact, [-low, high], material)
                 },

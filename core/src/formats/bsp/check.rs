@@ -5,7 +5,7 @@ use crate::formats::patch::CURVE_TOLERANCE;
 
 /// The deepest tree among OpenArena's maps has 74 levels.
 const MAX_TREE_DEPTH: usize = 1024;
-/// The most faces and brushes that all leaves may list together.
+/// The most faces that all leaves may list together.
 const MAX_LISTED: usize = 1 << 24;
 /// Finding a brush's corners cuts each side by all the others.
 const MAX_SIDE_PAIRS: usize = 1 << 26;
@@ -30,9 +30,9 @@ pub(super) fn tree(map: &Bsp) -> Result<(), BspError> {
         }
     }
     // Leaves may be shared, and are then met once for each parent.
-    let listed = |leaf: &Leaf| leaf.faces.len() + leaf.brushes.len();
-    at_most(LEAVES, "faces and brushes", MAX_LISTED, map.leaves.iter().map(listed))?;
-    at_most(NODES, "faces and brushes", MAX_LISTED, leaves.into_iter().map(listed))
+    let listed = |leaf: &Leaf| leaf.faces.len();
+    at_most(LEAVES, "faces", MAX_LISTED, map.leaves.iter().map(listed))?;
+    at_most(NODES, "faces", MAX_LISTED, leaves.into_iter().map(listed))
 }
 
 /// What records share is counted each time that it is used, since it is built, drawn or tested each time.

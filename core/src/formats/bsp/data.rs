@@ -24,7 +24,6 @@ pub struct Bsp {
     /// Never empty.
     pub(crate) leaves: Vec<Leaf>,
     pub(crate) leaf_faces: Vec<u32>,
-    pub(crate) leaf_brushes: Vec<u32>,
     pub(crate) models: Vec<Model>,
     pub(crate) brushes: Vec<Brush>,
     pub(crate) sides: Vec<Side>,
@@ -72,8 +71,6 @@ pub(crate) struct Leaf {
     pub bounds: Bounds,
     /// Of `leaf_faces`.
     pub faces: Range<usize>,
-    /// Of `leaf_brushes`.
-    pub brushes: Range<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -38,7 +38,6 @@ pub(super) fn read(lumps: &Lumps) -> Result<Bsp, BspError> {
         planes: lumps.read(PLANES, plane)?,
         nodes: lumps.read(NODES, |record| node(lumps, record))?,
         leaf_faces: lumps.read(LEAF_FACES, |mut record| Ok(lumps.index(record.int(), FACES)? as u32))?,
-        leaf_brushes: lumps.read(LEAF_BRUSHES, |mut record| Ok(lumps.index(record.int(), BRUSHES)? as u32))?,
         models: lumps.read(MODELS, |mut record| {
             let bounds = bounds(record.point(), record.point());
             Ok(Model { bounds, faces: lumps.range(&mut record, FACES)?, brushes: lumps.range(&mut record, BRUSHES)? })
@@ -97,7 +96,7 @@ fn leaf(lumps: &Lumps, mut record: Record) -> Result<Leaf, String> {
     let mut corner = || from_map([record.int(), record.int(), record.int()].map(|value| value as f32));
     let bounds = bounds(corner(), corner());
     let faces = lumps.range(&mut record, LEAF_FACES)?;
-    Ok(Leaf { cluster, bounds, faces, brushes: lumps.range(&mut record, LEAF_BRUSHES)? })
+    Ok(Leaf { cluster, bounds, faces })
 }
 
 fn brush(lumps: &Lumps, mut record: Record) -> Result<Brush, String> {

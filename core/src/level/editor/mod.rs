@@ -127,7 +127,7 @@ impl EditorMap {
         let mut warnings = self.warnings.clone();
         warnings.extend(materials::missing(&self.textures, &kinds, &self.missing_wads));
         warnings.extend(skipped_warnings(skipped));
-        let map = output.finish(&space, &models[0].brushes, entities, warnings)?;
+        let map = output.finish(&space, entities, warnings);
         map.check()?;
         Ok(map)
     }

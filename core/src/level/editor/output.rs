@@ -13,12 +13,9 @@ use crate::{
         bsp::{self, FaceKind, Vertex},
         editor_map::{Family, Mapping, Patch},
     },
-    level::LevelError,
     math::{Bounds, MAX_DISTANCE},
 };
 
-/// Steps taken to find the leaves of all brushes.
-const MOST_TREE_STEPS: usize = 1 << 25;
 const MOST_FOGS: usize = 256;
 /// Quake 2's flag for a face that emits light.
 const EMITS_LIGHT: u32 = 0x1;
@@ -137,49 +134,17 @@ impl<'a> Output<'a> {
         bounds
     }
 
-    pub fn finish(
-        mut self,
-        space: &Space,
-        world: &[Brush],
-        entities: Vec<(usize, MapEntity)>,
-        warnings: Vec<String>,
-    ) -> Result<Bsp, LevelError> {
+    pub fn finish(mut self, space: &Space, entities: Vec<(usize, MapEntity)>, warnings: Vec<String>) -> Bsp {
         for &(plane, children) in &space.nodes {
             self.map.nodes.push(bsp::Node { plane: self.map.planes.len(), children });
             self.map.planes.push(bsp::Plane { normal: plane.normal.as_vec3(), distance: plane.distance as f32 });
         }
-        let (mut listed, mut steps) = (vec![Vec::new(); space.leaves.len()], 0);
-        for (number, brush) in (0..).zip(world) {
-            let (mut waiting, bounds) = (vec![space.root()], brush.bounds().grown(Vec3::splat(0.01)));
-            while let Some(at) = waiting.pop() {
-                steps += 1;
-                let Ok(node) = usize::try_from(at) else {
-                    // The outermost leaves are unbounded, so the brush is also tested against the leaf's box.
-                    listed[!at as usize].extend(space.leaves[!at as usize].0.touches(bounds).then_some(number));
-                    continue;
-                };
-                let (plane, [front, back]) = space.nodes[node];
-                let heights = || brush.convex.vertices().iter().map(|corner| plane.height_of(corner.as_dvec3()));
-                let in_front = heights().any(|height| height > ON_PLANE);
-                waiting.extend(in_front.then_some(front));
-                waiting.extend((!in_front || heights().any(|height| height < -ON_PLANE)).then_some(back));
-            }
-            if steps > MOST_TREE_STEPS {
-                return Err(LevelError::TooLarge {
-                    what: "steps between brushes and their leaves",
-                    limit: MOST_TREE_STEPS,
-                });
-            }
-        }
-        for (&(bounds, reached), brushes) in space.leaves.iter().zip(listed) {
-            let first = self.map.leaf_brushes.len();
-            self.map.leaf_brushes.extend(brushes);
+        for &(bounds, reached) in &space.leaves {
             let bounds = if bounds.is_empty() { Bounds::around(Vec3::ZERO, Vec3::ZERO) } else { bounds };
-            let brushes = first..self.map.leaf_brushes.len();
-            self.map.leaves.push(bsp::Leaf { cluster: reached.then_some(0), bounds, faces: 0..0, brushes });
+            self.map.leaves.push(bsp::Leaf { cluster: reached.then_some(0), bounds, faces: 0..0 });
         }
         (self.authored.lines, self.map.entities) = entities.into_iter().unzip();
         (self.map.authored, self.map.warnings) = (Some(self.authored), warnings);
-        Ok(self.map)
+        self.map
     }
 }

@@ -41,7 +41,7 @@ fn the_tree_must_be_one() {
     refused(room(), |map| tree(map, (1..60).map(|next| [next; 2]).chain([[-1, -2]])), "is reached twice");
     refused(room(), |map| tree(map, (1..99_999).map(|next| [next, -1]).chain([[-1, -2]])), "deeper than the limit");
     let shared_leaves = |map: &mut MapBuilder| {
-        repeat_last(map, BRUSHES, 5000);
+        repeat_last(map, FACES, 5000);
         bushy_tree(map, 5000);
     };
     refused(room(), shared_leaves, "nodes lump: as used, it adds up to more than the limit of 16777216");
