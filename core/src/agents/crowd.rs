@@ -96,8 +96,9 @@ impl Neighbour {
 pub(crate) struct Crowd {
     /// In order of id.
     all: Vec<Neighbour>,
-    /// The feet and the index of each who can be bumped into, in order along X.
-    solid: Vec<(Vec3, u32)>,
+    /// The feet, the index and the id of each who can be bumped into, in order along X.
+    solid: Vec<(Vec3, u32, Id)>,
+    order: Vec<u64>,
     /// Whether anyone is blocked.
     is_pressing: bool,
 }
@@ -118,9 +119,15 @@ impl Crowd {
         self.all.clear();
         self.all.extend(everyone);
         self.all.sort_unstable_by_key(|neighbour| neighbour.id);
+        self.order.clear();
+        // A float's bits sort as it does, once those of a negative one are turned over.
+        let key = |bits: u32| u64::from(bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)) << 32;
+        let solid = (0..).zip(&self.all).filter(|(_, it)| it.radius > 0.0);
+        self.order.extend(solid.map(|(index, it)| key(it.feet.x.to_bits()) | index));
+        self.order.sort_unstable();
         self.solid.clear();
-        self.solid.extend((0..).zip(&self.all).filter(|(_, it)| it.radius > 0.0).map(|(index, it)| (it.feet, index)));
-        self.solid.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x).then(a.1.cmp(&b.1)));
+        let placed = |index: u32| (self.all[index as usize].feet, index, self.all[index as usize].id);
+        self.solid.extend(self.order.iter().map(|&entry| placed(entry as u32)));
         self.is_pressing = self.all.iter().any(|it| it.manners.is_some_and(|manners| manners.blocked > PRESSING[0]));
     }
 
@@ -130,36 +137,33 @@ impl Crowd {
 
     /// The nearest few within `reach` metres.
     fn near(&self, id: Id, me: &Walker, reach: f32) -> SmallVec<[Near<'_>; MOST_HEEDED]> {
-        let (feet, radius, mut found) =
-            (me.character.feet(me.body), radius_of(me.body), SmallVec::<[Near; MOST_HEEDED]>::new());
-        let (before, after) = self.solid.split_at(self.solid.partition_point(|other| other.0.x < feet.x));
-        let mut look = |&(at, index): &(Vec3, u32)| {
-            if at.distance_squared(feet) < reach * reach
-                && let (other, offset) = (&self.all[index as usize], me.to_chart(at - feet))
-                && other.id != id
-                && offset.y.abs() < me.body.height
-            {
-                let [velocity, way] =
-                    [other.velocity, other.manners.map_or(Vec3::ZERO, |it| it.way)].map(|it| me.to_chart(it).xz());
-                let near = Near {
-                    other,
-                    offset: offset.xz(),
-                    velocity,
-                    way,
-                    clear: (radius + other.radius) * (1.0 + ELBOW_ROOM),
-                };
-                let distance = |near: &Near| near.offset.length_squared();
-                if found.len() < MOST_HEEDED {
-                    found.push(near);
-                } else if let Some(furthest) = found.iter_mut().max_by(|a, b| distance(a).total_cmp(&distance(b))) {
-                    *furthest = if distance(&near) < distance(furthest) { near } else { *furthest };
-                }
-            }
-            (at.x - feet.x).abs() < reach
-        };
-        before.iter().rev().take(MOST_LOOKED_AT).all(&mut look);
-        after.iter().take(MOST_LOOKED_AT).all(&mut look);
-        found
+        let (feet, radius) = (me.character.feet(me.body), radius_of(me.body));
+        let middle = self.solid.partition_point(|other| other.0.x < feet.x);
+        let around = &self.solid[middle.saturating_sub(MOST_LOOKED_AT)..self.solid.len().min(middle + MOST_LOOKED_AT)];
+        let around = &around[around.partition_point(|other| other.0.x <= feet.x - reach)..];
+        // The square of the distance in the high half, and the index in the low. No branch could guess who is near.
+        let (mut found, mut count, up) = ([0_u64; 2 * MOST_LOOKED_AT], 0, me.to_world(Vec3::Y));
+        for &(at, index, other) in around.iter().take_while(|other| other.0.x < feet.x + reach) {
+            let square = at.distance_squared(feet);
+            found[count] = u64::from(square.to_bits()) << 32 | u64::from(index);
+            count +=
+                usize::from((square < reach * reach) & (other != id) & ((at - feet).dot(up).abs() < me.body.height));
+        }
+        if count > MOST_HEEDED {
+            found[..count].sort_unstable();
+        }
+        let mut near = SmallVec::new();
+        for &entry in &found[..count.min(MOST_HEEDED)] {
+            let other = &self.all[entry as u32 as usize];
+            near.push(Near {
+                other,
+                offset: me.to_chart(other.feet - feet).xz(),
+                velocity: me.to_chart(other.velocity).xz(),
+                way: me.to_chart(other.manners.map_or(Vec3::ZERO, |it| it.way)).xz(),
+                clear: (radius + other.radius) * (1.0 + ELBOW_ROOM),
+            });
+        }
+        near
     }
 
     /// Whether a mind that has made no headway for some seconds is as near a point of the world as it will get: someone
@@ -205,10 +209,9 @@ impl Near<'_> {
         let closing = velocity - self.velocity;
         let (towards, room) = (closing.dot(self.offset), self.offset.length_squared() - self.clear * self.clear);
         let square = towards * towards - closing.length_squared() * room;
-        match towards > 0.02 * self.clear && square > 0.0 {
-            true => (room / (towards + square.sqrt())).max(0.0),
-            false => f32::MAX,
-        }
+        // Without a branch, so that many velocities are tried at once.
+        let seconds = (room / (towards + square.abs().sqrt())).max(0.0);
+        if (towards > 0.02 * self.clear) & (square > 0.0) { seconds } else { f32::MAX }
     }
 }
 
@@ -253,7 +256,7 @@ impl Manners {
             near.other.manners.map(|it| it.rank).filter(|rank| rank & 0xff < MOST_HANDED_ON).map(|rank| rank + 1)
         };
         let leads = |near: &&Near| {
-            near.way.dot(way) > 0.7 && near.offset.dot(way) > 0.0 && near.offset.length() < 4.0 * near.clear
+            (near.way.dot(way) > 0.7) & (near.offset.dot(way) > 0.0) & (near.offset.length() < 4.0 * near.clear)
         };
         self.rank = near.iter().filter(leads).filter_map(handed_on).fold(rank, u64::min);
         let claims = |near: &&Near| {
@@ -268,8 +271,13 @@ impl Manners {
                 && (blocked > PRESSING[usize::from(is_same_way)] || was.is_yielding() && !is_same_way)
                 && !is_same_aim
         };
-        let claim =
-            near.iter().filter(claims).filter_map(|near| Some((handed_on(near)?, near))).min_by_key(|claim| claim.0);
+        let may_yield = now.crowd.is_pressing || was.is_yielding();
+        let claim = near
+            .iter()
+            .take(if may_yield { near.len() } else { 0 })
+            .filter(claims)
+            .filter_map(|near| Some((handed_on(near)?, near)))
+            .min_by_key(|claim| claim.0);
         if let Some((rank, claimant)) = claim.filter(|claim| claim.0 < self.rank) {
             return Some(flat(self.give_way(me, (rank, claimant), &near, way, is_safe)));
         }
@@ -281,13 +289,12 @@ impl Manners {
             return None;
         }
         // Of two who go the same way, the one in front need not look back.
-        let is_ahead = |near: &&Near| near.way.dot(way) < 0.3 || near.offset.dot(way + near.way) > 0.0;
+        let is_ahead = |near: &&Near| (near.way.dot(way) < 0.3) | (near.offset.dot(way + near.way) > 0.0);
         let horizon = HORIZON.min(metres / speed + 0.1);
-        let soonest = |velocity: Vec2| {
-            near.iter().filter(is_ahead).map(|near| near.seconds_to_meet(velocity)).fold(horizon, f32::min)
-        };
-        let (is_free, touches) =
-            (soonest(wanted.xz()) >= horizon, near.iter().any(|near| near.offset.length() < near.clear));
+        let (is_free, touches) = near.iter().fold((true, false), |(is_free, touches), near| {
+            let is_in_way = is_ahead(&near) & (near.seconds_to_meet(wanted.xz()) < horizon);
+            (is_free & !is_in_way, touches | (near.offset.length_squared() < near.clear * near.clear))
+        });
         if (touches || !is_free) && me.velocity.xz().dot(way) < 0.3 * speed {
             self.blocked = (was.blocked + now.dt).min(1.0);
         }
@@ -308,22 +315,34 @@ impl Manners {
         } else {
             0.0
         };
-        let mut costs = CHOICES.map(|[ahead, right]| {
-            let velocity = (way * ahead + way.perp() * right) * speed;
-            let risk = 0.6 / (soonest(velocity) / horizon + 0.1) - 0.6 / 1.1;
+        let (mut xs, mut zs, mut soonest) = ([0.0; CHOICES.len()], [0.0; CHOICES.len()], [horizon; CHOICES.len()]);
+        for (choice, [ahead, right]) in CHOICES.into_iter().enumerate() {
+            [xs[choice], zs[choice]] = ((way * ahead + way.perp() * right) * speed).into();
+        }
+        let velocity = |choice: usize| Vec2::new(xs[choice], zs[choice]);
+        for near in near.iter().filter(is_ahead) {
+            for (choice, soonest) in soonest.iter_mut().enumerate() {
+                *soonest = soonest.min(near.seconds_to_meet(velocity(choice)));
+            }
+        }
+        // The bits of each cost, which is not negative, and then its choice.
+        let mut costs = [0_u64; CHOICES.len()];
+        for (choice, [ahead, right]) in CHOICES.into_iter().enumerate() {
+            let risk = 0.6 / (soonest[choice] / horizon + 0.1);
             // Two who meet head on both keep to their right.
-            let habit = 0.3 * velocity.distance(me.velocity.xz()) / speed + if right < 0.0 { 0.08 } else { 0.0 };
-            (
-                1.0 - ahead + 0.3 * right.abs() + risk + habit + urge * (1.0 - velocity.length() / speed).max(0.0),
-                velocity,
-            )
-        });
-        costs.sort_unstable_by_key(|&(cost, velocity)| (cost.to_bits(), velocity.x.to_bits(), velocity.y.to_bits()));
+            let habit =
+                0.3 * velocity(choice).distance(me.velocity.xz()) / speed + if right < 0.0 { 0.08 } else { 0.0 };
+            let idle = urge * (1.0 - velocity(choice).length() / speed).max(0.0);
+            costs[choice] =
+                u64::from((1.0 - ahead + 0.3 * right.abs() + risk + habit + idle).to_bits()) << 8 | choice as u64;
+        }
+        let after = |last: u64| costs.into_iter().filter(|&cost| cost > last).min();
+        let in_order = std::iter::successors(after(0), |&last| after(last));
         let is_open = |velocity: &Vec2| {
             let (own, speed) = velocity.normalize_and_length();
             speed == 0.0 || own.dot(way) > 0.999 || is_safe(flat(own), speed, true)
         };
-        Some(flat(costs.into_iter().map(|choice| choice.1).find(is_open).unwrap_or_default()))
+        Some(flat(in_order.map(|cost| velocity(cost as u8 as usize)).find(is_open).unwrap_or_default()))
     }
 
     /// Steps out of another's lane if there is room, and otherwise backs away along it.

@@ -6,9 +6,10 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::{
     Navigator, Way,
-    atlas::{Later, Spot},
+    atlas::Later,
     dry_run::DryRun,
     ledger::MOST_TILES,
+    navigator::Spot,
     search::LANDING_COLUMNS,
     steering::Leap,
     survey::{Hop, OFFSET, Region, flat},

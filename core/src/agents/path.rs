@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Navigator,
+    atlas::Atlas,
     dry_run::DryRun,
     features::Dock,
     search::{Ending, Via},
@@ -156,7 +157,8 @@ fn pull_straight(openings: &[Opening], way: Way, steps: &mut Vec<Step>) {
 impl Navigator<'_, '_> {
     /// Fills the search's steps with the way to where it ended, the first being its start, and lists the gates on that.
     pub(super) fn trace(&mut self, ending: &Ending) {
-        let (search, slots, features) = (&mut *self.search, &self.atlas.slots, self.site.world.features);
+        let Atlas { slots, bends, .. } = &mut *self.atlas;
+        let (search, slots, features) = (&mut *self.search, &*slots, self.site.world.features);
         let (visits, steps, openings) = (&search.visits, &mut search.steps, &mut search.openings);
         search.chain.clear();
         search
@@ -183,10 +185,11 @@ impl Navigator<'_, '_> {
             let visit = visits[at as usize];
             let (from, to) = (region_of(visit.parent), region_of(at));
             let (way, is_tight) = (from.class.way(), from.is_tight || to.is_tight);
-            search.gates.extend(to.class.gate);
             match visit.via {
                 Via::Portal(side, number) => {
-                    let portal = slots[visits[visit.parent as usize].spot.slot as usize].portal(side, number);
+                    let slot = visits[visit.parent as usize].spot.slot;
+                    let portal = slots[slot as usize].portal(side, number);
+                    search.gates.extend(to.class.gate.filter(|&gate| Some(gate) != from.class.gate));
                     let (gap, boards) =
                         (portal.far[0] - portal.near[0], to.class.deck.filter(|&deck| Some(deck) != from.class.deck));
                     let dives = way == Way::Swim && gap.y.abs() > 0.5 * self.site.spacing;
@@ -203,10 +206,12 @@ impl Navigator<'_, '_> {
                         && steps.last().is_some_and(|start| (start.to - portal.near[0]).xz().dot(gap.xz()) > 0.0);
                     openings.extend((side == 4 && !is_behind).then_some(Opening { ends: portal.near, is_tight }));
                     if portal.slides && way != Way::Swim {
-                        let mut dry_run = DryRun::new(&self.site, portal.near[0], way == Way::Crouch, None);
-                        let aside = dry_run.walk_to(portal.far[0], way == Way::Crouch);
-                        let is_bent = aside.is_ok_and(|aside| aside > 0.1 * self.site.spacing);
-                        openings.extend(is_bent.then_some(Opening { ends: [dry_run.bend; 2], is_tight }));
+                        let bend = *bends.entry((slot, number)).or_insert_with(|| {
+                            let mut dry_run = DryRun::new(&self.site, portal.near[0], way == Way::Crouch, None);
+                            let aside = dry_run.walk_to(portal.far[0], way == Way::Crouch);
+                            aside.is_ok_and(|aside| aside > 0.1 * self.site.spacing).then_some(dry_run.bend)
+                        });
+                        openings.extend(bend.map(|bend| Opening { ends: [bend; 2], is_tight }));
                     }
                     openings.push(Opening { ends: portal.far, is_tight });
                     last_gap = gap;
@@ -214,7 +219,7 @@ impl Navigator<'_, '_> {
                 Via::Hop(hop) => {
                     let hop = search.hops[hop as usize];
                     finish(openings, steps, (hop.from, from.is_tight), way, last_gap);
-                    search.gates.extend(hop.gate);
+                    search.gates.extend(hop.gate.into_iter().chain(to.class.gate.filter(|_| hop.way != Way::Ride)));
                     steps.push(Step { to: hop.to, way: hop.way, act: hop.act, is_tight: true });
                     if hop.to.distance(visit.spot.at) > 0.3 * self.site.spacing {
                         steps.push(Step::new(visit.spot.at, to.class.way(), true));

@@ -4,7 +4,8 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::{
     Chart, Corner, Navigator, Path, Way,
-    atlas::{Later, Spot},
+    atlas::Later,
+    navigator::Spot,
     path::{Act, Step},
     search::{Ending, Request, Target},
     site::Site,

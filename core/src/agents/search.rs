@@ -7,7 +7,8 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::{
     Navigator,
-    atlas::{Later, Spot},
+    atlas::Later,
+    navigator::Spot,
     path::{Opening, Step},
     survey::{Hop, Portal, flat},
 };
@@ -21,6 +22,10 @@ const LEAP_METRES: f32 = 30.0;
 /// The metres that are added for a gate, and for a place where the mind has been stuck.
 const GATE_METRES: f32 = 20.0;
 const SHUNNED_METRES: f32 = 200.0;
+/// The columns by which a tight place is put off. Most only fringe the open ground, and lead nowhere.
+const TIGHT_COLUMNS: f32 = 2.0;
+/// Ranks after every task.
+const NO_TASK: u64 = u64::MAX;
 /// The columns within which a hop's end is looked for.
 pub(super) const LANDING_COLUMNS: f32 = 2.5;
 
@@ -58,8 +63,35 @@ pub(super) struct Visit {
 enum Task {
     Leave,
     Cross(u8),
-    Leap { throws: bool },
-    Land(u32, f32),
+    Leap {
+        throws: bool,
+    },
+    /// By a hop of the search's list.
+    Land,
+}
+
+/// The tasks, by their numbers.
+const TASKS: [Task; 8] = [
+    Task::Cross(0),
+    Task::Cross(1),
+    Task::Cross(2),
+    Task::Cross(3),
+    Task::Leave,
+    Task::Leap { throws: false },
+    Task::Leap { throws: true },
+    Task::Land,
+];
+
+/// An estimate in the high half, and in the low a task and the index of its visit, or of its landing.
+#[inline]
+fn ranked(estimate: f32, index: u32, task: Task) -> u64 {
+    let number = match task {
+        Task::Cross(side) => u32::from(side),
+        Task::Leave => 4,
+        Task::Leap { throws } => 5 + u32::from(throws),
+        Task::Land => 7,
+    };
+    u64::from(estimate.to_bits()) << 32 | u64::from(index << 3 | number)
 }
 
 /// Lists that are kept so that a search allocates nothing.
@@ -68,12 +100,17 @@ pub(super) struct Search {
     number: u64,
     pub visits: Vec<Visit>,
     pub hops: Vec<Hop>,
-    tasks: Vec<(u32, Task)>,
-    /// An estimate in the high half, and a task in the low.
+    /// Each with its visit, its hop and its cost.
+    landings: Vec<(u32, u32, f32)>,
+    /// The [`ranked`] tasks. The best that the last task has added is kept out of the heap, since it is usually the next.
     open: BinaryHeap<Reverse<u64>>,
-    /// Tasks that are seldom needed wait here, until the lowest of them is due.
+    newest: u64,
+    /// The others wait here until the lowest of them is due, which for most is never.
     deferred: Vec<Reverse<u64>>,
     lowest_deferred: u64,
+    /// The same for leaps, which are due much later.
+    leaps: Vec<Reverse<u64>>,
+    lowest_leap: u64,
     tiles: usize,
     /// The last path, the gates on it, and what it was made from.
     pub steps: Vec<Step>,
@@ -84,34 +121,45 @@ pub(super) struct Search {
 
 impl Search {
     #[inline]
-    fn push(&mut self, estimate: f32, visit: u32, task: Task) {
-        self.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | self.tasks.len() as u64));
-        self.tasks.push((visit, task));
+    fn push(&mut self, estimate: f32, index: u32, task: Task) {
+        let rank = ranked(estimate, index, task);
+        let other = rank.max(self.newest);
+        self.newest = rank.min(self.newest);
+        self.deferred.push(Reverse(other));
+        self.lowest_deferred = self.lowest_deferred.min(other);
     }
 
     #[inline]
-    fn defer(&mut self, estimate: f32, visit: u32, task: Task) {
-        let rank = u64::from(estimate.to_bits()) << 32 | self.tasks.len() as u64;
-        self.deferred.push(Reverse(rank));
-        self.tasks.push((visit, task));
-        self.lowest_deferred = self.lowest_deferred.min(rank);
+    fn push_leaps(&mut self, estimate: f32, visit: u32) {
+        let rank = ranked(estimate, visit, Task::Leap { throws: false });
+        self.leaps.push(Reverse(rank));
+        self.lowest_leap = self.lowest_leap.min(rank);
     }
 
     #[inline]
     fn pop(&mut self) -> Option<(u32, Task)> {
-        if self.open.peek().is_none_or(|first| first.0 > self.lowest_deferred) {
-            self.open.extend(self.deferred.drain(..));
-            self.lowest_deferred = u64::MAX;
-        }
-        self.open.pop().map(|first| self.tasks[first.0 as u32 as usize])
+        let (newest, first) =
+            (std::mem::replace(&mut self.newest, NO_TASK), self.open.peek().map_or(NO_TASK, |it| it.0));
+        let rank = if newest < first.min(self.lowest_deferred).min(self.lowest_leap) {
+            newest
+        } else {
+            self.open.extend(self.deferred.drain(..).chain([Reverse(newest)]).filter(|it| it.0 != NO_TASK));
+            self.lowest_deferred = NO_TASK;
+            if self.open.peek().is_none_or(|first| first.0 > self.lowest_leap) {
+                self.open.extend(self.leaps.drain(..));
+                self.lowest_leap = NO_TASK;
+            }
+            self.open.pop()?.0
+        };
+        Some((rank as u32 >> 3, TASKS[rank as usize % 8]))
     }
 
     #[inline]
-    fn enter(&mut self, mark: &mut Mark, visit: Visit) {
+    fn enter(&mut self, mark: &mut Mark, visit: Visit, delay: f32) {
         if mark.search != self.number || visit.cost + visit.left < mark.estimate {
             *mark = Mark { search: self.number, estimate: visit.cost + visit.left, visit: self.visits.len() as u32 };
             self.visits.push(visit);
-            self.push(visit.cost + EAGERNESS * visit.left, mark.visit, Task::Leave);
+            self.push(visit.cost + EAGERNESS * visit.left + delay, mark.visit, Task::Leave);
         }
     }
 }
@@ -143,18 +191,16 @@ pub(super) struct Ending {
     pub is_exhausted: bool,
 }
 
-/// The point of a portal's far side that the shortest way from one point to another passes through.
+/// The point of a line that the shortest way from one point to another passes through.
 #[inline]
-fn crossing(portal: &Portal, from: Vec3, to: Vec3) -> Vec3 {
-    let (start, along) = (portal.far[0], portal.far[1] - portal.far[0]);
-    let (line, square) = (along.xz(), along.xz().length_squared());
-    if square == 0.0 {
-        return start;
-    }
+fn crossing([start, end]: [Vec3; 2], from: Vec3, to: Vec3) -> Vec3 {
+    let (along, line) = (end - start, (end - start).xz());
     let [from, to] = [(from - start).xz(), (to - start).xz()];
     let [before, after] = [line.perp_dot(from).abs(), line.perp_dot(to).abs()];
-    let share = if before + after > 0.0 { before / (before + after) } else { 0.0 };
-    start + along * (from.lerp(to, share).dot(line) / square).clamp(0.0, 1.0)
+    // With one division, and no branch that could be guessed wrong.
+    let [before, after] = [before, after + 1e-6];
+    let part = (from.dot(line) * after + to.dot(line) * before) / ((before + after) * line.length_squared() + 1e-20);
+    start + along * part.clamp(0.0, 1.0)
 }
 
 impl Navigator<'_, '_> {
@@ -171,16 +217,20 @@ impl Navigator<'_, '_> {
             Target::Near(point, within) => (point, within),
         };
         let search = &mut *self.search;
-        (search.number, search.tiles, search.lowest_deferred) = (search.number + 1, 0, u64::MAX);
+        (search.number, search.tiles) = (search.number + 1, 0);
+        [search.newest, search.lowest_deferred, search.lowest_leap] = [NO_TASK; 3];
+        search.leaps.clear();
         search.deferred.clear();
         search.visits.clear();
         search.hops.clear();
-        search.tasks.clear();
+        search.landings.clear();
         search.open.clear();
         let first = Visit { spot: from, cost: 0.0, left: from.at.distance(goal), parent: 0, via: Via::Start };
-        search.enter(&mut self.atlas.slots[from.slot as usize].marks[from.region as usize], first);
+        search.enter(&mut self.atlas.slots[from.slot as usize].marks[from.region as usize], first, 0.0);
         let mut nearest = (first.left, Ending { visit: 0, at: from.at, is_there: false, is_exhausted: true });
         while let Some((index, task)) = self.search.pop() {
+            let landing = matches!(task, Task::Land).then(|| self.search.landings[index as usize]);
+            let (index, hop, cost) = landing.unwrap_or((index, 0, 0.0));
             let visit = self.search.visits[index as usize];
             let Spot { slot, region, at } = visit.spot;
             match task {
@@ -227,12 +277,16 @@ impl Navigator<'_, '_> {
                     found?;
                     self.offer_hops(index, first, goal, request);
                 }
-                Task::Land(hop, cost) => {
+                Task::Land => {
                     *visited += 1;
                     if let Some(spot) = self.locate(self.search.hops[hop as usize].to, LANDING_COLUMNS)? {
                         let visit =
                             Visit { spot, cost, left: spot.at.distance(goal), parent: index, via: Via::Hop(hop) };
-                        self.search.enter(&mut self.atlas.slots[spot.slot as usize].marks[spot.region as usize], visit);
+                        self.search.enter(
+                            &mut self.atlas.slots[spot.slot as usize].marks[spot.region as usize],
+                            visit,
+                            0.0,
+                        );
                     }
                 }
             }
@@ -247,17 +301,13 @@ impl Navigator<'_, '_> {
         let Visit { spot, cost, left, .. } = self.search.visits[index as usize];
         let (search, tile) = (&mut *self.search, &self.atlas.slots[spot.slot as usize].tile);
         let region = &tile.regions[spot.region as usize];
-        for side in (0..4).filter(|side| region.exits >> side & 1 != 0) {
-            let [min, max] = region.corners;
-            let ends = [
-                [min.with_x(max.x), max],
-                [min.with_y(max.y), max],
-                [min, max.with_x(min.x)],
-                [min, max.with_y(min.y)],
-            ];
-            let [one, other] = ends[usize::from(side)];
-            let far = [flat(one), flat(other)];
-            let over = crossing(&Portal { from: 0, to: 0, near: far, far, slides: false }, spot.at, goal);
+        let ([min, max], mut exits) = (region.corners, region.exits);
+        let corners = [min.with_x(max.x), max, min.with_y(max.y), min];
+        while exits != 0 {
+            let side = exits.trailing_zeros() as u8 % 4;
+            exits &= exits - 1;
+            let ends = [side, (side + 1) % 4].map(|corner| flat(corners[usize::from(corner)]));
+            let over = crossing(ends, spot.at, goal);
             let over = over.with_y(goal.y.clamp(region.heights[0], region.heights[1]));
             let estimate = cost + spot.at.xz().distance(over.xz()) * region.cost + EAGERNESS * over.distance(goal);
             search.push(estimate, index, Task::Cross(side));
@@ -267,7 +317,7 @@ impl Navigator<'_, '_> {
         }
         if !region.stops.is_empty() || region.class.on_one_way || region.class.under_one_way {
             let detour = (LEAP_DETOUR - 1.0) * (cost + (left - within).max(0.0)) + LEAP_METRES;
-            search.defer(cost + EAGERNESS * left + detour, index, Task::Leap { throws: false });
+            search.push_leaps(cost + EAGERNESS * left + detour, index);
         }
         if !region.hops.is_empty() {
             let first = search.hops.len();
@@ -280,31 +330,28 @@ impl Navigator<'_, '_> {
     #[inline]
     fn pass(&mut self, index: u32, side: u8, goal: Vec3, request: &Request) {
         let (Visit { spot, cost, .. }, slots) = (self.search.visits[index as usize], &mut self.atlas.slots);
-        let own = &slots[spot.slot as usize];
-        let (here, spacing) = (&own.tile.regions[spot.region as usize], self.site.spacing);
-        let (times, gate) = (here.cost, here.class.gate);
-        let (slot, range) = match own.seams.get(usize::from(side)) {
-            Some(Some((other, portals))) => {
-                let first = portals.iter().take_while(|portal| portal.from < spot.region).count();
-                (
-                    *other,
-                    first as u32
-                        ..(first + portals[first..].iter().take_while(|it| it.from == spot.region).count()) as u32,
-                )
-            }
+        let slot = match slots[spot.slot as usize].seams.get(usize::from(side)) {
+            Some(Some((other, _))) => *other,
             Some(None) => return,
-            None => (spot.slot, here.portals.clone()),
+            None => spot.slot,
         };
-        for number in range {
-            let portal = slots[spot.slot as usize].portal(side, number);
-            let mark = slots[slot as usize].marks[portal.to as usize];
-            if mark.search == self.search.number && mark.estimate == 0.0 {
+        let mut marks = std::mem::take(&mut slots[slot as usize].marks);
+        let (own, regions, spacing) =
+            (&slots[spot.slot as usize], &slots[slot as usize].tile.regions, self.site.spacing);
+        let here = &own.tile.regions[spot.region as usize];
+        let (first, portals) = match own.seams.get(usize::from(side)) {
+            Some(Some((_, portals))) => (portals.partition_point(|portal| portal.from < spot.region), portals),
+            _ => (here.portals.start as usize, &own.tile.portals),
+        };
+        let between = if side == 4 { 0.5 * spacing } else { 0.0 };
+        for (number, portal) in (first as u32..).zip(&portals[first..]).take_while(|it| it.1.from == spot.region) {
+            let (mark, next) = (&mut marks[portal.to as usize], &regions[portal.to as usize]);
+            if (mark.search == self.search.number) & (mark.estimate == 0.0) {
                 continue;
             }
-            let (at, next) = (crossing(portal, spot.at, goal), &slots[slot as usize].tile.regions[portal.to as usize]);
-            let mut cost =
-                cost + spot.at.distance(at) * times + (next.cost - times) * if side == 4 { 0.5 * spacing } else { 0.0 };
-            match next.class.gate.filter(|&other| Some(other) != gate) {
+            let at = crossing(portal.far, spot.at, goal);
+            let mut cost = cost + spot.at.distance(at) * here.cost + (next.cost - here.cost) * between;
+            match next.class.gate.filter(|&other| Some(other) != here.class.gate) {
                 Some(gate) if request.barred.contains(&gate) => continue,
                 Some(_) => cost += GATE_METRES,
                 None => {}
@@ -314,8 +361,9 @@ impl Navigator<'_, '_> {
             }
             let (spot, via) = (Spot { slot, region: portal.to, at }, Via::Portal(side, number));
             let visit = Visit { spot, cost: cost.max(1e-3), left: at.distance(goal), parent: index, via };
-            self.search.enter(&mut slots[slot as usize].marks[spot.region as usize], visit);
+            self.search.enter(mark, visit, f32::from(u8::from(next.is_tight)) * TIGHT_COLUMNS * spacing);
         }
+        slots[slot as usize].marks = marks;
     }
 
     /// Notes the hops from `first` on in the search's list, which start in a visit's region.
@@ -329,7 +377,12 @@ impl Navigator<'_, '_> {
             let more = if is_shunned { SHUNNED_METRES } else { 0.0 } + hop.gate.map_or(0.0, |_| GATE_METRES);
             let cost = cost + spot.at.distance(hop.from) * times + hop.cost + more;
             if hop.gate.is_none_or(|gate| !request.barred.contains(&gate)) {
-                self.search.push(cost + EAGERNESS * hop.to.distance(goal), index, Task::Land(number as u32, cost));
+                self.search.push(
+                    cost + EAGERNESS * hop.to.distance(goal),
+                    self.search.landings.len() as u32,
+                    Task::Land,
+                );
+                self.search.landings.push((index, number as u32, cost));
             }
         }
     }

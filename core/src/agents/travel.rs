@@ -63,6 +63,9 @@ pub(super) struct Journey {
     failed: Vec<Vec3>,
     pub shunned: Vec<Vec3>,
     pub barred: Vec<Id>,
+    /// The gates that it has opened. One that is shut again each time that it gets there is of no use.
+    #[serde(default)]
+    opened: Vec<Id>,
     /// A way to go for some seconds, to get free.
     sidestep: Option<(Vec3, f32)>,
 }
@@ -301,8 +304,11 @@ impl Journey {
             }
             Act::Press(gate) => {
                 let is_fired = (now.mover)(gate).is_none_or(|(_, is_fired)| is_fired);
-                if !is_fired && self.seconds > MOST_PUSH_SECONDS {
+                let is_useless = is_fired && self.opened.contains(&gate);
+                if is_useless || !is_fired && self.seconds > MOST_PUSH_SECONDS {
                     remember(&mut self.barred, gate);
+                } else if is_fired {
+                    remember(&mut self.opened, gate);
                 }
                 if is_fired || self.seconds > MOST_PUSH_SECONDS {
                     self.lose_way();

@@ -171,7 +171,16 @@ impl Trajectories {
         self.each(bounds, MOVING, visit);
     }
 
-    /// The same, of all.
+    /// Whether any does. The bounds are asked for only if there are paths at all.
+    pub fn any_moving_near(&self, bounds: impl FnOnce() -> Bounds) -> bool {
+        let mut is_near = false;
+        if !self.all.is_empty() {
+            self.moving_near(bounds(), |_| is_near = true);
+        }
+        is_near
+    }
+
+    /// The same as [`Self::moving_near`], of all.
     pub fn near<'a>(&'a self, bounds: Bounds, visit: impl FnMut(&'a Trajectory)) {
         self.each(bounds, STILL | MOVING, visit);
     }

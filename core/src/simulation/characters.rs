@@ -111,7 +111,12 @@ pub(super) fn advance(simulation: &mut Simulation) {
 type Placed<'a> = (&'a Character, &'a Arc<CharacterSettings>, &'a Outcome);
 
 #[inline(never)]
-fn take_turn(turn: Option<u32>, turns: &Turns, (stage, world, sets, workers): (&Stage, &World, &Sets, &Workers), dt: f32) {
+fn take_turn(
+    turn: Option<u32>,
+    turns: &Turns,
+    (stage, world, sets, workers): (&Stage, &World, &Sets, &Workers),
+    dt: f32,
+) {
     workers.for_each::<Walker>(world, Batch::Small, |walker| {
         if turns.of(walker.4.member) == turn {
             let neighbours = turns.neighbours(walker.4.member);

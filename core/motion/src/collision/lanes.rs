@@ -175,7 +175,11 @@ impl Lanes for f32x8 {
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "instructions chosen at run time; docs/performance.md has the gain")]
 mod avx2 {
-    use std::{arch::x86_64::*, mem::transmute, sync::atomic::{AtomicBool, Ordering}};
+    use std::{
+        arch::x86_64::*,
+        mem::transmute,
+        sync::atomic::{AtomicBool, Ordering},
+    };
 
     use super::*;
 
@@ -187,7 +191,8 @@ mod avx2 {
 
     #[cold]
     fn look() -> bool {
-        let is_there = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") && is_x86_feature_detected!("bmi1");
+        let is_there =
+            is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") && is_x86_feature_detected!("bmi1");
         if is_there {
             IS_THERE.store(true, Ordering::Relaxed);
         }

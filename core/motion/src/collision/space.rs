@@ -150,7 +150,9 @@ impl Query for Space<'_> {
         let sets = [Some(self.moving), self.resting, self.characters].into_iter().flatten();
         let sets = sets.filter(|set| set.holds_any(among));
         let hosts = self.ground.map_or(Layers::NONE, |ground| ground.0.contents(point, among));
-        sets.fold(self.still.contents(point, among) | hosts, |found, set| found | Others(set, self.asker).contents(point, among))
+        sets.fold(self.still.contents(point, among) | hosts, |found, set| {
+            found | Others(set, self.asker).contents(point, among)
+        })
     }
 
     fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {

@@ -180,8 +180,15 @@ impl StaticSet {
     fn cast_meshes(&self, cast: &Cast, cache: Option<&TriangleCache>, nearest: &mut Nearest) {
         let way = cast.way();
         match cache.and_then(|cache| cache.near(cast)) {
-            Some(near) => near.for_each(|(copy, near)| self.meshes()[copy as usize].cast(copy, cast, &way, Some(near), nearest)),
-            None => self.meshes.1.along(&way, nearest, #[inline(always)] |copy, mesh, nearest| mesh.cast(copy, cast, &way, None, nearest)),
+            Some(near) => {
+                near.for_each(|(copy, near)| self.meshes()[copy as usize].cast(copy, cast, &way, Some(near), nearest))
+            }
+            None => self.meshes.1.along(
+                &way,
+                nearest,
+                #[inline(always)]
+                |copy, mesh, nearest| mesh.cast(copy, cast, &way, None, nearest),
+            ),
         }
     }
 

@@ -186,7 +186,8 @@ impl<const OCTETS: usize> Tree<OCTETS> {
             let node = &self.nodes[nodes.0[next % FEW] as usize];
             for (octet, children) in node.children.iter().enumerate() {
                 // An item's mark is its sign bit. No branch could predict how many lanes are met.
-                let (lanes, items) = (node.touching(octet, &min, &max), L::load(&wide::bytemuck::cast(*children)).bits());
+                let (lanes, items) =
+                    (node.touching(octet, &min, &max), L::load(&wide::bytemuck::cast(*children)).bits());
                 queued += nodes.write::<L>(queued, children, lanes & !items);
                 count += found.write::<L>(count, children, lanes & items);
             }
@@ -349,7 +350,8 @@ impl<const OCTETS: usize> Walk<'_, OCTETS> {
                 }
                 let entry_of = |lanes: u32| {
                     let lane = lanes.trailing_zeros() as usize % (8 * OCTETS);
-                    u64::from(enters.as_flattened()[lane].to_bits()) << 32 | u64::from(node.children.as_flattened()[lane])
+                    u64::from(enters.as_flattened()[lane].to_bits()) << 32
+                        | u64::from(node.children.as_flattened()[lane])
                 };
                 let mut nearest = entry_of(lanes);
                 lanes &= lanes - 1;

@@ -214,6 +214,12 @@ fn mark(site: &Site, feet: Vec3, class: &mut Class, features: &[&Feature]) -> bo
                 }
             }
             Role::Gate if feature.touches(shape, raised) => class.gate = Some(feature.name.0),
+            // A lift is at its far stop only once it has been fired.
+            Role::Deck { next: None, .. }
+                if class.deck == Some(feature.name) && !site.world.features.switches(feature.name.0).is_empty() =>
+            {
+                class.gate = class.gate.or(Some(feature.name.0));
+            }
             Role::Costly(times) if feature.touches(shape, centre) => class.extra = class.extra.max(times - 1.0),
             _ => {}
         }

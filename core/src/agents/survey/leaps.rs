@@ -147,6 +147,13 @@ impl LeapSurvey {
                 let (reach, jump) =
                     (ahead * wall.fraction, highest_rise(body) - body.step_height.max(body.mantle_height));
                 let jump = jump / f32::from(1 + air_jumps(site));
+                let is_shaft = reach > 0.9 * body.width
+                    && site
+                        .floor(feet + heading * reach, body.step_height + reach, 2.0 * body.step_height + reach)
+                        .is_none();
+                if is_shaft && self.is_new(site, Stop { heading: heading / 2.0, ..stop }) {
+                    self.add(feet, Leap::run(feet, heading, 0.35, None));
+                }
                 // Whether there is room beyond the wall, so far up.
                 let has_ledge = |rise: f32| {
                     let up = Vec3::Y * rise;
@@ -176,7 +183,12 @@ impl LeapSurvey {
     }
 
     fn look_over_edge(&mut self, site: &Site, Stop { feet, heading: ahead, throws }: Stop) {
-        let body = site.body;
+        let (body, mut rest) = (site.body, self.dry_run(site, feet));
+        // From a perch on something steep, it slides to where it can stand.
+        let has_slid =
+            !rest.walker().is_held() && rest.leap(&Leap::run(feet, ahead, 0.0, None), None, ROUGH_TICK).1.is_ok();
+        let feet = Some(rest.walker().feet).filter(|at| has_slid && at.distance(feet) < site.spacing).unwrap_or(feet);
+        self.note(site, &rest);
         let slants: &[f32] = if site.chart.is_row() { &[0.0] } else { &[0.0, 45.0, -45.0] };
         for heading in slants.iter().map(|&degrees| if degrees == 0.0 { ahead } else { turn(Vec3::Y, degrees) * ahead })
         {

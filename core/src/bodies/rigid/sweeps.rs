@@ -56,7 +56,7 @@ impl<'a> Flying<'a> {
         let body = &world.bodies[flight.handle];
         let (collider, centre) = (&world.colliders[body.colliders()[0]], body.local_center_of_mass());
         let mut swing = 2.0 * (flight.from.rotation.conjugate() * body.rotation()).xyz().length();
-        if collider.shape().as_ball().is_some() {
+        if flight.from.rotation == *body.rotation() || collider.shape().as_ball().is_some() {
             swing = 0.0;
         } else if swing > 0.0 {
             let sphere = collider.shape().compute_bounding_sphere(&convert::within(collider));
@@ -88,6 +88,13 @@ impl<'a> Flying<'a> {
     }
 
     fn bounds(&self) -> Aabb {
+        if self.metres() == 0.0 {
+            return self
+                .collider
+                .shape()
+                .compute_aabb(&(*self.body.position() * convert::within(self.collider)))
+                .loosened(MARGIN);
+        }
         self.bounds_of(&convert::within(self.collider), self.collider.shape())
     }
 

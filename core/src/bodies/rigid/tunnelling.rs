@@ -134,6 +134,9 @@ pub(crate) fn kept_out(
     to: Pose,
     around: &Surroundings,
 ) -> Option<Pose> {
+    if from == to && !around.paths.any_moving_near(|| collider.bounds_at(to)) {
+        return None;
+    }
     let down = around.gravity_of(body).down_at(from.position);
     let mut passage = Passage { collider, blocking: body.collides_with, from, to, slides: false };
     // Correcting it for one solid, or for one piece, can take it through another.

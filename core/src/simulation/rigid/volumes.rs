@@ -39,6 +39,10 @@ fn has_met(collider: &Arc<Collider>, [from, to]: [Pose; 2], volume: &Member, set
 
 /// Tells which triggers each body has entered and left, and sets off those that list its layer.
 pub(in crate::simulation) fn advance(simulation: &mut Simulation) {
+    let mut bodies = simulation.world.query_mut::<&RigidBody>().into_iter();
+    if simulation.sets.volumes.is_empty() && bodies.all(|body| body.volumes.is_empty()) {
+        return;
+    }
     let mut now = Vec::new();
     for index in 0..simulation.scratch.body_starts.len() {
         let Simulation { world, entities, sets, scratch, events, .. } = simulation;

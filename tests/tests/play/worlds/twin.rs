@@ -11,7 +11,10 @@ use super::{
     recipe::Recipe,
 };
 
-pub fn follow(recipe: &Recipe, Original { simulation: mut original, events, mut played }: Original) -> Result<Played, Fault> {
+pub fn follow(
+    recipe: &Recipe,
+    Original { simulation: mut original, events, mut played }: Original,
+) -> Result<Played, Fault> {
     let (stage, replay) = (original.stage().clone(), Replay::of(&original).unwrap());
     let start = |threads| judge::start(recipe, &stage, threads);
     let (mut twin, mut random) = (start(recipe.threads), Random::new(recipe.seed));

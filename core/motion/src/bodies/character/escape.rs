@@ -128,10 +128,15 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             let around = self.world.overlap(Shape::POINT, at, self.filter);
             around.is_some_and(|overlap| !matches!(overlap.solid, SolidId::Entity(_)))
         };
-        let near = self.push_out(at).ok().or_else(|| self.room_near(at, 0..6, Crossing::Nothing)).or_else(|| self.wriggle(at));
+        let near =
+            self.push_out(at).ok().or_else(|| self.room_near(at, 0..6, Crossing::Nothing)).or_else(|| self.wriggle(at));
         // Under a floor there is room too, so it looks further and then upwards before it crosses anything else.
         let searches = [(6..8, Crossing::Nothing), (0..8, Crossing::Upwards), (0..6, Crossing::AnyWay)];
-        near.or_else(|| is_buried().then(|| searches.into_iter().find_map(|(distances, crossing)| self.room_near(at, distances, crossing)))?)
+        near.or_else(|| {
+            is_buried().then(|| {
+                searches.into_iter().find_map(|(distances, crossing)| self.room_near(at, distances, crossing))
+            })?
+        })
     }
 
     /// Whether its centre would go into anything but what it is in already.

@@ -200,7 +200,9 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             let towards = -wall.with_y(0.0).normalize_or_zero() * GAP;
             matches!(self.sweep(at, towards), Sweep::Hit(hit) if hit.gap <= SOUND_GAP && hit.normal.dot(wall) > 0.9)
         };
-        at.distance(blocked.at) < 8.0 * GAP && (at.y - blocked.at.y).abs() <= gain.length() && blocked.walls().iter().any(is_too_near)
+        at.distance(blocked.at) < 8.0 * GAP
+            && (at.y - blocked.at.y).abs() <= gain.length()
+            && blocked.walls().iter().any(is_too_near)
     }
 
     fn step_by(&self, raise: f32, from: Vec3, wanted: Vec3, start: Option<&Floor>, blocked: &Path) -> Option<Step> {

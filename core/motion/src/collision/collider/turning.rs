@@ -17,7 +17,8 @@ use crate::{
     math::{Pose, rounding},
 };
 
-const KEPT: usize = 16;
+/// How many turned pieces each thread keeps: those round a few dozen characters among crates.
+const KEPT: usize = 128;
 
 /// The same only for a collider or a level, and its clones. An address would not do, since it can be used again.
 #[derive(Clone, Copy, Debug, PartialEq)]

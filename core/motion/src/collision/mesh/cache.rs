@@ -41,7 +41,8 @@ impl TriangleCache {
     pub(in crate::collision) fn cover(&mut self, level: &StaticSet, region: [f32x4; 2], ahead: Vec3) {
         let is_within = self.region[0].simd_le(region[0]) & region[1].simd_le(self.region[1]);
         if !(is_within.all() && self.level == Some(level.serial)) && !level.meshes().is_empty() {
-            let [min, max] = [region[0] + four(ahead.min(Vec3::ZERO) - SLACK), region[1] + four(ahead.max(Vec3::ZERO) + SLACK)];
+            let [min, max] =
+                [region[0] + four(ahead.min(Vec3::ZERO) - SLACK), region[1] + four(ahead.max(Vec3::ZERO) + SLACK)];
             self.fill(level, [min, max]);
         }
     }
@@ -83,7 +84,11 @@ impl TriangleCache {
         let (mut rest, mut meshes) = (&self.eights[..], &self.meshes[..self.eights.len().min(MOST_EIGHTS)]);
         let next = move || {
             let mesh = *meshes.first()?;
-            let count = if meshes.last() == Some(&mesh) { meshes.len() } else { meshes.iter().take_while(|&&it| it == mesh).count() };
+            let count = if meshes.last() == Some(&mesh) {
+                meshes.len()
+            } else {
+                meshes.iter().take_while(|&&it| it == mesh).count()
+            };
             meshes = meshes.get(count..)?;
             Some((mesh, rest.split_off(..count)?))
         };

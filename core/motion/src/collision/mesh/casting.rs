@@ -65,7 +65,9 @@ impl Job for ShortSearch<'_> {
         }
         if touched & touched.wrapping_sub(1) == 0 {
             let only = touched.trailing_zeros() as usize;
-            return if let Some(&lanes) = lanes.get(only) { meeting.against::<L>(eight(only), lanes.into(), nearest) };
+            return if let Some(&lanes) = lanes.get(only) {
+                meeting.against::<L>(eight(only), lanes.into(), nearest)
+            };
         }
         let mut gathering = Gathering::new();
         while touched != 0 {

@@ -140,7 +140,13 @@ impl PlacedMesh {
     }
 
     #[inline(never)]
-    fn cast_turned(&self, (way, turn): (&Way, Option<Quat>), meeting: &Meeting, near: Option<&[Eight]>, nearest: &mut Nearest) {
+    fn cast_turned(
+        &self,
+        (way, turn): (&Way, Option<Quat>),
+        meeting: &Meeting,
+        near: Option<&[Eight]>,
+        nearest: &mut Nearest,
+    ) {
         let own = self.inverse.as_ref().map_or(*way, |inverse| way.transformed(inverse, self.rounding()));
         let transform = turn.map_or(self.transform, |turn| Affine3A::from_quat(turn) * self.transform);
         meeting.turned(&transform, |meeting| self.mesh.cast(&own, meeting, near, nearest));

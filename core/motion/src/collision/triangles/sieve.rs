@@ -75,7 +75,8 @@ impl Sighting {
         // These are arrays, since indexing a `Vec3` takes branches.
         let (from, motion, reach) = (way.from.as_array(), way.motion.as_array(), way.reach.as_array());
         let [x, y, z, _] = way.motion.abs().to_array();
-        let (main, x, y) = [(0, 1, 2), (1, 2, 0), (2, 0, 1), (2, 0, 1)][usize::from(y > x) | usize::from((z > x) & (z > y)) << 1];
+        let (main, x, y) =
+            [(0, 1, 2), (1, 2, 0), (2, 0, 1), (2, 0, 1)][usize::from(y > x) | usize::from((z > x) & (z > y)) << 1];
         let pace = if motion[main] == 0.0 { 0.0 } else { 1.0 / motion[main] };
         let slopes = [motion[x] * pace, motion[y] * pace];
         Self {
