@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{IVec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     Budget, Ledger,
@@ -226,14 +226,12 @@ impl Navigator<'_, '_> {
             }
             let slot = self.tile(at)?;
             let tile = &self.atlas.slots[slot as usize].tile;
-            for (index, region) in (0..).zip(&tile.regions) {
-                let (outside, least) = (
-                    (region.reach[0] - point.xz()).max(point.xz() - region.reach[1]),
-                    best.map_or(f32::MAX, |it| it.1),
-                );
-                if outside.max_element() > wide.min(least) {
+            for (index, &[min, max]) in (0..).zip(&tile.reaches) {
+                let (outside, least) = ((min - point.xz()).max(point.xz() - max), best.map_or(f32::MAX, |it| it.1));
+                if outside.cmpgt(Vec2::splat(wide.min(least))).any() {
                     continue;
                 }
+                let region = &tile.regions[index as usize];
                 let at = tile.nearest_in(region, region.reach, point);
                 let own = score(&self.site, region, at, least)
                     .filter(|&own| own < least && at.xz().distance(point.xz()) <= wide);

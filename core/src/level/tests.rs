@@ -2,7 +2,7 @@ use glam::{Vec2, vec2, vec3};
 
 use super::*;
 use crate::{
-    collision::{GAP, Layers, SolidId},
+    collision::{GAP, Layers, Query, SolidId, Sweep},
     formats::bsp::builder::MapBuilder,
     math::Random,
 };

@@ -54,8 +54,12 @@ pub(super) fn index(simulation: &mut Simulation) {
     scratch.crowding.stuck.clear();
     type Shown<'a> = (&'a Character, &'a Arc<CharacterSettings>, &'a mut Outcome, Option<&'a Overrides>);
     for (entity, &id, (character, settings, outcome, overrides)) in world.query_mut::<(hecs::Entity, &Id, Shown)>() {
-        outcome.member = (settings.layers != Layers::NONE).then_some(scratch.turns.entities.len() as u32);
-        if outcome.member.is_none() {
+        let member = (settings.layers != Layers::NONE).then_some(scratch.turns.entities.len() as u32);
+        // Writing would take it out of the cache of the core that moves it.
+        if outcome.member != member {
+            outcome.member = member;
+        }
+        if member.is_none() {
             continue;
         }
         scratch.turns.entities.push(entity);

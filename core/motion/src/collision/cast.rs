@@ -437,16 +437,19 @@ impl<L: Lanes> Clip<L> {
         // preferred, whether it bounds the margin or the solid itself there, and ranks ahead of a bevel beside it.
         let lane = L::splat(enter).at_most(self.enters).bits().trailing_zeros() as usize % 8;
         let (mut plane, mut slanted) = side(self.entered.to_array()[lane].to_bits() as usize + lane);
+        let mut is_entered = true;
         if may_enter_slanted
             && !slanted
             && let Some(face) = cast.slanted_way_into(solid)
         {
-            (plane, slanted) = (Plane { normal: copied(face.normal), ..face }, true);
+            (plane, slanted, is_entered) = (Plane { normal: copied(face.normal), ..face }, true, false);
         }
-        let (fraction, metres) = if enter > 0.0 {
+        // A ray that grazes that face is nearer to it, and is told so. A box would only be backed off at every seam.
+        let (fraction, metres) = if enter > 0.0 && (is_entered || cast.shape.core != Vec3::ZERO) {
             (enter, GAP)
         } else {
-            (0.0, (plane.height_of(three(cast.from)) - plane.normal.abs().dot(three(cast.half))).clamp(0.0, GAP))
+            let (fraction, reach) = (enter.max(0.0), plane.normal.abs().dot(three(cast.half)));
+            (fraction, (plane.height_of(three(cast.from + cast.motion * fraction)) - reach).clamp(0.0, GAP))
         };
         // Anything but a slanted face ranks half a gap of the way later.
         let rank = if slanted { enter } else { enter + GAP / 2.0 / cast.longest };

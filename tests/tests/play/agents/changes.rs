@@ -239,3 +239,12 @@ fn any_number_of_bodies_are_steered_and_a_tuned_one_keeps_going() {
     }
     play.until_arrived(8, |_| {});
 }
+
+#[test]
+fn it_gives_up_on_a_gate_that_shuts_before_it_gets_there() {
+    let gate = format!(r#"movers: [(name: "gate", {PLUG}, motion: Slide(travel: (0, 4, 0), speed: 20, wait: 0.1))]"#);
+    let plate = r#"triggers: [(at: (13, 0, -3), size: (1, 1, 1), targets: ["gate"])]"#;
+    let mut play = Play::new(&yard_text(WALL, &format!("{GOER} {gate}, {plate}")));
+    play.order("AddMark(Costly(min: (-2, 0, 10), max: (2, 3, 15), times: 20))");
+    assert!(crossing(&mut play) > 11.0);
+}

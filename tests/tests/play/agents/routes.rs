@@ -226,3 +226,22 @@ fn bots_roam_all_round_the_built_in_planet_and_none_dies() {
     }
     assert!(lowest < -10.0, "{lowest}");
 }
+
+#[test]
+fn it_drops_into_a_shaft_that_is_little_wider_than_itself() {
+    let shaft = "(shape: Box(17, 5, 30), at: (-6.5, 0, 0)), (shape: Box(11.9, 12, 30), at: (9.05, 0, 0)),";
+    let stage = yard(shaft, "");
+    let path = stage.routes(stage.usual_character()).path([-5.0, 5.0, 0.0], [2.55, 0.0, 0.0]).expect("a path");
+    assert!(path.corners.iter().any(|corner| corner.way == Way::Drop), "{path:?}");
+}
+
+#[test]
+fn it_does_not_wait_to_cross_by_a_lift_that_is_down() {
+    // The lift's far stop would bridge a trench between two terraces. The other way is by their far end.
+    let terraces = "(shape: Box(13, 3, 30), at: (-8.5, 0, 0), copies: 2, spacing: (17, 0, 0)),
+                    (shape: Box(4, 3, 3), at: (0, 0, 13.5)),";
+    let lift = "movers: [(solids: [(shape: Box(4, 0.2, 3))], motion: Slide(travel: (0, 2.8, 0)), starts: WhenRidden)]";
+    let from = gardariki_core::level::Spawn::new(vec3(-6.0, 3.0, 0.0), 0.0);
+    let seconds = travel(&yard(terraces, lift), from, vec3(6.0, 3.0, 0.0)).unwrap();
+    assert!(seconds < 10.0, "it took {seconds} s");
+}

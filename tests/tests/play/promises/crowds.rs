@@ -3,7 +3,7 @@ use gardariki_core::{
     collision::{Filter, Layers, Query, SolidId},
     glam::Vec3,
     save::Save,
-    simulation::{Command, Simulation},
+    simulation::{Command, Event, Simulation},
 };
 
 use super::{FLOOR, PLAYER, run, start};
@@ -70,4 +70,23 @@ fn a_tilted_character_that_is_given_a_mind_keeps_to_its_gravity() {
         }
         assert_ne!(simulation.frame().characters[0].character.up(), Vec3::Y);
     }
+}
+
+#[test]
+fn a_crowd_that_collides_moves_alike_on_any_number_of_threads() {
+    let row = |row: u32| (0..30).map(move |x| format!("(at: ({x}, 0, {row}), wander: {}),", 30 * row + x));
+    let crowd: String = (0..24).flat_map(row).collect();
+    let hashes = [1, 3].map(|threads| {
+        let mut simulation =
+            start(60.0, &format!("player: (at: (-5, 0, 0)), solids: [{FLOOR}], characters: [{crowd}]"));
+        simulation.set_threads(threads);
+        let events = run(&mut simulation, 0.5);
+        assert!(events.iter().filter(|event| matches!(event, Event::HitWall { .. })).count() > 500);
+        for seen in simulation.frame().characters {
+            let others = Filter::from(Layers::CHARACTER).ignoring(SolidId::Entity(seen.id));
+            assert_eq!(simulation.space().overlap(seen.shape, seen.character.centre, others), None);
+        }
+        simulation.hash()
+    });
+    assert_eq!(hashes[0], hashes[1]);
 }

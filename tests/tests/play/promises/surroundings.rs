@@ -138,3 +138,14 @@ fn a_body_gets_each_effect() {
         assert!(after(effect, "").distance(Vec3::Y * 0.5) < 0.01, "{effect}");
     }
 }
+
+#[test]
+fn a_trigger_that_flies_past_a_body_at_rest_tells_of_it() {
+    let mover = "movers: [(name: \"m\", at: (-9, 0, 0), solids: [(layers: [\"user0\"])], starts: WhenTouched,
+        motion: Slide(travel: (18, 0, 0), speed: 200, wait: -1))]";
+    let ball = "bodies: [(shape: Sphere(0.05), at: (0, 0.05, 0))]";
+    let mut simulation = start(60.0, &format!("{ASIDE}, solids: [{FLOOR}], {mover}, {ball}"));
+    let id = simulation.find("m").unwrap().0;
+    order(&mut simulation, &format!("Fire(id: ({id}))"));
+    assert_eq!(crossings(&run(&mut simulation, 0.5)), [1, 1]);
+}

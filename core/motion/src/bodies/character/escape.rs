@@ -15,14 +15,6 @@ const MOST_PUSHES: usize = 8;
 /// Metres of rounding, met 512 m from the origin, that are enough of the gap to put a hull just inside a solid.
 const COARSE: f32 = GAP / 32.0;
 
-/// How a search for room may go through solids.
-#[derive(Clone, Copy, PartialEq)]
-enum Crossing {
-    Nothing,
-    Upwards,
-    AnyWay,
-}
-
 /// Ends a tick far from the origin by making sure that the hull is free. If it is wedged, it goes back to `start`: its
 /// centre before the tick, and whether it was crouched.
 #[inline]
@@ -128,10 +120,9 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             let around = self.world.overlap(Shape::POINT, at, self.filter);
             around.is_some_and(|overlap| !matches!(overlap.solid, SolidId::Entity(_)))
         };
-        let near =
-            self.push_out(at).ok().or_else(|| self.room_near(at, 0..6, Crossing::Nothing)).or_else(|| self.wriggle(at));
-        // Under a floor there is room too, so it looks further and then upwards before it crosses anything else.
-        let searches = [(6..8, Crossing::Nothing), (0..8, Crossing::Upwards), (0..6, Crossing::AnyWay)];
+        let near = self.push_out(at).ok().or_else(|| self.room_near(at, 0..6, None)).or_else(|| self.wriggle(at));
+        // Under a floor there is room too, so it looks further, then upwards, and last of all downwards.
+        let searches = [(6..8, None), (0..8, Some(0.9)), (0..7, Some(0.0)), (0..6, Some(-1.0))];
         near.or_else(|| {
             is_buried().then(|| {
                 searches.into_iter().find_map(|(distances, crossing)| self.room_near(at, distances, crossing))
@@ -164,15 +155,16 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         None
     }
 
-    /// Searches outwards for room at some of eight distances, when pushing has failed.
-    fn room_near(&self, at: Vec3, distances: Range<usize>, crossing: Crossing) -> Option<Vec3> {
+    /// Searches outwards for room at some of eight distances, when pushing has failed. With a `crossing`, it may go
+    /// through solids in the directions that rise by at least that sine.
+    fn room_near(&self, at: Vec3, distances: Range<usize>, crossing: Option<f32>) -> Option<Vec3> {
         let size = self.shape.half().max_element();
         let ways = || (1..27).map(|n| Vec3::from_array([n % 3, n / 9, n / 3 % 3].map(|i| [0.0, 1.0, -1.0][i])));
-        let ways = || ways().filter(|&way| crossing != Crossing::Upwards || way == Vec3::Y);
+        let ways = || ways().filter(|&way| crossing.is_none_or(|least| way.y >= least * way.length()));
         let parts = &[0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 3.0, 4.5][distances];
         let free = |offset: &Vec3| {
             self.world.overlap(self.shape, at + *offset, self.filter).is_none()
-                && (crossing != Crossing::Nothing || !self.crosses(at, *offset))
+                && (crossing.is_some() || !self.crosses(at, *offset))
         };
         parts.iter().flat_map(|&part| ways().map(move |way| way * part * size)).find(free).map(|offset| at + offset)
     }

@@ -197,8 +197,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     fn gains_only_gap(&self, at: Vec3, blocked: &Path) -> bool {
         let gain = (at - blocked.at).with_y(0.0);
         let is_too_near = |&(wall, _): &(Vec3, Vec3)| {
-            let towards = -wall.with_y(0.0).normalize_or_zero() * GAP;
-            matches!(self.sweep(at, towards), Sweep::Hit(hit) if hit.gap <= SOUND_GAP && hit.normal.dot(wall) > 0.9)
+            let nearer = at - wall.with_y(0.0).normalize_or_zero() * SOUND_GAP;
+            self.world.overlap(self.shape, nearer, self.filter).is_some_and(|overlap| overlap.normal.dot(wall) > 0.9)
         };
         at.distance(blocked.at) < 8.0 * GAP
             && (at.y - blocked.at.y).abs() <= gain.length()

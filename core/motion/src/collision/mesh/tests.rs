@@ -284,3 +284,30 @@ fn nonsense_is_refused() {
         assert_eq!(set.sweep(shape, Vec3::NAN, Vec3::ONE, Layers::ALL.into()), Sweep::Clear);
     }
 }
+
+#[test]
+fn a_cache_of_triangles_changes_no_answer() {
+    let (mut random, none, mut cache, mut hits) = (Random::new(9), DynamicSet::default(), TriangleCache::default(), 0);
+    let sets = [0.0, 5000.0].map(|far| {
+        let [soup, hills] = [soup(&mut random, 250), hills(&mut random, 24)].map(Arc::new);
+        let turned =
+            Affine3A::from_scale_rotation_translation(vec3(0.7, -1.0, 1.3), rotation(&mut random), Vec3::X * far);
+        let shifted = |by: Vec3| Affine3A::from_translation(by + Vec3::X * far);
+        (far, set_of([(soup.clone(), shifted(Vec3::ZERO)), (soup, turned), (hills, shifted(vec3(-8.0, 0.0, -6.0)))]))
+    });
+    let mut at = Vec3::ZERO;
+    for tick in 0..1500 {
+        // One cache serves both levels in turn.
+        let (far, set) = &sets[tick / 100 % 2];
+        at = if tick % 20 == 0 { point(&mut random, 7.0) + Vec3::X * *far } else { at + point(&mut random, 0.1) };
+        let around = Space::new(set, &none).around(Bounds::around(at, vec3(0.6, 1.4, 0.6)), Layers::SOLID, None);
+        let around = around.with_cache(&mut cache, point(&mut random, 0.5));
+        for shape in [BODY, CRATE, Shape::POINT, Shape::Tilted { radius: 0.2, axis: vec3(0.2, 0.3, 0.0) }] {
+            let (from, motion) = (at + point(&mut random, 0.2), point(&mut random, 0.5));
+            let sweep = set.sweep(shape, from, motion, Layers::SOLID.into());
+            assert_eq!(around.sweep(shape, from, motion, Layers::SOLID.into()), sweep, "{shape:?} in tick {tick}");
+            hits += usize::from(sweep != Sweep::Clear);
+        }
+    }
+    assert!(hits > 600, "{hits}");
+}
