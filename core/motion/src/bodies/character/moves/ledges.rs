@@ -40,7 +40,9 @@ pub(super) fn carry_out(plan: &mut Plan, mut contacts: Option<&mut Contacts>) ->
         };
         Drive::at(along(velocity)).plus(along(request.drive.displacement))
     });
-    for drive in along.into_iter().chain([Drive::at(Vec3::ZERO)]) {
+    // In a notch each edge would lead it to the other, and back.
+    let goes_back = |drive: &Drive| drive.velocity.is_some_and(|velocity| velocity.dot(plan.wish) < 0.0);
+    for drive in along.filter(|drive| !goes_back(drive)).into_iter().chain([Drive::at(Vec3::ZERO)]) {
         *plan.character = before;
         let moved = Request { drive, ..request }.carry_out(plan.character, world, contacts.as_deref_mut());
         if !falls(plan, &moved) {
