@@ -1,9 +1,13 @@
 //! Collision and characters beside ioquake3, rapier and Bullet, on the same work in the same run.
 //!
-//! Name parts to run only those. On meshes, beside Jolt: `triangles`, `loading`, `hills`, `crates`. On brushes:
-//! `piles`, `level`, `crowds`, `threads`, `peers`, `ticks`, `sweeps`. `MAPS` narrows the last, and `LEVELS` names a folder for the first.
+//! Name parts to run only those. On meshes, beside Jolt: `triangles`, `loading`, `hills`, `crates`; beside
+//! Embree and Box3D: `casts`. On brushes:
+//! `piles`, `level`, `crowds`, `threads`, `peers`, `ticks`, `sweeps`. `MAPS` narrows the last, and `LEVELS` names a folder of meshes.
 //! `memory` weighs boxes, and copies of a mesh as they are drawn; it needs GNU time and Xvfb.
 
+#[cfg(feature = "boxddd-sys")]
+mod box3d;
+mod casts;
 mod crates;
 mod memory;
 mod peers;
@@ -24,8 +28,9 @@ const PEER_MAP: &str = "oa_dm1";
 
 fn main() {
     let named: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 12] = [
+    let parts: [(&str, fn()); 13] = [
         ("triangles", triangles::race),
+        ("casts", casts::race),
         ("loading", triangles::loading),
         ("hills", triangles::crowds),
         ("crates", crates::race),

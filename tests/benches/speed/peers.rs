@@ -24,12 +24,17 @@ pub type Sweep = [Vec3; 3];
 /// The referee's queries of one kind, and the layers that they meet.
 pub fn queries(map: &str, kind: &str) -> (Vec<Sweep>, Layers) {
     let text = maps::referee("queries", map, &["--kind", kind], b"");
+    (parse(&text), if text.contains("player") { Layers::PLAYER } else { Layers::SOLID })
+}
+
+/// Lines as `gardariki query` takes them.
+pub fn parse(text: &str) -> Vec<Sweep> {
     let sweep = |line: &str| {
         let numbers: Vec<f32> = line.split(' ').filter_map(|word| word.parse().ok()).collect();
         let [from, to, half] = [0, 3, 6].map(|start| Vec3::from_slice(&numbers[start..]));
         [from, to - from, half]
     };
-    (text.lines().map(sweep).collect(), if text.contains("player") { Layers::PLAYER } else { Layers::SOLID })
+    text.lines().map(sweep).collect()
 }
 
 /// Nanoseconds for each sweep.

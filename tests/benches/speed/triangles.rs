@@ -18,13 +18,18 @@ use gardariki_tests::{
 use crate::{fastest, tick_each};
 
 /// The levels of `$LEVELS`, or else three of OpenArena's, and a terrain of half a million triangles.
-pub fn race() {
-    let folder = tempfile::tempdir().expect("a folder");
+pub fn levels(folder: &Path) -> Vec<meshes::MeshLevel> {
     let mut levels = meshes::chosen();
     if levels.is_empty() {
-        levels.extend(["oa_dm1", "oa_dm4", "am_thornish"].map(|map| meshes::drawn(folder.path(), map)));
+        levels.extend(["oa_dm1", "oa_dm4", "am_thornish"].map(|map| meshes::drawn(folder, map)));
     }
-    levels.push(meshes::terrain(folder.path(), 512));
+    levels.push(meshes::terrain(folder, 512));
+    levels
+}
+
+pub fn race() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let levels = levels(folder.path());
     println!("{:20} times Jolt (our ns): stride, ray, camera, tick; bytes a triangle", "");
     let mut logs = [0.0; 4];
     for level in &levels {
@@ -129,8 +134,9 @@ pub fn crowds() {
         simulation.set_threads(2);
         let two = tick_each(&mut simulation, 0, 10);
         println!(
-            "colliding {colliding}, walking {walking}: {one:.0} ns each; {:.1} ms a tick on two threads",
-            two / 100.0
+            "colliding {colliding}, walking {walking}: {one:.0} ns each; {:.1} ms a tick on two threads, {:.2} times one",
+            two / 100.0,
+            one / two
         );
     }
 }
