@@ -203,6 +203,7 @@ fn the_rust_examples_run() {
     assert!(distances.len() == 2 && distances[0] == distances[1] && distances[0] > 1.0, "{jumps}");
     let terrain = output(Command::new(libraries().join("examples/terrain")).arg("0.6"));
     assert!(terrain.contains("0.6 km: ") && terrain.ends_with("loads alike\n"), "{terrain}");
+    assert!(run("game").ends_with("the hero leaves by the new exit\n"));
     assert!(run("walk").starts_with("up the ramp"));
     assert!(run("link").starts_with("the watcher saw the player pass 2 m"));
 }
