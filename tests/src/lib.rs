@@ -54,7 +54,6 @@ pub fn openarena() -> PathBuf {
 /// Compiles and runs the examples of these pages.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
-#[doc = include_str!("../../docs/blender.md")]
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/cameras.md")]
 #[doc = include_str!("../../docs/embedding.md")]
@@ -65,6 +64,5 @@ pub fn openarena() -> PathBuf {
 #[doc = include_str!("../../docs/outlines.md")]
 #[doc = include_str!("../../docs/recipes.md")]
 #[doc = include_str!("../../docs/streaming.md")]
-#[doc = include_str!("../../docs/terminal.md")]
 #[doc = include_str!("../../docs/tutorial.md")]
 struct Pages;

@@ -1,4 +1,4 @@
-//! Pinned hashes, and a save and a replay of every released version. docs/saves.md says when to renew them.
+//! Pinned hashes, and a save and a replay of every released version. docs/testing.md says when to renew them.
 
 use std::{fs, path::PathBuf};
 
