@@ -53,7 +53,7 @@ pub struct ReplayArgs {
     /// Record the run to this file; after a reload it goes on in NAME.2.replay, and so on
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", conflicts_with = "replay"))]
     pub record: Option<PathBuf>,
-    /// Play a recorded run; SOURCE must be the level that it was recorded on
+    /// Play a recorded run on SOURCE, which should be the level that it was recorded on
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub replay: Option<PathBuf>,
 }
