@@ -167,3 +167,15 @@ fn a_one_way_ramp_is_walked_up() {
         },
     );
 }
+
+#[test]
+fn one_who_creeps_by_less_than_the_gap_in_a_tick_gets_onto_a_kerb() {
+    each(
+        &[ground(), block([-9.0, 0.0, -9.0], [9.0, 0.2, -0.35])],
+        |_| {},
+        |fixture| {
+            (0..400).for_each(|_| _ = fixture.drive(IDLE, Drive::by([0.0, 0.0, -0.5 * GAP])));
+            near(fixture.feet().y, 0.2 + GAP, 1e-3);
+        },
+    );
+}

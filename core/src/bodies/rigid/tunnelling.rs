@@ -151,13 +151,15 @@ pub(crate) fn kept_out(
     // Shifting cannot undo a turn that has taken one piece through a solid and held another back. Going nowhere can, or
     // going along with what moves.
     let [yielding, _] = passage.obstacles(around, down);
-    let carried = yielding.iter().rev().filter(|path| path.moves()).map(|Trajectory { before, after, .. }| Pose {
-        position: after.to_world(before.to_local(from.position)),
-        rotation: (after.rotation * before.rotation.conjugate() * from.rotation).normalize(),
+    let carried = yielding.iter().rev().filter(|path| path.moves()).map(|Trajectory { id, before, after, .. }| {
+        let rotation = (after.rotation * before.rotation.conjugate() * from.rotation).normalize();
+        (Pose { position: after.to_world(before.to_local(from.position)), rotation }, Some(*id))
     });
-    for to in carried.chain([from]) {
+    for (to, carrier) in carried.chain([(from, None)]) {
         let mut trial = Passage { to, ..passage };
-        let [yielding, firm] = trial.obstacles(around, down);
+        let [mut yielding, firm] = trial.obstacles(around, down);
+        // Only rounding takes it any nearer to what carries it.
+        yielding.retain(|path| Some(path.id) != carrier);
         if !(trial.hold_by_all(&yielding) || trial.hold_by_firm(around, &firm)) {
             return Some(to);
         }

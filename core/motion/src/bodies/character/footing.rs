@@ -193,12 +193,15 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     }
 
     /// Whether a step that ends here has only come down beside a wall that stopped it, and nearer than the gap. It would be
-    /// backed off in the next tick, and so shake.
-    fn gains_only_gap(&self, at: Vec3, blocked: &Path) -> bool {
+    /// backed off in the next tick, and so shake. At a kerb that `stepped` went freely over, that is the way onto it.
+    fn gains_only_gap(&self, stepped: &Path, blocked: &Path) -> bool {
+        let (at, is_free) = (stepped.at, stepped.walls().is_empty());
         let gain = (at - blocked.at).with_y(0.0);
         let is_too_near = |&(wall, _): &(Vec3, Vec3)| {
             let nearer = at - wall.with_y(0.0).normalize_or_zero() * SOUND_GAP;
-            self.world.overlap(self.shape, nearer, self.filter).is_some_and(|overlap| overlap.normal.dot(wall) > 0.9)
+            let is_that_wall = |overlap: Overlap| overlap.normal.dot(wall) > 0.9;
+            !(is_free && wall.y.abs() <= 0.01)
+                && self.world.overlap(self.shape, nearer, self.filter).is_some_and(is_that_wall)
         };
         at.distance(blocked.at) < 8.0 * GAP
             && (at.y - blocked.at.y).abs() <= gain.length()
@@ -218,7 +221,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
                 let rise = at.y + floor.above_feet - from.y - start.map_or(0.0, |floor| floor.above_feet);
                 path.at = at;
                 let is_within_a_step = rise <= self.step_height + climbed + GAP;
-                (is_within_a_step && !floor.surface.has(PERCH) && !self.gains_only_gap(copied(at), blocked))
+                (is_within_a_step && !floor.surface.has(PERCH) && !self.gains_only_gap(&path, blocked))
                     .then_some(Step { path, floor: Some(floor) })
             }
             Below::Nothing => {

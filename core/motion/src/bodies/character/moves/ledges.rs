@@ -40,12 +40,18 @@ pub(super) fn carry_out(plan: &mut Plan, mut contacts: Option<&mut Contacts>) ->
         };
         Drive::at(along(velocity)).plus(along(request.drive.displacement))
     });
-    // In a notch each edge would lead it to the other, and back.
+    // In a corner each edge would lead it to the other, and back. So it stops where this one or the next does that.
     let goes_back = |drive: &Drive| drive.velocity.is_some_and(|velocity| velocity.dot(plan.wish) < 0.0);
-    for drive in along.filter(|drive| !goes_back(drive)).into_iter().chain([Drive::at(Vec3::ZERO)]) {
+    let is_turned_back = |plan: &Plan| {
+        let went = (plan.character.centre - before.centre).with_y(0.0);
+        let turns = |out: Vec3| plan.wish.dot(out) > 0.0 && plan.wish.reject_from_normalized(out).dot(went) < 0.0;
+        plan.sensor().edge(world).is_some_and(turns)
+    };
+    let along = along.filter(|drive| !goes_back(drive)).map(|drive| (drive, true));
+    for (drive, follows_edge) in along.into_iter().chain([(Drive::at(Vec3::ZERO), false)]) {
         *plan.character = before;
         let moved = Request { drive, ..request }.carry_out(plan.character, world, contacts.as_deref_mut());
-        if !falls(plan, &moved) {
+        if !(falls(plan, &moved) || follows_edge && is_turned_back(plan)) {
             plan.keep(Move::LedgeStop);
             return moved;
         }
