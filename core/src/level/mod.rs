@@ -125,7 +125,9 @@ impl Level {
         let Parts { geometry, solids, meshes, tree, models, spawns, volumes, mut warnings } = parts;
         warnings.extend(library.warnings());
         let mut solids = StaticSet::with_meshes(solids, meshes);
-        if let LevelSource::Solids(blueprint) = &source {
+        if !crate::LEAN
+            && let LevelSource::Solids(blueprint) = &source
+        {
             let belts = (0..).zip(&*blueprint.solids).filter_map(|(index, solid)| Some((index, solid.belt()?)));
             solids.set_belts(
                 belts.flat_map(|(index, belt)| [SolidId::Brush, SolidId::Curve].map(|id| (id(index), belt))),

@@ -177,7 +177,7 @@ fn advance_one(
         sets.each_volume_near(Bounds::of([from, to]).grown(shape.half()), |volume| {
             volumes.extend(volume.is_passed(shape, [sets.carried_by(volume, from), to]).then_some(volume.id()));
         });
-        volumes.sort_unstable();
+        crate::internal::sort_by(volumes, Ord::cmp);
     }
     outcome.eventful = rules::is_eventful(character, life, outcome, sets);
 }

@@ -91,7 +91,7 @@ impl Simulation {
                 return Err(bad(format_args!("no mover or trigger is named `{name}`")));
             }
         }
-        ids.sort_unstable();
+        crate::internal::sort_by(&mut ids, Ord::cmp);
         Ok(ids)
     }
 }

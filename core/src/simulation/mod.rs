@@ -358,7 +358,7 @@ fn insert(world: &mut hecs::World, entity: Entity, component: impl hecs::Compone
 /// Compiled once, for every list of entities.
 #[inline(never)]
 fn sort_by_id(entities: &mut [(Id, Entity)]) {
-    entities.sort_unstable_by_key(|&(id, _)| id);
+    crate::internal::sort_by(entities, |one, other| one.0.cmp(&other.0));
 }
 
 #[inline]

@@ -14,6 +14,7 @@ use crate::{
         carried_between, follow, still_carries, velocity_between,
     },
     collision::{DynamicSet, Hit, Id, SolidId, Velocity},
+    internal::sort_by,
     math::{Bounds, Pose},
     scene::Volume,
 };
@@ -93,9 +94,9 @@ pub(super) fn advance(simulation: &mut Simulation) {
             obstacle.before = obstacle.after;
         }
     }
-    paths.all.sort_unstable_by_key(|path| path.id);
+    sort_by(&mut paths.all, |one, other| one.id.cmp(&other.id));
     paths.changed();
-    arriving.sort_unstable();
+    sort_by(arriving, Ord::cmp);
 }
 
 /// Carries riders and pushes whoever is in the way. An obstacle that would pin someone stops short of that.
@@ -212,7 +213,7 @@ fn plan_displacements(simulation: &mut Simulation) {
             found().0.push((id, entity, centre));
         }
     });
-    pinned.sort_unstable_by_key(|&(by, id, _)| (by, id));
+    sort_by(pinned, |one, other| (one.0, one.1).cmp(&(other.0, other.1)));
 }
 
 /// Lets added solids go on, and tells those whom they pin.

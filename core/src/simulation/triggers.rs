@@ -44,7 +44,7 @@ pub(super) fn fire_targets(state: &mut State, trigger: &Trigger, by: Option<Id>)
 pub(super) fn deliver_signals(simulation: &mut Simulation) {
     let (mut due, tick) = (std::mem::take(&mut simulation.scratch.due), simulation.state.tick);
     due.extend(simulation.state.signals.extract_if(.., |signal| signal.due <= tick));
-    due.sort_unstable();
+    crate::internal::sort_by(&mut due, Ord::cmp);
     due.dedup();
     for Signal { target, by, .. } in due.drain(..) {
         match simulation.components::<(Option<&mut Mover>, Option<&mut Trigger>)>(target) {

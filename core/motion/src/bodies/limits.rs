@@ -28,10 +28,12 @@ pub fn refusal(cause: impl ToString) -> SettingError {
 
 /// Refuses what is outside a range.
 pub fn within(field: &str, value: f32, allowed: RangeInclusive<f32>) -> Result<(), SettingError> {
-    if allowed.contains(&value) {
-        return Ok(());
+    #[cold]
+    #[inline(never)]
+    fn outside(field: &str, value: f32, least: f32, most: f32) -> SettingError {
+        SettingError(format!("`{field}` is {value}, but must be from {least} to {most}"))
     }
-    Err(SettingError(format!("`{field}` is {value}, but must be from {} to {}", allowed.start(), allowed.end())))
+    if allowed.contains(&value) { Ok(()) } else { Err(outside(field, value, *allowed.start(), *allowed.end())) }
 }
 
 /// Refuses what is negative, huge or not a number.

@@ -147,6 +147,8 @@ impl<L: Lanes> Mul<L> for Vectors<L> {
 
 /// Other processors' own instructions choose otherwise between zeros of two signs.
 const X86: bool = cfg!(target_arch = "x86_64");
+/// Its instructions choose as those of x86 do, once their operands are swapped.
+const WASM: bool = cfg!(all(target_family = "wasm", target_feature = "simd128"));
 
 impl Lanes for f32x8 {
     inlined! {
@@ -156,8 +158,10 @@ impl Lanes for f32x8 {
         fn abs(self) -> Self = f32x8::abs(self);
         fn sqrt(self) -> Self = f32x8::sqrt(self);
         fn times_sign(self, other: Self) -> Self = self ^ (other & f32x8::splat(-0.0));
-        fn least(self, other: Self) -> Self = if X86 { self.fast_min(other) } else { self.simd_lt(other).select(self, other) };
-        fn most(self, other: Self) -> Self = if X86 { self.fast_max(other) } else { self.simd_gt(other).select(self, other) };
+        fn least(self, other: Self) -> Self =
+            if X86 { self.fast_min(other) } else if WASM { other.fast_min(self) } else { self.simd_lt(other).select(self, other) };
+        fn most(self, other: Self) -> Self =
+            if X86 { self.fast_max(other) } else if WASM { other.fast_max(self) } else { self.simd_gt(other).select(self, other) };
         fn below(self, other: Self) -> Self = self.simd_lt(other);
         fn at_most(self, other: Self) -> Self = self.simd_le(other);
         fn choose(self, if_set: Self, otherwise: Self) -> Self = self.select(if_set, otherwise);

@@ -242,7 +242,8 @@ impl<Q: Query + ?Sized> Tick<'_, Q> {
         // Speed is measured along the slope.
         let rise = |level: Vec3| if normal.y < 1.0 { -level.dot(normal) / normal.y } else { 0.0 };
         if normal.y < 1.0 && wanted.length_squared() > 0.0 {
-            wanted *= wanted.length() / wanted.with_y(rise(wanted)).length();
+            // In WebAssembly, glam's `length` takes its root in software.
+            wanted *= wanted.length_squared().sqrt() / wanted.with_y(rise(wanted)).length_squared().sqrt();
         }
         let wanted = wanted + self.extra.with_y(0.0);
         let slope_rise = rise(wanted);

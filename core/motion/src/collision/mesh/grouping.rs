@@ -183,7 +183,7 @@ fn cut_by_bins(items: &mut [Item]) -> Option<usize> {
         // A few are far from all the rest.
         let axis =
             (0..3).fold(0, |best, axis| if scale.as_array()[axis] < scale.as_array()[best] { axis } else { best });
-        items.sort_unstable_by(|a, b| a.place(axis).total_cmp(&b.place(axis)).then(a.number.cmp(&b.number)));
+        crate::internal::sort_by(items, |a, b| a.place(axis).total_cmp(&b.place(axis)).then(a.number.cmp(&b.number)));
         return None;
     };
     let mut first = 0;

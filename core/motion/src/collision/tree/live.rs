@@ -211,7 +211,9 @@ fn best_cut(children: &mut [Child; 9]) -> usize {
     let area_of = |group: &[Child]| area(group.iter().fold(Bounds::EMPTY, |all, child| all.union(child.bounds)));
     let (mut best, mut order) = ((f32::INFINITY, 4), *children);
     for axis in 0..3 {
-        order.sort_unstable_by(|one, other| one.bounds.centre()[axis].total_cmp(&other.bounds.centre()[axis]));
+        crate::internal::sort_by(&mut order, |one, other| {
+            one.bounds.centre()[axis].total_cmp(&other.bounds.centre()[axis])
+        });
         for cut in [4, 5, 3, 6] {
             let cost = area_of(&order[..cut]) + area_of(&order[cut..]);
             if cost < best.0 {
