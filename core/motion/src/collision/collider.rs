@@ -9,11 +9,12 @@ use turning::PieceName;
 pub(super) use turning::Serial;
 
 use super::{
-    Convex, Finish, Hit, Layers, Material, PlacedMesh, SolidId, SurfaceFlags,
+    Convex, Finish, Hit, Layers, Material, PlacedMesh, SolidId, SurfaceFlags, TriangleCache,
     cast::{Cast, Contact, Nearest, Owner, Part},
     lanes::four,
     mesh::Copies,
     tree::Tree,
+    triangles::Eight,
 };
 use crate::math::{Bounds, Pose, rounding};
 
@@ -59,11 +60,11 @@ pub struct Collider {
     pub(super) pieces: Vec<(Piece, Layers)>,
     pub(super) tree: Tree,
     pub(super) own_layers: Layers,
-    meshes: Copies<(PlacedMesh, Layers)>,
+    pub(super) meshes: Copies<(PlacedMesh, Layers)>,
     /// For each piece and then each mesh, or else empty.
     finishes: Vec<Finish>,
     bounds: Bounds,
-    serial: Serial,
+    pub(super) serial: Serial,
 }
 
 impl Collider {
@@ -135,9 +136,16 @@ impl Collider {
         }
     }
 
-    /// Holds a cast against it, turned about the origin.
+    /// Holds a cast against it, turned about the origin. A `cache` has all its triangles that the cast may meet.
     #[inline(always)]
-    pub(super) fn cast(&self, cast: &Cast, rotation: Quat, solid: SolidId, layers: Layers, nearest: &mut Nearest) {
+    pub(super) fn cast(
+        &self,
+        cast: &Cast,
+        rotation: Quat,
+        (solid, layers): (SolidId, Layers),
+        cache: Option<&TriangleCache>,
+        nearest: &mut Nearest,
+    ) {
         let owner = |own: Layers| {
             Some(Owner { solid, layers: layers_of(own, layers) }).filter(|owner| owner.layers.meets(cast.filter.layers))
         };
@@ -172,11 +180,16 @@ impl Collider {
             let slack = 4.0 * rounding(self.bounds.min.abs().max(self.bounds.max.abs()));
             way = way.transformed(&Mat3A::from_quat(turn.conjugate()), Vec3::splat(slack));
         }
-        self.meshes.along(&way, nearest, |copy, (placed, own), nearest| {
+        let against = |copy: u32, near: Option<&[Eight]>, nearest: &mut Nearest| {
+            let (placed, own) = &self.meshes()[copy as usize];
             if let Some(owner) = owner(*own) {
-                placed.cast(cast, (&way, turn), (&owner, copy), None, nearest);
+                placed.cast(cast, (&way, turn), (&owner, copy), near, nearest);
             }
-        });
+        };
+        match cache {
+            Some(cache) => cache.meshes().for_each(|(copy, near)| against(copy, Some(near), nearest)),
+            None => self.meshes.along(&way, nearest, |copy, _, nearest| against(copy, None, nearest)),
+        }
     }
 
     /// The box round it, in its own space.

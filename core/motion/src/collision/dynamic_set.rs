@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Collider, Filter, Id, Layers, Material, Query, Shape, SolidId, Sweep,
+    Collider, Filter, Id, Layers, Material, Query, Shape, SolidId, Sweep, TriangleCache,
     cast::{Cast, Nearest, Owner, Place},
     collider::turned,
     finish::Traction,
@@ -177,7 +177,14 @@ impl DynamicSet {
         // It has been filled, or cleared, since the last time.
         if self.places.len() != self.members.len() || self.indexed.0 != self.members.len() {
             self.refresh();
-            self.places = self.members.iter().map(|member| member.id).zip(0..).collect();
+            let places = self.members.iter().map(|member| member.id).zip(0..);
+            // Collecting is quicker, but its sort would add 6 KB to the browser's download.
+            if cfg!(target_family = "wasm") {
+                self.places.clear();
+                self.places.extend(places);
+            } else {
+                self.places = places.collect();
+            }
         }
         self.places.get(&id).copied()
     }
@@ -360,7 +367,21 @@ impl Member {
         }
     }
 
+    /// Its collider and where that is, if it has meshes and is neither turned nor moving.
+    #[inline]
+    pub(super) fn still_meshes(&self) -> Option<(&Collider, Vec3)> {
+        let Form::Pieces(collider, velocity) = &self.form else { return None };
+        (!collider.meshes().is_empty() && self.pose.rotation == Quat::IDENTITY && velocity.linear == Vec3::ZERO)
+            .then_some((collider, self.pose.position))
+    }
+
+    #[inline(always)]
     pub(super) fn cast(&self, cast: &Cast, nearest: &mut Nearest) {
+        self.cast_with(cast, None, nearest);
+    }
+
+    /// A `cache` has all its triangles that the cast may meet.
+    pub(super) fn cast_with(&self, cast: &Cast, cache: Option<&TriangleCache>, nearest: &mut Nearest) {
         let id = SolidId::Entity(self.id);
         if !cast.filter.admits(id, self.every_layer()) {
             return;
@@ -379,7 +400,7 @@ impl Member {
                 }
             }
             Form::Pieces(collider, velocity) => nearest.among(
-                |nearest| collider.cast(&cast, self.pose.rotation, id, self.layers, nearest),
+                |nearest| collider.cast(&cast, self.pose.rotation, (id, self.layers), cache, nearest),
                 |hit, part| {
                     // Beneath the middle of the shape, so that what stands on a turntable turns about the same point.
                     let middle = three(cast.from + cast.motion * hit.fraction);

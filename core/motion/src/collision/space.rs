@@ -120,6 +120,7 @@ impl<'a> Space<'a> {
             layers: if count > MOST_NEAR { Layers::NONE } else { layers },
             members,
             triangles: None,
+            cached: None,
             strayed: Cell::new(false),
         }
     }
@@ -181,16 +182,28 @@ pub struct Surrounding<'a> {
     layers: Layers,
     members: [Option<&'a Member>; MOST_NEAR],
     triangles: Option<&'a TriangleCache>,
+    /// The place of the member whose those are, unless they are the level's.
+    cached: Option<usize>,
     /// A sweep has gone beyond what was looked up.
     strayed: Cell<bool>,
 }
 
 impl<'a> Surrounding<'a> {
-    /// The same, with the level's triangles found through a cache that is kept from tick to tick. The asker is likely to go
-    /// some metres `ahead` in the next few.
+    /// The same, with the level's triangles found through a cache that is kept from tick to tick. If the level has none, it
+    /// keeps those of a solid that is near. The asker is likely to go some metres `ahead` in the next few ticks.
     #[inline]
     pub fn with_cache(mut self, cache: &'a mut TriangleCache, ahead: Vec3) -> Self {
-        cache.cover(self.space.still, self.region, ahead);
+        let level = self.space.still;
+        if !level.meshes().is_empty() {
+            let placed = |index: u32| &level.meshes()[index as usize].placed;
+            cache.cover((level.serial, Vec3::ZERO), (&level.meshes.1.tree, &placed), self.region, ahead);
+        } else if let Some(place) = self.members.iter().map_while(|it| *it).position(|it| it.still_meshes().is_some())
+            && let Some((collider, at)) = self.members[place].and_then(Member::still_meshes)
+        {
+            let placed = |index: u32| &collider.meshes()[index as usize].0;
+            cache.cover((collider.serial, at), (&collider.meshes.tree, &placed), self.region, ahead);
+            self.cached = Some(place);
+        }
         self.triangles = Some(cache);
         self
     }
@@ -211,7 +224,10 @@ impl<'a> Surrounding<'a> {
     #[inline(never)]
     fn cast_moving(&self, cast: &Cast, nearest: &mut Nearest) {
         if self.covers(cast) {
-            self.members.iter().map_while(|member| *member).for_each(|member| member.cast(cast, nearest));
+            for (place, member) in self.members.iter().map_while(|member| *member).enumerate() {
+                let cache = self.triangles.filter(|cache| self.cached == Some(place) && cache.covers(cast));
+                member.cast_with(cast, cache, nearest);
+            }
         } else {
             self.strayed.set(true);
             self.space.cast_moving(cast, nearest);

@@ -65,7 +65,7 @@ pub struct StaticSet {
     others: (Layers, Tree),
     packed: Packed,
     pub(super) traction: Traction,
-    meshes: (Layers, Copies<StaticMesh>),
+    pub(super) meshes: (Layers, Copies<StaticMesh>),
     pub(super) serial: Serial,
 }
 
@@ -179,7 +179,7 @@ impl StaticSet {
     #[inline(never)]
     fn cast_meshes(&self, cast: &Cast, cache: Option<&TriangleCache>, nearest: &mut Nearest) {
         let way = cast.way();
-        match cache.and_then(|cache| cache.near(cast)) {
+        match cache.filter(|cache| cache.covers(cast)).map(TriangleCache::meshes) {
             Some(near) => {
                 near.for_each(|(copy, near)| self.meshes()[copy as usize].cast(copy, cast, &way, Some(near), nearest))
             }

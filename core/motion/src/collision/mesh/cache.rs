@@ -3,18 +3,17 @@
 use glam::Vec3;
 use wide::f32x4;
 
-use super::{Form, Mesh};
+use super::{Form, Mesh, PlacedMesh};
 use crate::{
     collision::{
-        Layers, StaticSet,
         cast::Cast,
         collider::Serial,
         lanes::{self, Job, Lanes, four},
         partition::ITEM,
-        tree::Few,
+        tree::{Few, Tree},
         triangles::{Eight, Sieve},
     },
-    math::Bounds,
+    math::{Bounds, rounding},
 };
 
 /// Where there is more, the trees are the quicker way.
@@ -22,12 +21,17 @@ pub(super) const MOST_EIGHTS: usize = 8;
 /// Metres to spare on each side.
 const SLACK: Vec3 = Vec3::new(0.15, 0.1, 0.15);
 
-/// A copy of a level's triangles in a box, kept for as long as its owner stays in that. It changes no answer.
+/// A level or a collider, and where its origin is.
+type Source = (Serial, Vec3);
+/// Its meshes: their tree, and each by its index there.
+type Meshes<'a> = (&'a Tree, &'a dyn Fn(u32) -> &'a PlacedMesh);
+
+/// A copy of a level's or a solid's triangles in a box, kept while its owner stays in that. It changes no answer.
 #[derive(Clone, Debug, Default)]
 pub struct TriangleCache {
     /// The box's lowest and highest corners.
     region: [f32x4; 2],
-    level: Option<Serial>,
+    source: Option<Source>,
     /// Whether all the triangles in the box are here.
     is_whole: bool,
     eights: Vec<Eight>,
@@ -38,24 +42,27 @@ pub struct TriangleCache {
 impl TriangleCache {
     /// Makes it cover `region`. If it has to look again, it also covers the next metres `ahead`.
     #[inline]
-    pub(in crate::collision) fn cover(&mut self, level: &StaticSet, region: [f32x4; 2], ahead: Vec3) {
+    pub(in crate::collision) fn cover(&mut self, source: Source, meshes: Meshes, region: [f32x4; 2], ahead: Vec3) {
         let is_within = self.region[0].simd_le(region[0]) & region[1].simd_le(self.region[1]);
-        if !(is_within.all() && self.level == Some(level.serial)) && !level.meshes().is_empty() {
+        if !(is_within.all() && self.source == Some(source)) {
             let [min, max] =
                 [region[0] + four(ahead.min(Vec3::ZERO) - SLACK), region[1] + four(ahead.max(Vec3::ZERO) + SLACK)];
-            self.fill(level, [min, max]);
+            self.fill(source, meshes, [min, max]);
         }
     }
 
     #[inline(never)]
-    fn fill(&mut self, level: &StaticSet, region: [f32x4; 2]) {
-        (self.region, self.level, self.is_whole) = (region, Some(level.serial), true);
+    fn fill(&mut self, source: Source, (tree, placed): Meshes, region: [f32x4; 2]) {
+        (self.region, self.source, self.is_whole) = (region, Some(source), true);
         self.eights.clear();
         // A ray takes triangles to be a little larger than they are.
-        let wanted = Bounds { min: lanes::three(region[0]), max: lanes::three(region[1]) }.grown(Vec3::splat(0.01));
-        level.meshes_near(wanted, Layers::ALL, |index, mesh| {
-            if let Some(bounds) = mesh.placed.own_bounds(wanted).filter(|_| self.is_whole) {
-                lanes::run(Fill { cache: self, mesh: mesh.placed.mesh(), index: index as u32, bounds });
+        let [min, max] = region.map(lanes::three);
+        let slack = 0.01 + 4.0 * rounding(source.1.abs());
+        let wanted = Bounds { min, max }.shifted(-source.1).grown(Vec3::splat(slack));
+        tree.touching(wanted, |index| {
+            let placed = placed(index);
+            if let Some(bounds) = placed.own_bounds(wanted).filter(|_| self.is_whole) {
+                lanes::run(Fill { cache: self, mesh: placed.mesh(), index, bounds });
             }
         });
     }
@@ -78,9 +85,15 @@ impl TriangleCache {
         }
     }
 
-    /// The index of each mesh that a cast may meet, with its triangles, if it has them all.
+    /// Whether it has all the triangles that a cast may meet.
     #[inline(always)]
-    pub(in crate::collision) fn near(&self, cast: &Cast) -> Option<impl Iterator<Item = (u32, &[Eight])>> {
+    pub(in crate::collision) fn covers(&self, cast: &Cast) -> bool {
+        self.is_whole && cast.is_within(self.region)
+    }
+
+    /// The index of each mesh, with its triangles.
+    #[inline(always)]
+    pub(in crate::collision) fn meshes(&self) -> impl Iterator<Item = (u32, &[Eight])> {
         let (mut rest, mut meshes) = (&self.eights[..], &self.meshes[..self.eights.len().min(MOST_EIGHTS)]);
         let next = move || {
             let mesh = *meshes.first()?;
@@ -92,7 +105,7 @@ impl TriangleCache {
             meshes = meshes.get(count..)?;
             Some((mesh, rest.split_off(..count)?))
         };
-        (self.is_whole && cast.is_within(self.region)).then(|| std::iter::from_fn(next))
+        std::iter::from_fn(next)
     }
 }
 

@@ -311,3 +311,37 @@ fn a_cache_of_triangles_changes_no_answer() {
     }
     assert!(hits > 600, "{hits}");
 }
+
+#[test]
+fn a_cache_of_an_added_solids_triangles_changes_no_answer() {
+    let (mut random, level, mut cache, mut hits) = (Random::new(4), set_of([]), TriangleCache::default(), 0);
+    let [soup, hills] = [soup(&mut random, 250), hills(&mut random, 24)].map(Arc::new);
+    let turned = Affine3A::from_scale_rotation_translation(vec3(0.7, -1.0, 1.3), rotation(&mut random), Vec3::ZERO);
+    let collider = |copies: &[(&Arc<Mesh>, Affine3A)]| {
+        let placed = copies.iter().map(|&(mesh, at)| (PlacedMesh::new(mesh.clone(), at).unwrap(), Layers::NONE));
+        Arc::new(Collider::new([]).with_meshes(placed.collect()))
+    };
+    let field = (&hills, Affine3A::from_translation(vec3(-8.0, 0.0, -6.0)));
+    let colliders = [collider(&[(&soup, Affine3A::IDENTITY)]), collider(&[(&soup, turned), field])];
+    let (mut set, mut at) = (DynamicSet::default(), Vec3::ZERO);
+    for tick in 0..3000 {
+        let far = Vec3::X * [0.0, 5000.0][tick / 100 % 2];
+        at = if tick % 20 == 0 { point(&mut random, 7.0) + far } else { at + point(&mut random, 0.1) };
+        // Two solids are moved, turned and swapped, with the asker among them.
+        for id in (0..2).filter(|_| tick % 10 == 0) {
+            let rotation = if random.below(4) == 0 { rotation(&mut random) } else { Quat::IDENTITY };
+            let pose = Pose { position: far + point(&mut random, 1.0), rotation };
+            set.put(Id(id), Layers::SOLID, &colliders[random.below(2)], pose, Velocity::default());
+        }
+        let space = Space::new(&level, &set);
+        let around = space.around(Bounds::around(at, vec3(0.6, 1.4, 0.6)), Layers::SOLID, None);
+        let around = around.with_cache(&mut cache, point(&mut random, 0.5));
+        for shape in [BODY, CRATE, Shape::POINT, Shape::Tilted { radius: 0.2, axis: vec3(0.2, 0.3, 0.0) }] {
+            let (from, motion) = (at + point(&mut random, 0.2), point(&mut random, 0.5));
+            let sweep = space.sweep(shape, from, motion, Layers::SOLID.into());
+            assert_eq!(around.sweep(shape, from, motion, Layers::SOLID.into()), sweep, "{shape:?} in tick {tick}");
+            hits += usize::from(sweep != Sweep::Clear);
+        }
+    }
+    assert!(hits > 600, "{hits}");
+}
