@@ -22,11 +22,8 @@ const LEAP_METRES: f32 = 30.0;
 /// The metres that are added for a gate, and for a place where the mind has been stuck.
 const GATE_METRES: f32 = 20.0;
 const SHUNNED_METRES: f32 = 200.0;
-/// The columns by which a tight place is put off. Most lead nowhere.
+/// The columns by which a tight place is put off. Most only fringe the open ground, and lead nowhere.
 const TIGHT_COLUMNS: f32 = 2.0;
-/// The same for one that no way needs, unless it is so near the target.
-const FRINGE_COLUMNS: f32 = 40.0;
-const NEAR_COLUMNS: f32 = 5.0;
 /// Ranks after every task.
 const NO_TASK: u64 = u64::MAX;
 /// The columns within which a hop's end is looked for.
@@ -364,9 +361,7 @@ impl Navigator<'_, '_> {
             }
             let (spot, via) = (Spot { slot, region: portal.to, at }, Via::Portal(side, number));
             let visit = Visit { spot, cost: cost.max(1e-3), left: at.distance(goal), parent: index, via };
-            let delay = [0.0, TIGHT_COLUMNS, FRINGE_COLUMNS]
-                [usize::from(next.is_tight) + usize::from(next.is_fringe & (visit.left > NEAR_COLUMNS * spacing))];
-            self.search.enter(mark, visit, delay * spacing);
+            self.search.enter(mark, visit, f32::from(u8::from(next.is_tight)) * TIGHT_COLUMNS * spacing);
         }
         slots[slot as usize].marks = marks;
     }

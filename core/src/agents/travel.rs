@@ -134,7 +134,7 @@ impl Journey {
             && self.steps.iter().all(step)
             && is_near(self.from)
             && self.sidestep.is_none_or(|(way, _)| is_near(way))
-            && self.shunned.len().max(self.barred.len()) <= MOST_SHUNNED
+            && self.shunned.len().max(self.barred.len()).max(self.opened.len()) <= MOST_SHUNNED
     }
 
     /// Forgets its steps, and all that has gone wrong.
@@ -251,6 +251,7 @@ impl Journey {
             }
         }
         self.skip_to_ride(me);
+        self.leave_switch(me, now);
         let Some(&step) = self.steps.last() else {
             return Progress::On(Wish {
                 jump: me.character.immersion == 3 && me.body.sink_speed > 0.0,
@@ -303,14 +304,8 @@ impl Journey {
                 (self.seconds < MOST_WAIT_SECONDS).then(Wish::default)
             }
             Act::Press(gate) => {
-                let is_fired = (now.mover)(gate).is_none_or(|(_, is_fired)| is_fired);
-                let is_useless = is_fired && self.opened.contains(&gate);
-                if is_useless || !is_fired && self.seconds > MOST_PUSH_SECONDS {
+                if self.seconds > MOST_PUSH_SECONDS {
                     remember(&mut self.barred, gate);
-                } else if is_fired {
-                    remember(&mut self.opened, gate);
-                }
-                if is_fired || self.seconds > MOST_PUSH_SECONDS {
                     self.lose_way();
                 }
                 Some(me.arrive(offset))
@@ -320,6 +315,17 @@ impl Journey {
             self.fail(step.to, me);
             Wish::default()
         }))
+    }
+
+    /// A gate may open before the middle of its switch is reached.
+    fn leave_switch(&mut self, me: &Walker, now: &Situation) {
+        if let Some(&Step { act: Act::Press(gate), to, .. }) = self.steps.first()
+            && (self.steps.len() == 1 || to.distance(me.feet) < 4.0 * me.body.width)
+            && (now.mover)(gate).is_none_or(|(_, is_fired)| is_fired)
+        {
+            remember(if self.opened.contains(&gate) { &mut self.barred } else { &mut self.opened }, gate);
+            self.lose_way();
+        }
     }
 
     /// A lift may start as soon as it is boarded, before the spot on it that the ride was planned from is reached.

@@ -123,8 +123,6 @@ pub(super) struct Region {
     pub cost: f32,
     /// Whether it is a single node that was pushed off its column, or is on a brink.
     pub is_tight: bool,
-    /// Whether it is tight, and no way on foot needs it.
-    pub is_fringe: bool,
     /// A bit for each side of the tile that it lies on.
     pub exits: u8,
     /// Whether any of its stops is beside a pad or a teleporter.

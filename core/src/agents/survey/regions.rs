@@ -51,7 +51,6 @@ impl TileSurvey {
         }
         tile.borders.iter_mut().for_each(|border| border.sort_by_key(|node| node.along));
         self.add_hops(site, &mut tile, features);
-        tile.find_fringes();
         tile.reaches = tile.regions.iter().map(|region| region.reach).collect();
         tile.regions.shrink_to_fit();
         tile.portals.shrink_to_fit();
@@ -185,7 +184,6 @@ impl TileSurvey {
             class: first.class,
             cost: first.class.cost(),
             is_tight: first.is_pushed || first.class.brink,
-            is_fringe: false,
             exits: 0,
             throws: false,
             portals: 0..0,
@@ -304,24 +302,6 @@ impl TileSurvey {
             tile.regions[own[0].0].hops = tile.hops.len() as u32..(tile.hops.len() + own.len()) as u32;
             tile.hops.extend(own.iter().map(|hop| hop.1));
         }
-    }
-}
-
-impl Tile {
-    /// Peels off the tight regions that lead to only one other, or to two that are neighbours themselves.
-    fn find_fringes(&mut self) {
-        for index in (0..self.regions.len()).chain(0..self.regions.len()) {
-            self.regions[index].is_fringe = self.is_bypassed(&self.regions[index]);
-        }
-    }
-
-    fn is_bypassed(&self, own: &Region) -> bool {
-        let next = |from: &Region| &self.portals[from.portals.start as usize..from.portals.end as usize];
-        let kept = || next(own).iter().map(|it| it.to).filter(|&to| !self.regions[to as usize].is_fringe);
-        let are_joined =
-            |one: u32, other| one == other || next(&self.regions[one as usize]).iter().any(|it| it.to == other);
-        let is_plain = own.is_tight && own.exits == 0 && own.hops.is_empty() && !own.throws;
-        is_plain && kept().all(|one| kept().all(|other| are_joined(one, other)))
     }
 }
 
