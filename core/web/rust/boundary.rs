@@ -132,6 +132,7 @@ pub extern "C" fn reply_length() -> usize {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn release(handle: u32) {
+    crate::worlds::LAST.take();
     let released = OBJECTS.with_borrow_mut(|objects| objects.get_mut(handle as usize)?.take());
     VACANT.with_borrow_mut(|vacant| vacant.extend(released.map(|_| handle)));
 }
@@ -205,7 +206,7 @@ impl Mail {
         Pose { position: self.vector(), rotation: Quat::from_array([(); 4].map(|()| self.number())) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_word(&mut self, word: u32) {
         self.0 += 1;
         MAILBOX.with(|mailbox| mailbox[self.0 - 1].set(word));

@@ -1,6 +1,9 @@
 //! A simulation under its handle: its ticks, commands, events, triggers and checkpoints.
 
-use std::cell::RefCell;
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use gardariki_core::{
     bodies::{Character, Trigger},
@@ -20,6 +23,21 @@ pub struct Running {
     pub playback: Option<gardariki_core::save::Playback>,
 }
 
+thread_local! {
+    /// The one that was used last, and its handle. A frame makes several calls for each character.
+    pub static LAST: Cell<Option<(u32, Rc<RefCell<Running>>)>> = const { Cell::new(None) };
+}
+
+#[inline(never)]
+fn running(handle: u32) -> Option<Rc<RefCell<Running>>> {
+    let found = match LAST.take() {
+        Some((last, found)) if last == handle => found,
+        _ => held(handle)?,
+    };
+    LAST.set(Some((handle, found.clone())));
+    Some(found)
+}
+
 impl Running {
     /// Gives a handle.
     pub fn hold(simulation: Simulation) -> u32 {
@@ -32,7 +50,7 @@ impl Running {
 
     #[inline]
     pub fn with<T>(handle: u32, run: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        run(&mut held::<RefCell<Self>>(handle).ok_or_else(freed)?.borrow_mut())
+        run(&mut running(handle).ok_or_else(freed)?.borrow_mut())
     }
 }
 

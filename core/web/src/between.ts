@@ -58,7 +58,8 @@ export class Between {
   readonly seconds = new Float64Array(2);
   readonly #space: Space;
   readonly #byKey = new Map<number, Pending>();
-  #all: Pending[] = [];
+  /** The same as a list, which makes no garbage to go through. It is made again after any has been forgotten. */
+  #list?: Pending[];
 
   constructor(space: Space) {
     this.#space = space;
@@ -68,7 +69,7 @@ export class Between {
     let pending = this.#byKey.get(key);
     if (!pending) {
       this.#byKey.set(key, (pending = new Pending(key)));
-      this.#all.push(pending);
+      this.#list?.push(pending);
     }
     return pending;
   }
@@ -77,7 +78,11 @@ export class Between {
   forget(key?: number): void {
     if (key === undefined) this.#byKey.clear();
     else if (!this.#byKey.delete(key)) return;
-    this.#all = [...this.#byKey.values()];
+    this.#list = undefined;
+  }
+
+  get #all(): Pending[] {
+    return (this.#list ??= [...this.#byKey.values()]);
   }
 
   /** The axes are in the mailbox. */

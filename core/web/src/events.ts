@@ -52,8 +52,12 @@ function asGiven(field: string, value: unknown): unknown {
 
 /** @internal From the JSON of Rust's events. */
 export function eventsOf(json: string): WorldEvent[] {
-  return (JSON.parse(json, asGiven) as (string | object)[]).map((event) => {
-    const [type, fields] = typeof event === "string" ? [event] : Object.entries(event)[0];
-    return { type, ...fields };
+  // A reviver would make the parsing several times slower.
+  return (JSON.parse(json) as (string | Record<string, Record<string, unknown>>)[]).map((event) => {
+    if (typeof event === "string") return { type: event } as WorldEvent;
+    const [type] = Object.keys(event);
+    const given: Record<string, unknown> = { type };
+    for (const field in event[type]) given[field] = asGiven(field, event[type][field]);
+    return given as WorldEvent;
   });
 }

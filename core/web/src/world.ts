@@ -91,10 +91,10 @@ export class World extends Space {
 
   /** Adds triangles, which block from both sides. Without `indices`, each three vertices are one. */
   addMesh(positions: ArrayLike<number>, indices?: ArrayLike<number> | null, options: SolidOptions = {}): Solid {
-    const floats = Float32Array.from(numbers("positions", positions));
+    const floats = new Float32Array(numbers("positions", positions));
     const corners = indices ? numbers("indices", indices) : new Uint32Array(floats.length / 3).map((_, at) => at);
     return this.#add(options, () => {
-      this.module.pass(floats, Uint32Array.from(corners));
+      this.module.pass(floats, new Uint32Array(corners));
       return this.module.calls.mesh_new();
     });
   }
@@ -103,7 +103,7 @@ export class World extends Space {
   addHeightField(heights: ArrayLike<number>, columns: number, cell: number, options: SolidOptions = {}): Solid {
     return this.#add(options, () => {
       this.module.floats.fill(cell, 0, 2);
-      this.module.pass(Float32Array.from(numbers("heights", heights)));
+      this.module.pass(new Float32Array(numbers("heights", heights)));
       return this.module.calls.mesh_of_heights(columns);
     });
   }

@@ -135,7 +135,13 @@ export class Feet extends Owned {
   place(legs: readonly Leg[], stance: Stance, seconds: number): { position: Vec3; rotation: Quat; legs: PlacedLeg[] } {
     const { module, handle } = this;
     const world = this.#simulation.handle;
-    const points = new Float32Array(legs.flatMap((leg) => POINTS.flatMap((it) => [leg[it].x, leg[it].y, leg[it].z])));
+    const points = new Float32Array(legs.length * 15);
+    for (let at = 0; at < points.length; at += 3) {
+      const { x, y, z } = legs[Math.floor(at / 15)][POINTS[(at / 3) % 5]];
+      points[at] = x;
+      points[at + 1] = y;
+      points[at + 2] = z;
+    }
     module.putPose(stance.position, stance.rotation);
     module.floats.set([seconds, stance.reach ?? -1, stance.contactHeight ?? -1, stance.crouch ?? -1], 7);
     module.pass(points);
