@@ -58,8 +58,8 @@ pub struct GardarikiCharacter {
     told: Told,
     /// As of its last move, and carried or turned since.
     state: Character,
-    /// How it was last steered, and in which frame.
-    last_move: Option<(Steering, u64)>,
+    /// How it was last steered.
+    last_move: Option<Steering>,
     touches: Touches,
     /// Metres that it has been carried since then.
     carried: Vec3,

@@ -23,7 +23,7 @@ use gardariki_core::{
     simulation::{Command, Simulation},
 };
 use godot::{
-    classes::{Engine, World3D},
+    classes::{Engine, PhysicsRayQueryParameters3D, World3D},
     prelude::*,
 };
 use lookouts::Lookout;
@@ -59,7 +59,9 @@ pub struct Mirror {
     asked_in: Option<u64>,
     /// Counts the rounds of reading. A frame has two: before its first move, and after scripts have moved their bodies.
     round: u64,
-    characters: BTreeSet<Id>,
+    /// Each with the frame in which it last moved; and their ids, by their nodes.
+    characters: BTreeMap<Id, Option<u64>>,
+    character_ids: BTreeMap<InstanceId, Id>,
     entries: BTreeMap<Key, Box<Entry>>,
     /// The entries of each node, and of each solid.
     owned: BTreeSet<(InstanceId, Key)>,
@@ -71,6 +73,8 @@ pub struct Mirror {
     last_turns: [Option<Key>; 2],
     forms: Forms,
     lookouts: BTreeMap<InstanceId, Lookout>,
+    /// For questions that are asked once. The engine takes long to make them.
+    spare: (Option<Lookout>, Gd<PhysicsRayQueryParameters3D>),
     /// What worlds ask for, by their parents.
     scopes: BTreeMap<InstanceId, Scope>,
     /// The bodies that have left the tree last.
@@ -105,9 +109,10 @@ pub fn tick(shared: &Shared, seconds: f32) {
         return;
     }
     let mirror = shared.borrow();
-    let characters: Vec<_> = mirror.characters.iter().filter_map(|&id| mirror.character(id)).collect();
+    let unmoved = mirror.characters.iter().filter(|(_, moved)| **moved != Some(frame));
+    let characters: Vec<_> = unmoved.filter_map(|(&id, _)| mirror.character(id)).collect();
     drop(mirror);
-    characters.into_iter().for_each(|mut character| character.bind_mut().keep_up(frame));
+    characters.into_iter().for_each(|mut character| character.bind_mut().keep_up());
 
     let mut mirror = shared.borrow_mut();
     mirror.follow();
@@ -154,7 +159,8 @@ impl Mirror {
             asked_in: None,
             // An entry that has never been read has round 0, which must not be of the last frame.
             round: 3,
-            characters: BTreeSet::new(),
+            characters: BTreeMap::new(),
+            character_ids: BTreeMap::new(),
             entries: BTreeMap::new(),
             owned: BTreeSet::new(),
             keys: BTreeMap::new(),
@@ -163,6 +169,7 @@ impl Mirror {
             last_turns: [None; 2],
             forms: Forms::default(),
             lookouts: BTreeMap::new(),
+            spare: (None, PhysicsRayQueryParameters3D::new_gd()),
             scopes: BTreeMap::new(),
             departed: Vec::new(),
             changed,
@@ -181,15 +188,24 @@ impl Mirror {
 
     /// Notes that a character of the simulation stands for a node.
     pub fn add_character(&mut self, id: Id, node: InstanceId) {
-        self.characters.insert(id);
+        self.characters.insert(id, None);
+        self.character_ids.insert(node, id);
         self.owners.insert(id, node);
+    }
+
+    /// Notes that a character has moved in the frame in which it has just [watched](Self::watch).
+    pub fn note_move(&mut self, id: Id) {
+        self.characters.insert(id, self.asked_in);
     }
 
     pub fn remove_character(&mut self, id: Id) {
         _ = self.simulation.apply(&Command::Remove { id });
         self.characters.remove(&id);
         self.pairs.remove(id);
-        self.owners.remove(&id).into_iter().for_each(|node| self.unwatch(node));
+        if let Some(node) = self.owners.remove(&id) {
+            self.character_ids.remove(&node);
+            self.unwatch(node);
+        }
     }
 
     pub fn solid_count(&self) -> usize {
@@ -203,7 +219,7 @@ impl Mirror {
 
     /// A solid or a character that stands for a node.
     pub fn solid_of(&self, node: InstanceId) -> Option<SolidId> {
-        let character = || self.characters.iter().copied().find(|id| self.owners.get(id) == Some(&node));
+        let character = || self.character_ids.get(&node).copied();
         self.keys_of(node).find_map(|key| self.entries[&key].id()).or_else(character).map(SolidId::Entity)
     }
 

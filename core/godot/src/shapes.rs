@@ -14,7 +14,10 @@ use gardariki_core::{
 };
 use gardariki_motion::math::sin_cos;
 use godot::{
-    classes::{CollisionObject3D, ConcavePolygonShape3D, PhysicsServer3D, Shape3D, physics_server_3d::ShapeType},
+    classes::{
+        CapsuleShape3D, CollisionObject3D, ConcavePolygonShape3D, PhysicsServer3D, Shape3D,
+        physics_server_3d::ShapeType,
+    },
     prelude::*,
 };
 
@@ -86,6 +89,12 @@ impl Data {
         {
             return Self::Faces(resource.get_faces());
         }
+        // The server would make a dictionary.
+        if kind == ShapeType::CAPSULE
+            && let Some(Ok(resource)) = resource.map(|it| it.clone().try_cast::<CapsuleShape3D>())
+        {
+            return Self::Capsule(resource.get_radius(), resource.get_height() / 2.0);
+        }
         let data = &server.shape_get_data(shape);
         match kind {
             ShapeType::BOX => Self::Box(ours(data.try_to().unwrap_or_default())),
@@ -137,15 +146,24 @@ impl Data {
     }
 }
 
-/// Visits the shapes of a body or an area that are not disabled, each with its owner and its place.
-pub fn each_shape(node: &Gd<CollisionObject3D>, mut visit: impl FnMut(u32, Gd<Shape3D>, Transform3D)) {
-    for owner in node.clone().get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
+/// Visits the shapes of a body or an area that are not disabled, each with its place, but for those of the owner
+/// `left_out`. Says whether it has any others, though they may be disabled.
+pub fn each_shape(
+    node: &mut CollisionObject3D,
+    left_out: Option<u32>,
+    mut visit: impl FnMut(Gd<Shape3D>, Transform3D),
+) -> bool {
+    let (owners, mut has_any) = (node.get_shape_owners(), false);
+    for owner in owners.as_slice().iter().map(|&owner| owner as u32).filter(|&owner| Some(owner) != left_out) {
+        let count = node.shape_owner_get_shape_count(owner);
+        has_any |= count > 0;
         if !node.is_shape_owner_disabled(owner) {
-            let (place, count) = (node.shape_owner_get_transform(owner), node.shape_owner_get_shape_count(owner));
+            let place = node.shape_owner_get_transform(owner);
             let shapes = (0..count).filter_map(|index| node.shape_owner_get_shape(owner, index));
-            shapes.for_each(|shape| visit(owner, shape, place));
+            shapes.for_each(|shape| visit(shape, place));
         }
     }
+    has_any
 }
 
 /// A shape as it was at some time. All that have it share this, and a change makes a new one.

@@ -84,7 +84,7 @@ fn aim_at(node: &Gd<Node3D>, before: Option<&Target>, shared: &Shared, dt: f32) 
         [plain.clone()].into_iter().chain(ancestors(&plain)).find_map(|it| it.try_cast::<CollisionObject3D>().ok());
     let walker = body.clone().and_then(|body| body.try_cast::<CharacterBody3D>().ok());
     let up = walker.map_or(Vec3::Y, |walker| ours(walker.get_up_direction()));
-    let measure = node.clone().try_cast().ok().and_then(|body| Measure::of(&body, None));
+    let measure = node.clone().try_cast::<CollisionObject3D>().ok().and_then(|mut body| Measure::of(&mut body, None).0);
     let transform = affine(node.get_global_transform());
     let centre = transform.transform_point3(measure.map_or(Vec3::ZERO, |it| it.bounds.centre()));
     let half_height = measure.map_or(0.0, |it| it.bounds.size().y / 2.0) * transform.y_axis.length();

@@ -29,19 +29,19 @@ pub struct Measure {
 }
 
 impl Measure {
-    /// `None` if it has no shapes but disabled ones, and those of the owner `left_out`.
-    pub fn of(body: &Gd<CollisionObject3D>, left_out: Option<u32>) -> Option<Self> {
+    /// Of its shapes but the disabled ones and those of the owner `left_out`; and whether it has only disabled ones.
+    pub fn of(body: &mut CollisionObject3D, left_out: Option<u32>) -> (Option<Self>, bool) {
         let (mut bounds, mut rays, mut is_box) = (Bounds::EMPTY, Bounds::EMPTY, true);
-        each_shape(body, |owner, shape, place| match Data::of(shape.get_rid(), Some(&shape)) {
-            _ if Some(owner) == left_out => {}
+        let has_any = each_shape(body, left_out, |shape, place| match Data::of(shape.get_rid(), Some(&shape)) {
             ray @ Data::Ray(_) => rays = rays.union(ray.bounds(affine(place))),
             data => {
                 (bounds, is_box) = (bounds.union(data.bounds(affine(place))), is_box && matches!(data, Data::Box(_)))
             }
         });
         // A separation ray holds the rest above the floor.
-        (!bounds.is_empty())
-            .then(|| Self { bounds: Bounds { min: bounds.min.with_y(bounds.min.y.min(rays.min.y)), ..bounds }, is_box })
+        let min = bounds.min.with_y(bounds.min.y.min(rays.min.y));
+        let measure = (!bounds.is_empty()).then_some(Self { bounds: Bounds { min, ..bounds }, is_box });
+        (measure, has_any && measure.is_none())
     }
 }
 
@@ -136,18 +136,14 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    /// Whether the body has shapes of its own, though they may be disabled.
-    pub fn is_needless(&self, body: &Gd<CollisionObject3D>) -> bool {
-        let is_given = |owner: u32| Some(owner) != self.owner && body.shape_owner_get_shape_count(owner) > 0;
-        body.clone().get_shape_owners().as_slice().iter().any(|&owner| is_given(owner as u32))
+    pub fn shows(&self, hull: Option<(Shape, Vec3)>) -> bool {
+        self.shown == hull
     }
 
     /// Takes a hull and its node's scale, or with none, goes.
-    #[inline]
+    #[cold]
     pub fn fit(&mut self, body: &mut Gd<CollisionObject3D>, hull: Option<(Shape, Vec3)>) {
-        if std::mem::replace(&mut self.shown, hull) == hull {
-            return;
-        }
+        self.shown = hull;
         let Some((hull, scale)) = hull else {
             return self.owner.take().into_iter().for_each(|owner| body.remove_shape_owner(owner));
         };

@@ -12,7 +12,7 @@ use gardariki_core::{
 };
 use gardariki_motion::bodies::limits;
 use godot::{
-    classes::{CharacterBody3D, CollisionObject3D, PhysicsServer3D, character_body_3d::MotionMode},
+    classes::{CharacterBody3D, PhysicsServer3D, character_body_3d::MotionMode},
     prelude::*,
 };
 
@@ -90,9 +90,9 @@ impl GardarikiCharacter {
     }
 
     /// Others meet it where its node is, even in a frame in which it makes no move of ours.
-    pub fn keep_up(&mut self, frame: u64) {
-        if let Some((shared, id)) = self.joined.clone().filter(|_| self.last_move.is_none_or(|last| last.1 != frame)) {
-            let steering = self.last_move.map_or(Steering::Intent(Intent::default()), |last| last.0);
+    pub fn keep_up(&mut self) {
+        if let Some((shared, id)) = self.joined.clone() {
+            let steering = self.last_move.unwrap_or(Steering::Intent(Intent::default()));
             if let Err(error) = self.tell_changes(&mut shared.borrow_mut(), id, steering, Vec3::ZERO) {
                 self.complain(error);
             }
@@ -103,7 +103,8 @@ impl GardarikiCharacter {
     #[cold]
     fn find_place(&mut self) -> Outcome<(Shared, Id)> {
         let (shared, transform) = (mirror_of(&self.base())?, self.base().get_global_transform());
-        self.take_settings(affine(transform));
+        let mut node = self.node();
+        self.take_settings(&mut node, affine(transform));
         let (mut mirror, mut character) = (shared.borrow_mut(), Box::<SceneCharacter>::default());
         (character.at, character.settings) = (Some(ours(transform.origin)), (&*self.used).into());
         let simulation = mirror.current();
@@ -116,7 +117,7 @@ impl GardarikiCharacter {
         self.state.gaze.pitch = pitch;
         self.face(affine(transform));
         (self.written, self.node_turn) = ((transform, Vector3::ZERO), 0.0);
-        self.tell_member(&mirror, id);
+        self.tell_member(&mut node, &mirror, id);
         let placed = self.place(&mut mirror, id, Steering::Intent(Intent::default()));
         placed.inspect_err(|_| mirror.remove_character(id))?;
         drop(mirror);
@@ -132,39 +133,42 @@ impl GardarikiCharacter {
     /// Gives Godot's physics a shape for it, if it has none.
     pub(super) fn show_hull(&mut self) {
         let transform = self.base().get_global_transform();
-        self.take_settings(affine(transform));
+        self.take_settings(&mut self.node(), affine(transform));
         self.fit_stand_in();
+    }
+
+    /// For the engine's methods that want it mutable, and only read.
+    fn node(&self) -> Gd<CharacterBody3D> {
+        Gd::clone(&self.base())
     }
 
     pub(super) fn fit_stand_in(&mut self) {
         let body =
             self.offered.as_ref().map(|offer| offer.body).filter(|body| body.measure.is_none() && !self.is_ghost);
-        let (hull, mut node) = (self.used.shape(self.state.crouched), self.to_gd().upcast());
-        self.stand_in.fit(&mut node, body.map(|body| (hull, body.scale)));
+        let hull = body.map(|body| (self.used.shape(self.state.crouched), body.scale));
+        if !self.stand_in.shows(hull) {
+            self.stand_in.fit(&mut self.node().upcast(), hull);
+        }
     }
 
     /// What its settings would be made from now.
     pub(super) fn offer(&self) -> Offer {
         let base = self.base();
         let transform = if base.is_inside_tree() { base.get_global_transform() } else { base.get_transform() };
-        self.offer_with(affine(transform), Measure::of(&self.to_gd().upcast(), self.stand_in.owner))
+        self.offer_with(&base, affine(transform), Measure::of(&mut self.node(), self.stand_in.owner).0)
     }
 
-    fn offer_with(&self, transform: Affine3A, measure: Option<Measure>) -> Offer {
-        Offer {
-            settings: self.latest.get(),
-            body: Body::of(&self.base(), transform, measure, self.collides_with_characters),
-        }
+    fn offer_with(&self, node: &CharacterBody3D, transform: Affine3A, measure: Option<Measure>) -> Offer {
+        Offer { settings: self.latest.get(), body: Body::of(node, transform, measure, self.collides_with_characters) }
     }
 
     /// Says whether it has others now. Those that make no sense are passed over.
-    fn take_settings(&mut self, transform: Affine3A) -> bool {
-        let node = self.to_gd().upcast::<CollisionObject3D>();
-        let measure = Measure::of(&node, self.stand_in.owner);
-        self.is_ghost = measure.is_none() && self.stand_in.is_needless(&node);
+    fn take_settings(&mut self, node: &mut CharacterBody3D, transform: Affine3A) -> bool {
+        let measure;
+        (measure, self.is_ghost) = Measure::of(node, self.stand_in.owner);
         // It keeps its size while its shapes are disabled.
         let kept = self.offered.as_ref().and_then(|offer| offer.body.measure).filter(|_| self.is_ghost);
-        let offer = self.offer_with(transform, measure.or(kept));
+        let offer = self.offer_with(node, transform, measure.or(kept));
         if self.offered.as_ref() == Some(&offer) {
             return false;
         }
@@ -206,10 +210,9 @@ impl GardarikiCharacter {
         mirror.watch(self.base().instance_id(), self.state.centre, reach, mask);
     }
 
-    fn tell_member(&mut self, mirror: &Mirror, id: Id) {
-        let node = self.to_gd().upcast();
-        let exceptions = self.told.exceptions.read(&node, mirror);
-        let body = node.get_rid();
+    fn tell_member(&mut self, node: &mut CharacterBody3D, mirror: &Mirror, id: Id) {
+        let exceptions = self.told.exceptions.read(node, mirror);
+        let body = self.told.member.as_ref().map_or_else(|| node.get_rid(), |member| member.body);
         let is_there = !self.is_ghost && PhysicsServer3D::singleton().body_get_space(body).is_valid();
         let (layer, mask) = if is_there { (node.get_collision_layer(), node.get_collision_mask()) } else { (0, 0) };
         let member = Member { body, layer, mask, exceptions };
@@ -253,10 +256,9 @@ impl GardarikiCharacter {
         steering: Steering,
         stride: Vec3,
     ) -> Outcome<bool> {
-        let (transform, up, floats) = {
-            let base: &CharacterBody3D = &self.base();
-            (base.get_global_transform(), base.get_up_direction(), base.get_motion_mode() == MotionMode::FLOATING)
-        };
+        let node: &mut CharacterBody3D = &mut self.node();
+        let (transform, up) = (node.get_global_transform(), node.get_up_direction());
+        let floats = node.get_motion_mode() == MotionMode::FLOATING;
         let (now, written) = (affine(transform), affine(self.written.0));
         let [forward, last_forward] = [now, written].map(|it| Vec3::from(it.z_axis).normalize_or_zero());
         if differ(forward, last_forward) {
@@ -268,7 +270,7 @@ impl GardarikiCharacter {
             self.told.gaze = self.state.gaze;
         }
         let to_feet = self.to_feet();
-        if self.take_settings(now) {
+        if self.take_settings(node, now) {
             simulation.apply(&Command::Tune { id, settings: Box::new((&*self.used).into()) })?;
             self.state = component(simulation, id)?;
         }
@@ -281,7 +283,7 @@ impl GardarikiCharacter {
             simulation.apply(&Command::Mode { id, mode: if floats { Mode::Fly } else { Mode::Walk } })?;
         }
         self.fit_stand_in();
-        self.tell_member(mirror, id);
+        self.tell_member(node, mirror, id);
         let old = std::mem::replace(&mut self.written.0, transform);
         let is_placed = differ(ours(transform.origin) + self.to_feet(), ours(old.origin) + to_feet);
         if is_placed {

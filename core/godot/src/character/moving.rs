@@ -13,7 +13,7 @@ use gardariki_motion::{
 };
 use godot::{
     classes::{
-        CharacterBody3D, Engine, PhysicsServer3D,
+        CharacterBody3D, PhysicsServer3D,
         physics_server_3d::{BodyParameter, BodyState},
     },
     prelude::*,
@@ -135,8 +135,14 @@ impl GardarikiCharacter {
     }
 
     /// Tells the simulation how it is to move. `drive` is what is added to its steering.
-    fn steer(&mut self, simulation: &mut Simulation, id: Id, steering: Steering, drive: Drive) -> Outcome {
-        let (character, velocity) = (&self.state, self.velocity());
+    fn steer(
+        &mut self,
+        simulation: &mut Simulation,
+        id: Id,
+        (steering, velocity): (Steering, Vec3),
+        drive: Drive,
+    ) -> Outcome {
+        let character = &self.state;
         // A capsule is about to turn to it.
         let up = if self.used.hull == Hull::Capsule { ours(self.told.up) } else { character.up() };
         let (rise, mut intent) = (velocity.dot(up), Intent::default());
@@ -174,8 +180,11 @@ impl GardarikiCharacter {
 
     /// The node's, without what is along its locked axes.
     fn velocity(&self) -> Vec3 {
-        let locks = self.offered.as_ref().map_or([false; 3], |offer| offer.body.locks);
-        Vec3::select(locks.into(), Vec3::ZERO, ours(self.base().get_velocity()))
+        Vec3::select(self.locks().into(), Vec3::ZERO, ours(self.base().get_velocity()))
+    }
+
+    fn locks(&self) -> [bool; 3] {
+        self.offered.as_ref().map_or([false; 3], |offer| offer.body.locks)
     }
 
     /// Leaves the node's new transform and velocity in `written`.
@@ -187,10 +196,11 @@ impl GardarikiCharacter {
             drive = drive.plus((turn(axis, (speed * dt).to_degrees()) * arm - arm).reject_from(self.state.up()));
         }
         let mirror = &mut *shared.borrow_mut();
-        let was_placed = self.tell_changes(mirror, id, steering, velocity * dt)?;
+        let (locks, was_placed) = (self.locks(), self.tell_changes(mirror, id, steering, velocity * dt)?);
+        let steered = (steering, if locks == self.locks() { velocity } else { self.velocity() });
         let simulation = &mut mirror.simulation;
-        self.steer(simulation, id, steering, drive)?;
-        let mut before = Box::new(component::<Character>(simulation, id)?);
+        self.steer(simulation, id, steered, drive)?;
+        let mut before = component::<Character>(simulation, id)?;
         let inherited = before.floor.map_or(before.inherited_velocity(), |floor| floor.velocity);
         let (from, moved) = (before.centre, simulation.step_character(id, dt)?);
         self.state = component(simulation, id)?;
@@ -202,17 +212,18 @@ impl GardarikiCharacter {
                 let drop = if was_placed { (from - self.state.centre).dot(up) } else { -moved.stepped.unwrap_or(0.0) };
                 if drop > 0.0 && drop > self.base().get_floor_snap_length() + 2.0 * GAP {
                     (before.ground, self.state.ground) = (Ground::Air, Ground::Air);
-                    simulation.apply(&Command::SetCharacter { id, character: before })?;
-                    self.steer(simulation, id, steering, drive)?;
+                    simulation.apply(&Command::SetCharacter { id, character: Box::new(before) })?;
+                    self.steer(simulation, id, steered, drive)?;
                     simulation.step_character(id, dt)?;
+                    self.state = component(simulation, id)?;
                 }
             }
             Steering::Snap if self.state.floor.is_none() => {
-                simulation.apply(&Command::SetCharacter { id, character: before })?;
+                simulation.apply(&Command::SetCharacter { id, character: Box::new(before) })?;
+                self.state = component(simulation, id)?;
             }
             _ => {}
         }
-        self.state = component(simulation, id)?;
         self.told.gaze = self.state.gaze;
         let contacts = simulation.contacts(id).unwrap_or_default();
         signals.extend(mirror.simulation.events().iter().filter_map(|event| signal_of(event, mirror)));
@@ -244,9 +255,10 @@ impl GardarikiCharacter {
         if steering != Steering::Snap {
             self.travel = (self.state.centre - from + std::mem::take(&mut self.carried), dt);
         }
-        self.last_move = Some((steering, Engine::singleton().get_physics_frames()));
+        self.last_move = Some(steering);
         self.fit_stand_in();
         self.watch(mirror, self.state.velocity * dt);
+        mirror.note_move(id);
         Ok(())
     }
 

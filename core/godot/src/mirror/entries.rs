@@ -214,14 +214,15 @@ impl Mirror {
                 if let Some(physical) = physical {
                     // It leaves the space while its processing is disabled.
                     (server.body_get_space(body) == space).then_some(())?;
-                    (friction, member.exceptions) = (friction_now(), entry.exceptions.read(physical, self));
+                    (friction, member.exceptions) =
+                        (friction_now(), entry.exceptions.read(&mut physical.clone(), self));
                     member.layer = node.get_collision_layer();
                 }
                 if let Some(still) = still {
                     conveyor.linear = ours(still.get_constant_linear_velocity());
                     conveyor.angular = ours(still.get_constant_angular_velocity());
                 }
-                each_shape(node, |_, shape, place| {
+                each_shape(&mut node.clone(), None, |shape, place| {
                     parts.push(Part(self.forms.of_shape(shape.get_rid(), Some(&shape), round), place));
                 });
                 node.get_global_transform()
@@ -314,7 +315,7 @@ impl Mirror {
 
     /// A floor that is stretched as it moves becomes a new solid in each round, and must still carry.
     fn hand_riders_over(&mut self, old: Id, new: Id) {
-        for &id in &self.characters {
+        for &id in self.characters.keys() {
             if let Some(mut character) = self.simulation.get::<Character>(id)
                 && let Some(floor) = character.floor.as_mut().filter(|floor| floor.solid == SolidId::Entity(old))
             {

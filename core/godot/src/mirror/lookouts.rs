@@ -9,10 +9,7 @@ use gardariki_core::{
 };
 use godot::{
     builtin::AnyDictionary,
-    classes::{
-        BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
-        ProjectSettings,
-    },
+    classes::{BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsShapeQueryParameters3D, ProjectSettings},
     prelude::*,
 };
 
@@ -97,7 +94,7 @@ impl Mirror {
         if self.lookouts.entry(node).or_insert_with(Lookout::new).aim(centre, reach, mask)
             && let Some(mut lookout) = self.lookouts.remove(&node)
         {
-            self.look(&mut lookout);
+            self.look(&mut lookout, self.space_state().as_deref_mut());
             self.remove_vanished(&lookout);
             self.lookouts.insert(node, lookout);
         }
@@ -110,10 +107,12 @@ impl Mirror {
     /// The same for once, on every layer.
     pub fn cover(&mut self, centre: Vec3, reach: Vec3) {
         self.begin_frame();
-        let mut lookout = Lookout::new();
+        let mut lookout = self.spare.0.take().unwrap_or_else(Lookout::new);
+        lookout.forget();
         lookout.aim(centre, reach, u32::MAX);
-        self.look(&mut lookout);
+        self.look(&mut lookout, self.space_state().as_deref_mut());
         self.remove_vanished(&lookout);
+        self.spare.0 = Some(lookout);
     }
 
     /// The same for all along a way, in stretches, since the box round a long diagonal holds far too much.
@@ -160,8 +159,11 @@ impl Mirror {
         if !is_new {
             return;
         }
-        let mut all = std::mem::take(&mut self.lookouts);
-        all.values_mut().filter(|lookout| lookout.mask != 0).for_each(|lookout| self.look(lookout));
+        let (mut all, mut space) = (std::mem::take(&mut self.lookouts), self.space_state());
+        let mut space = space.as_deref_mut();
+        for lookout in all.values_mut().filter(|lookout| lookout.mask != 0) {
+            self.look(lookout, space.as_deref_mut());
+        }
         all.values().for_each(|lookout| self.remove_vanished(lookout));
         self.lookouts = all;
     }
@@ -190,7 +192,7 @@ impl Mirror {
         (!*HAS_OWN_THREAD || Engine::singleton().is_in_physics_frame()).then(|| self.world.get_direct_space_state())?
     }
 
-    fn look(&mut self, lookout: &mut Lookout) {
+    fn look(&mut self, lookout: &mut Lookout, space: Option<&mut PhysicsDirectSpaceState3D>) {
         let region = Bounds::around(lookout.centre, lookout.half);
         if lookout.passed.len() > MOST_PASSED {
             lookout.passed.clear();
@@ -198,13 +200,16 @@ impl Mirror {
         let near = self.read_nodes_in(region).into_iter().filter(|key| self.entries[key].was_read_at(self.round));
         let mut known: Vec<_> = near.map(Key::rid).chain(lookout.passed.iter().copied()).collect();
         lookout.covered = Bounds::EMPTY;
-        let Some(mut space) = self.space_state().filter(|_| lookout.centre.is_finite()) else { return };
+        let Some(space) = space.filter(|_| lookout.centre.is_finite()) else { return };
         lookout.covered = region;
         lookout.query.set_transform(Transform3D { origin: theirs(lookout.centre), ..Transform3D::IDENTITY });
         loop {
             lookout.exclude(&known);
             let (found, count) =
                 (space.intersect_shape_ex(&lookout.query).max_results(BATCH as i32).done(), known.len());
+            if found.is_empty() {
+                return;
+            }
             let mut bodies: Vec<_> = found.iter_shared().filter_map(|answer| body_in(&answer)).collect();
             bodies.sort_by_key(|body| body.0.to_u64());
             bodies.dedup_by_key(|body| body.0);
@@ -236,14 +241,18 @@ impl Mirror {
     /// Reads the first body on a ray that can be solid.
     fn notice_on_ray(&mut self, from: Vec3, motion: Vec3) {
         let Some(mut space) = self.space_state().filter(|_| motion != Vec3::ZERO) else { return };
-        let Some(mut ray) = PhysicsRayQueryParameters3D::create(theirs(from), theirs(from + motion)) else { return };
-        let mut passed = Array::new();
+        let (mut ray, mut passed) = (self.spare.1.clone(), Vec::new());
+        ray.set_from(theirs(from));
+        ray.set_to(theirs(from + motion));
         while let Some((body, owner)) = body_in(&space.intersect_ray(&ray))
             && !self.notice(body, owner)
             && passed.len() < MOST_TRIES
         {
             passed.push(body);
-            ray.set_exclude(&passed);
+            ray.set_exclude(&Array::from_iter(passed.iter().copied()));
+        }
+        if !passed.is_empty() {
+            ray.set_exclude(&Array::new());
         }
     }
 }

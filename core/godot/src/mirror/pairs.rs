@@ -77,7 +77,7 @@ pub struct Exceptions {
 }
 
 impl Exceptions {
-    pub fn read(&mut self, body: &Gd<PhysicsBody3D>, mirror: &Mirror) -> Vec<Rid> {
+    pub fn read(&mut self, body: &mut PhysicsBody3D, mirror: &Mirror) -> Vec<Rid> {
         for suspects in [&self.known.clone(), &mirror.departed] {
             if self.is_spoilt {
                 break;
@@ -85,7 +85,7 @@ impl Exceptions {
             for &(_, freed) in suspects.iter().filter(|(node, _)| !node.lookup_validity()) {
                 PhysicsServer3D::singleton().body_remove_collision_exception(body.get_rid(), freed);
             }
-            let list = body.clone().get_collision_exceptions().upcast_any_array();
+            let list = body.get_collision_exceptions().upcast_any_array();
             let bodies = list.iter_shared().filter_map(|other| other.try_to::<Gd<PhysicsBody3D>>().ok());
             self.known = bodies.map(|other| (other.instance_id(), other.get_rid())).collect();
             if self.known.len() == list.len() {
