@@ -23,7 +23,7 @@ const LEAP_METRES: f32 = 30.0;
 const GATE_METRES: f32 = 20.0;
 const SHUNNED_METRES: f32 = 200.0;
 /// The columns by which a tight place is put off. Most only fringe the open ground, and lead nowhere.
-const TIGHT_COLUMNS: f32 = 2.0;
+const TIGHT_COLUMNS: f32 = 0.5;
 /// Ranks after every task.
 const NO_TASK: u64 = u64::MAX;
 /// The columns within which a hop's end is looked for.
