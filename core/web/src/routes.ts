@@ -49,7 +49,11 @@ export function routeCalls(module: Module): Module["calls"] {
 
 /** @internal A call's reply, with its points as vectors. */
 export function answerOf<Answer>(module: Module, status: number): Answer {
-  return JSON.parse(module.textOf(status), (key, value) =>
-    value && (key === "at" || key === "destination") ? { x: value[0], y: value[1], z: value[2] } : value,
-  );
+  // A reviver would make the parsing several times slower.
+  const answer = JSON.parse(module.textOf(status));
+  for (const holder of answer ? [answer, ...(answer.corners ?? answer.path ?? [])] : []) {
+    const key = holder.destination ? "destination" : "at";
+    if (holder[key]) holder[key] = { x: holder[key][0], y: holder[key][1], z: holder[key][2] };
+  }
+  return answer;
 }
