@@ -193,14 +193,14 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     }
 
     /// Whether a step that ends here has only come down beside a wall that stopped it, and nearer than the gap. It would be
-    /// backed off in the next tick, and so shake. At a kerb that `stepped` went freely over, that is the way onto it.
+    /// backed off in the next tick, and so shake. For a box that has gone freely over a kerb, that is the way onto it.
     fn gains_only_gap(&self, stepped: &Path, blocked: &Path) -> bool {
-        let (at, is_free) = (stepped.at, stepped.walls().is_empty());
+        let (at, is_over) = (stepped.at, matches!(self.shape, Shape::Box { .. }) && stepped.walls().is_empty());
         let gain = (at - blocked.at).with_y(0.0);
         let is_too_near = |&(wall, _): &(Vec3, Vec3)| {
             let nearer = at - wall.with_y(0.0).normalize_or_zero() * SOUND_GAP;
             let is_that_wall = |overlap: Overlap| overlap.normal.dot(wall) > 0.9;
-            !(is_free && wall.y.abs() <= 0.01)
+            !(is_over && wall.y.abs() <= 0.01)
                 && self.world.overlap(self.shape, nearer, self.filter).is_some_and(is_that_wall)
         };
         at.distance(blocked.at) < 8.0 * GAP
