@@ -7,14 +7,14 @@ use std::{error::Error, thread, time::Duration};
 
 use gardariki_core::{
     agents::{Goal, MindSettings},
-    animation::{Animator, Cue, ModelPose},
-    bodies::Ground,
+    animation::{Animator, ModelPose},
+    bodies::Mover,
     cameras::Camera,
     collision::{Id, SolidId},
     formats::GameFiles,
     glam::{Vec3, vec3},
     link::Hub,
-    math::{Gaze, Pose},
+    math::Gaze,
     save::Save,
     scene::Stage,
     simulation::{Command, Event, Phase, Simulation},
@@ -66,8 +66,6 @@ fn start(scene: &str, model: Option<&str>) -> Result<Simulation> {
     }
     let mut simulation = Simulation::new(&stage);
     simulation.register::<Progress>("progress")?;
-    let hero = simulation.entity(HERO).ok_or("no hero")?;
-    simulation.world_mut().insert_one(hero, Progress::default())?;
     simulation.add_system(Phase::End, rules);
     Ok(simulation)
 }
@@ -92,19 +90,14 @@ fn rules(simulation: &mut Simulation) {
             _ => {}
         }
     }
-    if let Some(hero) = simulation.entity(HERO) {
-        _ = simulation.world_mut().insert_one(hero, now);
-    }
+    _ = simulation.set(HERO, now);
 }
 
 /// Poses a rigged hero, with its feet on the ground. A renderer then draws `model.nodes(pose)`.
 fn pose_hero(simulation: &Simulation, animator: &mut Animator, pose: &mut ModelPose) {
-    let (Some(model), frame) = (simulation.stage().rigged_model(None), simulation.frame()) else { return };
-    let (hero, yaw) = (&frame.characters[0], frame.characters[0].character.facing_yaw());
-    let root = Pose { position: hero.feet, rotation: Gaze { yaw, pitch: 0.0 }.rotation() };
-    let is_grounded = hero.character.ground == Ground::Ground;
-    let cue = Cue::new(hero.figure.animation, &hero.figure.clips, root, hero.height, is_grounded);
-    animator.update(model, &cue, Some(&simulation.space()), simulation.tick_seconds(), pose);
+    if let Some((model, hero)) = simulation.stage().rigged_model(None).zip(simulation.frame().character(HERO)) {
+        animator.update(model, &hero.cue(), Some(&simulation.space()), simulation.tick_seconds(), pose);
+    }
 }
 
 /// Runs ticks until `is_done`, for 20 seconds at most.
@@ -130,9 +123,7 @@ fn go_to(simulation: &mut Simulation, place: Vec3) -> Result<()> {
 fn play_alone(mut game: Simulation, model: Option<&str>) -> Result<()> {
     let feet = |game: &Simulation, name: &str| game.find(name).and_then(|id| game.feet(id));
     let is_inside = |game: &Simulation, name: &str| feet(game, name).is_some_and(|feet| feet.z < -0.5);
-    let is_shut = |game: &Simulation| {
-        game.find("door").and_then(|id| game.get::<Pose>(id)).is_some_and(|door| door.position.y < 0.01)
-    };
+    let door = game.find("door").ok_or("no door")?;
 
     go_to(&mut game, vec3(0.0, 0.0, -12.0))?;
     play(&mut game, "a guard gives chase", |game| game.events().iter().any(|it| matches!(it, Event::Saw { .. })))?;
@@ -145,7 +136,9 @@ fn play_alone(mut game: Simulation, model: Option<&str>) -> Result<()> {
     play(&mut game, "the scout comes through the door", |game| is_inside(game, "scout"))?;
 
     game.apply(&Command::Look { id: HERO, gaze: Gaze { yaw: 180.0, pitch: 0.0 } })?;
-    play(&mut game, "the door shuts the brute out", |game| is_shut(game) && !is_inside(game, "brute"))?;
+    play(&mut game, "the door shuts the brute out", |game| {
+        game.events().contains(&Event::MoverArrived { mover: door, stop: 1 }) && !is_inside(game, "brute")
+    })?;
     play(&mut game, "the scout is in range", |game| feet(game, "scout").is_some_and(|feet| feet.z < -9.0))?;
     let (hero, scout) = game.feet(HERO).zip(feet(&game, "scout")).ok_or("one of them has gone")?;
     game.apply(&Command::Look { id: HERO, gaze: Gaze::along(scout - hero) })?;
@@ -158,7 +151,8 @@ fn play_alone(mut game: Simulation, model: Option<&str>) -> Result<()> {
     Save::from_bytes(&bytes)?.load(&mut game)?;
     game.scene_changes().iter().for_each(|change| println!("        the patch {change}"));
     play(&mut game, "the save has kept the shut door and the felled scout", |game| {
-        is_shut(game) && game.find("scout").is_none() && progress(game).felled == 1
+        let is_shut = game.get::<Mover>(door).is_some_and(|door| door.is_out());
+        is_shut && game.find("scout").is_none() && progress(game).felled == 1
     })?;
     go_to(&mut game, vec3(7.0, 0.0, -22.0))?;
     play(&mut game, "the hero leaves by the new exit", |game| progress(game).has_won && !is_inside(game, "brute"))

@@ -18,8 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         (Simulation::new(&Stage::from_level("plain", level, GameFiles::default())?), Simulation::PLAYER);
 
     simulation.register::<Odometer>("odometer")?;
-    let player = simulation.entity(id).ok_or("no player")?;
-    simulation.world_mut().insert_one(player, Odometer(0.0))?;
+    simulation.set(id, Odometer(0.0))?;
     simulation.add_system(Phase::End, |simulation| {
         let dt = simulation.tick_seconds();
         for (character, odometer) in simulation.world_mut().query_mut::<(&Character, &mut Odometer)>() {

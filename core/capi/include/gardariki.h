@@ -182,6 +182,9 @@
 // It dropped or threw the rigid body `other`, or lost hold of it.
 #define GK_EVENT_RELEASED 27
 
+// The mover `id` has come to the stop `amount` of its path. One that slides or turns rests at 0, and is out at 1.
+#define GK_EVENT_MOVER_ARRIVED 30
+
 // Standing.
 #define GK_MOVEMENT_IDLE 0
 
@@ -1378,7 +1381,7 @@ typedef struct GkSenses {
 typedef struct GkEvent {
   // A GK_EVENT_ constant.
   uint32_t kind;
-  // The character or rigid body that it happened to.
+  // The character, rigid body or mover that it happened to.
   uint32_t id;
   // What else took part.
   struct GkSolid other;

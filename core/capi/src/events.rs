@@ -66,6 +66,8 @@ pub const GK_EVENT_BODY_LEFT_TRIGGER: u32 = 25;
 pub const GK_EVENT_PICKED_UP: u32 = 26;
 /// It dropped or threw the rigid body `other`, or lost hold of it.
 pub const GK_EVENT_RELEASED: u32 = 27;
+/// The mover `id` has come to the stop `amount` of its path. One that slides or turns rests at 0, and is out at 1.
+pub const GK_EVENT_MOVER_ARRIVED: u32 = 30;
 
 /// Something that happened in a tick. Fields that its kind does not mention are zero.
 #[repr(C)]
@@ -73,7 +75,7 @@ pub const GK_EVENT_RELEASED: u32 = 27;
 pub struct GkEvent {
     /// A GK_EVENT_ constant.
     pub kind: u32,
-    /// The character or rigid body that it happened to.
+    /// The character, rigid body or mover that it happened to.
     pub id: u32,
     /// What else took part.
     pub other: GkSolid,
@@ -132,6 +134,7 @@ impl GkEvent {
             }
             Event::PickedUp { id, body } => between(GK_EVENT_PICKED_UP, id, SolidId::Entity(body)),
             Event::Released { id, body } => between(GK_EVENT_RELEASED, id, SolidId::Entity(body)),
+            Event::MoverArrived { mover, stop } => Self { amount: stop as f32, ..plain(GK_EVENT_MOVER_ARRIVED, mover) },
             _ => return None,
         })
     }

@@ -119,9 +119,8 @@ impl Kind {
             gravity = 12.0 * own.height
         );
         let keyed = |body: CharacterSettings| {
-            let mut hash = Fnv::START;
-            hash.mix(&(&body, chart));
-            (body, hash.0 | 1)
+            let key = Fnv::of_value(&(&body, chart)) | 1;
+            (body, key)
         };
         Self { settings: settings.clone(), chart, walks: keyed(walks), leaps: keyed(leaps) }
     }

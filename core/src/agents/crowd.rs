@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Mind, Situation, steering::Walker, survey::flat};
+use super::{Mind, footing::Footing, steering::Walker, survey::flat};
 use crate::{
     bodies::{Character, CharacterSettings, Hull, Mode},
     collision::{Id, Layers},
@@ -215,9 +215,6 @@ impl Near<'_> {
     }
 }
 
-/// Says whether a mind can go some metres a second along a level unit direction. With `true`, a wall there counts too.
-pub(super) type Footing<'a> = &'a dyn Fn(Vec3, f32, bool) -> bool;
-
 impl Manners {
     pub fn is_blocked(&self) -> bool {
         self.blocked > 0.0
@@ -228,14 +225,8 @@ impl Manners {
     }
 
     /// The level velocity to go at in place of a `wanted` one, which is for the next `metres`, if others call for that.
-    pub fn adjust(
-        &mut self,
-        me: &Walker,
-        now: &Situation,
-        (wanted, metres): (Vec3, f32),
-        aim: Option<Vec3>,
-        is_safe: Footing,
-    ) -> Option<Vec3> {
+    pub fn adjust(&mut self, footing: Footing, (wanted, metres): (Vec3, f32), aim: Option<Vec3>) -> Option<Vec3> {
+        let Footing { me, now, .. } = footing;
         let (way, speed) = wanted.xz().normalize_and_length();
         let (way, was) = (if speed > 0.0 { way } else { Vec2::ZERO }, *self);
         let rank = if speed > 0.0 { u64::from(now.id.0) << 8 } else { u64::MAX };
@@ -279,7 +270,7 @@ impl Manners {
             .filter_map(|near| Some((handed_on(near)?, near)))
             .min_by_key(|claim| claim.0);
         if let Some((rank, claimant)) = claim.filter(|claim| claim.0 < self.rank) {
-            return Some(flat(self.give_way(me, (rank, claimant), &near, way, is_safe)));
+            return Some(flat(self.give_way(footing, (rank, claimant), &near, way)));
         }
         if self.is_yielding() {
             self.way = Vec3::ZERO;
@@ -302,7 +293,7 @@ impl Manners {
         if touches
             && me.character.wall.is_some()
             && me.speed() > 0.0
-            && !is_safe(me.velocity.with_y(0.0) / me.speed(), me.speed(), false)
+            && !footing.is_safe(me.velocity.with_y(0.0) / me.speed(), me.speed(), false)
         {
             return Some(Vec3::ZERO);
         }
@@ -340,21 +331,14 @@ impl Manners {
         let in_order = std::iter::successors(after(0), |&last| after(last));
         let is_open = |velocity: &Vec2| {
             let (own, speed) = velocity.normalize_and_length();
-            speed == 0.0 || own.dot(way) > 0.999 || is_safe(flat(own), speed, true)
+            speed == 0.0 || own.dot(way) > 0.999 || footing.is_safe(flat(own), speed, true)
         };
         Some(flat(in_order.map(|cost| velocity(cost as u8 as usize)).find(is_open).unwrap_or_default()))
     }
 
     /// Steps out of another's lane if there is room, and otherwise backs away along it.
-    fn give_way(
-        &mut self,
-        me: &Walker,
-        (rank, claimant): (u64, &Near),
-        near: &[Near],
-        own: Vec2,
-        is_safe: Footing,
-    ) -> Vec2 {
-        let (along, speed) = (claimant.way.normalize_or_zero(), me.body.speed);
+    fn give_way(&mut self, footing: Footing, (rank, claimant): (u64, &Near), near: &[Near], own: Vec2) -> Vec2 {
+        let (along, speed) = (claimant.way.normalize_or_zero(), footing.me.body.speed);
         let side = along.perp() * if claimant.offset.dot(along.perp()) > 0.0 { -1.0 } else { 1.0 };
         let [near_slant, far_slant] = [along + side, along - side].map(Vec2::normalize_or_zero);
         let choices = [
@@ -368,13 +352,13 @@ impl Manners {
         let is_open = |&(way, pace, walls): &(Vec2, f32, bool)| {
             let is_free =
                 |near: &Near| near.other.id == claimant.other.id || near.seconds_to_meet(way * pace * speed) > 0.1;
-            way != Vec2::ZERO && near.iter().all(is_free) && is_safe(flat(way), pace * speed, walls)
+            way != Vec2::ZERO && near.iter().all(is_free) && footing.is_safe(flat(way), pace * speed, walls)
         };
         let velocity =
             choices.iter().find(|choice| is_open(choice)).map_or(Vec2::ZERO, |&(way, pace, _)| way * pace * speed);
         // Those behind it must give way too, unless it is getting out to the side.
         let blocked = if velocity.dot(side) > 0.3 * speed { 0.0 } else { 2.0 * PRESSING[0] };
-        *self = Self { way: me.to_world(flat(along)), rank, blocked, yielding: YIELD_SECONDS };
+        *self = Self { way: footing.me.to_world(flat(along)), rank, blocked, yielding: YIELD_SECONDS };
         velocity
     }
 }

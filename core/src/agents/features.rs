@@ -98,15 +98,9 @@ pub(super) struct Feature {
 
 impl Feature {
     fn new(name: (Id, u16), role: Role, (collider, layers): (Arc<Collider>, Layers), pose: Pose) -> Self {
-        let (bounds, mut hash) = (collider.bounds_at(pose), Fnv::START);
-        hash.mix(&(name, &role, pose, bounds.min, bounds.max, layers));
-        Self {
-            name,
-            role,
-            member: Member::new(name.0, layers, collider, pose, Velocity::default()),
-            bounds,
-            hash: hash.0,
-        }
+        let bounds = collider.bounds_at(pose);
+        let hash = Fnv::of_value(&(name, &role, pose, bounds.min, bounds.max, layers));
+        Self { name, role, member: Member::new(name.0, layers, collider, pose, Velocity::default()), bounds, hash }
     }
 
     fn of_box(id: Id, role: Role, bounds: Bounds) -> Self {

@@ -8,7 +8,7 @@ use super::{
     crowd::{HELD_UP, Manners},
     planning::Errand,
     steering::{Walker, Wish},
-    travel::{Journey, Progress, any_way, is_safe},
+    travel::{Journey, Progress, any_way},
 };
 use crate::{
     bodies::{Character, CharacterSettings, Gravity, Intent},
@@ -353,9 +353,10 @@ impl Mind {
 
     /// With nowhere to go it still gets out of others' way, and a swimmer treads water.
     fn stand(&mut self, me: &Walker, now: &Situation) -> Wish {
-        let footing = |way, speed, walls| is_safe(me, now, self.journey.chart, (way, speed, f32::MAX), walls);
-        let aside =
-            self.manners.adjust(me, now, (Vec3::ZERO, 0.0), self.chosen, &footing).filter(|&it| it != Vec3::ZERO);
+        let aside = self
+            .manners
+            .adjust(self.journey.footing(me, now), (Vec3::ZERO, 0.0), self.chosen)
+            .filter(|&it| it != Vec3::ZERO);
         let jump = me.character.immersion == 3 && me.body.sink_speed > 0.0 && self.activity != Activity::Arrived;
         Wish { jump, ..aside.map_or_else(Wish::default, |velocity| me.seek(velocity, 0.0)) }
     }

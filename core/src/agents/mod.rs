@@ -9,6 +9,7 @@ mod chart;
 mod crowd;
 mod dry_run;
 mod features;
+mod footing;
 mod graph;
 mod ledger;
 mod marks;

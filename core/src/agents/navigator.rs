@@ -10,44 +10,9 @@ use super::{
     ledger::{Entry, Key},
     search::{Mark, Search},
     site::Site,
-    survey::{COMPASS, LeapSurvey, Leaps, Region, Tile, TileSurvey, tile_at},
+    survey::{COMPASS, LeapSurvey, Leaps, Region, Survey, TileSurvey, tile_at},
 };
-use crate::{
-    collision::{Shape, Sweep},
-    math::Bounds,
-};
-
-/// A survey that goes a step at a time.
-trait Survey {
-    type Found;
-    fn step(&mut self, site: &Site) -> Option<Self::Found>;
-    /// The box that it depends on so far, and how many times as long as usual its sweeps take.
-    fn reach(&self) -> (Bounds, u32);
-}
-
-impl Survey for TileSurvey {
-    type Found = Tile;
-
-    fn step(&mut self, site: &Site) -> Option<Tile> {
-        self.step(site)
-    }
-
-    fn reach(&self) -> (Bounds, u32) {
-        (self.bounds, self.weight())
-    }
-}
-
-impl Survey for LeapSurvey {
-    type Found = Leaps;
-
-    fn step(&mut self, site: &Site) -> Option<Leaps> {
-        self.step(site)
-    }
-
-    fn reach(&self) -> (Bounds, u32) {
-        (self.bounds, self.weight)
-    }
-}
+use crate::collision::{Shape, Sweep};
 
 /// Gives what a survey finds, unless that `is_cached`. Until the ledger says that it is over, it is run and charged for
 /// as if nothing were cached.

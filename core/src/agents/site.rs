@@ -7,12 +7,13 @@ use glam::Vec3;
 use super::{
     Chart, Features,
     features::{Feature, Role},
-    survey::spacing,
+    survey::{Class, spacing},
 };
 use crate::{
     bodies::{CharacterSettings, Gravity},
     collision::{DynamicSet, Filter, Hit, Layers, Overlap, Query, Shape, SolidId, Space, Sweep},
     formats::stored::Fnv,
+    internal::with,
     level::Level,
     math::Bounds,
 };
@@ -41,10 +42,9 @@ impl<'a> World<'a> {
         self.features.each_near(bounds, |feature| visit(feature.hash, feature.bounds));
         self.resting.each_near(bounds, Layers::ALL, |member| {
             let Some((layers, collider, pose)) = member.collider() else { return };
-            let (own, mut hash) = (collider.bounds_at(pose), Fnv::START);
+            let own = collider.bounds_at(pose);
             if own.touches(bounds) {
-                hash.mix(&(member.id(), layers, pose, own.min, own.max));
-                visit(hash.0, own);
+                visit(Fnv::of_value(&(member.id(), layers, pose, own.min, own.max)), own);
             }
         });
     }
@@ -121,6 +121,11 @@ impl<'a> Site<'a> {
         Docked(self.space, deck.filter(|deck| deck.name.1 > 0 && matches!(deck.role, Role::Deck { .. })))
     }
 
+    /// The carrier that nodes of a class are on.
+    pub fn deck(&self, class: &Class) -> Option<&'a Feature> {
+        self.world.features.named(class.deck?)
+    }
+
     pub fn gravity(&self) -> Option<Gravity> {
         match self.chart {
             Chart::Turned { pose, is_row: false } => {
@@ -157,11 +162,9 @@ impl<'a> Site<'a> {
         let ((shape, start), back) = (self.placed(shape, from), self.chart.frame(from).conjugate());
         match solids.sweep(shape, start, self.chart.to_world(from + motion) - start, layers.into()) {
             Sweep::Clear => Sweep::Clear,
-            Sweep::Hit(hit) => Sweep::Hit(crate::internal::with!(
-                hit,
-                normal = back * hit.normal,
-                point = self.chart.to_chart(hit.point)
-            )),
+            Sweep::Hit(hit) => {
+                Sweep::Hit(with!(hit, normal = back * hit.normal, point = self.chart.to_chart(hit.point)))
+            }
             Sweep::Inside(overlap) => Sweep::Inside(Overlap::new(
                 overlap.depth * self.chart.scale(from),
                 back * overlap.normal,

@@ -7,12 +7,13 @@ use super::{
     Chart, Corner, Situation, Way,
     crowd::Manners,
     features::Dock,
+    footing::Footing,
     path::{Act, Step},
     site::Site,
     steering::{BRAKING, Leap, LeapProgress, LeapStatus, START_ERROR, Walker, Wish, steer_leap},
 };
 use crate::{
-    collision::{Id, Layers, Shape, SolidId, Sweep},
+    collision::{Id, SolidId, Sweep},
     math::{Bounds, Random},
 };
 
@@ -73,48 +74,6 @@ pub(super) struct Journey {
 fn remember<T>(list: &mut Vec<T>, item: T) {
     list.insert(0, item);
     list.truncate(MOST_SHUNNED);
-}
-
-/// Whether going along a level unit direction at a speed keeps a mind on the ground and out of harm, and if asked, off `walls`.
-pub(super) fn is_safe(
-    me: &Walker,
-    now: &Situation,
-    chart: Chart,
-    (way, speed, most): (Vec3, f32, f32),
-    walls: bool,
-) -> bool {
-    let (body, site) = (me.body, Site::new(now.world, me.body, chart));
-    let stopping = speed * speed / (2.0 * body.acceleration * body.speed).max(0.1) + 2.0 * speed * now.dt;
-    let (reach, layers) =
-        ((0.4 * body.width + stopping).min(most).min(6.0 * body.width), body.met().without(Layers::CHARACTER));
-    let (stub, centre) = site.stub(me.character.crouched, body.step_height);
-    if walls
-        && matches!(
-            site.sweep_in(&now.space, stub, me.feet + centre, way * reach, layers.without(Layers::ONE_WAY)),
-            Sweep::Hit(_)
-        )
-    {
-        return false;
-    }
-    let (shape, at) = site.placed(stub, me.feet + way * reach + centre - Vec3::Y * body.step_height);
-    // One who is in harm already must be let leave it.
-    if now.world.is_hazard(shape, at) && !now.world.is_hazard(shape, me.character.centre) {
-        return false;
-    }
-    let samples = if me.swims() { 0 } else { (reach / (1.3 * body.width)) as u32 + 1 };
-    (1..=samples).all(|sample| {
-        let along = reach * sample as f32 / samples as f32;
-        let (from, depth) =
-            (me.feet + way * along + Vec3::Y * (body.step_height + along), 2.0 * body.step_height + 1.8 * along);
-        match site.sweep_in(&now.space, Shape::POINT, from, Vec3::NEG_Y * depth, layers | Layers::LAVA | Layers::SLIME)
-        {
-            Sweep::Hit(hit) => {
-                !hit.layers.meets(Layers::LAVA | Layers::SLIME) && (hit.normal.y > 0.6 || hit.point.y > me.feet.y)
-            }
-            Sweep::Inside(overlap) => !overlap.layers.meets(Layers::LAVA | Layers::SLIME),
-            Sweep::Clear => false,
-        }
-    })
 }
 
 impl Journey {
@@ -208,6 +167,10 @@ impl Journey {
         self.steps.iter().rev().map(|step| Corner { at: self.chart.to_world(step.to), way: step.way })
     }
 
+    pub fn footing<'a>(&'a self, me: &'a Walker, now: &'a Situation) -> Footing<'a> {
+        Footing { me, now, chart: &self.chart }
+    }
+
     fn pass(&mut self) {
         self.from = self.steps.pop().map_or(self.from, |step| step.to);
         (self.seconds, self.nearest, self.stalled, self.flight) = (0.0, f32::MAX, 0.0, None);
@@ -233,8 +196,7 @@ impl Journey {
         self.aloft = if me.is_held() { 0.0 } else { self.aloft + now.dt };
         if let Some((way, left)) = self.sidestep {
             let goes_on = left > 0.0
-                && (!me.is_held()
-                    || is_safe(me, now, self.chart, (way.with_y(0.0), 0.6 * me.body.speed, f32::MAX), false));
+                && (!me.is_held() || self.footing(me, now).is_safe(way.with_y(0.0), 0.6 * me.body.speed, false));
             self.sidestep = goes_on.then_some((way, left - now.dt));
             return Progress::On(if goes_on {
                 Wish { jump: way.y > 0.0, ..Wish::along(way.with_y(0.0) * 0.6) }
@@ -274,8 +236,8 @@ impl Journey {
                 self.fail(deck, me);
             }
             let back = (me.feet - deck).with_y(0.0);
-            let is_near = back.length() < 1.8 * width
-                && is_safe(me, now, self.chart, (back.normalize_or_zero(), 0.0, f32::MAX), true);
+            let is_near =
+                back.length() < 1.8 * width && self.footing(me, now).is_safe(back.normalize_or_zero(), 0.0, true);
             return Progress::On(if is_near {
                 me.arrive(back.normalize_or_zero() * 0.3 * width)
             } else {
@@ -352,9 +314,8 @@ impl Journey {
             let distance = offset.xz().length();
             if !(me.is_held() && me.speed() < 0.15 * body.speed * slack && distance < START_ERROR * body.width * slack)
             {
-                let footing = |way, speed, walls| is_safe(me, now, self.chart, (way, speed, f32::MAX), walls);
                 let wanted = (offset.with_y(0.0) * BRAKING).clamp_length_max(body.speed);
-                let velocity = manners.adjust(me, now, (wanted, distance), None, &footing).unwrap_or(wanted);
+                let velocity = manners.adjust(self.footing(me, now), (wanted, distance), None).unwrap_or(wanted);
                 self.seconds -= if manners.is_blocked() || manners.is_yielding() { 0.75 * now.dt } else { 0.0 };
                 return (self.seconds < MOST_PUSH_SECONDS && offset.length() < 4.0 * body.width + 0.3 * body.speed)
                     .then(|| me.seek(velocity, offset.y));
@@ -431,7 +392,6 @@ impl Journey {
             Some(turn) => body.speed * (0.65 + 0.4 * turn).max(0.35),
         };
         let mut wanted = way * top.min(at_corner + BRAKING * if is_swim { distance } else { distance.max(cut) });
-        let footing = |way, speed, walls| is_safe(me, now, self.chart, (way, speed, f32::MAX), walls);
         // Only the line of its path is known to be safe.
         let aside = (self.from - me.feet).with_y(0.0).reject_from_normalized(line);
         let is_astray = aside.length_squared() > 0.3 * width * width || is_last && step.is_tight;
@@ -439,13 +399,13 @@ impl Journey {
         let round = Bounds::around(me.character.centre, Vec3::splat(2.0 * width).with_y(body.height));
         if (is_astray || now.world.features.has_deck_in(round))
             && me.is_held()
-            && !is_safe(me, now, self.chart, (way, wanted.length(), distance), false)
+            && !self.footing(me, now).is_safe_for(distance, way, wanted.length(), false)
         {
             wanted = (aside * BRAKING).clamp_length_max(0.5 * top);
             self.is_stale |= !is_last;
         }
         let metres = if onwards.is_some() { f32::MAX } else { distance };
-        let velocity = manners.adjust(me, now, (wanted, metres), None, &footing).unwrap_or(wanted);
+        let velocity = manners.adjust(self.footing(me, now), (wanted, metres), None).unwrap_or(wanted);
         let left = if is_swim { offset.length() } else { distance };
         if left < self.nearest - 0.15 * width.min(top) || manners.is_yielding() {
             (self.nearest, self.stalled) = (if manners.is_yielding() { f32::MAX } else { left }, 0.0);

@@ -248,6 +248,15 @@ impl Mover {
         Self { progress: Progress { along, ..self.progress }, ..self.clone() }.pose()
     }
 
+    /// [`Self::stop`] for a train. A sliding mover is at 0 while it rests, at 1 while it is out, and otherwise at none.
+    pub(crate) fn reached(&self) -> Option<usize> {
+        match self.motion.stroke() {
+            None => Some(self.stop()),
+            Some(_) if self.is_out() => Some(1),
+            Some(_) => (!self.is_fired() && self.progress.along <= 0.0).then_some(0),
+        }
+    }
+
     /// The index of the stop that a train is at, or has last left.
     pub(crate) fn stop(&self) -> usize {
         self.progress.stop

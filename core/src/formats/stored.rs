@@ -37,6 +37,12 @@ impl Fnv {
         hash.0
     }
 
+    pub fn of_value<T: Serialize>(value: &T) -> u64 {
+        let mut hash = Self::START;
+        hash.mix(value);
+        hash.0
+    }
+
     /// Mixes in every bit of a value, but none of its names.
     pub fn mix(&mut self, value: &(impl Serialize + ?Sized)) {
         *self = postcard::to_extend(value, *self).unwrap_or(*self);

@@ -62,7 +62,7 @@ impl Turns {
         self.in_flight.drain(..self.in_flight.len().saturating_sub(unanswered));
         self.busy_at = self.busy_at.filter(|&tick| frame.tick.wrapping_sub(tick) < SETTLING_TICKS);
         self.busy_at?;
-        let player = frame.characters.iter().find(|character| Some(character.id) == snapshot.player)?;
+        let player = snapshot.own()?;
         let camera = &home_camera(frame, snapshot.player).filter(|camera| camera.target == player.id)?.camera;
         let (from, offset) = match camera.settings.rig.turns_alone() {
             true => (camera.turn(), Gaze::default()),

@@ -8,7 +8,7 @@ use crate::{
     collision::Id,
     math::Gaze,
     scene::Stage,
-    simulation::{Command, Event, Frame},
+    simulation::{CharacterFrame, Command, Event, Frame},
 };
 
 /// What a client can ask.
@@ -48,6 +48,12 @@ pub struct Snapshot {
     pub speed: f32,
     /// Real seconds that a tick takes to work out, averaged over the last few dozen. Zero without `threads`.
     pub step_seconds: f32,
+}
+
+impl Snapshot {
+    pub(super) fn own(&self) -> Option<&CharacterFrame> {
+        self.frame.character(self.player?)
+    }
 }
 
 /// What a client is told, apart from the stage.

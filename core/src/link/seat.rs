@@ -109,7 +109,6 @@ impl Seat {
             tuner: Tuner::default(),
             character: None,
             pad: Gamepad::default(),
-            #[cfg(feature = "threads")]
             changed: false,
             failure: None,
         };
@@ -317,7 +316,7 @@ impl Seat {
 
     /// Seen from straight behind, the figure would hide the next landing.
     fn start_looking_down(&mut self, snapshot: &Snapshot) {
-        let Some(own) = snapshot.frame.characters.iter().find(|own| Some(own.id) == snapshot.player) else { return };
+        let Some(own) = snapshot.own() else { return };
         let rig = self.viewer.as_ref().and_then(Viewer::camera).map(|camera| &camera.settings.rig);
         let is_behind = matches!(rig, Some(Rig::Follow(_) | Rig::Orbit(_)));
         if !std::mem::replace(&mut self.has_played, true) && is_behind && own.character.gaze.pitch == 0.0 {
@@ -336,7 +335,7 @@ impl Seat {
         let flies = matches!(rig, Some(Rig::Free(_)));
         let intent = if flies || viewer.takes_input() { Intent::default() } else { intent };
         let flight = if flies { flight } else { Vec3::ZERO };
-        let own = snapshot.frame.characters.iter().find(|own| own.id == id);
+        let own = snapshot.own();
         let (intent, heading) = camera.zip(own).filter(|_| !snapshot.paused).map_or((intent, None), |(shown, own)| {
             let mut camera = shown.camera.clone();
             if let (Some(look), Rig::Orbit(_)) = (look, &camera.settings.rig) {

@@ -52,7 +52,7 @@ impl Seat {
             }),
             Action::DrawMode => self.toggle_drawing(),
             Action::ReleaseMouse if self.drawing => self.toggle_drawing(),
-            Action::Tune => self.toggle_tuning(),
+            Action::Tune => self.tuning = !self.tuning,
             Action::ZoomIn => self.zoom(1.0),
             Action::ZoomOut => self.zoom(-1.0),
             Action::Detach => self.viewer.iter_mut().for_each(Viewer::next_detachment),
@@ -123,9 +123,10 @@ impl Seat {
     }
 
     fn next_mode(&mut self) {
-        let characters = self.snapshot.iter().flat_map(|snapshot| &snapshot.frame.characters);
-        let own = characters.filter(|own| Some(own.id) == self.player()).map(|own| (own.id, own.character.mode)).next();
-        let Some((id, mode)) = own else { return self.notify("only a player can fly; try the free camera") };
+        let own = self.snapshot.as_ref().and_then(|snapshot| snapshot.own());
+        let Some((id, mode)) = own.map(|own| (own.id, own.character.mode)) else {
+            return self.notify("only a player can fly; try the free camera");
+        };
         let mode = match mode {
             Mode::Walk => Mode::Fly,
             Mode::Fly => Mode::NoClip,

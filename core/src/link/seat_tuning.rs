@@ -27,10 +27,6 @@ impl Seat {
         Some([Tuned { character, camera }, first])
     }
 
-    pub(super) fn toggle_tuning(&mut self) {
-        self.tuning = !self.tuning;
-    }
-
     fn panel(&self, rows: usize) -> Option<Vec<Line>> {
         let [now, first] = self.tuning.then(|| self.tuned())??;
         Some(self.tuner.lines(&now, &first, rows))

@@ -25,6 +25,13 @@ pub(super) struct Fault {
     pub cause: String,
 }
 
+impl Fault {
+    /// In one of the scene's own fields.
+    pub fn of(field: &'static str, cause: impl Display) -> Self {
+        Self { path: vec![(field, None)], cause: cause.to_string() }
+    }
+}
+
 impl Display for Fault {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         for (list, index) in &self.path {
@@ -41,7 +48,7 @@ fn at_most(most: usize, list: &'static str, entries: usize) -> Result<(), Fault>
     if entries <= most {
         return Ok(());
     }
-    Err(Fault { path: vec![(list, None)], cause: format!("`{list}` has more than {most} entries") })
+    Err(Fault::of(list, format!("`{list}` has more than {most} entries")))
 }
 
 /// Checks each entry of a list.
@@ -126,7 +133,7 @@ impl Scene {
         }
         let known = level.materials().map(|(_, name)| name).collect();
         let check = |(name, &grip): (&String, &f32)| reference("material", name, &known).and(amount(name, grip));
-        self.frictions.iter().try_for_each(check).map_err(|cause| Fault { path: vec![("frictions", None)], cause })
+        self.frictions.iter().try_for_each(check).map_err(|cause| Fault::of("frictions", cause))
     }
 
     /// Checks all but the solids and bodies, which are checked by being built. `in_map` are the names of a map's entities.
@@ -135,10 +142,10 @@ impl Scene {
         usual: &CharacterSettings,
         in_map: impl Iterator<Item = &'a str>,
     ) -> Result<(), Fault> {
-        self.rules.validate().map_err(|error| Fault { path: vec![("rules", None)], cause: error.to_string() })?;
-        self.gravity.validate().map_err(|error| Fault { path: vec![("gravity", None)], cause: error.to_string() })?;
+        self.rules.validate().map_err(|error| Fault::of("rules", error))?;
+        self.gravity.validate().map_err(|error| Fault::of("gravity", error))?;
         each("spawns", &self.spawns, |spawn| place(spawn.at, spawn.yaw))?;
-        self.player.checked(usual).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
+        self.player.checked(usual).map_err(|cause| Fault::of("player", cause))?;
         at_most(MOST_NAMED, "characters", self.characters.len())?;
         at_most(MOST_NAMED, "cameras", self.cameras.len())?;
         each("characters", &self.characters, |character| character.checked(usual).map(drop))?;

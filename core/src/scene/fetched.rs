@@ -1,11 +1,9 @@
 //! Opening a stage where there is no disk, as in a browser.
 
-use glam::Vec3;
-
 use super::{Scene, Stage, StageError, check::Fault, editor_map, stage::Dependencies};
 use crate::{
     formats::{GameFiles, mesh_file::MeshFile},
-    level::{Form, Level, LevelSource, Solid, editor::Frame},
+    level::{Form, Level, LevelSource, editor::Frame},
 };
 
 /// How a host reads files, and how a level is to be placed. It is for our own bindings, and may change.
@@ -35,15 +33,8 @@ impl Fetched {
                 Stage::from_level(name, Level::new(source).map_err(|error| StageError::new(name, error))?, files)
             }
             Some("glb" | "gltf" | "obj") => {
-                let solid = Solid {
-                    scale: Vec3::splat(self.scale),
-                    pitch: if self.z_up == Some(true) { -90.0 } else { 0.0 },
-                    ..Solid::new(Form::File(name.to_owned()), Vec3::ZERO)
-                };
-                let scene = Scene { solids: vec![solid], ..Scene::default() };
-                let stage = self.files_for(&scene).and_then(|found| Stage::build(name, scene, found));
-                let own_name = format!("{name}: ");
-                stage.or_else(|Fault { cause, .. }| fail(cause.strip_prefix(&own_name).unwrap_or(&cause)))
+                let solid = (Form::File(name.to_owned()), self.scale, self.z_up == Some(true));
+                Stage::of_one_solid(name, solid, |scene| self.files_for(scene))
             }
             _ => fail("only a .ron, .glb, .gltf, .obj, .map or .bsp can be opened"),
         }
@@ -63,7 +54,7 @@ impl Fetched {
 
     fn files_for(&self, scene: &Scene) -> Result<Dependencies, Fault> {
         let map = scene.map.as_deref().map(|path| self.map(path, Frame::USUAL)).transpose();
-        let (map, files) = map.map_err(|error| Fault { path: vec![("map", None)], cause: error.to_string() })?.unzip();
+        let (map, files) = map.map_err(|error| Fault::of("map", error))?.unzip();
         let open = |path: &str| self.mesh_file(path);
         let (shapes, rigs) = (scene.read_files(&open)?, scene.read_rigs(Default::default(), &open)?);
         Ok(Dependencies { files: files.unwrap_or_default(), map, shapes, rigs })

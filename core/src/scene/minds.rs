@@ -16,7 +16,7 @@ impl Scene {
                 .iter()
                 .try_for_each(|mind| mind.resolved(|name| reference("character", name, names)).map(drop))
         };
-        check(&self.player).map_err(|cause| Fault { path: vec![("player", None)], cause })?;
+        check(&self.player).map_err(|cause| Fault::of("player", cause))?;
         each("characters", &self.characters, check)
     }
 }

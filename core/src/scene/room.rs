@@ -44,9 +44,9 @@ impl Stage {
         if overlaps_exceed(MOST_OVERLAPS, &free, &all) {
             let cause =
                 format!("characters and bodies start in a heap, with over {MOST_OVERLAPS} overlaps; spread them out");
-            return Err(Fault { path: vec![(list, None)], cause });
+            return Err(Fault::of(list, cause));
         }
-        self.room_for_bots(scene.bots as usize).map_err(|cause| Fault { path: vec![("bots", None)], cause })
+        self.room_for_bots(scene.bots as usize).map_err(|cause| Fault::of("bots", cause))
     }
 
     /// The bounds of the solid characters. Those with no place of their own take the spawn points in turn.

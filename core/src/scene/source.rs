@@ -11,7 +11,7 @@ use crate::{
         text::{MOST_RON_BYTES, looks_like_ron, near_matches},
         watch::reads_of,
     },
-    level::{Form, Level, LevelSource, Solid, Spawn, editor::Frame},
+    level::{Form, Level, LevelSource, Spawn, editor::Frame},
 };
 
 /// Bytes in the largest map.
@@ -180,17 +180,10 @@ impl Source {
             size: glam::vec3(width, width.max(depth) * 40.0 / 512.0, depth),
         };
         let form = file.image_size().map(|size| terrain(size.map(|side| (side.clamp(2, 1 << 14) - 1) as f32)));
-        let solid = Solid {
-            scale: glam::Vec3::splat(self.scale.unwrap_or(1.0)),
-            pitch: if self.up == Some(Up::Z) { -90.0 } else { 0.0 },
-            ..Solid::new(form.unwrap_or_else(|| Form::File(shown.clone())), glam::Vec3::ZERO)
-        };
-        let scene = Scene { solids: vec![solid], ..Scene::default() };
+        let (form, scale) = (form.unwrap_or_else(|| Form::File(shown.clone())), self.scale.unwrap_or(1.0));
         let shapes = [(shown.clone(), std::sync::Arc::new(file))].into();
-        let stage = Stage::build(&shown, scene, Dependencies { files, map: None, shapes, rigs: Default::default() });
-        let own_name = format!("{shown}: ");
-        let mut stage = stage
-            .map_err(|Fault { cause, .. }| StageError::new(&shown, cause.strip_prefix(&own_name).unwrap_or(&cause)))?;
+        let found = Dependencies { files, map: None, shapes, rigs: Default::default() };
+        let mut stage = Stage::of_one_solid(&shown, (form, scale, self.up == Some(Up::Z)), |_| Ok(found))?;
         let across = stage.level().bounds().size().max_element();
         if across > 0.0 && across < 1.5 {
             let warning = format!("it is {across:.2} m across, which is too small to walk in; try --scale 100");
@@ -243,9 +236,8 @@ fn stage_of(name: &str, source: LevelSource, files: GameFiles) -> Result<Stage, 
 
 impl Source {
     fn files_for(&self, scene: &Scene, folder: &Path, assets: GameFiles) -> Result<Dependencies, Fault> {
-        let fault = |field: &'static str| move |cause: String| Fault { path: vec![(field, None)], cause };
         let own: Vec<_> = scene.assets.iter().map(|path| folder.join(path)).collect();
-        let mut files = open_all(own.iter()).map_err(fault("assets"))?.over(assets);
+        let mut files = open_all(own.iter()).map_err(|cause| Fault::of("assets", cause))?.over(assets);
         let map = scene.map.iter().map(|map| folder.join(map)).find(|path| path.is_file()).and_then(|path| match () {
             _ if has_extension(&path, "bsp") => Some(read(&path).map(|bytes| LevelSource::Map(bytes.into()))),
             _ if has_extension(&path, "map") => {
@@ -253,7 +245,7 @@ impl Source {
             }
             _ => None,
         });
-        let map = map.transpose().map_err(fault("map"))?;
+        let map = map.transpose().map_err(|cause| Fault::of("map", cause))?;
         let folders = Folders { roots: [own, self.assets.clone(), vec![folder.to_owned()]].concat(), assets: &files };
         let open = |path: &str| match folder.join(path.replace('\\', "/")) {
             on_disk if on_disk.exists() => folders.open(&on_disk),

@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -23,7 +24,7 @@ use crate::{
         text::{self, RonError, printable},
     },
     level::{
-        Blueprint, Level, LevelError, LevelSource, Library, ShapeBudget, Solid, SolidList, Spawn, editor::Frame,
+        Blueprint, Form, Level, LevelError, LevelSource, Library, ShapeBudget, Solid, SolidList, Spawn, editor::Frame,
         spawn_points,
     },
     math::MAP_UNITS_PER_METRE,
@@ -187,7 +188,19 @@ impl Stage {
         stage.map_err(|fault| StageError::quoting(RonError::in_field(name, bytes, &fault.path, &fault.cause)))
     }
 
-    pub(super) fn build(
+    /// A file that is opened by itself, with its scale and whether its Z is up.
+    pub(super) fn of_one_solid(
+        name: &str,
+        (form, scale, z_up): (Form, f32, bool),
+        find: impl FnOnce(&Scene) -> Result<Dependencies, Fault>,
+    ) -> Result<Self, StageError> {
+        let (scale, pitch) = (Vec3::splat(scale), if z_up { -90.0 } else { 0.0 });
+        let scene = Scene { solids: vec![Solid { scale, pitch, ..Solid::new(form, Vec3::ZERO) }], ..Scene::default() };
+        let (stage, own_name) = (find(&scene).and_then(|found| Self::build(name, scene, found)), format!("{name}: "));
+        stage.map_err(|Fault { cause, .. }| StageError::new(name, cause.strip_prefix(&own_name).unwrap_or(&cause)))
+    }
+
+    fn build(
         name: &str,
         scene: Scene,
         Dependencies { mut files, map, shapes, rigs }: Dependencies,
@@ -196,7 +209,7 @@ impl Stage {
         let scene = Arc::new(scene);
         let level = match &scene.map {
             Some(name) => {
-                let fault = |cause: String| Fault { path: vec![("map", None)], cause };
+                let fault = |cause: String| Fault::of("map", cause);
                 let source = map.map_or_else(|| editor_map::any_map(name, Frame::USUAL, &mut files), Ok);
                 let level = Level::with_files(source.map_err(|error| fault(error.to_string()))?, shapes);
                 let level = level.map_err(|error| fault(format!("{name}: {error}")))?;
@@ -255,20 +268,8 @@ impl Stage {
         let too_many =
             || Fault { path: Vec::new(), cause: "triggers have over four million targets in all".to_owned() };
         let fixtures = fixtures.link().ok_or_else(too_many)?.into();
-        let stage = Self {
-            added_bots: 0,
-            solid_hashes: Arc::default(),
-            #[cfg(feature = "files")]
-            read: Arc::default(),
-            name: name.to_owned(),
-            level,
-            scene,
-            files,
-            rigs: rigs.shared(),
-            usual: Arc::new(usual),
-            fixtures,
-            untidy,
-        };
+        let (name, rigs, usual) = (name.to_owned(), rigs.shared(), Arc::new(usual));
+        let stage = Self { name, level, scene, files, rigs, usual, fixtures, untidy, ..Self::empty() };
         stage.check_room(&mut budget)?;
         Ok(stage)
     }
@@ -335,7 +336,7 @@ impl Stage {
 fn fault_of(error: LevelError, built_as: Option<usize>) -> Fault {
     let LevelError::Solid { model, index, cause } = error else {
         let field = if matches!(error, LevelError::Light(_)) { "light" } else { "solids" };
-        return Fault { path: vec![(field, None)], cause: error.to_string() };
+        return Fault::of(field, error);
     };
     let mover = built_as.unwrap_or(model).checked_sub(1).map(|mover| ("movers", Some(mover)));
     Fault { path: mover.into_iter().chain([("solids", Some(index))]).collect(), cause }

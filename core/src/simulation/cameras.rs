@@ -76,10 +76,6 @@ impl Simulation {
     }
 }
 
-pub(super) fn advance(simulation: &mut Simulation) {
-    update(simulation, None);
-}
-
 /// Moves every camera on by a tick, or else `only` one.
 pub(super) fn update(simulation: &mut Simulation, only: Option<Entity>) {
     let Simulation { stage, world, entities, sets, scratch, state, workers, .. } = simulation;

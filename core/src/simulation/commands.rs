@@ -11,6 +11,7 @@ use super::{
     components::{FIRST_LOCAL, MOST_ENTITIES},
     moves::Overrides,
     placing::{face, settle},
+    query_one,
     refusal::bad,
     triggers,
 };
@@ -134,7 +135,8 @@ pub enum Command {
     PickUp { id: Id, body: Option<Id> },
     /// Makes a character let go of the body that it carries.
     Drop { id: Id },
-    /// Makes it throw that the way it faces, a little above its gaze: at this many metres a second, or as hard as it can.
+    /// Makes it throw that a little above its gaze: at this many metres a second, or as hard as it can. One with a
+    /// `turn_speed` throws the way that its body faces, since it carries the body on that side.
     Throw { id: Id, speed: Option<f32> },
     /// Adds an entity that closes a place to routes, makes one costly, or links two. `Remove` takes it away.
     AddMark(Mark),
@@ -411,10 +413,10 @@ impl Simulation {
         id: Id,
         place: impl FnOnce(&mut Character, &CharacterSettings, &Space),
     ) -> Result<(), Refusal> {
-        let (entity, space) = (self.entity(id), self.sets.space(&self.stage));
-        let found = entity
-            .map(|entity| self.world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(entity));
-        let Some(Ok((character, settings, life))) = found else { return Err(Refusal::NoSuchEntity(id)) };
+        let found =
+            query_one::<(&mut Character, &Arc<CharacterSettings>, &mut Life)>(&mut self.world, &self.entities, id);
+        let ((character, settings, life), space) =
+            (found.ok_or(Refusal::NoSuchEntity(id))?, self.sets.space(&self.stage));
         place(character, settings, &space);
         settle(character, settings, life, &space);
         life.just_placed = true;

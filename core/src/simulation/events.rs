@@ -81,4 +81,7 @@ pub enum Event {
     NoRoute { id: Id },
     /// Its mind has come to the start of the host's [`link`](crate::agents::Mark::Link), and waits to be taken to the end.
     AtLink { id: Id, link: Id },
+    /// A mover has come to a stop of its path, counted from 0. One that slides or turns has two: 0 where it rests, and 1
+    /// at its far end.
+    MoverArrived { mover: Id, stop: usize },
 }

@@ -159,6 +159,21 @@ impl Simulation {
         Ok(self.spawn("", components))
     }
 
+    /// Gives an entity a component, in place of any of that type. [`Self::get`] reads it.
+    ///
+    /// Like [`Self::add_entity`], this is no command.
+    pub fn set<T: Component>(&mut self, id: Id, component: T) -> Result<(), Refusal> {
+        let (entity, own) = (self.entity(id).ok_or(Refusal::NoSuchEntity(id))?, TypeId::of::<T>());
+        if own == TypeId::of::<Id>() {
+            return Err(bad("an entity keeps its id"));
+        }
+        // Only ours bear on the collision sets, which `world_mut` has the next tick check.
+        let is_ours =
+            self.extensions.kinds.iter().any(|kind| kind.component() == own && !kind.name().starts_with(kinds::HOSTS));
+        let world = if is_ours { self.world_mut() } else { &mut self.world };
+        world.insert_one(entity, component).map_err(|_| Refusal::NoSuchEntity(id))
+    }
+
     /// The first entity with a component that is neither registered nor local, and that would therefore be lost.
     pub fn first_unsaved(&self) -> Option<Id> {
         let Extensions { kinds, local, .. } = &self.extensions;

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::{Figure, Follows, Life, Name, Obstacle, Simulation};
 use crate::{
     agents::{Activity, Mind},
-    bodies::{Character, CharacterSettings, ProbeReading, ProbeRig, RigidBody, Trigger},
+    animation::Cue,
+    bodies::{Character, CharacterSettings, Ground, ProbeReading, ProbeRig, RigidBody, Trigger},
     cameras::Camera,
     collision::{Collider, GAP, Id, Layers, Shape, SolidId},
     internal::with,
-    math::Pose,
+    math::{Pose, turn},
     scene::{Look, Volume},
 };
 
@@ -74,7 +75,27 @@ pub struct CharacterFrame {
     pub activity: Option<Activity>,
 }
 
+impl Frame {
+    /// The character that has an id.
+    pub fn character(&self, id: Id) -> Option<&CharacterFrame> {
+        self.characters.iter().find(|character| character.id == id)
+    }
+}
+
 impl CharacterFrame {
+    /// What an [`Animator`](crate::animation::Animator) poses its model by, at the end of the tick. Stairs are eased.
+    pub fn cue(&self) -> Cue<'_> {
+        let Self { character, figure, .. } = self;
+        let (orientation, facing) = (character.orientation(), character.facing_yaw());
+        let root = Pose {
+            position: self.feet + character.up() * character.step_offset,
+            rotation: orientation * turn(Vec3::Y, facing),
+        };
+        let mut cue = Cue::new(figure.animation, &figure.clips, root, self.height, character.ground == Ground::Ground);
+        cue.twist = figure.animation.twist(facing);
+        cue
+    }
+
     /// Metres from its centre to each side of its hull, in its own frame.
     pub fn half(&self) -> Vec3 {
         match self.shape {

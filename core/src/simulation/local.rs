@@ -85,7 +85,7 @@ pub(super) fn advance_cameras(simulation: &mut Simulation) {
         }
         _ => local.shown = state.tick,
     }
-    cameras::advance(simulation);
+    cameras::update(simulation, None);
     let Simulation { world, local, .. } = simulation;
     local.waiting.drain(..).for_each(|(entity, camera)| super::insert(world, entity, camera));
 }

@@ -127,8 +127,7 @@ fn plan(simulation: &mut Simulation) {
 impl Simulation {
     /// Gives a character a mind, or takes its mind away and lets go of its keys.
     pub(super) fn set_mind(&mut self, id: Id, settings: Option<&MindSettings>) -> Result<(), Refusal> {
-        self.require::<&Character>(id)?;
-        let entity = self.entity(id).ok_or(Refusal::NoSuchEntity(id))?;
+        let (entity, _) = self.require::<(hecs::Entity, &Character)>(id)?;
         let Some(settings) = settings else {
             if self.world.remove_one::<Mind>(entity).is_ok() {
                 *self.require::<&mut Intent>(id)? = Intent::default();

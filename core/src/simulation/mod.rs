@@ -232,6 +232,7 @@ impl Simulation {
         characters::advance(self);
         self.run_systems(Phase::AfterCharacters);
         rules::apply(self);
+        movers::report_arrivals(self);
         range::report(self);
         if !crate::LEAN {
             animation::advance(self);
@@ -329,9 +330,10 @@ impl Simulation {
         self.entities.iter().chain(&self.local.cameras).map(|&(id, _)| id)
     }
 
-    /// The first entity with this name.
+    /// The first entity with this name. The scene's player also answers to `player`.
     pub fn find(&self, name: &str) -> Option<Id> {
-        self.world.query::<(&Id, &Name)>().iter().filter(|(_, own)| own.0 == name).map(|(id, _)| *id).min()
+        let named = self.world.query::<(&Id, &Name)>().iter().filter(|(_, own)| own.0 == name).map(|(id, _)| *id).min();
+        named.or_else(|| self.cast.player().filter(|&id| name == "player" && self.entity(id).is_some()))
     }
 
     /// The id that the next entity will get.
@@ -359,6 +361,12 @@ fn insert(world: &mut hecs::World, entity: Entity, component: impl hecs::Compone
 #[inline(never)]
 fn sort_by_id(entities: &mut [(Id, Entity)]) {
     crate::internal::sort_by(entities, |one, other| one.0.cmp(&other.0));
+}
+
+/// Some components of one entity, for a system that has borrowed other parts of the simulation.
+#[inline]
+fn query_one<'a, Q: hecs::Query>(world: &'a mut World, entities: &[(Id, Entity)], id: Id) -> Option<Q::Item<'a>> {
+    world.query_one_mut::<Q>(find(entities, id)?).ok()
 }
 
 #[inline]

@@ -6,7 +6,8 @@ use glam::Vec3;
 use hecs::{Entity, Satisfies, With, Without};
 
 use super::{
-    Event, Life, Obstacle, Refusal, Simulation, commands::checked, components::Outcome, find, triggers, workers::Batch,
+    Event, Life, Obstacle, Refusal, Simulation, commands::checked, components::Outcome, find, query_one, triggers,
+    workers::Batch,
 };
 use crate::{
     bodies::{
@@ -24,8 +25,8 @@ type SelfMoving<'a> = hecs::Or<&'a Mover, &'a RigidBody>;
 #[derive(Default)]
 pub(super) struct Scratch {
     pub paths: Trajectories,
-    /// The movers that have reached their far end, or a stop, in this tick, unless they are stopped.
-    arriving: Vec<Id>,
+    /// The movers that reach an end or a stop in this tick, unless they are stopped, each with its number.
+    arriving: Vec<(Id, usize)>,
     /// New centres for characters.
     pub displaced: Vec<(Id, Entity, Vec3)>,
     /// Each obstacle that must stop, the character that it pins, and the last moment at which it did not.
@@ -78,7 +79,9 @@ pub(super) fn advance(simulation: &mut Simulation) {
         let before = mover.clone();
         mover.advance(dt);
         *pose = mover.pose();
-        arriving.extend((mover.is_out() && !before.is_out() || mover.stop() != before.stop()).then_some(id));
+        arriving.extend(
+            mover.reached().filter(|&stop| !crate::LEAN && Some(stop) != before.reached()).map(|stop| (id, stop)),
+        );
         paths.all.extend(obstacle.map(|obstacle| trajectory_of(id, obstacle, *pose, Some((before, dt)))));
     }
     let mut count = 0;
@@ -88,8 +91,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
     for id in
         sets.obstacles.members().iter().map(|member| member.id()).filter(|_| count < sets.obstacles.members().len())
     {
-        let added = find(entities, id).map(|it| world.query_one_mut::<Without<(&mut Obstacle, &Pose), SelfMoving>>(it));
-        if let Some(Ok((obstacle, pose))) = added {
+        if let Some((obstacle, pose)) = query_one::<Without<(&mut Obstacle, &Pose), SelfMoving>>(world, entities, id) {
             paths.all.push(trajectory_of(id, obstacle, *pose, None));
             obstacle.before = obstacle.after;
         }
@@ -126,7 +128,7 @@ pub(super) fn carry_and_push(simulation: &mut Simulation, pinning: Pinning) {
             character.carry_to(centre);
         }
     }
-    report_arrivals(simulation);
+    fire_on_arrival(simulation);
 }
 
 /// Ends the tick of each obstacle that is not resting, and of each volume that moves with something.
@@ -144,8 +146,7 @@ pub(super) fn index(simulation: &mut Simulation) {
     };
     world.query_mut::<With<Solid, SelfMoving>>().into_iter().for_each(|solid| finish(solid, true));
     for path in scratch.movers.paths.all.iter().filter(|path| path.rule.is_none()) {
-        let added = find(entities, path.id).and_then(|entity| world.query_one_mut::<Solid>(entity).ok());
-        added.into_iter().for_each(|solid| finish(solid, false));
+        query_one::<Solid>(world, entities, path.id).into_iter().for_each(|solid| finish(solid, false));
     }
     sets.volume_starts.clear();
     sets.volume_travel = 0.0;
@@ -222,7 +223,7 @@ fn crush(simulation: &mut Simulation) {
     let Scratch { paths, pinned, .. } = &mut scratch.movers;
     let is_added = |pin: &mut (Id, Id, f32)| paths.place_of(pin.0).is_some_and(|place| paths.all[place].rule.is_none());
     for (by, id, _) in pinned.extract_if(.., is_added) {
-        if let Some(Ok(outcome)) = find(entities, id).map(|victim| world.query_one_mut::<&mut Outcome>(victim)) {
+        if let Some(outcome) = query_one::<&mut Outcome>(world, entities, id) {
             outcome.pinned_by.get_or_insert(by);
         }
     }
@@ -250,7 +251,7 @@ fn stop_blocked(simulation: &mut Simulation) {
             let Err(place) = stopped.binary_search(&(by, id)) else { continue };
             stopped.insert(place, (by, id));
             events.push(Event::Crushed { id, by: SolidId::Entity(by) });
-            if let Some(Ok(life)) = find(entities, id).map(|victim| world.query_one_mut::<&mut Life>(victim)) {
+            if let Some(life) = query_one::<&mut Life>(world, entities, id) {
                 life.health -= damage;
             }
         }
@@ -259,17 +260,22 @@ fn stop_blocked(simulation: &mut Simulation) {
 }
 
 /// A sliding mover with a trigger fires its targets when it reaches its far end.
-fn report_arrivals(simulation: &mut Simulation) {
+fn fire_on_arrival(simulation: &mut Simulation) {
     let Simulation { world, entities, scratch, state, .. } = simulation;
-    for id in &scratch.movers.arriving {
-        if let Some(Ok((mover, trigger))) =
-            find(entities, *id).map(|entity| world.query_one_mut::<(&Mover, &Trigger)>(entity))
-        {
+    scratch.movers.arriving.retain(|&(id, stop)| {
+        let Some((mover, trigger)) = query_one::<(&Mover, Option<&Trigger>)>(world, entities, id) else { return false };
+        let is_returning = stop == 0 && mover.motion.stroke().is_some();
+        if let Some(trigger) = trigger.filter(|_| !is_returning) {
             match trigger.targets.get(mover.stop()).filter(|_| trigger.firing == Firing::ByStop) {
                 Some(&corner) => triggers::signal(state, 0.0, corner, None),
                 None if mover.is_out() => triggers::fire_targets(state, trigger, mover.started_by),
                 None => {}
             }
         }
-    }
+        mover.reached() == Some(stop)
+    });
+}
+
+pub(super) fn report_arrivals(Simulation { scratch, events, .. }: &mut Simulation) {
+    events.extend(scratch.movers.arriving.drain(..).map(|(mover, stop)| Event::MoverArrived { mover, stop }));
 }

@@ -50,11 +50,7 @@ pub(super) fn walk_or_rest(
     }
     let before = *character;
     let moved = walk_around(character, settings, intent, around, dt);
-    let hash = |character: &Character| {
-        let mut hash = Fnv::START;
-        hash.mix(character);
-        hash.0
-    };
+    let hash = Fnv::of_value::<Character>;
     if before == *character && moved == Moved::default() && around.is_still() && hash(&before) == hash(character) {
         let new = Rest { character: before, settings: settings.clone(), intent: *intent, dt };
         match rest {

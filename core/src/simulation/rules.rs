@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{
-    Event, Life, Refusal, Sets, Simulation, components::Outcome, find, moves::Overrides, placing::put, refusal::bad,
-    triggers::touch,
+    Event, Life, Refusal, Sets, Simulation, components::Outcome, moves::Overrides, placing::put, query_one,
+    refusal::bad, triggers::touch,
 };
 use crate::{
     bodies::{Character, CharacterSettings, Mode, Moves},
@@ -171,10 +171,9 @@ impl Simulation {
 
     pub(super) fn respawn(&mut self, id: Id) -> Result<(), Refusal> {
         let Self { stage, world, entities, state, sets, events, .. } = self;
-        let found = find(entities, id).map(|entity| {
-            world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&mut Overrides>)>(entity)
-        });
-        let Some(Ok((character, settings, life, overrides))) = found else { return Err(Refusal::NoSuchEntity(id)) };
+        type Reborn<'a> = (&'a mut Character, &'a Arc<CharacterSettings>, &'a mut Life, Option<&'a mut Overrides>);
+        let (character, settings, life, overrides) =
+            query_one::<Reborn>(world, entities, id).ok_or(Refusal::NoSuchEntity(id))?;
         overrides.into_iter().for_each(|own| own.gravity = None);
         (life.health, life.ended, life.spawn) = (state.rules.health, false, state.random.below(stage.spawns().len()));
         let place = state.built_place(stage, state.spawn_point(stage, life.spawn), None);

@@ -68,7 +68,7 @@ impl Simulation {
             let members = camera.group.iter().map(|(name, &weight)| (self.camera_target_named(name), weight));
             _ = self.set_group(id, &members.collect::<Vec<_>>());
         }
-        cameras::advance(self);
+        cameras::update(self, None);
     }
 
     /// Gives the components the next id.

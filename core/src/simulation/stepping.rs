@@ -1,6 +1,11 @@
 //! A tick in parts, for a host whose own loop says when each character moves.
 
-use super::{Refusal, Simulation, animation, characters, movers::Pinning, refusal::bad, required, rules};
+use super::{
+    Refusal, Simulation, animation, characters,
+    movers::{self, Pinning},
+    refusal::bad,
+    required, rules,
+};
 use crate::{
     bodies::{Moved, limits},
     collision::Id,
@@ -18,6 +23,7 @@ impl Simulation {
             simulation.state.tick += 1;
             required::add_missing(simulation);
             simulation.move_solids(Pinning::Crushes);
+            movers::report_arrivals(simulation);
             for index in 0..simulation.scratch.movers.displaced.len() {
                 let (id, entity, _) = simulation.scratch.movers.displaced[index];
                 simulation.index_entity(id, entity);

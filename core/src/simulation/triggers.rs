@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Life, Obstacle, Simulation, State, find, moves::Overrides, placing::put};
+use super::{Event, Life, Obstacle, Simulation, State, moves::Overrides, placing::put, query_one};
 use crate::{
     bodies::{Character, CharacterSettings, Effect, Firing, Mover, Trigger},
     collision::{Id, Layers},
@@ -85,9 +85,8 @@ pub(super) fn touch(simulation: &mut Simulation, id: Id, by: Id) {
 /// Makes a trigger go off, if it is ready.
 fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
     let Simulation { stage, world, entities, state, sets, events, .. } = simulation;
-    let found =
-        find(entities, id).map(|entity| world.query_one_mut::<(&mut Trigger, Option<&Pose>, Option<&Volume>)>(entity));
-    let Some(Ok((trigger, pose, volume))) = found else { return };
+    let found = query_one::<(&mut Trigger, Option<&Pose>, Option<&Volume>)>(world, entities, id);
+    let Some((trigger, pose, volume)) = found else { return };
     if !trigger.goes_off(state.tick, state.tick_seconds) {
         return;
     }
@@ -97,7 +96,7 @@ fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
 
     #[cfg(feature = "rigid")]
     if let (Some(by), layers, false) = (by, trigger.layers, matches!(effect, Effect::Gravity(_)))
-        && find(entities, by).is_some_and(|entity| world.satisfies::<&crate::bodies::RigidBody>(entity))
+        && query_one::<&crate::bodies::RigidBody>(world, entities, by).is_some()
     {
         return super::rigid::volumes::affect(simulation, by, &effect, layers);
     }
@@ -109,12 +108,9 @@ fn set_off(simulation: &mut Simulation, id: Id, by: Option<Id>) {
         }
         _ => {}
     }
-    let Some((id, entity)) = by.and_then(|id| Some((id, find(entities, id)?))) else { return };
-    let Ok((character, settings, life, overrides)) =
-        world.query_one_mut::<(&mut Character, &Arc<CharacterSettings>, &mut Life, Option<&Overrides>)>(entity)
-    else {
-        return;
-    };
+    type Affected<'a> = (&'a Id, &'a mut Character, &'a Arc<CharacterSettings>, &'a mut Life, Option<&'a Overrides>);
+    let found = by.and_then(|id| query_one::<Affected>(world, entities, id));
+    let Some((&id, character, settings, life, overrides)) = found else { return };
     match effect {
         Effect::None | Effect::Gravity(_) | Effect::OwnGravity(_) => {}
         Effect::Push(x, y, z) => character.launch([x, y, z]),

@@ -26,6 +26,8 @@ export type WorldEvent = Readonly<
   | { type: "BodyEnteredTrigger" | "BodyLeftTrigger"; body: number; trigger: number }
   /** It is `Released` when it is dropped, thrown or torn away. */
   | { type: "PickedUp" | "Released"; id: number; body: number }
+  /** `stop` counts a path's stops from 0. A mover that slides or turns rests at 0, and is out at 1. */
+  | { type: "MoverArrived"; mover: number; stop: number }
   | { type: "OriginMoved"; to: Vec3 }
   | { type: "RecordingEnded"; ticks: number }
   /** Of a replay's commands, by their place in the tick. */

@@ -2,10 +2,13 @@
 
 use gardariki_core::{
     axes::Axes,
+    bodies::Character,
+    collision::{Id, Layers, Query, Shape, SolidId},
     glam::{Quat, Vec3},
     math::{Gaze, from_map},
     save::{Replay, Save},
-    simulation::{Command, Event, Phase, Simulation},
+    scene::Stage,
+    simulation::{Command, Event, Phase, Refusal, Simulation},
 };
 
 use crate::play::{play, yard};
@@ -19,9 +22,8 @@ fn hosted() -> Simulation {
     simulation.add_system(Phase::End, |simulation| {
         for event in simulation.events().to_vec() {
             let Event::Landed { id, speed } = event else { continue };
-            let ((count, hardest), entity) =
-                (simulation.get::<Landings>(id).unwrap_or_default(), simulation.entity(id));
-            simulation.world_mut().insert_one(entity.unwrap(), (count + 1, hardest.max(speed))).unwrap();
+            let (count, hardest) = simulation.get::<Landings>(id).unwrap_or_default();
+            simulation.set(id, (count + 1, hardest.max(speed))).unwrap();
             if count == 1 {
                 simulation.apply(&Command::Launch { id, velocity: Vec3::Y * 5.0 }).unwrap();
             }
@@ -69,6 +71,78 @@ fn an_unregistered_component_is_never_left_out_in_silence() {
         simulation.step(&[]);
         assert_eq!(simulation.events().contains(&Event::Unsaved { id }), is_told);
     }
+}
+
+#[test]
+fn a_component_that_is_set_counts_at_once_and_an_id_cannot_be() {
+    let (mut simulation, id) = (hosted(), Simulation::PLAYER);
+    let mut character = simulation.get::<Character>(id).unwrap();
+    character.centre.y += 50.0;
+    simulation.set(id, character).unwrap();
+    simulation.step_solids(0.01).unwrap();
+    let met = simulation.space().overlap(Shape::POINT, character.centre, Layers::CHARACTER.into());
+    assert_eq!(met.map(|overlap| overlap.solid), Some(SolidId::Entity(id)));
+
+    assert_eq!(simulation.set(Id(999), 1_u8), Err(Refusal::NoSuchEntity(Id(999))));
+    assert!(simulation.set(id, Id(5)).is_err() && simulation.get(id) == Some(id));
+}
+
+#[test]
+fn the_player_answers_to_player_while_there_is_one() {
+    let mut simulation = hosted();
+    assert_eq!((simulation.find("player"), simulation.find("nobody")), (Some(Simulation::PLAYER), None));
+    simulation.apply(&Command::Remove { id: Simulation::PLAYER }).unwrap();
+    assert_eq!(simulation.find("player"), None);
+
+    let mut bare = Simulation::bare(&yard());
+    assert_eq!(bare.apply(&Command::AddCharacter(Box::default())), Ok(Some(Simulation::PLAYER)));
+    assert_eq!(bare.find("player"), None);
+}
+
+#[test]
+fn a_mover_tells_each_stop_that_it_comes_to() {
+    let stops = |at: &str, motion: &str, in_parts: bool| {
+        let scene = format!(
+            "(solids: [(shape: Box(40, 1, 40), at: (0, -1, 0))], spawns: [(at: (0, 0, 0))],
+              movers: [(name: \"it\", at: {at}, solids: [(shape: Box(2, 1, 2))], motion: {motion})])"
+        );
+        let mut simulation = Simulation::new(&Stage::from_ron("test", scene.as_bytes(), Default::default()).unwrap());
+        let (id, mut stops) = (simulation.find("it").unwrap(), Vec::new());
+        simulation.apply(&Command::Fire { id }).unwrap();
+        for _ in 0..150 {
+            if in_parts {
+                simulation.step_solids(1.0 / 60.0).unwrap()
+            } else {
+                simulation.step(&[])
+            }
+            stops.extend(simulation.events().iter().filter_map(|event| match *event {
+                Event::MoverArrived { mover, stop } if mover == id => Some(stop),
+                _ => None,
+            }));
+        }
+        stops
+    };
+    let slide = "Slide(travel: (0, -3, 0), speed: 6, wait: 0.5)";
+    let path = "Path(stops: [(at: (0, 0, 0), speed: 2), (at: (2, 0, 0), speed: 2), (at: (2, 0, 2), speed: 2)])";
+    for in_parts in [false, true] {
+        assert_eq!(stops("(9, 3, 0)", slide, in_parts), [1, 0]);
+        assert_eq!(stops("(9, 3, 0)", "Turn(angle: 90, speed: 180, wait: -1)", in_parts), [1]);
+        assert_eq!(stops("(9, 3, 0)", path, in_parts), [1, 2]);
+        assert_eq!(stops("(9, 3, 0)", "Spin(speed: 360)", in_parts), [0; 0]);
+    }
+    // It comes down on the player, and turns back.
+    assert_eq!(stops("(0, 3, 0)", slide, false), [0]);
+}
+
+#[test]
+fn a_cue_stands_where_the_character_does_and_faces_its_way() {
+    let (mut simulation, id) = (hosted(), Simulation::PLAYER);
+    simulation.step(&[Command::Look { id, gaze: Gaze { yaw: 90.0, pitch: -30.0 } }]);
+    (0..60).for_each(|_| simulation.step(&[]));
+    let frame = simulation.frame();
+    let cue = frame.character(id).unwrap().cue();
+    assert!(cue.grounded && cue.root.position.abs_diff_eq(simulation.feet(id).unwrap(), 1e-4));
+    assert!((cue.root.rotation * Vec3::NEG_Z).abs_diff_eq(Vec3::NEG_X, 1e-4));
 }
 
 #[test]

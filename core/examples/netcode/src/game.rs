@@ -80,8 +80,7 @@ pub fn admit(simulation: &mut Simulation, count: usize) -> Fallible {
     simulation.apply(&Command::RebuildSolver)?;
     for _ in players(simulation).len()..count {
         let id = simulation.apply(&Command::AddCharacter(Box::default()))?.ok_or("no character was added")?;
-        let entity = simulation.entity(id).ok_or("no such character")?;
-        simulation.world_mut().insert_one(entity, Kicks::default())?;
+        simulation.set(id, Kicks::default())?;
     }
     Ok(())
 }

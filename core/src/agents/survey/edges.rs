@@ -106,7 +106,7 @@ fn edge(site: &Site, one: &Node, other: &Node) -> Edge {
     if is_smooth && one.is_clear && other.is_clear {
         return PLAIN;
     }
-    let decks = [one, other].map(|node| node.class.deck.and_then(|name| site.world.features.named(name)));
+    let decks = [one, other].map(|node| site.deck(&node.class));
     let deck: Option<&Feature> = decks.into_iter().flatten().max_by_key(|deck| deck.name.1);
     let crouch = one.class.stance == Stance::Crouched || other.class.stance == Stance::Crouched;
     let sweep = |lift: f32| {

@@ -3,7 +3,7 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Class, Hop, Region, Stance, Stop, Tile, flat, highest_rise, reach_of};
+use super::{Class, Hop, Region, Stance, Stop, Survey, Tile, flat, highest_rise, reach_of};
 use crate::{
     agents::{
         Way,
@@ -46,8 +46,8 @@ struct Trial {
 /// A survey of the leaps from one region, under way. It goes a trial at a time.
 pub(in crate::agents) struct LeapSurvey {
     /// All that its trials have come near, in the world.
-    pub bounds: Bounds,
-    pub weight: u32,
+    bounds: Bounds,
+    weight: u32,
     bottom: f32,
     class: Class,
     corners: [Vec2; 2],
@@ -60,6 +60,24 @@ pub(in crate::agents) struct LeapSurvey {
     /// Where leaps have come down, and how often one to there has been tried.
     landings: Vec<(Vec3, Way, u8)>,
     found: Leaps,
+}
+
+impl Survey for LeapSurvey {
+    type Found = Leaps;
+
+    fn step(&mut self, site: &Site) -> Option<Leaps> {
+        site.charge(2);
+        if let Some(trial) = self.trials.pop() {
+            _ = self.attempt(site, trial);
+        } else if let Some(stop) = self.stops.pop() {
+            self.look(site, stop);
+        }
+        (self.trials.is_empty() && self.stops.is_empty()).then(|| std::mem::take(&mut self.found))
+    }
+
+    fn reach(&self) -> (Bounds, u32) {
+        (self.bounds, self.weight)
+    }
 }
 
 impl LeapSurvey {
@@ -92,23 +110,12 @@ impl LeapSurvey {
         survey
     }
 
-    /// Does a little more, and gives the leaps if that was the last.
-    pub fn step(&mut self, site: &Site) -> Option<Leaps> {
-        site.charge(2);
-        if let Some(trial) = self.trials.pop() {
-            _ = self.attempt(site, trial);
-        } else if let Some(stop) = self.stops.pop() {
-            self.look(site, stop);
-        }
-        (self.trials.is_empty() && self.stops.is_empty()).then(|| std::mem::take(&mut self.found))
-    }
-
     fn add(&mut self, from: Vec3, leap: Leap) {
         self.trials.insert(0, Trial { from, leap, choice: 0 });
     }
 
     fn dry_run<'a>(&self, site: &'a Site<'a>, feet: Vec3) -> DryRun<'a> {
-        let deck = self.class.deck.and_then(|name| site.world.features.named(name));
+        let deck = site.deck(&self.class);
         let mut dry_run = DryRun::new(site, feet, self.class.stance == Stance::Crouched, deck);
         dry_run.bottom = self.bottom;
         dry_run
@@ -135,7 +142,7 @@ impl LeapSurvey {
             }
             return;
         }
-        let deck = self.class.deck.and_then(|name| site.world.features.named(name));
+        let deck = site.deck(&self.class);
         let ((stub, centre), ahead) =
             (site.stub(self.class.stance == Stance::Crouched, body.step_height), 2.2 * site.spacing);
         match site.sweep(deck, stub, feet + centre, heading * ahead, body.collides_with) {

@@ -262,7 +262,7 @@ struct Node {
 pub(super) struct TileSurvey {
     /// Its first column.
     corner: IVec2,
-    pub bounds: Bounds,
+    bounds: Bounds,
     /// The heights between which there may be floors.
     span: [f32; 2],
     /// Whether it may hold liquid, and liquid that hurts.
@@ -274,6 +274,40 @@ pub(super) struct TileSurvey {
     starts: Vec<u32>,
     /// The edges that are not along the compass.
     others: Vec<[u32; 2]>,
+}
+
+/// A survey that goes a step at a time.
+pub(super) trait Survey {
+    type Found;
+
+    /// Does a little more, and gives what it has found if that was the last.
+    fn step(&mut self, site: &Site) -> Option<Self::Found>;
+
+    /// The box that it depends on so far, and how many times as long as usual its sweeps take.
+    fn reach(&self) -> (Bounds, u32);
+}
+
+impl Survey for TileSurvey {
+    type Found = Tile;
+
+    fn step(&mut self, site: &Site) -> Option<Tile> {
+        let mut features: Vec<&Feature> = Vec::new();
+        let is_surveyed = |it: &Feature| it.role == Role::Wall;
+        site.world.features.each_near(self.bounds, |it| features.extend((!is_surveyed(it)).then_some(it)));
+        features.sort_unstable_by_key(|feature| feature.name);
+        site.charge(8 + features.len() as u32);
+        let row = self.starts.len() / SIDE;
+        if row == SIDE {
+            return Some(self.finish(site, &features));
+        }
+        self.scan_row(site, row, &features);
+        self.join_row(site, row);
+        None
+    }
+
+    fn reach(&self) -> (Bounds, u32) {
+        (self.bounds, self.weight)
+    }
 }
 
 impl TileSurvey {
@@ -299,26 +333,6 @@ impl TileSurvey {
             site.world.level.solids().convexes_near(line, Layers::ALL, |_| heaped += 1);
         }
         Self { weight: 1 + heaped.saturating_sub(64) / 4, ..survey }
-    }
-
-    pub fn weight(&self) -> u32 {
-        self.weight
-    }
-
-    /// Does a little more, and gives the tile if that was the last.
-    pub fn step(&mut self, site: &Site) -> Option<Tile> {
-        let mut features: Vec<&Feature> = Vec::new();
-        let is_surveyed = |it: &Feature| it.role == Role::Wall;
-        site.world.features.each_near(self.bounds, |it| features.extend((!is_surveyed(it)).then_some(it)));
-        features.sort_unstable_by_key(|feature| feature.name);
-        site.charge(8 + features.len() as u32);
-        let row = self.starts.len() / SIDE;
-        if row == SIDE {
-            return Some(self.finish(site, &features));
-        }
-        self.scan_row(site, row, &features);
-        self.join_row(site, row);
-        None
     }
 
     fn column(&self, column: usize) -> Range<usize> {

@@ -74,7 +74,7 @@ impl TileSurvey {
             if node.class.swims() || node.is_pushed || node.class.brink {
                 continue;
             }
-            let deck = node.class.deck.and_then(|name| site.world.features.named(name));
+            let deck = site.deck(&node.class);
             let drops = |step: IVec2| {
                 let from = node.feet + Node::towards(step) * 0.9 * radius + Vec3::Y * (body.step_height + radius);
                 let down = Vec3::NEG_Y * 2.0 * (body.step_height + radius);

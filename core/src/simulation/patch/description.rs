@@ -31,6 +31,11 @@ pub(in crate::simulation) struct Cast {
 }
 
 impl Cast {
+    /// The entity of the scene's player, if the simulation began with it.
+    pub fn player(&self) -> Option<Id> {
+        *self.ids.first()?
+    }
+
     /// The entity of one of the stage's fixtures.
     pub fn fixture(&self, index: u32) -> Option<Id> {
         *self.ids.get(FIRST_FIXTURE as usize + index as usize)?
@@ -87,12 +92,6 @@ pub(super) struct Device {
     pub mover: Option<Mover>,
     pub trigger: Option<Trigger>,
     pub at_start: bool,
-}
-
-pub(super) fn hash_of(value: &impl Serialize) -> u64 {
-    let mut hash = Fnv::START;
-    hash.mix(value);
-    hash.0
 }
 
 impl Device {
@@ -158,8 +157,8 @@ impl Description {
             started: cast.started,
             gravity: scene.gravity,
             character_gravity: stage.usual_character().gravity,
-            spawns: hash_of(&Vec::from_iter(spawns.iter().map(|spawn| (spawn.at, spawn.yaw)))),
-            frictions: hash_of(&scene.frictions),
+            spawns: Fnv::of_value(&Vec::from_iter(spawns.iter().map(|spawn| (spawn.at, spawn.yaw)))),
+            frictions: Fnv::of_value(&scene.frictions),
             entities: parts.zip(ids).map(|((name, part), id)| Described { id, name, part }).collect(),
         }
     }

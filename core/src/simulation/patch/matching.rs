@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::description::{Described, Description, Part, hash_of};
-use crate::math::Pose;
+use super::description::{Described, Description, Part};
+use crate::{formats::stored::Fnv, math::Pose};
 
 /// The most candidate pairs that are sorted by distance. Beyond it, like entities pair off in order.
 const MOST_CANDIDATES: usize = 1 << 16;
@@ -47,13 +47,13 @@ impl Traits {
                 _ => None,
             };
             targets.sort_unstable();
-            let role = hash_of(&(part.what(), matches!(part, Part::FirstCamera(_))));
+            let role = Fnv::of_value(&(part.what(), matches!(part, Part::FirstCamera(_))));
             Self {
                 role,
-                name: (!name.is_empty()).then(|| hash_of(name)),
+                name: (!name.is_empty()).then(|| Fnv::of_value(name)),
                 at,
-                rest: hash_of(&rest),
-                targets: hash_of(&targets),
+                rest: Fnv::of_value(&rest),
+                targets: Fnv::of_value(&targets),
             }
         };
         scene.entities.iter().map(of).collect()
@@ -62,14 +62,14 @@ impl Traits {
 
 /// Ways to know an entity again, the surest first. Those of one role that give the same key are paired.
 const CLUES: [fn(&Traits) -> Option<u64>; 6] = [
-    |own| Some(hash_of(&(own.name, own.at, own.rest, own.targets))),
+    |own| Some(Fnv::of_value(&(own.name, own.at, own.rest, own.targets))),
     |own| own.name,
     // It has been renamed, or what it fires has.
-    |own| Some(hash_of(&(own.at, own.rest, own.targets))),
-    |own| Some(hash_of(&(own.at, own.rest))),
+    |own| Some(Fnv::of_value(&(own.at, own.rest, own.targets))),
+    |own| Some(Fnv::of_value(&(own.at, own.rest))),
     // It has no name, and has been moved or else retuned.
-    |own| own.name.is_none().then(|| hash_of(&(own.rest, own.targets))),
-    |own| own.name.is_none().then(|| hash_of(&own.at.map(|at| (at * 100.0).round().as_ivec3()))),
+    |own| own.name.is_none().then(|| Fnv::of_value(&(own.rest, own.targets))),
+    |own| own.name.is_none().then(|| Fnv::of_value(&own.at.map(|at| (at * 100.0).round().as_ivec3()))),
 ];
 
 /// Indices among the entities of two descriptions.

@@ -62,19 +62,24 @@ fn it_goes_round_a_gate_that_a_switch_has_shut() {
 }
 
 #[test]
-fn the_towns_gardener_goes_round_when_the_gate_is_shut() {
+fn the_towns_gardener_goes_round_a_shut_gate_or_a_dropped_crate() {
     let stage = gardariki_core::scene::Source::new("town", None).open(gardariki_scenes::ALL).unwrap();
-    let furthest = [false, true].map(|is_shut| {
+    let orders = [
+        None,
+        Some("PlaceCharacter(id: (0), feet: (25.2, 0.15, -14.5))"),
+        Some("AddBody(shape: Box(1.9, 1.9, 1.9), at: (23.5, 1.3, -17.2), mass: 500)"),
+    ];
+    let furthest = orders.map(|order| {
         let mut play = Play::of(&stage);
         play.ids = vec![play.simulation.find("gardener").unwrap()];
-        if is_shut {
-            play.order("PlaceCharacter(id: (0), feet: (25.2, 0.15, -14.5))");
+        if let Some(order) = order {
+            play.order(order);
         }
         let mut furthest = 0.0_f32;
         play.until_arrived(20, |feet| furthest = furthest.max((feet[0].x - 23.5).abs()));
         furthest
     });
-    assert!(furthest[0] < 1.0 && furthest[1] > 2.5, "{furthest:?}");
+    assert!(furthest[0] < 1.0 && furthest[1] > 2.5 && furthest[2] > 2.5, "{furthest:?}");
 }
 
 #[test]
