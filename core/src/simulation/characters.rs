@@ -74,12 +74,20 @@ pub(super) fn index(simulation: &mut Simulation) {
     sets.characters_changed = false;
 }
 
-/// Characters move in [turns](super::turns), each of which is shared between the threads.
-pub(super) fn advance(simulation: &mut Simulation) {
+/// Gives whether anyone has been moved.
+#[inline]
+pub(super) fn index_and_give_way(simulation: &mut Simulation) -> bool {
     index(simulation);
-    if crowding::give_way(simulation) {
+    let has_moved = crowding::give_way(simulation);
+    if has_moved {
         index(simulation);
     }
+    has_moved
+}
+
+/// Characters move in [turns](super::turns), each of which is shared between the threads.
+pub(super) fn advance(simulation: &mut Simulation) {
+    index_and_give_way(simulation);
     let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
     let (dt, turns, everyone) = (state.tick_seconds, &mut scratch.turns, world.len() as usize);
     turns.plan(&sets.characters, workers);

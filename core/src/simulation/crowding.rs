@@ -8,9 +8,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Simulation, components::Outcome, moves::Overrides};
+use super::{
+    Simulation,
+    components::Outcome,
+    moves::{ContactFilter, Overrides},
+};
 use crate::{
-    bodies::{Character, CharacterSettings, Intent, Mode, level_wish},
+    bodies::{Character, CharacterSettings, Intent, Mode, Refusing, level_wish},
     collision::{Filter, GAP, Hit, Id, Query, Shape, SolidId, Space, Sweep},
     math::Bounds,
 };
@@ -46,9 +50,11 @@ struct Walker {
     /// A unit direction.
     wish: Vec3,
     settings: Arc<CharacterSettings>,
+    refuses: Option<ContactFilter>,
 }
 
 fn walker(simulation: &mut Simulation, id: Id) -> Option<Walker> {
+    let refuses = if crate::LEAN { None } else { simulation.sets.contact_filter.clone() };
     let (character, settings, intent, overrides) =
         simulation.components::<(&Character, &Arc<CharacterSettings>, &Intent, Option<&Overrides>)>(id)?;
     let up = character.floor.filter(|_| character.mode == Mode::Walk).map(|_| character.up())?;
@@ -62,13 +68,23 @@ fn walker(simulation: &mut Simulation, id: Id) -> Option<Walker> {
         up,
         wish,
         settings: settings.clone(),
+        refuses,
     })
 }
 
 impl Walker {
     fn sweep(&self, space: &Space, shape: Shape, from: Vec3, motion: Vec3) -> Sweep {
         let filter = Filter::from(self.settings.collides_with).ignoring(SolidId::Entity(self.id));
-        (space as &dyn Query).sweep(shape, from, motion, filter)
+        self.ask(space, |space| space.sweep(shape, from, motion, filter))
+    }
+
+    /// Asks a space without what the host lets it pass through.
+    #[inline]
+    fn ask(&self, space: &dyn Query, question: impl FnOnce(&dyn Query) -> Sweep) -> Sweep {
+        match self.refuses.as_ref().filter(|_| !crate::LEAN) {
+            Some(refuses) => question(&Refusing::new(space, |hit| refuses(self.id, hit))),
+            None => question(space),
+        }
     }
 
     /// Where a level motion leads, along whatever `sweep` meets.
@@ -145,7 +161,7 @@ fn displace(simulation: &mut Simulation, id: Id, motion: Vec3, flow: Vec3, most_
     let down = own.up * -(own.shape.reach(own.up) + own.settings.step_height);
     let filter = own.settings.met().into();
     if !is_alone
-        && (&simulation.sets.solid_space(&simulation.stage) as &dyn Query).ray(at, down, filter) != Sweep::Clear
+        && own.ask(&simulation.sets.solid_space(&simulation.stage), |space| space.ray(at, down, filter)) != Sweep::Clear
         && let Some((character, &Outcome { member: Some(member), .. })) =
             simulation.components::<(&mut Character, &Outcome)>(id)
     {

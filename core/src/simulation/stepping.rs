@@ -1,14 +1,16 @@
 //! A tick in parts, for a host whose own loop says when each character moves.
 
+use std::sync::Arc;
+
 use super::{
-    Refusal, Simulation, animation, characters,
+    Refusal, Simulation, animation, characters, crowding,
     movers::{self, Pinning},
     refusal::bad,
     required, rules,
 };
 use crate::{
-    bodies::{Moved, limits},
-    collision::Id,
+    bodies::{Character, CharacterSettings, Moved, limits},
+    collision::{Id, Layers},
 };
 
 impl Simulation {
@@ -16,7 +18,7 @@ impl Simulation {
     /// them. An added solid does not stop for one whom it pins, whose next move says that it is crushed.
     ///
     /// With [`Self::step_character`] it takes the place of [`Self::step`]. Neither is recorded, or runs your systems,
-    /// minds or cameras, and crowds do not give way. A [history](Self::keep_history) counts from the start of this call.
+    /// minds or cameras. A [history](Self::keep_history) counts from the start of this call.
     pub fn step_solids(&mut self, seconds: f32) -> Result<(), Refusal> {
         self.lasting(seconds, |simulation| {
             simulation.remember_characters();
@@ -39,6 +41,19 @@ impl Simulation {
             simulation.notice_changes();
             super::minds::advance(simulation);
             Ok(())
+        })
+    }
+
+    /// Lets the characters who press the same way yield a little, by the intents and drives that they have now, as they do
+    /// in a whole tick before their own moves. Gives whether any may have been moved.
+    pub fn step_crowds(&mut self, seconds: f32) -> Result<bool, Refusal> {
+        self.lasting(seconds, |simulation| {
+            let mut all = simulation.world.query_mut::<(&Character, &Arc<CharacterSettings>)>().into_iter();
+            if !all.any(|(own, settings)| settings.layers != Layers::NONE && crowding::is_held_up(own, settings)) {
+                return Ok(false);
+            }
+            simulation.notice_changes();
+            Ok(characters::index_and_give_way(simulation))
         })
     }
 

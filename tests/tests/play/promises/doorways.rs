@@ -79,3 +79,16 @@ fn one_who_stands_in_a_doorway_or_comes_the_other_way_is_not_shouldered() {
         assert!(player(&simulation).z > -0.001, "{forward}: {}", player(&simulation));
     }
 }
+
+#[test]
+fn one_whom_the_host_lets_pass_through_others_is_not_shouldered() {
+    let (mut simulation, crowd) = hall(60.0, 1.0, 14, "Capsule");
+    simulation.refuse_contacts(|id, hit| {
+        let gardariki_core::collision::SolidId::Entity(other) = hit.solid else { return false };
+        [id, other].contains(&Simulation::PLAYER)
+    });
+    order(&mut simulation, "Teleport(id: (0), to: (at: (0.85, 0, 0.6), yaw: 0))");
+    press(&mut simulation, Intent::moving(1.0, 0.0));
+    (0..240).for_each(|_| press_on(&mut simulation, &crowd));
+    assert!((player(&simulation).x - 0.85).abs() < 0.001, "{}", player(&simulation));
+}
