@@ -56,6 +56,23 @@ pub(crate) unsafe fn copy_out(from: &[u8], bytes: *mut c_void, room: usize) -> O
     Ok(())
 }
 
+/// Writes the first `room` of some values, and gives how many there are. `first` must be null, or have that room.
+pub(crate) unsafe fn write_some<T>(
+    values: impl Iterator<Item = T>,
+    first: *mut T,
+    room: usize,
+    name: &str,
+) -> Outcome<usize> {
+    given((room == 0 || !first.is_null()).then_some(()), name)?;
+    Ok(values.fold(0, |index, value| {
+        if index < room {
+            // SAFETY: it is not null, and the caller vouches for the room.
+            unsafe { first.add(index).write(value) };
+        }
+        index + 1
+    }))
+}
+
 /// What a host wants passed to a callback that a simulation keeps.
 pub(crate) struct User(pub *mut c_void);
 

@@ -146,7 +146,7 @@ pub unsafe extern "C" fn gk_camera_switch(
 /// Moves it and all that it remembers by some metres, for when you move your whole world so.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_camera_shift(camera: GkCamera, by: GkVec3) -> GkStatus {
-    guarded(|| camera.with(|own| by.checked("by").map(|by| own.camera.shift(by))))
+    camera.call(|own| by.checked("by").map(|by| own.camera.shift(by)))
 }
 
 /// Says more of its target, from its next update on: the `orientation` of a GkCharacterState, and a second point to keep in the
@@ -159,10 +159,7 @@ pub extern "C" fn gk_camera_frame(camera: GkCamera, orientation: GkQuat, other: 
         let orientation =
             is_unit.then(|| orientation.normalize()).ok_or_else(|| bad_value("`orientation` is no unit quaternion"))?;
         let other = other.map(|other| other.checked("other")).transpose()?;
-        camera.with(|own| {
-            (own.orientation, own.other) = (orientation, other);
-            Ok(())
-        })
+        camera.change(|own| (own.orientation, own.other) = (orientation, other))
     })
 }
 

@@ -242,10 +242,7 @@ pub extern "C" fn gk_character_destroy(character: GkCharacter) -> GkStatus {
 pub extern "C" fn gk_character_look(character: GkCharacter, yaw: f32, pitch: f32) -> GkStatus {
     guarded(|| {
         GkVec3 { x: yaw, y: pitch, z: 0.0 }.checked("the gaze")?;
-        character.with(|walker| {
-            walker.character.look(Gaze { yaw, pitch });
-            Ok(())
-        })
+        character.change(|walker| walker.character.look(Gaze { yaw, pitch }))
     })
 }
 
@@ -292,47 +289,41 @@ pub extern "C" fn gk_character_move_in(
 /// Puts it at rest with its feet at a point. If that is in a solid, its next move takes it out.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_character_teleport(character: GkCharacter, feet: GkVec3) -> GkStatus {
-    guarded(|| {
-        character.with(|walker| {
-            walker.character.teleport(feet.checked("feet")?, &walker.settings);
-            walker.teleported = [true; 2];
-            Ok(())
-        })
+    character.call(|walker| {
+        walker.character.teleport(feet.checked("feet")?, &walker.settings);
+        walker.teleported = [true; 2];
+        Ok(())
     })
 }
 
 /// Throws it: sets its velocity, and frees it from the ground for a moment.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_character_launch(character: GkCharacter, velocity: GkVec3) -> GkStatus {
-    guarded(|| character.with(|walker| velocity.checked("velocity").map(|velocity| walker.character.launch(velocity))))
+    character.call(|walker| velocity.checked("velocity").map(|velocity| walker.character.launch(velocity)))
 }
 
 /// Moves it and all that it remembers by some metres, for when you move your whole world so.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_character_shift(character: GkCharacter, by: GkVec3) -> GkStatus {
-    guarded(|| {
+    character.call(|walker| {
         let by = by.checked("by")?;
-        character.with(|walker| {
-            walker.character.shift(by);
-            walker.gravity = walker.gravity.map(|gravity| gravity.shifted(by));
-            Ok(())
-        })
+        walker.character.shift(by);
+        walker.gravity = walker.gravity.map(|gravity| gravity.shifted(by));
+        Ok(())
     })
 }
 
 /// Gives it other settings. Its feet stay where they are.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_character_tune(character: GkCharacter, settings: *const GkCharacterSettings) -> GkStatus {
-    guarded(|| {
+    character.call(|walker| {
         // SAFETY: the caller vouches for the pointer.
         let tuning = unsafe { character_tuning(settings) }?;
-        character.with(|walker| {
-            let new = tuning.settings(&walker.settings);
-            new.validate().map_err(bad_value)?;
-            walker.character.resize(&walker.settings, &new);
-            walker.settings = new;
-            Ok(())
-        })
+        let new = tuning.settings(&walker.settings);
+        new.validate().map_err(bad_value)?;
+        walker.character.resize(&walker.settings, &new);
+        walker.settings = new;
+        Ok(())
     })
 }
 
@@ -344,7 +335,7 @@ pub unsafe extern "C" fn gk_character_settings(
     size: usize,
 ) -> GkStatus {
     // SAFETY: the caller vouches for the pointer.
-    guarded(|| character.with(|walker| unsafe { fill(settings, size, GkCharacterSettings::of(&walker.settings)) }))
+    character.call(|walker| unsafe { fill(settings, size, GkCharacterSettings::of(&walker.settings)) })
 }
 
 /// Tells how it is now.
@@ -353,10 +344,8 @@ pub extern "C" fn gk_character_state(
     character: GkCharacter,
     state: Option<&mut MaybeUninit<GkCharacterState>>,
 ) -> GkStatus {
-    guarded(|| {
-        character.with(|StandaloneCharacter { character, settings, contacts, teleported, .. }| {
-            given(state, "state")?.write(GkCharacterState::of(character, settings, contacts.len(), teleported[1]));
-            Ok(())
-        })
+    character.call(|StandaloneCharacter { character, settings, contacts, teleported, .. }| {
+        given(state, "state")?.write(GkCharacterState::of(character, settings, contacts.len(), teleported[1]));
+        Ok(())
     })
 }

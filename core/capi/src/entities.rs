@@ -15,11 +15,11 @@ use gardariki_core::{
 
 use crate::{
     GkCameraSettings, GkCharacterSettings, GkCharacterState, GkIntent, GkPose, GkShot, GkSimulation, GkStatus, GkVec3,
-    boundary::{fill, given, text},
+    boundary::{fill, given, text, utf8},
     handles::Handle,
     settings::{camera_settings, character_tuning},
     simulation::{answer, triangles},
-    status::{Outcome, bad_value, guarded},
+    status::{Outcome, guarded},
 };
 
 /// An id that names nothing.
@@ -201,10 +201,8 @@ pub unsafe extern "C" fn gk_simulation_command(
     command: *const c_char,
     id: Option<&mut MaybeUninit<u32>>,
 ) -> GkStatus {
-    apply(simulation, id, || {
-        // SAFETY: the caller vouches for the text.
-        Ok(str::from_utf8(given(unsafe { text(command) }, "command")?).map_err(bad_value)?.parse()?)
-    })
+    // SAFETY: the caller vouches for the text.
+    apply(simulation, id, || Ok(unsafe { utf8(command, "command") }?.parse()?))
 }
 
 /// Gives the id of the first entity with this name, or GK_NO_ID.

@@ -10,7 +10,7 @@ use gardariki_core::{
 
 use crate::{
     GkPose, GkQuat, GkSimulation, GkStatus, GkVec3, GkWorld,
-    boundary::{array, fill, given, sized},
+    boundary::{array, fill, given, sized, write_some},
     handles::{Handle, handle},
     status::{Outcome, bad_value, guarded},
     world::Callbacks,
@@ -123,15 +123,13 @@ impl Request<'_> {
             let body = place_feet(&mut next, &mut placed, &stance, world, dt);
             sound().map(|()| (*feet, _) = (next, root.write(body.into())))
         })?;
-        for (index, leg) in placed.into_iter().enumerate() {
+        let theirs = |leg: Leg| {
             let [hip, knee, ankle, heel, toe] =
                 [leg.hip, leg.knee, leg.ankle, leg.sole[0], leg.sole[1]].map(GkVec3::from);
-            let placed =
-                GkLeg { hip, knee, ankle, heel, toe, turns: leg.turns.map(GkQuat::from), planted: leg.planted };
-            // SAFETY: there are `count` of them.
-            unsafe { legs.add(index).write(placed) };
-        }
-        Ok(())
+            GkLeg { hip, knee, ankle, heel, toe, turns: leg.turns.map(GkQuat::from), planted: leg.planted }
+        };
+        // SAFETY: there are `count` of them.
+        unsafe { write_some(placed.into_iter().map(theirs), legs, count, "legs") }.map(drop)
     }
 }
 
@@ -169,5 +167,5 @@ pub unsafe extern "C" fn gk_feet_place_in(
 ) -> GkStatus {
     let request = Request { feet, legs, count, stance, dt, root };
     // SAFETY: the caller vouches for the pointers.
-    guarded(|| simulation.with(|hosted| unsafe { request.carry_out(&hosted.simulation.space(), || Ok(())) }))
+    simulation.call(|hosted| unsafe { request.carry_out(&hosted.simulation.space(), || Ok(())) })
 }

@@ -180,10 +180,7 @@ pub unsafe extern "C" fn gk_camera_group(camera: GkCamera, members: *const GkSub
         if group.is_none() && count > 0 {
             return Err(bad_value("`members` have no weight, or a number that is not finite"));
         }
-        camera.with(|own| {
-            own.group = group;
-            Ok(())
-        })
+        camera.change(|own| own.group = group)
     })
 }
 
@@ -219,5 +216,5 @@ pub extern "C" fn gk_camera_steer(
 /// In place of gk_simulation_intent: steers the character that a camera follows to where `stick` points in its picture.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_steer(simulation: GkSimulation, camera: u32, stick: GkIntent) -> GkStatus {
-    guarded(|| simulation.with(|hosted| Ok(hosted.simulation.steer(Id(camera), stick.into())?)))
+    simulation.call(|hosted| Ok(hosted.simulation.steer(Id(camera), stick.into())?))
 }

@@ -8,8 +8,7 @@ use std::{
 
 use gardariki_core::{
     collision::Id,
-    formats::GameFiles,
-    scene::{Scene, Stage},
+    scene::Stage,
     simulation::{Command, Input, Phase, Refusal, Simulation},
 };
 
@@ -19,7 +18,7 @@ use crate::{
     entities::{apply, component},
     handles::Handle,
     simulation::Hosted,
-    status::{Outcome, bad_value, guarded},
+    status::{bad_value, guarded},
 };
 
 /// After the commands, and before anything moves.
@@ -74,13 +73,11 @@ pub unsafe extern "C" fn gk_simulation_input(
     input: *mut GkInput,
     size: usize,
 ) -> GkStatus {
-    guarded(|| {
-        simulation.with(|Hosted { simulation, .. }| {
-            let ours: Input = simulation.get(component(simulation, id)?).unwrap_or_default();
-            let pressed = (0..u64::BITS).map(|button| u64::from(ours.pressed(button)) << button).sum();
-            // SAFETY: the caller vouches for the pointer.
-            unsafe { fill(input, size, GkInput { size, buttons: ours.buttons, pressed, axes: ours.axes }) }
-        })
+    simulation.call(|Hosted { simulation, .. }| {
+        let ours: Input = simulation.get(component(simulation, id)?).unwrap_or_default();
+        let pressed = (0..u64::BITS).map(|button| u64::from(ours.pressed(button)) << button).sum();
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { fill(input, size, GkInput { size, buttons: ours.buttons, pressed, axes: ours.axes }) }
     })
 }
 
@@ -135,11 +132,10 @@ struct Lender {
 }
 
 impl Lender {
-    fn new() -> Outcome<Self> {
-        let stage = Stage::from_scene("empty", Scene::default(), GameFiles::default()).map_err(bad_value)?;
-        let mut hosted = Hosted::new(Simulation::new(&stage));
+    fn new() -> Self {
+        let mut hosted = Hosted::new(Simulation::bare(&Stage::empty()));
         hosted.is_lent = true;
-        Ok(Self { hosted: Arc::new(Mutex::new(hosted)) })
+        Self { hosted: Arc::new(Mutex::new(hosted)) }
     }
 
     /// A handler that sends its own command finds the stand-in gone, and gets `None`.
@@ -175,14 +171,11 @@ pub unsafe extern "C" fn gk_simulation_add_system(
             GK_PHASE_AFTER_CHARACTERS => Phase::AfterCharacters,
             other => return Err(bad_value(format_args!("`phase` is {other}"))),
         };
-        let (system, user, lender) = (given(system, "system")?, User(user), Lender::new()?);
+        let (system, user, lender) = (given(system, "system")?, User(user), Lender::new());
         // SAFETY: the caller vouches for the callback.
         let run =
             move |simulation: &mut Simulation| _ = lender.lend(simulation, |own| unsafe { system(user.get(), own) });
-        simulation.with(|hosted| {
-            hosted.simulation.add_system(phase, run);
-            Ok(())
-        })
+        simulation.change(|hosted| hosted.simulation.add_system(phase, run))
     })
 }
 
@@ -200,7 +193,7 @@ pub unsafe extern "C" fn gk_simulation_add_handler(
     guarded(|| {
         // SAFETY: the caller vouches for the text.
         let (name, handler) = (unsafe { utf8(name, "name") }?, given(handler, "handler")?);
-        let (user, lender, refusal) = (User(user), Lender::new()?, format!("the handler of `{name}` has refused"));
+        let (user, lender, refusal) = (User(user), Lender::new(), format!("the handler of `{name}` has refused"));
         let run = move |simulation: &mut Simulation, bytes: Vec<u8>| {
             // SAFETY: the caller vouches for the callback, and the bytes outlive the call.
             let call = |own| unsafe { handler(user.get(), own, bytes.as_ptr().cast(), bytes.len()) };

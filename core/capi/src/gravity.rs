@@ -55,10 +55,7 @@ pub extern "C" fn gk_character_set_own_gravity(character: GkCharacter, kind: u32
     guarded(|| {
         let own = own_gravity(kind, vector)?;
         own.unwrap_or_default().validate().map_err(bad_value)?;
-        character.with(|walker| {
-            walker.gravity = own;
-            Ok(())
-        })
+        character.change(|walker| walker.gravity = own)
     })
 }
 
@@ -71,17 +68,15 @@ pub unsafe extern "C" fn gk_character_set_up(
     world: *const GkWorld,
     reached: Option<&mut MaybeUninit<bool>>,
 ) -> GkStatus {
-    guarded(|| {
+    character.call(|walker| {
         // SAFETY: the caller vouches for the pointer and the callbacks.
         let world = unsafe { Callbacks::new(world) }?;
         let up = up.checked("up")?.try_normalize().ok_or_else(|| bad_value("`up` has no length"))?;
-        character.with(|walker| {
-            let mut draft = walker.character;
-            let is_there = draft.set_up(up, &walker.settings, &world);
-            world.finish()?;
-            (walker.character, walker.gravity) = (draft, Some(Gravity::Along(-up.x, -up.y, -up.z)));
-            reached.into_iter().for_each(|reached| _ = reached.write(is_there));
-            Ok(())
-        })
+        let mut draft = walker.character;
+        let is_there = draft.set_up(up, &walker.settings, &world);
+        world.finish()?;
+        (walker.character, walker.gravity) = (draft, Some(Gravity::Along(-up.x, -up.y, -up.z)));
+        reached.into_iter().for_each(|reached| _ = reached.write(is_there));
+        Ok(())
     })
 }

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError},
 };
 
-use crate::status::{Failure, GkStatus, Outcome};
+use crate::status::{Failure, GkStatus, Outcome, guarded};
 
 struct Table {
     last_key: u64,
@@ -57,6 +57,16 @@ pub(crate) trait Handle: Copy {
             }
         })?;
         work(&mut object)
+    }
+
+    /// The same for work that cannot fail.
+    fn change<T>(self, work: impl FnOnce(&mut Self::Object) -> T) -> Outcome<T> {
+        self.with(|object| Ok(work(object)))
+    }
+
+    /// The whole body of an exported function that works on the object.
+    fn call(self, work: impl FnOnce(&mut Self::Object) -> Outcome) -> GkStatus {
+        guarded(|| self.with(work))
     }
 
     /// An object that is in use is freed when that call returns.

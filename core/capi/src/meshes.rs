@@ -18,7 +18,7 @@ use crate::{
     boundary::{array, copy_out},
     handles::Handle,
     simulation::create,
-    status::{bad_file, guarded},
+    status::bad_file,
 };
 
 /// Starts a simulation from the bytes of a .glb, or of a .gltf or an .obj that needs no other file. `scale` is the
@@ -49,11 +49,9 @@ pub unsafe extern "C" fn gk_simulation_material_name(
     name: *mut c_char,
     room: usize,
 ) -> GkStatus {
-    guarded(|| {
-        simulation.with(|hosted| {
-            let found = hosted.simulation.stage().level().material_name(Material(material)).unwrap_or_default();
-            // SAFETY: the caller vouches for the array.
-            unsafe { copy_out(&[found.as_bytes(), b"\0"].concat(), name.cast(), room) }
-        })
+    simulation.call(|hosted| {
+        let found = hosted.simulation.stage().level().material_name(Material(material)).unwrap_or_default();
+        // SAFETY: the caller vouches for the array.
+        unsafe { copy_out(&[found.as_bytes(), b"\0"].concat(), name.cast(), room) }
     })
 }

@@ -87,7 +87,7 @@ unsafe fn checked_drive(drive: *const GkDrive) -> Outcome<Drive> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_character_drive(character: GkCharacter, drive: *const GkDrive) -> GkStatus {
     // SAFETY: the caller vouches for the pointer.
-    guarded(|| character.with(|walker| unsafe { checked_drive(drive) }.map(|drive| walker.drive = drive)))
+    character.call(|walker| unsafe { checked_drive(drive) }.map(|drive| walker.drive = drive))
 }
 
 /// Drives a character in the next tick.

@@ -56,16 +56,14 @@ pub extern "C" fn gk_simulation_difference(
     id: Option<&mut MaybeUninit<u32>>,
     text: Option<&mut MaybeUninit<*const c_char>>,
 ) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         let (id, text) = (given(id, "id")?, given(text, "text")?);
-        simulation.with(|hosted| {
-            let difference = other.with(|other| Ok(hosted.simulation.first_difference(&other.simulation)))?;
-            let words = difference.as_ref().map(|difference| CString::new(difference.to_string()));
-            hosted.difference = words.transpose().map_err(bad_value)?;
-            id.write(difference.and_then(|difference| difference.id).map_or(GK_NO_ID, |id| id.0));
-            text.write(hosted.difference.as_ref().map_or(std::ptr::null(), |words| words.as_ptr()));
-            Ok(())
-        })
+        let difference = other.with(|other| Ok(hosted.simulation.first_difference(&other.simulation)))?;
+        let words = difference.as_ref().map(|difference| CString::new(difference.to_string()));
+        hosted.difference = words.transpose().map_err(bad_value)?;
+        id.write(difference.and_then(|difference| difference.id).map_or(GK_NO_ID, |id| id.0));
+        text.write(hosted.difference.as_ref().map_or(std::ptr::null(), |words| words.as_ptr()));
+        Ok(())
     })
 }
 
@@ -106,7 +104,7 @@ pub unsafe extern "C" fn gk_character_pack(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_character_unpack(character: GkCharacter, bytes: *const c_void, length: usize) -> GkStatus {
     // SAFETY: the caller vouches for the array.
-    guarded(|| character.with(|walker| unsafe { read(bytes, length) }.map(|state| walker.character = state)))
+    character.call(|walker| unsafe { read(bytes, length) }.map(|state| walker.character = state))
 }
 
 /// gk_character_pack, for a character in a simulation.

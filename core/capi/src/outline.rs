@@ -125,12 +125,10 @@ pub unsafe extern "C" fn gk_outline_create(
 /// Gives its pieces.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_outline_pieces(outline: GkOutline, pieces: Option<&mut MaybeUninit<GkPieces>>) -> GkStatus {
-    guarded(|| {
-        outline.with(|&mut Decomposed { ref points, ref sizes, position, area, lost_area }| {
-            let (points, count, sizes) = (points.as_ptr(), sizes.len(), sizes.as_ptr());
-            given(pieces, "pieces")?.write(GkPieces { points, sizes, count, position, area, lost_area });
-            Ok(())
-        })
+    outline.call(|&mut Decomposed { ref points, ref sizes, position, area, lost_area }| {
+        let (points, count, sizes) = (points.as_ptr(), sizes.len(), sizes.as_ptr());
+        given(pieces, "pieces")?.write(GkPieces { points, sizes, count, position, area, lost_area });
+        Ok(())
     })
 }
 

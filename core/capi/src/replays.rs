@@ -8,14 +8,14 @@ use crate::{
     GkSimulation, GkStatus,
     boundary::{array, given},
     handles::Handle,
-    status::{bad_file, bad_value, guarded},
+    status::{bad_file, bad_value},
 };
 
 /// Starts to record from this state, in place of any earlier recording. A restore to a tick inside it cuts
 /// it back, and it goes on. Any other restore, or a load, ends it with GK_EVENT_RECORDING_ENDED.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_record(simulation: GkSimulation) -> GkStatus {
-    guarded(|| simulation.with(|hosted| hosted.outside_callback().map(|hosted| hosted.simulation.start_recording())))
+    simulation.call(|hosted| hosted.outside_callback().map(|hosted| hosted.simulation.start_recording()))
 }
 
 /// Gives the bytes of a replay file, with every tick so far. They last until the next gk_simulation_recording or
@@ -26,15 +26,12 @@ pub extern "C" fn gk_simulation_recording(
     bytes: Option<&mut MaybeUninit<*const c_void>>,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         let (bytes, length) = (given(bytes, "bytes")?, given(length, "length")?);
-        simulation.with(|hosted| {
-            hosted.recording =
-                Replay::of(&hosted.simulation).and_then(|replay| replay.to_bytes()).map_err(bad_value)?;
-            bytes.write(hosted.recording.as_ptr().cast());
-            length.write(hosted.recording.len());
-            Ok(())
-        })
+        hosted.recording = Replay::of(&hosted.simulation).and_then(|replay| replay.to_bytes()).map_err(bad_value)?;
+        bytes.write(hosted.recording.as_ptr().cast());
+        length.write(hosted.recording.len());
+        Ok(())
     })
 }
 
@@ -46,16 +43,14 @@ pub unsafe extern "C" fn gk_simulation_replay(
     length: usize,
     ticks: Option<&mut MaybeUninit<u64>>,
 ) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         // SAFETY: the caller vouches for the array.
         let replay = Replay::from_bytes(unsafe { array(bytes.cast::<u8>(), length, "bytes") }?).map_err(bad_file)?;
         let (ticks, count) = (given(ticks, "ticks")?, replay.ticks());
-        simulation.with(|hosted| {
-            hosted.playback = Some(replay.play(&mut hosted.outside_callback()?.simulation).map_err(bad_file)?);
-            hosted.note_events();
-            ticks.write(count);
-            Ok(())
-        })
+        hosted.playback = Some(replay.play(&mut hosted.outside_callback()?.simulation).map_err(bad_file)?);
+        hosted.note_events();
+        ticks.write(count);
+        Ok(())
     })
 }
 
@@ -66,16 +61,14 @@ pub extern "C" fn gk_simulation_replay_step(
     simulation: GkSimulation,
     diverged: Option<&mut MaybeUninit<u64>>,
 ) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         let diverged = given(diverged, "diverged")?;
-        simulation.with(|hosted| {
-            let playback = hosted.playback.as_mut().filter(|playback| playback.ticks_left() > 0);
-            let playback = playback.ok_or_else(|| bad_value("no replay has any ticks left"))?;
-            playback.step(&mut hosted.simulation);
-            let tick = playback.divergence().map_or(0, |divergence| divergence.tick);
-            hosted.end_step()?;
-            diverged.write(tick);
-            Ok(())
-        })
+        let playback = hosted.playback.as_mut().filter(|playback| playback.ticks_left() > 0);
+        let playback = playback.ok_or_else(|| bad_value("no replay has any ticks left"))?;
+        playback.step(&mut hosted.simulation);
+        let tick = playback.divergence().map_or(0, |divergence| divergence.tick);
+        hosted.end_step()?;
+        diverged.write(tick);
+        Ok(())
     })
 }

@@ -7,12 +7,12 @@ use gardariki_core::{
     bodies::CharacterSettings,
     collision::Id,
     glam::Vec3,
-    simulation::{Command, Routes, Simulation},
+    simulation::{Command, Refusal, Routes, Simulation},
 };
 
 use crate::{
     GK_NO_ID, GkSimulation, GkStatus, GkVec3,
-    boundary::{array, fill, given, sized},
+    boundary::{array, fill, sized, write_some},
     entities::{apply, component},
     simulation::answer,
     status::{Outcome, bad_value, guarded},
@@ -49,18 +49,10 @@ pub struct GkCorner {
     pub way: u32,
 }
 
-/// Writes the first `room` of some corners, and gives how many there are. `to` must have that room.
-unsafe fn write(corners: impl Iterator<Item = Corner>, to: *mut GkCorner, room: usize) -> Outcome<usize> {
-    given((room == 0 || !to.is_null()).then_some(()), "corners")?;
-    let mut count = 0;
-    for corner in corners {
-        if count < room {
-            // SAFETY: it is not null, and the caller vouches for the room.
-            unsafe { to.add(count).write(GkCorner { at: corner.at.into(), way: corner.way as u32 }) };
-        }
-        count += 1;
+impl From<Corner> for GkCorner {
+    fn from(corner: Corner) -> Self {
+        Self { at: corner.at.into(), way: corner.way as u32 }
     }
-    Ok(count)
 }
 
 fn routes(simulation: &mut Simulation, like: u32) -> Outcome<Routes<'_>> {
@@ -87,7 +79,7 @@ pub unsafe extern "C" fn gk_simulation_path(
     answer(simulation, (count, "count"), |simulation| {
         let path = routes(simulation, like)?.path(from, to).unwrap_or_default();
         // SAFETY: the caller vouches for the room.
-        unsafe { write(path.corners.into_iter(), corners, room) }
+        unsafe { write_some(path.corners.into_iter().map(GkCorner::from), corners, room, "corners") }
     })
 }
 
@@ -266,14 +258,13 @@ pub unsafe extern "C" fn gk_simulation_mind(
     state: Option<&mut MaybeUninit<GkMindState>>,
 ) -> GkStatus {
     answer(simulation, (state, "state"), |simulation| {
-        let mind = simulation.read::<&Mind>(Id(id));
-        let mind = mind.ok_or(gardariki_core::simulation::Refusal::NoSuchEntity(Id(id)))?;
+        let mind = simulation.read::<&Mind>(Id(id)).ok_or(Refusal::NoSuchEntity(Id(id)))?;
         Ok(GkMindState {
             activity: mind.activity() as u32,
             noticed: mind.noticed().map_or(GK_NO_ID, |other| other.0),
             destination: mind.destination().into(),
             // SAFETY: the caller vouches for the room.
-            corner_count: unsafe { write(mind.path(), corners, room) }?,
+            corner_count: unsafe { write_some(mind.path().map(GkCorner::from), corners, room, "corners") }?,
         })
     })
 }

@@ -97,13 +97,11 @@ pub unsafe extern "C" fn gk_simulation_create(
 /// Goes back to tick 0, under these rules. Your systems, handlers and callbacks stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_restart(simulation: GkSimulation, rules: *const GkRules) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         // SAFETY: the caller vouches for the pointer.
         let rules = unsafe { GkRules::read(rules) }?;
-        simulation.with(|hosted| {
-            let start = Simulation::with_rules(hosted.simulation.stage(), rules)?.checkpoint();
-            Ok(hosted.simulation.restore(&start)?)
-        })
+        let start = Simulation::with_rules(hosted.simulation.stage(), rules)?.checkpoint();
+        Ok(hosted.simulation.restore(&start)?)
     })
 }
 
@@ -111,7 +109,7 @@ pub unsafe extern "C" fn gk_simulation_restart(simulation: GkSimulation, rules: 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_rules(simulation: GkSimulation, rules: *mut GkRules, size: usize) -> GkStatus {
     // SAFETY: the caller vouches for the pointer.
-    guarded(|| simulation.with(|hosted| unsafe { fill(rules, size, GkRules::of(hosted.simulation.rules())) }))
+    simulation.call(|hosted| unsafe { fill(rules, size, GkRules::of(hosted.simulation.rules())) })
 }
 
 /// Changes the rules from now on. `player` and `cameras` count only at a start.

@@ -52,10 +52,8 @@ pub extern "C" fn gk_simulation_checkpoint(
 /// are given out again.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_restore(simulation: GkSimulation, checkpoint: GkCheckpoint) -> GkStatus {
-    guarded(|| {
-        checkpoint.with(|checkpoint| {
-            simulation.with(|hosted| Ok(hosted.simulation.restore(checkpoint).map(|()| hosted.note_events())?))
-        })
+    checkpoint.call(|checkpoint| {
+        simulation.with(|hosted| Ok(hosted.simulation.restore(checkpoint).map(|()| hosted.note_events())?))
     })
 }
 
@@ -73,14 +71,12 @@ pub extern "C" fn gk_simulation_save(
     bytes: Option<&mut MaybeUninit<*const c_void>>,
     length: Option<&mut MaybeUninit<usize>>,
 ) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         let (bytes, length) = (given(bytes, "bytes")?, given(length, "length")?);
-        simulation.with(|hosted| {
-            hosted.save = Save::of(&hosted.simulation).and_then(|save| save.to_bytes()).map_err(bad_value)?;
-            bytes.write(hosted.save.as_ptr().cast());
-            length.write(hosted.save.len());
-            Ok(())
-        })
+        hosted.save = Save::of(&hosted.simulation).and_then(|save| save.to_bytes()).map_err(bad_value)?;
+        bytes.write(hosted.save.as_ptr().cast());
+        length.write(hosted.save.len());
+        Ok(())
     })
 }
 
@@ -127,20 +123,17 @@ pub extern "C" fn gk_simulation_scene_change(
     id: Option<&mut MaybeUninit<u32>>,
     text: Option<&mut MaybeUninit<*const c_char>>,
 ) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         let (kind, id, text) = (given(kind, "kind")?, given(id, "id")?, given(text, "text")?);
-        simulation.with(|hosted| {
-            let change = hosted.simulation.scene_changes().get(index);
-            hosted.scene_change =
-                change.map(|change| CString::new(change.to_string())).transpose().map_err(bad_value)?;
-            kind.write(change.map_or(0, |change| match change.kind {
-                ChangeKind::Added => GK_CHANGE_ADDED,
-                ChangeKind::Removed => GK_CHANGE_REMOVED,
-                _ => GK_CHANGE_CHANGED,
-            }));
-            id.write(change.and_then(|change| change.id).map_or(GK_NO_ID, |id| id.0));
-            text.write(hosted.scene_change.as_ref().map_or(std::ptr::null(), |words| words.as_ptr()));
-            Ok(())
-        })
+        let change = hosted.simulation.scene_changes().get(index);
+        hosted.scene_change = change.map(|change| CString::new(change.to_string())).transpose().map_err(bad_value)?;
+        kind.write(change.map_or(0, |change| match change.kind {
+            ChangeKind::Added => GK_CHANGE_ADDED,
+            ChangeKind::Removed => GK_CHANGE_REMOVED,
+            _ => GK_CHANGE_CHANGED,
+        }));
+        id.write(change.and_then(|change| change.id).map_or(GK_NO_ID, |id| id.0));
+        text.write(hosted.scene_change.as_ref().map_or(std::ptr::null(), |words| words.as_ptr()));
+        Ok(())
     })
 }

@@ -1,11 +1,11 @@
 //! What a character has touched, and what is round it.
 
-use std::{ffi::c_void, sync::Arc};
+use std::ffi::c_void;
 
 use gardariki_core::{
-    bodies::{Character, CharacterContact, CharacterSettings, Sensor},
-    collision::{Hit, Id, Query, SolidId},
-    simulation::Command,
+    bodies::{Character, CharacterContact, Sensor},
+    collision::{Hit, Id, Query},
+    simulation::{Command, Refusal},
 };
 
 use crate::{
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn gk_character_contact(
     size: usize,
 ) -> GkStatus {
     // SAFETY: the caller vouches for the pointer.
-    guarded(|| character.with(|walker| unsafe { fill(contact, size, nth(&walker.contacts, index)?) }))
+    character.call(|walker| unsafe { fill(contact, size, nth(&walker.contacts, index)?) })
 }
 
 /// Starts or stops keeping a character's contacts.
@@ -87,12 +87,10 @@ pub unsafe extern "C" fn gk_simulation_contact(
     contact: *mut GkContact,
     size: usize,
 ) -> GkStatus {
-    guarded(|| {
-        simulation.with(|Hosted { simulation, .. }| {
-            let contacts = simulation.contacts(component(simulation, id)?).unwrap_or_default();
-            // SAFETY: the caller vouches for the pointer.
-            unsafe { fill(contact, size, nth(&contacts, index)?) }
-        })
+    simulation.call(|Hosted { simulation, .. }| {
+        let contacts = simulation.contacts(component(simulation, id)?).unwrap_or_default();
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { fill(contact, size, nth(&contacts, index)?) }
     })
 }
 
@@ -108,10 +106,7 @@ pub unsafe extern "C" fn gk_simulation_refuse_contacts(
         let (refuses, user) = (given(refuses, "refuses")?, User(user));
         // SAFETY: the caller vouches for the callback, and the contact outlives the call.
         let ask = move |id: Id, hit: &Hit| unsafe { refuses(user.get(), id.0, &contact!(hit)) };
-        simulation.with(|hosted| {
-            hosted.simulation.refuse_contacts(ask);
-            Ok(())
-        })
+        simulation.change(|hosted| hosted.simulation.refuse_contacts(ask))
     })
 }
 
@@ -190,13 +185,10 @@ pub unsafe extern "C" fn gk_simulation_sense(
     senses: *mut GkSenses,
     size: usize,
 ) -> GkStatus {
-    guarded(|| {
-        simulation.with(|Hosted { simulation, .. }| {
-            let (character, settings) =
-                (component(simulation, id)?, component::<Arc<CharacterSettings>>(simulation, id)?);
-            let sensor = Sensor::of(&character, &settings).ignoring(SolidId::Entity(Id(id)));
-            // SAFETY: the caller vouches for the pointer.
-            unsafe { fill(senses, size, GkSenses::of(&character, &sensor, &simulation.space(), reach)?) }
-        })
+    simulation.call(|Hosted { simulation, .. }| {
+        let (character, sensor) =
+            simulation.get(Id(id)).zip(simulation.sensor(Id(id))).ok_or(Refusal::NoSuchEntity(Id(id)))?;
+        // SAFETY: the caller vouches for the pointer.
+        unsafe { fill(senses, size, GkSenses::of(&character, &sensor, &simulation.space(), reach)?) }
     })
 }

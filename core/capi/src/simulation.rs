@@ -181,20 +181,18 @@ pub extern "C" fn gk_simulation_destroy(simulation: GkSimulation) -> GkStatus {
 /// Runs one tick, which is 1/60 s unless it has been set. While a viewer has paused it, this runs none.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_step(simulation: GkSimulation) -> GkStatus {
-    guarded(|| {
-        simulation.with(|hosted| {
-            let Hosted { simulation, events, socket, .. } = hosted.outside_callback()?;
-            events.clear();
-            match socket {
-                Some((_, hub)) => {
-                    if !hub.step(simulation, &[]) {
-                        return Ok(());
-                    }
+    simulation.call(|hosted| {
+        let Hosted { simulation, events, socket, .. } = hosted.outside_callback()?;
+        events.clear();
+        match socket {
+            Some((_, hub)) => {
+                if !hub.step(simulation, &[]) {
+                    return Ok(());
                 }
-                None => simulation.step(&[]),
             }
-            hosted.end_step()
-        })
+            None => simulation.step(&[]),
+        }
+        hosted.end_step()
     })
 }
 
@@ -206,13 +204,11 @@ pub extern "C" fn gk_simulation_events(
     events: Option<&mut MaybeUninit<*const GkEvent>>,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> GkStatus {
-    guarded(|| {
+    simulation.call(|hosted| {
         let (events, count) = (given(events, "events")?, given(count, "count")?);
-        simulation.with(|hosted| {
-            events.write(hosted.events.as_ptr());
-            count.write(hosted.events.len());
-            Ok(())
-        })
+        events.write(hosted.events.as_ptr());
+        count.write(hosted.events.len());
+        Ok(())
     })
 }
 
@@ -244,18 +240,16 @@ pub extern "C" fn gk_simulation_hash(simulation: GkSimulation, hash: Option<&mut
 /// that play get characters of their own. Any earlier socket is closed, and a null `path` does only that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_serve(simulation: GkSimulation, path: *const c_char) -> GkStatus {
-    guarded(|| {
-        simulation.with(|hosted| {
-            if let Some((server, hub)) = hosted.outside_callback()?.socket.take() {
-                drop(server);
-                hub.close(&mut hosted.simulation);
-            }
-            if !path.is_null() {
-                // SAFETY: the caller vouches for the text.
-                let (path, hub) = (unsafe { boundary::path(path) }?, Hub::new().keeping_player());
-                hosted.socket = Some((hub.handle().serve(path).map_err(system_error)?, hub));
-            }
-            Ok(())
-        })
+    simulation.call(|hosted| {
+        if let Some((server, hub)) = hosted.outside_callback()?.socket.take() {
+            drop(server);
+            hub.close(&mut hosted.simulation);
+        }
+        if !path.is_null() {
+            // SAFETY: the caller vouches for the text.
+            let (path, hub) = (unsafe { boundary::path(path) }?, Hub::new().keeping_player());
+            hosted.socket = Some((hub.handle().serve(path).map_err(system_error)?, hub));
+        }
+        Ok(())
     })
 }

@@ -121,10 +121,7 @@ pub unsafe extern "C" fn gk_simulation_supply_chunks(
             let chunk = handle.with(|chunk| Ok(chunk.clone())).ok();
             handle.destroy().ok().and(chunk)
         };
-        simulation.with(|hosted| {
-            hosted.simulation.supply_chunks(ask);
-            Ok(())
-        })
+        simulation.change(|hosted| hosted.simulation.supply_chunks(ask))
     })
 }
 

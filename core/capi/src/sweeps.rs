@@ -9,7 +9,7 @@ use gardariki_core::{
 
 use crate::{
     GkHit, GkSimulation, GkStatus, GkSweep,
-    boundary::{array, given},
+    boundary::{array, given, write_some},
     handles::Handle,
     simulation::answer,
     status::{Outcome, bad_value, guarded},
@@ -48,33 +48,23 @@ pub unsafe extern "C" fn gk_simulation_sweep_all(
 ) -> GkStatus {
     answer(simulation, (count, "count"), |simulation| {
         let sweep = given(sweep, "sweep")?;
-        given((room == 0 || !hits.is_null()).then_some(()), "hits")?;
         // SAFETY: the caller vouches for the sweep's pointer.
         let ignored = unsafe { sweep.ignored() }?;
         let SweepRequest { shape, from, motion, filter, .. } = sweep.request(&ignored)?;
         // Taken, since the ground's callback may ask another simulation.
         let (space, mut met) = (simulation.space_ago(sweep.ticks_ago)?, MET.take());
         space.sweep_all(shape, from, motion, filter, &mut met);
-        // SAFETY: it is not null, and the caller vouches for the room.
-        unsafe { write(&met[..room.min(met.len())], hits) };
-        let count = met.len();
+        // SAFETY: the caller vouches for the room.
+        let count = unsafe { write_some(met.drain(..).map(GkHit::from), hits, room, "hits") };
         MET.set(met);
-        Ok(count)
+        count
     })
 }
 
 /// From now on keeps where characters were for up to 1,000 ticks, so that a sweep can have a `ticks_ago`.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_keep_history(simulation: GkSimulation, ticks: u32) -> GkStatus {
-    guarded(|| simulation.with(|hosted| Ok(hosted.simulation.keep_history(ticks)?)))
-}
-
-/// `hits` must have room for the answers.
-unsafe fn write(answers: &[Sweep], hits: *mut GkHit) {
-    for (index, &answer) in answers.iter().enumerate() {
-        // SAFETY: the caller vouches for the room.
-        unsafe { hits.add(index).write(answer.into()) };
-    }
+    simulation.call(|hosted| Ok(hosted.simulation.keep_history(ticks)?))
 }
 
 /// As gk_simulation_sweep, for `count` sweeps, whose answers go to as many `hits`. `threads` share the work for this
@@ -98,17 +88,14 @@ pub unsafe extern "C" fn gk_simulation_sweep_many(
         let ignored = sweeps.iter().map(|sweep| unsafe { sweep.ignored() }).collect::<Outcome<Vec<_>>>()?;
         let requests = sweeps.iter().zip(&ignored).map(|(sweep, ignored)| sweep.request(ignored));
         let requests = requests.collect::<Outcome<Vec<_>>>()?;
-        given((count == 0 || !hits.is_null()).then_some(()), "hits")?;
         let mut answers = Vec::new();
-        simulation.with(|hosted| {
+        simulation.change(|hosted| {
             // The ground's callbacks must stay on this thread, and a callback's handle does not know if there are any.
             hosted.simulation.set_threads(if hosted.ground.is_some() || hosted.is_lent { 1 } else { threads as usize });
             hosted.simulation.sweep_many(&requests, &mut answers);
             hosted.simulation.set_threads(1);
-            Ok(())
         })?;
-        // SAFETY: it is not null, and the caller vouches that there is room for `count`.
-        unsafe { write(&answers, hits) };
-        Ok(())
+        // SAFETY: the caller vouches that there is room for `count`.
+        unsafe { write_some(answers.into_iter().map(GkHit::from), hits, count, "hits") }.map(drop)
     })
 }
