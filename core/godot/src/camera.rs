@@ -20,7 +20,7 @@ use godot::{
 use subject::Subject;
 
 use crate::{
-    character::GardarikiCharacter,
+    character::{GardarikiCharacter, Walker},
     clock::PRIORITY,
     convert::{Complaint, Outcome, basis_of, is_editor, ours, strings, theirs},
     mirror::{self, Mirror, Shared, mirror_of},
@@ -197,7 +197,7 @@ impl GardarikiCamera {
                 let Gaze { yaw, pitch } = turned(Gaze { yaw: self.angles.x, pitch: self.angles.y });
                 self.angles = Vector2::new(yaw, pitch);
             }
-            Some(mut character) => character.bind_mut().turn(yaw, pitch),
+            Some(character) => GardarikiCharacter::turn(character, yaw, pitch),
             None => self.own_look = turned(self.own_look),
         }
     }
@@ -205,9 +205,10 @@ impl GardarikiCamera {
     /// Turns its target if need be, and gives the input for its `walk` that takes it where `input` points in the picture.
     #[func]
     fn steer(&mut self, input: Vector2) -> Vector2 {
-        let Some(mut target) = self.character() else { return input };
-        let (intent, gaze) = self.steering.steer(&self.camera, target.bind().gaze(), Intent::moving(-input.y, input.x));
-        gaze.into_iter().for_each(|gaze| target.bind_mut().look(gaze.yaw, gaze.pitch));
+        let Some(target) = self.character() else { return input };
+        let (intent, gaze) =
+            self.steering.steer(&self.camera, Walker::of(&target, |own| own.gaze()), Intent::moving(-input.y, input.x));
+        gaze.into_iter().for_each(|gaze| Walker::of(&target, |own| own.look(gaze)));
         Vector2::new(intent.right, -intent.forward)
     }
 
@@ -261,7 +262,8 @@ pub fn obstacles<'a>(space: &'a Space, mirror: &'a Mirror, mask: u32) -> impl Qu
 
 /// A character's origin may be at its feet.
 fn middle_of(node: &Gd<Node3D>) -> Vec3 {
-    let character = node.clone().try_cast::<GardarikiCharacter>().ok().and_then(|it| it.bind().centre());
+    let character =
+        node.clone().try_cast::<GardarikiCharacter>().ok().and_then(|it| Walker::of(&it, |own| own.centre()));
     character.unwrap_or_else(|| ours(node.get_global_position()))
 }
 

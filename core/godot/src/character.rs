@@ -4,30 +4,29 @@ mod collision;
 pub mod hull;
 mod joining;
 mod moving;
-
-use std::sync::Arc;
+mod walker;
 
 use collision::GardarikiCollision;
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, Intent, Move},
-    collision::Id,
+    bodies::{Intent, Move},
     glam::Vec3,
     math::Gaze,
     simulation::{Command, Figure},
 };
 use gardariki_motion::bodies::limits;
 use godot::{
-    classes::{CharacterBody3D, ICharacterBody3D, notify::Node3DNotification},
+    classes::{CharacterBody3D, ICharacterBody3D},
     prelude::*,
 };
-use hull::{Offer, StandIn};
-use joining::Told;
-use moving::{Steering, Touches};
+pub use joining::carry;
+use moving::Touches;
+pub use moving::{Steering, advance};
+use walker::Exports;
+pub use walker::Walker;
 
 use crate::{
-    clock::GardarikiClock,
-    convert::{Complaint, is_editor, ours, strings, theirs},
-    mirror::Shared,
+    clock,
+    convert::{is_editor, ours, strings, theirs},
     settings::{GardarikiSettings, Latest},
 };
 
@@ -36,7 +35,7 @@ const PROBE: f32 = 0.02;
 
 /// A `CharacterBody3D` that also steps, jumps, swims and climbs. Its methods of the same names hide the engine's.
 #[derive(GodotClass)]
-#[class(init, tool, base = CharacterBody3D)]
+#[class(tool, base = CharacterBody3D)]
 pub struct GardarikiCharacter {
     /// Without any, and without a collision shape, it is a capsule of human size.
     #[export]
@@ -44,55 +43,60 @@ pub struct GardarikiCharacter {
     settings: Option<Gd<GardarikiSettings>>,
     /// Whether it stops, and is stopped by, other characters.
     #[export]
-    #[init(val = true)]
+    #[var(set)]
     collides_with_characters: bool,
-
-    latest: Latest,
-    /// What its settings were last to be made from, and the last that made sense.
-    offered: Option<Offer>,
-    used: Arc<CharacterSettings>,
-    stand_in: StandIn,
-    /// All its collision shapes are disabled.
-    is_ghost: bool,
-    joined: Option<(Shared, Id)>,
-    told: Told,
-    /// As of its last move, and carried or turned since.
-    state: Character,
-    /// How it was last steered.
-    last_move: Option<Steering>,
-    touches: Touches,
-    /// Metres that it has been carried since then.
-    carried: Vec3,
-    /// Metres that its last move took it, with what carried it, and in how many seconds.
-    travel: (Vec3, f32),
-    /// Degrees by which turning the node has changed its yaw since it last walked.
-    node_turn: f32,
-    /// How often it has been put somewhere else.
-    teleports: u32,
-    /// What its transform and velocity were last set to here. If they differ now, a script has changed them.
-    written: (Transform3D, Vector3),
-    has_clock: bool,
-    complaint: Complaint,
+    exports: Exports,
+    id: InstanceId,
     base: Base<CharacterBody3D>,
 }
 
 #[godot_api]
 impl ICharacterBody3D for GardarikiCharacter {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_TREE => self.show_hull(),
-            Node3DNotification::CHILD_ORDER_CHANGED if is_editor() && self.base().is_inside_tree() => self.show_hull(),
-            Node3DNotification::READY if !is_editor() && !std::mem::replace(&mut self.has_clock, true) => {
-                GardarikiClock::add_to(&mut self.base_mut());
-            }
-            Node3DNotification::EXIT_TREE => self.leave(),
-            _ => {}
+    /// It listens to its own signals. A script would replace its virtual methods, and `on_notification` would bind it
+    /// several times in each tick.
+    fn init(base: Base<CharacterBody3D>) -> Self {
+        let mut node = base.to_init_gd();
+        let id = node.instance_id();
+        let mut listen = |signal: &'static str, handler: fn(InstanceId)| {
+            node.connect(signal, &Callable::from_sync_fn(signal, move |_| handler(id)));
+        };
+        listen("tree_entered", enter);
+        listen("tree_exiting", leave);
+        // A script's handler of the last one may have made it join again.
+        listen("tree_exited", leave);
+        if is_editor() {
+            listen("child_order_changed", enter);
         }
+        let exports = Exports::default();
+        exports.set(Latest::default(), true);
+        Self { settings: None, collides_with_characters: true, exports, id, base }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_problems()
+        Self::get_problems(self.to_gd())
     }
+}
+
+impl Drop for GardarikiCharacter {
+    fn drop(&mut self) {
+        // Its signals may have been blocked.
+        leave(self.id);
+        Walker::forget(self.id);
+    }
+}
+
+fn enter(id: InstanceId) {
+    let Some(node) = Gd::<GardarikiCharacter>::try_from_instance_id(id).ok().filter(|it| it.is_inside_tree()) else {
+        return;
+    };
+    Walker::of(&node, Walker::show_hull);
+    if !is_editor() {
+        clock::enlist(&node);
+    }
+}
+
+fn leave(id: InstanceId) {
+    Walker::find(id).into_iter().for_each(|walker| walker.borrow_mut().leave());
 }
 
 #[godot_api]
@@ -120,7 +124,7 @@ impl GardarikiCharacter {
     /// Says whether it touched anything.
     #[func(gd_self)]
     fn move_and_slide(this: Gd<Self>) -> bool {
-        moving::advance(this, Steering::Velocity)
+        advance(this, Steering::Velocity)
     }
 
     /// Runs, jumps and falls by its settings. `input` is as `Input.get_vector` gives it: +X is right, and -Y forward.
@@ -134,184 +138,195 @@ impl GardarikiCharacter {
         #[opt(default = false)] dash: bool,
     ) -> bool {
         let intent = Intent::moving(-input.y, input.x).with_jump(jump).with_crouch(crouch);
-        moving::advance(this, Steering::Intent(intent.with_sprint(sprint).with_dash(dash)))
+        advance(this, Steering::Intent(intent.with_sprint(sprint).with_dash(dash)))
     }
 
     /// Puts it on a floor that is within `floor_snap_length` below it.
     #[func(gd_self)]
     fn apply_floor_snap(this: Gd<Self>) {
-        if !this.bind().is_on_floor() {
-            moving::advance(this, Steering::Snap);
+        if !Self::is_on_floor(this.clone()) {
+            advance(this, Steering::Snap);
         }
     }
 
     /// Sets where it looks, and so which way is forward. In degrees: positive is left, and up.
-    #[func]
-    pub fn look(&mut self, yaw: f32, pitch: f32) {
-        self.join();
-        self.state.look(Gaze { yaw, pitch });
-        self.node_turn = 0.0;
+    #[func(gd_self)]
+    fn look(this: Gd<Self>, yaw: f32, pitch: f32) {
+        Walker::of(&this, |own| own.look(Gaze { yaw, pitch }));
     }
 
     /// Looks further by so many degrees.
-    #[func]
-    pub fn turn(&mut self, yaw: f32, pitch: f32) {
-        self.join();
-        self.state.look(Gaze { yaw: self.state.gaze.yaw + yaw, pitch: self.state.gaze.pitch + pitch });
+    #[func(gd_self)]
+    pub fn turn(this: Gd<Self>, yaw: f32, pitch: f32) {
+        Walker::of(&this, |own| {
+            own.join();
+            own.state.look(Gaze { yaw: own.state.gaze.yaw + yaw, pitch: own.state.gaze.pitch + pitch });
+        });
     }
 
     /// Throws it, as a jump pad does.
-    #[func]
-    fn launch(&mut self, velocity: Vector3) {
+    #[func(gd_self)]
+    fn launch(this: Gd<Self>, velocity: Vector3) {
         if let Err(error) = limits::vector("velocity", ours(velocity)) {
             return godot_error!("{error}");
         }
-        if let Some((mirror, id)) = self.join() {
-            _ = mirror.borrow_mut().simulation.apply(&Command::Launch { id, velocity: ours(velocity) });
-        }
-        self.state.launch(ours(velocity));
-        self.base_mut().set_velocity(velocity);
-        (self.written.1, self.touches.floor) = (velocity, false);
+        Walker::of(&this, |own| {
+            if let Some((mirror, id)) = own.join() {
+                _ = mirror.borrow_mut().simulation.apply(&Command::Launch { id, velocity: ours(velocity) });
+            }
+            own.state.launch(ours(velocity));
+            own.node.set_velocity(velocity);
+            (own.written.1, own.touches.floor) = (velocity, false);
+        });
     }
 
     /// Its yaw and pitch, in degrees.
-    #[func]
-    fn get_look(&self) -> Vector2 {
-        Vector2::new(self.state.gaze.yaw, self.state.gaze.pitch)
+    #[func(gd_self)]
+    fn get_look(this: Gd<Self>) -> Vector2 {
+        Walker::of(&this, |own| Vector2::new(own.state.gaze.yaw, own.state.gaze.pitch))
     }
 
-    #[func]
-    fn is_on_floor(&self) -> bool {
-        self.touches().floor
+    #[func(gd_self)]
+    fn is_on_floor(this: Gd<Self>) -> bool {
+        Walker::of(&this, |own| own.touches().floor)
     }
 
-    #[func]
-    fn is_on_wall(&self) -> bool {
-        self.touches().wall
+    #[func(gd_self)]
+    fn is_on_wall(this: Gd<Self>) -> bool {
+        Walker::of(&this, |own| own.touches().wall)
     }
 
-    #[func]
-    fn is_on_ceiling(&self) -> bool {
-        self.touches().ceiling
+    #[func(gd_self)]
+    fn is_on_ceiling(this: Gd<Self>) -> bool {
+        Walker::of(&this, |own| own.touches().ceiling)
     }
 
-    #[func]
-    fn is_on_floor_only(&self) -> bool {
-        self.touches() == Touches { floor: true, ..Touches::default() }
+    #[func(gd_self)]
+    fn is_on_floor_only(this: Gd<Self>) -> bool {
+        Walker::of(&this, |own| own.touches() == Touches { floor: true, ..Touches::default() })
     }
 
-    #[func]
-    fn is_on_wall_only(&self) -> bool {
-        self.touches() == Touches { wall: true, ..Touches::default() }
+    #[func(gd_self)]
+    fn is_on_wall_only(this: Gd<Self>) -> bool {
+        Walker::of(&this, |own| own.touches() == Touches { wall: true, ..Touches::default() })
     }
 
-    #[func]
-    fn is_on_ceiling_only(&self) -> bool {
-        self.touches() == Touches { ceiling: true, ..Touches::default() }
+    #[func(gd_self)]
+    fn is_on_ceiling_only(this: Gd<Self>) -> bool {
+        Walker::of(&this, |own| own.touches() == Touches { ceiling: true, ..Touches::default() })
     }
 
-    #[func]
-    fn is_crouched(&self) -> bool {
-        self.state.crouched
+    #[func(gd_self)]
+    fn is_crouched(this: Gd<Self>) -> bool {
+        Walker::of(&this, |own| own.state.crouched)
     }
 
     /// `ground`, `steep`, `air`, `swimming` or `ladder`.
-    #[func]
-    fn get_ground(&self) -> StringName {
-        name_of(self.state.ground)
+    #[func(gd_self)]
+    fn get_ground(this: Gd<Self>) -> StringName {
+        Walker::of(&this, |own| name_of(own.state.ground))
     }
 
     /// What its figure is doing, to drive an `AnimationTree` from.
-    #[func]
-    fn get_animation(&self) -> VarDictionary {
-        let figure = self.joined.as_ref().and_then(|(mirror, id)| mirror.borrow().simulation.get::<Figure>(*id));
-        let own = figure.unwrap_or_default().animation;
-        vdict! {
-            "movement" => &name_of(own.movement), "seconds" => own.seconds, "previous" => &name_of(own.previous),
-            "previous_seconds" => own.previous_seconds, "legs_yaw" => own.legs_yaw, "stride" => own.stride,
-            "velocity" => theirs(own.velocity), "distance" => own.distance,
-        }
+    #[func(gd_self)]
+    fn get_animation(this: Gd<Self>) -> VarDictionary {
+        Walker::of(&this, |own| {
+            let figure = own.joined.as_ref().and_then(|(mirror, id)| mirror.borrow().simulation.get::<Figure>(*id));
+            let own = figure.unwrap_or_default().animation;
+            vdict! {
+                "movement" => &name_of(own.movement), "seconds" => own.seconds, "previous" => &name_of(own.previous),
+                "previous_seconds" => own.previous_seconds, "legs_yaw" => own.legs_yaw, "stride" => own.stride,
+                "velocity" => theirs(own.velocity), "distance" => own.distance,
+            }
+        })
     }
 
     /// Whether it made a move, such as `dash` or `wall_slide`, in the last tick.
-    #[func]
-    fn is_making(&self, name: StringName) -> bool {
-        self.state.moves().iter().any(|kind: Move| name_of(kind) == name)
+    #[func(gd_self)]
+    fn is_making(this: Gd<Self>, name: StringName) -> bool {
+        Walker::of(&this, |own| own.state.moves().iter().any(|kind: Move| name_of(kind) == name))
     }
 
-    #[func]
-    fn get_floor_normal(&self) -> Vector3 {
-        theirs(self.state.floor.map_or(Vec3::ZERO, |floor| floor.normal))
+    #[func(gd_self)]
+    fn get_floor_normal(this: Gd<Self>) -> Vector3 {
+        Walker::of(&this, |own| theirs(own.state.floor.map_or(Vec3::ZERO, |floor| floor.normal)))
     }
 
     /// In radians, from its own up unless another is given.
-    #[func]
-    fn get_floor_angle(&self, #[opt(default = Vector3::ZERO)] up: Vector3) -> f32 {
-        let up = ours(up).try_normalize().unwrap_or(self.state.up());
-        self.state.floor.map_or(0.0, |floor| floor.normal.angle_between(up))
+    #[func(gd_self)]
+    fn get_floor_angle(this: Gd<Self>, #[opt(default = Vector3::ZERO)] up: Vector3) -> f32 {
+        Walker::of(&this, |own| {
+            let up = ours(up).try_normalize().unwrap_or(own.state.up());
+            own.state.floor.map_or(0.0, |floor| floor.normal.angle_between(up))
+        })
     }
 
-    #[func]
-    fn get_floor_node(&self) -> Option<Gd<Node3D>> {
-        self.joined.as_ref()?.0.borrow().owner(self.state.floor?.solid)
+    #[func(gd_self)]
+    fn get_floor_node(this: Gd<Self>) -> Option<Gd<Node3D>> {
+        Walker::of(&this, |own| own.joined.as_ref()?.0.borrow().owner(own.state.floor?.solid))
     }
 
-    #[func]
-    fn get_wall_normal(&self) -> Vector3 {
-        theirs(self.wall().unwrap_or_default())
+    #[func(gd_self)]
+    fn get_wall_normal(this: Gd<Self>) -> Vector3 {
+        Walker::of(&this, |own| theirs(own.wall().unwrap_or_default()))
     }
 
-    #[func]
-    fn get_platform_velocity(&self) -> Vector3 {
-        theirs(self.state.floor.map_or(Vec3::ZERO, |floor| {
-            floor.velocity + self.turntable().map_or(Vec3::ZERO, |(middle, spin)| spin.cross(floor.point - middle))
-        }))
+    #[func(gd_self)]
+    fn get_platform_velocity(this: Gd<Self>) -> Vector3 {
+        Walker::of(&this, |own| {
+            theirs(own.state.floor.map_or(Vec3::ZERO, |floor| {
+                floor.velocity + own.turntable().map_or(Vec3::ZERO, |(middle, spin)| spin.cross(floor.point - middle))
+            }))
+        })
     }
 
-    #[func]
-    fn get_platform_angular_velocity(&self) -> Vector3 {
-        theirs(self.state.floor.map_or(Vec3::ZERO, |floor| floor.spin + self.turntable().unwrap_or_default().1))
+    #[func(gd_self)]
+    fn get_platform_angular_velocity(this: Gd<Self>) -> Vector3 {
+        Walker::of(&this, |own| {
+            theirs(own.state.floor.map_or(Vec3::ZERO, |floor| floor.spin + own.turntable().unwrap_or_default().1))
+        })
     }
 
     /// How fast its last move really took it: up slopes and steps too, and with what carried it.
-    #[func]
-    fn get_real_velocity(&self) -> Vector3 {
-        theirs(if self.travel.1 > 0.0 { self.travel.0 / self.travel.1 } else { Vec3::ZERO })
+    #[func(gd_self)]
+    fn get_real_velocity(this: Gd<Self>) -> Vector3 {
+        Walker::of(&this, |own| theirs(if own.travel.1 > 0.0 { own.travel.0 / own.travel.1 } else { Vec3::ZERO }))
     }
 
-    #[func]
-    fn get_position_delta(&self) -> Vector3 {
-        theirs(self.travel.0)
+    #[func(gd_self)]
+    fn get_position_delta(this: Gd<Self>) -> Vector3 {
+        Walker::of(&this, |own| theirs(own.travel.0))
     }
 
-    #[func]
-    fn get_last_motion(&self) -> Vector3 {
-        theirs(self.state.velocity * self.travel.1)
+    #[func(gd_self)]
+    fn get_last_motion(this: Gd<Self>) -> Vector3 {
+        Walker::of(&this, |own| theirs(own.state.velocity * own.travel.1))
     }
 
-    #[func]
-    fn get_slide_collision_count(&self) -> i64 {
-        self.contacts().len() as i64
+    #[func(gd_self)]
+    fn get_slide_collision_count(this: Gd<Self>) -> i64 {
+        Walker::of(&this, |own| own.contacts().len() as i64)
     }
 
     /// A surface that its last move met, with the floor last.
-    #[func]
-    fn get_slide_collision(&self, index: i64) -> Option<Gd<GardarikiCollision>> {
-        let contact = *self.contacts().get(usize::try_from(index).ok()?)?;
-        Some(GardarikiCollision::of(&contact, &self.joined.as_ref()?.0.borrow(), self.to_gd().upcast()))
+    #[func(gd_self)]
+    fn get_slide_collision(this: Gd<Self>, index: i64) -> Option<Gd<GardarikiCollision>> {
+        Walker::of(&this, |own| own.collision(usize::try_from(index).ok()?))
     }
 
     /// The last surface that its last move met besides the floor, or else the floor.
-    #[func]
-    fn get_last_slide_collision(&self) -> Option<Gd<GardarikiCollision>> {
-        let count = self.get_slide_collision_count();
-        self.get_slide_collision(count - if count > 1 && self.state.floor.is_some() { 2 } else { 1 })
+    #[func(gd_self)]
+    fn get_last_slide_collision(this: Gd<Self>) -> Option<Gd<GardarikiCollision>> {
+        Walker::of(&this, |own| {
+            let count = own.contacts().len();
+            own.collision(count.checked_sub(if count > 1 && own.state.floor.is_some() { 2 } else { 1 })?)
+        })
     }
 
     #[func]
     fn set_settings(&mut self, settings: Option<Gd<GardarikiSettings>>) {
-        self.latest = settings.as_ref().map(|settings| settings.bind().latest.clone()).unwrap_or_default();
         let old = std::mem::replace(&mut self.settings, settings);
+        self.set_collides_with_characters(self.collides_with_characters);
         if is_editor() {
             let refresh = Callable::from_object_method(&self.to_gd(), "update_configuration_warnings");
             old.into_iter().for_each(|mut old| old.disconnect("changed", &refresh));
@@ -320,10 +335,16 @@ impl GardarikiCharacter {
         }
     }
 
-    /// What the editor warns of.
     #[func]
-    fn get_problems(&self) -> PackedStringArray {
-        strings(self.offer().settings().err().map(|error| error.to_string()))
+    fn set_collides_with_characters(&mut self, collides: bool) {
+        self.collides_with_characters = collides;
+        self.exports.set(self.settings.as_ref().map(|it| it.bind().latest.clone()).unwrap_or_default(), collides);
+    }
+
+    /// What the editor warns of.
+    #[func(gd_self)]
+    fn get_problems(this: Gd<Self>) -> PackedStringArray {
+        Walker::of(&this, |own| strings(own.offer().settings().err().map(|error| error.to_string())))
     }
 }
 

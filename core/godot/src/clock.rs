@@ -1,50 +1,64 @@
-//! A hidden node that runs the mirror's tick for its parent, whose own processing belongs to its script.
+//! One hidden node under the root that runs every mirror's tick, since a character's own processing belongs to its script.
 
-use std::{
-    cell::RefCell,
-    rc::{Rc, Weak},
+use std::cell::{Cell, RefCell};
+
+use godot::{
+    classes::node::{InternalMode, ProcessMode},
+    prelude::*,
 };
 
-use godot::{classes::node::InternalMode, prelude::*};
-
 use crate::{
-    character::GardarikiCharacter,
-    mirror::{self, Mirror},
+    character::{GardarikiCharacter, Walker},
+    mirror,
 };
 
 /// Scripts move platforms and characters at 0. Riders are carried after that, so the two are drawn together.
 pub const PRIORITY: i32 = 1000;
 
-#[derive(GodotClass)]
-#[class(init, internal, base = Node)]
-pub struct GardarikiClock {
-    /// Its parent's, once that has joined one.
-    mirror: Weak<RefCell<Mirror>>,
-    base: Base<Node>,
+thread_local! {
+    static CLOCK: Cell<Option<InstanceId>> = const { Cell::new(None) };
+    /// The characters that have entered the tree, and may have joined no mirror yet.
+    static WAITING: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
 }
 
-impl GardarikiClock {
-    pub fn add_to(character: &mut Node) {
-        let mut clock = Self::new_alloc();
-        clock.set_physics_process_priority(PRIORITY);
-        character.add_child_ex(&clock).internal(InternalMode::BACK).done();
+#[derive(GodotClass)]
+#[class(init, internal, base = Node)]
+pub struct GardarikiClock;
+
+/// Has a character join its mirror at the end of a tick, if nothing has made it do so by then.
+pub fn enlist(character: &Gd<GardarikiCharacter>) {
+    WAITING.with_borrow_mut(|all| all.push(character.instance_id()));
+    let is_running = || CLOCK.get().is_some_and(InstanceId::lookup_validity);
+    if is_running() {
+        return;
     }
+    // The root takes no child while a scene is entering it.
+    let tree = character.get_tree();
+    let start = Callable::from_fn("start_clock", move |_| {
+        if let Some(mut root) = (!is_running() && tree.is_instance_valid()).then(|| tree.get_root()).flatten() {
+            let mut clock = GardarikiClock::new_alloc();
+            clock.set_process_mode(ProcessMode::ALWAYS);
+            clock.set_physics_process_priority(PRIORITY);
+            root.add_child_ex(&clock).internal(InternalMode::BACK).done();
+            CLOCK.set(Some(clock.instance_id()));
+        }
+    });
+    start.call_deferred(&[]);
 }
 
 #[godot_api]
 impl INode for GardarikiClock {
     fn physics_process(&mut self, seconds: f32) {
-        if let Some(shared) = self.mirror.upgrade() {
-            return mirror::tick(&shared, seconds);
+        let mut waiting = WAITING.take();
+        waiting.retain(|&id| {
+            let node = Gd::<GardarikiCharacter>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree());
+            node.is_some_and(|node| !node.can_process() || Walker::of(&node, Walker::join).is_none())
+        });
+        WAITING.with_borrow_mut(|all| all.append(&mut waiting));
+        for shared in mirror::all() {
+            if shared.borrow().is_running() {
+                mirror::tick(&shared, seconds);
+            }
         }
-        let character = self.base().get_parent().and_then(|parent| parent.try_cast::<GardarikiCharacter>().ok());
-        if let Some((shared, _)) = character.and_then(|mut character| character.bind_mut().join()) {
-            self.mirror = Rc::downgrade(&shared);
-            mirror::tick(&shared, seconds);
-        }
-    }
-
-    fn exit_tree(&mut self) {
-        self.mirror = Weak::new();
     }
 }

@@ -14,7 +14,7 @@ use godot::{
 
 use crate::{
     camera::obstacles,
-    character::GardarikiCharacter,
+    character::Walker,
     convert::{Complaint, Outcome, affine, ancestors, is_editor, ours, seconds_for, strings, theirs},
     mirror::{Shared, mirror_of},
 };
@@ -123,7 +123,7 @@ impl GardarikiFeet {
         let shared = self.mirror.clone().map_or_else(|| mirror_of(&node), Ok)?;
         self.mirror = Some(shared.clone());
         let mut body = ancestors(&node).find_map(|node| node.try_cast::<CharacterBody3D>().ok());
-        let joined = body.clone().and_then(|body| body.try_cast::<GardarikiCharacter>().ok()?.bind_mut().join());
+        let joined = body.clone().and_then(|body| Walker::of(&body.try_cast().ok()?, Walker::join));
         let character = joined.and_then(|(mirror, id)| mirror.borrow().simulation.get::<Character>(id));
         let up = character.map(|it| it.up()).or(body.as_ref().map(|it| ours(it.get_up_direction()))).unwrap_or(Vec3::Y);
         // Called by name, it is our character's own.

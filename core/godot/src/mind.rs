@@ -11,7 +11,7 @@ use gardariki_core::{
 use godot::prelude::*;
 
 use crate::{
-    character::GardarikiCharacter,
+    character::{GardarikiCharacter, Steering, Walker, advance},
     convert::{ours, strings, theirs},
     mirror::Shared,
 };
@@ -48,7 +48,7 @@ pub struct GardarikiMind {
 #[godot_api]
 impl INode for GardarikiMind {
     fn physics_process(&mut self, _seconds: f32) {
-        let Some(((shared, id), mut character)) = self.joined().zip(self.character()) else { return };
+        let Some(((shared, id), character)) = self.joined().zip(self.character()) else { return };
         let thought = {
             let simulation = &mut shared.borrow_mut().simulation;
             let parts = simulation.read::<(&Mind, &Intent, &Character)>(id);
@@ -56,20 +56,10 @@ impl INode for GardarikiMind {
         };
         let Some((activity, intent, gaze)) = thought else { return };
         let is_new = std::mem::replace(&mut self.activity, activity) != activity;
-        character.bind_mut().look(gaze.yaw, gaze.pitch);
+        Walker::of(&character, |own| own.look(gaze));
         // Handlers of the character's signals, and of ours, may call this node.
         let mut base = self.base_mut();
-        let input = Vector2::new(intent.right, -intent.forward).to_variant();
-        character.call(
-            "walk",
-            &[
-                input,
-                intent.jump.to_variant(),
-                intent.crouch.to_variant(),
-                false.to_variant(),
-                intent.dash.to_variant(),
-            ],
-        );
+        advance(character, Steering::Intent(intent));
         match activity {
             Activity::Arrived if is_new => _ = base.emit_signal("arrived", &[]),
             Activity::NoRoute if is_new => _ = base.emit_signal("no_route", &[]),
@@ -173,8 +163,8 @@ impl GardarikiMind {
     }
 }
 
-fn id_of(mut character: Gd<GardarikiCharacter>) -> Option<Id> {
-    character.bind_mut().join().map(|(_, id)| id)
+fn id_of(character: Gd<GardarikiCharacter>) -> Option<Id> {
+    Walker::of(&character, Walker::join).map(|(_, id)| id)
 }
 
 fn described(corners: &[Corner]) -> VarDictionary {
@@ -190,7 +180,7 @@ impl GardarikiMind {
     }
 
     fn joined(&self) -> Option<(Shared, Id)> {
-        self.character()?.bind_mut().join()
+        Walker::of(&self.character()?, Walker::join)
     }
 
     fn mind(&self) -> Option<Mind> {

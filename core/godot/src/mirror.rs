@@ -31,7 +31,7 @@ pub use marks::Scope;
 pub use pairs::{Exceptions, Member, Pairs};
 
 use crate::{
-    character::GardarikiCharacter,
+    character::{GardarikiCharacter, Walker, carry},
     convert::{LEAST_SECONDS, Outcome, subtree},
     shapes::{Forms, Key},
 };
@@ -102,7 +102,12 @@ pub fn mirror_of(node: &Node) -> Outcome<Shared> {
     }))
 }
 
-/// Moves the solids to where their bodies are now, and with them whom they carry. Only a frame's first call does this.
+pub fn all() -> Vec<Shared> {
+    MIRRORS.with_borrow(|all| all.iter().filter_map(|known| known.1.upgrade()).collect())
+}
+
+/// Moves the solids to where their bodies are now, and with them whom they carry, and lets crowds give way. Only a
+/// frame's first call does this.
 pub fn tick(shared: &Shared, seconds: f32) {
     let frame = Engine::singleton().get_physics_frames();
     if shared.borrow_mut().frame.replace(frame) == Some(frame) {
@@ -112,7 +117,7 @@ pub fn tick(shared: &Shared, seconds: f32) {
     let unmoved = mirror.characters.iter().filter(|(_, moved)| **moved != Some(frame));
     let characters: Vec<_> = unmoved.filter_map(|(&id, _)| mirror.character(id)).collect();
     drop(mirror);
-    characters.into_iter().for_each(|mut character| character.bind_mut().keep_up());
+    characters.iter().for_each(|node| Walker::of(node, Walker::keep_up));
 
     let mut mirror = shared.borrow_mut();
     mirror.follow();
@@ -120,11 +125,15 @@ pub fn tick(shared: &Shared, seconds: f32) {
         return;
     }
     _ = mirror.simulation.step_minds(seconds.min(1.0));
+    let moved: Vec<_> = match mirror.simulation.step_crowds(seconds.min(1.0)) {
+        Ok(true) => mirror.characters.keys().copied().collect(),
+        _ => mirror.simulation.carried().collect(),
+    };
     let simulation = &mirror.simulation;
-    let carried = simulation.carried().filter_map(|id| mirror.character(id).zip(simulation.get::<Character>(id)));
+    let carried = moved.into_iter().filter_map(|id| mirror.character(id).zip(simulation.get::<Character>(id)));
     let carried: Vec<_> = carried.collect();
     drop(mirror);
-    carried.into_iter().for_each(|(mut node, state)| node.bind_mut().carry_to(state.centre));
+    carried.into_iter().for_each(|(node, state)| carry(node, state.centre));
 }
 
 impl Drop for Mirror {
@@ -206,6 +215,11 @@ impl Mirror {
             self.character_ids.remove(&node);
             self.unwatch(node);
         }
+    }
+
+    /// Whether it has a character that is not paused.
+    pub fn is_running(&self) -> bool {
+        self.characters.keys().filter_map(|&id| self.character(id)).any(|it| it.is_inside_tree() && it.can_process())
     }
 
     pub fn solid_count(&self) -> usize {

@@ -1,7 +1,7 @@
 extends SceneTree
 ## Runs each test in a level of its own. An argument after `--` chooses a suite, or tests by a part of their names.
 
-const SUITES := ["cases", "characters", "figures", "minds", "solids"]
+const SUITES := ["cases", "characters", "crowds", "figures", "minds", "solids"]
 
 
 func _initialize() -> void:

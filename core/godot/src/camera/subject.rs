@@ -16,7 +16,7 @@ use godot::{
 };
 
 use crate::{
-    character::{GardarikiCharacter, hull::Measure},
+    character::{GardarikiCharacter, Walker, hull::Measure},
     convert::{LEAST_SECONDS, Outcome, affine, ancestors, component, ours},
     mirror::Shared,
 };
@@ -46,10 +46,10 @@ impl Subject {
     pub fn of(node: Gd<Node3D>, before: Option<Self>, shared: &Shared, dt: f32) -> Outcome<(Self, Target)> {
         let before = before.filter(|before| before.node.instance_id_unchecked() == node.instance_id());
         let character = node.clone().try_cast::<GardarikiCharacter>().ok();
-        let (aim, teleports) = match character.clone() {
-            Some(mut character) => {
-                let (own, id) = character.bind_mut().join().ok_or("Its target is not in a world.")?;
-                let (simulation, teleports) = (&own.borrow().simulation, character.bind().teleports());
+        let (aim, teleports) = match &character {
+            Some(character) => {
+                let (own, id) = Walker::of(character, Walker::join).ok_or("Its target is not in a world.")?;
+                let (simulation, teleports) = (&own.borrow().simulation, Walker::of(character, |own| own.teleports()));
                 let settings = component::<Arc<CharacterSettings>>(simulation, id)?;
                 let mut aim = Target::of(&component(simulation, id)?, &settings);
                 aim.solid = Some(SolidId::Entity(id));
@@ -67,9 +67,9 @@ impl Subject {
         if !self.node.is_instance_valid() || !self.node.is_inside_tree() {
             return Gaze { yaw: wrap_degrees(own.yaw + self.first_yaw), ..own };
         }
-        let (gaze, more) = match self.character.as_ref().map(|character| character.bind()) {
-            Some(character) if turns_with_node => return character.gaze(),
-            Some(character) => (character.gaze(), -character.node_turn()),
+        let (gaze, more) = match &self.character {
+            Some(character) if turns_with_node => return Walker::of(character, |own| own.gaze()),
+            Some(character) => Walker::of(character, |own| (own.gaze(), -own.node_turn())),
             None if turns_with_node => (own, yaw_of(&self.node, self.aim.orientation)),
             None => (own, self.first_yaw),
         };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gardariki_core::{
-    bodies::{Character, CharacterSettings, Gravity, Intent, Mode, Refusing, find_room},
+    bodies::{Character, CharacterSettings, Drive, Gravity, Intent, Mode, Refusing, find_room},
     collision::{GAP, Id},
     glam::{Affine3A, Vec3},
     math::{Gaze, wrap_degrees},
@@ -17,7 +17,7 @@ use godot::{
 };
 
 use super::{
-    GardarikiCharacter,
+    GardarikiCharacter, Walker,
     hull::{Body, Measure, Offer},
     moving::Steering,
 };
@@ -33,6 +33,10 @@ const NUDGE: f32 = 0.5;
 #[derive(Default)]
 pub struct Told {
     pub intent: Intent,
+    /// Whether it has been steered since it last kept up.
+    pub is_steered: bool,
+    /// Whether the simulation still has its last steering.
+    pub presses: bool,
     pub gaze: Gaze,
     pub up: Vector3,
     floats: bool,
@@ -46,7 +50,13 @@ fn differ(now: Vec3, written: Vec3) -> bool {
     !now.abs_diff_eq(written, 2e-5 + 2e-6 * written.abs().max_element())
 }
 
-impl GardarikiCharacter {
+/// Shows where a solid or a crowd has taken a character, unless a script has put it elsewhere.
+pub fn carry(mut node: Gd<GardarikiCharacter>, centre: Vec3) {
+    let origin = node.is_instance_valid().then(|| Walker::of(&node, |own| own.carry_to(centre))).flatten();
+    origin.into_iter().for_each(|origin| node.set_global_position(origin));
+}
+
+impl Walker {
     /// Its mirror and its id there. It joins at the first use, when the whole scene is in the tree.
     #[inline]
     pub fn join(&mut self) -> Option<(Shared, Id)> {
@@ -58,6 +68,12 @@ impl GardarikiCharacter {
 
     pub(super) fn leave(&mut self) {
         self.joined.take().into_iter().for_each(|(mirror, id)| mirror.borrow_mut().remove_character(id));
+    }
+
+    pub fn look(&mut self, gaze: Gaze) {
+        self.join();
+        self.state.look(gaze);
+        self.node_turn = 0.0;
     }
 
     /// Where it looks now, which may be newer than its last move.
@@ -79,19 +95,30 @@ impl GardarikiCharacter {
         self.joined.as_ref().map(|_| self.state.centre)
     }
 
-    /// Shows where a solid has taken it, unless a script has put it elsewhere.
-    pub fn carry_to(&mut self, centre: Vec3) {
-        self.carried += centre - std::mem::replace(&mut self.state.centre, centre);
-        if !differ(ours(self.base().get_global_position()), ours(self.written.0.origin)) {
-            let origin = self.origin();
-            self.written.0.origin = origin;
-            self.base_mut().set_global_position(origin);
+    /// Gives where its node is to go, if anywhere.
+    fn carry_to(&mut self, centre: Vec3) -> Option<Vector3> {
+        let way = centre - std::mem::replace(&mut self.state.centre, centre);
+        self.carried += way;
+        if way == Vec3::ZERO || differ(ours(self.node.get_global_position()), ours(self.written.0.origin)) {
+            return None;
         }
+        self.written.0.origin = self.origin();
+        Some(self.written.0.origin)
     }
 
     /// Others meet it where its node is, even in a frame in which it makes no move of ours.
     pub fn keep_up(&mut self) {
+        if !self.node.is_inside_tree() {
+            self.leave();
+        }
         if let Some((shared, id)) = self.joined.clone() {
+            // One whose script has stopped moving it stands, so no crowd shoulders it.
+            if !std::mem::take(&mut self.told.is_steered) && std::mem::take(&mut self.told.presses) {
+                let simulation = &mut shared.borrow_mut().simulation;
+                self.told.intent = Intent::default();
+                _ = simulation.apply(&Command::Intent { id, intent: self.told.intent });
+                _ = simulation.apply(&Command::Drive { id, drive: Drive::NONE });
+            }
             let steering = self.last_move.unwrap_or(Steering::Intent(Intent::default()));
             if let Err(error) = self.tell_changes(&mut shared.borrow_mut(), id, steering, Vec3::ZERO) {
                 self.complain(error);
@@ -102,7 +129,7 @@ impl GardarikiCharacter {
 
     #[cold]
     fn find_place(&mut self) -> Outcome<(Shared, Id)> {
-        let (shared, transform) = (mirror_of(&self.base())?, self.base().get_global_transform());
+        let (shared, transform) = (mirror_of(&self.node)?, self.node.get_global_transform());
         let mut node = self.node();
         self.take_settings(&mut node, affine(transform));
         let (mut mirror, mut character) = (shared.borrow_mut(), Box::<SceneCharacter>::default());
@@ -113,7 +140,7 @@ impl GardarikiCharacter {
         simulation.apply(&Command::KeepContacts { id, keep: true })?;
         self.state = component(simulation, id)?;
         self.told = Told { gaze: self.state.gaze, up: Vector3::UP, ..Told::default() };
-        mirror.add_character(id, self.base().instance_id());
+        mirror.add_character(id, self.node.instance_id());
         self.state.gaze.pitch = pitch;
         self.face(affine(transform));
         (self.written, self.node_turn) = ((transform, Vector3::ZERO), 0.0);
@@ -126,20 +153,19 @@ impl GardarikiCharacter {
 
     #[cold]
     pub(super) fn complain(&mut self, trouble: impl ToString) {
-        let node = self.to_gd().upcast::<Node>();
-        self.complaint.make(&node, trouble);
+        self.complaint.make(&self.node, trouble);
     }
 
     /// Gives Godot's physics a shape for it, if it has none.
     pub(super) fn show_hull(&mut self) {
-        let transform = self.base().get_global_transform();
+        let transform = self.node.get_global_transform();
         self.take_settings(&mut self.node(), affine(transform));
         self.fit_stand_in();
     }
 
     /// For the engine's methods that want it mutable, and only read.
     fn node(&self) -> Gd<CharacterBody3D> {
-        Gd::clone(&self.base())
+        self.node.clone()
     }
 
     pub(super) fn fit_stand_in(&mut self) {
@@ -153,13 +179,14 @@ impl GardarikiCharacter {
 
     /// What its settings would be made from now.
     pub(super) fn offer(&self) -> Offer {
-        let base = self.base();
+        let base = &self.node;
         let transform = if base.is_inside_tree() { base.get_global_transform() } else { base.get_transform() };
-        self.offer_with(&base, affine(transform), Measure::of(&mut self.node(), self.stand_in.owner).0)
+        self.offer_with(base, affine(transform), Measure::of(&mut self.node(), self.stand_in.owner).0)
     }
 
     fn offer_with(&self, node: &CharacterBody3D, transform: Affine3A, measure: Option<Measure>) -> Offer {
-        Offer { settings: self.latest.get(), body: Body::of(node, transform, measure, self.collides_with_characters) }
+        let (settings, meets_characters) = self.exports.get();
+        Offer { settings, body: Body::of(node, transform, measure, meets_characters) }
     }
 
     /// Says whether it has others now. Those that make no sense are passed over.
@@ -207,7 +234,7 @@ impl GardarikiCharacter {
         let above = step_height.max(if mantle_height > 0.0 { mantle_height + height } else { 0.0 });
         let reach = self.state.shape(&self.used).half() + self.state.up().abs() * above + stride.length() + 0.4;
         let mask = self.told.member.as_ref().map_or(0, |member| member.mask);
-        mirror.watch(self.base().instance_id(), self.state.centre, reach, mask);
+        mirror.watch(self.node.instance_id_unchecked(), self.state.centre, reach, mask);
     }
 
     fn tell_member(&mut self, node: &mut CharacterBody3D, mirror: &Mirror, id: Id) {

@@ -2,7 +2,7 @@
 
 use gardariki_core::{
     bodies::{Character, Contacts, Drive, Ground, Hull, Intent, Mode},
-    collision::{GAP, Id},
+    collision::{GAP, Id, Layers},
     glam::Vec3,
     math::Gaze,
     simulation::{Command, Event, Simulation},
@@ -19,7 +19,7 @@ use godot::{
     prelude::*,
 };
 
-use super::{GardarikiCharacter, PROBE, name_of};
+use super::{GardarikiCharacter, PROBE, Walker, collision::GardarikiCollision, name_of};
 use crate::{
     convert::{LEAST_SECONDS, Outcome, basis_of, component, ours, seconds_for, theirs},
     mirror::{Mirror, Shared},
@@ -55,19 +55,20 @@ type Signals = Vec<(&'static str, Vec<Variant>)>;
 
 /// Signals go out last, with nothing borrowed, since their handlers may do anything to the node.
 pub fn advance(mut node: Gd<GardarikiCharacter>, steering: Steering) -> bool {
-    let (mut signals, mut this) = (Signals::new(), node.bind_mut());
-    let Some(joined) = this.join() else { return false };
-    let (seconds, touched) = (seconds_for(&this.base()), this.touches);
-    let moved = (seconds > LEAST_SECONDS).then(|| this.advance(joined, steering, seconds.min(1.0), &mut signals));
-    let written = moved.and_then(|moved| moved.map_err(|error| this.complain(error)).ok()).map(|()| this.written);
-    let (contacts, has_changed) = (this.contacts(), this.touches != touched);
-    let has_touched = this.state.floor.is_some() || !contacts.is_empty();
-    drop(this);
+    let mut signals = Signals::new();
+    let outcome = Walker::of(&node, |own| {
+        let (joined, seconds, touched) = (own.join()?, seconds_for(&own.node), own.touches);
+        let moved = (seconds > LEAST_SECONDS).then(|| own.advance(joined, steering, seconds.min(1.0), &mut signals));
+        let written = moved.and_then(|moved| moved.map_err(|error| own.complain(error)).ok()).map(|()| own.written);
+        let changed = (own.touches != touched).then(|| own.contacts());
+        Some((written, changed, seconds, own.state.floor.is_some() || !own.contacts().is_empty()))
+    });
+    let Some((written, changed, seconds, has_touched)) = outcome else { return false };
     if let Some((transform, velocity)) = written {
         // Each way through a `Gd` asks the engine whether its object lives.
         let body: &mut CharacterBody3D = &mut node;
         body.set_global_transform(transform);
-        if has_changed {
+        if let Some(contacts) = changed {
             tell_engine(body, &contacts, seconds);
             body.set_global_transform(transform);
         }
@@ -109,15 +110,20 @@ fn signal_of(event: &Event, mirror: &Mirror) -> Option<(&'static str, Vec<Varian
     })
 }
 
-impl GardarikiCharacter {
+impl Walker {
     /// Those of its last move.
     pub(super) fn contacts(&self) -> Contacts {
         self.joined.as_ref().and_then(|(mirror, id)| mirror.borrow().simulation.contacts(*id)).unwrap_or_default()
     }
 
+    pub(super) fn collision(&self, index: usize) -> Option<Gd<GardarikiCollision>> {
+        let contact = *self.contacts().get(index)?;
+        Some(GardarikiCollision::of(&contact, &self.joined.as_ref()?.0.borrow(), self.node.clone()))
+    }
+
     /// The engine's own, if that has been left to move it.
     pub(super) fn touches(&self) -> Touches {
-        if self.last_move.is_some() { self.touches } else { Touches::of_engine(&self.base()) }
+        if self.last_move.is_some() { self.touches } else { Touches::of_engine(&self.node) }
     }
 
     pub(super) fn wall(&self) -> Option<Vec3> {
@@ -154,7 +160,7 @@ impl GardarikiCharacter {
                 let velocity = if stands && rise < 0.0 { velocity - up * rise } else { velocity };
                 Drive::at(velocity).plus(drive.displacement).weightless()
             }
-            Steering::Snap => Drive::by(up * -(self.base().get_floor_snap_length() + GAP)).weightless(),
+            Steering::Snap => Drive::by(up * -(self.node.get_floor_snap_length() + GAP)).weightless(),
             Steering::Intent(asked) => {
                 limits::number("input", asked.forward + asked.right)?;
                 match theirs(velocity) == self.written.1 {
@@ -180,7 +186,7 @@ impl GardarikiCharacter {
 
     /// The node's, without what is along its locked axes.
     fn velocity(&self) -> Vec3 {
-        Vec3::select(self.locks().into(), Vec3::ZERO, ours(self.base().get_velocity()))
+        Vec3::select(self.locks().into(), Vec3::ZERO, ours(self.node.get_velocity()))
     }
 
     fn locks(&self) -> [bool; 3] {
@@ -210,7 +216,7 @@ impl GardarikiCharacter {
             // As in Godot, one whom nothing pulls down follows the ground no further than its snap's length.
             Steering::Velocity if before.floor.is_some() && (was_placed || velocity.dot(up) >= 0.0) => {
                 let drop = if was_placed { (from - self.state.centre).dot(up) } else { -moved.stepped.unwrap_or(0.0) };
-                if drop > 0.0 && drop > self.base().get_floor_snap_length() + 2.0 * GAP {
+                if drop > 0.0 && drop > self.node.get_floor_snap_length() + 2.0 * GAP {
                     (before.ground, self.state.ground) = (Ground::Air, Ground::Air);
                     simulation.apply(&Command::SetCharacter { id, character: Box::new(before) })?;
                     self.steer(simulation, id, steered, drive)?;
@@ -224,7 +230,11 @@ impl GardarikiCharacter {
             }
             _ => {}
         }
-        self.told.gaze = self.state.gaze;
+        if steering == Steering::Velocity && self.used.layers != Layers::NONE {
+            // A move uses up its drive, and a crowd gives way by where each means to go.
+            simulation.apply(&Command::Drive { id, drive: Drive::at(steered.1) })?;
+        }
+        (self.told.gaze, self.told.is_steered, self.told.presses) = (self.state.gaze, true, true);
         let contacts = simulation.contacts(id).unwrap_or_default();
         signals.extend(mirror.simulation.events().iter().filter_map(|event| signal_of(event, mirror)));
         signals.sort_by_key(|(name, _)| SIGNALS.iter().position(|known| known == name));

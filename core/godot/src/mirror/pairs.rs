@@ -86,6 +86,10 @@ impl Exceptions {
                 PhysicsServer3D::singleton().body_remove_collision_exception(body.get_rid(), freed);
             }
             let list = body.get_collision_exceptions().upcast_any_array();
+            if list.is_empty() {
+                self.known.clear();
+                return Vec::new();
+            }
             let bodies = list.iter_shared().filter_map(|other| other.try_to::<Gd<PhysicsBody3D>>().ok());
             self.known = bodies.map(|other| (other.instance_id(), other.get_rid())).collect();
             if self.known.len() == list.len() {
