@@ -12,7 +12,7 @@ use gardariki_core::{
     simulation::{Command, Simulation},
 };
 
-use crate::play::{map, play, played, yard};
+use crate::play::{commands, map, yard};
 
 const RENEW: &str = "If that is meant, raise Simulation::VERSION unless it is unreleased, and run: \
     GARDARIKI_RENEW=1 cargo test --workspace --test embedding kept -- --include-ignored";
@@ -26,10 +26,64 @@ fn renewing() -> bool {
 }
 
 /// The scene of each release, and how the names of its saves and replays begin.
-fn stages() -> [(Stage, &'static str); 2] {
+fn stages() -> [(Stage, &'static str); 3] {
     let mound = "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nv 0 0.6 0\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
-    let files = GameFiles::in_memory([("mound.obj", mound.as_bytes())]);
-    [(yard(), "simulation"), (Stage::from_ron("works", include_bytes!("kept/works.ron"), files).unwrap(), "works")]
+    let files = GameFiles::in_memory([("mound.obj", mound.as_bytes()), ("flag.gltf", include_bytes!("kept/flag.gltf"))]);
+    let open = |name, text: &[u8]| (Stage::from_ron(name, text, files.clone()).unwrap(), name);
+    [
+        (yard(), "simulation"),
+        open("works", include_bytes!("kept/works.ron")),
+        open("market", include_bytes!("kept/market.ron")),
+    ]
+}
+
+/// The usual input, and in the market the commands that the third release added.
+fn play(simulation: &mut Simulation, ticks: u64) {
+    for _ in 0..ticks {
+        let mut commands = commands(simulation);
+        if simulation.stage().name() == "market" {
+            commands.extend(errands(simulation));
+        }
+        simulation.step(&commands);
+    }
+}
+
+fn played(stage: &Stage, ticks: u64) -> Simulation {
+    let mut simulation = Simulation::new(stage);
+    play(&mut simulation, ticks);
+    simulation
+}
+
+fn errands(simulation: &Simulation) -> Vec<Command> {
+    let [porter, stray, duel] = ["porter", "stray", "duel"].map(|name| simulation.find(name).unwrap().0);
+    let texts = match simulation.tick() {
+        5 => vec![
+            format!("PickUp(id: {porter})"),
+            format!("Play(id: {stray}, play: (clip: \"Flap\", looped: true))"),
+            format!("Group(id: {duel}, members: [({porter}, 3)])"),
+            "AddMark(Closed(min: (-1, 0, 8), max: (1, 2, 9)))".into(),
+            "AddMark(Costly(min: (3, 0, 6), max: (5, 2, 10), times: 4))".into(),
+            "AddMark(Link(from: (10, 0, -2), to: (10, 0, 2), cost: 9))".into(),
+            "GroundChanged(min: (0, 0, 0), max: (1, 1, 1))".into(),
+            "Survey".into(),
+        ],
+        160 => vec![format!("Throw(id: {porter}, speed: 6)"), format!("StopPlaying(id: {stray})")],
+        170 => vec![format!("PlaceCharacter(id: {porter}, feet: (-6, 0, -2))")],
+        _ => Vec::new(),
+    };
+    texts.iter().map(|text| text.parse().unwrap()).collect()
+}
+
+#[test]
+fn the_markets_errands_are_all_done() {
+    let [.., (stage, _)] = stages();
+    let mut simulation = Simulation::new(&stage);
+    for _ in 0..200 {
+        errands(&simulation).iter().for_each(|errand| _ = simulation.apply(errand).unwrap());
+        simulation.step(&[]);
+        let load = simulation.carried_by(simulation.find("porter").unwrap());
+        assert_eq!(load.is_some(), (6..=160).contains(&simulation.tick()), "tick {}", simulation.tick());
+    }
 }
 
 /// The file of this simulation version. Those of earlier versions stay for good.
@@ -68,7 +122,7 @@ fn a_maps_hash_is_the_pinned_one() {
 
 #[test]
 fn every_kept_save_loads_and_runs_on() {
-    for ((stage, stem), characters) in stages().into_iter().zip([3, 2]) {
+    for ((stage, stem), characters) in stages().into_iter().zip([3, 2, 4]) {
         saves_load(stage, stem, characters);
     }
 }
