@@ -97,11 +97,12 @@ pub(super) fn apply_to(simulation: &mut Simulation, id: Id, entity: hecs::Entity
     let mut ended = life.health <= 0.0 || fell;
     for index in 0..life.volumes.0.len() {
         let Some(trigger) = simulation.components::<&Life>(id).map(|life| life.volumes.0[index]) else { break };
+        let told = simulation.events.len();
         touch(simulation, trigger, id);
         let Some(life) = simulation.components::<&Life>(id) else { break };
         ended |= life.health <= 0.0;
         // Its other volumes are those of the place that it has left.
-        if matches!(simulation.events.last(), Some(&Event::Teleported { id: moved }) if moved == id) {
+        if simulation.events[told..].contains(&Event::Teleported { id }) {
             break;
         }
     }

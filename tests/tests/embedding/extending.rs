@@ -146,6 +146,21 @@ fn a_cue_stands_where_the_character_does_and_faces_its_way() {
 }
 
 #[test]
+fn one_who_is_placed_within_two_volumes_sets_off_both_in_a_replay_too() {
+    let scene = b"(solids: [(shape: Box(40, 1, 40), at: (0, -1, 0))], spawns: [(at: (0, 0, 0))],
+        triggers: [(size: (9, 3, 9), effect: Hurt(1)), (size: (9, 3, 9), effect: Hurt(1))])";
+    let stage = Stage::from_ron("test", scene, Default::default()).unwrap();
+    let (mut simulation, mut other, id) = (Simulation::new(&stage), Simulation::new(&stage), Simulation::PLAYER);
+    simulation.start_recording();
+    (0..9).for_each(|_| simulation.step(&[]));
+    simulation.apply(&Command::PlaceCharacter { id, feet: simulation.feet(id).unwrap() }).unwrap();
+    simulation.step(&[]);
+    let mut playback = Replay::of(&simulation).unwrap().play(&mut other).unwrap();
+    while playback.step(&mut other) {}
+    assert_eq!(playback.divergence(), None);
+}
+
+#[test]
 fn a_local_component_survives_a_rollback() {
     let mut simulation = hosted();
     let id = simulation.add_entity(("a handle of the renderer's",)).unwrap();
