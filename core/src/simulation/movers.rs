@@ -25,8 +25,10 @@ type SelfMoving<'a> = hecs::Or<&'a Mover, &'a RigidBody>;
 #[derive(Default)]
 pub(super) struct Scratch {
     pub paths: Trajectories,
-    /// The movers that reach an end or a stop in this tick, unless they are stopped, each with its number.
-    arriving: Vec<(Id, usize)>,
+    /// The movers that reach an end or a stop in this tick, unless they are stopped, each with the one that it was at.
+    arriving: Vec<(Id, Option<usize>)>,
+    /// Those that did, each with the one that it is at.
+    arrived: Vec<(Id, usize)>,
     /// New centres for characters.
     pub displaced: Vec<(Id, Entity, Vec3)>,
     /// Each obstacle that must stop, the character that it pins, and the last moment at which it did not.
@@ -72,16 +74,17 @@ fn trajectory_of(id: Id, obstacle: &Obstacle, to: Pose, rule: Option<(Mover, f32
 /// Advances each mover, and notes each obstacle's trajectory.
 pub(super) fn advance(simulation: &mut Simulation) {
     let Simulation { world, entities, sets, scratch, state, .. } = simulation;
-    let (Scratch { paths, arriving, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
+    let (Scratch { paths, arriving, arrived, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
     paths.all.clear();
     arriving.clear();
+    arrived.clear();
     for (&id, mover, pose, obstacle) in world.query_mut::<(&Id, &mut Mover, &mut Pose, Option<&Obstacle>)>() {
         let before = mover.clone();
         mover.advance(dt);
         *pose = mover.pose();
-        arriving.extend(
-            mover.reached().filter(|&stop| !crate::LEAN && Some(stop) != before.reached()).map(|stop| (id, stop)),
-        );
+        if !crate::LEAN && mover.reached().is_some() && mover.reached() != before.reached() {
+            arriving.push((id, before.reached()));
+        }
         paths.all.extend(obstacle.map(|obstacle| trajectory_of(id, obstacle, *pose, Some((before, dt)))));
     }
     let mut count = 0;
@@ -98,7 +101,7 @@ pub(super) fn advance(simulation: &mut Simulation) {
     }
     sort_by(&mut paths.all, |one, other| one.id.cmp(&other.id));
     paths.changed();
-    sort_by(arriving, Ord::cmp);
+    sort_by(arriving, |one, other| one.0.cmp(&other.0));
 }
 
 /// Carries riders and pushes whoever is in the way. An obstacle that would pin someone stops short of that.
@@ -262,20 +265,21 @@ fn stop_blocked(simulation: &mut Simulation) {
 /// A sliding mover with a trigger fires its targets when it reaches its far end.
 fn fire_on_arrival(simulation: &mut Simulation) {
     let Simulation { world, entities, scratch, state, .. } = simulation;
-    scratch.movers.arriving.retain(|&(id, stop)| {
-        let Some((mover, trigger)) = query_one::<(&Mover, Option<&Trigger>)>(world, entities, id) else { return false };
+    for &(id, left) in &scratch.movers.arriving {
+        let Some((mover, trigger)) = query_one::<(&Mover, Option<&Trigger>)>(world, entities, id) else { continue };
+        let Some(stop) = mover.reached().filter(|&stop| Some(stop) != left) else { continue };
         let is_returning = stop == 0 && mover.motion.stroke().is_some();
         if let Some(trigger) = trigger.filter(|_| !is_returning) {
-            match trigger.targets.get(mover.stop()).filter(|_| trigger.firing == Firing::ByStop) {
+            match trigger.targets.get(stop).filter(|_| trigger.firing == Firing::ByStop) {
                 Some(&corner) => triggers::signal(state, 0.0, corner, None),
                 None if mover.is_out() => triggers::fire_targets(state, trigger, mover.started_by),
                 None => {}
             }
         }
-        mover.reached() == Some(stop)
-    });
+        scratch.movers.arrived.push((id, stop));
+    }
 }
 
 pub(super) fn report_arrivals(Simulation { scratch, events, .. }: &mut Simulation) {
-    events.extend(scratch.movers.arriving.drain(..).map(|(mover, stop)| Event::MoverArrived { mover, stop }));
+    events.extend(scratch.movers.arrived.drain(..).map(|(mover, stop)| Event::MoverArrived { mover, stop }));
 }

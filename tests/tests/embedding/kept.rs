@@ -28,7 +28,8 @@ fn renewing() -> bool {
 /// The scene of each release, and how the names of its saves and replays begin.
 fn stages() -> [(Stage, &'static str); 3] {
     let mound = "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nv 0 0.6 0\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n";
-    let files = GameFiles::in_memory([("mound.obj", mound.as_bytes()), ("flag.gltf", include_bytes!("kept/flag.gltf"))]);
+    let files =
+        GameFiles::in_memory([("mound.obj", mound.as_bytes()), ("flag.gltf", include_bytes!("kept/flag.gltf"))]);
     let open = |name, text: &[u8]| (Stage::from_ron(name, text, files.clone()).unwrap(), name);
     [
         (yard(), "simulation"),

@@ -7,7 +7,7 @@ use gardariki_core::{
     glam::Quat,
     math::{Pose, from_map},
     scene::Stage,
-    simulation::{Command, Simulation},
+    simulation::{Command, Event, Simulation},
 };
 
 use super::fixture::*;
@@ -70,6 +70,20 @@ fn a_corner_fires_what_shares_the_next_ones_name() {
     let mut simulation =
         Simulation::new(&open(&yard("", &(shutter("a", 0) + &train + &corner("a", "b", 0) + &corner("b", "a", 100)))));
     assert_eq!([25, 15, 40, 20].map(|ticks| rises::<1>(&mut simulation, ticks)[0]), [0, 1, 0, 1]);
+}
+
+#[test]
+fn a_train_that_is_held_short_of_a_corner_fires_nothing() {
+    let corner = |name, next, x, wait| {
+        entity("path_corner", &format!("targetname|{name}|target|{next}|origin|{x} 200 0|wait|{wait}"), "")
+    };
+    let train = entity("func_train", "target|a|speed|200", &brush([0, 0, 0], [32, 32, 64], "a"));
+    let entities = shutter("b", 0) + &train + &corner("a", "b", 0, 0) + &corner("b", "a", 100, 1);
+    let mut simulation = Simulation::new(&open(&yard(&brush([161, 100, 0], [200, 290, 99], "a"), &entities)));
+    simulation.step(&[Command::PlaceCharacter { id: Simulation::PLAYER, feet: from_map([145.0, 216.0, 0.0]) }]);
+    assert_eq!(rises::<1>(&mut simulation, 40), [0]);
+    let events = simulation.events();
+    assert!(events.iter().any(|event| matches!(event, Event::Crushed { .. })), "{events:?}");
 }
 
 #[test]
