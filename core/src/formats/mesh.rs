@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use crate::{
     collision::{Collider, Convex, Layers, Piece},
-    formats::bsp::Vertex,
+    formats::Vertex,
     math::{Bounds, sin_cos},
 };
 
@@ -30,23 +30,9 @@ impl Mesh {
         Self { bounds: Bounds::of(vertices.iter().map(|vertex| vertex.position)), vertices, indices }
     }
 
-    /// Flat convex polygons, each anticlockwise seen from the front.
-    pub fn from_polygons<P: AsRef<[Vec3]>>(polygons: impl IntoIterator<Item = P>) -> Self {
-        let mut parts = Parts::default();
-        polygons.into_iter().for_each(|polygon| parts.polygon(polygon.as_ref()));
-        parts.finish()
-    }
-
     /// A box that reaches `half` to each side of the origin.
     pub fn cuboid(half: Vec3) -> Self {
-        Self::from_polygons(Convex::cuboid(Bounds::around(Vec3::ZERO, half)).faces().map(|(_, corners)| corners))
-    }
-
-    /// All within `radius` of the upright line that reaches `half_height` above and below the origin.
-    pub fn capsule(radius: f32, half_height: f32) -> Self {
-        let mut parts = Parts::default();
-        parts.capsule([Vec3::NEG_Y * half_height, Vec3::Y * half_height], radius);
-        parts.finish()
+        Self::from_collider(&Convex::cuboid(Bounds::around(Vec3::ZERO, half)).into())
     }
 
     /// The surface of each of a collider's pieces, and both sides of up to half a million of its triangles.
@@ -66,7 +52,7 @@ impl Mesh {
                 }
             });
         }
-        parts.finish()
+        Self::new(parts.vertices, parts.triangles)
     }
 
     /// Its vertices.
@@ -99,14 +85,11 @@ struct Parts {
 }
 
 impl Parts {
-    fn vertex(&mut self, position: Vec3, normal: Vec3, uv: Vec2) {
-        self.vertices.push(Vertex { position, normal, uv, lightmap_uv: Vec2::ZERO, colour: [255; 4] });
-    }
-
     fn polygon(&mut self, corners: &[Vec3]) {
         let area: Vec3 = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum();
         let (first, normal) = (self.vertices.len() as u32, area.normalize_or_zero());
-        corners.iter().for_each(|&corner| self.vertex(corner, normal, unwrapped(corner, normal) / TEXTURE_METRES));
+        self.vertices
+            .extend(corners.iter().map(|&at| Vertex::white(at, normal, unwrapped(at, normal) / TEXTURE_METRES)));
         self.triangles.extend((2..corners.len() as u32).map(|corner| [first, first + corner - 1, first + corner]));
     }
 
@@ -121,17 +104,14 @@ impl Parts {
                 let yaw = 360.0 * step as f32 / AROUND as f32;
                 let ((sin, cos), (rise, level)) = (sin_cos(yaw), sin_cos(pitch));
                 let normal = (across * cos + axis.cross(across) * sin) * level + axis * rise;
-                self.vertex(centre + normal * radius, normal, Vec2::new(yaw / 360.0, 0.5 - pitch / 180.0));
+                let uv = Vec2::new(yaw / 360.0, 0.5 - pitch / 180.0);
+                self.vertices.push(Vertex::white(centre + normal * radius, normal, uv));
                 if ring > 0 && step > 0 {
                     let (at, row) = (first + ring * (AROUND + 1) + step, AROUND + 1);
                     self.triangles.extend([[at - row - 1, at - row, at], [at - row - 1, at, at - 1]]);
                 }
             }
         }
-    }
-
-    fn finish(self) -> Mesh {
-        Mesh::new(self.vertices, self.triangles)
     }
 }
 
@@ -146,7 +126,8 @@ mod tests {
             mesh.indices.as_chunks().0.iter().map(corners).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
         };
         assert!((volume(Mesh::cuboid(Vec3::new(1.0, 2.0, 3.0))) - 48.0).abs() < 1e-3);
-        let ratio = volume(Mesh::capsule(1.0, 1.0)) / (std::f32::consts::PI * (2.0 + 4.0 / 3.0));
+        let capsule = Collider::new([Piece::Round { ends: [Vec3::NEG_Y, Vec3::Y], radius: 1.0 }]);
+        let ratio = volume(Mesh::from_collider(&capsule)) / (std::f32::consts::PI * (2.0 + 4.0 / 3.0));
         assert!((0.93..1.0).contains(&ratio), "{ratio}");
     }
 }

@@ -40,4 +40,5 @@ pub use mesh::Mesh;
 pub use mesh_file::marks;
 #[cfg(feature = "files")]
 pub use output::Output;
+pub use vertex::Vertex;
 pub(crate) use vertex::colour_bytes;

@@ -85,6 +85,15 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
     parts
 }
 
+/// What to say of a name that a model does not have.
+pub(crate) fn advice<'a>(wanted: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match near_matches(wanted, known.clone()).first() {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if known.clone().next().is_none() => "it has none".to_owned(),
+        None => format!("it has {}", known.take(20).collect::<Vec<_>>().join(", ")),
+    }
+}
+
 /// Up to five of the `known` names that `wanted` may be a slip for, the likeliest first.
 pub(crate) fn near_matches<'a>(wanted: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = wanted.chars().take(100).collect::<String>().to_lowercase();

@@ -18,6 +18,14 @@ pub struct Vertex {
     pub colour: [u8; 4],
 }
 
+impl Vertex {
+    /// White, and with no lightmap coordinates.
+    #[inline]
+    pub(crate) fn white(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
+        Self { position, normal, uv, lightmap_uv: Vec2::ZERO, colour: [255; 4] }
+    }
+}
+
 /// Bytes from 0 to 255 for channels from 0 to 1.
 pub(crate) fn colour_bytes(colour: Vec4) -> [u8; 4] {
     (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8)

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     collision::{Collider, Convex, Finish, Layers, SolidId, StaticSolid, SurfaceFlags},
+    formats::marks::are_seen,
     math::orientation,
 };
 
@@ -145,11 +146,10 @@ impl Solid {
     }
 
     pub(crate) fn surface(&self) -> SurfaceFlags {
-        let unseen = self.layers.without(Layers::PLAYER_CLIP | Layers::TRIGGER) == Layers::NONE;
         let flags = [
             (self.slick, SurfaceFlags::SLICK),
             (self.ladder, SurfaceFlags::LADDER),
-            (unseen, SurfaceFlags::HIDDEN),
+            (!are_seen(self.layers), SurfaceFlags::HIDDEN),
             (self.conveyor != Vec3::ZERO, SurfaceFlags::CONVEYOR),
         ];
         SurfaceFlags(flags.iter().filter(|(set, _)| *set).map(|(_, flag)| flag.0).sum())

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     collision::{Collider, Convex, Finish, Layers, PlacedMesh, SolidId, StaticMesh, StaticSolid, SurfaceFlags},
-    formats::stored::Fnv,
     math::{Gaze, MAX_DISTANCE, Pose, orientation},
 };
 
@@ -89,11 +88,7 @@ impl Library {
         solid.check()?;
         let asset = match solid.shape {
             Form::Mesh { ref vertices, ref triangles } => {
-                let key = (triangles.len() <= MOST_COMPARED).then(|| {
-                    let mut hash = Fnv::START;
-                    hash.mix(&solid.shape);
-                    hash.0
-                });
+                let key = (triangles.len() <= MOST_COMPARED).then(|| solid.shape.hash());
                 match key.and_then(|key| cache.get(&key)) {
                     Some(asset) => asset.clone(),
                     None => {

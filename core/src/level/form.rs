@@ -8,8 +8,9 @@ use super::facets::facets;
 use crate::{
     collision::Convex,
     formats::{
-        bsp::Vertex,
+        Vertex,
         patch::{CURVE_TOLERANCE, Patch},
+        stored::Fnv,
     },
     math::{Bounds, MAX_DISTANCE, sin_cos},
 };
@@ -122,6 +123,13 @@ impl Form {
             Self::File(path) | Self::Heightmap { image: path, .. } => Some(path),
             _ => None,
         }
+    }
+
+    /// Equal forms share their triangles by this.
+    pub(crate) fn hash(&self) -> u64 {
+        let mut hash = Fnv::START;
+        hash.mix(self);
+        hash.0
     }
 
     /// Terrain is made in a box of 1 m, and stretched by this.

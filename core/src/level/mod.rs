@@ -40,6 +40,7 @@ pub(crate) use facets::facets;
 pub use form::Form;
 use glam::Vec3;
 pub(crate) use library::Library;
+pub(crate) use map::planes_of;
 pub(crate) use materials::BUILT_IN_MATERIALS;
 pub(crate) use overlaps::overlaps_exceed;
 use parts::Parts;
@@ -250,7 +251,7 @@ impl Level {
     /// Every entity of a map as it was written, known to the simulation or not.
     pub fn entities(&self) -> &[MapEntity] {
         match &self.geometry {
-            Geometry::Map(map) => map.entities(),
+            Geometry::Map(map) => &map.entities,
             Geometry::Solids(_) => &[],
         }
     }
@@ -275,19 +276,9 @@ impl Level {
         self.tree.leaf_at(point)
     }
 
-    /// The numbers of the leaves that a box reaches into.
-    pub(crate) fn leaves_touching(&self, bounds: Bounds) -> Vec<usize> {
-        let mut leaves = Vec::new();
-        self.any_leaf_touching(bounds, |leaf| {
-            leaves.push(leaf);
-            false
-        });
-        leaves
-    }
-
-    /// Whether `wanted` holds for one of those leaves. It stops at the first.
+    /// Whether `wanted` holds for one of the leaves that a box reaches into. It stops at the first.
     pub(crate) fn any_leaf_touching(&self, bounds: Bounds, mut wanted: impl FnMut(usize) -> bool) -> bool {
-        self.tree.any_touching(bounds, &mut wanted)
+        self.tree.any_below(self.tree.root(), bounds.centre(), bounds.size() / 2.0, &mut wanted)
     }
 
     /// Whether anything in cluster `to` may be seen from cluster `from`. From no cluster, everything may.

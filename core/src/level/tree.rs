@@ -34,7 +34,7 @@ impl Tree {
         -(self.leaves.len() as i32)
     }
 
-    fn root(&self) -> i32 {
+    pub fn root(&self) -> i32 {
         if self.nodes.is_empty() { -1 } else { 0 }
     }
 
@@ -47,12 +47,8 @@ impl Tree {
         !at as usize
     }
 
-    /// Visits the leaves that a box may touch, until one is `wanted`.
-    pub fn any_touching(&self, bounds: Bounds, wanted: &mut impl FnMut(usize) -> bool) -> bool {
-        self.any_below(self.root(), bounds.centre(), bounds.size() / 2.0, wanted)
-    }
-
-    fn any_below(&self, mut at: i32, centre: Vec3, half: Vec3, wanted: &mut impl FnMut(usize) -> bool) -> bool {
+    /// Visits the leaves below a node that a box may touch, until one is `wanted`.
+    pub fn any_below(&self, mut at: i32, centre: Vec3, half: Vec3, wanted: &mut impl FnMut(usize) -> bool) -> bool {
         while at >= 0 {
             let Node { plane, children } = &self.nodes[at as usize];
             let (height, margin) = (plane.height_of(centre), plane.normal.abs().dot(half));

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use crate::{
     cameras::CameraPose,
     formats::{
-        bsp::Vertex,
+        Vertex,
         shader::{Deform, Wave, cycle},
     },
     math::{Bounds, sin_cos},

@@ -26,7 +26,7 @@ use crate::{
     bodies::Ground,
     collision::{Id, Layers, Query, Space},
     feet::{Leg, place_feet},
-    formats::md3::ModelAllowance,
+    formats::md3::{ModelAllowance, ModelFiles},
     math::{Bounds, Pose, turn},
     scene::{Stage, is_gltf},
     simulation::CharacterFrame,
@@ -194,8 +194,9 @@ impl Figures {
         if let Some(name) = name.filter(is_new) {
             let model = match is_gltf(name) {
                 true => Err(format!("{name}: a glTF model is loaded with the scene, so name it in its `models`")),
-                false => Model::load_within(self.stage.files(), name, &mut self.allowance).map_err(|it| it.to_string()),
+                false => ModelFiles::load(self.stage.files(), name, &mut self.allowance).map_err(|it| it.to_string()),
             };
+            let model = model.map(|files| Model { files });
             self.models.insert(name.into(), model.map_err(|error| format!("{error}; a townsperson stands in").into()));
         }
         match name.and_then(|name| self.models.get(name)) {

@@ -4,7 +4,7 @@ use glam::{Affine2, Mat2, Vec2, Vec3, Vec4};
 
 use crate::{
     formats::{
-        bsp::Vertex,
+        Vertex,
         shader::{AlphaSource, AlphaTest, Blend, ColourSource, Stage, UvChange, UvSource, cycle},
     },
     math::sin_cos,

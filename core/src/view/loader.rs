@@ -2,33 +2,26 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicU32, Ordering::Relaxed},
     },
     thread,
 };
 
-use crossbeam_channel::{Receiver, Sender, TryRecvError};
+use crossbeam_channel::{Receiver, TryRecvError};
 
 use super::Visuals;
 use crate::scene::Stage;
 
 /// Turns stages into [`Visuals`]: first [unlit](Visuals::unlit) ones if the level has them, then the lit ones.
+#[derive(Default)]
 pub struct Loader {
     stage: Option<Stage>,
     /// The visuals of the newest stage, and whether more are to come.
     arriving: Option<Receiver<(Visuals, bool)>>,
     share_done: Arc<AtomicU32>,
-    /// A semaphore that lets one bake of light run at a time, so that quick saves do not pile them up.
-    turn: (Sender<()>, Receiver<()>),
-}
-
-impl Default for Loader {
-    fn default() -> Self {
-        let turn = crossbeam_channel::bounded(1);
-        _ = turn.0.send(());
-        Self { stage: None, arriving: None, share_done: Arc::default(), turn }
-    }
+    /// Lets one bake of light run at a time, so that quick saves do not pile them up.
+    turn: Arc<Mutex<()>>,
 }
 
 impl Loader {
@@ -37,19 +30,18 @@ impl Loader {
     pub fn start(&mut self, stage: &Stage) -> bool {
         let (send, arriving) = crossbeam_channel::unbounded();
         (self.arriving, self.share_done) = (Some(arriving), Arc::default());
-        let (own, share_done, (give_back, take)) = (stage.clone(), Arc::clone(&self.share_done), self.turn.clone());
+        let (own, share_done, turn) = (stage.clone(), Arc::clone(&self.share_done), self.turn.clone());
         thread::spawn(move || {
             let progress = |done, total| share_done.store((done as f32 / total as f32).to_bits(), Relaxed);
             let Some(unlit) = Visuals::unlit(&own, &progress) else {
                 return drop(send.send((Visuals::load(&own, &progress), false)));
             };
             _ = send.send((unlit, true));
-            _ = take.recv();
+            let _turn = turn.lock();
             // The loader drops its `share_done` when it starts on another stage, which cancels this bake.
             if Arc::strong_count(&share_done) > 1 {
                 _ = send.send((Visuals::load(&own, &|_, _| ()), false));
             }
-            _ = give_back.send(());
         });
         self.stage.replace(stage.clone()).is_some_and(|last| last.name() == stage.name())
     }

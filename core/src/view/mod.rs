@@ -56,7 +56,6 @@ pub(crate) use {
 };
 
 pub use crate::formats::{
-    Mesh,
-    bsp::Vertex,
+    Mesh, Vertex,
     shader::{AlphaTest, Blend, Cull, Factor, UvSource},
 };

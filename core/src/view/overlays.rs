@@ -128,7 +128,11 @@ pub(super) fn mark_lock(viewer: &Viewer, list: &mut DrawList) {
 fn leaves(viewer: &Viewer, list: &mut DrawList) {
     let level = viewer.stage().level();
     let current = level.leaf_at(viewer.focus());
-    let mut touched = level.leaves_touching(viewer.subject.bounds);
+    let mut touched = Vec::new();
+    level.any_leaf_touching(viewer.subject.bounds, |leaf| {
+        touched.push(leaf);
+        false
+    });
     let probes = character(viewer.frame(), viewer.subject()).into_iter().flat_map(|found| &found.probes);
     touched.extend(probes.filter_map(|probe| probe.leaf));
     touched.sort_unstable();

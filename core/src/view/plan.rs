@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Instance, Layer};
-use crate::formats::{bsp::Vertex, shader::Cull};
+use crate::formats::{Vertex, shader::Cull};
 
 /// What to draw for one picture, on black. It is all culled, sorted and lit, and but for instances it is in the world's space.
 ///
@@ -42,6 +42,13 @@ pub struct Batch {
     pub decal: bool,
     /// Whether it is the sky, whose distance means nothing.
     pub sky: bool,
+}
+
+impl Batch {
+    /// Of the plan's own vertices.
+    pub(super) fn two_sided(indices: Range<usize>, layers: Range<usize>) -> Self {
+        Self { indices, layers, instances: 0..0, moving: true, cull: Cull::None, decal: false, sky: false }
+    }
 }
 
 impl Plan {

@@ -5,10 +5,7 @@ use glam::{Vec2, Vec3};
 use super::{Batch, Layer, Plan, materials::Material, visibility::Frustum};
 use crate::{
     cameras::CameraPose,
-    formats::{
-        bsp::Vertex,
-        shader::{Cull, SKY_SIDES},
-    },
+    formats::{Vertex, shader::SKY_SIDES},
     math::Bounds,
     view::scenery::Lighting,
 };
@@ -48,15 +45,7 @@ fn finish(plan: &mut Plan, first_index: usize, first_layer: usize) {
     }
     let (indices, layers) = (first_index..plan.indices.len(), first_layer..plan.layers.len());
     if !indices.is_empty() {
-        plan.batches.push(Batch {
-            indices,
-            layers,
-            instances: 0..0,
-            moving: true,
-            cull: Cull::None,
-            decal: false,
-            sky: true,
-        });
+        plan.batches.push(Batch { sky: true, ..Batch::two_sided(indices, layers) });
     }
 }
 
@@ -84,13 +73,7 @@ impl Cube<'_> {
             let place = Vec2::new(x as f32, y as f32) * 2.0 / cells as f32 - 1.0;
             let way = middle + right * place.x + up * place.y;
             let position = self.centre + way * self.half;
-            plan.vertices.push(Vertex {
-                position,
-                uv: uv(place, way),
-                normal: -middle,
-                colour: [255; 4],
-                ..Vertex::default()
-            });
+            plan.vertices.push(Vertex::white(position, -middle, uv(place, way)));
             if x < cells && y < cells {
                 let (at, above) = (first + y * (cells + 1) + x, cells + 1);
                 plan.indices.extend([at, at + 1, at + above + 1, at, at + above + 1, at + above]);

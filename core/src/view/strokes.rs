@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Batch, Blend, Cull, DrawList, Layer, Plan, Vertex};
+use super::{Batch, Blend, DrawList, Layer, Plan, Vertex};
 use crate::cameras::CameraPose;
 
 /// A point's width, in widths of a line.
@@ -29,15 +29,7 @@ impl Plan {
         }
         if self.indices.len() > first_index {
             let (indices, layers) = (first_index..self.indices.len(), self.layers.len()..self.layers.len() + 1);
-            self.batches.push(Batch {
-                indices,
-                layers,
-                instances: 0..0,
-                moving: true,
-                cull: Cull::None,
-                decal: true,
-                sky: false,
-            });
+            self.batches.push(Batch { decal: true, ..Batch::two_sided(indices, layers) });
             let paint = Layer { tint: Vec4::ZERO, vertex_weight: Vec4::ONE, ..Layer::plain(Layer::WHITE) };
             self.layers.push(Layer { blend: Some(Blend::ALPHA), depth_write: false, ..paint });
         }

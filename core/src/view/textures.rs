@@ -5,6 +5,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
+use super::scenery::on_all_cores;
 use crate::formats::{
     GameFiles, Image,
     game_files::canonical,
@@ -80,20 +81,13 @@ impl Textures {
 
     /// Decodes what has been requested, on all cores. `progress` hears how many are done, and of how many.
     pub fn decode(&mut self, progress: &(dyn Fn(usize, usize) + Sync), warnings: &mut Vec<String>) {
-        #[cfg(feature = "threads")]
-        use rayon::prelude::*;
-
         let (waiting, done) = (std::mem::take(&mut self.waiting), AtomicUsize::new(0));
-        #[cfg(feature = "threads")]
-        let each = waiting.par_iter();
-        #[cfg(not(feature = "threads"))]
-        let each = waiting.iter();
-        let decoded = each.map(|(path, sampling)| {
+        let decoded = on_all_cores(&waiting, |(path, sampling)| {
             let texture = self.image(path).map(|image| Texture::new(image, *sampling));
             progress(done.fetch_add(1, Relaxed) + 1, waiting.len());
             texture
         });
-        for texture in decoded.collect::<Vec<_>>() {
+        for texture in decoded {
             let texture = texture.map_err(|cause| warnings.push(cause));
             self.loaded.push(texture.unwrap_or_else(|()| self.loaded[Self::PLACEHOLDER].clone()));
         }

@@ -4,6 +4,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use glam::{FloatExt, Quat, Vec3};
 
+use super::subject::character;
 use crate::{
     math::{Gaze, Pose},
     simulation::{CharacterFrame, Frame, SolidFrame},
@@ -87,10 +88,8 @@ impl Instant {
     }
 
     pub fn stance(&self, now: &CharacterFrame) -> Stance {
-        let before = self.previous.as_ref().filter(|_| !now.teleported).and_then(|previous| {
-            let index = previous.characters.binary_search_by_key(&now.id, |character| character.id).ok()?;
-            Some(&previous.characters[index].character)
-        });
+        let previous = self.previous.as_ref().filter(|_| !now.teleported);
+        let before = previous.and_then(|previous| Some(&character(previous, Some(now.id))?.character));
         let feet = now.feet_before + (now.feet - now.feet_before) * self.fraction;
         // Without the frame before, the earlier step offset is estimated by undoing this tick's rise or fall.
         let guess = || {

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     cameras::CameraPose,
     formats::{
-        bsp::Vertex,
+        Vertex,
         shader::{Cull, Deform, Library, sort},
         text::printable,
     },

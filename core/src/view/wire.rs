@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{DrawList, Line, Point};
 use crate::{
-    collision::{Collider, Convex, Layers, Piece, Shape},
+    collision::{Collider, Layers, Piece, Shape},
     math::{Bounds, Pose, sin_cos},
 };
 
@@ -51,10 +51,6 @@ impl<'a> Wire<'a> {
         }
     }
 
-    pub fn convex(&mut self, convex: &Convex, pose: Pose) {
-        convex.edges().for_each(|[from, to]| self.line(pose.to_world(from), pose.to_world(to)));
-    }
-
     pub fn collider(&mut self, collider: &Collider, pose: Pose) {
         for (placed, _) in collider.meshes().iter().take(MOST_TRIANGLES) {
             if collider.meshes().len() * placed.mesh().triangle_count() <= MOST_TRIANGLES {
@@ -65,7 +61,9 @@ impl<'a> Wire<'a> {
         }
         for (piece, _) in collider.solid_pieces(Layers::SOLID) {
             match piece {
-                Piece::Convex(convex) => self.convex(convex, pose),
+                Piece::Convex(convex) => {
+                    convex.edges().for_each(|[a, b]| self.line(pose.to_world(a), pose.to_world(b)))
+                }
                 Piece::Round { ends, radius } => self.round(ends.map(|end| pose.to_world(end)), *radius),
                 _ => {}
             }

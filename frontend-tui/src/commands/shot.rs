@@ -8,7 +8,7 @@ use gardariki_core::{
     view::{PictureArgs, Visuals},
 };
 
-use crate::render::{self, Subject};
+use crate::render;
 
 #[derive(clap::Args)]
 pub struct Shot {
@@ -26,7 +26,7 @@ impl Shot {
         let stage = super::open(&self.source)?;
         Output::PNG.check(&self.out)?;
         let (viewer, mut visuals) = (self.picture.compose(&stage), Visuals::load(&stage, &|_, _| ()));
-        let picture = render::photograph(&mut visuals, &Subject::of(&viewer), self.picture.size());
+        let picture = render::photograph(&mut visuals, &viewer, self.picture.size());
         crate::warn(visuals.take_warnings());
         Ok(picture.save_png(&self.out)?)
     }

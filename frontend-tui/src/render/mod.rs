@@ -15,7 +15,7 @@ use gardariki_core::{
     cameras::CameraPose,
     formats::Image,
     glam::{Affine3A, Vec3},
-    view::{Batch, Cull, DrawList, Plan, Vertex, Viewer, Visuals},
+    view::{Batch, Cull, Plan, Vertex, Viewer, Visuals},
 };
 
 pub use self::picture::{Facing, Picture};
@@ -60,20 +60,6 @@ impl Default for Renderer {
     }
 }
 
-/// What a picture is of.
-pub struct Subject<'a> {
-    pub camera: CameraPose,
-    pub list: &'a DrawList,
-    /// The time that materials are shown at.
-    pub seconds: f64,
-}
-
-impl<'a> Subject<'a> {
-    pub fn of(viewer: &'a Viewer) -> Self {
-        Self { camera: viewer.pose(), list: viewer.draw_list(), seconds: viewer.time() }
-    }
-}
-
 /// The world to the homogeneous points of a picture.
 pub fn to_picture(camera: &CameraPose, (width, height): (usize, usize)) -> Affine3A {
     let (wide, high) = camera.lens.spread();
@@ -82,25 +68,26 @@ pub fn to_picture(camera: &CameraPose, (width, height): (usize, usize)) -> Affin
 }
 
 /// A picture as the game would show it, with overlays but without exposure or edges.
-pub fn photograph(visuals: &mut Visuals, subject: &Subject, size: (usize, usize)) -> Image {
+pub fn photograph(visuals: &mut Visuals, viewer: &Viewer, size: (usize, usize)) -> Image {
     let mut renderer = Renderer::default();
-    renderer.draw(visuals, subject, size, 1.0);
-    let mut picture = renderer.picture;
-    overlay::draw(&mut picture, subject.list, to_picture(&subject.camera, size), subject.camera.lens.near, (1, 1));
+    renderer.draw(visuals, viewer, size, 1.0);
+    let (mut picture, camera) = (renderer.picture, viewer.pose());
+    overlay::draw(&mut picture, viewer.draw_list(), to_picture(&camera, size), camera.lens.near, (1, 1));
     Image::from_fn(size.0, size.1, |x, y| (picture.colors[y * size.0 + x] | 0xff << 24).to_le_bytes())
 }
 
 impl Renderer {
     /// Textures are filtered for pixels `blur` times their size, for a picture that will be shrunk.
-    pub fn draw(&mut self, visuals: &mut Visuals, subject: &Subject, size: (usize, usize), blur: f32) {
+    pub fn draw(&mut self, visuals: &mut Visuals, viewer: &Viewer, size: (usize, usize), blur: f32) {
         let Self { picture, plan, opaque_triangles, owners, runs, spans } = self;
         visuals.set_rows(size.1);
-        visuals.plan(&subject.camera, subject.list, subject.seconds, plan);
+        let camera = viewer.pose();
+        visuals.plan(&camera, viewer.draw_list(), viewer.time(), plan);
         picture.clear(size, 0);
-        let viewport = Viewport { width: size.0, height: size.1, near: subject.camera.lens.near };
+        let viewport = Viewport { width: size.0, height: size.1, near: camera.lens.near };
         let room = Cell::new(MOST_OVERDRAW.saturating_mul((size.0 * size.1).max(1 << 16)));
-        let scene = Scene { visuals, plan, viewport, to_picture: to_picture(&subject.camera, size), room };
-        let shader = Shader { textures: visuals.textures(), viewport, eye: subject.camera.eye, blur };
+        let scene = Scene { visuals, plan, viewport, to_picture: to_picture(&camera, size), room };
+        let shader = Shader { textures: visuals.textures(), viewport, eye: camera.eye, blur };
         let mut placed = [Vertex::default(); 3];
 
         owners.clear();

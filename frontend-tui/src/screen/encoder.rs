@@ -55,10 +55,12 @@ impl Encoder {
         self.settled = false;
     }
 
+    /// Whether the screen shows the last grid exactly.
     pub fn is_settled(&self) -> bool {
         self.settled
     }
 
+    /// How coarse frames are now; zero is exact.
     pub fn coarseness(&self) -> usize {
         self.coarseness
     }

@@ -33,17 +33,10 @@ impl KeyEvent {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Button {
-    Left,
-    Middle,
-    Right,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MouseAction {
-    Down(Button),
-    Drag(Button),
-    Up(Button),
+    Down(Key),
+    Drag(Key),
+    Up(Key),
     /// Notches away from the user.
     Wheel(i8),
 }
@@ -228,7 +221,7 @@ fn control_sequence(parameters: &[u8], last: u8) -> Option<Input> {
 }
 
 fn mouse(code: u32, column: u32, row: u32, released: bool) -> Option<Input> {
-    let button = [Button::Left, Button::Middle, Button::Right].get(code as usize & 3).copied();
+    let button = [Key::MouseLeft, Key::MouseMiddle, Key::MouseRight].get(code as usize & 3).copied();
     let action = match code & !0x1c {
         64 => MouseAction::Wheel(1),
         65 => MouseAction::Wheel(-1),
@@ -270,7 +263,7 @@ mod tests {
             Input::Key(KeyEvent::typing('W')),
             Input::Reply(Reply::Cursor(39)),
             Input::Key(KeyEvent::press(Key::Left)),
-            Input::Mouse(MouseEvent { action: MouseAction::Drag(Button::Left), column: 4, row: 5 }),
+            Input::Mouse(MouseEvent { action: MouseAction::Drag(Key::MouseLeft), column: 4, row: 5 }),
             Input::Key(KeyEvent::typing('é')),
             Input::Reply(Reply::Releases),
             Input::Reply(Reply::Truecolor),

@@ -73,7 +73,7 @@ pub enum Wake {
 pub struct Terminal {
     pub abilities: Abilities,
     pub pacer: Pacer,
-    encoder: Encoder,
+    pub encoder: Encoder,
     messages: Receiver<Message>,
     parser: Parser,
     last_bytes: Instant,
@@ -120,16 +120,6 @@ impl Terminal {
         (columns.min(LARGEST.0).into(), rows.min(LARGEST.1).into())
     }
 
-    /// Whether the screen shows the last grid exactly.
-    pub fn is_settled(&self) -> bool {
-        self.encoder.is_settled()
-    }
-
-    /// How coarse frames are now; zero is exact.
-    pub fn coarseness(&self) -> usize {
-        self.encoder.coarseness()
-    }
-
     /// Makes the next frame: as much of the change to `grid` as the link has room for. Gives its size in bytes.
     pub fn encode(&mut self, grid: &Grid) -> usize {
         self.frame.clear();
@@ -147,7 +137,7 @@ impl Terminal {
     /// Sends what [`Self::encode`] made, in one write.
     pub fn send(&mut self) {
         let (now, bytes) = (Instant::now(), self.frame.len());
-        if bytes > 0 || (self.pacer.wants_probe(now) && !self.is_settled()) {
+        if bytes > 0 || (self.pacer.wants_probe(now) && !self.encoder.is_settled()) {
             self.frame.extend_from_slice(WHERE_IS_THE_CURSOR.as_bytes());
             self.pacer.sent(bytes, now);
             self.closed |= !is_taken() || system::write(&self.frame).is_err();

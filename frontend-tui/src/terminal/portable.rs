@@ -10,7 +10,7 @@ use gardariki_core::controls::Key;
 
 use super::{
     Event, Message,
-    input::{Button, Input, KeyEvent, MouseAction, MouseEvent, Reply, Stroke},
+    input::{Input, KeyEvent, MouseAction, MouseEvent, Reply, Stroke},
 };
 
 /// crossterm itself remembers the settings that the terminal was found with.
@@ -68,9 +68,9 @@ pub fn die_of(_signal: i32) {}
 
 fn translate(event: event::Event) -> Option<Event> {
     let button = |button| match button {
-        MouseButton::Left => Button::Left,
-        MouseButton::Middle => Button::Middle,
-        MouseButton::Right => Button::Right,
+        MouseButton::Left => Key::MouseLeft,
+        MouseButton::Middle => Key::MouseMiddle,
+        MouseButton::Right => Key::MouseRight,
     };
     Some(Event::Input(match event {
         event::Event::Resize(..) => return Some(Event::Repaint),

@@ -4,7 +4,7 @@ use gardariki_core::controls::{Choice, Key, Menu};
 
 use crate::{
     screen::{Grid, Ink},
-    terminal::input::{Button, Input, MouseAction, Stroke},
+    terminal::input::{Input, MouseAction, Stroke},
 };
 
 /// Rows above the names.
@@ -14,7 +14,9 @@ pub fn input(menu: &mut Menu, input: Input) -> Option<Choice> {
     match input {
         Input::Key(event) if event.stroke != Stroke::Release => menu.key(event.typed.map_or(event.key, Key::Char)),
         Input::Mouse(event) => match event.action {
-            MouseAction::Up(Button::Left) => menu.click(event.column.into(), usize::from(event.row).checked_sub(TOP)?),
+            MouseAction::Up(Key::MouseLeft) => {
+                menu.click(event.column.into(), usize::from(event.row).checked_sub(TOP)?)
+            }
             MouseAction::Wheel(notches) => {
                 menu.scroll(-isize::from(notches));
                 None

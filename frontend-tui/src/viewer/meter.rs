@@ -41,7 +41,7 @@ impl Meter {
             "time": self.started.elapsed().as_secs_f64(),
             "cpu_seconds": making.as_secs_f64(),
             "bytes": bytes,
-            "coarseness": terminal.coarseness(),
+            "coarseness": terminal.encoder.coarseness(),
             "link_bytes_per_second": terminal.pacer.rate().round(),
         });
         log.write_all(format!("{line}\n").as_bytes()).context("cannot write the frame log")

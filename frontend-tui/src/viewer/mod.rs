@@ -16,18 +16,14 @@ use std::{
 
 use anyhow::anyhow;
 use gardariki_core::{
-    controls::{Bindings, Choice, Menu},
+    controls::{Action, Bindings, Choice, Menu},
     link::{Client, Role, Seat},
     save::ReplayArgs,
     scene::{Source, Stage},
     view::Loader,
 };
 
-use self::{
-    meter::Meter,
-    painter::Painter,
-    session::{Session, ViewerRequest},
-};
+use self::{meter::Meter, painter::Painter, session::Session};
 use crate::{
     host::Host,
     screen::{Colors, Glyphs, Grid},
@@ -189,8 +185,8 @@ impl Viewer<'_> {
         }
         let Some(session) = &mut self.session else { return Ok(false) };
         match session.input(input, self.terminal.abilities.releases, self.terminal.size()) {
-            Some(ViewerRequest::Quit) => return Ok(false),
-            Some(ViewerRequest::Maps) => {
+            Some(Action::Quit) => return Ok(false),
+            Some(Action::Maps) => {
                 session.keyboard.release_all();
                 let own = self.host.as_ref().zip(session.seat.viewer());
                 self.menu = own.map(|(host, viewer)| Menu::new(host.reloader.choices(viewer.stage().files())));
@@ -198,7 +194,7 @@ impl Viewer<'_> {
                     session.seat.notify("only the program that serves can open another level");
                 }
             }
-            None => {}
+            _ => {}
         }
         Ok(true)
     }
@@ -250,7 +246,7 @@ impl Viewer<'_> {
         // Time passes in a still scene too. Drawing it at the full rate, only to send nothing, would be a waste.
         let idle = self.last_news < self.last_drawn && self.session.as_ref().is_none_or(|it| it.keyboard.is_idle());
         let ready = self.terminal.pacer.ready_at(Instant::now());
-        (self.stale || !self.terminal.is_settled())
+        (self.stale || !self.terminal.encoder.is_settled())
             .then(|| ready.max(self.last_drawn + if idle { POLLS.1 } else { POLLS.0 / 2 }))
     }
 

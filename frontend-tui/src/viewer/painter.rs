@@ -11,7 +11,7 @@ use gardariki_core::{
 
 use super::plan::Plan;
 use crate::{
-    render::{Picture, Renderer, Subject, overlay, to_picture},
+    render::{Picture, Renderer, overlay, to_picture},
     screen::{Area, Developer, Glyphs, Grid, Ink},
 };
 
@@ -41,13 +41,12 @@ impl Painter {
 
     pub fn perspective(&mut self, grid: &mut Grid, area: Area, viewer: &Viewer) {
         let (size, camera) = (grid.style.glyphs.picture_size(area), viewer.pose());
-        let subject = Subject::of(viewer);
-        self.renderer.draw(&mut self.visuals, &subject, size, (size.0 / area.columns) as f32 * TEXTURE_DETAIL);
+        self.renderer.draw(&mut self.visuals, viewer, size, (size.0 / area.columns) as f32 * TEXTURE_DETAIL);
         let seconds = std::mem::replace(&mut self.last_drawn, Instant::now()).elapsed().as_secs_f32();
         let picture = &mut self.renderer.picture;
         self.developer.develop(picture, grid.style, seconds);
         let pen = grid.style.glyphs.pixel_size(area);
-        overlay::draw(picture, subject.list, to_picture(&camera, size), camera.lens.near, pen);
+        overlay::draw(picture, viewer.draw_list(), to_picture(&camera, size), camera.lens.near, pen);
         grid.paint(area, picture);
     }
 
@@ -94,9 +93,8 @@ impl Painter {
 
     /// The view as `shot` would draw it.
     pub fn screenshot(&mut self, viewer: &Viewer) -> Image {
-        let (subject, height) = (Subject::of(viewer), SCREENSHOT_HEIGHT);
-        let width = (height as f32 * subject.camera.lens.aspect).round().clamp(1.0, 8192.0) as usize;
-        crate::render::photograph(&mut self.visuals, &subject, (width, height))
+        let width = (SCREENSHOT_HEIGHT as f32 * viewer.pose().lens.aspect).round().clamp(1.0, 8192.0) as usize;
+        crate::render::photograph(&mut self.visuals, viewer, (width, SCREENSHOT_HEIGHT))
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     screen::Grid,
-    terminal::input::{Button, Input, KeyEvent, MouseAction, MouseEvent, Stroke},
+    terminal::input::{Input, KeyEvent, MouseAction, MouseEvent, Stroke},
 };
 
 /// The pixels of a window that one column of dragging counts as.
@@ -24,12 +24,6 @@ const PIXELS_A_COLUMN: f32 = 16.0;
 /// Columns that an arrow key moves the plan, and metres that a page key moves its cut.
 const PLAN_STEPS: (f32, f32) = (4.0, 1.0);
 const LINES_A_PAGE: isize = 10;
-
-/// What only the viewer as a whole can do.
-pub enum ViewerRequest {
-    Quit,
-    Maps,
-}
 
 pub struct Session {
     pub seat: Seat,
@@ -54,7 +48,8 @@ impl Session {
         area.columns.max(1) as f32 / (2 * area.rows) as f32
     }
 
-    pub fn input(&mut self, input: Input, releases: bool, size: (usize, usize)) -> Option<ViewerRequest> {
+    /// Gives back the actions that only the viewer as a whole can do.
+    pub fn input(&mut self, input: Input, releases: bool, size: (usize, usize)) -> Option<Action> {
         let mut request = None;
         match input {
             Input::Key(KeyEvent { key, stroke: Stroke::Release, .. }) => self.keyboard.release(key),
@@ -68,7 +63,7 @@ impl Session {
         request
     }
 
-    fn key(&mut self, event: KeyEvent, releases: bool) -> Option<ViewerRequest> {
+    fn key(&mut self, event: KeyEvent, releases: bool) -> Option<Action> {
         // With Shift, the arrows still look around.
         let key = event.typed.map_or(event.key, Key::Char);
         if self.help.is_none() && (!event.shift || event.typed.is_some()) && self.seat.tuning_key(key) {
@@ -108,13 +103,12 @@ impl Session {
         None
     }
 
-    fn act(&mut self, action: Action) -> Option<ViewerRequest> {
+    fn act(&mut self, action: Action) -> Option<Action> {
         fn toggle<T: Default>(view: &mut Option<T>) {
             *view = view.is_none().then(T::default);
         }
         match action {
-            Action::Quit => return Some(ViewerRequest::Quit),
-            Action::Maps => return Some(ViewerRequest::Maps),
+            Action::Quit | Action::Maps => return Some(action),
             Action::Help => toggle(&mut self.help),
             Action::Inspector => toggle(&mut self.inspector),
             Action::Plan => toggle(&mut self.plan),
@@ -129,16 +123,11 @@ impl Session {
         None
     }
 
-    fn mouse(&mut self, event: MouseEvent, size: (usize, usize)) -> Option<ViewerRequest> {
+    fn mouse(&mut self, event: MouseEvent, size: (usize, usize)) -> Option<Action> {
         let at = Vec2::new(event.column.into(), event.row.into());
         let area = Layout::new(size, self.inspector.is_some()).picture;
-        let key = |button| match button {
-            Button::Left => Key::MouseLeft,
-            Button::Middle => Key::MouseMiddle,
-            Button::Right => Key::MouseRight,
-        };
         match event.action {
-            MouseAction::Down(Button::Left) | MouseAction::Drag(Button::Left) | MouseAction::Up(Button::Left)
+            MouseAction::Down(Key::MouseLeft) | MouseAction::Drag(Key::MouseLeft) | MouseAction::Up(Key::MouseLeft)
                 if self.seat.is_drawing() && self.plan.is_none() =>
             {
                 let size = Vec2::new(area.columns as f32, area.rows as f32).max(Vec2::ONE);
@@ -153,7 +142,7 @@ impl Session {
             },
             MouseAction::Down(button) => {
                 self.grip = Some(at);
-                return self.key(KeyEvent::press(key(button)), true);
+                return self.key(KeyEvent::press(button), true);
             }
             MouseAction::Drag(_) => {
                 let moved = at - self.grip.replace(at).unwrap_or(at);
@@ -164,7 +153,7 @@ impl Session {
             }
             MouseAction::Up(button) => {
                 self.grip = None;
-                self.keyboard.release(key(button));
+                self.keyboard.release(button);
             }
         }
         None

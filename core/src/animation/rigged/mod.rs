@@ -25,9 +25,9 @@ use self::{
 use crate::{
     feet::{Leg, MOST_LEGS},
     formats::{
-        bsp::Vertex,
+        Vertex,
         mesh_file::rigging::{Bone, Clip, Joint},
-        text::{near_matches, unique_keys},
+        text::{advice, unique_keys},
     },
     math::{Bounds, Pose},
 };
@@ -253,13 +253,6 @@ impl RiggedModel {
 /// The index that goes with a name. Failing that, case and the rig's own name before a colon or a bar do not count.
 fn find<'a>(kind: &str, name: &str, known: impl Iterator<Item = (usize, &'a str)> + Clone) -> Result<usize, String> {
     let loosely = || known.clone().find(|(_, own)| names::bare(own).eq_ignore_ascii_case(name));
-    known.clone().find(|(_, own)| *own == name).or_else(loosely).map(|(index, _)| index).ok_or_else(|| {
-        let names = || known.clone().map(|(_, name)| name);
-        let advice = match near_matches(name, names()).first() {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None if names().next().is_none() => "it has none".to_owned(),
-            None => format!("it has {}", names().take(20).collect::<Vec<_>>().join(", ")),
-        };
-        format!("no {kind} `{name:.200}`; {advice}")
-    })
+    let found = known.clone().find(|(_, own)| *own == name).or_else(loosely).map(|(index, _)| index);
+    found.ok_or_else(|| format!("no {kind} `{name:.200}`; {}", advice(name, known.map(|(_, name)| name))))
 }

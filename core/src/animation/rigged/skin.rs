@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Mat4, Vec3};
 
 use crate::formats::{
-    bsp::Vertex,
+    Vertex,
     mesh_file::rigging::{Morph, Pulls, RiggedPart},
 };
 

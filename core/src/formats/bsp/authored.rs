@@ -1,7 +1,7 @@
 //! What building a map in memory needs, and what is kept of the editor's file that it was built from.
 
-use super::{Bsp, BspError, Face, FaceKind, Vertex, check};
-use crate::formats::editor_map::Family;
+use super::{Bsp, BspError, Face, FaceKind, check};
+use crate::formats::{Vertex, editor_map::Family};
 
 /// What an editor's map holds and a compiled one does not.
 #[derive(Clone, Debug)]

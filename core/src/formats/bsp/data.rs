@@ -15,7 +15,8 @@ pub(crate) const LIGHTMAP_SIDE: usize = 128;
 /// Every index and range in it is in bounds, every position is finite, the nodes form a tree of bounded depth,
 /// and model 0 exists.
 #[derive(Clone, Debug, Default)]
-pub struct Bsp {
+pub(crate) struct Bsp {
+    /// The first is normally `worldspawn`.
     pub(crate) entities: Vec<MapEntity>,
     pub(crate) shaders: Vec<Shader>,
     pub(crate) planes: Vec<Plane>,
@@ -37,6 +38,7 @@ pub struct Bsp {
     /// Ambient RGB, directed RGB, polar angle and azimuth, in the map's own axes and order.
     pub(crate) light_grid: Vec<[u8; 8]>,
     pub(crate) visibility: Option<Visibility>,
+    /// What was untidy about the file, and was repaired or left out.
     pub(crate) warnings: Vec<String>,
     /// Only if it was compiled here, from an editor's file.
     pub(crate) authored: Option<super::Authored>,
@@ -135,16 +137,6 @@ pub(crate) struct Visibility {
 }
 
 impl Bsp {
-    /// The map's entities. The first is normally `worldspawn`.
-    pub fn entities(&self) -> &[MapEntity] {
-        &self.entities
-    }
-
-    /// What was untidy about the file, and was repaired or left out.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
     /// The face's control points, if it is a patch.
     pub(crate) fn patch(&self, face: &Face) -> Option<Patch<'_>> {
         let FaceKind::Patch { width, height } = face.kind else { return None };

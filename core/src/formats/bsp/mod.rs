@@ -11,7 +11,6 @@ mod records;
 #[cfg(test)]
 mod tests;
 
-pub use super::vertex::Vertex;
 pub(crate) use authored::Authored;
 pub(crate) use data::*;
 pub use error::BspError;

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{lumps::*, *};
 use crate::{
-    formats::{entities, fields::Record},
+    formats::{Vertex, entities, fields::Record},
     math::{Bounds, MAP_UNITS_PER_METRE, from_map},
 };
 

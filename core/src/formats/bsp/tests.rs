@@ -24,7 +24,7 @@ fn a_map_arrives_in_metres_with_y_up_and_anticlockwise() {
     assert_eq!(map.planes[map.sides[2].plane], Plane { normal: Vec3::Z, distance: 3.0 });
     let [a, b, c] = map.triangles(&map.faces[0]).next().unwrap().map(|index| map.vertices[index as usize]);
     assert_eq!(((b.position - a.position).cross(c.position - a.position), a.normal), (Vec3::Y, Vec3::Y));
-    assert_eq!((map.entities()[0].class(), map.warnings()), ("worldspawn", &[][..]));
+    assert_eq!((map.entities[0].class(), map.warnings.len()), ("worldspawn", 0));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::formats::{
     GameFiles,
-    text::{near_matches, printable},
+    text::{advice, printable},
     tokens::text_of,
 };
 
@@ -117,12 +117,7 @@ fn choose_skin(files: &GameFiles, folder: &str, wanted: Option<&str>) -> Result<
     if wanted.is_none() {
         return Ok(skins.first().map(|&skin| skin.to_owned()));
     }
-    let advice = match near_matches(name, skins.iter().copied()).first() {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None if skins.is_empty() => "it has none".to_owned(),
-        None => format!("it has {}", skins[..skins.len().min(20)].join(", ")),
-    };
-    Err(error(folder, format_args!("no skin `{name}`; {advice}")))
+    Err(error(folder, format_args!("no skin `{name}`; {}", advice(name, skins.iter().copied()))))
 }
 
 impl Part {

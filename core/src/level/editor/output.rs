@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     formats::{
-        Bsp, MapEntity,
-        bsp::{self, FaceKind, Vertex},
+        Bsp, MapEntity, Vertex,
+        bsp::{self, FaceKind},
         editor_map::{Family, Mapping, Patch},
     },
     math::{Bounds, MAX_DISTANCE},

@@ -28,7 +28,7 @@ type Blend = [(usize, f32); 4];
 /// An MD3 model, or a player made of three, with its skin.
 #[derive(Clone, Debug)]
 pub struct Model {
-    files: ModelFiles,
+    pub(super) files: ModelFiles,
 }
 
 /// Everything that places a model's vertices.
@@ -45,15 +45,7 @@ struct Rig {
 impl Model {
     /// `name` is a folder of `models/players` with an optional `/SKIN`, as in `major/red`, or the path of an `.md3`.
     pub fn load(files: &GameFiles, name: &str) -> Result<Self, ModelError> {
-        Self::load_within(files, name, &mut ModelAllowance::new())
-    }
-
-    pub(super) fn load_within(
-        files: &GameFiles,
-        name: &str,
-        allowance: &mut ModelAllowance,
-    ) -> Result<Self, ModelError> {
-        Ok(Self { files: ModelFiles::load(files, name, allowance)? })
+        Ok(Self { files: ModelFiles::load(files, name, &mut ModelAllowance::new())? })
     }
 
     /// The names of a player's animations. A single model has none, and plays all its frames.
@@ -126,7 +118,7 @@ impl Model {
 
     fn draw_part(&self, list: &mut DrawList, rig: &Rig, part: &Part, blend: &[(usize, f32)], place: Affine3A) {
         for (surface, material) in part.md3.surfaces.iter().zip(&part.materials) {
-            let blank = |&uv| Vertex { uv, colour: [255; 4], ..Vertex::default() };
+            let blank = |&uv| Vertex::white(Vec3::ZERO, Vec3::ZERO, uv);
             let mut vertices: Vec<_> = surface.uvs.iter().map(blank).collect();
             for &(frame, weight) in blend.iter().filter(|(_, weight)| *weight > 0.0) {
                 for (vertex, &packed) in vertices.iter_mut().zip(surface.frame(frame)) {

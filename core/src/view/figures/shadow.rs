@@ -55,12 +55,7 @@ impl Spot {
 
     fn vertex(&self, alpha: f32) -> Vertex {
         let alpha = alpha * (1.0 + self.at.y.min(0.0) / REACH);
-        Vertex {
-            position: self.at + Vec3::Y * LIFT,
-            normal: Vec3::Y,
-            colour: [0, 0, 0, alpha as u8],
-            ..Vertex::default()
-        }
+        black(self.at + Vec3::Y * LIFT, alpha as u8)
     }
 }
 
@@ -138,15 +133,18 @@ fn draped(disc: &Mesh, spots: &[Option<Spot>], spot: impl Fn(Vec3) -> Option<Spo
     Mesh::new(vertices, triangles)
 }
 
+fn black(position: Vec3, alpha: u8) -> Vertex {
+    Vertex { position, normal: Vec3::Y, colour: [0, 0, 0, alpha], ..Vertex::default() }
+}
+
 fn disc(radius: f32) -> Mesh {
-    let vertex = |position, alpha| Vertex { position, normal: Vec3::Y, colour: [0, 0, 0, alpha], ..Vertex::default() };
     let rings = (0..SIDES).flat_map(|side| {
         let (sin, cos) = sin_cos(360.0 * side as f32 / SIDES as f32);
-        [(0.5, 210), (1.0, 0)].map(|(share, alpha)| vertex(Vec3::new(sin, 0.0, cos) * radius * share, alpha))
+        [(0.5, 210), (1.0, 0)].map(|(share, alpha)| black(Vec3::new(sin, 0.0, cos) * radius * share, alpha))
     });
     let triangles = (0..SIDES).flat_map(|side| {
         let (inner, next) = (2 * side, 2 * ((side + 1) % SIDES));
         [[2 * SIDES, inner, next], [inner, inner + 1, next + 1], [inner, next + 1, next]]
     });
-    Mesh::new(rings.chain([vertex(Vec3::ZERO, 255)]).collect(), triangles)
+    Mesh::new(rings.chain([black(Vec3::ZERO, 255)]).collect(), triangles)
 }

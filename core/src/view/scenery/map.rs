@@ -6,8 +6,8 @@ use super::{FogVolume, LightGrid, Lighting, Scenery, brightened, lightmaps};
 use crate::{
     collision::SurfaceFlags,
     formats::{
-        Bsp, GameFiles,
-        bsp::{Face, Fog, Vertex},
+        Bsp, GameFiles, Vertex,
+        bsp::{Face, Fog},
         patch::CURVE_TOLERANCE,
     },
     math::Bounds,

@@ -16,7 +16,7 @@ use light_grid::LightGrid;
 
 use super::Instance;
 use crate::{
-    formats::{GameFiles, Image, bsp::Vertex, colour_bytes},
+    formats::{GameFiles, Image, Vertex, colour_bytes},
     level::{Geometry, Level, LevelSource},
     math::Bounds,
 };
@@ -170,7 +170,7 @@ fn bytes(colour: Vec3) -> [u8; 4] {
     colour_bytes(colour.extend(1.0))
 }
 
-fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
+pub(super) fn on_all_cores<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync + Send) -> Vec<R> {
     #[cfg(feature = "threads")]
     use rayon::prelude::*;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Affine3A, Vec3};
 
 use crate::{
-    formats::{Bsp, GameFiles, MapEntity, bsp::Vertex, md3::Md3},
+    formats::{Bsp, GameFiles, MapEntity, Vertex, md3::Md3},
     view::scenery::{Lighting, Scenery},
 };
 
@@ -19,7 +19,7 @@ impl Scenery {
     pub(super) fn with_props(mut self, map: &Bsp, scale: Option<f32>, files: &GameFiles) -> Self {
         let (mut models, mut unread, before) = (BTreeMap::new(), BTreeSet::new(), self.vertices.len());
         let mut added = vec![Vec::new(); self.models.len()];
-        for entity in map.entities().iter().filter(|entity| entity.is_in_world()) {
+        for entity in map.entities.iter().filter(|entity| entity.is_in_world()) {
             let (path, owner, place, shift) = match (entity.get("model2").zip(entity.brush_model()), scale) {
                 (Some((path, owner @ 1..)), _) if owner < added.len() => {
                     (path, owner, Affine3A::from_scale(Vec3::splat(scale.unwrap_or(1.0))), entity.origin())

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     collision::{Layers, Query, Shape, StaticSet, StaticSolid},
     formats::{
-        bsp::Vertex,
+        Vertex,
         mesh::{TEXTURE_METRES, unwrapped},
     },
     level::{Blueprint, Level, Polygon, overlaps_exceed},

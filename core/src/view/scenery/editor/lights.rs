@@ -57,7 +57,7 @@ impl Lights {
         files: &GameFiles,
     ) -> Self {
         let (mut lights, unit) = (Self::default(), scale / MAP_UNITS_PER_METRE);
-        let (Some(authored), Some(world)) = (&map.authored, map.entities().first()) else { return lights };
+        let (Some(authored), Some(world)) = (&map.authored, map.entities.first()) else { return lights };
         let is_quake3 = authored.family == Family::Quake3;
         let (step, bounced) = if is_quake3 { (QUAKE3_STEP, QUAKE3_AMBIENT) } else { (QUAKE_STEP, QUAKE_AMBIENT) };
         lights.wrap = if authored.family == Family::Quake { 0.5 } else { 0.0 };
@@ -71,9 +71,9 @@ impl Lights {
         lights.sky = colour_of(world, "_sunlight2_color") * first_number(world, &["_sunlight2"]).unwrap_or(0.0) * step;
 
         let named: BTreeMap<_, _> =
-            map.entities().iter().filter_map(|it| Some((it.get("targetname")?, it.origin()))).collect();
+            map.entities.iter().filter_map(|it| Some((it.get("targetname")?, it.origin()))).collect();
         let mut glowing: BTreeMap<String, Vec3> = BTreeMap::new();
-        for entity in map.entities().iter().filter(|it| it.class().starts_with("light") && it.is_in_world()) {
+        for entity in map.entities.iter().filter(|it| it.class().starts_with("light") && it.is_in_world()) {
             let aim = entity.get("target").and_then(|name| named.get(name)).map(|&at| at - entity.origin());
             let power = first_number(entity, &["_light", "light"]).filter(|&power| power > 0.0).unwrap_or(300.0);
             match (entity.class(), entity.get("_surface")) {

@@ -12,7 +12,7 @@ use super::{
     on_all_cores,
 };
 use crate::{
-    collision::{Convex, Layers, Plane, SolidId, StaticSet, StaticSolid, SurfaceFlags},
+    collision::{Convex, Layers, SolidId, StaticSet, StaticSolid, SurfaceFlags},
     formats::{
         Bsp, GameFiles, Image,
         patch::CURVE_TOLERANCE,
@@ -22,7 +22,7 @@ use crate::{
     level::{
         Daylight, Geometry, Level, LevelSource,
         editor::{Texture, bits::*},
-        facets,
+        facets, planes_of,
     },
 };
 
@@ -78,7 +78,7 @@ impl Scenery {
     fn bake(&mut self, level: &Level, map: &Bsp, lights: Lights) {
         let shadows = shadows_of(map);
         let baker = Baker::new(lights, &shadows, Sampling::MAP);
-        let movers = map.entities().iter().filter_map(|it| Some((it.brush_model().filter(|&it| it > 0)?, it.origin())));
+        let movers = map.entities.iter().filter_map(|it| Some((it.brush_model().filter(|&it| it > 0)?, it.origin())));
         let rests: BTreeMap<usize, Vec3> = movers.collect();
         let asked: Vec<Lighting> = self.surfaces.iter().map(|surface| surface.lighting).collect();
         let by_vertex = self.surfaces.iter_mut().filter(|surface| surface.lighting == Lighting::Vertex);
@@ -143,11 +143,7 @@ fn shadows_of(map: &Bsp) -> StaticSet {
     let is_opaque = |shader: usize| map.shaders[shader].contents & (SOLID | TRANSLUCENT) == SOLID;
     let mut solids = Vec::new();
     for brush in &map.brushes[map.models[0].brushes.clone()] {
-        let sides = &map.sides[brush.sides.clone()];
-        let flags = |shader: usize| SurfaceFlags(map.shaders[shader].surface_flags);
-        let planes = sides.iter().map(|side| (map.planes[side.plane], flags(side.shader)));
-        let planes: Vec<_> =
-            planes.map(|(it, surface)| Plane { normal: it.normal, distance: it.distance, surface }).collect();
+        let planes = planes_of(map, brush);
         if is_opaque(brush.shader) || planes.iter().any(|plane| plane.surface.has(SurfaceFlags::SKY)) {
             solids.extend(Convex::from_stored_planes(&planes));
         }

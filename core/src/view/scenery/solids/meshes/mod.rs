@@ -21,9 +21,8 @@ use super::{
 use crate::{
     collision::{Layers, SurfaceFlags},
     formats::{
-        bsp::Vertex,
+        Vertex,
         mesh_file::{Description, Detail, Primitive},
-        stored::Fnv,
     },
     level::{Blueprint, Form, Level, Solid, hills},
     math::Bounds,
@@ -62,7 +61,7 @@ impl<'a> Meshes<'a> {
         let triangles = level.solids().meshes().iter().map(|mesh| mesh.placed.mesh().triangle_count());
         let (painter, mut uses) = (Painter::new(baker, triangles.fold(0, usize::saturating_add)), BTreeMap::new());
         for solid in blueprint.groups().flatten().filter(|solid| solid.shape.is_mesh()) {
-            *uses.entry(hash_of(&solid.shape)).or_default() += solid.copies as usize;
+            *uses.entry(solid.shape.hash()).or_default() += solid.copies as usize;
         }
         let (files, shared) = Default::default();
         Self { level, files, uses, shared, appearances: Appearances::new(), painter, work: 0 }
@@ -91,7 +90,7 @@ impl<'a> Meshes<'a> {
                 if !self.files.contains_key(path.as_str()) {
                     // It was read once already, for its shape.
                     let description = file.describe(Detail::Looks).unwrap_or_default();
-                    let uses = self.uses[&hash_of(&solid.shape)];
+                    let uses = self.uses[&solid.shape.hash()];
                     self.painter.triangles =
                         self.painter.triangles.max(description.triangles_placed().saturating_mul(uses));
                     let shared = repeated(&description, uses, self.painter.shares(scenery, false));
@@ -191,7 +190,7 @@ impl<'a> Meshes<'a> {
             let primitive = Primitive { positions: vertices.to_vec(), triangles, ..Primitive::default() };
             patches::of_primitive(&primitive, true, simplify)
         };
-        let hash = hash_of(&solid.shape);
+        let hash = solid.shape.hash();
         let patches = if self.uses[&hash] > 1 && self.painter.shares(scenery, false) {
             // Simplified together, the two sides would take each other's normals.
             let sides =
@@ -216,7 +215,7 @@ impl<'a> Meshes<'a> {
             name => name,
         };
         let appearance = self.appearances.named(scenery, name, solid.colour.or(is_natural.then_some(Vec3::ONE)), true);
-        let (size, key) = (solid.shape.stretch(), (hash_of(&solid.shape), is_natural));
+        let (size, key) = (solid.shape.stretch(), (solid.shape.hash(), is_natural));
         let linear = solid.linear() * Mat3A::from_diagonal(size.recip());
         if !self.shared.contains_key(&key) {
             let Some(terrain) = terrain() else { return };
@@ -239,12 +238,6 @@ impl<'a> Meshes<'a> {
         }
         self.painter.paint(scenery, jobs(&self.shared[&key], solid, linear, appearance, true), rest_position);
     }
-}
-
-fn hash_of(shape: &Form) -> u64 {
-    let mut hash = Fnv::START;
-    hash.mix(shape);
-    hash.0
 }
 
 /// If `wanted`, the box round each mesh that is drawn more than once, of a file that has so many `uses`.

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3, Vec4};
 
 use super::{appearances::Appearance, patches::Patch};
 use crate::{
-    formats::{bsp::Vertex, colour_bytes},
+    formats::{Vertex, colour_bytes},
     math::Bounds,
     view::{
         Instance,

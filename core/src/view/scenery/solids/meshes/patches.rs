@@ -6,7 +6,7 @@ use glam::{IVec3, Vec2, Vec3, Vec3Swizzles, vec3};
 
 use crate::{
     formats::{
-        bsp::Vertex,
+        Vertex,
         mesh_file::{Heights, Primitive},
     },
     math::Bounds,
@@ -90,13 +90,8 @@ fn shaded(primitive: &Primitive, boxed: bool) -> (Vec<Vertex>, Vec<[u32; 3]>) {
                 if boxed { [position.zy(), position.xz(), position.xy()][side] * Vec2::new(1.0, -1.0) } else { own_uv };
             let colour = colours.get(source).copied().unwrap_or([255; 4]);
             made.push((std::mem::replace(&mut heads[source], vertices.len() as u32), face));
-            vertices.push(Vertex {
-                position,
-                uv,
-                lightmap_uv: Vec2::splat(side as f32),
-                normal: given.unwrap_or(face),
-                colour,
-            });
+            let (normal, lightmap_uv) = (given.unwrap_or(face), Vec2::splat(side as f32));
+            vertices.push(Vertex { position, uv, lightmap_uv, normal, colour });
             heads[source]
         }))
     });
@@ -159,13 +154,7 @@ impl Terrain {
             let normal =
                 (self.point(x, z + 1) - self.point(x, z.saturating_sub(1))).cross(across).normalize_or(Vec3::Y);
             let position = self.point(x, z);
-            patch.vertices.push(Vertex {
-                position,
-                uv: position.xz(),
-                lightmap_uv: Vec2::ONE,
-                normal,
-                colour: [255; 4],
-            });
+            patch.vertices.push(Vertex { lightmap_uv: Vec2::ONE, ..Vertex::white(position, normal, position.xz()) });
         }
         for first in (0..deep - 1).flat_map(|z| (0..wide - 1).map(move |x| z * wide + x)) {
             // The same diagonal as collision's.
