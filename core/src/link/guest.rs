@@ -58,6 +58,11 @@ impl Guest {
         }
     }
 
+    pub fn tell_routes(&self, point: Vec3, simulation: &mut Simulation) {
+        let body = simulation.stage().usual_character().clone();
+        self.tell(Message::Routes(simulation.routes(&body).links_near(point, crate::view::ROUTES_RADIUS).into()));
+    }
+
     pub fn turn(&mut self, by: Gaze, simulation: &mut Simulation) -> Result<(), Refusal> {
         self.turns = self.turns.wrapping_add(1);
         let command = self.player.and_then(|player| look::turn(simulation, player, by));

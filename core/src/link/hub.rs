@@ -191,7 +191,7 @@ impl Hub {
     }
 
     fn grant(&mut self, index: usize, request: Request, simulation: &mut Simulation) {
-        self.changed |= !matches!(request, Request::Command(_) | Request::Turn(_));
+        self.changed |= !matches!(request, Request::Command(_) | Request::Turn(_) | Request::Routes(_));
         let mut outcome = Ok(());
         match request {
             Request::Command(_) | Request::Play if self.playback.is_some() => {
@@ -204,6 +204,7 @@ impl Hub {
             }
             Request::Watch => self.take_character_back(index, simulation),
             Request::Turn(by) => outcome = self.guests[index].turn(by, simulation),
+            Request::Routes(point) => self.guests[index].tell_routes(point, simulation),
             Request::Pause(paused) => (self.paused, self.steps) = (paused, if paused { self.steps } else { 0 }),
             Request::Step => (self.paused, self.steps) = (true, self.steps.saturating_add(1)),
             Request::Speed(speed) if (SLOWEST..=FASTEST).contains(&speed) => self.speed = speed,

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    agents::Way,
     collision::Id,
     math::Gaze,
     scene::Stage,
@@ -30,6 +32,8 @@ pub enum Request {
     Step,
     /// Sets simulated seconds for each real one, from 1/64 to 64.
     Speed(f32),
+    /// Asks for a [`Message::Routes`] about a point.
+    Routes(Vec3),
 }
 
 /// The state after a tick, as one client is told it.
@@ -68,6 +72,9 @@ pub enum Message {
     Notice(String),
     /// This many events and notices were left out, since the client had stopped reading.
     Missed(u64),
+    /// The routes of the level's usual character within 8 m of the point that was asked about, as
+    /// [`Routes::links_near`](crate::simulation::Routes::links_near) gives them.
+    Routes(Arc<[(Vec3, Vec3, Way)]>),
 }
 
 /// What a client is told.

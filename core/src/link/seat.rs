@@ -24,6 +24,8 @@ const MOST_SIGN_LETTERS: usize = 400;
 const MOST_NOTICE_LINES: usize = 8;
 /// One notch of the wheel multiplies the boom's length by this.
 const ZOOM_STEP: f32 = 0.85;
+/// Seconds between two requests for the routes, while their overlay is on.
+const ROUTES_SECONDS: f32 = 0.1;
 
 /// What a seat asks for on joining.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +63,8 @@ pub struct Seat {
     steering: Steering,
     /// Whether it has had a character yet.
     has_played: bool,
+    /// Seconds until it asks for the routes again.
+    routes_wait: f32,
     /// What the simulation was last told: the character with its intent, and how its camera flies.
     told: (Option<(Id, Intent)>, Vec3),
     /// The last value requested or received, so that two quick presses both count.
@@ -98,6 +102,7 @@ impl Seat {
             turns: Turns::default(),
             steering: Steering::default(),
             has_played: false,
+            routes_wait: 0.0,
             told: (None, Vec3::ZERO),
             paused: false,
             speed: 1.0,
@@ -237,6 +242,7 @@ impl Seat {
         self.notices.retain(|&(_, seconds)| seconds > 0.0);
         self.changed |= self.notices.len() != shown;
         let stage = self.receive()?;
+        self.ask_for_routes(dt);
 
         let [walk, look] = self.bindings.pad.read(&self.pad);
         let (intent, turn) = self.held.read(dt, self.bindings.turn_speed, [walk, look * self.bindings.pad.turn_speed]);
@@ -265,6 +271,9 @@ impl Seat {
                 Update::Stage(stage) => self.arriving = Some(stage),
                 Update::Message(Message::Frame(snapshot)) => return Ok(self.show(snapshot)),
                 Update::Message(Message::Notice(text)) => self.notify(text),
+                Update::Message(Message::Routes(links)) => {
+                    self.viewer.iter_mut().for_each(|viewer| viewer.live_routes = Some(links.clone()))
+                }
                 Update::Message(Message::Missed(count)) => {
                     self.notify(format!("fell behind, and missed {count} events"))
                 }
@@ -312,6 +321,18 @@ impl Seat {
         }
         (self.viewer, self.told, self.asked, self.rig) = (Some(viewer), (None, Vec3::ZERO), None, rig);
         true
+    }
+
+    /// Frames do not hold all that routes depend on, so only the simulation knows them.
+    fn ask_for_routes(&mut self, dt: f32) {
+        let Some(viewer) = self.viewer.as_mut().filter(|viewer| viewer.shows(Overlay::Routes)) else { return };
+        viewer.live_routes.get_or_insert_default();
+        let request = Request::Routes(viewer.focus());
+        self.routes_wait -= dt;
+        if self.routes_wait <= 0.0 {
+            self.routes_wait = ROUTES_SECONDS;
+            self.request(request);
+        }
     }
 
     /// Seen from straight behind, the figure would hide the next landing.

@@ -49,7 +49,7 @@ pub use viewer::{ViewInput, Viewer};
 pub use visuals::Visuals;
 pub(crate) use {
     captions::{player_name, player_number},
-    routes::ROUTES_LEGEND,
+    routes::{ROUTES_LEGEND, ROUTES_RADIUS},
     sketch::Sketch,
     subject::home_camera,
     viewer::turned,

@@ -27,7 +27,7 @@ pub enum Overlay {
     Contacts,
     /// The camera's near plane, and its swept volume or rays.
     Camera,
-    /// Where minds can go, and where each means to.
+    /// Where minds can go, and where each means to. A viewer without a seat knows only the routes at its stage's start.
     Routes,
 }
 

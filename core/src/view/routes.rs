@@ -6,7 +6,7 @@ use super::{DrawList, Viewer, wire::Wire};
 use crate::agents::Way;
 
 /// Metres round the subject within which routes are drawn, and within which minds' ways are.
-const NEAR: f32 = 8.0;
+pub(crate) const ROUTES_RADIUS: f32 = 8.0;
 const FAR: f32 = 24.0;
 /// Lifts lines clear of the floor that they lie on.
 const LIFT: Vec3 = Vec3::new(0.0, 0.08, 0.0);
@@ -32,8 +32,11 @@ fn colour(way: Way) -> [u8; 3] {
 /// The routes are those of the level's usual character.
 pub(super) fn draw(viewer: &Viewer, list: &mut DrawList) {
     let (stage, focus) = (viewer.stage(), viewer.focus());
-    let mut routes = viewer.routes.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    for (from, to, way) in routes.get_or_insert_with(|| stage.routes(stage.usual_character())).links_near(focus, NEAR) {
+    let at_start = || {
+        let mut routes = viewer.first_routes.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        routes.get_or_insert_with(|| stage.routes(stage.usual_character())).links_near(focus, ROUTES_RADIUS).into()
+    };
+    for &(from, to, way) in viewer.live_routes.clone().unwrap_or_else(at_start).iter() {
         let (from, to, mut wire) = (from + LIFT, to + LIFT, Wire::new(list, colour(way)));
         let top = match way {
             Way::Jump | Way::Pad => from.midpoint(to).with_y(from.y.max(to.y) + 0.15 * from.distance(to)),

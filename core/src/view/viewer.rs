@@ -15,6 +15,7 @@ use super::{
     timeline::{Instant, Timeline},
 };
 use crate::{
+    agents::Way,
     bodies::velocity_between,
     cameras::*,
     collision::{DynamicSet, Id, Layers, Space},
@@ -85,8 +86,10 @@ pub struct Viewer {
     /// Looks at the camera from outside.
     pub(super) observer: Option<Camera>,
     overlays: Vec<Overlay>,
-    /// Those of the level's usual character, once their overlay has been drawn.
-    pub(super) routes: std::sync::Mutex<Option<crate::simulation::Routes<'static>>>,
+    /// The routes near the subject, as a seat has them from its simulation.
+    pub(crate) live_routes: Option<Arc<[(Vec3, Vec3, Way)]>>,
+    /// Without a seat: those of the stage as it starts, once their overlay has been drawn.
+    pub(super) first_routes: std::sync::Mutex<Option<crate::simulation::Routes<'static>>>,
     /// The stroke that is being drawn.
     pub(crate) sketch: Option<super::Sketch>,
     moving: DynamicSet,
@@ -112,7 +115,8 @@ impl Viewer {
             own: None,
             observer: None,
             overlays: Vec::new(),
-            routes: Default::default(),
+            live_routes: None,
+            first_routes: Default::default(),
             sketch: None,
             moving: DynamicSet::default(),
             shot: Shot::default(),

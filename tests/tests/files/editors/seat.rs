@@ -3,14 +3,15 @@
 use std::{fs, sync::mpsc, time::Duration};
 
 use gardariki_core::{
+    agents::Mark,
     bodies::{Character, CharacterSettings},
     cameras::{Camera, Lag, Rig},
     controls::{Action, Bindings, Button, Gamepad, Key},
     formats::GameFiles,
-    glam::Vec2,
+    glam::{Vec2, vec3},
     link::{Hub, Role, Seat},
     scene::{Reloader, Source, Stage},
-    simulation::Simulation,
+    simulation::{Command, Simulation},
     view::{Overlay, Visuals},
 };
 
@@ -101,6 +102,30 @@ fn reloading_keeps_the_place_the_gaze_the_camera_and_what_was_tuned() {
     assert_eq!(table.settings().1.settings.rig, Rig::FirstPerson);
     assert_eq!(table.tune("speed", &[]), "> speed 9 m/s");
     assert_eq!(table.reload(&scene("b.ron", "")).centre.x, 0.0);
+}
+
+#[test]
+fn the_routes_overlay_follows_the_world_and_changes_nothing() {
+    let stage = scene("a.ron", "characters: [(at: (-4, 0, 4), mind: (goal: GoTo(4, 0, -4)))]");
+    let [mut shown, mut plain] = [0, 1].map(|_| Table::new(&stage, ""));
+    let links = |table: &Table| {
+        let lines = &table.seat.viewer().unwrap().draw_list().lines;
+        assert!(lines.iter().any(|line| !line.through_walls), "no routes are drawn");
+        lines.iter().filter(|line| line.colour == [215, 90, 255, 255]).count()
+    };
+    shown.seat.press(Action::ShowRoutes);
+    assert_eq!(shown.run(8), plain.run(8));
+    assert_eq!(links(&shown), 0);
+    for table in [&mut shown, &mut plain] {
+        table.seat.send(Command::AddMark(Mark::Link {
+            from: vec3(2.0, 0.0, 3.0),
+            to: vec3(-3.0, 0.0, -3.0),
+            cost: 9.0,
+        }));
+        table.run(12);
+    }
+    assert!(links(&shown) > 0);
+    assert_eq!(shown.simulation.hash(), plain.simulation.hash());
 }
 
 #[test]
@@ -257,7 +282,7 @@ fn the_routes_overlay_is_drawn_and_escape_ends_drawing() {
     for action in [Action::ShowRoutes, Action::DrawMode, Action::ReleaseMouse] {
         table.seat.press(action);
     }
-    table.run(1);
+    table.run(2);
     assert!(!table.seat.viewer().unwrap().draw_list().lines.is_empty() && !table.seat.is_drawing());
     assert!(table.seat.hud().last().unwrap().contains("green walk"));
 }
