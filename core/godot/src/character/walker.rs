@@ -26,9 +26,11 @@ use super::{
 };
 use crate::{convert::Complaint, mirror::Shared, settings::Latest};
 
+type Walkers = HashMap<InstanceId, Rc<RefCell<Walker>>>;
+
 thread_local! {
     /// Only those of the main thread can join a mirror. That thread outlives the engine, so nothing may be dropped at its end.
-    static WALKERS: RefCell<ManuallyDrop<HashMap<InstanceId, Rc<RefCell<Walker>>>>> = RefCell::default();
+    static WALKERS: RefCell<ManuallyDrop<Walkers>> = RefCell::default();
 }
 
 /// A copy of the node's `settings` and `collides_with_characters`, which any thread may set.
