@@ -179,3 +179,19 @@ fn one_who_creeps_by_less_than_the_gap_in_a_tick_gets_onto_a_kerb() {
         },
     );
 }
+
+#[test]
+fn one_who_creeps_along_a_wall_gets_onto_a_kerb_too() {
+    for probes in [Probes::Off, Probes::Fitted] {
+        each(
+            &[ground(), block([-9.0, 0.0, -9.0], [9.0, 0.2, -0.35]), block([0.31, 0.0, -9.0], [9.0, 3.0, 9.0])],
+            |settings| settings.probes = probes.clone(),
+            |fixture| {
+                let drive = Drive::by(fixture.turned * vec3(0.5, 0.0, -0.5) * GAP);
+                let Fixture { world, settings, character, dt, .. } = fixture;
+                (0..400).for_each(|_| _ = drive_character(character, settings, &IDLE, &drive, world, *dt));
+                near(fixture.feet().y, 0.2 + GAP, 1e-3);
+            },
+        );
+    }
+}

@@ -192,23 +192,37 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
         })
     }
 
-    /// Whether a step that ends here has only come down beside a wall that stopped it, and nearer than the gap. It would be
-    /// backed off in the next tick, and so shake. For a box that has gone freely over a kerb, that is the way onto it.
-    fn gains_only_gap(&self, stepped: &Path, blocked: &Path) -> bool {
-        let (at, is_over) = (stepped.at, matches!(self.shape, Shape::Box { .. }) && stepped.walls().is_empty());
-        let gain = (at - blocked.at).with_y(0.0);
-        let is_too_near = |&(wall, _): &(Vec3, Vec3)| {
-            let nearer = at - wall.with_y(0.0).normalize_or_zero() * SOUND_GAP;
-            let is_that_wall = |overlap: Overlap| overlap.normal.dot(wall) > 0.9;
-            !(is_over && wall.y.abs() <= 0.01)
-                && self.world.overlap(self.shape, nearer, self.filter).is_some_and(is_that_wall)
-        };
-        at.distance(blocked.at) < 8.0 * GAP
-            && (at.y - blocked.at.y).abs() <= gain.length()
-            && blocked.walls().iter().any(is_too_near)
+    /// A way down along a wall does not keep the gap from it. A step that ends so is made only if a longer one would get
+    /// over that wall. Otherwise it would be backed off in the next tick, and shake.
+    fn step_by(&self, raise: f32, from: Vec3, wanted: Vec3, start: Option<&Floor>, blocked: &Path) -> Option<Step> {
+        let step = self.across_and_down(raise, from, wanted, start, blocked)?;
+        let Some(wall) = self.grazed_wall(&step, blocked) else { return Some(step) };
+        let further = self.across_and_down(raise, from, wanted - wall * (1.5 * GAP), start, blocked);
+        further.is_some_and(|further| self.grazed_wall(&further, blocked).is_none()).then_some(step)
     }
 
-    fn step_by(&self, raise: f32, from: Vec3, wanted: Vec3, start: Option<&Floor>, blocked: &Path) -> Option<Step> {
+    /// The level normal of a wall that blocked the way, if a step has only come down beside it, nearer than the gap.
+    fn grazed_wall(&self, step: &Step, blocked: &Path) -> Option<Vec3> {
+        let (at, gain) = (step.path.at, step.path.at - blocked.at);
+        if step.floor.is_none() || gain.length() >= 8.0 * GAP || gain.y.abs() > gain.with_y(0.0).length() {
+            return None;
+        }
+        blocked.walls().iter().find_map(|&(wall, _)| {
+            let level = wall.with_y(0.0).normalize_or_zero();
+            let overlap = self.world.overlap(self.shape, at - level * SOUND_GAP, self.filter)?;
+            // A rig's way out is along a feeler, whatever the wall.
+            (self.by_probes || overlap.normal.dot(wall) > 0.9).then_some(level)
+        })
+    }
+
+    fn across_and_down(
+        &self,
+        raise: f32,
+        from: Vec3,
+        wanted: Vec3,
+        start: Option<&Floor>,
+        blocked: &Path,
+    ) -> Option<Step> {
         let mut path = self.slide(from + Vec3::Y * raise, wanted, start.map(|floor| floor.normal), start.is_some());
         let short_by = |path: &Path| (from + wanted - path.at).with_y(0.0).length();
         if path.inside.is_some() || short_by(&path) > short_by(blocked) - 2e-5 {
@@ -221,8 +235,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
                 let rise = at.y + floor.above_feet - from.y - start.map_or(0.0, |floor| floor.above_feet);
                 path.at = at;
                 let is_within_a_step = rise <= self.step_height + climbed + GAP;
-                (is_within_a_step && !floor.surface.has(PERCH) && !self.gains_only_gap(&path, blocked))
-                    .then_some(Step { path, floor: Some(floor) })
+                (is_within_a_step && !floor.surface.has(PERCH)).then_some(Step { path, floor: Some(floor) })
             }
             Below::Nothing => {
                 path.at.y -= raise;
