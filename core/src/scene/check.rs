@@ -82,7 +82,7 @@ pub(super) fn reference(kind: &str, name: &str, known: &HashSet<&str>) -> Result
     if !name.is_empty() && known.contains(name) {
         return Ok(());
     }
-    let mut names: Vec<&str> = known.iter().copied().collect();
+    let mut names: Vec<&str> = known.iter().copied().filter(|name| !name.is_empty()).collect();
     names.sort_unstable();
     let listed = format!("{:.300}", names.join(", "));
     let hint = near_matches(name, names).first().map(|meant| format!("; did you mean \"{meant}\"? There are {listed}"));
@@ -156,10 +156,8 @@ impl Scene {
         let things = self.bodies.iter().map(|body| &body.name).chain(self.movers.iter().map(|mover| &mover.name));
         let filmed = things.map(String::as_str).chain(characters.iter().copied()).collect();
         each("cameras", &self.cameras, |camera| {
-            let checked = camera.settings.validate().and(Zone::validate_all(&camera.zones));
-            checked
-                .and(SceneCamera::check_weights(camera.group.values().copied()))
-                .map_err(|error| error.to_string())?;
+            camera.settings.validate().and(Zone::validate_all(&camera.zones)).map_err(|error| error.to_string())?;
+            SceneCamera::check_weights(camera.group.values().copied()).map_err(|error| format!("`group`: {error}"))?;
             if camera.lock_on.as_deref() == Some(camera.target.as_deref().unwrap_or("player")) {
                 return Err("`lock_on` names the camera's own target".to_owned());
             }

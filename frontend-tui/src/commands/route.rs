@@ -8,7 +8,7 @@ use gardariki_core::{agents::Path, glam::Vec3, scene::Source};
 use super::query::{answer_lines, number, words};
 
 #[derive(clap::Args)]
-#[command(mut_args(|flag| super::hidden_if(flag, &["bots", "model", "at"])))]
+#[command(mut_args(|flag| super::hidden_if(flag, &["bots", "model", "clips", "at"])))]
 #[command(after_help = "\
 In:  FROM_X FROM_Y FROM_Z TO_X TO_Y TO_Z
 Out: path METRES X Y Z X Y Z ... | none

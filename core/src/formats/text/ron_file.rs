@@ -160,6 +160,7 @@ fn explain(text: &str, SpannedError { code, span }: &SpannedError, reread: Rerea
         _ if end == text.len() => {
             (text.trim_end().len(), "the text ends too soon: a bracket or a quote is not closed".to_owned())
         }
+        Error::ExpectedMap => (end, "expected opening `{`; write `{key: value, ..}`".to_owned()),
         other => {
             let cause = if wants_name {
                 "expected a name".to_owned()

@@ -94,6 +94,8 @@ pub(super) fn find(text: &str, path: &[Step], quoted: Option<&str>) -> usize {
         let Some(entry) = inside(text, within.clone()).and_then(|list| entries(text, list).nth(index?)) else { break };
         within = inside(text, entry.clone()).filter(|fields| first(fields).is_some()).unwrap_or(entry);
     }
-    let named = tokens(text, within.clone()).find(|(_, token)| Some(token.trim_matches('"')) == quoted);
+    let word = |name: &str| tokens(text, within.clone()).find(|(_, token)| token.trim_matches('"') == name);
+    // A nested setting, such as `framing.screen`, is shown at its outer field.
+    let named = quoted.and_then(|quoted| word(quoted).or_else(|| word(quoted.split_once('.')?.0)));
     named.or(first(&within)).map_or(within.start, |(at, _)| at)
 }

@@ -22,7 +22,7 @@ use self::{lines::Lines, question::Question};
 const MOST_TIMED: usize = 1 << 22;
 
 #[derive(clap::Args)]
-#[command(mut_args(|flag| super::hidden_if(flag, &["bots", "model", "at"])))]
+#[command(mut_args(|flag| super::hidden_if(flag, &["bots", "model", "clips", "at"])))]
 #[command(after_help = "\
 In:  FROM_X FROM_Y FROM_Z TO_X TO_Y TO_Z HALF_X HALF_Y HALF_Z solid|player [capsule]
 Out: miss | hit FRACTION NORMAL_X NORMAL_Y NORMAL_Z brush|curve | inside brush|curve

@@ -50,6 +50,20 @@ fn the_habits_of_other_formats_are_named() {
 }
 
 #[test]
+fn a_mistake_in_a_camera_is_shown_at_its_field() {
+    let cases = [
+        ("settings: (framing: (screen: (-20, 0)))", "a.ron:2:12: `framing.screen` is -20"),
+        (r#"group: {"player": -2}"#, "a.ron:2:1: `group`: "),
+        (r#"group: {"playr": 2}"#, r#"did you mean "player"? There are player"#),
+        (r#"group: ["player"]"#, "write `{key: value, ..}`"),
+    ];
+    for (field, cause) in cases {
+        let error = open(format!("(cameras: [(name: \"main\",\n{field})])")).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn other_encodings_are_named() {
     let utf32: Vec<u8> = "\u{feff}()".chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect();
     for (bytes, cause) in [(&b"(\n// caf\xe9\n)"[..], "line 2: not UTF-8"), (&utf32, "line 1: it holds zero bytes")] {
