@@ -146,7 +146,8 @@ fn simplified(skin: &Skin, posed: &[Vertex]) -> Vec<(f32, Skin)> {
     const WEIGHTS: [f32; 8] = [0.01, 0.01, 0.01, 0.15, 0.15, 0.05, 0.05, 0.05];
 
     let bounds = Bounds::of(posed.iter().map(|vertex| vertex.position));
-    if !(1e-4..1e3).contains(&bounds.size().max_element()) {
+    let welded = alike(skin, |vertex| bits(vertex.position));
+    if !(1e-4..1e3).contains(&bounds.size().max_element()) || is_crowded(&skin.indices, &welded) {
         return Vec::new();
     }
     let positions: Vec<f32> = posed.iter().flat_map(|vertex| vertex.position.to_array()).collect();
@@ -178,6 +179,18 @@ fn simplified(skin: &Skin, posed: &[Vertex]) -> Vec<(f32, Skin)> {
         }
     }
     levels
+}
+
+/// Whether too many triangles meet at its corners. Simplifying takes time as the square of their number at each.
+#[cfg(feature = "gltf")]
+fn is_crowded(indices: &[u32], welded: &[u32]) -> bool {
+    /// For each corner of each triangle. About 6 meet in an ordinary mesh.
+    const MOST_MEETING: u64 = 64;
+    /// Enough for one fan of 512 triangles.
+    const SPARE: u64 = 1 << 18;
+    let mut meeting = vec![0_u64; welded.len()];
+    indices.iter().for_each(|&corner| meeting[welded[corner as usize] as usize] += 1);
+    meeting.iter().map(|count| count * count).sum::<u64>() > SPARE + MOST_MEETING * indices.len() as u64
 }
 
 fn bits(point: Vec3) -> [u32; 3] {
@@ -217,4 +230,18 @@ fn unsmeared(&[a, b, c]: &[u32; 3], islands: &[u32]) -> [[u32; 2]; 3] {
 #[cfg(not(feature = "gltf"))]
 fn simplified(_: &Skin, _: &[Vertex]) -> Vec<(f32, Skin)> {
     Vec::new()
+}
+
+#[cfg(all(test, feature = "gltf"))]
+mod tests {
+    use super::is_crowded;
+
+    #[test]
+    fn a_stack_of_triangles_or_a_huge_fan_is_not_simplified() {
+        let (apart, in_threes): (Vec<u32>, Vec<u32>) = (0..30_000).map(|vertex| (vertex, vertex % 3)).unzip();
+        let fan = |count: u32| Vec::from_iter((1..=count).flat_map(|rim| [0, rim, rim + 1]));
+        let strip = Vec::from_iter((0..20_000_u32).flat_map(|first| [first, first + 1, first + 2]));
+        assert!(!is_crowded(&strip, &apart) && !is_crowded(&fan(256), &apart));
+        assert!(is_crowded(&fan(20_000), &apart) && is_crowded(&apart, &in_threes));
+    }
 }
