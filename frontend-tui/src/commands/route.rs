@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use anyhow::ensure;
 use gardariki_core::{agents::Path, glam::Vec3, scene::Source};
 
-use super::query::{answer_lines, number, words};
+use super::{
+    check::counted,
+    query::{answer_lines, number, words},
+};
 
 #[derive(clap::Args)]
 #[command(mut_args(|flag| super::hidden_if(flag, &["bots", "model", "clips", "at"])))]
@@ -34,7 +37,7 @@ impl Arguments {
 
 fn parse(line: &str) -> anyhow::Result<[Vec3; 2]> {
     let words = words(line)?;
-    ensure!(words.len() == 6, "expected six numbers, but found {} words", words.len());
+    ensure!(words.len() == 6, "expected six numbers, but found {}", counted(words.len(), "word"));
     let numbers = words.iter().map(number).collect::<anyhow::Result<Vec<f32>>>()?;
     Ok([0, 3].map(|start| Vec3::from_slice(&numbers[start..])))
 }

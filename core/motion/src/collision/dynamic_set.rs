@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::{
     Collider, Filter, Id, Layers, Material, Query, Shape, SolidId, Sweep, TriangleCache,
     cast::{Cast, Nearest, Owner, Place},
-    collider::turned,
     finish::Traction,
     lanes::{four, three},
     tree::LiveTree,
@@ -275,21 +274,6 @@ impl DynamicSet {
         let mut found = false;
         self.each_near(bounds, layers, |member| found |= member.every_layer().meets(layers));
         found
-    }
-
-    /// How many pieces a query within `bounds` would have to test.
-    pub fn pieces_near(&self, bounds: Bounds) -> usize {
-        let mut count = 0;
-        self.each_near(bounds, Layers::ALL, |Member { pose, form, .. }| {
-            count += 1;
-            if let Form::Pieces(collider, _) = form {
-                count += collider.meshes().len();
-                collider
-                    .tree
-                    .touching(turned(bounds.shifted(-pose.position), pose.rotation.conjugate()), |_| count += 1);
-            }
-        });
-        count
     }
 
     /// Visits the members on `layers` whose bounds touch `bounds`.
