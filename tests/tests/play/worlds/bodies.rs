@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use gardariki_core::{
     bodies::{Body, Mover, RigidBody},
-    collision::{Collider, Id, Layers, Member, Piece, Query, Shape, Sweep, Velocity},
+    collision::{Collider, GAP, Id, Layers, Member, Piece, Query, Shape, Sweep, Velocity},
     glam::{Vec3, vec3},
     hecs::{Satisfies, Without},
     math::{Pose, Random, rounding},
@@ -68,11 +68,20 @@ struct Passage {
     solid: Member,
     poses: [Pose; 2],
     may_move: bool,
+    /// Metres from its origin to its furthest corner, or more.
+    radius: f32,
 }
 
 impl Passage {
     /// A point's way through the tick, as this sees it.
     fn ray(&self, from: Vec3, to: Vec3) -> (Vec3, Sweep) {
+        // To one that turns half round, a far point's way is an arc about it, though the chord goes through it.
+        let [start, end] = [from - self.poses[0].position, to - self.poses[1].position];
+        let nearest =
+            start.lerp(end, (start.dot(start - end) / start.distance_squared(end).max(1e-12)).clamp(0.0, 1.0));
+        if nearest.length() > self.radius {
+            return (from, Sweep::Clear);
+        }
         let from =
             if self.poses[0] == self.poses[1] { from } else { self.poses[1].to_world(self.poses[0].to_local(from)) };
         (from, self.solid.ray(from, to - from, Body::OBSTACLES.into()))
@@ -104,7 +113,9 @@ impl Watch {
         type Solid<'a> = Without<(&'a Id, &'a Obstacle, &'a Pose, Satisfies<&'a Mover>), &'a RigidBody>;
         for (&id, Obstacle { collider, layers, .. }, &now, is_mover) in &mut simulation.world().query::<Solid>() {
             let solid = Member::new(id, *layers, Arc::clone(collider), now, Velocity::default());
-            let passage = |&then: &Pose| Passage { solid, poses: [then, now], may_move: is_mover || then != now };
+            let radius = collider.bounds().min.abs().max(collider.bounds().max.abs()).length() + GAP;
+            let passage =
+                |&then: &Pose| Passage { solid, poses: [then, now], may_move: is_mover || then != now, radius };
             passages.extend(last.solids.get(&id).map(passage));
             self.solids.insert(id, now);
         }
