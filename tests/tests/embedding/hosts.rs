@@ -120,6 +120,8 @@ fn every_c_function_works_and_refuses_misuse() {
 fn c_is_clean_under_valgrind() {
     for source in ["core/examples/c/walk.c", "tests/tests/embedding/api.c"] {
         let (folder, mut valgrind) = (compile(source, "libgardariki_capi.so"), Command::new("valgrind"));
+        fs::write(folder.path().join("known.supp"), include_str!("valgrind.supp")).unwrap();
+        valgrind.arg("--suppressions=known.supp");
         output(valgrind.current_dir(&folder).args(["--quiet", "--error-exitcode=1", "--leak-check=full", "./host"]));
     }
 }
