@@ -15,11 +15,13 @@ use crate::{
     worlds::{read, tell, with},
 };
 
+type Pieces = (Vec<(Piece, Layers)>, Vec<Finish>);
+
 thread_local! {
     /// The meshes, with their finishes, of the solid that is added next.
     static PARTS: RefCell<Vec<((PlacedMesh, Layers), Finish)>> = const { RefCell::new(Vec::new()) };
     /// Its hulls, and their finishes.
-    static PIECES: RefCell<(Vec<(Piece, Layers)>, Vec<Finish>)> = const { RefCell::new((Vec::new(), Vec::new())) };
+    static PIECES: RefCell<Pieces> = const { RefCell::new((Vec::new(), Vec::new())) };
 }
 
 pub fn add_piece(hull: Convex, finish: Finish, layers: u32) {
