@@ -6,6 +6,7 @@ use glam::{IVec2, Vec3};
 
 use super::{
     Budget, Chart, Ledger, Navigator, World,
+    graph::MOST_SWEEPS,
     ledger::{Key, MOST_TILES},
     search::{Mark, Search},
     site::Site,
@@ -160,6 +161,7 @@ impl Atlases {
             session: self.sessions,
             budget,
             work: 0,
+            most_work: MOST_SWEEPS,
         }
     }
 

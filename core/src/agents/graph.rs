@@ -8,7 +8,7 @@ use super::{
     Navigator, Way,
     atlas::Later,
     dry_run::DryRun,
-    ledger::MOST_TILES,
+    ledger::{MOST_TILES, SWEEPS_PER_TICK},
     navigator::Spot,
     search::LANDING_COLUMNS,
     steering::Leap,
@@ -18,7 +18,7 @@ use crate::math::{Bounds, Random};
 
 /// The level check gives up at so many tiles, or after so many sweeps.
 const MOST_CHECKED: usize = 60_000;
-const MOST_SWEEPS: u64 = 200_000_000;
+pub(super) const MOST_SWEEPS: u64 = 200_000_000;
 
 /// A rectangle of floor or of water.
 #[derive(Clone, Copy)]
@@ -135,7 +135,7 @@ impl Navigator<'_, '_> {
             let Some(spot) = graph.places.get(done).map(|place| place.spot) else { break true };
             tiles.insert(spot.slot);
             let goes_on = goes_on(self.region(spot.slot, spot.region));
-            let is_over = tiles.len() > most_tiles || self.work > MOST_SWEEPS || graph.room > enough;
+            let is_over = tiles.len() > most_tiles || self.work > self.most_work || graph.room > enough;
             if is_over || goes_on && self.spread(&mut graph, done as u32, leaps).is_err() {
                 break false;
             }
@@ -251,6 +251,11 @@ impl Navigator<'_, '_> {
             }
         }
         chosen.map(|at| chart.to_world(at))
+    }
+
+    /// Makes it stop spreading after about a tick's surveying. The same question then gets further each time.
+    pub fn rationed(self) -> Self {
+        Self { most_work: SWEEPS_PER_TICK as u64, ..self }
     }
 
     /// The outlines of the regions round a point of the world, and the hops from them.

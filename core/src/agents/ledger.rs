@@ -11,7 +11,7 @@ use crate::{collision::Id, math::Bounds};
 pub(super) const MOST_TILES: usize = 4096;
 const MOST_ENTRIES: usize = 1 << 15;
 /// The sweeps that surveys may take in a tick, and the regions that searches may visit before no more are begun.
-const SWEEPS_PER_TICK: i64 = 4500;
+pub(super) const SWEEPS_PER_TICK: i64 = 4500;
 const VISITS_PER_TICK: i64 = 2500;
 
 /// Names a tile's survey, or that of the leaps from a region in it.

@@ -95,8 +95,9 @@ pub(crate) struct Navigator<'a, 'b> {
     pub(super) search: &'a mut Search,
     pub(super) session: u64,
     pub(super) budget: Option<&'a mut Budget<'b>>,
-    /// The sweeps that its surveys have taken.
+    /// The sweeps that its surveys have taken, and those after which it spreads no further.
     pub(super) work: u64,
+    pub(super) most_work: u64,
 }
 
 impl Navigator<'_, '_> {

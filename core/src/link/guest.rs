@@ -60,7 +60,7 @@ impl Guest {
 
     pub fn tell_routes(&self, point: Vec3, simulation: &mut Simulation) {
         let body = simulation.stage().usual_character().clone();
-        self.tell(Message::Routes(simulation.routes(&body).links_near(point, crate::view::ROUTES_RADIUS).into()));
+        self.tell(Message::Routes(simulation.routes(&body).links_so_far(point, crate::view::ROUTES_RADIUS).into()));
     }
 
     pub fn turn(&mut self, by: Gaze, simulation: &mut Simulation) -> Result<(), Refusal> {

@@ -73,7 +73,8 @@ pub enum Message {
     /// This many events and notices were left out, since the client had stopped reading.
     Missed(u64),
     /// The routes of the level's usual character within 8 m of the point that was asked about, as
-    /// [`Routes::links_near`](crate::simulation::Routes::links_near) gives them.
+    /// [`Routes::links_near`](crate::simulation::Routes::links_near) gives them. So as not to hold up the
+    /// simulation, new ground is surveyed over several requests, the nearest first.
     Routes(Arc<[(Vec3, Vec3, Way)]>),
 }
 

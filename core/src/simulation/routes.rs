@@ -114,6 +114,11 @@ impl Routes<'_> {
         self.at(point).map(|mut navigator| navigator.lines_near(point, radius)).unwrap_or_default()
     }
 
+    /// The nearest of [`Self::links_near`], as far as a tick's surveying gets. Asking again gives more.
+    pub(crate) fn links_so_far(&mut self, point: Vec3, radius: f32) -> Vec<(Vec3, Vec3, Way)> {
+        self.at(point).map(|navigator| navigator.rationed().lines_near(point, radius)).unwrap_or_default()
+    }
+
     /// All that can be reached from some points.
     pub(crate) fn graph(&mut self, starts: &[Vec3]) -> Graph {
         self.at(starts.first().copied().unwrap_or_default())

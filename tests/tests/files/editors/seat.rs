@@ -129,6 +129,19 @@ fn the_routes_overlay_follows_the_world_and_changes_nothing() {
 }
 
 #[test]
+fn the_routes_overlay_is_surveyed_a_little_at_a_time() {
+    let blocks = (0..64).map(|n| format!("(shape: Box(1, 1, 1), at: ({}, 0, {})),", n % 8 * 2 - 7, n / 8 * 2 - 7));
+    let mut table = Table::new(&scene("a.ron", &format!("movers: [(solids: [{}])]", String::from_iter(blocks))), "");
+    table.seat.press(Action::ShowRoutes);
+    let counts = Vec::from_iter((0..100).map(|_| {
+        table.run(6);
+        table.seat.viewer().unwrap().draw_list().lines.len()
+    }));
+    let whole = Simulation::new(table.simulation.stage()).routes(&table.settings().0).links_near([0.0; 3], 8.0).len();
+    assert!(counts.is_sorted() && (1..whole / 2).contains(&counts[0]) && counts[99] >= whole, "{counts:?} of {whole}");
+}
+
+#[test]
 fn tuning_takes_effect_and_is_written_as_a_scene() {
     let mut table = Table::new(&scene("a.ron", ""), "");
     assert!(!table.seat.tuning_key(Key::Down));
