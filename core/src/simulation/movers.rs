@@ -74,10 +74,9 @@ fn trajectory_of(id: Id, obstacle: &Obstacle, to: Pose, rule: Option<(Mover, f32
 /// Advances each mover, and notes each obstacle's trajectory.
 pub(super) fn advance(simulation: &mut Simulation) {
     let Simulation { world, entities, sets, scratch, state, .. } = simulation;
-    let (Scratch { paths, arriving, arrived, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
+    let (Scratch { paths, arriving, .. }, dt) = (&mut scratch.movers, state.tick_seconds);
     paths.all.clear();
     arriving.clear();
-    arrived.clear();
     for (&id, mover, pose, obstacle) in world.query_mut::<(&Id, &mut Mover, &mut Pose, Option<&Obstacle>)>() {
         let before = mover.clone();
         mover.advance(dt);

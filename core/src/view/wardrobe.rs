@@ -146,8 +146,8 @@ fn simplified(skin: &Skin, posed: &[Vertex]) -> Vec<(f32, Skin)> {
     const WEIGHTS: [f32; 8] = [0.01, 0.01, 0.01, 0.15, 0.15, 0.05, 0.05, 0.05];
 
     let bounds = Bounds::of(posed.iter().map(|vertex| vertex.position));
-    let welded = alike(skin, |vertex| bits(vertex.position));
-    if !(1e-4..1e3).contains(&bounds.size().max_element()) || is_crowded(&skin.indices, &welded) {
+    let welded = || alike(skin, |vertex| bits(vertex.position));
+    if !(1e-4..1e3).contains(&bounds.size().max_element()) || is_crowded(&skin.indices, &welded()) {
         return Vec::new();
     }
     let positions: Vec<f32> = posed.iter().flat_map(|vertex| vertex.position.to_array()).collect();

@@ -94,3 +94,7 @@ fn open(source: &Source) -> anyhow::Result<Stage> {
     crate::warn(stage.warnings().map(|warning| format!("{}: {warning}", stage.name())));
     Ok(stage)
 }
+
+fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

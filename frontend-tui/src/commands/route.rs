@@ -6,7 +6,7 @@ use anyhow::ensure;
 use gardariki_core::{agents::Path, glam::Vec3, scene::Source};
 
 use super::{
-    check::counted,
+    counted,
     query::{answer_lines, number, words},
 };
 

@@ -12,7 +12,7 @@ use gardariki_core::{
     simulation::{Command, Simulation},
 };
 
-use crate::play::{commands, map, yard};
+use crate::play::{errands, map, play, played, yard};
 
 const RENEW: &str = "If that is meant, raise Simulation::VERSION unless it is unreleased, and run: \
     GARDARIKI_RENEW=1 cargo test --workspace --test embedding kept -- --include-ignored";
@@ -36,43 +36,6 @@ fn stages() -> [(Stage, &'static str); 3] {
         open("works", include_bytes!("kept/works.ron")),
         open("market", include_bytes!("kept/market.ron")),
     ]
-}
-
-/// The usual input, and in the market the commands that the third release added.
-fn play(simulation: &mut Simulation, ticks: u64) {
-    for _ in 0..ticks {
-        let mut commands = commands(simulation);
-        if simulation.stage().name() == "market" {
-            commands.extend(errands(simulation));
-        }
-        simulation.step(&commands);
-    }
-}
-
-fn played(stage: &Stage, ticks: u64) -> Simulation {
-    let mut simulation = Simulation::new(stage);
-    play(&mut simulation, ticks);
-    simulation
-}
-
-fn errands(simulation: &Simulation) -> Vec<Command> {
-    let [porter, stray, duel] = ["porter", "stray", "duel"].map(|name| simulation.find(name).unwrap().0);
-    let texts = match simulation.tick() {
-        5 => vec![
-            format!("PickUp(id: {porter})"),
-            format!("Play(id: {stray}, play: (clip: \"Flap\", looped: true))"),
-            format!("Group(id: {duel}, members: [({porter}, 3)])"),
-            "AddMark(Closed(min: (-1, 0, 8), max: (1, 2, 9)))".into(),
-            "AddMark(Costly(min: (3, 0, 6), max: (5, 2, 10), times: 4))".into(),
-            "AddMark(Link(from: (10, 0, -2), to: (10, 0, 2), cost: 9))".into(),
-            "GroundChanged(min: (0, 0, 0), max: (1, 1, 1))".into(),
-            "Survey".into(),
-        ],
-        160 => vec![format!("Throw(id: {porter}, speed: 6)"), format!("StopPlaying(id: {stray})")],
-        170 => vec![format!("PlaceCharacter(id: {porter}, feet: (-6, 0, -2))")],
-        _ => Vec::new(),
-    };
-    texts.iter().map(|text| text.parse().unwrap()).collect()
 }
 
 #[test]

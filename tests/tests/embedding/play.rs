@@ -55,7 +55,31 @@ pub fn commands(simulation: &Simulation) -> Vec<Command> {
             Command::Look { id, gaze },
         ]);
     }
+    if simulation.stage().name() == "market" {
+        commands.extend(errands(simulation));
+    }
     commands
+}
+
+/// The commands that the third release added, for its kept scene.
+pub fn errands(simulation: &Simulation) -> Vec<Command> {
+    let [porter, stray, duel] = ["porter", "stray", "duel"].map(|name| simulation.find(name).unwrap().0);
+    let texts = match simulation.tick() {
+        5 => vec![
+            format!("PickUp(id: {porter})"),
+            format!("Play(id: {stray}, play: (clip: \"Flap\", looped: true))"),
+            format!("Group(id: {duel}, members: [({porter}, 3)])"),
+            "AddMark(Closed(min: (-1, 0, 8), max: (1, 2, 9)))".into(),
+            "AddMark(Costly(min: (3, 0, 6), max: (5, 2, 10), times: 4))".into(),
+            "AddMark(Link(from: (10, 0, -2), to: (10, 0, 2), cost: 9))".into(),
+            "GroundChanged(min: (0, 0, 0), max: (1, 1, 1))".into(),
+            "Survey".into(),
+        ],
+        160 => vec![format!("Throw(id: {porter}, speed: 6)"), format!("StopPlaying(id: {stray})")],
+        170 => vec![format!("PlaceCharacter(id: {porter}, feet: (-6, 0, -2))")],
+        _ => Vec::new(),
+    };
+    texts.iter().map(|text| text.parse().unwrap()).collect()
 }
 
 pub fn play(simulation: &mut Simulation, ticks: u64) {

@@ -16,6 +16,8 @@ use gardariki_core::{
 };
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::counted;
+
 #[derive(clap::Args)]
 #[command(after_help = "The exit code is 1 if it finds an error.")]
 #[command(mut_args(|flag| super::hidden_if(flag, &["bots", "at"])))]
@@ -81,10 +83,6 @@ impl Arguments {
         }
         Ok(written?)
     }
-}
-
-pub(super) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Checks a map on each core. The bar is drawn only on a terminal.
