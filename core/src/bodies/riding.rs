@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     collision::{Collider, GAP, Hit, Id, Layers, Query, SolidId, Space, Sweep},
+    internal::with,
     math::{Bounds, Pose},
 };
 
@@ -51,10 +52,14 @@ fn crossed(
 ) -> Option<SolidId> {
     let mut found = None;
     paths.moving_near(Bounds::of([from, to]), |path| {
-        let from = from + carried_between(path.pose(moment), path.pose(then), from);
-        if let Sweep::Hit(hit) = path.solid(then).ray(from, to - from, layers.into())
-            && (from - to).dot(hit.normal) * (1.0 - hit.fraction) > hit.gap / 2.0
-            && refuses.is_none_or(|refuses| !refuses(&hit))
+        // About the mover's origin, since rounding far from the world's would carry the point into it.
+        let Pose { position, rotation } = path.pose(then);
+        let (from, to) = (rotation * path.pose(moment).to_local(from), to - position);
+        let solid = path.solid_at(Pose { position: Vec3::ZERO, rotation });
+        // Half the gap is kept, or the point would creep up to the surface and be rounded over it.
+        if let Sweep::Hit(hit) = solid.ray(from, to - from, layers.into())
+            && (from - to).dot(hit.normal) * (1.0 - hit.fraction) > (hit.gap - GAP / 2.0).max(0.0)
+            && refuses.is_none_or(|refuses| !refuses(&with!(hit, point = hit.point + position)))
         {
             found = Some(hit.solid);
         }

@@ -102,7 +102,11 @@ impl Trajectory {
 
     /// Its solid at a moment.
     pub fn solid(&self, moment: f32) -> Member {
-        Member::new(self.id, self.layers, self.collider.clone(), self.pose(moment), Velocity::default())
+        self.solid_at(self.pose(moment))
+    }
+
+    pub fn solid_at(&self, pose: Pose) -> Member {
+        Member::new(self.id, self.layers, self.collider.clone(), pose, Velocity::default())
     }
 
     /// Metres from its origin to its furthest point.

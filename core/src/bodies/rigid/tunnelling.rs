@@ -53,6 +53,18 @@ fn free_part(
     Some((done, motion.normalize_or_zero()))
 }
 
+/// Whether a piece keeps clear of a solid that turns fast. To that, its way is an arc, though the chord may cut it.
+fn goes_round(piece: &Piece, ends: [Vec3; 2], path: &Trajectory, (solid, blocking): (&dyn Query, Layers)) -> bool {
+    const PARTS: u8 = 16;
+    let seen = |part: u8| {
+        let moment = f32::from(part) / f32::from(PARTS);
+        path.after.to_world(path.before.blend(&path.after, moment).to_local(ends[0].lerp(ends[1], moment)))
+    };
+    let ball = Shape::Capsule { radius: depth(piece), half_height: depth(piece) };
+    let is_clear = |part| solid.sweep(ball, seen(part), seen(part + 1) - seen(part), blocking.into()) == Sweep::Clear;
+    path.turn > 0.0 && (0..PARTS).all(is_clear)
+}
+
 /// A body on its way through a tick.
 struct Passage<'a> {
     collider: &'a Collider,
@@ -69,15 +81,17 @@ impl Passage<'_> {
         self.collider.bounds_at(self.from).union(self.collider.bounds_at(self.to))
     }
 
-    /// Takes it back until no piece's middle has crossed a surface. False if none had. `carried` gives where a point
-    /// would be had it moved with that world.
-    fn hold_back(&mut self, world: &dyn Query, carried: impl Fn(Vec3) -> Vec3) -> bool {
+    /// Takes it back until no piece's middle has crossed a surface. False if none had. If that world moves, it has
+    /// come to the end of a `path`.
+    fn hold_back(&mut self, world: &dyn Query, path: Option<&Trajectory>) -> bool {
         let mut crossed = false;
         for (piece, _) in self.collider.solid_pieces(Layers::BODY) {
-            let middle = middle(piece);
-            let from = carried(self.from.to_world(middle));
-            let motion = self.to.to_world(middle) - from;
-            if let Some((free, normal)) = free_part(piece, from, motion, (world, self.blocking)) {
+            let ends = [self.from, self.to].map(|pose| pose.to_world(middle(piece)));
+            let from = path.map_or(ends[0], |path| path.after.to_world(path.before.to_local(ends[0])));
+            let motion = ends[1] - from;
+            if let Some((free, normal)) = free_part(piece, from, motion, (world, self.blocking))
+                && !path.is_some_and(|path| goes_round(piece, ends, path, (world, self.blocking)))
+            {
                 let excess = motion * (1.0 - free);
                 self.to.position -= if self.slides { excess.project_onto_normalized(normal) } else { excess };
                 crossed = true;
@@ -87,8 +101,7 @@ impl Passage<'_> {
     }
 
     fn hold_by(&mut self, path: &Trajectory) -> bool {
-        let carried = |at| if path.moves() { path.after.to_world(path.before.to_local(at)) } else { at };
-        self.hold_back(&path.solid(1.0), carried)
+        self.hold_back(&path.solid(1.0), path.moves().then_some(path))
     }
 
     /// The obstacles near its way: those that may have to let it through, each before those that win over it, and those
@@ -122,7 +135,7 @@ impl Passage<'_> {
             return false;
         }
         let resting = around.resting_near(self.swept());
-        self.hold_by_all(firm) | self.hold_by_all(&Vec::from_iter(&resting)) | self.hold_back(around.level, |at| at)
+        self.hold_by_all(firm) | self.hold_by_all(&Vec::from_iter(&resting)) | self.hold_back(around.level, None)
     }
 }
 

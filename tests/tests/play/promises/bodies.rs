@@ -83,6 +83,17 @@ fn a_fast_thin_mover_takes_a_sleeping_body_with_it() {
     assert!(pose(&simulation, "it").position.x > 16.6, "{}", pose(&simulation, "it").position);
 }
 
+#[test]
+fn a_mover_that_spins_fast_leaves_alone_what_it_does_not_touch() {
+    let drum = "(solids: [(shape: Cylinder(radius: 1, height: 2))], motion: Spin(axis: (0, 1, 0), speed: 1000))";
+    let ball = r#"(name: "it", shape: Sphere(0.1), at: (1.3, 0.5, 0))"#;
+    let mut simulation =
+        start(10.0, &format!("spawns: [(at: (0, 0, 20))], solids: [{FLOOR}], movers: [{drum}], bodies: [{ball}]"));
+    run(&mut simulation, 2.0);
+    let at = pose(&simulation, "it").position;
+    assert!(at.distance(vec3(1.3, 0.1, 0.0)) < 0.01, "{at}");
+}
+
 /// How far a body slides or rolls from 8 m/s in four seconds, and the highest that it hops.
 fn slide(simulation: &mut Simulation, shape: &str, rate: f32) -> (f32, f32) {
     let body =

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use gardariki_core::{
     bodies::{Body, Mover, RigidBody},
-    collision::{Collider, GAP, Id, Layers, Member, Piece, Query, Shape, Sweep, Velocity},
+    collision::{Collider, Id, Layers, Member, Piece, Query, Shape, Sweep, Velocity},
     glam::{Vec3, vec3},
     hecs::{Satisfies, Without},
     math::{Pose, Random, rounding},
@@ -68,23 +68,24 @@ struct Passage {
     solid: Member,
     poses: [Pose; 2],
     may_move: bool,
-    /// Metres from its origin to its furthest corner, or more.
-    radius: f32,
 }
 
 impl Passage {
     /// A point's way through the tick, as this sees it.
     fn ray(&self, from: Vec3, to: Vec3) -> (Vec3, Sweep) {
-        // To one that turns half round, a far point's way is an arc about it, though the chord goes through it.
-        let [start, end] = [from - self.poses[0].position, to - self.poses[1].position];
-        let nearest =
-            start.lerp(end, (start.dot(start - end) / start.distance_squared(end).max(1e-12)).clamp(0.0, 1.0));
-        if nearest.length() > self.radius {
-            return (from, Sweep::Clear);
+        let [before, after] = self.poses;
+        let ray = |from: Vec3, to: Vec3| self.solid.ray(from, to - from, Body::OBSTACLES.into());
+        if before == after {
+            return (from, ray(from, to));
         }
-        let from =
-            if self.poses[0] == self.poses[1] { from } else { self.poses[1].to_world(self.poses[0].to_local(from)) };
-        (from, self.solid.ray(from, to - from, Body::OBSTACLES.into()))
+        let seen = |moment: f32| after.to_world(before.blend(&after, moment).to_local(from.lerp(to, moment)));
+        // To one that turns, the way is an arc, which may go round what its chord goes through.
+        let arc = (0..16).map(|part| [part, part + 1].map(|end| seen(end as f32 / 16.0)));
+        let goes_round = || arc.into_iter().all(|[from, to]| ray(from, to) == Sweep::Clear);
+        match ray(seen(0.0), to) {
+            Sweep::Hit(_) if before.rotation != after.rotation && goes_round() => (seen(0.0), Sweep::Clear),
+            sweep => (seen(0.0), sweep),
+        }
     }
 }
 
@@ -113,9 +114,7 @@ impl Watch {
         type Solid<'a> = Without<(&'a Id, &'a Obstacle, &'a Pose, Satisfies<&'a Mover>), &'a RigidBody>;
         for (&id, Obstacle { collider, layers, .. }, &now, is_mover) in &mut simulation.world().query::<Solid>() {
             let solid = Member::new(id, *layers, Arc::clone(collider), now, Velocity::default());
-            let radius = collider.bounds().min.abs().max(collider.bounds().max.abs()).length() + GAP;
-            let passage =
-                |&then: &Pose| Passage { solid, poses: [then, now], may_move: is_mover || then != now, radius };
+            let passage = |&then: &Pose| Passage { solid, poses: [then, now], may_move: is_mover || then != now };
             passages.extend(last.solids.get(&id).map(passage));
             self.solids.insert(id, now);
         }

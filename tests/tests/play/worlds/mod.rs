@@ -107,13 +107,16 @@ fn worlds_that_once_failed_pass() {
     // in 700060 a body grazes a slanted face, and in 800030 and 2100799 someone is put where there is no room. In 2100192
     // a step gains only the gap beside a wall, in 2101108 a rolling ball is lifted, and in 3000989 and 5000636 one
     // stops in a corner of a ledge. In 5001825 a moving wall is between a body's two pieces, and in 6001281 a capsule
-    // presses on a thin slab. In 7001243 a probe is caught behind a corner, and in 9000922 a mover turns half
-    // round in a tick, far from a body.
+    // presses on a thin slab. In 7001243 a probe is caught behind a corner, and in 9000922 and 10000517 a
+    // mover turns fast, away from a body. In 11001144 a rig's centre creeps up to a wall far out, and in 11001202 a
+    // capsule turns until no gap is left.
     let twinned =
         [38, 61, 142, 243, 1134, 1200, 6126, 1226, 2082, 4075, 11160, 400060, 500007].map(|seed| (seed, true));
-    let alone =
-        [500134, 700060, 800030, 2100192, 2100799, 2101108, 3000989, 5000636, 5001825, 6001281, 7001243, 9000922]
-            .map(|seed| (seed, false));
+    let alone = [
+        500134, 700060, 800030, 2100192, 2100799, 2101108, 3000989, 5000636, 5001825, 6001281, 7001243, 9000922,
+        10000517, 11001144, 11001202,
+    ]
+    .map(|seed| (seed, false));
     for (seed, has_twin) in twinned.into_iter().chain(alone) {
         let fault = play(&Recipe::new(seed), has_twin).err();
         assert_eq!(fault.map(|fault| fault.text), None, "world {seed}");

@@ -15,8 +15,8 @@ const MOST_PUSHES: usize = 8;
 /// Metres of rounding, met 512 m from the origin, that are enough of the gap to put a hull just inside a solid.
 const COARSE: f32 = GAP / 32.0;
 
-/// Ends a tick far from the origin by making sure that the hull is free. If it is wedged, it goes back to `start`: its
-/// centre before the tick, and whether it was crouched.
+/// Ends a tick far from the origin, or in a tilted frame, by making sure that the hull is free. If it is wedged, it goes
+/// back to `start`: its centre before the tick, and whether it was crouched.
 #[inline]
 pub(super) fn undo_rounding(
     character: &mut Character,
@@ -24,8 +24,9 @@ pub(super) fn undo_rounding(
     settings: &CharacterSettings,
     world: &dyn Query,
 ) {
-    let is_far = rounding(character.centre) > COARSE;
-    if is_far && character.mode != Mode::NoClip && matches!(settings.probes, Probes::Off) {
+    // Turning keeps no gap, so the least rounding matters to one that is tilted.
+    let is_at_risk = rounding(character.centre) > COARSE || !character.is_upright();
+    if is_at_risk && character.mode != Mode::NoClip && matches!(settings.probes, Probes::Off) {
         (character.centre, character.crouched) =
             find_room(character, settings, world).map_or(start, |centre| (centre, character.crouched));
     }
