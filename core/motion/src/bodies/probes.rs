@@ -26,7 +26,7 @@ pub struct Probe {
 }
 
 impl Probe {
-    fn is_foot(&self) -> bool {
+    pub(super) fn is_foot(&self) -> bool {
         (self.from - self.at).normalize_or_zero().y > 0.7
     }
 }

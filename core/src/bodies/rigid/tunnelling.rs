@@ -53,14 +53,14 @@ fn free_part(
     Some((done, motion.normalize_or_zero()))
 }
 
-/// Whether a piece keeps clear of a solid that turns fast. To that, its way is an arc, though the chord may cut it.
-fn goes_round(piece: &Piece, ends: [Vec3; 2], path: &Trajectory, (solid, blocking): (&dyn Query, Layers)) -> bool {
+/// Whether a ball keeps clear of a solid that turns fast. To that, its way is an arc, though the chord may cut it.
+fn goes_round(radius: f32, ends: [Vec3; 2], path: &Trajectory, (solid, blocking): (&dyn Query, Layers)) -> bool {
     const PARTS: u8 = 16;
     let seen = |part: u8| {
         let moment = f32::from(part) / f32::from(PARTS);
         path.after.to_world(path.before.blend(&path.after, moment).to_local(ends[0].lerp(ends[1], moment)))
     };
-    let ball = Shape::Capsule { radius: depth(piece), half_height: depth(piece) };
+    let ball = Shape::Capsule { radius, half_height: radius };
     let is_clear = |part| solid.sweep(ball, seen(part), seen(part + 1) - seen(part), blocking.into()) == Sweep::Clear;
     path.turn > 0.0 && (0..PARTS).all(is_clear)
 }
@@ -74,6 +74,8 @@ struct Passage<'a> {
     /// Whether it is put back straight out of a surface, and keeps the rest of its motion. Otherwise it is taken back
     /// along its way, which crosses nothing new.
     slides: bool,
+    /// Whether it would otherwise be squeezed. It is then enough that each piece's middle goes round what turns.
+    is_pressed: bool,
 }
 
 impl Passage<'_> {
@@ -88,9 +90,9 @@ impl Passage<'_> {
         for (piece, _) in self.collider.solid_pieces(Layers::BODY) {
             let ends = [self.from, self.to].map(|pose| pose.to_world(middle(piece)));
             let from = path.map_or(ends[0], |path| path.after.to_world(path.before.to_local(ends[0])));
-            let motion = ends[1] - from;
+            let (motion, radius) = (ends[1] - from, if self.is_pressed { 0.0 } else { depth(piece) });
             if let Some((free, normal)) = free_part(piece, from, motion, (world, self.blocking))
-                && !path.is_some_and(|path| goes_round(piece, ends, path, (world, self.blocking)))
+                && !path.is_some_and(|path| goes_round(radius, ends, path, (world, self.blocking)))
             {
                 let excess = motion * (1.0 - free);
                 self.to.position -= if self.slides { excess.project_onto_normalized(normal) } else { excess };
@@ -151,7 +153,7 @@ pub(crate) fn kept_out(
         return None;
     }
     let down = around.gravity_of(body).down_at(from.position);
-    let mut passage = Passage { collider, blocking: body.collides_with, from, to, slides: false };
+    let mut passage = Passage { collider, blocking: body.collides_with, from, to, slides: false, is_pressed: false };
     // Correcting it for one solid, or for one piece, can take it through another.
     for round in 0..MOST_ROUNDS {
         let [yielding, firm] = passage.obstacles(around, down);
@@ -169,12 +171,14 @@ pub(crate) fn kept_out(
         (Pose { position: after.to_world(before.to_local(from.position)), rotation }, Some(*id))
     });
     for (to, carrier) in carried.chain([(from, None)]) {
-        let mut trial = Passage { to, ..passage };
+        let mut trial = Passage { to, slides: true, is_pressed: true, ..passage };
         let [mut yielding, firm] = trial.obstacles(around, down);
-        // Only rounding takes it any nearer to what carries it.
-        yielding.retain(|path| Some(path.id) != carrier);
+        // Unless it slides along a wall, only rounding takes it any nearer to what carries it.
+        if !trial.hold_by_firm(around, &firm) {
+            yielding.retain(|path| Some(path.id) != carrier);
+        }
         if !(trial.hold_by_all(&yielding) || trial.hold_by_firm(around, &firm)) {
-            return Some(to);
+            return Some(trial.to);
         }
     }
     // It is squeezed.

@@ -5,6 +5,7 @@ mod bodies;
 mod carrying;
 mod crowds;
 mod doorways;
+mod footing;
 mod joints;
 mod movers;
 mod piles;

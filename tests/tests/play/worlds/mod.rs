@@ -100,24 +100,28 @@ fn a_fault_shrinks_to_what_causes_it() {
 
 #[test]
 fn worlds_that_once_failed_pass() {
-    // A tilted capsule made a probe rig; hulls rounded into solids far out, one of them wedged; a body squeezed up to a
-    // wall; a tilted capsule that a fast wall overtook; and a body that grazed the floor on its way into a wall. In 38, 61
-    // and 243 characters are put in solids, or solids over them. In 400060 bots make two charts of a planet that
-    // differ in the sign of a zero, and in 500007 an edge leads to a pruned node. In 500134 a wall goes out and back in a tick,
-    // in 700060 a body grazes a slanted face, and in 800030 and 2100799 someone is put where there is no room. In 2100192
-    // a step gains only the gap beside a wall, in 2101108 a rolling ball is lifted, and in 3000989 and 5000636 one
-    // stops in a corner of a ledge. In 5001825 a moving wall is between a body's two pieces, and in 6001281 a capsule
-    // presses on a thin slab. In 7001243 a probe is caught behind a corner, and in 9000922 and 10000517 a
-    // mover turns fast, away from a body. In 11001144 a rig's centre creeps up to a wall far out, and in 11001202 a
-    // capsule turns until no gap is left.
-    let twinned =
-        [38, 61, 142, 243, 1134, 1200, 6126, 1226, 2082, 4075, 11160, 400060, 500007].map(|seed| (seed, true));
+    let twinned = [
+        &[142, 1134, 1200, 6126, 1226, 2082, 4075, 11160][..], // Tilted capsules, rounding far out, and squeezed bodies.
+        &[38, 61, 243],                                        // Characters are put in solids, or solids over them.
+        &[400060],                                             // Two charts of a planet differ in the sign of a zero.
+        &[500007],                                             // An edge leads to a pruned node.
+    ];
     let alone = [
-        500134, 700060, 800030, 2100192, 2100799, 2101108, 3000989, 5000636, 5001825, 6001281, 7001243, 9000922,
-        10000517, 11001144, 11001202,
-    ]
-    .map(|seed| (seed, false));
-    for (seed, has_twin) in twinned.into_iter().chain(alone) {
+        &[500134][..],                            // A wall goes out and back in a tick.
+        &[700060],                                // A body grazes a slanted face.
+        &[800030, 2100799, 13001645],             // Someone is put where there is no room.
+        &[2100192, 12005119, 13000501, 13001825], // A step ends beside a wall, or at the foot of a slope.
+        &[2101108],                               // A rolling ball is lifted.
+        &[3000989, 5000636, 13002486],            // One stops in a corner of a ledge, or follows a cliff.
+        &[5001825, 13001834],                     // A moving wall is between a body's two pieces.
+        &[6001281],                               // A capsule presses on a thin slab.
+        &[7001243],                               // A probe is caught behind a corner.
+        &[9000922, 10000517, 14001242],           // A mover turns fast beside a body.
+        &[11001144],                              // A rig's centre creeps up to a wall far out.
+        &[11001202],                              // A capsule turns until no gap is left.
+    ];
+    let twinned = twinned.concat().into_iter().map(|seed| (seed, true));
+    for (seed, has_twin) in twinned.chain(alone.concat().into_iter().map(|seed| (seed, false))) {
         let fault = play(&Recipe::new(seed), has_twin).err();
         assert_eq!(fault.map(|fault| fault.text), None, "world {seed}");
     }

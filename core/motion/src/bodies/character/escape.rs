@@ -11,6 +11,8 @@ use crate::math::rounding;
 
 /// What yields when it overlaps a character, and so never crushes one.
 pub(super) const SOFT: Layers = Layers::CHARACTER.with(Layers::BODY);
+/// Metres below a place within which it must have a floor, if a character is to go down through a solid to it.
+const DEEPEST_FLOOR: f32 = 100.0;
 const MOST_PUSHES: usize = 8;
 /// Metres of rounding, met 512 m from the origin, that are enough of the gap to put a hull just inside a solid.
 const COARSE: f32 = GAP / 32.0;
@@ -157,15 +159,21 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     }
 
     /// Searches outwards for room at some of eight distances, when pushing has failed. With a `crossing`, it may go
-    /// through solids in the directions that rise by at least that sine.
+    /// through solids in the directions that rise by at least that sine, but never down to where there is no floor.
     fn room_near(&self, at: Vec3, distances: Range<usize>, crossing: Option<f32>) -> Option<Vec3> {
-        let size = self.shape.half().max_element();
+        let size = match self.shape {
+            Shape::Tilted { radius, axis } => radius + axis.length(),
+            shape => shape.half().max_element(),
+        };
         let ways = || (1..27).map(|n| Vec3::from_array([n % 3, n / 9, n / 3 % 3].map(|i| [0.0, 1.0, -1.0][i])));
         let ways = || ways().filter(|&way| crossing.is_none_or(|least| way.y >= least * way.length()));
         let parts = &[0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 3.0, 4.5][distances];
         let free = |offset: &Vec3| {
             self.world.overlap(self.shape, at + *offset, self.filter).is_none()
-                && (crossing.is_some() || !self.crosses(at, *offset))
+                && match crossing {
+                    Some(_) => offset.y >= 0.0 || self.crosses(at + *offset, Vec3::NEG_Y * DEEPEST_FLOOR),
+                    None => !self.crosses(at, *offset),
+                }
         };
         parts.iter().flat_map(|&part| ways().map(move |way| way * part * size)).find(free).map(|offset| at + offset)
     }

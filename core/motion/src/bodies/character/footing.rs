@@ -43,8 +43,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
             return Below::Floor(self.with_gap(at, &hit, Vec3::Y), floor(&hit, self.touch_above_feet(hit.normal)));
         }
         self.foot_of_slope(copied(at), &hit)
-            .or_else(|| self.lip(copied(at), &hit))
-            .map_or(Below::Steep, |floor| Below::Floor(at, floor))
+            .or_else(|| self.lip(copied(at), &hit).map(|floor| Below::Floor(at, floor)))
+            .unwrap_or(Below::Steep)
     }
 
     /// The same, for a hull that was walking. One that has come to lean on something steep keeps its footing while it
@@ -96,16 +96,21 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     #[inline]
     fn touch_above_feet(&self, normal: Vec3) -> f32 {
         match self.shape {
-            Shape::Capsule { radius, .. } => (radius + GAP) * (1.0 - normal.y),
+            Shape::Capsule { radius, .. } if !self.by_probes => (radius + GAP) * (1.0 - normal.y),
             _ => 0.0,
         }
     }
 
-    /// The floor under a hull that also leans on something steep.
-    fn foot_of_slope(&self, at: Vec3, steep: &Hit) -> Option<Floor> {
-        let downhill = (Vec3::NEG_Y + steep.normal * steep.normal.y).try_normalize()?;
-        match self.sweep(at, downhill * (3.0 * GAP)) {
-            Sweep::Hit(hit) if self.is_walkable(hit.normal) => Some(floor(&hit, self.touch_above_feet(hit.normal))),
+    /// The floor under a hull that also leans on something steep. The hull comes down to it, unless it is on its way
+    /// over a lip. It could otherwise step a little way up any slope, and shake.
+    fn foot_of_slope(&self, at: Vec3, steep: &Hit) -> Option<Below> {
+        let downhill = (Vec3::NEG_Y + steep.normal * steep.normal.y).try_normalize()? * (3.0 * GAP);
+        match self.sweep(at, downhill) {
+            Sweep::Hit(hit) if self.is_walkable(hit.normal) => {
+                let stays = hit.fraction < 0.01 || self.lip(at, steep).is_some();
+                let at = if stays { at } else { at + downhill * hit.fraction };
+                Some(Below::Floor(at, floor(&hit, self.touch_above_feet(hit.normal))))
+            }
             _ => None,
         }
     }
@@ -204,7 +209,7 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     /// The level normal of a wall that blocked the way, if a step has only come down beside it, nearer than the gap.
     fn grazed_wall(&self, step: &Step, blocked: &Path) -> Option<Vec3> {
         let (at, gain) = (step.path.at, step.path.at - blocked.at);
-        if step.floor.is_none() || gain.length() >= 8.0 * GAP || gain.y.abs() > gain.with_y(0.0).length() {
+        if step.floor.is_none() || gain.length() >= 8.0 * GAP || gain.y > gain.with_y(0.0).length() {
             return None;
         }
         blocked.walls().iter().find_map(|&(wall, _)| {
@@ -225,7 +230,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
     ) -> Option<Step> {
         let mut path = self.slide(from + Vec3::Y * raise, wanted, start.map(|floor| floor.normal), start.is_some());
         let short_by = |path: &Path| (from + wanted - path.at).with_y(0.0).length();
-        if path.inside.is_some() || short_by(&path) > short_by(blocked) - 2e-5 {
+        let gains = |path: &Path| short_by(path) <= short_by(blocked) - 2e-5;
+        if path.inside.is_some() || !gains(&path) {
             return None;
         }
         // What a slope lifted it by on the way is no part of the step.
@@ -235,7 +241,8 @@ impl<Q: Query + ?Sized> Body<'_, Q> {
                 let rise = at.y + floor.above_feet - from.y - start.map_or(0.0, |floor| floor.above_feet);
                 path.at = at;
                 let is_within_a_step = rise <= self.step_height + climbed + GAP;
-                (is_within_a_step && !floor.surface.has(PERCH)).then_some(Step { path, floor: Some(floor) })
+                (is_within_a_step && gains(&path) && !floor.surface.has(PERCH))
+                    .then_some(Step { path, floor: Some(floor) })
             }
             Below::Nothing => {
                 path.at.y -= raise;

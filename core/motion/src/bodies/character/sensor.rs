@@ -162,7 +162,14 @@ impl Sensor {
     pub(super) fn is_supported(&self, world: &dyn Query) -> bool {
         let feelers = [vec3(1.0, 0.0, 0.2), vec3(-0.7, 0.0, 0.8), vec3(-0.3, 0.0, -1.0)];
         let near = self.settings.width / 8.0;
-        self.with_hull(world, |hull| feelers.into_iter().any(|way| self.has_ground_at(hull, way * near)))
+        let rig = self.settings.probes.rig(&self.settings);
+        self.with_hull(world, |hull| {
+            // A rig's feet are nearer together than the rays, and would slip down a cliff beside them.
+            let feet = rig.iter().flat_map(|rig| rig.probes()).filter(|probe| probe.is_foot());
+            let has_footing =
+                feet.map(|foot| self.has_ground_at(hull, foot.at.with_y(0.0))).reduce(|one, other| one | other);
+            has_footing != Some(false) && feelers.into_iter().any(|way| self.has_ground_at(hull, way * near))
+        })
     }
 
     /// Whether there is ground within a step of its floor, at a level offset from its middle.
@@ -181,7 +188,15 @@ impl Sensor {
         let tilt = normal.with_y(0.0).length();
         let beside = offset.length() + half.x * if matches!(hull.shape, Shape::Box { .. }) { 1.5 } else { tilt };
         let depth = half.y - floor.above_feet + hull.step_height + 3.0 * GAP + beside * tilt / normal.y;
-        hull.world.ray(offset, Vec3::NEG_Y * depth, filter) != Sweep::Clear
+        match hull.world.ray(offset, Vec3::NEG_Y * depth, filter) {
+            // The face of a cliff is no ground, but a bevel that ends within reach is.
+            Sweep::Hit(hit) if !hull.is_walkable(hit.normal) => {
+                let (down, way) = (depth * hit.fraction, Vec3::NEG_Y + hit.normal * hit.normal.y);
+                hull.world.ray(offset - Vec3::Y * down, way * ((down - depth) / way.y.min(-1e-3)), filter)
+                    != Sweep::Clear
+            }
+            sweep => sweep != Sweep::Clear,
+        }
     }
 
     fn with_hull<T>(&self, world: &(impl Query + ?Sized), work: impl FnOnce(&Hull) -> T) -> T {
