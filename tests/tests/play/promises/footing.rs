@@ -1,4 +1,8 @@
-use gardariki_core::{bodies::Intent, glam::Vec3, simulation::Simulation};
+use gardariki_core::{
+    bodies::{Character, CharacterSettings, Intent},
+    glam::Vec3,
+    simulation::Simulation,
+};
 
 use super::{FLOOR, order, player, press, run, sheet, start};
 
@@ -42,4 +46,14 @@ fn one_who_is_put_deep_in_a_rock_never_leaves_through_the_ground() {
     order(&mut simulation, "Teleport(id: 0, to: (at: (0, 0.01, 0)))");
     run(&mut simulation, 0.2);
     assert!(player(&simulation).y > 0.0, "{}", player(&simulation));
+}
+
+#[test]
+fn one_who_is_wedged_never_turns_out_through_the_ground() {
+    let (ground, slab) = (sheet([4, 4], 20.0), "(shape: Box(30, 0.5, 30), at: (0, 0.3, 0))");
+    let mut character = Character::standing(Vec3::ZERO, &CharacterSettings::default());
+    let simulation = start(60.0, &format!("solids: [(shape: {ground}), {slab}], player: (at: (20, 0, 0))"));
+    character.centre = Vec3::Y * 0.15;
+    assert!(!character.set_up(Vec3::X, &CharacterSettings::default(), &simulation.space()));
+    assert_eq!(character.centre, Vec3::Y * 0.15);
 }

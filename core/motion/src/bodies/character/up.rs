@@ -61,8 +61,12 @@ impl Character {
             let mut turned = *self;
             turned.orientation = if part == 1.0 { whole } else { self.orientation.lerp(whole, part) };
             for pivot in pivots {
-                turned.centre = self.centre + (old - turned.up()) * (pivot * (half.y - half.x));
-                if self.mode == Mode::NoClip || world.overlap(turned.shape(settings), turned.centre, filter).is_none() {
+                let arm = pivot * (half.y - half.x);
+                turned.centre = self.centre + (old - turned.up()) * arm;
+                // One that is wedged may have an end beyond a mesh.
+                let is_joined = || arm == 0.0 || world.ray(self.centre, old * arm, filter) == Sweep::Clear;
+                let fits = || world.overlap(turned.shape(settings), turned.centre, filter).is_none() && is_joined();
+                if self.mode == Mode::NoClip || fits() {
                     turned.keep_footing(self.orientation, settings);
                     *self = turned;
                     return part == 1.0;
