@@ -6,6 +6,7 @@ use super::{Life, State, moves::Overrides};
 use crate::{
     bodies::{Character, CharacterSettings, find_room},
     collision::{DynamicSet, GAP, Layers, Query, Space},
+    internal::with,
     level::Spawn,
     math::Gaze,
     scene::{Stage, check_place},
@@ -64,7 +65,14 @@ pub(super) fn face(character: &mut Character, settings: &CharacterSettings, plac
     let Place { to, up, built, is_named } = place;
     character.place(to.at, up.unwrap_or(character.up()), settings);
     character.look(Gaze { yaw: to.yaw, ..character.gaze });
-    let Some(up) = up.filter(|&up| up.dot(built) < SAME_UP && up != Vec3::ZERO && built != Vec3::ZERO) else { return };
+    let Some(up) = up.filter(|&up| up.dot(built) < SAME_UP && up != Vec3::ZERO && built != Vec3::ZERO) else {
+        // Something thin may part the centre from the point, and wedge it in a gap. Room is then sought from the ankles.
+        let room_from = |centre: Vec3| find_room(&with!(*character, centre = centre), settings, space);
+        if room_from(character.centre).is_none() {
+            character.centre = room_from(to.at.lerp(character.centre, 0.125)).unwrap_or(character.centre);
+        }
+        return;
+    };
     let (shape, filter) = (character.shape(settings), settings.collides_with.without(Layers::CHARACTER).into());
     let (space, reach) = (space as &dyn Query, |side: Vec3| side * (shape.reach(side) + GAP));
     // How much room a side has: none in a solid, 1 if nothing parts the centre from the point, and 2 if the hull fits.

@@ -57,3 +57,15 @@ fn one_who_is_wedged_never_turns_out_through_the_ground() {
     assert!(!character.set_up(Vec3::X, &CharacterSettings::default(), &simulation.space()));
     assert_eq!(character.centre, Vec3::Y * 0.15);
 }
+
+#[test]
+fn one_whose_middle_is_put_in_a_narrow_gap_finds_room_by_its_feet() {
+    let shelves = [0.6, 1.1].map(|y| format!("(shape: Box(30, 0.05, 30), at: (0, {y}, 0))")).join(", ");
+    for hull in &HULLS[..2] {
+        let player_ = format!("(at: (0, 0, 0), settings: ({hull}))");
+        let mut simulation =
+            start(60.0, &format!("solids: [(shape: Box(99, 1, 99), at: (0, -4, 0)), {shelves}], player: {player_}"));
+        run(&mut simulation, 1.0);
+        assert!((player(&simulation).y + 2.1).abs() < 0.01, "{hull}: {}", player(&simulation));
+    }
+}

@@ -109,7 +109,8 @@ fn worlds_that_once_failed_pass() {
     let alone = [
         &[500134][..],                            // A wall goes out and back in a tick.
         &[700060],                                // A body grazes a slanted face.
-        &[800030, 2100799, 13001645, 17001772],   // Someone is put where there is no room.
+        &[800030, 2100799, 13001645],             // Someone is put where there is no room.
+        &[17001772, 18002536],                    // Gravity turns on one whose spawn point wedged it.
         &[2100192, 12005119, 13000501, 13001825], // A step ends beside a wall, or at the foot of a slope.
         &[2101108],                               // A rolling ball is lifted.
         &[3000989, 5000636, 13002486],            // One stops in a corner of a ledge, or follows a cliff.
