@@ -91,10 +91,10 @@ pub(super) fn advance(simulation: &mut Simulation) {
     let Simulation { stage, world, sets, scratch, state, workers, .. } = simulation;
     let (dt, turns, everyone) = (state.tick_seconds, &mut scratch.turns, world.len() as usize);
     turns.plan(&sets.characters, workers);
-    let mut is_stale = false;
-    let mut show = |set: &mut DynamicSet, (character, settings, outcome): Placed| {
-        let (layers, shape) = (shown_layers(character, settings), character.shape(settings));
-        is_stale |= outcome.member.is_some_and(|member| !set.shift(member as usize, layers, shape, character.centre));
+    let show = |set: &mut DynamicSet, (character, settings, outcome): Placed| {
+        if let Some(member) = outcome.member {
+            set.shift(member as usize, shown_layers(character, settings), character.shape(settings), character.centre);
+        }
     };
     for (turn, members) in turns.each() {
         // Looking one up takes about as long as passing over this many.
@@ -113,7 +113,6 @@ pub(super) fn advance(simulation: &mut Simulation) {
             placed.for_each(|one| show(&mut sets.characters, one));
         }
     }
-    sets.characters_changed |= is_stale;
     // Those whom nobody can bump into affect nobody.
     if world.query_mut::<&Outcome>().into_iter().len() > turns.entities.len() {
         take_turn(None, turns, (stage, world, sets, workers), dt);

@@ -91,20 +91,22 @@ impl DynamicSet {
         self.add_roaming(id, layers, shape, centre, Vec3::ZERO);
     }
 
-    /// Adds an upright shape that can be [shifted](Self::shift) by up to `slack` metres without a refresh.
+    /// Adds an upright shape that can be [shifted](Self::shift) by up to `slack` metres at little cost.
     #[inline]
     pub fn add_roaming(&mut self, id: Id, layers: Layers, shape: Shape, centre: Vec3, slack: Vec3) {
         self.members.push(Member { id, layers, pose: Pose::at(centre), form: Form::Upright(shape, slack) });
     }
 
-    /// Moves and reshapes the upright member that was added `index`th. False if that is beyond its slack.
+    /// Moves and reshapes the upright member that was added `index`th, once between refreshes. Queries see it at once.
     #[inline]
-    pub fn shift(&mut self, index: usize, layers: Layers, new_shape: Shape, centre: Vec3) -> bool {
+    pub fn shift(&mut self, index: usize, layers: Layers, new_shape: Shape, centre: Vec3) {
         let member = &mut self.members[index];
-        let Form::Upright(shape, slack) = &mut member.form else { return true };
+        let Form::Upright(shape, slack) = &mut member.form else { return };
         let fits = ((centre - member.pose.position).abs() + new_shape.half()).cmple(shape.half() + *slack).all();
         (*shape, member.layers, member.pose.position) = (new_shape, layers, centre);
-        fits
+        if !fits {
+            self.index.shift(index as u32, member.bounds());
+        }
     }
 
     /// Makes queries see the members added since it was cleared.

@@ -1,6 +1,6 @@
 use gardariki_core::{
     agents::{Goal, MindSettings},
-    collision::{Filter, Layers, Query, SolidId},
+    collision::{DynamicSet, Filter, Id, Layers, Query, Shape, SolidId},
     glam::Vec3,
     save::Save,
     simulation::{Command, Event, Simulation},
@@ -89,4 +89,16 @@ fn a_crowd_that_collides_moves_alike_on_any_number_of_threads() {
         simulation.hash()
     });
     assert_eq!(hashes[0], hashes[1]);
+}
+
+#[test]
+fn a_member_that_is_shifted_beyond_its_slack_is_met_where_it_is() {
+    let (mut set, ball) = (DynamicSet::default(), Shape::Capsule { radius: 0.5, half_height: 0.5 });
+    (0..20).for_each(|n| set.add_roaming(Id(n), Layers::CHARACTER, ball, Vec3::X * 2.0 * n as f32, Vec3::splat(0.1)));
+    set.refresh();
+    for (member, at) in [(3, Vec3::new(6.0, 0.0, 1.0)), (19, Vec3::Z * 50.0)] {
+        set.shift(member, Layers::CHARACTER, ball, at);
+        let met = set.overlap(Shape::POINT, at, Layers::ALL.into()).map(|overlap| overlap.solid);
+        assert_eq!(met, Some(SolidId::Entity(Id(member as u32))));
+    }
 }

@@ -105,6 +105,7 @@ fn worlds_that_once_failed_pass() {
         &[38, 61, 243],                                        // Characters are put in solids, or solids over them.
         &[400060],                                             // Two charts of a planet differ in the sign of a zero.
         &[500007],                                             // An edge leads to a pruned node.
+        &[20000765], // One is flung out of its place in the index, and into another's way.
     ];
     let alone = [
         &[500134][..],                            // A wall goes out and back in a tick.
