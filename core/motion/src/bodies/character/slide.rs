@@ -180,7 +180,7 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
     /// The same, for a path that may know of a wall already. `touch` is told of each hit.
     #[inline(always)]
     pub fn slide_on(&self, path: &mut Path, wanted: Vec3, may_land: bool, mut touch: impl FnMut(&Hit)) {
-        let (mut left, mut nudge) = (1.0, Vec3::ZERO);
+        let (mut left, mut nudge, mut last_ground) = (1.0, Vec3::ZERO, None);
         for _ in 0..MOST_SWEEPS {
             let motion = path.steer(wanted * left);
             if motion.length_squared() < 1e-12 {
@@ -206,7 +206,12 @@ impl<'a, Q: Query + ?Sized> Body<'a, Q> {
                 nudge = hit.normal * (0.004 * motion.abs().max_element());
             }
             if may_land && self.is_walkable(hit.normal) {
-                path.ground = Some(hit.normal);
+                // A leaning wall can send it back and forth between two grounds. It must keep no speed in that corner.
+                if path.wall_count > 0 && hit.fraction < 0.01 && last_ground == Some((hit.normal, path.wall_count)) {
+                    path.meet(Hit { normal: -copied(motion).with_y(0.0).normalize_or_zero(), ..hit });
+                    break;
+                }
+                last_ground = path.ground.replace(hit.normal).map(|ground| (ground, path.wall_count));
             } else if !path.meet(hit) {
                 break;
             }
