@@ -6,8 +6,6 @@ use gardariki_core::{
     glam::Vec3,
 };
 
-use crate::commands::counted;
-
 /// Metres. Beyond this, single precision cannot tell a wall from its far side.
 const LARGEST_NUMBER: f32 = 1.0e7;
 
@@ -37,7 +35,8 @@ impl Question {
             bail!("expected nine numbers and a mask, but found 11 words; only `capsule` may follow, not `{word}`");
         }
         let [numbers @ .., mask] = &words[..] else { bail!("the line is empty") };
-        ensure!(words.len() == 10, "expected nine numbers and a mask, but found {}", counted(words.len(), "word"));
+        ensure!(words.len() > 1, "expected nine numbers and a mask, but found only `{mask}`");
+        ensure!(words.len() == 10, "expected nine numbers and a mask, but found {} words", words.len());
         let numbers = numbers.iter().map(number).collect::<anyhow::Result<Vec<f32>>>()?;
         let [from, to, half] = [0, 3, 6].map(|start| Vec3::from_slice(&numbers[start..]));
         ensure!(half.min_element() >= 0.0, "a half-extent is negative");
