@@ -2029,8 +2029,8 @@ GkStatus gk_simulation_destroy(struct GkSimulation simulation);
 // Runs one tick, which is 1/60 s unless it has been set. While a viewer has paused it, this runs none.
 GkStatus gk_simulation_step(struct GkSimulation simulation);
 
-// Gives what happened in the last step, in a fixed order. The array lasts until the next gk_simulation_step or
-// gk_simulation_destroy of this simulation.
+// Gives what happened in the last step, in a fixed order. The array lasts until this simulation is next stepped,
+// restored, restarted, loaded, given a replay or destroyed.
 GkStatus gk_simulation_events(struct GkSimulation simulation, const struct GkEvent **events, size_t *count);
 
 // Gives how many ticks have run.
@@ -2091,8 +2091,8 @@ GkStatus gk_simulation_move_origin(struct GkSimulation simulation, struct GkVec3
 GkStatus gk_simulation_origin(struct GkSimulation simulation, double *origin);
 
 // Makes characters, cameras and sweeps meet your geometry too, which reaches down to the height `bottom`. Rigid bodies
-// do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the step then
-// runs to its end and fails.
+// do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the call that
+// asked runs to its end and then fails.
 GkStatus gk_simulation_set_ground(struct GkSimulation simulation, const struct GkWorld *world, float bottom);
 
 // Sweeps a shape through the level, solids and characters as of the last tick. It stops 4 mm short of what it hits.

@@ -146,7 +146,12 @@ pub unsafe extern "C" fn gk_camera_switch(
 /// Moves it and all that it remembers by some metres, for when you move your whole world so.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_camera_shift(camera: GkCamera, by: GkVec3) -> GkStatus {
-    camera.call(|own| by.checked("by").map(|by| own.camera.shift(by)))
+    camera.call(|own| {
+        let by = by.checked("by")?;
+        own.camera.shift(by);
+        (own.other, own.group) = (own.other.map(|at| at + by), own.group.map(|group| group.shifted(by)));
+        Ok(())
+    })
 }
 
 /// Says more of its target, from its next update on: the `orientation` of a GkCharacterState, and a second point to keep in the

@@ -14,7 +14,6 @@ use crate::{
     boundary::{fill, given},
     handles::{Handle, handle},
     settings::character_tuning,
-    simulation::Hosted,
     status::{Outcome, bad_value, guarded},
     world::Callbacks,
 };
@@ -277,9 +276,9 @@ pub extern "C" fn gk_character_move_in(
     moved: Option<&mut MaybeUninit<GkMoved>>,
 ) -> GkStatus {
     guarded(|| {
-        let met = simulation.with(|Hosted { simulation, .. }| {
-            let world = (&simulation.space() as &dyn Query, Some(simulation.gravity()));
-            character.with(|walker| walker.advance(intent, world, dt, || Ok(())))
+        let met = simulation.with(|hosted| {
+            let world = (&hosted.simulation.space() as &dyn Query, Some(hosted.simulation.gravity()));
+            character.with(|walker| walker.advance(intent, world, dt, || hosted.check_ground()))
         })?;
         moved.into_iter().for_each(|moved| _ = moved.write(met));
         Ok(())

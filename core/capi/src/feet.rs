@@ -167,5 +167,5 @@ pub unsafe extern "C" fn gk_feet_place_in(
 ) -> GkStatus {
     let request = Request { feet, legs, count, stance, dt, root };
     // SAFETY: the caller vouches for the pointers.
-    simulation.call(|hosted| unsafe { request.carry_out(&hosted.simulation.space(), || Ok(())) })
+    simulation.call(|hosted| unsafe { request.carry_out(&hosted.simulation.space(), || hosted.check_ground()) })
 }

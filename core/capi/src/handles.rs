@@ -27,6 +27,11 @@ pub(crate) trait Handle: Copy {
     fn from_key(key: u64) -> Self;
     fn key(self) -> u64;
 
+    /// Ends each call on the object, so that a failure which it has put by is that call's and no later one's.
+    fn finish(_: &Self::Object) -> Outcome {
+        Ok(())
+    }
+
     fn holding(object: Self::Object) -> Self {
         Self::sharing(Arc::new(Mutex::new(object)))
     }
@@ -56,7 +61,8 @@ pub(crate) trait Handle: Copy {
                 Failure(GkStatus::GkInternalError, format!("an earlier call has broken the {}", Self::NAME))
             }
         })?;
-        work(&mut object)
+        let outcome = work(&mut object);
+        Self::finish(&object).and(outcome)
     }
 
     /// The same for work that cannot fail.
@@ -83,7 +89,7 @@ pub(crate) trait Handle: Copy {
 }
 
 macro_rules! handle {
-    ($handle:ty, $object:ty, $name:literal) => {
+    ($handle:ty, $object:ty, $name:literal $(, $finish:path)?) => {
         impl $crate::handles::Handle for $handle {
             type Object = $object;
             const NAME: &str = $name;
@@ -95,6 +101,10 @@ macro_rules! handle {
             fn key(self) -> u64 {
                 self.key
             }
+
+            $(fn finish(object: &$object) -> $crate::status::Outcome {
+                $finish(object)
+            })?
         }
     };
 }

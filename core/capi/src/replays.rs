@@ -67,7 +67,8 @@ pub extern "C" fn gk_simulation_replay_step(
         let playback = playback.ok_or_else(|| bad_value("no replay has any ticks left"))?;
         playback.step(&mut hosted.simulation);
         let tick = playback.divergence().map_or(0, |divergence| divergence.tick);
-        hosted.end_step()?;
+        hosted.note_events();
+        hosted.check_ground()?;
         diverged.write(tick);
         Ok(())
     })

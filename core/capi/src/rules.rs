@@ -101,7 +101,7 @@ pub unsafe extern "C" fn gk_simulation_restart(simulation: GkSimulation, rules: 
         // SAFETY: the caller vouches for the pointer.
         let rules = unsafe { GkRules::read(rules) }?;
         let start = Simulation::with_rules(hosted.simulation.stage(), rules)?.checkpoint();
-        Ok(hosted.simulation.restore(&start)?)
+        Ok(hosted.simulation.restore(&start).map(|()| hosted.note_events())?)
     })
 }
 

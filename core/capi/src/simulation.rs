@@ -64,13 +64,13 @@ impl Hosted {
         self.events.extend(self.simulation.events().iter().filter_map(GkEvent::of));
     }
 
-    pub fn end_step(&mut self) -> Outcome {
-        self.note_events();
+    /// Fails if the host's ground has given an answer that made no sense since this was last asked.
+    pub fn check_ground(&self) -> Outcome {
         self.ground.iter().try_for_each(|ground| ground.check())
     }
 }
 
-handle!(GkSimulation, Hosted, "simulation");
+handle!(GkSimulation, Hosted, "simulation", Hosted::check_ground);
 
 /// The id of the player, whom a simulation starts with unless its rules say otherwise.
 pub const GK_PLAYER: u32 = 0;
@@ -192,12 +192,13 @@ pub extern "C" fn gk_simulation_step(simulation: GkSimulation) -> GkStatus {
             }
             None => simulation.step(&[]),
         }
-        hosted.end_step()
+        hosted.note_events();
+        Ok(())
     })
 }
 
-/// Gives what happened in the last step, in a fixed order. The array lasts until the next gk_simulation_step or
-/// gk_simulation_destroy of this simulation.
+/// Gives what happened in the last step, in a fixed order. The array lasts until this simulation is next stepped,
+/// restored, restarted, loaded, given a replay or destroyed.
 #[unsafe(no_mangle)]
 pub extern "C" fn gk_simulation_events(
     simulation: GkSimulation,

@@ -179,8 +179,8 @@ impl Query for Ground {
 }
 
 /// Makes characters, cameras and sweeps meet your geometry too, which reaches down to the height `bottom`. Rigid bodies
-/// do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the step then
-/// runs to its end and fails.
+/// do not. `world` is copied, and null takes it away. An answer that makes no sense counts as clear, and the call that
+/// asked runs to its end and then fails.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gk_simulation_set_ground(
     simulation: GkSimulation,

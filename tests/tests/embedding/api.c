@@ -148,6 +148,15 @@ static void filming(void) {
   OK(gk_camera_choose_lock(camera, &world, subjects, 2, &chosen)), EXPECT(chosen.index == 2);
   OK(gk_camera_group(camera, subjects, 2)), OK(gk_camera_update(camera, &target, &world, 1, &shot));
   EXPECT(shot.pose.position.z > 15);
+  // A shift takes the group and the second point along, so the picture stays the same.
+  OK(gk_camera_frame(camera, (GkQuat){.w = 1}, &(GkVec3){3, 2, -9}));
+  for (int tick = 0; tick < 20; tick++) OK(gk_camera_update(camera, &target, &world, 1, &shot));
+  GkShot shifted;
+  GkTarget away = target;
+  away.centre.x += 64, away.eye.x += 64;
+  OK(gk_camera_shift(camera, (GkVec3){64, 0, 0})), OK(gk_camera_update(camera, &away, &world, 1, &shifted));
+  NEAR(shifted.pose.position.x - 64, shot.pose.position.x), NEAR(shifted.pose.position.z, shot.pose.position.z);
+  OK(gk_camera_shift(camera, (GkVec3){-64, 0, 0})), OK(gk_camera_frame(camera, (GkQuat){.w = 1}, NULL));
   lens.ron = "(rig: Fixed(at: (0, -5, 5)), clearance: Off)";
   OK(gk_camera_switch(camera, &lens, 0)), OK(gk_camera_update(camera, &target, &world, DT, &shot));
   OK(gk_camera_hiding(camera, &world, &hiding)), EXPECT(hiding.count == 1 && hiding.solids[0].index == 42);
@@ -455,6 +464,11 @@ static void chunks_the_origin_and_our_own_ground(void) {
   run(simulation, 40), NEAR(feet_of(simulation, GK_PLAYER).y, 0);
   belt.talks_nonsense = true;
   FAILS(gk_simulation_step(simulation), GK_BAD_VALUE, "NaN");
+  GkHit hit;
+  GkSweep ray = {.from = {0, 9, 0}, .motion = {0, -20, 0}, .layers = GK_LAYER_SOLID};
+  FAILS(gk_simulation_sweep(simulation, &ray, &hit), GK_BAD_VALUE, "NaN");
+  belt.talks_nonsense = false;
+  OK(gk_simulation_step(simulation));
   OK(gk_simulation_set_ground(simulation, NULL, 0)), EXPECT(happen(simulation, GK_EVENT_FELL, 120) == 1);
   OK(gk_simulation_destroy(simulation)), OK(gk_simulation_destroy(other));
 }
@@ -562,6 +576,9 @@ static void a_recording_outlives_rollbacks_and_loads(void) {
   OK(gk_simulation_replay(again, replay, replay_length, &ticks)), EXPECT(ticks == 15);
   while (ticks--) OK(gk_simulation_replay_step(again, &diverged));
   EXPECT(!diverged && gk_simulation_save_file(game, "yard.ron") != GK_OK && strstr(gk_last_error(), "not a save"));
+  GkRules rules;
+  OK(gk_simulation_rules(game, &rules, sizeof rules)), OK(gk_simulation_record(game)), run(game, 10);
+  OK(gk_simulation_restart(game, &rules)), EXPECT(recording_has_ended(game));
   OK(gk_checkpoint_destroy(inside)), OK(gk_simulation_destroy(game)), OK(gk_simulation_destroy(again));
 }
 

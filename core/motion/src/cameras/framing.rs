@@ -127,6 +127,11 @@ impl Group {
         let radius = members.map(|member| member.at.distance(centre) + member.radius).fold(0.0, f32::max);
         (weight > 0.0 && (centre + radius).is_finite()).then_some(Self { centre, radius })
     }
+
+    /// The same, moved by some metres.
+    pub fn shifted(self, by: Vec3) -> Self {
+        Self { centre: self.centre + by, ..self }
+    }
 }
 
 /// The part of the picture that a group may span.
