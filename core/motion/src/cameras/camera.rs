@@ -1,6 +1,6 @@
 //! The camera component, what it follows, and what it can be told.
 
-use std::sync::Arc;
+use std::{mem::discriminant, sync::Arc};
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -144,6 +144,9 @@ pub(super) struct State {
     /// Metres by which the boom trails the target's head on stairs.
     #[serde(default)]
     pub stairs: f32,
+    /// Whether it has taken another kind of rig, which has no place until the next update.
+    #[serde(default)]
+    pub unplaced: bool,
 }
 
 /// What a camera can be told.
@@ -269,6 +272,7 @@ impl Camera {
             (state.now.detour, state.leeway, state.allowances) = Default::default();
         }
         state.continuous &= to.rig == self.settings.rig;
+        state.unplaced |= state.started && discriminant(&to.rig) != discriminant(&self.settings.rig);
         (state.before.blended, state.now.blended, state.switches) = (0.0, 0.0, state.switches.wrapping_add(1));
         self.settings.clone_from(to);
     }

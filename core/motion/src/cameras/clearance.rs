@@ -237,7 +237,8 @@ impl ClearPath {
     pub fn stop_at(&self, world: &(impl Query + ?Sized), length: f32, obstacles: Obstacles) -> Cleared {
         let mut end = self.end;
         end.pose.eye = self.point(length);
-        if obstacles.thin > 0.0 && end.pose.eye != self.end.pose.eye && end.status != Status::Unchecked {
+        let is_short = end.pose.eye != self.end.pose.eye && end.pose.eye.is_finite();
+        if obstacles.thin > 0.0 && is_short && end.status != Status::Unchecked {
             // The path may pass over something thin just there.
             let shorter = sweep_out(world, self.anchor, end.pose, obstacles);
             return shorter.stop_at(world, shorter.length(), obstacles);

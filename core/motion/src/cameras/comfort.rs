@@ -281,7 +281,7 @@ impl Planner<'_> {
             false => (Quat::from_rotation_arc(self.leeway.wanted.normalize(), way) * was).normalize(),
         };
         let run_up = |sign: f32| ((sign * self.leeway.pace).max(0.0) * dt + stride * dt / RUN_UP).min(0.95 * stride);
-        let reached = (old + (allowed - old).clamp(-run_up(-1.0), run_up(1.0))).min(length);
+        let reached = (old + (allowed - old).max(-run_up(-1.0)).min(run_up(1.0))).min(length);
 
         let aside = (stride * stride - (reached - old).powi(2)).max(0.0).sqrt() / old.max(0.1);
         let left = carried.distance(goal.way);

@@ -17,7 +17,7 @@ pub struct Shot {
     pub pose: CameraPose,
     /// The point on the target that the near plane sees. For free flight, the camera's own position.
     pub anchor: Vec3,
-    /// Where the boom starts: the anchor, moved to the shoulder.
+    /// Where the boom starts: the anchor, which only a plain arm, with no comfort, moves to the shoulder.
     pub pivot: Vec3,
     /// Where the eye would be if nothing were in the way.
     pub wanted: Vec3,

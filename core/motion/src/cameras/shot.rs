@@ -6,7 +6,7 @@ use super::{
     Camera, CameraPose, CameraSettings, Clearance, Cleared, Comfort, FlightCollision, Lens, Obstacles, Rig, Status,
     aim,
     camera::State,
-    clear_by_corner_rays,
+    clear_by_corner_rays, clear_by_sweep,
     clearance::{ClearPath, near_volume, sweep_out, sweep_volume},
     comfort::Sight,
     framing::fov_to_fit,
@@ -26,17 +26,32 @@ type Allow<'a> = &'a mut dyn FnMut(usize, f32, bool) -> f32;
 impl Camera {
     /// The shot a `fraction` of the way from the tick before to the last one, cleared afresh against `world`.
     ///
-    /// `lens` is the viewer's own. `look` replaces [`Self::gaze`] in the rigs that a player turns, so that mouse look
-    /// need not wait for a tick.
+    /// `lens` is the viewer's own; if its window has no width or height, the camera's aspect is used. `look` replaces
+    /// [`Self::gaze`] in the rigs that a player turns, so that mouse look need not wait for a tick.
     pub fn shot_between(&self, world: &(impl Query + ?Sized), fraction: f32, look: Option<Gaze>, lens: Lens) -> Shot {
         let fraction = if fraction < 1.0 { fraction.max(0.0) } else { 1.0 };
+        let aspect = if lens.aspect > 0.0 && lens.aspect.is_finite() { lens.aspect } else { self.settings.lens.aspect };
+        if self.state.unplaced {
+            return self.last_shot(&Borrowed(world), Lens { aspect, ..lens });
+        }
         let mut rig_state = self.state.before.blend(&self.state.now, fraction);
         match (&self.settings.rig, look.filter(|look| (look.yaw + look.pitch).is_finite() && !self.state.locked)) {
             (Rig::FirstPerson | Rig::Free(_), Some(look)) => rig_state.gaze = look,
             (Rig::Follow(boom) | Rig::Orbit(boom), Some(look)) if !boom.swing => rig_state.gaze = boom.limit(look),
             _ => {}
         }
-        self.shoot_between(&Borrowed(world), &rig_state, lens)
+        self.shoot_between(&Borrowed(world), &rig_state, Lens { aspect, ..lens })
+    }
+
+    /// The picture of the last update, cleared for a viewer's lens.
+    fn last_shot(&self, world: &dyn Query, lens: Lens) -> Shot {
+        let shot = self.state.shot;
+        let wanted = CameraPose { lens: Lens { fov: shot.pose.lens.fov, ..lens }, ..shot.pose };
+        let Cleared { pose, status, .. } = match shot.status {
+            Status::Unchecked => Cleared::unchecked(wanted),
+            _ => clear_by_sweep(world, shot.anchor, wanted, self.obstacles()),
+        };
+        Shot { pose, status, ..shot }
     }
 
     fn shoot_between(&self, world: &dyn Query, rig_state: &RigState, lens: Lens) -> Shot {

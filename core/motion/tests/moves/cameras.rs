@@ -84,3 +84,31 @@ fn a_lock_on_keeps_both_in_the_picture_and_lets_go_smoothly() {
         assert!(!camera.is_locked() && camera.shot().pose.eye.abs_diff_eq(alone.eye, 1e-3));
     }
 }
+
+#[test]
+fn a_window_with_no_size_keeps_the_cameras_own_aspect() {
+    let (world, settings) = (set([(ground(), Layers::SOLID)]), CharacterSettings::modern());
+    let mut camera = Camera::new(with!(CameraSettings::default(), thin = 0.1));
+    camera.settings.framing.screen.x = -0.2;
+    update_camera(&mut camera, &Target::of(&Character::standing([0.0; 3], &settings), &settings), &world, DT);
+    let pose = |lens| camera.shot_between(&world, 0.5, None, lens).pose;
+    for aspect in [f32::NAN, f32::INFINITY, 0.0] {
+        assert_eq!(pose(Lens { aspect, ..Lens::default() }), pose(Lens::default()));
+    }
+    assert!(pose(Lens { fov: f32::NAN, ..Lens::default() }).lens.fov.is_nan());
+}
+
+#[test]
+fn a_switch_shows_the_old_picture_until_the_next_update() {
+    let (world, settings) = (set([(ground(), Layers::SOLID)]), CharacterSettings::modern());
+    let target = Target::of(&Character::standing([20.0, 0.0, 0.0], &settings), &settings);
+    let (mut camera, lens) = (Camera::default(), Lens { aspect: 3.0, ..Lens::default() });
+    update_camera(&mut camera, &target, &world, DT);
+    let (eye, at) = (camera.shot().pose.eye, Vec3::new(3.0, 5.0, 6.0));
+    camera.apply(&CameraCommand::Switch { to: Box::new(Rig::Fixed(Fixed::at(at)).into()), seconds: 0.0 }).unwrap();
+    let shot = camera.shot_between(&world, 0.5, None, lens);
+    assert!(shot.pose.eye.distance(eye) < 1e-4 && shot.pose.lens == lens, "{shot:?}");
+    assert_clear(&shot, &world);
+    update_camera(&mut camera, &target, &world, DT);
+    assert!(camera.shot_between(&world, 0.5, None, lens).pose.eye.distance(at) < 1e-4);
+}
