@@ -104,6 +104,7 @@ impl DynamicSet {
         let Form::Upright(shape, slack) = &mut member.form else { return };
         let fits = ((centre - member.pose.position).abs() + new_shape.half()).cmple(shape.half() + *slack).all();
         (*shape, member.layers, member.pose.position) = (new_shape, layers, centre);
+        self.layers = self.layers | layers;
         if !fits {
             self.index.shift(index as u32, member.bounds());
         }
@@ -299,10 +300,13 @@ impl DynamicSet {
     }
 
     /// Visits what a cast says of each member alone.
-    pub(super) fn cast_each(&self, cast: &Cast, traction: &Traction, visit: &mut dyn FnMut(Sweep)) {
+    pub(super) fn cast_each(&self, cast: &Cast, but: Option<Id>, traction: &Traction, visit: &mut dyn FnMut(Sweep)) {
         if self.layers.meets(cast.filter.layers) {
             self.index.tree.all_along(cast, &mut |index| {
-                Nearest::alone(traction, visit, &|nearest| self.member(index).cast(cast, nearest));
+                let member = self.member(index);
+                if Some(member.id) != but {
+                    Nearest::alone(traction, visit, &|nearest| member.cast(cast, nearest));
+                }
             });
         }
     }
@@ -417,7 +421,7 @@ impl Query for DynamicSet {
     }
 
     fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {
-        self.cast_each(&Cast::new(shape, from, motion, filter), &Traction::default(), visit);
+        self.cast_each(&Cast::new(shape, from, motion, filter), None, &Traction::default(), visit);
     }
 }
 

@@ -35,7 +35,7 @@ struct Record {
 pub(super) struct Packed {
     records: Vec<Record>,
     others: Planes,
-    /// The material that faces the way of each of those. Finding it among a solid's faces took a tenth of a ray's time.
+    /// The material that faces the way of each of those. It spares a ray the search of a solid's faces.
     materials: Vec<Material>,
     /// The flags of axial planes, each with the material that faces its way.
     palette: Vec<(SurfaceFlags, Material)>,

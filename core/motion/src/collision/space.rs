@@ -159,8 +159,8 @@ impl Query for Space<'_> {
     fn each_met(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter, visit: &mut dyn FnMut(Sweep)) {
         let (cast, traction) = (Cast::new(shape, from, motion, filter), &self.still.traction);
         self.still.each_met(shape, from, motion, filter, visit);
-        for set in [Some(self.moving), self.resting, self.characters].into_iter().flatten() {
-            set.cast_each(&cast, traction, visit);
+        for (set, but) in [(Some(self.moving), None), (self.resting, None), (self.characters, self.asker)] {
+            set.inspect(|set| set.cast_each(&cast, but, traction, visit));
         }
         if let Some(Ground(ground)) = self.ground {
             Borrowed(ground).each_met(shape, from, motion, filter, &mut |mut sweep| {

@@ -329,3 +329,17 @@ fn a_hit_gives_the_material_of_the_face_that_it_meets() {
         }
     }
 }
+
+#[test]
+fn a_shifted_character_is_met_on_its_new_layers_by_all_but_itself() {
+    let (still, moving, mut characters) = (StaticSet::default(), DynamicSet::default(), DynamicSet::default());
+    let (shape, filter, mut found) = (Shape::Box { half: Vec3::ONE }, Layers::CHARACTER.into(), Vec::new());
+    characters.add_upright(Id(7), Layers::NONE, shape, Vec3::ZERO);
+    characters.refresh();
+    characters.shift(0, Layers::CHARACTER, shape, Vec3::X);
+    for (asker, count) in [(Id(7), 0), (Id(8), 1)] {
+        let space = Space::new(&still, &moving).with_characters(&characters).seen_by(asker);
+        space.overlap_all(shape, Vec3::X, filter, &mut found);
+        assert_eq!((found.len(), space.overlap(shape, Vec3::X, filter).iter().count()), (count, count));
+    }
+}

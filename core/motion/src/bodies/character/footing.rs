@@ -9,8 +9,7 @@ use super::{
 use crate::{
     bodies::probes::PERCH,
     collision::{GAP, Hit, Overlap, Query, Shape, Sweep},
-    math::copied,
-    math::rounding,
+    math::{copied, rounding},
 };
 
 /// What is under a hull.
