@@ -56,7 +56,10 @@ impl Scene {
         let movers = fixtures.movers();
         for TriggerVolume { name, targets, shape, mover } in level.volumes() {
             let (rides, pose) = mover.and_then(|mover| movers.get(mover).copied()).unzip();
-            let fires = own.contains(&name.to_lowercase()).then(|| name.clone());
+            // Blender numbers a copy as `Exit.001`.
+            let original = name.rsplit_once('.').filter(|(_, end)| end.parse::<u32>().is_ok()).map(|(start, _)| start);
+            let mut names = [&name[..]].into_iter().chain(original);
+            let fires = names.find(|name| own.contains(&name.to_lowercase())).map(str::to_owned);
             let fixture = Fixture {
                 name: if fires.is_some() { String::new() } else { name.clone() },
                 trigger: Some(Trigger::default()),

@@ -122,6 +122,7 @@ impl Marks {
                 (Some(true), _) | (_, "mesh") => self.collision = Collision::Triangles,
                 (Some(false), _) | (_, "none") => self.collision = Collision::None,
                 (_, "convex") => self.collision = Collision::Hull,
+                (_, "only") if self.collision == Collision::None => _ = self.read_suffix("colonly"),
                 (_, "only") => self.hidden = true,
                 _ => return Err(wrong("mesh, convex, only or none")),
             },

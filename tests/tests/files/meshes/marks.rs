@@ -52,6 +52,8 @@ fn names_and_properties_say_what_collides_and_what_is_drawn() {
     grouped.json["scenes"][0]["nodes"] = json!([0]);
     grouped.node(json!({"name": "Plants", "extras": {"collision": false}, "children": [1]}));
     assert_eq!(nature(&grouped), (false, none, true));
+    grouped.json["nodes"][1]["extras"] = json!({"collision": "only"});
+    assert_eq!(nature(&grouped), (true, none, false));
 }
 
 #[test]
@@ -141,6 +143,19 @@ fn a_marked_spawn_and_trigger_move_with_their_solid_and_work_with_the_scene() {
     simulation.step(&[Command::Intent { id: Simulation::PLAYER, intent: Intent::moving(1.0, 0.0) }]);
     (0..70).for_each(|_| simulation.step(&[]));
     assert!(simulation.frame().characters[0].feet.x > 119.0);
+}
+
+#[test]
+fn an_obj_leaves_out_what_is_marked_so_and_a_numbered_trigger_in_groups_fires_its_namesake() {
+    let obj = "v -9 0 -9\nv 0 0 20\nv 9 0 -9\nv -9 3 -9\nv 0 3 20\nv 9 3 -9\nv 0 1 0\no Floor\nf 1 2 3\n\
+        o Sketch-noimp\nf 4 5 6\no Exit-trigger.001\ng Material\nf 1 2 7\nf 2 3 7\n";
+    let scene = "(solids: [(shape: File(\"a.obj\"))], spawns: [(at: (0, 0, 0))],
+        triggers: [(name: \"Exit\", effect: Teleport(to: [(at: (30, 0, 0))]))])";
+    let stage = stage(scene, &[("a.obj", obj.into())]).unwrap();
+    assert_eq!(height(stage.level(), 0.1, 0.2), Some(0.0));
+    let mut simulation = Simulation::new(&stage);
+    (0..5).for_each(|_| simulation.step(&[]));
+    assert_eq!(simulation.frame().characters[0].feet.x, 30.0);
 }
 
 #[test]

@@ -73,6 +73,19 @@ fn a_collider_stands_in_for_the_meshes_of_its_body_unless_it_cannot_be_read() {
 }
 
 #[test]
+fn each_instance_of_a_body_has_its_collider() {
+    let mut file = yard(KHR, json!({"type": "box"}));
+    let places = file.accessor(&floats(&[3.0, 0.0, 0.0, 6.0, 0.0, 0.0]), FLOAT, "VEC3", 2);
+    let extensions = json!({
+        KHR[1]: {"collider": {"geometry": {"shape": 0}}},
+        "EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}},
+    });
+    file.node(json!({"mesh": 1, "extensions": extensions}));
+    let level = level(file.glb());
+    assert_eq!([0.0, 3.0, 6.0].map(|x| height(&level, x, 0.0).unwrap()), [-9.0, 0.5, 0.5]);
+}
+
+#[test]
 fn a_collider_may_be_the_meshes_of_another_node() {
     for is_convex in [false, true] {
         let mut file = yard(KHR, json!({}));

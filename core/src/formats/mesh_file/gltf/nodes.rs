@@ -174,7 +174,11 @@ impl Walk<'_, '_, '_> {
                     let fills = own.marks.fills();
                     let marks =
                         Marks { collision, hidden: true, trigger: role == "trigger" && !fills, ..own.marks.clone() };
-                    self.place(Node { name: name.to_owned(), mesh: Some(mesh), transform, marks }, here.marker)?;
+                    let shape = Node { name: name.to_owned(), mesh: Some(mesh), transform, marks };
+                    let room = MOST_NODES - self.out.nodes.len();
+                    for copy in instances(&self.buffers.root.nodes[index], self.buffers, room)? {
+                        self.place(Node { transform: transform * copy, ..shape.clone() }, here.marker)?;
+                    }
                     self.described.insert(body);
                 }
                 Ok(_) => {}

@@ -82,6 +82,7 @@ pub(super) fn read(file: &MeshFile, detail: Detail) -> Result<Description<'_>, S
         return Err(format!("{NO_KIND}, but text that starts `{line:.60}`"));
     }
     let Reader { mut out, libraries, materials, .. } = reader;
+    out.nodes.retain(|node| !node.marks.left_out);
     let mut tilings = vec![Affine2::IDENTITY; out.materials.len()];
     let mut pictures = BTreeMap::new();
     for path in libraries {
@@ -134,8 +135,8 @@ struct Reader {
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
 
-    /// What the last `o` marked, which its groups inherit.
-    object: Marks,
+    /// The last `o`. Its groups inherit its marks, and a trigger's its name too.
+    object: (String, Marks),
     /// The node that the next face starts.
     next_node: Option<(String, Marks)>,
     material: Option<usize>,
@@ -206,12 +207,14 @@ impl Reader {
             ("vn", rest) => self.normals.push(self.look(rest).map_or(Vec3::ZERO, Vec3::from)),
             ("f", rest) => self.face(rest)?,
             (word @ ("o" | "g"), name) => {
-                let mut marks = if word == "o" { Marks::default() } else { self.object.clone() };
-                let name = marks.read_name(name);
+                let mut marks = if word == "o" { Marks::default() } else { self.object.1.clone() };
+                let mut own = marks.read_name(name);
                 if word == "o" {
-                    self.object = marks.clone();
+                    self.object = (own.clone(), marks.clone());
+                } else if self.object.1.trigger && own == name {
+                    own.clone_from(&self.object.0);
                 }
-                self.next_node = Some((name, marks));
+                self.next_node = Some((own, marks));
             }
             ("usemtl", name) => {
                 self.material = (!name.is_empty()).then(|| {
