@@ -191,9 +191,13 @@ impl GardarikiCamera {
     fn turn(&mut self, yaw: f32, pitch: f32) {
         let turned =
             |gaze: Gaze| Gaze { yaw: (gaze.yaw + yaw) % 360.0, pitch: (gaze.pitch + pitch).clamp(-90.0, 90.0) };
+        let has_angles = match self.camera.zone().is_some() || self.overrides.contains_key("rig") {
+            true => matches!(self.camera.settings.rig, Rig::Orbit(_)),
+            false => matches!(self.rig, RigKind::Orbit | RigKind::Overhead),
+        };
         match self.character() {
             _ if !(yaw + pitch).is_finite() => godot_error!("the turn is not a finite number"),
-            _ if matches!(self.rig, RigKind::Orbit | RigKind::Overhead) => {
+            _ if has_angles => {
                 let Gaze { yaw, pitch } = turned(Gaze { yaw: self.angles.x, pitch: self.angles.y });
                 self.angles = Vector2::new(yaw, pitch);
             }

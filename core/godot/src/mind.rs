@@ -40,7 +40,11 @@ pub struct GardarikiMind {
     #[export(range = (0.0, 360.0))]
     #[init(val = 120.0)]
     fov: f32,
-    reaction: Option<Reaction>,
+    /// These name nodes, since a character has another id each time that it enters the tree.
+    goal: Option<Goal<InstanceId>>,
+    reaction: Option<Reaction<InstanceId>>,
+    /// The ids that the nodes in those had when the simulation was last told.
+    told: Vec<(InstanceId, Id)>,
     activity: Activity,
     base: Base<Node>,
 }
@@ -48,7 +52,15 @@ pub struct GardarikiMind {
 #[godot_api]
 impl INode for GardarikiMind {
     fn physics_process(&mut self, _seconds: f32) {
-        let Some(((shared, id), character)) = self.joined().zip(self.character()) else { return };
+        let Some(((shared, id), character)) = self.goal.as_ref().and_then(|_| self.joined().zip(self.character()))
+        else {
+            return;
+        };
+        let has_mind = shared.borrow_mut().simulation.read::<&Mind>(id).is_some();
+        if !has_mind || self.others().any(|other| !self.told.contains(&other)) {
+            self.set_goal(self.goal.clone());
+        }
+        cover_routes(&shared, id);
         let thought = {
             let simulation = &mut shared.borrow_mut().simulation;
             let parts = simulation.read::<(&Mind, &Intent, &Character)>(id);
@@ -92,7 +104,7 @@ impl GardarikiMind {
     /// Keeps near another character, seen or not.
     #[func]
     fn follow(&mut self, other: Gd<GardarikiCharacter>) {
-        id_of(other).into_iter().for_each(|other| self.set_goal(Some(Goal::Follow(other))));
+        self.set_goal(Some(Goal::Follow(other.instance_id())));
     }
 
     /// Goes to one place after another, all over the level.
@@ -104,20 +116,22 @@ impl GardarikiMind {
     /// Leaves the character to its script, with no goal and no reaction.
     #[func]
     fn stop(&mut self) {
-        self.reaction = None;
-        self.set_goal(None);
+        (self.goal, self.reaction) = (None, None);
+        if self.base().is_inside_tree() {
+            self.set_goal(None);
+        }
     }
 
     /// From now on runs after the nearest of these that it sees, and then returns to its goal.
     #[func]
     fn chase_on_sight(&mut self, others: Array<Gd<GardarikiCharacter>>) {
-        self.react(Reaction::ChaseNearest(others.iter_shared().filter_map(id_of).collect()));
+        self.react(Reaction::ChaseNearest(others.iter_shared().map(|other| other.instance_id()).collect()));
     }
 
     /// From now on runs from this one when it sees it.
     #[func]
     fn flee_on_sight(&mut self, other: Gd<GardarikiCharacter>) {
-        id_of(other).into_iter().for_each(|other| self.react(Reaction::Flee(other)));
+        self.react(Reaction::Flee(other.instance_id()));
     }
 
     /// "Idle", "Travelling", "Arrived", "NoRoute", "Stuck", "Chasing" or "Fleeing".
@@ -163,8 +177,16 @@ impl GardarikiMind {
     }
 }
 
-fn id_of(character: Gd<GardarikiCharacter>) -> Option<Id> {
+/// `None` for a character that has been freed, or is outside the tree.
+fn id_of(node: InstanceId) -> Option<Id> {
+    let character = Gd::<GardarikiCharacter>::try_from_instance_id(node).ok().filter(|it| it.is_inside_tree())?;
     Walker::of(&character, Walker::join).map(|(_, id)| id)
+}
+
+fn cover_routes(shared: &Shared, id: Id) {
+    let mut mirror = shared.borrow_mut();
+    let centre = mirror.simulation.read::<&Character>(id).map(|own| own.centre);
+    centre.into_iter().for_each(|centre| mirror.cover_routes(centre));
 }
 
 fn described(corners: &[Corner]) -> VarDictionary {
@@ -189,29 +211,54 @@ impl GardarikiMind {
 
     fn ask<T>(&self, question: impl FnOnce(Routes) -> Option<T>) -> Option<T> {
         let (shared, id) = self.joined()?;
+        cover_routes(&shared, id);
         let mut mirror = shared.borrow_mut();
         let body: Arc<CharacterSettings> = mirror.simulation.get(id)?;
         question(mirror.current().routes(&body))
     }
 
-    fn react(&mut self, reaction: Reaction) {
-        self.reaction = Some(reaction);
-        self.set_goal(Some(self.mind().map_or(Goal::Stay, |mind| mind.settings().goal.clone())));
+    /// The characters in the tree that its goal and its reaction name.
+    fn others(&self) -> impl Iterator<Item = (InstanceId, Id)> {
+        let followed = if let Some(Goal::Follow(other)) = &self.goal { Some(other) } else { None };
+        let named = self.reaction.iter().flat_map(Reaction::others).chain(followed);
+        named.filter_map(|&node| Some((node, id_of(node)?)))
     }
 
-    fn set_goal(&mut self, goal: Option<Goal>) {
+    fn react(&mut self, reaction: Reaction<InstanceId>) {
+        self.reaction = Some(reaction);
+        self.set_goal(self.goal.clone().or(Some(Goal::Stay)));
+    }
+
+    /// The reaction to those who are there.
+    fn on_sight(&self) -> Option<Reaction> {
+        let reaction = self.reaction.as_ref()?;
+        let there: Arc<[Id]> = reaction.others().iter().copied().filter_map(id_of).collect();
+        let first = *there.first()?;
+        Some(if matches!(reaction, Reaction::Flee(_)) { Reaction::Flee(first) } else { Reaction::ChaseNearest(there) })
+    }
+
+    fn set_goal(&mut self, goal: Option<Goal<InstanceId>>) {
         let Some((shared, id)) = self.joined() else {
             return godot_error!("A GardarikiMind must be the child of a GardarikiCharacter in the scene tree.");
         };
-        let mind = goal.map(|goal| {
-            let mut mind = Box::new(MindSettings::new(goal));
+        let mind = goal.as_ref().map(|goal| {
+            let mut mind =
+                Box::new(MindSettings::new(goal.resolved(|&node| id_of(node).ok_or(())).unwrap_or(Goal::Stay)));
             (mind.pace, mind.wait, mind.distance) = (self.pace, self.wait, self.distance);
-            (mind.sight, mind.fov, mind.on_sight) = (self.sight, self.fov, self.reaction.clone());
+            (mind.sight, mind.fov, mind.on_sight) = (self.sight, self.fov, self.on_sight());
             mind
         });
-        self.activity = Activity::Idle;
-        if let Err(refusal) = shared.borrow_mut().current().apply(&Command::Mind { id, mind }) {
-            godot_error!("{refusal}");
+        cover_routes(&shared, id);
+        let has_mind = shared.borrow_mut().simulation.read::<&Mind>(id).is_some();
+        let outcome = shared.borrow_mut().current().apply(&Command::Mind { id, mind });
+        match outcome {
+            Ok(_) => (self.goal, self.activity) = (goal, Activity::Idle),
+            Err(refusal) => {
+                // It keeps any mind that it has, and does not try again in each tick.
+                self.goal.take_if(|_| !has_mind);
+                godot_error!("{refusal}");
+            }
         }
+        self.told = self.others().collect();
     }
 }

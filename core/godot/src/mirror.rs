@@ -57,6 +57,8 @@ pub struct Mirror {
     /// The engine's count of frames at the last tick, and when the space was last asked.
     frame: Option<u64>,
     asked_in: Option<u64>,
+    /// The frame from which all grid maps and CSG have their bodies, while routes have yet to meet those.
+    built_by: Option<u64>,
     /// Counts the rounds of reading. A frame has two: before its first move, and after scripts have moved their bodies.
     round: u64,
     /// Each with the frame in which it last moved; and their ids, by their nodes.
@@ -166,6 +168,7 @@ impl Mirror {
             world,
             frame: None,
             asked_in: None,
+            built_by: None,
             // An entry that has never been read has round 0, which must not be of the last frame.
             round: 3,
             characters: BTreeMap::new(),

@@ -30,6 +30,19 @@ pub enum Goal<Who = Id> {
     Follow(Who),
 }
 
+impl<Who> Goal<Who> {
+    /// The same goal, with any character that it mentions looked up by `find`.
+    pub fn resolved<To, E>(&self, find: impl FnOnce(&Who) -> Result<To, E>) -> Result<Goal<To>, E> {
+        Ok(match self {
+            Self::Stay => Goal::Stay,
+            Self::GoTo(point) => Goal::GoTo(*point),
+            Self::Patrol(points) => Goal::Patrol(points.clone()),
+            Self::Roam => Goal::Roam,
+            Self::Follow(who) => Goal::Follow(find(who)?),
+        })
+    }
+}
+
 /// What a mind does on seeing a character.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -44,7 +57,7 @@ pub enum Reaction<Who = Id> {
 
 impl<Who> Reaction<Who> {
     /// Those whom it is a reaction to.
-    pub(super) fn others(&self) -> &[Who] {
+    pub fn others(&self) -> &[Who] {
         match self {
             Self::Chase(who) | Self::Flee(who) => std::slice::from_ref(who),
             Self::ChaseNearest(all) => all,
@@ -108,13 +121,7 @@ impl<Who> MindSettings<Who> {
 
     /// The same settings, with each character that they mention looked up by `find`.
     pub(crate) fn resolved<To, E>(&self, mut find: impl FnMut(&Who) -> Result<To, E>) -> Result<MindSettings<To>, E> {
-        let goal = match &self.goal {
-            Goal::Stay => Goal::Stay,
-            Goal::GoTo(point) => Goal::GoTo(*point),
-            Goal::Patrol(points) => Goal::Patrol(points.clone()),
-            Goal::Roam => Goal::Roam,
-            Goal::Follow(who) => Goal::Follow(find(who)?),
-        };
+        let goal = self.goal.resolved(&mut find)?;
         let on_sight = match &self.on_sight {
             None => None,
             Some(Reaction::Chase(who)) => Some(Reaction::Chase(find(who)?)),

@@ -250,6 +250,14 @@ func test_a_camera_takes_any_setting_zones_a_group_and_a_lock() -> void:
 	camera.zones = [{"region": {"size": Vector3(20, 4, 20)}, "blend": 0, "settings": fixed}]
 	await ticks(3, stand)
 	near("the zone's height", lens.global_position.y, 5)
+	camera.zones = [
+		{"region": {"size": Vector3(20, 4, 20)}, "blend": 0, "settings": {"rig": {"Orbit": {}}}}
+	]
+	await ticks(3, stand)
+	var yaw := lens.global_rotation_degrees.y
+	camera.turn(30, 0)
+	await ticks(3, stand)
+	near("the turn in a zone", wrapf(lens.global_rotation_degrees.y - yaw, -180, 180), 30, 0.5)
 	camera.overrides = {"thinn": 1}
 	check(str(camera.get_problems()), "thinn" in camera.get_problems()[0])
 	camera.overrides = {}

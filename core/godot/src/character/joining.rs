@@ -32,7 +32,6 @@ const NUDGE: f32 = 0.5;
 /// What the simulation has of a character, so that it is told only of changes.
 #[derive(Default)]
 pub struct Told {
-    pub intent: Intent,
     /// Whether it has been steered since it last kept up.
     pub is_steered: bool,
     /// Whether the simulation still has its last steering.
@@ -115,8 +114,7 @@ impl Walker {
             // One whose script has stopped moving it stands, so no crowd shoulders it.
             if !std::mem::take(&mut self.told.is_steered) && std::mem::take(&mut self.told.presses) {
                 let simulation = &mut shared.borrow_mut().simulation;
-                self.told.intent = Intent::default();
-                _ = simulation.apply(&Command::Intent { id, intent: self.told.intent });
+                _ = simulation.apply(&Command::Intent { id, intent: Intent::default() });
                 _ = simulation.apply(&Command::Drive { id, drive: Drive::NONE });
             }
             let steering = self.last_move.unwrap_or(Steering::Intent(Intent::default()));

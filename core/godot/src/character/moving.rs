@@ -177,10 +177,7 @@ impl Walker {
             }
         };
         simulation.apply(&Command::Drive { id, drive })?;
-        if intent != self.told.intent {
-            simulation.apply(&Command::Intent { id, intent })?;
-            self.told.intent = intent;
-        }
+        simulation.apply(&Command::Intent { id, intent })?;
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use gardariki_core::{
 };
 use godot::{
     classes::{
-        CollisionObject3D, PhysicsBody3D, PhysicsServer3D, StaticBody3D,
+        CollisionObject3D, Engine, PhysicsBody3D, PhysicsServer3D, StaticBody3D,
         physics_server_3d::{BodyMode, BodyParameter, BodyState},
     },
     prelude::*,
@@ -25,6 +25,13 @@ use crate::{
 
 /// Rounds after which a body of the server's that nobody has come near is forgotten, since it may be long gone.
 const MEMORY_ROUNDS: u64 = 7200;
+/// Frames after entering the tree by which a node has built its bodies.
+const BUILDING_FRAMES: u64 = 2;
+
+/// Whether a node has bodies that only the server knows.
+fn builds_bodies(node: &Node) -> bool {
+    node.is_class("GridMap") || node.is_class("CSGShape3D")
+}
 
 enum Source {
     /// A body or an area, and the same as the narrower classes, if it is one.
@@ -103,6 +110,9 @@ impl Mirror {
     pub(super) fn read_node(&mut self, id: InstanceId) {
         let node = Gd::<Node3D>::try_from_instance_id(id).ok();
         let node = node.filter(|node| node.is_inside_tree() && node.get_world_3d().as_ref() == Some(&self.world));
+        if node.as_ref().is_some_and(|node| builds_bodies(node)) {
+            self.built_by = Some(Engine::singleton().get_physics_frames() + BUILDING_FRAMES);
+        }
         let wanted = node.clone().and_then(|node| self.source_of(node));
         for key in Vec::from_iter(self.keys_of(id)) {
             let entry = &self.entries[&key];
@@ -149,7 +159,7 @@ impl Mirror {
             if marks.layers == Layers::SOLID && [BodyMode::RIGID, BodyMode::RIGID_LINEAR].contains(&mode) {
                 marks.layers = Layers::BODY;
             }
-            let lasts = owner.as_ref().is_some_and(|it| it.is_class("GridMap") || it.is_class("CSGShape3D"));
+            let lasts = owner.as_ref().is_some_and(|owner| builds_bodies(owner));
             self.enlist(key, Source::Server { lasts }, owner.map(|owner| owner.instance_id()), marks);
         }
         self.refresh(key);

@@ -26,6 +26,8 @@ const BATCH: usize = 4;
 const MOST_PASSED: usize = 256;
 /// How often a sweep is tried again, after meeting something that may have changed.
 const MOST_TRIES: usize = 64;
+/// Metres round a mind within which its routes are told of grid maps and CSG.
+const ROUTES_REACH: f32 = 1000.0;
 
 static HAS_OWN_THREAD: LazyLock<bool> =
     LazyLock::new(|| ProjectSettings::singleton().get_setting("physics/3d/run_on_separate_thread").booleanize());
@@ -121,6 +123,19 @@ impl Mirror {
         let half = motion / stretches / 2.0;
         (0..stretches as u32)
             .for_each(|index| self.cover(from + half * (2 * index + 1) as f32, half.abs() + shape.half()));
+    }
+
+    /// Reads the bodies of all grid maps and CSG that have come since the last time, since routes go where nobody has been.
+    pub fn cover_routes(&mut self, centre: Vec3) {
+        self.begin_frame();
+        let (Some(built_by), Some(mut space)) = (self.built_by, self.space_state()) else { return };
+        let mut lookout = Lookout::new();
+        // A floor with no underside faces only what is above it.
+        for centre in [centre, centre + Vec3::Y * ROUTES_REACH / 2.0] {
+            lookout.aim(centre, Vec3::splat(ROUTES_REACH), u32::MAX);
+            self.look(&mut lookout, Some(&mut space));
+        }
+        self.built_by = Some(built_by).filter(|&frame| Some(frame) > self.asked_in);
     }
 
     /// A sweep anywhere in the world, through solids that are made true on the way.
