@@ -173,17 +173,17 @@ export class World extends Space {
 
   /** Closes a place to routes, makes one costly, or links two. */
   addMark(mark: Mark): RouteMark {
-    const calls = routeCalls(this.module);
+    const [calls, handle] = [routeCalls(this.module), this.handle];
     this.module.passJson(mark);
-    return new RouteMark(this, this.added(calls.routes_mark(this.handle)));
+    return new RouteMark(this, this.added(calls.routes_mark(handle)));
   }
 
   /** Gives a character a new mind, which overrules its intent and its gaze. With null, it stands still. */
   setMind(character: Character | number, mind: MindSettings<Character | number> | null): void {
-    const [calls, id] = [routeCalls(this.module), this.idOf(character)];
+    const [calls, handle, id] = [routeCalls(this.module), this.handle, this.idOf(character)];
     const stored = (key: string, value: unknown) => (value instanceof Entity ? this.idOf(value) : asStored(key, value));
     this.module.pass(JSON.stringify(mind ?? null, stored));
-    this.changed(calls.mind_set(this.handle, id));
+    this.changed(calls.mind_set(handle, id));
   }
 
   /** How a character's mind is now, if it has one. */
@@ -198,7 +198,7 @@ export class World extends Space {
     this.changed(module.calls.world_gravity(handle));
   }
 
-  /** What happened in the last tick. It makes garbage only if something did. */
+  /** What happened in the last tick, and by calls since, which the next tells again. It makes garbage only if something did. */
   events(): readonly WorldEvent[] {
     const { module, handle } = this;
     this.readClock();

@@ -178,3 +178,13 @@ test("bad files and arguments throw our words, and leave the module usable", asy
   assert.throws(() => simulation.recording(), /not being recorded/);
   assert.equal(run(simulation, 3), run(stage.createSimulation(), 3));
 });
+
+test("a call on a freed simulation leaves the others alone", () => {
+  const [freed, other] = [stage.createSimulation(), stage.createSimulation()];
+  freed.free();
+  for (const call of [() => freed.setMind(0, null), () => freed.addMark({})]) {
+    assert.throws(call, /freed/);
+    assert.equal(other.find("player"), other.player.id);
+  }
+  other.free();
+});
