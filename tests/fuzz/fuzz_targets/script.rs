@@ -19,9 +19,9 @@ const SEEDS: [&str; 2] =
 libfuzzer_sys::fuzz_target!(init: support::write_seeds(SEEDS.into_iter().map(Vec::from)), |bytes: &[u8]| {
     if let Ok(script) = script::Script::parse("a", bytes) {
         let (mut simulation, mut commands) = (Simulation::new(&support::YARD), Vec::new());
-        for _ in 0..script.ticks().min(2) {
+        for tick in 0..script.ticks().min(2) {
             commands.clear();
-            script.commands(&simulation, &mut commands);
+            script.commands(tick, &simulation, &mut commands);
             simulation.step(&commands);
             assert!(!simulation.events().iter().any(|event| matches!(event, Event::Refused { .. })));
         }

@@ -71,6 +71,21 @@ fn run_records_and_replays() {
 }
 
 #[test]
+fn after_a_load_a_script_starts_at_its_top_and_the_saved_camera_stays() {
+    let folder = folder();
+    let folder = folder.path();
+    let scene = r#"(solids: [(shape: Box(60, 1, 60))], cameras: [(), (name: "b", settings: (rig: FirstPerson))])"#;
+    let scripts = [("first", "20 right=1\n"), ("second", "30 forward=1\n"), ("whole", "20 right=1\n30 forward=1\n")];
+    scripts.into_iter().chain([("a.ron", scene)]).for_each(|(name, text)| fs::write(folder.join(name), text).unwrap());
+    let hash = |arguments: &str| run(folder, arguments).1.unwrap().split(' ').next().unwrap().to_owned();
+    hash("a.ron --camera b --script first --save a.save");
+    assert_eq!(hash("a.ron --load a.save --script second --save b.save"), hash("a.ron --camera b --script whole"));
+    hash("a.ron --load b.save --camera b --ticks 1");
+    let (code, _, warning) = run(folder, "a.ron --load a.save --trusted --record a.replay --ticks 1");
+    assert!(code == 0 && warning.contains("--trusted is ignored"), "{warning}");
+}
+
+#[test]
 fn run_saves_and_loads_even_after_a_patch() {
     let folder = folder();
     let folder = folder.path();

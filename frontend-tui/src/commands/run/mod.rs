@@ -133,15 +133,16 @@ impl Arguments {
     ) -> anyhow::Result<Duration> {
         let (mut output, mut commands, mut stepping) = (crate::output::buffered(), Vec::new(), Duration::ZERO);
         let mut has_warned = false;
-        for _ in 0..ticks {
+        for tick in 0..ticks {
             commands.clear();
-            script.iter().for_each(|script| script.commands(simulation, &mut commands));
+            script.iter().for_each(|script| script.commands(tick, simulation, &mut commands));
             let start = Instant::now();
             if !playback.as_mut().is_some_and(|playback| playback.step(simulation)) {
                 simulation.step(&commands);
             }
             stepping += start.elapsed();
-            if let Some(Event::Refused { reason, .. }) = simulation.events().first().filter(|_| playback.is_none()) {
+            let refused = simulation.events().iter().find(|event| matches!(event, Event::Refused { .. }));
+            if let Some(Event::Refused { reason, .. }) = refused.filter(|_| playback.is_none()) {
                 bail!("tick {}: {reason}", simulation.tick());
             }
             if self.trace {
@@ -175,6 +176,9 @@ impl Arguments {
         if self.wander > 0 || self.source.bots > 0 || self.source.at.is_some() {
             crate::warn([format!("{name} says who is there and where, so --wander, --bots and --at are ignored")]);
         }
+        if self.trusted && self.replays.record.is_some() {
+            crate::warn(["a recording starts without the solver's state, so --trusted is ignored".to_owned()]);
+        }
         Ok(())
     }
 
@@ -184,7 +188,9 @@ impl Arguments {
         let (id, usual, is_new) = (Simulation::PLAYER_CAMERA, Box::<CameraSettings>::default(), self.load.is_none());
         let mut commands = Vec::from_iter(self.rate.map(Command::TickRate));
         let frame = simulation.frame();
-        let kept = self.camera.as_deref().map_or(Ok(id), |name| camera_named(&frame, name))?;
+        let saved = frame.cameras.first().filter(|_| !is_new).map_or(id, |camera| camera.id);
+        let source = if is_new { "scene" } else { "save" };
+        let kept = self.camera.as_deref().map_or(Ok(saved), |name| camera_named(&frame, name, source))?;
         let others = frame.cameras.iter().filter(|camera| camera.id != kept);
         let (chasing, others): (Vec<_>, Vec<_>) = others.partition(|own| !is_new && own.camera.settings == *usual);
         commands.extend(others.iter().map(|camera| Command::Remove { id: camera.id }));
@@ -213,14 +219,14 @@ impl Arguments {
     }
 }
 
-fn camera_named(frame: &Frame, wanted: &str) -> anyhow::Result<Id> {
+fn camera_named(frame: &Frame, wanted: &str, source: &str) -> anyhow::Result<Id> {
     let named = frame.names.iter().filter(|(id, _)| frame.cameras.iter().any(|camera| camera.id == *id));
     if let Some((id, _)) = named.clone().find(|(_, name)| name == wanted) {
         return Ok(*id);
     }
     let known: Vec<_> = named.map(|(_, name)| format!("{name:?}")).collect();
     bail!(
-        "no camera is named {wanted:?}; the scene has {}",
+        "no camera is named {wanted:?}; the {source} has {}",
         if known.is_empty() { "none".into() } else { known.join(", ") }
     )
 }

@@ -47,9 +47,9 @@ impl Script {
         self.0.last().map_or(0, |end| end.start)
     }
 
-    /// Adds the commands for the simulation's next tick.
-    pub fn commands(&self, simulation: &Simulation, commands: &mut Vec<Command>) {
-        let (id, tick) = (Simulation::PLAYER, simulation.tick());
+    /// Adds the commands for one of its ticks, which count from the start of this run, even after a load.
+    pub fn commands(&self, tick: u64, simulation: &Simulation, commands: &mut Vec<Command>) {
+        let id = Simulation::PLAYER;
         let mut gaze = simulation.get::<Character>(id).unwrap_or_default().gaze;
         let first = self.0.partition_point(|line| line.start < tick);
         for line in self.0[first..].iter().take_while(|line| line.start == tick) {
