@@ -270,6 +270,7 @@ impl Hub {
             guest.tell(Message::Frame(Arc::new(Snapshot {
                 frame: frame.clone(),
                 player: guest.player.filter(|&player| simulation.entity(player).is_some()),
+                settings: guest.player.and_then(|player| simulation.get(player)),
                 turns: guest.turns,
                 paused: *paused,
                 speed: *speed,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     agents::Way,
+    bodies::CharacterSettings,
     collision::Id,
     math::Gaze,
     scene::Stage,
@@ -44,6 +45,8 @@ pub struct Snapshot {
     pub frame: Arc<Frame>,
     /// The character that this client plays.
     pub player: Option<Id>,
+    /// Its settings.
+    pub settings: Option<Arc<CharacterSettings>>,
     /// How many of this client's [`Request::Turn`]s the frame shows. It wraps round.
     pub turns: u32,
     /// Whether time stands still.

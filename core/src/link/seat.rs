@@ -79,7 +79,7 @@ pub struct Seat {
     pub(super) drawing: bool,
     pub(super) tuning: bool,
     pub(super) tuner: Tuner,
-    /// The player's settings, once they have been tuned.
+    /// The player's settings as just tuned, until a frame shows them.
     pub(super) character: Option<CharacterSettings>,
     pad: Gamepad,
     pub(super) changed: bool,
@@ -292,6 +292,8 @@ impl Seat {
 
     fn show(&mut self, snapshot: Arc<Snapshot>) -> bool {
         let (frame, stage) = (snapshot.frame.clone(), self.arriving.take());
+        let is_other = stage.is_some() || snapshot.player != self.player();
+        self.character.take_if(|asked| is_other || snapshot.settings.as_deref() == Some(asked));
         (self.paused, self.speed, self.snapshot, self.changed) =
             (snapshot.paused, snapshot.speed, Some(snapshot), true);
         let Some(stage) = stage else {
@@ -300,14 +302,10 @@ impl Seat {
             return false;
         };
         let (mut viewer, mut rig) = (Viewer::new(stage, frame), 0);
-        let character = self.character.take();
         if let Some(mut old) = self.viewer.take() {
             old.overlays().for_each(|overlay| viewer.show(overlay, true));
-            let [was, is] = [&old, &viewer].map(Viewer::stage);
-            if was.name() == is.name() {
-                let [before, now] =
-                    [was, is].map(|stage| stage.scene().player.settings.settings(stage.usual_character()));
-                (self.character, rig) = (character.filter(|_| before == now), self.rig);
+            if old.stage().name() == viewer.stage().name() {
+                rig = self.rig;
                 viewer.take_over(&mut old);
             }
             // An error about the old scene, most likely, which has now been put right.

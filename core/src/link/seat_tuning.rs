@@ -21,7 +21,8 @@ impl Seat {
             character: stage.scene().player.settings.settings(stage.usual_character()),
             camera: stage.scene().cameras.first().map(|camera| camera.settings.clone()).unwrap_or_default(),
         };
-        let character = self.character.clone().unwrap_or_else(|| first.character.clone());
+        let told = self.snapshot.as_ref().and_then(|snapshot| snapshot.settings.as_deref());
+        let character = self.character.as_ref().or(told).unwrap_or(&first.character).clone();
         let mut camera = camera.settings.clone();
         camera.lens.aspect = first.camera.lens.aspect;
         Some([Tuned { character, camera }, first])

@@ -101,6 +101,9 @@ fn reloading_keeps_the_place_the_gaze_the_camera_and_what_was_tuned() {
     assert_eq!((table.settings().0.gravity, table.settings().1.settings.smoothing), (22.0, 1.0));
     assert_eq!(table.settings().1.settings.rig, Rig::FirstPerson);
     assert_eq!(table.tune("speed", &[]), "> speed 9 m/s");
+    assert!(table.tune("gravity", &[]).contains("gravity 22 ") && table.seat.tuning_text().unwrap().contains("22"));
+    table.tune("crouch_speed", &[Key::Right]);
+    assert_eq!(table.settings().0.gravity, 22.0);
     assert_eq!(table.reload(&scene("b.ron", "")).centre.x, 0.0);
 }
 
