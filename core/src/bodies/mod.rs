@@ -15,8 +15,8 @@ pub use mover::{Motion, Mover, Stop};
 pub(crate) use riding::{Carrier, carried_between, follow, still_carries};
 pub use rigid::{Body, BodyShape, Contact, Joint, JointKind, Motor, Part, RigidBody};
 #[cfg(feature = "rigid")]
-pub(crate) use rigid::{BodyComponents, Physics, Surroundings, Touch, Walker, depth, kept_out, middle};
-pub(crate) use rigid::{Hold, JointState};
+pub(crate) use rigid::{BodyComponents, Physics, Surroundings, Touch, Walker, depth, kept_out};
+pub(crate) use rigid::{Hold, JointState, middle};
 pub(crate) use trajectory::{Trajectories, Trajectory, velocity_between};
 pub(crate) use trigger::Firing;
 pub use trigger::{Effect, Trigger};

@@ -248,18 +248,14 @@ impl Mover {
         Self { progress: Progress { along, ..self.progress }, ..self.clone() }.pose()
     }
 
-    /// [`Self::stop`] for a train. A sliding mover is at 0 while it rests, at 1 while it is out, and otherwise at none.
+    /// The stop that a train is at, or has last left. A sliding mover is at 0 while it rests, at 1 while it is out, and
+    /// otherwise at none.
     pub(crate) fn reached(&self) -> Option<usize> {
         match self.motion.stroke() {
-            None => Some(self.stop()),
+            None => Some(self.progress.stop),
             Some(_) if self.is_out() => Some(1),
             Some(_) => (!self.is_fired() && self.progress.along <= 0.0).then_some(0),
         }
-    }
-
-    /// The index of the stop that a train is at, or has last left.
-    pub(crate) fn stop(&self) -> usize {
-        self.progress.stop
     }
 
     /// Goes on from as far through its motion as `old` was through another, or else from the start.

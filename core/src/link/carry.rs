@@ -37,7 +37,7 @@ pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id
     new.world_mut().get::<&mut Character>(entity).ok()?.velocity = character.velocity;
 
     let mut camera = old.get::<Camera>(camera_on(old, was)?.0)?;
-    patch_camera(&mut camera, &old_camera, &new_camera).ok()?;
+    patch_camera(&mut camera, [&old_camera, &new_camera], &new_camera.camera()).ok()?;
     let (_, entity) = camera_on(new, id)?;
     new.world_mut().insert_one(entity, camera).ok()
 }

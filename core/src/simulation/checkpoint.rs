@@ -2,6 +2,8 @@
 
 use std::{fmt, sync::Arc};
 
+use glam::DVec3;
+
 use super::{
     Event, Refusal, Simulation, State, characters,
     components::Outcome,
@@ -23,6 +25,7 @@ pub struct Checkpoint {
     pub(super) columns: Vec<(Arc<dyn Kind>, Box<dyn Column>)>,
     bookmark: Option<Bookmark>,
     history: History,
+    pub(super) early_events: Vec<Event>,
     #[cfg(feature = "rigid")]
     physics: Option<Box<crate::bodies::Physics>>,
 }
@@ -54,6 +57,7 @@ impl Simulation {
             columns: self.extensions.kinds.iter().filter_map(copy).collect(),
             bookmark: self.journal.as_ref().filter(|_| !crate::LEAN).and_then(|journal| journal.bookmark()),
             history: self.history.clone(),
+            early_events: self.early_events.clone(),
             #[cfg(feature = "rigid")]
             physics: self.physics.clone(),
         }
@@ -88,11 +92,15 @@ impl Simulation {
                 None => kind.remove_all(&mut self.world),
             }
         }
+        if !crate::LEAN && self.state.origin != checkpoint.state.origin {
+            self.shift_unsaved((self.origin() - DVec3::from(checkpoint.state.origin)).as_vec3());
+        }
         self.state.clone_from(&checkpoint.state);
         self.cast.clone_from(&checkpoint.cast);
         #[cfg(feature = "rigid")]
         self.physics.clone_from(&checkpoint.physics);
         self.events.clear();
+        self.early_events.clone_from(&checkpoint.early_events);
         self.give_outcomes();
         self.index_obstacles();
         characters::index(self);

@@ -272,6 +272,9 @@ impl Simulation {
                 self.require::<Placed>(target)?;
                 let (camera, follows) = self.require::<(&mut Camera, &mut Follows)>(id)?;
                 (*camera, *follows) = (camera.restarted(), Follows(target));
+                if self.get(id).is_some_and(|super::cameras::LockedOn(other)| other == target) {
+                    self.lock_on(id, None)?;
+                }
             }
             Command::Fire { id } => {
                 self.require::<&Id>(id)?;
@@ -367,10 +370,7 @@ impl Simulation {
             Command::Remove { id } => {
                 self.require::<()>(id)?;
                 self.remove_local_camera(id);
-                let cameras =
-                    self.world.query_mut::<(&Id, &Follows)>().into_iter().filter(|(_, follows)| follows.0 == id);
-                let gone: Vec<Id> = cameras.map(|(camera, _)| *camera).chain([id]).collect();
-                gone.into_iter().for_each(|id| self.sets.despawn(&mut self.world, &mut self.entities, id));
+                self.sets.despawn(&mut self.world, &mut self.entities, id);
             }
             Command::TickRate(rate) if (1.0..=10_000.0).contains(&rate) => self.state.tick_seconds = 1.0 / rate,
             Command::TickRate(rate) => {

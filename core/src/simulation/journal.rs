@@ -73,9 +73,14 @@ impl Journal {
 }
 
 impl Simulation {
-    /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing.
+    /// Carries out a command at once, and gives the id of what it added. A refused one changes nothing. Any
+    /// event that it raises between ticks is also among those of the next.
     pub fn apply(&mut self, command: &Command) -> Result<Option<Id>, Refusal> {
+        let (told, early) = (self.events.len(), self.early_events.len());
         let added = self.execute(command)?;
+        // A handler may have applied commands of its own.
+        self.early_events.truncate(early);
+        self.early_events.extend(self.events.iter().skip(told).cloned());
         if let Some(journal) = self.journal.as_mut().filter(|journal| !crate::LEAN && !journal.ended) {
             journal.commands.push(command.clone());
         }
@@ -135,6 +140,7 @@ impl Simulation {
             (journal.count, journal.commands) = (mark.count, mark.commands.clone());
         } else if is_start {
             (journal.count, journal.commands) = (0, Vec::new());
+            self.early_events.clone_from(&journal.start.early_events);
             self.forget_solver();
         }
         self.journal = Some(journal);

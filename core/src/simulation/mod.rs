@@ -96,6 +96,8 @@ pub struct Simulation {
     cast: Arc<patch::Cast>,
     scene_changes: Vec<SceneChange>,
     events: Vec<Event>,
+    /// Those that commands have raised since the last tick. The next begins with them, as it does in a replay.
+    early_events: Vec<Event>,
     sets: Sets,
     scratch: Scratch,
     workers: workers::Workers,
@@ -201,6 +203,7 @@ impl Simulation {
             cast: Default::default(),
             scene_changes: Vec::new(),
             events: Vec::new(),
+            early_events: Vec::new(),
             sets: Sets::default(),
             scratch: Scratch::default(),
             workers: workers::Workers::default(),
@@ -216,6 +219,7 @@ impl Simulation {
     /// Carries out the commands, then runs one tick. A command that cannot be carried out becomes [`Event::Refused`].
     pub fn step(&mut self, commands: &[Command]) {
         self.events.clear();
+        self.events.append(&mut self.early_events);
         for (index, command) in commands.iter().enumerate() {
             match self.apply(command) {
                 Ok(added) => self.events.extend(added.map(|id| Event::Added { command: index, id })),
@@ -242,6 +246,7 @@ impl Simulation {
         input::end_tick(self);
         self.notice_changes();
         self.remember_characters();
+        self.early_events.clear();
         self.extensions.late_events.deliver(&mut self.events);
         self.record_tick();
     }

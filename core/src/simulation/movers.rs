@@ -206,8 +206,8 @@ fn plan_displacements(simulation: &mut Simulation) {
     type Rider<'a> = (Entity, &'a Id, &'a Character, &'a Arc<CharacterSettings>);
     workers.for_each::<Rider>(world, Batch::Large, |(entity, &id, character, settings)| {
         let carrier = character.carrier().and_then(|solid| carrier(solid, character, character.feet(settings)));
-        let mut is_near = carrier.is_some();
-        paths.moving_near(Bounds::around(character.centre, character.shape(settings).half()), |_| is_near = true);
+        let is_near = carrier.is_some()
+            || paths.any_moving_near(|| Bounds::around(character.centre, character.shape(settings).half()));
         if is_near && character.mode != Mode::NoClip {
             let on_pinned = |by, moment| found().1.push((by, id, moment));
             let refuses = sets.contact_filter.as_ref().map(|contact_filter| move |hit: &Hit| contact_filter(id, hit));

@@ -57,11 +57,28 @@ impl Simulation {
         self.set_gravity(self.state.gravity.shifted(by))?;
         copies.run_on(&mut self.world);
         self.state.origin = (self.origin() + to.as_dvec3()).into();
+        self.shift_ground(by);
         self.forget_solver();
         self.index_obstacles();
         super::characters::index(self);
         self.events.push(Event::OriginMoved { to });
         Ok(())
+    }
+
+    /// Moves what is no part of the state, for one that has another origin.
+    pub(super) fn shift_unsaved(&mut self, by: Vec3) {
+        for &(_, entity) in &self.local.cameras {
+            self.world.query_one_mut::<&mut Camera>(entity).into_iter().for_each(|camera| camera.shift(by));
+        }
+        self.shift_ground(by);
+    }
+
+    /// The host's own ground answers about the present origin, so no route on it holds.
+    fn shift_ground(&mut self, by: Vec3) {
+        if let Some((_, bottom)) = &mut self.sets.ground {
+            *bottom += by.y;
+            self.forget_ground();
+        }
     }
 
     pub(super) fn has_level(&self) -> bool {

@@ -161,8 +161,14 @@ impl Sets {
         self.characters.put_upright(id, layers, shape, character.centre, Vec3::splat(SLACK));
     }
 
-    /// Takes an entity out of every set, and out of the world.
+    /// Takes an entity, and whatever follows it, out of every set and out of the world.
     pub fn despawn(&mut self, world: &mut World, entities: &mut Vec<(Id, Entity)>, id: Id) {
+        let followers = world.query_mut::<(&Id, &super::Follows)>().into_iter().filter(|(_, follows)| follows.0 == id);
+        let gone: Vec<Id> = followers.map(|(follower, _)| *follower).chain([id]).collect();
+        gone.into_iter().for_each(|id| self.despawn_alone(world, entities, id));
+    }
+
+    fn despawn_alone(&mut self, world: &mut World, entities: &mut Vec<(Id, Entity)>, id: Id) {
         let Ok(place) = entities.binary_search_by_key(&id, |entry| entry.0) else { return };
         let (_, entity) = entities.remove(place);
         if let Some((tallies, entity)) = self.tallies.as_mut().zip(world.entity(entity).ok()) {

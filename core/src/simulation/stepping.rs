@@ -83,6 +83,7 @@ impl Simulation {
     fn lasting<T>(&mut self, seconds: f32, part: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
         limits::within("seconds", seconds, 1e-6..=1.0).map_err(bad)?;
         self.events.clear();
+        self.early_events.clear();
         let usual = std::mem::replace(&mut self.state.tick_seconds, seconds);
         let result = part(self);
         self.state.tick_seconds = usual;

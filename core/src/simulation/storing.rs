@@ -5,7 +5,7 @@ use std::{any::Any, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Checkpoint, Likeness, Obstacle, SceneChange, Simulation, State,
+    Checkpoint, Event, Likeness, Obstacle, SceneChange, Simulation, State,
     chunks::fingerprint,
     kinds::{Column, HOSTS},
     patch::Description,
@@ -32,6 +32,9 @@ pub(crate) struct StoredState {
     /// The scene that it is a state of. The first two releases stored none.
     #[serde(default)]
     scene: Option<Description>,
+    /// Those that the next tick is to begin with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    early_events: Vec<Event>,
 }
 
 /// What is loaded.
@@ -56,7 +59,9 @@ impl StoredState {
         });
         let components = components.collect::<Result<_, _>>()?;
         let scene = Some(Description::of(stage, &checkpoint.cast));
-        Ok(Self { state: checkpoint.state.clone(), ids: checkpoint.ids.clone(), components, stage_meshes, scene })
+        let (state, ids, early_events) =
+            (checkpoint.state.clone(), checkpoint.ids.clone(), checkpoint.early_events.clone());
+        Ok(Self { state, ids, components, stage_meshes, scene, early_events })
     }
 
     /// Whether the stage is the one that it was stored on, or a version of that.
@@ -121,6 +126,7 @@ impl Simulation {
         stored.scene.iter().try_for_each(|scene| scene.check(stored.state.next_id)).map_err(damaged)?;
         let mut draft = Self::empty(&self.stage);
         (draft.state, draft.extensions.kinds) = (stored.state.clone(), self.extensions.kinds.clone());
+        draft.early_events.clone_from(&stored.early_events);
         draft.keep_only(&stored.ids);
         for (name, bytes) in &stored.components {
             let kind = self.extensions.kinds.iter().find(|kind| kind.name() == name);

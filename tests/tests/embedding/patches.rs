@@ -12,7 +12,7 @@ use gardariki_core::{
     math::{Pose, Random},
     save::{Replay, Save},
     scene::{Scene, Stage},
-    simulation::{ChangeKind, Follows, Life, Simulation},
+    simulation::{ChangeKind, Event, Follows, Life, Simulation},
 };
 
 use crate::play::{YARD, play, played};
@@ -301,12 +301,38 @@ fn characters_get_out_of_what_is_built_on_them_and_bodies_wake() {
     order(&mut after, &[], 120);
     assert_at(&after, "top", [9.0, 0.5, 9.0]);
 
-    let hills = "(solids: [(shape: Hills(size: (40, 0.1, 40), cells: 8))], spawns: [(at: (0, 1, 0))])";
+    let hills = r#"(solids: [(shape: Hills(size: (40, 0.1, 40), cells: 8)), /*solid*/], spawns: [(at: (0, 1, 0))],
+        bodies: [(name: "crate", shape: Box(0.6, 0.6, 0.6), at: (4, 0.5, 0))])"#;
     let mut before = start(hills);
     order(&mut before, &[], 60);
     let mut after = patched(&before, hills, &[("cells: 8)", "cells: 8), at: (0, 5, 0)")]);
     order(&mut after, &[], 60);
     assert!((feet(&after, PLAYER).y - 5.0).abs() < 0.2);
+    assert!(get::<Pose>(&after, "crate").position.distance(vec3(4.0, 5.35, 0.0)) < 0.15);
+    let mut after = patched(&before, hills, &[("/*solid*/", "(shape: Box(4, 3, 4), at: (4, 0, 0))")]);
+    order(&mut after, &[], 60);
+    assert!(get::<Pose>(&after, "crate").position.distance(vec3(4.0, 3.3, 0.0)) < 0.15);
+}
+
+#[test]
+fn a_stack_rises_whole_with_its_ground_and_what_lies_over_a_pit_stays_under_the_roof() {
+    let scene = r#"(
+        spawns: [(at: (-5, 0, 0))],
+        solids: [
+            (shape: Box(8, 1, 8), at: (-5, -1, 0)), (shape: Box(8, 1, 8), at: (5, -1, 0)),
+            (shape: Box(20, 1, 8), at: (0, 4, 0)), (shape: Box(4, 1, 4), at: (30, -1, 0)),
+        ],
+        bodies: [
+            (name: "plank", shape: Box(4, 0.2, 1), at: (0, 0.1, 0)), (name: "crate", shape: Box(1, 1, 1), at: (0, 0.7, 0)),
+            (name: "lower", shape: Box(1, 1, 1), at: (30, 0.5, 0)), (name: "upper", shape: Box(1, 1, 1), at: (30, 1.5, 0)),
+        ],
+    )"#;
+    let mut before = start(scene);
+    order(&mut before, &[], 60);
+    let mut after = patched(&before, scene, &[("(30, -1, 0)", "(30, 9, 0)")]);
+    order(&mut after, &[], 180);
+    let heights = ["plank", "crate", "lower", "upper"].map(|name| get::<Pose>(&after, name).position.y);
+    assert!(heights[0] < 0.2 && heights[1] < 0.8 && heights[2] > 10.4 && heights[3] > 10.4, "{heights:?}");
 }
 
 #[test]
@@ -385,18 +411,23 @@ fn a_patch_lands_in_the_right_place_after_the_origin_has_moved() {
         spawns: [(at: (0, 0, 0))],
         movers: [(name: "deck", at: (0, -1, 0), solids: [(shape: Box(40, 1, 40))])],
         triggers: [/*trigger*/],
+        cameras: [(settings: (rig: Fixed(at: (5, 4, 5))))],
     )"#;
     let mut before = start(scene);
     order(&mut before, &["MoveOrigin(to: (64, 0, 0))"], 5);
     let pad = "(name: \"pad\", size: (2, 2, 2), effect: Teleport(to: [(at: (9, 0, 0))]))";
-    let mut after = patched(&before, scene, &[("/*trigger*/", pad), ("(0, -1, 0)", "(1, -1, 0)")]);
+    let mut after = patched(&before, scene, &[("/*trigger*/", pad), ("(0, -1, 0)", "(1, -1, 0)"), ("5, 4", "6, 4")]);
     assert_at(&after, "deck", [-63.0, -1.0, 0.0]);
     order(&mut after, &[], 5);
     assert!(feet(&after, PLAYER).distance(vec3(-55.0, 0.0, 0.0)) < 0.05);
+    let eye = after.get::<Camera>(Simulation::PLAYER_CAMERA).unwrap().shot().pose.eye;
+    assert!(eye.distance(vec3(-58.0, 4.0, 5.0)) < 0.05, "{eye}");
 
     // A level cannot move.
-    let after = patched(&before, scene, &[("spawns:", "solids: [(at: (9, 0, 9))], spawns:")]);
+    let mut after = patched(&before, scene, &[("spawns:", "solids: [(at: (9, 0, 9))], spawns:")]);
     assert!(after.origin().length() == 0.0 && feet(&after, PLAYER).length() < 0.05);
+    after.step(&[]);
+    assert_eq!(after.events()[0], Event::OriginMoved { to: vec3(-64.0, 0.0, 0.0) });
 }
 
 #[test]

@@ -47,7 +47,9 @@ fn health(simulation: &Simulation) -> f32 {
 
 fn step_off(simulation: &mut Simulation) -> Vec<Event> {
     simulation.apply(&Command::Teleport { id: PLAYER, to: Spawn::new([30.0, 0.0, 0.0], 0.0) }).unwrap();
-    run(simulation, 150)
+    let mut events = run(simulation, 150);
+    assert_eq!(events.remove(0), Event::Teleported { id: PLAYER });
+    events
 }
 
 #[test]

@@ -1,18 +1,18 @@
 //! Chunks, moving the origin, and a host's own ground.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use gardariki_core::{
-    bodies::{Character, Intent},
-    cameras::Camera,
-    collision::{Id, Layers, Mesh, Query, SolidId},
+    bodies::{Character, CharacterSettings, Intent},
+    cameras::{Camera, Fixed, Rig},
+    collision::{Filter, Id, Layers, Mesh, Query, Shape, SolidId, StaticSet, Sweep},
     formats::GameFiles,
     glam::{DVec3, Vec2, Vec3, vec3},
     level::{Form, Level, Solid, Spawn},
     math::{Gaze, Pose},
     save::{Replay, Save},
     scene::{Look, Stage},
-    simulation::{Chunk, Command, Event, Simulation},
+    simulation::{Chunk, Command, Event, Life, Phase, Simulation},
     view::{ViewInput, Viewer},
 };
 
@@ -167,6 +167,79 @@ fn moving_the_origin_moves_nothing_in_the_world() {
     let mut playback = replay.play(&mut other).unwrap();
     while playback.step(&mut other) {}
     assert_eq!((playback.divergence(), other.origin()), (None, moved.origin()));
+}
+
+#[test]
+fn systems_hear_once_of_what_is_applied_between_ticks_as_in_a_replay() {
+    let stage = stage("()");
+    let [mut simulation, mut other] = [(); 2].map(|()| {
+        let mut simulation = Simulation::new(&stage);
+        simulation.add_system(Phase::Start, |simulation| {
+            let moves = simulation.events().iter().filter(|event| matches!(event, Event::OriginMoved { .. })).count();
+            let health = simulation.get::<Life>(PLAYER).unwrap().health - moves as f32;
+            simulation.apply(&Command::Health { id: PLAYER, health }).unwrap();
+        });
+        simulation
+    });
+    simulation.apply(&Command::MoveOrigin { to: Vec3::X * 64.0 }).unwrap();
+    simulation.start_recording();
+    simulation.apply(&Command::MoveOrigin { to: Vec3::X * 64.0 }).unwrap();
+    let checkpoint = simulation.checkpoint();
+    for _ in 0..2 {
+        simulation.restore(&checkpoint).unwrap();
+        (0..3).for_each(|_| simulation.step(&[]));
+        assert_eq!(simulation.get::<Life>(PLAYER).unwrap().health, 98.0);
+    }
+    let mut playback = Replay::of(&simulation).unwrap().play(&mut other).unwrap();
+    while playback.step(&mut other) {}
+    assert_eq!((playback.divergence(), other.hash()), (None, simulation.hash()));
+}
+
+#[test]
+fn a_local_camera_keeps_its_place_through_a_rollback_of_the_origin() {
+    let mut simulation = busy(&stage("()"));
+    let id = simulation.add_local_camera(PLAYER, Rig::Fixed(Fixed::at(vec3(5.0, 9.0, 5.0))).into()).unwrap();
+    let checkpoint = simulation.checkpoint();
+    for _ in 0..3 {
+        simulation.restore(&checkpoint).unwrap();
+        simulation.step(&[Command::MoveOrigin { to: Vec3::X * 64.0 }]);
+    }
+    simulation.step(&[]);
+    let eye = simulation.get::<Camera>(id).unwrap().shot().pose.eye;
+    assert!(eye.distance(vec3(-59.0, 9.0, 5.0)) < 0.01, "{eye}");
+}
+
+#[test]
+fn routes_on_a_hosts_ground_follow_the_origin() {
+    struct Ground(StaticSet, Mutex<Vec3>);
+    impl Query for Ground {
+        fn sweep(&self, shape: Shape, from: Vec3, motion: Vec3, filter: Filter) -> Sweep {
+            let origin = *self.1.lock().unwrap();
+            let mut sweep = self.0.sweep(shape, from + origin, motion, filter);
+            if let Sweep::Hit(hit) = &mut sweep {
+                hit.point -= origin;
+            }
+            sweep
+        }
+    }
+    let solids =
+        [Solid::new(Form::Box(200.0, 1.0, 40.0), [0.0, -1.0, 0.0]), Solid::new(Form::Box(12.0, 4.0, 1.0), [0.0; 3])];
+    let ground = Arc::new(Ground(Level::from_solids(solids).unwrap().solids().clone(), Mutex::default()));
+    let mut simulation = Simulation::bare(&stage("()"));
+    simulation.set_ground(Some(ground.clone()), -1.0);
+    let metres = |simulation: &mut Simulation, y: f32| {
+        simulation.routes(&CharacterSettings::modern()).path(vec3(0.0, y, 3.0), vec3(0.0, y, -3.0)).unwrap().length
+    };
+    let checkpoint = simulation.checkpoint();
+    assert!(metres(&mut simulation, 0.0) > 13.0);
+    for (to, y) in [(vec3(64.0, 0.0, 0.0), 0.0), (vec3(0.0, 32.0, 0.0), -32.0)] {
+        simulation.apply(&Command::MoveOrigin { to }).unwrap();
+        *ground.1.lock().unwrap() += to;
+        assert!(metres(&mut simulation, y) < 6.1);
+    }
+    simulation.restore(&checkpoint).unwrap();
+    *ground.1.lock().unwrap() = Vec3::ZERO;
+    assert!(metres(&mut simulation, 0.0) > 13.0);
 }
 
 #[test]

@@ -174,7 +174,7 @@ pub struct RigidBody {
     /// For the next tick, each with the point that it acts on.
     pub(super) impulses: Vec<(Vec3, Option<Vec3>)>,
     #[serde(default = "obstacles")]
-    pub(super) collides_with: Layers,
+    pub(crate) collides_with: Layers,
     #[serde(default)]
     pub(super) waiting: bool,
     /// Its own, which a trigger has given it.

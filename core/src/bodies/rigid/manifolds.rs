@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use super::{
     clusters::{Clusters, MARGIN, Point},
+    convert,
     polytope::{self, Plane, Polygon},
 };
 use crate::math::Bounds;
@@ -76,7 +77,7 @@ impl<'a> Gatherer<'a> {
             faces: Vec::new(),
             middle,
             radius,
-            bounds: Bounds { min: aabb.mins, max: aabb.maxs }.grown(Vec3::splat(MARGIN)),
+            bounds: convert::bounds(aabb).grown(Vec3::splat(MARGIN)),
             slack,
             floor: None,
             sides: None,

@@ -40,12 +40,13 @@ pub(crate) use body::Hold;
 pub use body::{Body, Contact, RigidBody};
 pub(crate) use joint::JointState;
 pub use joint::{Joint, JointKind, Motor};
+pub(crate) use shape::middle;
 pub use shape::{BodyShape, Part};
 #[cfg(feature = "rigid")]
 pub(crate) use {
     contacts::Touch,
     physics::{BodyComponents, Physics, Surroundings},
-    shape::{depth, middle},
+    shape::depth,
     tunnelling::kept_out,
     walkers::Walker,
 };

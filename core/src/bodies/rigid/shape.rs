@@ -151,7 +151,6 @@ fn extrude(pieces: &[Vec<Vec2>], offset: Vec2, thickness: f32) -> Result<Vec<Pie
     pieces.iter().map(|piece| hull(&corners(piece))).collect()
 }
 
-#[cfg(feature = "rigid")]
 pub(crate) fn middle(piece: &Piece) -> Vec3 {
     match piece {
         Piece::Convex(convex) => convex.vertices().iter().sum::<Vec3>() / convex.vertices().len().max(1) as f32,

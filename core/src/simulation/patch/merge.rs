@@ -106,7 +106,7 @@ impl Patch {
             // A level cannot move, so all else goes back to it.
             state.shift(origin);
             state.state.origin = DVec3::ZERO.into();
-            state.extensions.late_events.raise(Event::OriginMoved { to: -origin });
+            state.early_events.push(Event::OriginMoved { to: -origin });
         } else if origin != Vec3::ZERO {
             self.fresh.shift(-origin);
         }
@@ -116,16 +116,21 @@ impl Patch {
     }
 }
 
-/// Changes a camera's settings and zones as the scene's description of it has changed.
-pub(crate) fn patch_camera(camera: &mut Camera, old: &SceneCamera, new: &SceneCamera) -> Result<(), SettingError> {
+/// Changes a camera's settings and zones as the scene's description of it has changed. The values come from
+/// `fresh`, which is the new description about the camera's origin.
+pub(crate) fn patch_camera(
+    camera: &mut Camera,
+    [old, new]: [&SceneCamera; 2],
+    fresh: &Camera,
+) -> Result<(), SettingError> {
     let is_retuned = old.settings != new.settings;
     if old.zones != new.zones || is_retuned {
         // This takes it out of its zone, until the next update, so that the patch meets its own settings.
-        let zones = if old.zones == new.zones { camera.zones() } else { &new.zones };
+        let zones = if old.zones == new.zones { camera.zones() } else { fresh.zones() };
         camera.apply(&CameraCommand::Zones(zones.to_vec()))?;
     }
     if is_retuned {
-        let to = Box::new(patched(&camera.settings, [&old.settings, &new.settings], &new.settings));
+        let to = Box::new(patched(&camera.settings, [&old.settings, &new.settings], &fresh.settings));
         camera.apply(&CameraCommand::Switch { to, seconds: 0.0 })?;
     }
     Ok(())
@@ -293,9 +298,9 @@ impl Twins<'_> {
     }
 
     fn camera(&mut self, old: &SceneCamera, new: &SceneCamera) {
-        let Some(mut camera) = self.saved::<Camera>() else { return };
-        if patch_camera(&mut camera, old, new).is_err() {
-            camera = self.fresh().unwrap_or(camera);
+        let (Some(mut camera), Some(fresh)) = (self.saved::<Camera>(), self.fresh()) else { return };
+        if patch_camera(&mut camera, [old, new], &fresh).is_err() {
+            camera = fresh;
         }
         let differs = |[old, new]: [&Option<String>; 2]| {
             let [was, now] =

@@ -218,7 +218,9 @@ fn what_rested_on_a_removed_body_falls_and_the_last_takes_the_solver_with_it() {
     run(&mut simulation, 90);
     assert!((at(&simulation, top).y - 0.5).abs() < 0.01 && has_solver(&simulation));
     simulation.step(&[Command::MoveSolid { id: top, pose: Pose::at([99.0, 0.0, 0.0]) }]);
+    let camera = simulation.apply(&Command::AddCamera { target: top, settings: Box::default() }).unwrap().unwrap();
     assert!(run(&mut simulation, 120).contains(&Event::FellOut { body: top }));
+    assert_eq!(simulation.entity(camera), None);
     assert_eq!((simulation.entity(top), has_solver(&simulation)), (None, false));
 }
 

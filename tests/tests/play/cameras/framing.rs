@@ -237,6 +237,11 @@ fn a_lock_takes_who_is_near_and_in_sight_steers_by_the_view_and_ends_with_its_ta
     (0..60).for_each(|_| simulation.step(&[]));
     assert!(camera(&simulation).locked_between(1.0).is_none() && !camera(&simulation).is_locked());
     assert_eq!(simulation.choose_lock(CAMERA, None), None);
+
+    simulation
+        .step(&[Command::LockOn { id: CAMERA, other: seen }, Command::Follow { id: CAMERA, target: seen.unwrap() }]);
+    simulation.step(&[]);
+    assert!(!camera(&simulation).is_locked());
 }
 
 #[test]
