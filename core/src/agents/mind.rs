@@ -218,7 +218,9 @@ impl Mind {
                 nearest = Some((distance, other));
             }
         }
-        let remembered = self.seen.map(|(at, left)| (at, left - now.dt)).filter(|&(_, left)| left > 0.0);
+        // It finishes a leap before it forgets, or it would turn back in the air.
+        let remembered = self.seen.filter(|&(_, left)| left > now.dt || self.journey.is_leaping());
+        let remembered = remembered.map(|(at, left)| (at, (left - now.dt).max(0.0)));
         self.seen = nearest.map(|(_, other)| (other.feet, self.settings.memory)).or(remembered);
         self.noticed = nearest.map(|(_, other)| other.id).or(self.seen.and(self.noticed));
         if was_alert != self.is_alert() {

@@ -26,6 +26,8 @@ const HOST_LIMITS: [usize; 2] = [1 << 21, 1 << 14];
 /// A way of more columns than this is planned a stage at a time, each bringing the mind so many nearer.
 const FAR_COLUMNS: f32 = 250.0;
 const STAGE_COLUMNS: f32 = 64.0;
+/// The shut gates that a mind tries before it has no route.
+const MOST_GATES: usize = 12;
 
 /// What a mind asks for.
 pub(super) struct Errand<'a> {
@@ -76,13 +78,21 @@ impl Navigator<'_, '_> {
     /// Plans a mind's way, unless there is none.
     pub(super) fn plan(&mut self, errand: &Errand) -> Result<Option<Plan>, Later> {
         let from = match self.locate(errand.feet, NEAR_COLUMNS)? {
-            None => self.locate(errand.feet, LOST_COLUMNS)?,
+            None => {
+                // One that a hazard has closed round makes for its edge.
+                let shape = self.site.body.shape(false);
+                let centre = self.site.chart.to_world(errand.feet + Vec3::Y * shape.half().y);
+                match self.locate(errand.feet, LOST_COLUMNS)? {
+                    None if self.site.world.is_hazard(shape, centre) => self.locate(errand.feet, STAGE_COLUMNS)?,
+                    found => found,
+                }
+            }
             found => found,
         };
         let Some(from) = from else { return Ok(None) };
         let mut barred = smallvec::SmallVec::<[Id; 12]>::from_slice(errand.barred);
         // A gate whose switch is out of reach may not be the only way.
-        for _ in 0..4 {
+        for _ in 0..MOST_GATES {
             let Some(plan) = self.plan_past_gates(from, errand, &barred)? else { return Ok(None) };
             let Some(&gate) = self.search.gates.iter().find(|&&gate| (errand.is_shut)(gate)) else {
                 return Ok(Some(plan));

@@ -154,6 +154,10 @@ impl Journey {
         is_due && !self.is_committed() && self.sidestep.is_none() && self.aloft == 0.0
     }
 
+    pub fn is_leaping(&self) -> bool {
+        self.flight.is_some()
+    }
+
     pub fn is_stuck(&self) -> bool {
         self.sidestep.is_some()
     }
@@ -204,7 +208,7 @@ impl Journey {
                 Wish::default()
             });
         }
-        let is_expected = self.flight.is_some() || self.link().is_some();
+        let is_expected = self.is_leaping() || self.link().is_some();
         if !is_expected && (now.teleported || self.aloft > 0.45 || me.character.is_thrown()) {
             self.lose_way();
             // Whoever is wedged between slopes never lands, and must jump.

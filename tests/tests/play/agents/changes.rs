@@ -253,3 +253,40 @@ fn it_gives_up_on_a_gate_that_shuts_before_it_gets_there() {
     play.order("AddMark(Costly(min: (-2, 0, 10), max: (2, 3, 15), times: 20))");
     assert!(crossing(&mut play) > 11.0);
 }
+
+#[test]
+fn it_leaves_a_wide_place_that_is_closed_round_it() {
+    let mut play =
+        Play::new(&yard_text("", r#"characters: [(at: (5, 0, 0), mind: (goal: GoTo(-12, 0, 4), pace: 0.5))]"#));
+    play.run(10);
+    play.order("AddMark(Closed(min: (-4, 0, -9), max: (13, 2, 9)))");
+    play.until_arrived(30, |_| ());
+}
+
+#[test]
+fn it_tries_many_locked_gates_and_then_goes_round() {
+    let gates = (0..6)
+        .map(|n| format!(r#"(name: "gate", at: (0, 0, {}), {PLUG}, motion: Slide(travel: (0, 4, 0))),"#, 3 * n - 14));
+    let rest = format!(
+        r#"movers: [{}], triggers: [(at: (0, 40, 0), targets: ["gate"])],
+        characters: [(at: (3, 0, -8), mind: (goal: GoTo(-3, 0, -8)))]"#,
+        String::from_iter(gates)
+    );
+    let wall = "(shape: Box(1, 4, 1), at: (0, 0, -12.5), copies: 6, spacing: (0, 0, 3)), (shape: Box(1, 4, 10), at: (0, 0, 8))";
+    assert!(crossing(&mut Play::new(&yard_text(wall, &rest))) > 13.0);
+}
+
+#[test]
+fn a_roamer_lands_its_leap_whenever_it_forgets_the_chase() {
+    for memory in [1.2, 1.5, 1.8] {
+        let mut play = Play::new(&format!(
+            r#"(solids: [(shape: Box(6, 1, 6), at: (0, -1, 3)), (shape: Box(6, 1, 10), at: (0, -1, -8.5))],
+            spawns: [(at: (0, 0, -12))], characters: [(at: (0, 0, 4), mind: (on_sight: Chase("player"), memory: {memory}))])"#
+        ));
+        play.order("Survey");
+        play.run(10);
+        play.order("Remove(id: (0))");
+        let lowest = (0..170).map(|_| (play.run(1), play.feet()[0].y).1).fold(0.0, f32::min);
+        assert!(lowest > -0.5, "{memory}: {lowest}");
+    }
+}
