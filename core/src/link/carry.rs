@@ -34,7 +34,15 @@ pub(super) fn player((old, was): (&Simulation, Id), new: &mut Simulation, id: Id
         Command::Look { id, gaze: character.gaze },
     ];
     commands.iter().for_each(|command| _ = new.apply(command));
-    new.world_mut().get::<&mut Character>(entity).ok()?.velocity = character.velocity;
+    let (mut own, settings) = (new.get::<Character>(id)?, new.get::<Arc<CharacterSettings>>(id)?);
+    // A gaze is in the character's frame, which twists as it walks round a planet.
+    if own.orientation() != glam::Quat::IDENTITY && own.up().dot(character.up()) > 0.999 {
+        let feet = own.feet(&settings);
+        own = character;
+        own.teleport(feet, &settings);
+    }
+    own.velocity = character.velocity;
+    *new.world_mut().get::<&mut Character>(entity).ok()? = own;
 
     let mut camera = old.get::<Camera>(camera_on(old, was)?.0)?;
     patch_camera(&mut camera, [&old_camera, &new_camera], &new_camera.camera()).ok()?;

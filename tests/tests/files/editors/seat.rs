@@ -108,6 +108,22 @@ fn reloading_keeps_the_place_the_gaze_the_camera_and_what_was_tuned() {
 }
 
 #[test]
+fn reloading_on_a_planet_keeps_the_heading() {
+    let planet =
+        "(gravity: Towards(0, 0, 0), solids: [(shape: Box(8, 8, 8), at: (0, -4, 0))], spawns: [(at: (0, 4, 0))])";
+    let stage = Stage::from_ron("a.ron", planet.as_bytes(), GameFiles::default()).unwrap();
+    let mut table = Table::new(&stage, "");
+    for action in [Action::Forward, Action::StrafeRight] {
+        table.seat.press(action);
+        table.run(30);
+        table.seat.release_all();
+    }
+    let (before, after) = (table.run(120), table.reload(&stage));
+    let [was, is] = [before, after].map(|own| own.orientation() * own.gaze.forward());
+    assert!(was.distance(is) < 0.01 && before.up().y < 0.99, "{was} {is}");
+}
+
+#[test]
 fn the_routes_overlay_follows_the_world_and_changes_nothing() {
     let stage = scene("a.ron", "characters: [(at: (-4, 0, 4), mind: (goal: GoTo(4, 0, -4)))]");
     let [mut shown, mut plain] = [0, 1].map(|_| Table::new(&stage, ""));
