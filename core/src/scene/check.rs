@@ -83,7 +83,7 @@ pub(super) fn reference(kind: &str, name: &str, known: &HashSet<&str>) -> Result
         return Ok(());
     }
     let mut names: Vec<&str> = known.iter().copied().filter(|name| !name.is_empty()).collect();
-    names.sort_unstable();
+    crate::internal::sort_by(&mut names, Ord::cmp);
     let listed = format!("{:.300}", names.join(", "));
     let hint = near_matches(name, names).first().map(|meant| format!("; did you mean \"{meant}\"? There are {listed}"));
     Err(format!("no {kind} is named `{name}`{}", hint.unwrap_or_default()))

@@ -149,7 +149,7 @@ impl Fixtures {
                     links += ids.len();
                     trigger.targets.extend((links <= MOST_LINKS).then_some(ids)?);
                 }
-                trigger.targets.sort_unstable();
+                crate::internal::sort_by(&mut trigger.targets, Ord::cmp);
                 trigger.targets.dedup();
             }
             Some(fixture)

@@ -48,7 +48,7 @@ impl Turns {
                 crowded.push(u64::from(id_of(member).0) << 32 | u64::from(member));
             }
         }
-        crowded.sort_unstable();
+        crate::internal::sort_by(crowded, Ord::cmp);
         let mut last = 0;
         for member in crowded.iter().map(|&entry| entry as u32) {
             let (place, mut turn) = (places[member as usize] as usize, 0);

@@ -198,7 +198,10 @@ export class World extends Space {
     this.changed(module.calls.world_gravity(handle));
   }
 
-  /** What happened in the last tick, and by calls since, which the next tells again. It makes garbage only if something did. */
+  /**
+   * What happened in the last tick, and by calls since, which the next tick tells again. It makes garbage only if
+   * something did.
+   */
   events(): readonly WorldEvent[] {
     const { module, handle } = this;
     this.readClock();
