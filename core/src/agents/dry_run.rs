@@ -138,11 +138,13 @@ impl<'a> DryRun<'a> {
 
     /// Walks straight at a point on the map, already at speed. Gives the most metres that it was turned aside.
     pub fn walk_to(&mut self, target: Vec3, crouch: bool) -> Result<f32, Failure> {
-        const MOST_TICKS: usize = 10;
         let (body, start, mut aside) = (self.site.body, self.walker().feet, 0.0_f32);
-        let (speed, stride) = (if crouch { body.crouch_speed } else { body.speed }.max(0.01), 0.55 * self.site.spacing);
+        // A long stride rolls a capsule over an edge that is a little too high for it at an ordinary pace.
+        let (stride, ticks) = if target.y - start.y > body.step_height { (0.22, 25) } else { (0.55, 10) };
+        let (speed, stride) =
+            (if crouch { body.crouch_speed } else { body.speed }.max(0.01), stride * self.site.spacing);
         let line = (target - start).with_y(0.0).normalize_or_zero();
-        for _ in 0..MOST_TICKS {
+        for _ in 0..ticks {
             let before = self.walker().feet;
             let (way, distance) = (target - before).with_y(0.0).normalize_and_length();
             if (before - start).cross(line).y.abs() > aside {

@@ -365,12 +365,15 @@ impl Journey {
         let onwards =
             next.filter(|next| matches!(next.act, Act::Go | Act::Board(_))).map(|next| (next.to - step.to).with_y(0.0));
         let (is_last, is_swim) = (next.is_none(), step.way == Way::Swim && me.swims());
+        // A step up may be low enough only just there, as at the foot of a ramp.
+        let is_short = (step.to - self.from).xz().length() < 2.0 * width;
+        let is_tight = step.is_tight || is_short && offset.y > 0.5 * body.step_height;
         // Where there is room a corner is cut, and one that others have turned it past is not gone back to.
         let [cut, wide] =
-            if step.is_tight { [0.25 * width, 0.8 * width] } else { [0.5 * width + 0.04 * me.speed(), 4.0 * width] };
+            if is_tight { [0.25 * width, 0.8 * width] } else { [0.5 * width + 0.04 * me.speed(), 4.0 * width] };
         let cut = if is_last { 0.2 * width } else { cut };
         let is_level = offset.y.abs()
-            < match (step.to - self.from).xz().length() < 2.0 * width {
+            < match is_short {
                 _ if is_swim => 0.7 * width,
                 // A body that overhangs the edge of a high step is not down it yet.
                 true => 1.1 * body.step_height + 0.5 * distance + 0.05 * body.height,

@@ -275,6 +275,15 @@ fn clear_run(site: &Site, floors: &mut [Floor], run: &[usize]) {
     }
 }
 
+/// Whether a body that comes down to a floor has met the edge of something too high to step onto.
+fn is_over_a_step<'a>(site: &Site<'a>, floor: &Floor<'a>, hit: &Hit) -> bool {
+    let (most, out) = (site.body.step_height + GAP, hit.normal.with_y(0.0).normalize_or_zero());
+    // Steep stairs have a tread just under the edge.
+    let below =
+        || site.sweep(floor.deck, Shape::POINT, hit.point + out * 4.0 * GAP, Vec3::NEG_Y * most, site.body.met());
+    hit.point.y - floor.at.y > most && out != Vec3::ZERO && below() == Sweep::Clear
+}
+
 /// Where the feet rest on a floor, and whether the body must crouch there.
 fn fit<'a>(site: &Site<'a>, floor: &Floor<'a>, swims: bool) -> Option<(Vec3, bool)> {
     let body = site.body;
@@ -292,6 +301,13 @@ fn fit<'a>(site: &Site<'a>, floor: &Floor<'a>, swims: bool) -> Option<(Vec3, boo
             let down = Vec3::NEG_Y * (2.0 * lift + at.y - floor.at.y);
             let sweep = site.sweep(floor.deck, stub, at + centre, down, body.collides_with);
             let is_pushed = at.xz() != floor.at.xz();
+            let mut push = |out: Vec3, depth: f32| {
+                at += out * (depth + 3.0 * GAP) / out.length_squared().max(1e-3);
+                let is_near = out.length() > 0.5
+                    && (at - floor.at).xz().length() < MOST_PUSH * site.spacing * site.chart.scale(at);
+                // The error says whether a push might have helped.
+                (may_push && is_near).then_some(()).ok_or(is_near)
+            };
             let feet = match sweep {
                 Sweep::Inside(overlap) if overlap.normal.y > 0.5 => {
                     at.y += overlap.depth / overlap.normal.y + 2.0 * GAP;
@@ -299,15 +315,16 @@ fn fit<'a>(site: &Site<'a>, floor: &Floor<'a>, swims: bool) -> Option<(Vec3, boo
                     continue;
                 }
                 Sweep::Inside(overlap) => {
-                    let out = overlap.normal.with_y(0.0);
-                    at += out * (overlap.depth + 3.0 * GAP) / out.length_squared().max(1e-3);
-                    let is_near = out.length() > 0.5
-                        && (at - floor.at).xz().length() < MOST_PUSH * site.spacing * site.chart.scale(at);
-                    // The error says whether a push might have helped.
-                    (may_push && is_near).then_some(()).ok_or(is_near)?;
+                    push(overlap.normal.with_y(0.0), overlap.depth)?;
                     continue;
                 }
                 _ if floor.is_one_way => return Ok(at),
+                // A node that hung on such an edge would make two steps of it.
+                Sweep::Hit(hit) if is_over_a_step(site, floor, &hit) => {
+                    let (out, across) = hit.normal.with_y(0.0).normalize_and_length();
+                    push(out, (1.0 - across) * body.width / 2.0)?;
+                    continue;
+                }
                 Sweep::Hit(hit) if !is_pushed || hit.normal.y > 0.5 => at + Vec3::Y * lift + down * hit.fraction,
                 _ => return Err(false),
             };

@@ -26,6 +26,17 @@ fn a_path_is_straight_in_the_open_and_taut_round_a_wall() {
 }
 
 #[test]
+fn a_ledge_is_walked_onto_only_if_it_is_within_a_step_wherever_its_edge_lies() {
+    let mut settings = CharacterSettings::modern();
+    settings.jump_speed = 0.0;
+    for (height, shift) in [0.38, 0.44, 0.55].into_iter().flat_map(|height| (0..16).map(move |shift| (height, shift))) {
+        let ledge = format!("(shape: Box(4, {height}, 4), at: ({}, 0, 0)),", 0.04 * shift as f32);
+        let reaches = yard(&ledge, "").routes(&settings).reaches([6.0, 0.0, 0.0], [0.0, height, 0.0]);
+        assert_eq!(reaches, height < 0.4, "{ledge}");
+    }
+}
+
+#[test]
 fn no_path_among_random_walls_passes_through_one() {
     let mut random = Random::new(3);
     let mut wall = |_| {
