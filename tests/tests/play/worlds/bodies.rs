@@ -139,11 +139,20 @@ impl Watch {
                 }
                 // Whether something else is in the way to where this one would have left it.
                 let room = hit.normal * solid.collider.bounds().size().length() / 2.0;
+                let meets_other = |from: Vec3, to: Vec3| {
+                    let mut others = passages.iter().filter(|other| other.solid.id() != passage.solid.id());
+                    level.ray(from, to - from, Body::OBSTACLES.into()) != Sweep::Clear
+                        || others.any(|other| other.ray(from, to).1 != Sweep::Clear)
+                };
+                // One that is astride this solid cannot be shifted back, so it is squeezed if it cannot go along either.
+                let is_pinned = || ways.iter().any(|&(from, to)| meets_other(from, passage.ray(from, to).0));
                 let is_blocked = |shift: Vec3| {
-                    let others = passages.iter().filter(|other| other.solid.id() != passage.solid.id());
-                    let mut ways = ways.iter().map(|&(from, to)| (from, to + shift));
-                    ways.clone().any(|(from, to)| level.ray(from, to - from, Body::OBSTACLES.into()) != Sweep::Clear)
-                        || ways.any(|(from, to)| others.clone().any(|other| other.ray(from, to).1 != Sweep::Clear))
+                    let is_astride = |&(other, to): &(Vec3, Vec3)| {
+                        other != from
+                            && matches!(passage.ray(other, to + shift).1, Sweep::Hit(back) if back.normal.dot(hit.normal) < 0.0)
+                    };
+                    ways.iter().any(|&(from, to)| meets_other(from, to + shift))
+                        || ways.iter().any(is_astride) && is_pinned()
                 };
                 let shifts = [hit.point, hit.point + room, carried].map(|place| place - to);
                 if !(passage.may_move && shifts.into_iter().any(is_blocked)) {

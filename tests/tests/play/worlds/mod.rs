@@ -116,6 +116,7 @@ fn worlds_that_once_failed_pass() {
         &[2101108],                               // A rolling ball is lifted.
         &[3000989, 5000636, 13002486],            // One stops in a corner of a ledge, or follows a cliff.
         &[5001825, 13001834],                     // A moving wall is between a body's two pieces.
+        &[23003533],                              // One that is astride a still wall is squeezed by another.
         &[6001281],                               // A capsule presses on a thin slab.
         &[20001863],                              // A leaning wall stands across the foot of a slope.
         &[7001243],                               // A probe is caught behind a corner.
